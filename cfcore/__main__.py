@@ -1,0 +1,3 @@
+from cfcore.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,70 @@
+"""The ``cfcore`` command. Only argparse is imported until a subcommand runs."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+
+_EXIT_CODES = "exit status: 0 every expectation holds, 1 one fails or has too little evidence, 2 bad input"
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="cfcore", description="Counterfactual testing of classifiers.", epilog=_EXIT_CODES
+    )
+    debug_help = "show the traceback of an error"
+    parser.add_argument("--debug", action="store_true", help=debug_help)
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.")
+        added.add_argument("--debug", action="store_true", default=argparse.SUPPRESS, help=debug_help)
+        added.set_defaults(handler=(f"cfcore.cli.{module}", name))
+        return added
+
+    run = command("run", "running", "run the checks of a config")
+    run.add_argument("config", metavar="CONFIG", help="a TOML or YAML file; it can import and run code")
+    demo = command("demo", "running", "run the bundled examples, offline")
+    for writer in (run, demo):
+        writer.add_argument(
+            "--out", metavar="DIR", default="cfcore-results", help="folder for results (default: %(default)s)"
+        )
+    command("plugins", "listing", "list the installed plugins and what they offer")
+    describe = command("describe", "listing", "show what a component does, and its parameters")
+    describe.add_argument("name", metavar="NAME", help="a name from 'cfcore plugins'")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.version:
+        print("cfcore", importlib.import_module("importlib.metadata").version("cfcore"))
+        return 0
+    if "handler" not in arguments:
+        parser.print_help(sys.stderr)
+        return 2
+    module, function = arguments.handler
+    try:
+        return int(getattr(importlib.import_module(module), function)(arguments))
+    except KeyboardInterrupt:
+        return 130
+    # Left alone, these would exit with 1 or 0, which a build would take for a verdict.
+    except (Exception, SystemExit) as error:
+        _show(error, arguments.debug)
+        return 2
+
+
+def _show(error: BaseException, debug: bool) -> None:
+    import traceback
+
+    from cfcore.errors import CfcoreError, summarise
+    from cfcore.report.terminal import printable
+
+    if debug:
+        traceback.print_exception(error)
+    lines = [*f"error: {summarise(error)}".split("\n"), *getattr(error, "__notes__", ())]
+    if not debug and not isinstance(error, CfcoreError):
+        lines.append("Run again with --debug for the traceback.")
+    print(*map(printable, lines), sep="\n  ", file=sys.stderr)

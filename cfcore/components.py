@@ -1,0 +1,145 @@
+"""Turn names and mappings into components, and components back into mappings."""
+
+import functools
+import math
+import pkgutil
+import re
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+import pydantic
+
+import cfcore.contracts as contracts
+from cfcore.contracts import Component
+from cfcore.errors import InputError, PluginError, summarise
+from cfcore.parameters import construct, declared, given
+from cfcore.registry import installed, noun
+
+C = TypeVar("C", bound=Component)
+
+#: A component as users give it: an instance, a name, or ``{"use": name, **parameters}``.
+Spec: TypeAlias = C | type[C] | str | Mapping[str, Any]
+
+_KINDS: Mapping[type, str] = {
+    contracts.Metric: "metrics",
+    contracts.Distance: "distances",
+    contracts.OutlierDetector: "outlier_detectors",
+    contracts.Generator: "generators",
+    contracts.Perturbation: "perturbations",
+    contracts.Explainer: "explainers",
+    contracts.Check: "checks",
+}
+
+
+def resolve(contract: type[C], spec: object) -> C:
+    """Return the component that `spec` stands for: see `Spec`. A name may also be ``"module:Class"``."""
+    kind = _KINDS[contract]
+    if isinstance(spec, contract):
+        return spec
+    if isinstance(spec, type) and issubclass(spec, contract):
+        return construct(spec, {})
+    if not isinstance(spec, str | Mapping):
+        raise InputError(
+            f"expected a name, a mapping with 'use' or an instance of cfcore.{contract.__name__}, "
+            f"but got {type(spec).__name__}."
+        )
+    parameters = {"use": spec} if isinstance(spec, str) else {str(key): spec[key] for key in spec}
+    name = parameters.pop("use", None)
+    if not isinstance(name, str):
+        raise InputError(f"'use' must give the name of the {noun(kind)}; the keys here are {list(spec)}.")
+    cls = _import_class(name) if ":" in name else installed().find(kind, name).load()
+    if not (isinstance(cls, type) and issubclass(cls, contract)):
+        raise PluginError(f"{name!r} is not a subclass of cfcore.{contract.__name__}.")
+    if kind == "metrics" and "key" in parameters and "key" not in declared(cls):
+        key = parameters.pop("key")
+        metric = construct(cls, parameters)
+        object.__setattr__(metric, "key", key)
+        return metric
+    return construct(cls, parameters)
+
+
+def _import_class(reference: str) -> object:
+    try:
+        return pkgutil.resolve_name(reference)
+    except Exception as error:
+        raise InputError(f"{reference!r} cannot be imported: {summarise(error)}") from error
+
+
+if TYPE_CHECKING:
+
+    class Use(Generic[C]):
+        """To a type checker: a parameter that is given as a `Spec` and read as a component."""
+
+        def __get__(self, instance: object, owner: type) -> C: ...
+        def __set__(self, instance: object, value: Spec[C]) -> None: ...
+
+else:
+
+    class Use:
+        """``distance: Use[Distance] = named("dtw")`` declares a parameter that is itself a component."""
+
+        def __class_getitem__(cls, contract):
+            return Annotated[contract, pydantic.PlainValidator(functools.partial(resolve, contract))]
+
+
+def named(name: str | None) -> Any:
+    """Give the default of a `Use` parameter, in a way that type checkers accept."""
+    return name
+
+
+def full_name(instance: Component) -> str:
+    """Return the name that `resolve` would find the component's class by."""
+    cls = type(instance)
+    entry = installed().identify(cls)
+    return entry.full_name if entry else f"{cls.__module__}:{cls.__qualname__}"
+
+
+def short_name(instance: Component) -> str:
+    """Return a name fit for a score's key. It is never a built-in's name unless the component is one."""
+    cls = type(instance)
+    registry = installed()
+    entry = registry.identify(cls)
+    if entry and entry.plugin.built_in:
+        return entry.name
+    name = entry.name if entry else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).strip("_").lower()
+    kind = next(kind for contract, kind in _KINDS.items() if isinstance(instance, contract))
+    return f"{entry.plugin.name if entry else 'custom'}_{name}" if registry.built_ins(kind, name) else name
+
+
+def to_config(value: object) -> Any:
+    """Return `value` as strict JSON data, with each component as the mapping that builds it again.
+
+    An object that JSON cannot hold is recorded by its type alone.
+    """
+    if isinstance(value, Component):
+        config = {"use": full_name(value), **given(value)}
+        if isinstance(value, contracts.Metric) and value.key is not None:
+            config["key"] = value.key
+        return to_config(config)
+    if isinstance(value, np.ndarray | np.generic):
+        return to_config(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(key): to_config(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_config(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return f"<{type(value).__module__}.{type(value).__qualname__}>"
+
+
+def providers(value: object) -> dict[str, str]:
+    """Return the version of each package that provides a component in `value`, at any depth."""
+    entries = (installed().identify(type(instance)) for instance in _components_in(value))
+    return {entry.plugin.package: entry.plugin.version for entry in entries if entry}
+
+
+def _components_in(value: object) -> Iterator[Component]:
+    if isinstance(value, Component):
+        yield value
+        value = given(value)
+    if isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _components_in(item)

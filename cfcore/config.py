@@ -1,0 +1,116 @@
+"""Read a TOML or YAML config, and validate what the core knows of it."""
+
+import dataclasses
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from cfcore.errors import InputError, located, suggest
+from cfcore.files import read_text
+from cfcore.gates import Expectations, read_expectations
+from cfcore.parameters import Seed, validated
+
+MAX_BYTES = 2**20
+MAX_VALUES = 100_000
+MAX_DEPTH = 32
+
+_FILE_NAME = re.compile(r"\w([\w .+=,()-]{0,98}[\w)])?")
+
+
+@dataclasses.dataclass(frozen=True)
+class CheckEntry:
+    """One entry of ``checks``. `spec` is its ``use`` and parameters; `place` locates it in messages."""
+
+    name: str
+    place: str
+    spec: dict[str, Any]
+    expectations: Expectations
+
+
+@dataclasses.dataclass(frozen=True)
+class Config:
+    seed: int
+    checks: list[CheckEntry]
+
+
+def read_config(path: Path) -> Config:
+    with located(path):
+        document = _parse(path)
+        if not isinstance(document, dict):
+            raise InputError("a config must be a mapping with the key 'checks'.")
+        for key in document:
+            if key not in ("seed", "checks"):
+                raise InputError(f"unknown key {key!r}. {suggest(key, ('seed', 'checks'))}")
+        tables = document.get("checks")
+        if not isinstance(tables, list) or not tables:
+            raise InputError("'checks' must list at least one check. In TOML, start each with [[checks]].")
+        entries = [_read_entry(table, index) for index, table in enumerate(tables)]
+        taken: dict[str, CheckEntry] = {}
+        for entry in entries:
+            # Some file systems ignore case.
+            if (first := taken.setdefault(entry.name.casefold(), entry)) is not entry:
+                raise InputError(f"{first.place} and {entry.place} would share a file. Give each a 'name'.")
+        return Config(validated(Seed, document.get("seed", 0), "seed"), entries)
+
+
+def _read_entry(table: object, index: int) -> CheckEntry:
+    place = f"checks[{index}]"
+    if not isinstance(table, dict) or not isinstance(table.get("use"), str):
+        raise InputError(f"{place} needs 'use', the name of a check, such as use = \"evaluate\".")
+    spec = dict(table)
+    name = spec.pop("name", re.sub(r"[/:]", "-", spec["use"]))
+    if not isinstance(name, str) or not _FILE_NAME.fullmatch(name):
+        raise InputError(
+            f"{place}: the name {name!r} cannot be a file name. Use up to 100 letters, digits, spaces "
+            "and _.+=,()- as text that starts and ends with a letter or digit."
+        )
+    place = f"{place} ({name})"
+    with located(place):
+        expectations = read_expectations(spec.pop("expect", {}))
+    return CheckEntry(name, place, spec, expectations)
+
+
+def _parse(path: Path) -> object:
+    parsers = {".toml": _parse_toml, ".yaml": _parse_yaml, ".yml": _parse_yaml}
+    if path.suffix.lower() not in parsers:
+        raise InputError("a config's name must end in .toml, .yaml or .yml.")
+    try:
+        document = parsers[path.suffix.lower()](read_text(path, MAX_BYTES))
+    except RecursionError:
+        raise InputError(f"values are nested deeper than the limit of {MAX_DEPTH}.") from None
+    _check_size(document)
+    return document
+
+
+def _parse_toml(text: str) -> object:
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"invalid TOML: {error}") from error
+
+
+def _parse_yaml(text: str) -> object:
+    # YAML 1.2, in which 1e-8 is a number, no is text and a repeated key is an error.
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
+
+    try:
+        return YAML(typ="safe", pure=True).load(text)
+    except (YAMLError, ValueError, TypeError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f" (at line {mark.line + 1}, column {mark.column + 1})" if mark else ""
+        raise InputError(f"invalid YAML: {getattr(error, 'problem', error)}{where}") from error
+
+
+def _check_size(document: object) -> None:
+    """A few YAML aliases can stand for billions of values, or for a value that contains itself."""
+    level, seen = [document], 0
+    for _ in range(MAX_DEPTH):
+        containers = [node for node in level if isinstance(node, dict | list)]
+        seen += sum(map(len, containers))
+        if seen > MAX_VALUES:
+            raise InputError(f"the config expands to more than the limit of {MAX_VALUES:,} values.")
+        level = [child for node in containers for child in (node.values() if isinstance(node, dict) else node)]
+    if level:
+        raise InputError(f"values are nested deeper than the limit of {MAX_DEPTH}.")

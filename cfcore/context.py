@@ -1,0 +1,78 @@
+"""Find the files, modules and models that a config names."""
+
+import importlib
+import pkgutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+from cfcore.errors import InputError, suggest, summarise
+
+_PICKLES = (".joblib", ".pkl", ".pickle")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a check is run in: the config's folder and seed."""
+
+    folder: Path = Path()
+    seed: int = 0
+
+    def path(self, reference: str) -> Path:
+        """Return the existing file that `reference` names, relative to the config."""
+        path = self.folder / Path(reference).expanduser()
+        if not path.is_file():
+            alike = [other.name for other in path.parent.glob("*") if other.suffix == path.suffix][:50]
+            raise InputError(f"there is no file {path}. {suggest(path.name, alike) if alike else ''}".strip())
+        return path
+
+    def model(self, reference: str) -> Any:
+        """Import ``"module:name"``, or unpickle a ``.joblib`` or ``.pkl`` file. Either runs its code."""
+        pickled = reference.lower().endswith(_PICKLES)
+        module, colon, _ = reference.partition(":")
+        if not (pickled or colon) or module.endswith(".py"):
+            raise InputError(
+                f"{reference!r} is neither 'module:name' (the module without .py) "
+                f"nor a file ending in {', '.join(_PICKLES)}."
+            )
+        try:
+            if pickled:
+                import joblib
+
+                return joblib.load(self.path(reference))
+            self._refuse_shadowed(module.partition(".")[0])
+            return pkgutil.resolve_name(reference)
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{reference!r} cannot be loaded: {summarise(error)}") from error
+
+    def _refuse_shadowed(self, name: str) -> None:
+        """Python would hand back a module that is already imported, in place of the config's own."""
+        local = PathFinder.find_spec(name, [str(self.folder)])
+        if local and local.origin and name in sys.modules and not self._holds(name):
+            raise InputError(f"{local.origin} has the name of a module that is already imported. Rename it.")
+
+    def _holds(self, name: str) -> bool:
+        module = sys.modules[name]
+        places = [getattr(module, "__file__", None), *getattr(module, "__path__", ())]
+        return any(Path(place).parent.resolve() == self.folder.resolve() for place in places if place)
+
+    @contextmanager
+    def importing(self) -> Iterator[None]:
+        """Let modules in the folder be imported, then forget them: another config may reuse their names."""
+        folder, before = str(self.folder.resolve()), set(sys.modules)
+        sys.path.insert(0, folder)
+        importlib.invalidate_caches()
+        try:
+            yield
+        finally:
+            local = {name for name in set(sys.modules) - before if "." not in name and self._holds(name)}
+            for name in list(sys.modules):
+                if name.partition(".")[0] in local:
+                    del sys.modules[name]
+            sys.path.remove(folder)

@@ -1,0 +1,157 @@
+"""What a component of each kind must provide.
+
+A subclass may declare its parameters with `component`, or have an ordinary ``__init__``.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from cfcore.errors import InputError
+
+if TYPE_CHECKING:
+    from cfcore.context import Context
+    from cfcore.model import Model
+    from cfcore.result import Better, Result
+
+Floats: TypeAlias = NDArray[np.float64]
+
+#: An ``(n, C, T)`` array or, when lengths differ, a list of ``(C, T)`` arrays. Never padded.
+SeriesBatch: TypeAlias = Floats | Sequence[Floats]
+
+
+class Component(ABC):  # noqa: B024 (each contract brings the abstract methods)
+    """Validated parameters with behaviour."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        if cls.__init__ is object.__init__ and (args or kwargs):
+            raise InputError(f"{cls.__name__} takes no parameters.")
+        self = super().__new__(cls)
+        if "__dataclass_fields__" not in vars(cls):
+            # An ordinary __init__ may rename or transform what it is given; a result must record the call.
+            object.__setattr__(self, "_constructor_call", (args, kwargs))
+        return self
+
+
+class Metric(Component):
+    """Scores counterfactuals against their originals."""
+
+    #: Keywords without which `compute` cannot run. Missing ones are reported before any work.
+    needs: Collection[str] = ()
+    #: Keywords of the metric's own that hold an entry per query, and must follow the rows of ``X``.
+    per_query: Collection[str] = ()
+    #: Whether `compute` wants ``X_cf`` with its axis of K counterfactuals a query, and not a row for each.
+    takes_sets: ClassVar[bool] = False
+    #: "higher", "lower" or None; or a mapping of those by score name.
+    better: Better | Mapping[str, Better] = None
+    #: Replaces the score's name, or goes before each of several. Any metric in a config may be given one.
+    key: str | None = None
+
+    @abstractmethod
+    def name(self) -> str:
+        """Return the name of the score."""
+
+    @abstractmethod
+    def compute(self, X: Any, X_cf: Any, **kwargs: Any) -> Any:
+        """Return a number, a number per row, or a mapping of those by score name."""
+
+    def per_instance(self, X: Any, X_cf: Any, **kwargs: Any) -> ArrayLike | Mapping[str, ArrayLike] | None:
+        """Optionally return a value per row. A score that is their mean gets an interval."""
+        return None
+
+
+class Distance(Component):
+    """A finite, non-negative dissimilarity between two series."""
+
+    #: Declares that d(a, b) = d(b, a) and d(a, a) = 0, which halves the work of comparing a set with itself.
+    symmetric: ClassVar[bool] = False
+
+    @abstractmethod
+    def between(self, a: Floats, b: Floats) -> float:
+        """Return the distance between two ``(C, T)`` arrays."""
+
+    def paired(self, A: SeriesBatch, B: SeriesBatch) -> Floats:
+        """Return the distance from each series of `A` to the one in the same row of `B`."""
+        return np.array([self.between(a, b) for a, b in zip(A, B, strict=True)], dtype=np.float64)
+
+    def pairwise(self, A: SeriesBatch, B: SeriesBatch | None = None) -> Floats:
+        """Return the matrix of distances from each series of `A` to each of `B`, or of `A`."""
+        mirror = B is None and self.symmetric
+        others = A if B is None else B
+        matrix = np.zeros((len(A), len(others)))
+        for i, a in enumerate(A):
+            for j in range(i + 1 if mirror else 0, len(others)):
+                matrix[i, j] = self.between(a, others[j])
+        return matrix + matrix.T if mirror else matrix
+
+
+class FittedDetector(Protocol):
+    """What `OutlierDetector.fit` returns. Sentences in an optional ``notes`` attribute reach the result."""
+
+    def is_inlier(self, X: SeriesBatch) -> ArrayLike:
+        """Return a boolean for each series."""
+
+
+class OutlierDetector(Component):
+    """Tells series that resemble the training data from those that don't."""
+
+    @abstractmethod
+    def fit(self, X: SeriesBatch) -> FittedDetector:
+        """Learn what is normal from the series of `X`."""
+
+
+class Explainer(Component):
+    """Makes counterfactuals."""
+
+    @abstractmethod
+    def explain(
+        self, X: Floats, model: Model, X_train: Floats, *, target: Sequence[Any] | None = None, seed: int = 0
+    ) -> Floats:
+        """Return a counterfactual for each query: all NaN where none was found.
+
+        Arrays are ``(n, C, T)``, padded with trailing NaN, and `model` takes them so. `target` holds the
+        class wanted for each query.
+        """
+
+
+class Generator(Component):
+    """Makes texts."""
+
+    @abstractmethod
+    def draw(self, n: int, rng: np.random.Generator) -> tuple[Sequence[str], Mapping[str, Sequence[Any]]]:
+        """Return `n` texts, and their attributes as columns of `n` values."""
+
+
+class Perturbation(Component):
+    """Varies a text."""
+
+    @abstractmethod
+    def perturb(self, text: str, rng: np.random.Generator) -> Iterable[str]:
+        """Yield variants of `text`."""
+
+
+@dataclasses.dataclass(frozen=True)
+class Plan:
+    """A check whose inputs have passed validation: the work left, and its scores' names if they are known."""
+
+    run: Callable[[], Result]
+    scores: Collection[str] | None = None
+
+
+class Check(Component):
+    """A test of a model. Its parameters are the keys of its entry in a config."""
+
+    @abstractmethod
+    def run(self, context: Context) -> Result:
+        """Do the work. `context` gives the seed, and finds the files and models that parameters name."""
+
+    def prepare(self, context: Context) -> Plan:
+        """Override to load and validate inputs: every check of a config is prepared before any runs."""
+        return Plan(functools.partial(self.run, context))

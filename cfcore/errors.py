@@ -1,0 +1,55 @@
+"""The exceptions, and the wording that their messages share."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class CfcoreError(Exception):
+    """The root of every exception that cfcore raises on purpose."""
+
+
+class InputError(CfcoreError, ValueError):
+    """Data, a parameter, a config or a file cannot be used. The message says why."""
+
+
+class ModelError(InputError):
+    """The model raised, or returned something other than labels or probabilities."""
+
+
+class PluginError(InputError):
+    """A plugin cannot be loaded, or one of its components broke its contract."""
+
+
+class MissingDependencyError(CfcoreError, ImportError):
+    """An optional package is needed. The message gives the install command."""
+
+
+class CfcoreWarning(UserWarning):
+    """What a result would hold as a note, from a call that returns a bare number."""
+
+
+def suggest(name: object, choices: Iterable[object]) -> str:
+    """Return sentences that offer the choice nearest to `name` and list them all."""
+    shown = {str(choice): choice for choice in choices}
+    if not shown:
+        return "There are none to choose from."
+    folded = {text.casefold(): choice for text, choice in shown.items()}
+    nearest = difflib.get_close_matches(str(name).casefold(), folded, n=1)
+    hint = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
+    return f"{hint}Choices: {', '.join(sorted(shown))}."
+
+
+def summarise(error: BaseException) -> str:
+    """Return an exception as it should read inside another message."""
+    return str(error) if isinstance(error, CfcoreError) else f"{type(error).__name__}: {error}"
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put `place` before the message of any `InputError` raised inside."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"{place}: {error}",)
+        raise

@@ -1,0 +1,76 @@
+"""How each kind of model is called."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import SimpleNamespace
+from typing import Any
+
+from cfcore.errors import ModelError
+from cfcore.model.labels import Labels, as_labels
+
+
+@dataclass(frozen=True)
+class Interface:
+    """A model's methods. `predict` may give labels or probabilities; `classes` names the columns."""
+
+    predict: Callable[[Any], Any]
+    predict_proba: Callable[[Any], Any] | None = None
+    classes: Labels | None = None
+    #: Whether a single column from `predict` is known to hold labels, whatever they look like.
+    gives_labels: bool = False
+
+
+def interface_of(model: Any) -> Interface:
+    if isinstance(model, type):
+        raise ModelError(f"The model is the class {model.__name__}. Pass a fitted instance of it.")
+    if hasattr(model, "predict_instances"):
+        instances = _InstanceLib(model)
+        return Interface(instances.predict, instances.predict_proba, instances.classes, gives_labels=True)
+    if hasattr(model, "task") and hasattr(model, "tokenizer"):  # It has a `predict` too, of top labels only.
+        pipeline = _TransformersPipeline(model)
+        return Interface(pipeline.predict, classes=as_labels(pipeline.names) if pipeline.names[1:] else None)
+    # A bound method, such as clf.predict_proba, has its estimator's classes.
+    classes = getattr(getattr(model, "__self__", model), "classes_", None)
+    classes = None if classes is None else as_labels(classes)
+    predict, predict_proba = getattr(model, "predict", None), getattr(model, "predict_proba", None)
+    if callable(predict):
+        return Interface(predict, predict_proba, classes, gives_labels=predict_proba is not None)
+    if callable(function := predict_proba or model):
+        return Interface(function, classes=classes)
+    raise ModelError(
+        f"The model must be a function or have predict or predict_proba, but it is a {type(model).__name__}."
+    )
+
+
+class _TransformersPipeline:
+    def __init__(self, pipeline: Any) -> None:
+        self.pipeline = pipeline
+        self.names = [name for _, name in sorted(pipeline.model.config.id2label.items())]
+
+    def predict(self, texts: Sequence[str]) -> list[list[float]]:
+        ranked = self.pipeline(list(texts), top_k=None)
+        rows = ({item["label"]: item["score"] for item in items} for items in ranked)
+        return [[row[name] for name in self.names] for row in rows]
+
+
+class _InstanceLib:
+    """instancelib answers with (identifier, frozenset) pairs, in an order of its own."""
+
+    def __init__(self, classifier: Any) -> None:
+        self.classifier = classifier
+        self.classes = as_labels(classifier.encoder.labels)
+
+    def predict(self, inputs: Sequence[Any]) -> Labels:
+        answers = self._ask(self.classifier.predict_instances, inputs)
+        if any(len(answer) != 1 for answer in answers):
+            raise ModelError("The model must give each input exactly one label.")
+        return as_labels(label for answer in answers for label in answer)
+
+    def predict_proba(self, inputs: Sequence[Any]) -> list[list[float]]:
+        rows = map(dict, self._ask(self.classifier.predict_proba_instances, inputs))
+        return [[row[label] for label in self.classes] for row in rows]
+
+    @staticmethod
+    def _ask(method: Callable[[Any], Any], inputs: Sequence[Any]) -> list[Any]:
+        answers = dict(method([SimpleNamespace(identifier=i, data=data) for i, data in enumerate(inputs)]))
+        return [answers[i] for i in range(len(inputs))]

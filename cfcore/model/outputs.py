@@ -1,0 +1,93 @@
+"""Check what a model returned, and tell labels from probabilities."""
+
+from collections.abc import Hashable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.contracts import Floats
+from cfcore.errors import ModelError, summarise
+from cfcore.model.labels import Labels, as_labels, is_missing
+
+_SUM_TOLERANCE = 0.02  # Half-precision and rounded outputs miss 1 by up to this.
+_ROUNDING = 1e-6
+
+
+def as_rows(output: Any, count: int, classes: Labels | None) -> NDArray[Any]:
+    """Return one call's output as `count` single values or `count` rows of several."""
+    try:
+        rows = as_labels(output) if _lists_labels(output, classes) else np.asarray(output)
+    except Exception as error:
+        raise ModelError(f"The model's output is not an array: {summarise(error)}") from error
+    if rows.ndim not in (1, 2) or len(rows) != count or not rows.size:
+        raise ModelError(
+            f"The model was given {count} rows but returned a {type(output).__name__} of shape {rows.shape}. "
+            "It must return a label, a probability or a row of probabilities for each."
+        )
+    return rows[:, 0] if rows.shape[1:] == (1,) else rows
+
+
+def _lists_labels(output: Any, classes: Labels | None) -> bool:
+    """Say whether `output` is a list that numpy would mangle: of tuples, or of mixed types."""
+    if not isinstance(output, list | tuple):
+        return False
+    known = set() if classes is None else set(classes)
+    return any(
+        item in known or not all(isinstance(part, Real) for part in item)
+        if isinstance(item, tuple)
+        else isinstance(item, str | bytes)
+        for item in output
+    )
+
+
+def holds_labels(rows: NDArray[Any], classes: Labels | None) -> bool:
+    """Say whether an output that could be either holds labels, and not probabilities."""
+    if rows.ndim == 2:
+        return False
+    if classes is not None:
+        known = set(classes)
+        if all(isinstance(label, Hashable) and label in known for label in rows.tolist()):
+            return True
+    if rows.dtype.hasobject and all(isinstance(item, float) for item in rows):
+        rows = rows.astype(np.float64)
+    if rows.dtype.kind != "f":
+        return True
+    # 0.0 and 1.0 alone are read as probabilities, which gives the same labels.
+    whole = np.isfinite(rows).all() and (rows == np.round(rows)).all()
+    return bool(whole and not np.isin(rows, (0, 1)).all())
+
+
+def read_labels(rows: NDArray[Any]) -> Labels:
+    labels = as_labels(rows)
+    for row, label in enumerate(labels):
+        if not isinstance(label, Hashable):
+            raise ModelError(f"The model returned a {type(label).__name__} for row {row}, not a label.")
+        if is_missing(label):
+            raise ModelError(f"The model returned NaN or None as the label of row {row}.")
+    return labels
+
+
+def read_probabilities(rows: NDArray[Any], classes: Labels | None) -> Floats:
+    """Return a column for each class. A single probability is that of the second of two."""
+    try:
+        values = rows.astype(np.float64).reshape(len(rows), -1)
+    except (TypeError, ValueError) as error:
+        raise ModelError(f"The model returned {rows[0]!r} where probabilities were due.") from error
+    remedy = "Logits and decision scores are not probabilities: apply a softmax or sigmoid in the model."
+    _refuse(~np.isfinite(values).all(axis=1), values, "A probability cannot be NaN or infinite.")
+    _refuse((np.abs(values - 0.5) > 0.5 + _ROUNDING).any(axis=1), values, f"That is outside 0 to 1. {remedy}")
+    if rows.ndim == 1:
+        values = np.hstack([1 - values, values])
+    _refuse(np.abs(values.sum(axis=1) - 1) > _SUM_TOLERANCE, values, f"That doesn't sum to 1. {remedy}")
+    if classes is not None and len(classes) != values.shape[1]:
+        raise ModelError(f"The model has {len(classes)} classes but gave {values.shape[1]} probabilities a row.")
+    return values
+
+
+def _refuse(faulty: NDArray[np.bool_] | np.bool_, values: Floats, why: str) -> None:
+    if faulty.any():
+        row = int(faulty.argmax())
+        shown = ", ".join(f"{value:.4g}" for value in values[row, :8])
+        raise ModelError(f"The model returned [{shown}] for row {row}. {why}")

@@ -1,0 +1,159 @@
+"""Declare a component's parameters once, and read them back."""
+
+import dataclasses
+import functools
+import inspect
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar, dataclass_transform
+
+import numpy as np
+import pydantic
+
+from cfcore.errors import InputError, suggest
+
+T = TypeVar("T")
+REQUIRED = inspect.Parameter.empty
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool | np.bool_):
+        raise InputError(f"expected a number, but got {value}.")
+    return value
+
+
+def _not_empty(items: tuple[T, ...]) -> tuple[T, ...]:
+    if not items:
+        raise InputError("give at least one.")
+    return items
+
+
+Integer = Annotated[int, pydantic.BeforeValidator(_not_boolean)]
+Number = Annotated[float, pydantic.BeforeValidator(_not_boolean)]
+Count = Annotated[Integer, pydantic.Field(ge=1)]
+Seed = Annotated[Integer, pydantic.Field(ge=0, lt=2**32)]
+
+if TYPE_CHECKING:
+    Items = Sequence
+else:
+    #: At least one item, from a list, tuple or array. It is kept as a tuple, so the component stays frozen.
+    Items = Annotated[tuple[T, ...], pydantic.AfterValidator(_not_empty)]
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
+def component(cls: type[T]) -> type[T]:
+    """Make the annotated attributes of a class its validated, frozen parameters.
+
+    They are then its constructor, its keys in a config, its help text and its record in a result.
+    """
+    config = pydantic.ConfigDict(extra="forbid", validate_default=True, defer_build=True)
+    pydantic.dataclasses.dataclass(cls, frozen=True, config=config)
+    validate = cls.__init__
+
+    @functools.wraps(validate)
+    def __init__(self: T, /, *args: Any, **kwargs: Any) -> None:
+        try:
+            validate(self, *args, **kwargs)
+        except pydantic.ValidationError as error:
+            raise explain(error, cls.__name__, declared(cls)) from _cause(error)
+
+    cls.__init__ = __init__  # type: ignore[method-assign,assignment]
+    return cls
+
+
+def validated(annotation: Any, value: object, name: str) -> Any:
+    """Return `value` as the annotated type, or raise an `InputError` about `name`."""
+    try:
+        return _adapter(annotation).validate_python(value)
+    except pydantic.ValidationError as error:
+        raise explain(error, name) from None
+
+
+_adapter = functools.cache(pydantic.TypeAdapter)
+
+
+def explain(error: pydantic.ValidationError, owner: str, names: Iterable[str] = ()) -> InputError:
+    """Reword pydantic's error: the parameter, its owner, what is allowed and what came."""
+    names = list(names)
+    faults: dict[str, list[str]] = {}
+    for fault in error.errors(include_url=False):
+        first, *rest = fault["loc"] or ("",)
+        if isinstance(first, int) and first < len(names):
+            first = names[first]  # Given by position.
+        # Other text in a location is the branch of a union, which means nothing to a user.
+        place = f"{first}" + "".join(f"[{step}]" for step in rest if isinstance(step, int))
+        match fault["type"]:
+            case "unexpected_keyword_argument":
+                text = f"no such parameter. {suggest(first, names)}"
+            case "unexpected_positional_argument":
+                place, text = "", f"too many arguments. Its parameters: {', '.join(names) or 'none'}."
+            case "missing" | "missing_argument":
+                text = "this is required."
+            case "value_error":
+                text = str(fault["ctx"]["error"])
+            case _:
+                text = f"{fault['msg']}, but got {reprlib.repr(fault['input'])}."
+        faults.setdefault(f"{owner}.{place}" if place else owner, []).append(text)
+    return InputError(" ".join(f"{place}: {' Or: '.join(texts)}" for place, texts in faults.items()))
+
+
+def _cause(error: pydantic.ValidationError) -> BaseException | None:
+    """Return what a validator's own error was caused by, such as a plugin's ImportError."""
+    raised = (fault.get("ctx", {}).get("error") for fault in error.errors())
+    return next((inner.__cause__ for inner in raised if isinstance(inner, BaseException)), None)
+
+
+def _has_field_constructor(cls: type) -> bool:
+    owner = next(base for base in cls.__mro__ if "__init__" in vars(base))
+    return "__dataclass_fields__" in vars(owner)
+
+
+def _signature(cls: type) -> inspect.Signature:
+    if cls.__init__ is object.__init__:  # type: ignore[misc]
+        return inspect.Signature()
+    return inspect.signature(functools.partial(cls.__init__, None))  # type: ignore[misc]
+
+
+def declared(cls: type) -> dict[str, Any]:
+    """Return a class's parameters in positional order, each with its default or `REQUIRED`."""
+    if not _has_field_constructor(cls):
+        parameters = _signature(cls).parameters.values()
+        return {p.name: p.default for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
+    fields = sorted(dataclasses.fields(cls), key=lambda field: field.kw_only is True)
+    return {field.name: _default(field) for field in fields if field.init}
+
+
+def _default(field: dataclasses.Field[Any]) -> Any:
+    if field.default_factory is not dataclasses.MISSING:
+        return field.default_factory()
+    return REQUIRED if field.default is dataclasses.MISSING else field.default
+
+
+def construct(cls: type[T], parameters: Mapping[str, Any]) -> T:
+    """Call a class with keywords, giving an ordinary ``__init__`` the errors that `component` gives."""
+    if not pydantic.dataclasses.is_pydantic_dataclass(cls) or not _has_field_constructor(cls):
+        known = declared(cls)
+        takes_any = any(p.kind is p.VAR_KEYWORD for p in _signature(cls).parameters.values())
+        for name in parameters:
+            if name not in known and not takes_any:
+                raise InputError(f"{cls.__name__}.{name}: no such parameter. {suggest(name, known)}")
+        for name, default in known.items():
+            if default is REQUIRED and name not in parameters:
+                raise InputError(f"{cls.__name__}.{name}: this is required.")
+    try:
+        return cls(**parameters)
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{cls.__name__} refused its parameters: {error}") from error
+
+
+def given(instance: object) -> dict[str, Any]:
+    """Return the keywords that would construct `instance` again."""
+    cls = type(instance)
+    if _has_field_constructor(cls):
+        return {name: getattr(instance, name) for name in declared(cls)}
+    if isinstance(instance, pydantic.BaseModel):
+        return dict(instance)
+    args, kwargs = getattr(instance, "_constructor_call", ((), {}))
+    return declared(cls) | dict(zip(declared(cls), args, strict=False)) | dict(kwargs)

@@ -1,0 +1,107 @@
+"""A result as a table in the terminal."""
+
+import math
+import re
+import sys
+from typing import TYPE_CHECKING, TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    from cfcore.result import Result, Score
+
+# Control codes, direction overrides and lone surrogates: each can alter what else the terminal shows.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """Return `text` with anything that a terminal would obey written as an escape."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+
+
+class Terminal:
+    """Prints text as it is: never as markup, and never past what the stream can encode."""
+
+    def __init__(self, file: TextIO | None = None) -> None:
+        file = file or sys.stdout
+        width = None if file.isatty() else 120
+        self._console = Console(file=file, width=width, highlight=False, force_jupyter=False)
+
+    def text(self, text: object, style: str = "") -> Text:
+        encoding = self._console.encoding
+        return Text(printable(text).encode(encoding, "backslashreplace").decode(encoding), style)
+
+    def line(self, text: object = "", style: str = "", *, tag: str = "", tag_style: str = "") -> None:
+        self._console.print(self.text(tag, tag_style) + self.text(text, style), soft_wrap=True)
+
+    def table(self, headers: list[str], rows: list[list[Text]], right: tuple[str, ...] = ()) -> None:
+        """Print the columns that aren't empty."""
+        used = [column for column in range(len(headers)) if any(row[column] for row in rows)]
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+        for header in (headers[column] for column in used):
+            table.add_column(header, justify="right" if header in right else "left", overflow="fold")
+        for row in rows:
+            table.add_row(*(row[column] for column in used))
+        self._console.print(table)
+
+
+def print_result(result: "Result", file: TextIO | None = None) -> None:
+    terminal = Terminal(file)
+    terminal.line(result.name, "bold")
+    scores = [score for score in result.scores if score.gated and not score.name.startswith("_")]
+    repeated = _repeated_groups(scores)
+    scores = [score for score in scores if score.group_label not in repeated]
+    _print_scores(terminal, scores)
+
+    undefined: dict[str, list[str]] = {}
+    for score in scores:
+        if not score.defined and score.reason:
+            undefined.setdefault(score.reason, []).append(score.label)
+    if repeated or undefined or result.notes or result.verdicts:
+        terminal.line()
+    for group in repeated:
+        terminal.line(f"Every score is the same for {group}.", "dim")
+    for reason, labels in undefined.items():
+        which = ", ".join(labels) if len(labels) < 4 else f"{len(labels)} scores"
+        terminal.line(f"{which}: {reason}.", tag="Undefined: ", tag_style="yellow")
+    for note in result.notes:
+        terminal.line(note, tag="Note: ", tag_style="cyan")
+    for verdict in result.verdicts:
+        tag, style = ("PASS ", "bold green") if verdict.passed else ("FAIL ", "bold red")
+        terminal.line(verdict.message, tag=tag, tag_style=style)
+
+
+def _repeated_groups(scores: list["Score"]) -> list[str]:
+    """Return the groups whose rows would only repeat the overall ones."""
+    overall = {score.name: _figures(score) for score in scores if not score.group}
+    differing = {score.group_label for score in scores if _figures(score) != overall.get(score.name)}
+    return sorted({score.group_label for score in scores if score.group} - differing)
+
+
+def _print_scores(terminal: Terminal, scores: list["Score"]) -> None:
+    order = {name: place for place, name in enumerate(dict.fromkeys(score.name for score in scores))}
+    overall = {score.name for score in scores if not score.group}
+    rows = []
+    for score in sorted(scores, key=lambda score: (order[score.name], bool(score.group))):
+        if score.group and score.name in overall:
+            rows.append([terminal.text(cell, "dim") for cell in (f"  {score.group_label}", *_figures(score), "")])
+        else:
+            rows.append([terminal.text(cell) for cell in (score.label, *_figures(score), score.better or "")])
+    terminal.table(["score", "value", "95% interval", "n", "p", "better"], rows, right=("value", "n", "p"))
+
+
+def _figures(score: "Score") -> list[str]:
+    return [
+        _number(score.value) if score.defined else "undefined",
+        " to ".join(map(_number, score.interval)) if score.interval and score.defined else "",
+        str(score.n),
+        "" if score.p_value is None else f"{score.p_value:.2g}",
+    ]
+
+
+def _number(value: float) -> str:
+    """Give at least three significant digits, with points that line up in the usual range."""
+    return f"{value:.4f}" if value == 0 or not math.isfinite(value) or 0.01 <= abs(value) < 1e6 else f"{value:.2e}"

@@ -1,0 +1,163 @@
+"""What every check returns."""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal, TextIO, TypeAlias
+
+from cfcore.errors import InputError, MissingDependencyError, suggest
+from cfcore.provenance import Provenance
+
+Better: TypeAlias = Literal["higher", "lower"] | None
+
+
+@dataclasses.dataclass(frozen=True)
+class Score:
+    """One number, and how far to trust it."""
+
+    name: str
+    value: float
+    #: How many independent units (queries, source texts) it rests on.
+    n: int
+    interval: tuple[float, float] | None = None
+    p_value: float | None = None
+    better: Better = None
+    #: Which cases it covers. Empty for the overall score.
+    group: dict[str, Any] = dataclasses.field(default_factory=dict)
+    #: Why it is undefined.
+    reason: str | None = None
+    #: False for a score that holds by construction. An expectation skips it unless ``where`` picks it.
+    gated: bool = True
+
+    def __post_init__(self) -> None:
+        if self.better not in ("higher", "lower", None):
+            raise InputError(f"{self.name}: better must be 'higher', 'lower' or None, not {self.better!r}.")
+        plain = {
+            "value": float(self.value),
+            "n": int(self.n),
+            "interval": None if self.interval is None else tuple(map(float, self.interval)),
+            "p_value": None if self.p_value is None else float(self.p_value),
+            "group": {key: _plain(value) for key, value in self.group.items()},
+        }
+        vars(self).update(plain)
+
+    @property
+    def defined(self) -> bool:
+        """False for NaN, and for any value that rests on no cases."""
+        return self.n > 0 and not math.isnan(self.value)
+
+    @property
+    def group_label(self) -> str:
+        return ", ".join(f"{key}={value}" for key, value in self.group.items())
+
+    @property
+    def label(self) -> str:
+        """The name, with the group if there is one."""
+        return f"{self.name} [{self.group_label}]" if self.group else self.name
+
+
+@dataclasses.dataclass(frozen=True)
+class Verdict:
+    """Whether one score met one expectation."""
+
+    score: str
+    group: dict[str, Any]
+    passed: bool
+    message: str
+
+
+@dataclasses.dataclass(frozen=True, eq=False, repr=False)
+class Result(Mapping[str, float]):
+    """Scores, the cases behind them, and how they were made.
+
+    As a mapping it holds the values of the ungrouped scores, with NaN for an undefined one.
+    """
+
+    scores: Sequence[Score]
+    #: Columns of equal length, with a row per pair or text.
+    cases: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
+    #: What was skipped or assumed.
+    notes: Sequence[str] = ()
+    provenance: Provenance = dataclasses.field(default_factory=Provenance)
+    name: str = "result"
+    verdicts: Sequence[Verdict] = ()
+
+    def __post_init__(self) -> None:
+        cases = {column: _plain_list(values) for column, values in self.cases.items()}
+        vars(self).update(scores=list(self.scores), cases=cases, notes=list(self.notes), verdicts=list(self.verdicts))
+        lengths = {column: len(values) for column, values in cases.items()}
+        if len(set(lengths.values())) > 1:
+            raise InputError(f"The columns of cases differ in length: {lengths}.")
+        identities = Counter((score.name, repr(sorted(score.group.items()))) for score in self.scores)
+        for (name, _), count in identities.items():
+            if count > 1:
+                raise InputError(f"{count} scores are named {name!r} and have the same group.")
+
+    def __getitem__(self, name: str) -> float:
+        return self.score(name).value
+
+    def __iter__(self) -> Iterator[str]:
+        return (score.name for score in self.scores if not score.group)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({dict(self)})"
+
+    def score(self, name: str, /, **group: Any) -> Score:
+        """Return one score in full: ``result.score("sparsity", subset="valid").interval``."""
+        for score in self.scores:
+            if score.name == name and score.group == group:
+                return score
+        wanted = Score(name, math.nan, 0, group=group).label
+        raise KeyError(f"There is no score {wanted}. {suggest(wanted, (s.label for s in self.scores))}")
+
+    @property
+    def passed(self) -> bool:
+        """Whether every expectation holds."""
+        return all(verdict.passed for verdict in self.verdicts)
+
+    def report(self, file: TextIO | None = None) -> None:
+        """Print the summary."""
+        from cfcore.report.terminal import print_result
+
+        print_result(self, file)
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write strict JSON. The file is replaced whole or not at all."""
+        from cfcore.result_file import write_result
+
+        return write_result(self, Path(path))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Result:
+        """Read what `save` wrote. This runs no code and needs no plugin."""
+        from cfcore.result_file import read_result
+
+        return read_result(Path(path))
+
+    def to_pandas(self, table: Literal["cases", "scores"] = "cases") -> Any:
+        """Return the cases, or the scores, as a DataFrame."""
+        if table not in ("cases", "scores"):
+            raise InputError(f"There is no table {table!r}. {suggest(table, ('cases', 'scores'))}")
+        try:
+            import pandas
+        except ImportError as error:
+            raise MissingDependencyError("to_pandas needs pandas: pip install pandas") from error
+        rows = self.cases if table == "cases" else [dataclasses.asdict(score) for score in self.scores]
+        return pandas.DataFrame(rows)
+
+
+def _plain(value: Any) -> Any:
+    """Return a numpy value as a Python one."""
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def _plain_list(values: Iterable[Any]) -> list[Any]:
+    return [_plain(value) for value in _plain(values)]

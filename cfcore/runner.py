@@ -1,0 +1,90 @@
+"""Run the checks of a config."""
+
+import dataclasses
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+
+from cfcore.components import resolve
+from cfcore.config import CheckEntry, read_config
+from cfcore.context import Context
+from cfcore.contracts import Check, Plan
+from cfcore.errors import InputError, PluginError, located
+from cfcore.gates import judge, require_scores
+from cfcore.provenance import Provenance
+from cfcore.result import Result
+
+
+def run_config(
+    path: str | PathLike[str],
+    out: str | PathLike[str] | None = None,
+    *,
+    on_result: Callable[[Result], object] | None = None,
+) -> dict[str, Result]:
+    """Validate a whole config, run its checks, and return their results by name.
+
+    Each result is saved as ``out/<name>.json`` and passed to `on_result` as soon as it is ready.
+    A failed expectation doesn't raise: see `Result.passed`.
+    """
+    path = Path(path)
+    config = read_config(path)
+    context = Context(path.absolute().parent, config.seed)
+    results = {}
+    with context.importing():
+        checks = []
+        for entry in config.checks:
+            with _blaming(path, entry):
+                checks.append(resolve(Check, entry.spec))
+        plans = []
+        for entry, check in zip(config.checks, checks, strict=True):
+            with _blaming(path, entry):
+                plans.append(plan := check.prepare(context))
+                if plan.scores is not None:
+                    require_scores(entry.expectations, plan.scores)
+        if out is not None:
+            _require_writable(Path(out))
+        for entry, check, plan in zip(config.checks, checks, plans, strict=True):
+            with _blaming(path, entry):
+                result = _run(entry, check, plan, config.seed)
+                try:
+                    result = dataclasses.replace(result, verdicts=judge(result, entry.expectations))
+                finally:
+                    if out is not None:  # A misspelt expectation must not cost the work already done.
+                        result.save(Path(out, f"{entry.name}.json"))
+            results[entry.name] = result
+            if on_result:
+                on_result(result)
+    return results
+
+
+@contextmanager
+def _blaming(path: Path, entry: CheckEntry) -> Iterator[None]:
+    place = f"{path}: {entry.place}"
+    try:
+        with located(place):
+            yield
+    except Exception as error:
+        if not isinstance(error, InputError):
+            error.add_note(f"Raised while running {place}.")
+        raise
+
+
+def _run(entry: CheckEntry, check: Check, plan: Plan, seed: int) -> Result:
+    result = plan.run()
+    if not isinstance(result, Result):
+        raise PluginError(f"the check returned {type(result).__name__}, not a cfcore.Result.")
+    own, outer = result.provenance, Provenance.record(check, seed, {})
+    # The config knows the files; the check may know more of what a parameter left open came to mean.
+    parameters = outer.check | {key: value for key, value in own.check.items() if outer.check.get(key) is None}
+    provenance = Provenance(parameters, seed, outer.versions | own.versions, own.inputs)
+    return dataclasses.replace(result, name=entry.name, provenance=provenance)
+
+
+def _require_writable(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"Results cannot be written in {folder}: {error.strerror}.") from error

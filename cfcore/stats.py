@@ -1,0 +1,45 @@
+"""95% intervals."""
+
+import math
+from collections.abc import Callable
+from statistics import NormalDist
+
+import numpy as np
+
+from cfcore.contracts import Floats
+
+Interval = tuple[float, float]
+
+RESAMPLES = 1000
+_UPPER = 0.975
+_CELLS_AT_ONCE = 2**20
+
+
+def bootstrap_interval(units: Floats, statistic: Callable[[Floats], Floats], seed: int) -> Interval | None:
+    """Return a seeded interval for a statistic of independent units; None for fewer than two.
+
+    `units` has a unit per row. `statistic` gets resamples stacked along a new first axis and returns a
+    value for each. Plain percentiles cover too little in small samples, so they are widened to match
+    Student's t (Hesterberg's expanded percentile interval).
+    """
+    from scipy.special import stdtrit
+
+    n = len(units)
+    if n < 2:
+        return None
+    rng = np.random.default_rng(seed)
+    step = max(1, _CELLS_AT_ONCE // units.size)
+    sizes = (min(step, RESAMPLES - done) for done in range(0, RESAMPLES, step))
+    draws = (units.take(rng.integers(n, size=(size, n)), axis=0) for size in sizes)
+    values = np.concatenate([statistic(draw) for draw in draws])
+    tail = NormalDist().cdf(-math.sqrt(n / (n - 1)) * stdtrit(n - 1, _UPPER))
+    low, high = np.quantile(values, [tail, 1 - tail])
+    return float(low), float(high)
+
+
+def wilson_interval(successes: int, n: int) -> Interval:
+    """Return Wilson's interval for a share. Unlike a bootstrap, it doesn't take 10 of 10 for certainty."""
+    z = NormalDist().inv_cdf(_UPPER)
+    centre = (successes + z**2 / 2) / (n + z**2)
+    reach = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
+    return 0.0 if successes == 0 else centre - reach, 1.0 if successes == n else centre + reach

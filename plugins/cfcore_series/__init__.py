@@ -1,0 +1,69 @@
+"""Score counterfactual explanations of time series. This module only declares what the plugin offers."""
+
+from pathlib import Path
+
+from cfcore.hooks import hookimpl
+
+
+def _within(package: str, classes: dict[str, str]) -> dict[str, str]:
+    return {name: f"{__name__}.{package}.{target}" for name, target in classes.items()}
+
+
+@hookimpl
+def cfcore_metrics() -> dict[str, str]:
+    metrics = {
+        "validity": "validity:Validity",
+        "proximity": "proximity:Proximity",
+        "sparsity": "edits:Sparsity",
+        "plausibility": "plausibility:Plausibility",
+        "diversity": "diversity:Diversity",
+        "controllability": "controllability:Controllability",
+        "confidence": "confidence:Confidence",
+        "composition": "edits:Composition",
+        "contiguity": "edits:Contiguity",
+        "robustness": "robustness:Robustness",
+        "efficiency": "efficiency:Efficiency",
+        "connectedness": "connectedness:Connectedness",
+        "counterfactual_hardness": "hardness:CounterfactualHardness",
+        "perturbation_stability": "stability:PerturbationStability",
+    }
+    return _within("metrics", metrics)
+
+
+@hookimpl
+def cfcore_distances() -> dict[str, str]:
+    distances = {
+        "dtw": "dtw:DTW",
+        "lp": "lp:Lp",
+        "euclidean": "lp:Euclidean",
+        "soft_dtw": "soft_dtw:SoftDTW",
+        "lcss": "lcss:LCSS",
+        "mpdist": "mpdist:MPdist",
+    }
+    return _within("distances", distances)
+
+
+@hookimpl
+def cfcore_outlier_detectors() -> dict[str, str]:
+    detectors = {
+        "lof": "lof:LOF",
+        "dtw_lof": "lof:DTWLOF",
+        "if": "isolation_forest:IsolationForest",
+        "mp_ocsvm": "mp_ocsvm:MatrixProfileOCSVM",
+    }
+    return _within("outliers", detectors)
+
+
+@hookimpl
+def cfcore_explainers() -> dict[str, str]:
+    return _within("explainers", {"native_guide": "native_guide:NativeGuide"})
+
+
+@hookimpl
+def cfcore_checks() -> dict[str, str]:
+    return {"evaluate": "cfcore_series.check:Evaluate"}
+
+
+@hookimpl
+def cfcore_demos() -> dict[str, Path]:
+    return {"gunpoint": Path(__file__).parent / "demo" / "gunpoint.toml"}

@@ -1,0 +1,1 @@
+"""The data, model and config of the time-series demo."""

@@ -1,0 +1,62 @@
+"""What the built-in distances share: checking their arguments, and listing the pairs to compute."""
+
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from cfcore.contracts import Distance, Floats
+from cfcore.errors import InputError
+from cfcore_series.inputs.arrays import as_series
+from cfcore_series.series import Indices, SeriesSet
+
+
+class SeriesDistance(Distance):
+    """A symmetric distance. Its methods also take lists, NaN padding and series without a channel axis."""
+
+    symmetric = True
+
+    @abstractmethod
+    def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
+        """Return the distance from ``A[i[n]]`` to ``B[j[n]]`` for each n."""
+
+    def between(self, a: Any, b: Any) -> float:
+        return float(self.paired([a], [b])[0])
+
+    def paired(self, A: Any, B: Any) -> Floats:
+        A, B = self._read(A, B)
+        if len(A) != len(B):
+            raise InputError(f"A has {len(A)} series but B has {len(B)}.")
+        return self._indexed(A, np.arange(len(A)), B, np.arange(len(B)))
+
+    def pairwise(self, A: Any, B: Any = None) -> Floats:
+        if B is not None:
+            A, B = self._read(A, B)
+            i, j = np.indices((len(A), len(B))).reshape(2, -1)
+            return self._indexed(A, i, B, j).reshape(len(A), len(B))
+        A = as_series(A, "A")
+        i, j = map(np.ascontiguousarray, np.triu_indices(len(A), 1))
+        matrix = np.zeros((len(A), len(A)))
+        matrix[i, j] = matrix[j, i] = self._indexed(A, i, A, j)
+        return matrix
+
+    @staticmethod
+    def _read(A: Any, B: Any) -> tuple[SeriesSet, SeriesSet]:
+        A, B = as_series(A, "A"), as_series(B, "B")
+        if A.channels != B.channels:
+            raise InputError(f"A has {A.channels} channels but B has {B.channels}. Channels come before time.")
+        return A, B
+
+
+class PairByPairDistance(SeriesDistance):
+    """A distance that another library computes, one pair at a time."""
+
+    @abstractmethod
+    def _between(self, a: Floats, b: Floats) -> float:
+        """Return the distance between two ``(C, T)`` arrays that differ."""
+
+    def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
+        these, those = A.trimmed(), B.trimmed()
+        pairs = ((these[row], those[column]) for row, column in zip(i, j, strict=True))
+        # Metrics treat a distance of zero apart, so it must not come out as rounding noise.
+        return np.array([0.0 if np.array_equal(a, b) else self._between(a, b) for a, b in pairs])

@@ -1,0 +1,37 @@
+import warnings
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from cfcore.contracts import Floats
+from cfcore.parameters import Integer, Number, component
+from cfcore_series.distances.base import PairByPairDistance
+from cfcore_series.windows import window_for
+
+
+@component
+class MPdist(PairByPairDistance):
+    """The matrix profile distance (Gharghabi et al. 2018), computed by stumpy; the mean over channels.
+
+    Each window of either series has a distance to its nearest in the other. This is a low quantile of
+    those, so it is small when the two share some windows, wherever they lie.
+
+    window: steps in a window. None gives max(4, T // 10) for the shorter series.
+    percentage: the quantile's rank, as a share of the two lengths together.
+    normalize: whether windows are z-normalised.
+    """
+
+    window: Annotated[Integer, Field(ge=3)] | None = None
+    percentage: Annotated[Number, Field(ge=0, le=1)] = 0.05
+    normalize: bool = True
+
+    def _between(self, a: Floats, b: Floats) -> float:
+        window = window_for("mpdist", self.window, min(a.shape[1], b.shape[1]))
+        import stumpy
+
+        with warnings.catch_warnings():
+            # stumpy takes shared windows for a mistaken self-join. Here they are the usual case.
+            warnings.filterwarnings("ignore", category=UserWarning, module="stumpy")
+            options = {"percentage": self.percentage, "normalize": self.normalize}
+            return float(np.mean([stumpy.mpdist(x, y, window, **options) for x, y in zip(a, b, strict=True)]))

@@ -1,0 +1,1 @@
+"""Validate what users pass, once, at the boundary."""

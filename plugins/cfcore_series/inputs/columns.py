@@ -1,0 +1,61 @@
+"""Read inputs that hold a label or a number for each series."""
+
+from collections.abc import Hashable, Iterable, Mapping, Set
+from typing import Any
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore.errors import InputError
+from cfcore.model import Labels, as_labels, is_missing
+from cfcore_series.inputs.arrays import to_floats
+from cfcore_series.series import Mask
+
+
+def _entries(data: Any, name: str) -> list[Any]:
+    if hasattr(data, "__array__"):
+        data = np.asarray(data).tolist()
+    if isinstance(data, str | bytes | Mapping | Set) or not isinstance(data, Iterable):
+        raise InputError(f"{name} must be a sequence with an entry per series, not a {type(data).__name__}.")
+    return list(data)
+
+
+def read_label_grid(data: Any, name: str, needed: Mask, of: str) -> Labels:
+    """Return labels in the ``(M, K)`` shape of `needed`. One may be missing only where that is False."""
+    count, size = needed.shape
+    rows = _entries(data, name)
+    if len(rows) != count:
+        raise InputError(f"{name} has {len(rows)} labels but {of} has {count} rows.")
+    grid = np.full(needed.shape, None, dtype=object)
+    for row, entry in enumerate(rows):
+        several = isinstance(entry, list | np.ndarray) or (size > 1 and isinstance(entry, tuple))
+        labels = as_labels(entry if several else [entry])
+        if len(labels) != size and needed[row].any():
+            raise InputError(f"{name} row {row} has {len(labels)} labels, but must have {size}.")
+        for slot in np.flatnonzero(needed[row]):
+            if not isinstance(labels[slot], Hashable) or is_missing(labels[slot]):
+                raise InputError(f"{name} row {row} has {labels[slot]!r}, which is not a label.")
+            grid[row, slot] = labels[slot]
+    return grid
+
+
+def read_labels(data: Any, name: str, count: int, of: str = "X") -> Labels:
+    return read_label_grid(data, name, np.ones((count, 1), dtype=bool), of)[:, 0]
+
+
+def read_target(target: Any, count: int) -> Labels:
+    """Return a target for each query, from one label or a sequence of them."""
+    single = isinstance(target, Hashable) or getattr(target, "ndim", None) == 0
+    if single and isinstance(target, np.ndarray):
+        target = target.item()
+    return read_labels([[target]] * count if single else target, "target", count)
+
+
+def read_numbers(data: Any, name: str) -> Floats:
+    numbers = to_floats(_entries(data, name), name)
+    if numbers is None or numbers.shape[1:] not in ((), (1,)):
+        raise InputError(f"{name} must hold a single number per row.")
+    numbers = numbers.ravel()
+    for row in np.flatnonzero(~np.isfinite(numbers))[:1]:
+        raise InputError(f"{name} row {row} is {numbers[row]}, but must be a finite number.")
+    return numbers

@@ -1,0 +1,75 @@
+"""Every input of an evaluation, validated against the others."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cfcore.errors import InputError
+from cfcore.model import require_comparable
+from cfcore.parameters import Seed, validated
+from cfcore_series.inputs.columns import read_label_grid, read_labels, read_numbers
+from cfcore_series.inputs.queries import QUERY_INPUTS, Queries
+from cfcore_series.inputs.sets import read_matching_sets, read_sets
+from cfcore_series.series import Mask
+
+PER_QUERY_INPUTS = ("y", "y_cf", "target", "time_per_instance", "perturbed_inputs", "cf_sets")
+PER_TRAINING_INPUTS = ("y_train", "hardness_scores")
+STANDARD_INPUTS = frozenset({*QUERY_INPUTS, *PER_QUERY_INPUTS, *PER_TRAINING_INPUTS, "seed"})
+
+
+class Inputs(Queries):
+    """Each standard input is the attribute of its name: validated, or None."""
+
+    def __init__(self, X: Any, X_cf: Any, keywords: Mapping[str, Any]) -> None:
+        #: The keywords as they came, without those that were None.
+        self.given = given = {name: value for name, value in keywords.items() if value is not None}
+        super().__init__(X, **{name: given[name] for name in QUERY_INPUTS if name in given})
+        self.seed: int = validated(Seed, given.get("seed", 0), "seed")
+        #: ``(M, K, C, T)``, all NaN where an attempt failed.
+        self.attempts = read_sets(X_cf, "X_cf", self.X, self.form)
+        #: ``(M, K)``: which attempts gave a counterfactual.
+        self.found: Mask = ~np.isnan(self.attempts[:, :, 0, 0])
+        self._read_labels()
+        self._read_numbers()
+        self.perturbed_inputs = self.cf_sets = None
+        if "perturbed_inputs" in given and "cf_sets" in given:
+            both = read_matching_sets(given["perturbed_inputs"], given["cf_sets"], self.X, self.form)
+            self.perturbed_inputs, self.cf_sets = both
+
+    def _read_labels(self) -> None:
+        given = self.given
+        self.y = read_labels(given["y"], "y", len(self.X)) if "y" in given else None
+        self.y_cf = read_label_grid(given["y_cf"], "y_cf", self.found, "X") if "y_cf" in given else None
+        self.y_train = None
+        if "y_train" in given:
+            self.y_train = read_labels(given["y_train"], "y_train", self._train_size("y_train"), "X_train")
+        for name, labels in (("y", self.y), ("target", self.target), ("y_train", self.y_train)):
+            if labels is not None and self.y_cf is not None:
+                require_comparable(name, labels, "y_cf", self.y_cf)
+
+    def _read_numbers(self) -> None:
+        given = self.given
+        self.time_per_instance = self.hardness_scores = None
+        if "time_per_instance" in given:
+            self.time_per_instance = read_numbers(given["time_per_instance"], "time_per_instance")
+            for row in np.flatnonzero(self.time_per_instance < 0):
+                raise InputError(f"time_per_instance row {row} is negative: {self.time_per_instance[row]}.")
+        if "hardness_scores" in given:
+            self.hardness_scores = read_numbers(given["hardness_scores"], "hardness_scores")
+            count, due = len(self.hardness_scores), self._train_size("hardness_scores")
+            if count != due:
+                raise InputError(f"hardness_scores has {count} values but X_train has {due} rows.")
+
+    def _train_size(self, name: str) -> int:
+        if self.X_train is None:
+            raise InputError(f"{name} describes the rows of X_train, which was not given.")
+        return len(self.X_train)
+
+    def contents(self) -> dict[str, object]:
+        """Return the data by name, for hashing."""
+        data: dict[str, object] = {"X": self.X.values, "X_cf": self.attempts}
+        data["X_train"] = self.X_train.values if self.X_train else None
+        data |= {name: getattr(self, name) for name in (*PER_QUERY_INPUTS, *PER_TRAINING_INPUTS)}
+        data |= {name: value for name, value in self.given.items() if name not in STANDARD_INPUTS}
+        return {name: value for name, value in data.items() if value is not None}

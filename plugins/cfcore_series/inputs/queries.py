@@ -1,0 +1,58 @@
+"""The queries, and the inputs that are read in their light."""
+
+import dataclasses
+from typing import Any
+
+from cfcore.errors import InputError, suggest
+from cfcore.model import Labels, Model, require_comparable
+from cfcore.parameters import validated
+from cfcore_series.inputs.arrays import LAYOUT_HINT, read_series
+from cfcore_series.inputs.columns import read_target
+from cfcore_series.inputs.sets import require_same_columns
+from cfcore_series.series import Layout, SeriesSet
+
+DEFAULT_BATCH_SIZE = 1024
+QUERY_INPUTS = ("model", "X_train", "target", "layout", "batch_size")
+
+
+class Queries:
+    """What both making and scoring counterfactuals start from."""
+
+    def __init__(
+        self,
+        X: Any,
+        *,
+        model: Any = None,
+        X_train: Any = None,
+        target: Any = None,
+        layout: Layout | None = None,
+        batch_size: int = DEFAULT_BATCH_SIZE,
+    ) -> None:
+        layout = validated(Layout | None, layout, "layout")
+        self.X, self.form = read_series(X, "X", layout)
+        self.X_train: SeriesSet | None = None
+        listed = self.form.listed
+        if X_train is not None:
+            require_same_columns(X_train, "X_train", self.form)
+            self.X_train, train_form = read_series(X_train, "X_train", layout)
+            if self.X_train.channels != self.X.channels:
+                raise InputError(
+                    f"X_train has {self.X_train.channels} channels but X has {self.X.channels}. {LAYOUT_HINT}"
+                )
+            listed |= train_form.listed
+        #: A model that was fitted on a list of unequal series is given lists, and never padding.
+        self.model_form = dataclasses.replace(self.form, listed=listed)
+        self.model: Model | None = None
+        if model is not None:
+            self.model = Model(model, batch_size=batch_size, present=self.model_form.for_model)
+        self.target: Labels | None = None if target is None else read_target(target, len(self.X))
+        if self.target is not None and self.model and self.model.classes is not None:
+            require_known(self.target, self.model.classes)
+
+
+def require_known(target: Labels, classes: Labels) -> None:
+    require_comparable("target", target, "the model", classes)
+    known = set(classes)
+    for label in target:
+        if label not in known:
+            raise InputError(f"target {label!r} is not a class of the model. {suggest(label, classes)}")

@@ -1,0 +1,1 @@
+"""Compiled loops. Importing one imports numba, so do it where it is used."""

@@ -1,0 +1,141 @@
+"""The DTW recurrence, for many pairs at once.
+
+One pair's recurrence is serial, so each SIMD lane holds a different pair. Series are copied time-major,
+which makes a step of all the lanes one vector. The matrix is swept in strips of `ROWS` rows whose cells
+stay in registers; only the strip's last row goes to memory, in a single buffer.
+
+Series of unequal length share a sweep by ending in `PAD`. Matching PAD with PAD costs nothing, and with a
+real value overflows to infinity. So a path can only leave the real cells from their last corner, and then
+reaches the end of the padded matrix for free.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore.threads import thread_map
+from cfcore_series.kernels.compiling import inlined, kernel
+from cfcore_series.kernels.lanes import LANES, load, minimum, splat, store, vectors
+from cfcore_series.series import Indices, SeriesSet
+
+ROWS = 4
+PAD = 1e200
+
+_CELLS_PER_TASK = 2**24  # A few milliseconds: long beside a hand-over between threads, short for Ctrl-C.
+
+
+def least_costs(A: SeriesSet, i: Indices, B: SeriesSet, j: Indices, window: int | None) -> Floats:
+    """Return the least summed squared difference between ``A[i[n]]`` and ``B[j[n]]`` for each n."""
+    order: Indices | slice = slice(None)
+    if A.ragged or B.ragged:
+        # A sweep is as large as its longest series, and has one band, which the length difference decides.
+        a, b = A.lengths[i], B.lengths[j]
+        order = np.lexsort((b, a // 16 if window is None else a - b))
+    i, j = i[order], j[order]
+    costs = np.empty(len(i))
+    step = LANES * max(1, _CELLS_PER_TASK // (A.values[0].size * B.values.shape[-1] * LANES))
+    channels = A.channels if A.channels > 1 else None
+
+    def task(start: int) -> None:
+        part = slice(start, start + step)
+        _fill_costs(A.values, A.lengths, i[part], B.values, B.lengths, j[part], window, channels, costs[part])
+
+    thread_map(task, range(0, len(i), step))
+    costs[order] = costs.copy()
+    return costs
+
+
+@kernel
+def _fill_costs(
+    A: Floats,
+    a_lengths: Indices,
+    i: Indices,
+    B: Floats,
+    b_lengths: Indices,
+    j: Indices,
+    window: int | None,
+    channels: int | None,
+    costs: Floats,
+) -> None:
+    """numba compiles this apart for None as `window` and as `channels`, without the branches on them."""
+    a = vectors((A.shape[2] + ROWS) * A.shape[1])
+    b = vectors((B.shape[2] + ROWS) * B.shape[1])
+    row = vectors(B.shape[2] + ROWS + 1)
+    start = 0
+    while start < len(costs):
+        height, width = a_lengths[i[start]], b_lengths[j[start]]
+        excess, mixed, stop = width - height, False, start + 1
+        while stop < min(start + LANES, len(costs)):
+            n, m = a_lengths[i[stop]], b_lengths[j[stop]]
+            if window is not None and m - n != excess:
+                break
+            mixed |= n != height or m != width
+            height, width, stop = max(height, n), max(width, m), stop + 1
+        # A lane must pad both of its series or neither, and rows must fill whole strips.
+        padding = mixed + -(height + mixed) % ROWS
+        _gather(A, a_lengths, i, start, stop, height + padding, a)
+        _gather(B, b_lengths, j, start, stop, width + padding, b)
+        _sweep(a, height + padding, b, width + padding, row, window, channels)
+        for pair in range(start, stop):
+            costs[pair] = row[(width + padding) * LANES + pair - start]
+        start = stop
+
+
+@kernel
+def _gather(X: Floats, lengths: Indices, rows: Indices, start: int, stop: int, steps: int, out: Floats) -> None:
+    """Lay out series as (step, channel, lane). Lanes left over repeat the last one."""
+    channels = X.shape[1]
+    for lane in range(LANES):
+        series = rows[min(start + lane, stop - 1)]
+        for channel in range(channels):
+            values = X[series, channel]
+            # Unsigned indices spare numba its check for negative ones.
+            for step in range(lengths[series]):
+                out[np.uintp((step * channels + channel) * LANES + lane)] = values[step]
+            for step in range(lengths[series], steps):
+                out[np.uintp((step * channels + channel) * LANES + lane)] = PAD
+
+
+@kernel
+def _sweep(
+    a: Floats, height: int, b: Floats, width: int, row: Floats, window: int | None, channels: int | None
+) -> None:
+    """Leave the matrix's last row in `row`, whose first vector is the border left of column 0."""
+    infinity = splat(np.inf)
+    for column in range(width + 1):
+        store(row, column * LANES, infinity)
+    # Cell (r, c) is in the band if low <= c - r <= high.
+    low, high = -height, width
+    if window is not None:
+        low, high = min(0, width - height) - window, max(0, width - height) + window
+    for r in range(0, height, ROWS):
+        first = max(0, r + low)
+        corner = splat(0.0) if r == 0 else load(row, first * LANES)
+        left0 = left1 = left2 = left3 = infinity
+        for c in range(first, min(width, r + ROWS + high)):
+            above = load(row, (c + 1) * LANES)
+            cell0 = _cell(a, r, b, c, channels, minimum(minimum(corner, above), left0))
+            if window is not None and c - r > high:
+                cell0 = infinity
+            cell1 = _cell(a, r + 1, b, c, channels, minimum(minimum(left0, left1), cell0))
+            if window is not None and not low <= c - r - 1 <= high:
+                cell1 = infinity
+            cell2 = _cell(a, r + 2, b, c, channels, minimum(minimum(left1, left2), cell1))
+            if window is not None and not low <= c - r - 2 <= high:
+                cell2 = infinity
+            cell3 = _cell(a, r + 3, b, c, channels, minimum(minimum(left2, left3), cell2))
+            if window is not None and c - r - 3 < low:
+                cell3 = infinity
+            store(row, (c + 1) * LANES, cell3)
+            corner, left0, left1, left2, left3 = above, cell0, cell1, cell2, cell3
+
+
+@inlined
+def _cell(a: Floats, r: int, b: Floats, c: int, channels: int | None, best: Any) -> Any:
+    """Return `best` plus the squared difference between step `r` of `a` and step `c` of `b`."""
+    count = 1 if channels is None else channels
+    for channel in range(count):
+        difference = load(a, (r * count + channel) * LANES) - load(b, (c * count + channel) * LANES)
+        best = difference * difference + best
+    return best

@@ -1,0 +1,94 @@
+"""How values per pair become a score, over all counterfactuals or over some of them."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import TypeAlias
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore.stats import Interval, bootstrap_interval, wilson_interval
+from cfcore_series.series import Mask
+
+#: Reduces ``(..., queries, values per query)`` to ``(...)``. NaN stands for no value.
+Statistic: TypeAlias = Callable[[Floats], Floats]
+
+NOTHING_TO_SCORE = "no counterfactual could be scored"
+
+
+@dataclasses.dataclass(frozen=True)
+class Estimate:
+    """A score's value, and what is needed to report on it."""
+
+    value: float
+    n: int
+    #: The column of ``cases``: a value for each of the M queries, NaN for those left out.
+    per_query: Floats | None = None
+    #: Takes a seed. It is called only where an interval is shown.
+    interval: Callable[[int], Interval | None] = lambda seed: None
+    reason: str | None = None
+
+
+#: Gives the estimate over the attempts that an ``(M, K)`` mask chooses.
+Measurement: TypeAlias = Callable[[Mask], Estimate]
+
+
+def known_mean(values: Floats, axis: int | tuple[int, ...]) -> Floats:
+    """Return the mean of the values that aren't NaN, and NaN where none is."""
+    known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.where(known, values, 0).sum(axis) / known.sum(axis))
+
+
+def pooled_mean(units: Floats) -> Floats:
+    return known_mean(units, (-2, -1))
+
+
+def pooled_p95(units: Floats) -> Floats:
+    """numpy's linear percentile. Its nanpercentile would loop over resamples in Python."""
+    ordered = np.sort(units.reshape(*units.shape[:-2], -1))  # NaN goes last.
+    position = 0.95 * (np.count_nonzero(~np.isnan(ordered), axis=-1, keepdims=True) - 1)
+    low, high = (np.take_along_axis(ordered, step(position).astype(np.intp), -1) for step in (np.floor, np.ceil))
+    return np.asarray(low + (high - low) * (position % 1))[..., 0]
+
+
+def estimate(
+    units: Floats, statistic: Statistic = pooled_mean, *, empty: float = np.nan, reason: str = NOTHING_TO_SCORE
+) -> Estimate:
+    """Apply `statistic` to ``(M, values per query)``, resampling queries. With no value, give `empty`."""
+    scored = ~np.isnan(units).all(axis=1)
+    per_query = np.full(len(units), np.nan)
+    if not scored.any():
+        return Estimate(empty, 0, per_query, reason=reason)
+    units = units[scored]
+    per_query[scored] = statistic(units[:, np.newaxis])
+    interval = functools.partial(bootstrap_interval, units, statistic)
+    return Estimate(float(statistic(units)), len(units), per_query, interval)
+
+
+def query_means(grid: Floats, chosen: Mask) -> Floats:
+    """Return, as a column, each query's mean over its chosen attempts."""
+    return known_mean(np.where(chosen, grid, np.nan), 1)[:, np.newaxis]
+
+
+def mean_of(grid: Floats) -> Measurement:
+    """Average an ``(M, K)`` grid over each query's attempts, then over the queries."""
+    return lambda chosen: estimate(query_means(grid, chosen))
+
+
+def share_of(grid: Floats) -> Measurement:
+    """Like `mean_of`, for a grid of 0 and 1."""
+
+    def measure(chosen: Mask) -> Estimate:
+        means = query_means(grid, chosen)
+        share = estimate(means)
+        if not share.n or (means % 1 > 0).any():
+            return share
+        return dataclasses.replace(share, interval=lambda seed: wilson_interval(int(np.nansum(means)), share.n))
+
+    return measure
+
+
+def undefined(reason: str, value: float = np.nan) -> Measurement:
+    return lambda chosen: Estimate(value, 0, np.full(len(chosen), np.nan), reason=reason)

@@ -1,0 +1,1 @@
+"""The metrics. Each is its parameters, and arithmetic on a shared `Pairs`."""

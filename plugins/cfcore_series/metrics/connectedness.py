@@ -1,0 +1,68 @@
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from cfcore.components import Use, named
+from cfcore.contracts import Distance
+from cfcore.parameters import Count, Number, component
+from cfcore_series.measurements import Measurement, share_of
+from cfcore_series.metrics.base import SeriesMetric, missing_classes
+from cfcore_series.neighbours import nearest
+from cfcore_series.pairs import Pairs
+from cfcore_series.series import SeriesSet
+
+
+@component
+class Connectedness(SeriesMetric):
+    """The share of counterfactuals within reach of their class's training data (Laugel et al. 2019).
+
+    Among the training series predicted as f(c), those within e of each other are joined. A counterfactual
+    counts if it is within e of a series in a large enough component.
+
+    quantile: e is this quantile of the series' nearest-neighbour distances.
+    min_component_size: how many series make a component large enough.
+    distance: any distance.
+    """
+
+    quantile: Annotated[Number, Field(ge=0, le=1)] = 0.9
+    min_component_size: Count = 2
+    distance: Use[Distance] = named("dtw")
+
+    better = "higher"
+    needs = ("X_train",)
+    positional = ("X_train", "model", "y_train")
+
+    def name(self) -> str:
+        return "connectedness"
+
+    def missing(self, pairs: Pairs) -> list[str]:
+        return missing_classes(pairs)
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        assert pairs.X_train
+        connected = np.zeros(len(pairs.cf), dtype=bool)
+        for label, members, train in pairs.classes_of_cf():
+            if train.sum() < 2:
+                pairs.note(
+                    f"connectedness: class {label!r} has fewer than 2 training series, "
+                    f"so its {members.sum()} counterfactuals count as unconnected."
+                )
+                continue
+            kept, reach = self._manifold(pairs.X_train[train])
+            if len(kept):
+                connected[members] = nearest(self.distance, pairs.cf[members], kept, k=1).distances[:, 0] <= reach
+        return share_of(pairs.grid(connected))
+
+    def _manifold(self, train: SeriesSet) -> tuple[SeriesSet, float]:
+        """Return the series in large enough components, and e."""
+        from scipy.sparse import coo_array, csgraph
+
+        # A series' s - 1 nearest are enough: if it has more within e, its component has size s already.
+        neighbours = nearest(self.distance, train, k=min(max(1, self.min_component_size - 1), len(train) - 1))
+        reach = float(np.quantile(neighbours.distances[:, 0], self.quantile))
+        joined = neighbours.distances <= reach
+        edges = (np.nonzero(joined)[0], neighbours.indices[joined])
+        graph = coo_array((np.ones(joined.sum()), edges), shape=(len(train), len(train)))
+        _, components = csgraph.connected_components(graph, directed=False)
+        return train[np.bincount(components)[components] >= self.min_component_size], reach

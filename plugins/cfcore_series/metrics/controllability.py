@@ -1,0 +1,66 @@
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from cfcore.contracts import Floats
+from cfcore.errors import located
+from cfcore.parameters import Count, Items, Number, Seed, component
+from cfcore.progress import progress
+from cfcore_series.measurements import Measurement, mean_of
+from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.pairs import Pairs
+
+_FRACTIONS = (0.1, 0.2, 0.3, 0.4, 0.5)
+_Fraction = Annotated[Number, Field(gt=0, le=1)]
+
+
+@component
+class Controllability(SeriesMetric):
+    """How often undoing part of the change brings back the original prediction (Verma et al. 2024).
+
+    For each fraction q, a trial reverts max(1, round(q n)) of the n changed cells at random. The score is
+    the share of trials predicted as f(x). An invalid counterfactual scores 0.
+
+    revert_fractions: the values of q.
+    n_samples: trials for each fraction.
+    random_state: the seed. None takes the run's.
+    """
+
+    revert_fractions: Items[_Fraction] | None = _FRACTIONS
+    n_samples: Count = 10
+    random_state: Seed | None = None
+
+    better = "higher"
+    needs = ("model",)
+    positional = ("model",)
+
+    def name(self) -> str:
+        return "controllability"
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        assert pairs.model
+        flipped = pairs.valid & (pairs.cf_labels != pairs.original_labels)
+        probed = np.flatnonzero(flipped & pairs.changed().any(axis=(1, 2)))
+        scores = np.zeros(len(pairs.cf))
+        fractions = np.repeat(self.revert_fractions or _FRACTIONS, self.n_samples)
+        step = max(1, pairs.model.batch_size // len(fractions))
+        with progress("trials", len(probed)) as advance, located("A partly reverted counterfactual"):
+            for start in range(0, len(probed), step):
+                batch = probed[start : start + step]
+                trials = np.concatenate([self._trials(pairs, pair, fractions) for pair in batch])
+                labels = pairs.model.predict(trials).reshape(len(batch), -1)
+                scores[batch] = (labels == pairs.original_labels[batch, np.newaxis]).mean(axis=1)
+                advance(len(batch))
+        return mean_of(pairs.grid(scores))
+
+    def _trials(self, pairs: Pairs, pair: int, fractions: Floats) -> Floats:
+        # A stream for each pair makes its trials the same at any batch size, and whatever other pairs do.
+        seed = pairs.seed if self.random_state is None else self.random_state
+        rng = np.random.default_rng([seed, pairs.query[pair], pairs.slot[pair]])
+        changed = pairs.changed()[pair]
+        n = int(changed.sum())
+        counts = np.maximum(1, np.round(fractions * n))
+        reverted = np.zeros((len(fractions), *changed.shape), dtype=bool)
+        reverted[:, changed] = rng.permuted(np.arange(n) < counts[:, np.newaxis], axis=1)
+        return np.asarray(np.where(reverted, pairs.originals.values[pair], pairs.cf.values[pair]))

@@ -1,0 +1,83 @@
+"""Metrics of which cells were changed."""
+
+from types import MappingProxyType
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from cfcore.contracts import Floats
+from cfcore.parameters import Number, component
+from cfcore_series.measurements import Estimate, Measurement, estimate, mean_of, query_means
+from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.pairs import ATOL, RTOL, Pairs
+from cfcore_series.series import Mask
+
+Tolerance = Annotated[Number, Field(ge=0, allow_inf_nan=False)]
+
+
+@component
+class Sparsity(SeriesMetric):
+    """The mean share of changed cells (Mothilal et al. 2020).
+
+    atol, rtol: a cell is changed unless |x - c| <= atol + rtol |x|.
+    """
+
+    atol: Tolerance = ATOL
+    rtol: Tolerance = RTOL
+
+    better = "lower"
+
+    def name(self) -> str:
+        return "sparsity"
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        changed = pairs.changed(self.atol, self.rtol).sum(axis=(1, 2))
+        return mean_of(pairs.grid(changed / (pairs.cf.channels * pairs.cf.lengths)))
+
+
+@component
+class Contiguity(SeriesMetric):
+    """The mean of 1 / max(r, 1), for r runs of edited steps: one block scores 1 (Delaney et al. 2021).
+
+    scale: "length" gives 1 - r / T, as in tables made with tscf-eval.
+    """
+
+    scale: Literal["runs", "length"] = "runs"
+
+    better = "higher"
+
+    def name(self) -> str:
+        return "contiguity"
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        runs = pairs.edit_runs
+        return mean_of(pairs.grid(1 / np.maximum(runs, 1) if self.scale == "runs" else 1 - runs / pairs.cf.lengths))
+
+
+@component
+class Composition(SeriesMetric):
+    """How edits fall into runs of steps (Delaney et al. 2021; Ates et al. 2021).
+
+    mean_n_segments is the mean number of runs; mean_avg_segment_len the mean of edited steps per run;
+    composition the second over the first. With no edit, each is 0.
+    """
+
+    better = MappingProxyType({"mean_n_segments": "lower", "mean_avg_segment_len": None, "composition": "higher"})
+
+    def name(self) -> str:
+        return "composition"
+
+    def measure(self, pairs: Pairs) -> dict[str, Measurement]:
+        runs = pairs.grid(pairs.edit_runs)
+        lengths = pairs.grid(pairs.edited_steps.sum(axis=1) / np.maximum(pairs.edit_runs, 1))
+
+        def ratio(chosen: Mask) -> Estimate:
+            return estimate(np.hstack([query_means(lengths, chosen), query_means(runs, chosen)]), _ratio_of_sums)
+
+        return {"mean_n_segments": mean_of(runs), "mean_avg_segment_len": mean_of(lengths), "composition": ratio}
+
+
+def _ratio_of_sums(units: Floats) -> Floats:
+    lengths, runs = units[..., 0].sum(axis=-1), units[..., 1].sum(axis=-1)
+    return np.asarray(lengths / np.where(runs > 0, runs, 1))

@@ -1,0 +1,39 @@
+import dataclasses
+
+import numpy as np
+
+from cfcore.parameters import component
+from cfcore_series.measurements import Estimate, Measurement, estimate, mean_of, undefined
+from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.pairs import Pairs
+from cfcore_series.series import Mask
+
+
+@component
+class Efficiency(SeriesMetric):
+    """The mean of time_per_instance, in seconds (Li et al. 2023). Time spent on a failed attempt counts."""
+
+    better = "lower"
+    positional = ("time_per_instance",)
+
+    def name(self) -> str:
+        return "efficiency_time_s"
+
+    def unsuited(self, pairs: Pairs) -> list[str]:
+        return ["time_per_instance"] if pairs.time_per_instance is None else []
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        if pairs.time_per_instance is None or not len(pairs.time_per_instance):
+            return undefined("no time_per_instance was given", 0.0)
+        times = pairs.time_per_instance[:, np.newaxis]
+        if len(times) == len(pairs.X):
+            return mean_of(times)
+        mismatch = f"time_per_instance has {len(times)} values for {len(pairs.X)} queries"
+        pairs.note(f"{mismatch}: efficiency_time_s is their mean, and they are not matched to queries.")
+
+        def unmatched(chosen: Mask) -> Estimate:
+            if chosen.all():
+                return dataclasses.replace(estimate(times), per_query=None)
+            return Estimate(np.nan, 0, reason=mismatch)
+
+        return unmatched

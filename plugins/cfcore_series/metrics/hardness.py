@@ -1,0 +1,52 @@
+from typing import Literal
+
+import numpy as np
+
+from cfcore.components import Use, named
+from cfcore.contracts import Distance, Floats
+from cfcore.parameters import Count, component
+from cfcore_series.measurements import Measurement, mean_of
+from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.neighbours import nearest
+from cfcore_series.pairs import Pairs
+from cfcore_series.series import SeriesSet
+
+
+@component
+class CounterfactualHardness(SeriesMetric):
+    """How hard to classify the training series around the counterfactuals are: the mean of h(c).
+
+    h(u) aggregates the given hardness_scores over u's nearest training series.
+
+    k: how many of them.
+    aggregate: "mean" or "max".
+    relative: give the mean of h(c) - h(x).
+    distance: any distance.
+    """
+
+    k: Count = 5
+    aggregate: Literal["mean", "max"] = "mean"
+    relative: bool = False
+    distance: Use[Distance] = named("dtw")
+
+    better = "lower"
+    needs = ("X_train", "hardness_scores")
+    positional = needs
+
+    def name(self) -> str:
+        return "cf_hardness_relative" if self.relative else "cf_hardness"
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        hardness = self._around(pairs.cf, pairs)
+        if self.relative:
+            hardness -= self._around(pairs.X, pairs)[pairs.query]
+        return mean_of(pairs.grid(hardness))
+
+    def _around(self, series: SeriesSet, pairs: Pairs) -> Floats:
+        assert pairs.X_train
+        assert pairs.hardness_scores is not None
+        k = min(self.k, len(pairs.X_train))
+        if k < self.k:
+            pairs.note(f"{self.name()}: k is {self.k}, but there are only {k} training series.")
+        scores = pairs.hardness_scores[nearest(self.distance, series, pairs.X_train, k=k).indices]
+        return np.asarray(scores.mean(axis=1) if self.aggregate == "mean" else scores.max(axis=1))

@@ -1,0 +1,52 @@
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, ValidationInfo, field_validator
+
+from cfcore.components import Use, full_name, named
+from cfcore.contracts import Distance
+from cfcore.errors import InputError
+from cfcore.parameters import Number, component, given
+from cfcore_series.distance_memo import picked
+from cfcore_series.measurements import Measurement, mean_of
+from cfcore_series.metrics.base import SeriesMetric, distance_label
+from cfcore_series.pairs import Pairs
+
+
+@component
+class Proximity(SeriesMetric):
+    """The mean of 1 / (1 + d(x, c)) (Delaney et al. 2021).
+
+    p: the order of the lp distance. Given alone, it selects that distance.
+    distance: any distance. The default is dtw, or lp if p is given.
+    """
+
+    p: Annotated[Number, Field(gt=0)] | None = None
+    distance: Use[Distance] = named(None)
+
+    better = "higher"
+
+    @field_validator("distance", mode="before")
+    @classmethod
+    def _apply_p(cls, spec: Any, info: ValidationInfo) -> Any:
+        p = info.data.get("p")
+        if p is None:
+            return "dtw" if spec is None else spec
+        return {"use": "lp", "p": p} if spec in (None, "lp", {"use": "lp"}) else spec
+
+    def __post_init__(self) -> None:
+        if self.p is not None and self._is_lp and given(self.distance)["p"] != self.p:
+            raise InputError(f"p={self.p:g} contradicts the distance {self.distance}.")
+
+    @property
+    def _is_lp(self) -> bool:
+        return full_name(self.distance) == "lp"
+
+    def name(self) -> str:
+        return f"proximity_{distance_label(self.distance)}"
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        if self.p is not None and not self._is_lp:
+            pairs.note(f"{self.name()}: p={self.p:g} was not used, as it belongs to the lp distance.")
+        distances = picked(self.distance, pairs.X, pairs.query, pairs.cf, np.arange(len(pairs.cf)))
+        return mean_of(pairs.grid(1 / (1 + distances)))

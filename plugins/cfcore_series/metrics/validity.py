@@ -1,0 +1,53 @@
+from typing import Literal
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore.parameters import component
+from cfcore_series.measurements import Measurement, mean_of, share_of
+from cfcore_series.metrics.base import SeriesMetric, missing_probabilities
+from cfcore_series.pairs import Pairs
+
+
+@component
+class Validity(SeriesMetric):
+    """The share of counterfactuals that change the prediction, or reach `target` (Li et al. 2023).
+
+    Without a model, y_cf is compared with y. A failed attempt scores 0.
+
+    mode: "soft" gives the mean of clip(P_t(c) - P_t(x), 0, 1), where t is the target, or else the
+        likeliest class of c other than f(x).
+    """
+
+    mode: Literal["hard", "soft"] = "hard"
+
+    better = "higher"
+    positional = ("model", "y", "y_cf")
+
+    def name(self) -> str:
+        return "validity" if self.mode == "hard" else "validity_soft"
+
+    def missing(self, pairs: Pairs) -> list[str]:
+        if self.mode == "soft" and pairs.model:
+            return missing_probabilities(pairs)
+        return [] if pairs.has_labels else ["model (or y and y_cf)"]
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        if self.mode == "soft":
+            if pairs.model:
+                return mean_of(pairs.grid(_gains(pairs), failed=0))
+            pairs.note("validity_soft is the hard validity here: without a model there are no probabilities.")
+        return share_of(pairs.grid(pairs.valid, failed=0))
+
+
+def _gains(pairs: Pairs) -> Floats:
+    before, after = pairs.probabilities
+    columns_of = pairs.predictions[0].columns
+    rows = np.arange(len(after))
+    if pairs.target is not None:
+        towards = columns_of(pairs.target[pairs.query])
+    else:
+        others = after.copy()
+        others[rows, columns_of(pairs.original_labels)] = -np.inf
+        towards = others.argmax(axis=1)
+    return np.asarray(np.clip((after - before)[rows, towards], 0, 1))

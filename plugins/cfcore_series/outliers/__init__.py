@@ -1,0 +1,1 @@
+"""Outlier detectors, the methods of the Plausibility metric."""

@@ -1,0 +1,86 @@
+"""Matrix profiles of series against a training set."""
+
+import warnings
+from typing import Literal
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from cfcore.contracts import Floats
+from cfcore.progress import progress
+from cfcore.threads import thread_map
+from cfcore_series.series import SeriesSet
+
+Backend = Literal["native", "stumpy"]
+
+_SERIES_AT_ONCE = 64
+_CELLS_AT_ONCE = 2**20
+
+
+class Profiler:
+    """Gives each window of a series its distance to the nearest training window of the same channel."""
+
+    def __init__(self, train: SeriesSet, window: int, normalize: bool, backend: Backend) -> None:
+        self.train, self.window, self.normalize, self.backend = train, window, normalize, backend
+        # Each channel's series end to end. No window can match across the infinity that follows each.
+        spaced = np.pad(train.values, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan)
+        self._reference = np.nan_to_num(spaced, nan=np.inf).transpose(1, 0, 2)
+
+    def profiles(self, series: SeriesSet | None = None) -> list[Floats]:
+        """Return a ``(C, windows)`` profile per series; by default, of each training series without itself."""
+        trimmed = (series or self.train).trimmed()
+
+        def profile(row: int) -> Floats:
+            reference = np.delete(self._reference, row, axis=1) if series is None else self._reference
+            channels = zip(trimmed[row], reference, strict=True)
+            return np.array([self._profile(values, others.ravel()) for values, others in channels])
+
+        # stumpy and matrix products run threads of their own.
+        own_threads = self.backend == "stumpy" or self.normalize
+        profiles: list[Floats] = []
+        with progress("matrix profiles", len(trimmed)) as advance:
+            for start in range(0, len(trimmed), _SERIES_AT_ONCE):
+                rows = range(len(trimmed))[start : start + _SERIES_AT_ONCE]
+                profiles += map(profile, rows) if own_threads else thread_map(profile, rows)
+                advance(len(rows))
+        return profiles
+
+    def _profile(self, values: Floats, reference: Floats) -> Floats:
+        if self.backend == "stumpy":
+            return _stumpy_profile(values, reference, self.window, self.normalize)
+        if self.normalize:
+            return _normalised_profile(values, reference, self.window)
+        from cfcore_series.kernels.profile import euclidean_profile
+
+        return euclidean_profile(values, reference, self.window)
+
+
+def z_normalised(rows: Floats) -> Floats:
+    """Give each row mean 0 and standard deviation 1. A constant row becomes zeros."""
+    varies = np.ptp(rows, axis=1, keepdims=True) > 0
+    centred = rows - rows.mean(axis=1, keepdims=True)
+    return np.asarray(centred / np.where(varies, centred.std(axis=1, keepdims=True), np.inf))
+
+
+def _normalised_profile(values: Floats, reference: Floats, window: int) -> Floats:
+    from sklearn.metrics.pairwise import euclidean_distances
+
+    own = z_normalised(sliding_window_view(values, window))
+    others = sliding_window_view(reference, window)
+    profile = np.full(len(own), np.inf)
+    step = max(1, _CELLS_AT_ONCE // len(values))
+    for start in range(0, len(others), step):
+        block = others[start : start + step]
+        if len(block := block[np.isfinite(block).all(axis=1)]):
+            profile = np.minimum(profile, euclidean_distances(own, z_normalised(block), squared=True).min(axis=1))
+    return np.asarray(np.sqrt(profile))
+
+
+def _stumpy_profile(values: Floats, reference: Floats, window: int, normalize: bool) -> Floats:
+    import stumpy
+
+    with warnings.catch_warnings():
+        # stumpy takes windows that also stand in the training set for a mistaken self-join.
+        warnings.filterwarnings("ignore", category=UserWarning, module="stumpy")
+        profile = stumpy.stump(values, window, reference, ignore_trivial=False, normalize=normalize)
+    return np.array(profile[:, 0], dtype=np.float64)

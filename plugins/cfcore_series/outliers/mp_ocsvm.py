@@ -1,0 +1,100 @@
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field
+
+from cfcore.contracts import Floats, OutlierDetector, SeriesBatch
+from cfcore.errors import InputError
+from cfcore.parameters import Integer, Number, component
+from cfcore_series.inputs.arrays import as_series
+from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised
+from cfcore_series.outliers.training import duplicate_notes, require_two
+from cfcore_series.series import Mask, SeriesSet
+from cfcore_series.windows import window_for
+
+_FULL = 'mp_ocsvm with window="full"'
+_ROWS_AT_ONCE = 256
+
+
+@component
+class MatrixProfileOCSVM(OutlierDetector):
+    """A one-class SVM on the matrix profile (Yeh et al. 2016).
+
+    Each window gets its Euclidean distance to the nearest training window of its channel. The features
+    are the mean and maximum of those, minus the training median, over the training standard deviation,
+    floored at 0. A series whose features are all 0 is an inlier; the SVM judges the others.
+
+    window: steps in a window; None gives max(4, T // 10). "full" reproduces tscf-eval: the one feature
+        is a z-normalised series' mean distance to the training series.
+    nu: about the share of the training series that the SVM rejects.
+    normalize: z-normalise the windows. That hides faults of scale and offset.
+    backend: "native", or "stumpy" for the same profile from that library.
+    """
+
+    window: Annotated[Integer, Field(ge=3)] | Literal["full"] | None = None
+    nu: Annotated[Number, Field(gt=0, lt=1)] = 0.05
+    normalize: bool = False
+    backend: Backend = "native"
+
+    def __post_init__(self) -> None:
+        if self.window == "full" and self.backend != "native":
+            raise InputError('window="full" computes no matrix profile, so it takes no backend.')
+
+    def fit(self, X: SeriesBatch) -> "FittedProfiles | FittedWholeSeries":
+        given = as_series(X, "X")
+        train = given.distinct()  # A twin would give a series a profile of zeros.
+        require_two("mp_ocsvm", train)
+        if self.window == "full":
+            return FittedWholeSeries(given, self.nu)
+        window = window_for("mp_ocsvm", self.window, int(train.lengths.min()))
+        profiler = Profiler(train, window, self.normalize, self.backend)
+        return FittedProfiles(profiler, self.nu, duplicate_notes(given, train))
+
+
+class FittedProfiles:
+    def __init__(self, profiler: Profiler, nu: float, notes: list[str]) -> None:
+        self.profiler = profiler
+        self.notes = notes
+        summaries = self._summaries(None)
+        self._median = np.median(summaries, axis=0)
+        # Where training series don't vary, anything beyond rounding is far out.
+        self._scale = np.maximum(summaries.std(axis=0), 1e-12 * np.nanmax(np.abs(profiler.train.values)))
+        self._svm = _fit_svm(self._features(summaries), nu)
+
+    def _summaries(self, series: SeriesSet | None) -> Floats:
+        return np.array([(profile.mean(), profile.max()) for profile in self.profiler.profiles(series)])
+
+    def _features(self, summaries: Floats) -> Floats:
+        return np.asarray(np.maximum((summaries - self._median) / self._scale, 0))
+
+    def is_inlier(self, X: SeriesBatch) -> Mask:
+        series = as_series(X, "X")
+        window_for("mp_ocsvm", self.profiler.window, int(series.lengths.min()))
+        features = self._features(self._summaries(series))
+        # An RBF boundary can exclude its own centre.
+        return np.asarray(~features.any(axis=1) | (self._svm.predict(features) == 1))
+
+
+class FittedWholeSeries:
+    def __init__(self, train: SeriesSet, nu: float) -> None:
+        self._length = int(train.lengths[0])
+        self._train = z_normalised(train.flat(_FULL))
+        self._svm = _fit_svm(self._features(train), nu)
+
+    def _features(self, series: SeriesSet) -> Floats:
+        from scipy.spatial.distance import cdist
+
+        rows = z_normalised(series.flat(_FULL, self._length))
+        blocks = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
+        return np.concatenate([cdist(block, self._train).mean(axis=1, keepdims=True) for block in blocks])
+
+    def is_inlier(self, X: SeriesBatch) -> Mask:
+        return np.asarray(self._svm.predict(self._features(as_series(X, "X"))) == 1)
+
+
+def _fit_svm(features: Floats, nu: float) -> Any:
+    from sklearn.svm import OneClassSVM
+
+    svm = OneClassSVM(nu=nu)
+    svm.random_state = 0  # It has no use for a seed, but would draw one from numpy's global state.
+    return svm.fit(features)

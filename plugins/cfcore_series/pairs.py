@@ -1,0 +1,149 @@
+"""Queries with their counterfactuals, and what metrics share of them."""
+
+import functools
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cfcore.contracts import Floats
+from cfcore.errors import located
+from cfcore.model import Labels, Predictions, require_comparable
+from cfcore_series.inputs.evaluation import Inputs
+from cfcore_series.inputs.queries import require_known
+from cfcore_series.series import Indices, Mask, SeriesSet
+
+ATOL = 1e-8
+RTOL = 1e-5
+
+
+class Pairs(Inputs):
+    """M queries with K attempts each, of which P gave a counterfactual.
+
+    Arrays "per pair" have P rows, in the order of `cf`; `grid` lays them out as ``(M, K)``.
+    Predictions and change masks are computed on first use, and once.
+    """
+
+    def __init__(self, X: Any, X_cf: Any, keywords: Mapping[str, Any]) -> None:
+        super().__init__(X, X_cf, keywords)
+        #: For each pair, its query and which of that query's attempts it is.
+        self.query, self.slot = np.nonzero(self.found)
+        self.originals = self.X[self.query]
+        self.cf = SeriesSet(self.attempts[self.found], self.originals.lengths)
+        self.notes: list[str] = []
+        self._changed: dict[tuple[float, float], Mask] = {}
+        if failed := self.found.size - len(self.cf):
+            self.note(
+                f"{failed} of {self.found.size} counterfactuals are failed attempts (None or all NaN): "
+                "they count as invalid, and other metrics leave them out."
+            )
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def grid(self, per_pair: ArrayLike, failed: float = np.nan) -> Floats:
+        """Lay out a value per pair as ``(M, K)``, with `failed` where the attempt was."""
+        grid = np.full(self.found.shape, failed)
+        grid[self.found] = per_pair
+        return grid
+
+    def changed(self, atol: float = ATOL, rtol: float = RTOL) -> Mask:
+        """Return the ``(P, C, T)`` mask of changed cells. Padding never is one: NaN compares false."""
+        if (atol, rtol) not in self._changed:
+            x = self.originals.values
+            self._changed[atol, rtol] = np.abs(x - self.cf.values) > atol + rtol * np.abs(x)
+        return self._changed[atol, rtol]
+
+    @functools.cached_property
+    def edited_steps(self) -> Mask:
+        return np.asarray(self.changed().any(axis=1))
+
+    @functools.cached_property
+    def edit_runs(self) -> Indices:
+        """How many runs of edited steps each pair has."""
+        edited = self.edited_steps
+        return np.asarray(edited[:, 0] + (edited[:, 1:] & ~edited[:, :-1]).sum(axis=1))
+
+    @functools.cached_property
+    def predictions(self) -> tuple[Predictions, Predictions]:
+        """The model's answers for the M queries and for the P counterfactuals."""
+        assert self.model
+        return self.model.predictions(self.X.values), self.model.predictions(self.cf.values)
+
+    def _reading_cf(self) -> AbstractContextManager[None]:
+        row_for_row = self.found.shape[1] == 1 and self.found.all()
+        return located("X_cf" if row_for_row else "X_cf (rows count only the counterfactuals found, in order)")
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether the inputs say which counterfactuals are valid."""
+        return bool(self.model) or (self.y_cf is not None and not (self.y is None and self.target is None))
+
+    @property
+    def has_probabilities(self) -> bool:
+        if not self.model:
+            return False
+        of_queries, of_cf = self.predictions
+        return of_queries.has_probabilities and (not self.cf or of_cf.has_probabilities)
+
+    @functools.cached_property
+    def original_labels(self) -> Labels:
+        """f(x) per pair: from the model if there is one, else from ``y``."""
+        if self.model:
+            with located("X"):
+                return self.predictions[0].labels[self.query]
+        assert self.y is not None
+        return self.y[self.query]
+
+    @functools.cached_property
+    def cf_labels(self) -> Labels:
+        """f(c) per pair: from the model if there is one, else from ``y_cf``."""
+        if not self.model:
+            assert self.y_cf is not None
+            return self.y_cf[self.found]
+        if self.y_cf is not None:
+            self.note("Labels come from the model: y_cf was not used to judge the counterfactuals.")
+        with self._reading_cf():
+            return self.predictions[1].labels
+
+    @functools.cached_property
+    def train_labels(self) -> Labels:
+        """f of each training series: from the model if there is one, else from ``y_train``."""
+        if self.model and self.X_train:
+            with located("X_train"):
+                return self.model.predict(self.X_train.values)
+        assert self.y_train is not None
+        return self.y_train
+
+    @functools.cached_property
+    def probabilities(self) -> tuple[Floats, Floats]:
+        """P(x) and P(c), per pair."""
+        with located("X"):
+            before = self.predictions[0].probabilities[self.query]
+        with self._reading_cf():
+            return before, self.predictions[1].probabilities if len(self.cf) else before
+
+    @functools.cached_property
+    def valid(self) -> Mask:
+        """Per pair: whether f(c) is the target or, without one, differs from f(x)."""
+        if self.target is None:
+            return np.asarray(self.original_labels != self.cf_labels, dtype=bool)
+        require_comparable("target", self.target, "the model", self.cf_labels)
+        if self.model and not self.model.interface.gives_labels and self.has_probabilities:
+            require_known(self.target, self.predictions[0].classes)  # Its columns are all the classes it has.
+        target = self.target[self.query]
+        if (self.model or self.y is not None) and (already := self.query[self.original_labels == target]).size:
+            self.note(
+                f"{len(set(already))} of {len(self.X)} queries already have the target class, "
+                "so an unchanged series is a valid counterfactual for them."
+            )
+        return np.asarray(self.cf_labels == target, dtype=bool)
+
+    def classes_of_cf(self) -> Iterator[tuple[Any, Mask, Mask]]:
+        """Yield each label among f(c), with masks of its pairs and of its training series."""
+        for label in dict.fromkeys(self.cf_labels):
+            pairs, train = ([other == label for other in labels] for labels in (self.cf_labels, self.train_labels))
+            yield label, np.array(pairs), np.array(train)

@@ -1,0 +1,1 @@
+"""Read series from files."""
