@@ -3,6 +3,7 @@
 import dataclasses
 import re
 import tomllib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +14,9 @@ from cfcore.parameters import Seed, validated
 
 MAX_BYTES = 2**20
 MAX_VALUES = 100_000
-MAX_DEPTH = 32
+MAX_DEPTH = 64
 
+_TOO_DEEP = f"values are nested deeper than the limit of {MAX_DEPTH}."
 _FILE_NAME = re.compile(r"\w([\w .+=,()-]{0,98}[\w)])?")
 
 
@@ -76,41 +78,45 @@ def _parse(path: Path) -> object:
     if path.suffix.lower() not in parsers:
         raise InputError("a config's name must end in .toml, .yaml or .yml.")
     try:
-        document = parsers[path.suffix.lower()](read_text(path, MAX_BYTES))
+        return parsers[path.suffix.lower()](read_text(path, MAX_BYTES))
     except RecursionError:
-        raise InputError(f"values are nested deeper than the limit of {MAX_DEPTH}.") from None
-    _check_size(document)
-    return document
+        raise InputError(_TOO_DEEP) from None
 
 
 def _parse_toml(text: str) -> object:
     try:
-        return tomllib.loads(text)
+        document = tomllib.loads(text)
     except ValueError as error:
         raise InputError(f"invalid TOML: {error}") from error
+    _check_size(document, lambda node: list(node.values()) if isinstance(node, dict) else node)
+    return document
 
 
 def _parse_yaml(text: str) -> object:
     # YAML 1.2, in which 1e-8 is a number, no is text and a repeated key is an error.
     from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
 
     try:
+        # A few aliases can stand for billions of values, so measure the nodes before building anything.
+        nodes = YAML(typ="safe", pure=True).compose(text)
+        _check_size(nodes, lambda node: list(node) if isinstance(node, tuple) else getattr(node, "value", None))
         return YAML(typ="safe", pure=True).load(text)
-    except (YAMLError, ValueError, TypeError) as error:
+    except (InputError, RecursionError):
+        raise
+    except Exception as error:  # Beside its own errors, it lets out whatever a tag's converter raised.
         mark = getattr(error, "problem_mark", None)
         where = f" (at line {mark.line + 1}, column {mark.column + 1})" if mark else ""
         raise InputError(f"invalid YAML: {getattr(error, 'problem', error)}{where}") from error
 
 
-def _check_size(document: object) -> None:
-    """A few YAML aliases can stand for billions of values, or for a value that contains itself."""
-    level, seen = [document], 0
+def _check_size(root: object, content: Callable[[Any], object]) -> None:
+    """Walk a tree level by level. `content` gives a node's children as a list, or something else for a leaf."""
+    level, seen = [root], 0
     for _ in range(MAX_DEPTH):
-        containers = [node for node in level if isinstance(node, dict | list)]
-        seen += sum(map(len, containers))
+        families = [children for children in map(content, level) if isinstance(children, list)]
+        seen += sum(map(len, families))
         if seen > MAX_VALUES:
             raise InputError(f"the config expands to more than the limit of {MAX_VALUES:,} values.")
-        level = [child for node in containers for child in (node.values() if isinstance(node, dict) else node)]
+        level = [child for children in families for child in children]
     if level:
-        raise InputError(f"values are nested deeper than the limit of {MAX_DEPTH}.")
+        raise InputError(_TOO_DEEP)

@@ -29,14 +29,20 @@ class CfcoreWarning(UserWarning):
     """What a result would hold as a note, from a call that returns a bare number."""
 
 
+def closest(name: object, choices: Iterable[object], cutoff: float = 0.6) -> object | None:
+    """Return the choice that `name` is most likely a misspelling of, in any letter case."""
+    folded = {str(choice).casefold(): choice for choice in sorted(choices, key=str)}
+    matches = difflib.get_close_matches(str(name).casefold(), folded, n=1, cutoff=cutoff)
+    return folded[matches[0]] if matches else None
+
+
 def suggest(name: object, choices: Iterable[object]) -> str:
     """Return sentences that offer the choice nearest to `name` and list them all."""
     shown = {str(choice): choice for choice in choices}
     if not shown:
         return "There are none to choose from."
-    folded = {text.casefold(): choice for text, choice in shown.items()}
-    nearest = difflib.get_close_matches(str(name).casefold(), folded, n=1)
-    hint = f"Did you mean {folded[nearest[0]]!r}? " if nearest else ""
+    meant = closest(name, shown.values())
+    hint = "" if meant is None else f"Did you mean {meant!r}? "
     return f"{hint}Choices: {', '.join(sorted(shown))}."
 
 

@@ -46,7 +46,7 @@ def component(cls: type[T]) -> type[T]:
 
     They are then its constructor, its keys in a config, its help text and its record in a result.
     """
-    config = pydantic.ConfigDict(extra="forbid", validate_default=True, defer_build=True)
+    config = pydantic.ConfigDict(extra="forbid", validate_default=True)
     pydantic.dataclasses.dataclass(cls, frozen=True, config=config)
     validate = cls.__init__
 

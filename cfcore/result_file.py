@@ -1,11 +1,14 @@
 """The saved form of a result: strict JSON, with a schema version.
 
-JSON has no NaN or infinity. Where a number is due, null stands for NaN, and "inf" and "-inf" for themselves.
+JSON has no NaN or infinity. In a score and in ``float_columns``, null stands for NaN, and "inf" and "-inf"
+for themselves. Elsewhere in cases and groups, such a number is ``{"$float": "nan"}`` and a tuple is
+``{"$tuple": [...]}``, so that labels and text come back as they were.
 """
 
 import dataclasses
 import json
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -25,6 +28,22 @@ def _encode(number: float) -> float | str | None:
 
 def _decode(stored: float | str | None) -> float:
     return math.nan if stored is None else float(stored)
+
+
+def _tag(value: Any) -> Any:
+    if isinstance(value, float) and not math.isfinite(value):
+        return {"$float": str(value)}
+    if isinstance(value, tuple):
+        return {"$tuple": _tag(list(value))}
+    if isinstance(value, list):
+        return [_tag(item) for item in value]
+    return {key: _tag(item) for key, item in value.items()} if isinstance(value, dict) else value
+
+
+def _untag(stored: dict[str, Any]) -> Any:
+    if stored.keys() == {"$float"}:
+        return float(stored["$float"])
+    return tuple(stored["$tuple"]) if stored.keys() == {"$tuple"} else stored
 
 
 _Number = Annotated[float | Literal["inf", "-inf"] | None, pydantic.AfterValidator(_decode)]
@@ -52,22 +71,23 @@ class _StoredResult(pydantic.BaseModel):
     seed: int | None
     versions: dict[str, str]
     inputs: dict[str, str]
-    # Naming these keeps the text "inf" apart from the number, and a missing label apart from NaN.
     float_columns: list[str]
     cases: dict[str, list[Any]]
 
 
 def write_result(result: Result, path: Path) -> Path:
-    floats = [column for column, values in result.cases.items() if _needs_encoding(values)]
+    floats = [column for column, values in result.cases.items() if _all_floats(values)]
     document = {
         "schema_version": SCHEMA_VERSION,
         "name": result.name,
         "scores": [_stored_score(score) for score in result.scores],
-        "verdicts": [dataclasses.asdict(verdict) for verdict in result.verdicts],
+        "verdicts": [_tag(dataclasses.asdict(verdict)) for verdict in result.verdicts],
         "notes": result.notes,
         **dataclasses.asdict(result.provenance),
         "float_columns": floats,
-        "cases": {**result.cases, **{column: list(map(_encode, result.cases[column])) for column in floats}},
+        "cases": {
+            name: list(map(_encode if name in floats else _tag, values)) for name, values in result.cases.items()
+        },
     }
     try:
         text = json.dumps(document, allow_nan=False, indent=1)
@@ -77,13 +97,13 @@ def write_result(result: Result, path: Path) -> Path:
     return path
 
 
-def _needs_encoding(values: Any) -> bool:
-    numbers = all(isinstance(value, int | float) for value in values)
-    return numbers and any(isinstance(value, float) and not math.isfinite(value) for value in values)
+def _all_floats(values: Sequence[Any]) -> bool:
+    return all(isinstance(value, float) for value in values)
 
 
 def _stored_score(score: Score) -> dict[str, Any]:
     return dataclasses.asdict(score) | {
+        "group": _tag(score.group),
         "value": _encode(score.value),
         "interval": score.interval and [_encode(end) for end in score.interval],
         "p_value": None if score.p_value is None or math.isnan(score.p_value) else score.p_value,
@@ -93,8 +113,8 @@ def _stored_score(score: Score) -> dict[str, Any]:
 def read_result(path: Path) -> Result:
     with located(path):
         try:
-            document = json.loads(path.read_bytes())
-        except (OSError, ValueError, RecursionError) as error:
+            document = json.loads(path.read_bytes(), object_hook=_untag)
+        except (OSError, ValueError, TypeError, RecursionError) as error:
             raise InputError(f"cannot be read as JSON: {summarise(error)}") from error
         version = document.get("schema_version") if isinstance(document, dict) else None
         if type(version) is not int:

@@ -99,7 +99,7 @@ class Predictions:
         """From ``predict`` where that gives labels: near a boundary, the likeliest class may be another."""
         if self._output_is_labels or not len(self._output):
             return read_labels(self._output)
-        return self.classes.take(self.probabilities.argmax(axis=1))
+        return np.asarray(self.classes[self.probabilities.argmax(axis=1)])
 
     @property
     def has_probabilities(self) -> bool:

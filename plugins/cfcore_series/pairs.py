@@ -46,7 +46,7 @@ class Pairs(Inputs):
 
     def grid(self, per_pair: ArrayLike, failed: float = np.nan) -> Floats:
         """Lay out a value per pair as ``(M, K)``, with `failed` where the attempt was."""
-        grid = np.full(self.found.shape, failed)
+        grid = np.full(self.found.shape, failed, dtype=np.float64)
         grid[self.found] = per_pair
         return grid
 

@@ -1,7 +1,6 @@
 """What the built-in metrics share."""
 
 import dataclasses
-import difflib
 import warnings
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -12,7 +11,7 @@ from pydantic import Field
 
 from cfcore.components import full_name, short_name
 from cfcore.contracts import Distance, Metric
-from cfcore.errors import CfcoreWarning, InputError
+from cfcore.errors import CfcoreWarning, InputError, closest
 from cfcore.parameters import component, given
 from cfcore_series.distance_memo import shared_distances
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
@@ -51,7 +50,7 @@ class SeriesMetric(Metric):
             raise InputError(f"compute takes X, X_cf and {list(self.positional)} by position, each once.")
         for name in kwargs.keys() - STANDARD_INPUTS:
             # Other metrics' keywords are let through, but a misspelt input would change the score unseen.
-            for meant in difflib.get_close_matches(name, STANDARD_INPUTS, n=1, cutoff=0.75):
+            if meant := closest(name, STANDARD_INPUTS, cutoff=0.75):
                 raise InputError(f"Unknown keyword {name!r}. Did you mean {meant!r}?")
         pairs = Pairs(X, X_cf, dict(zip(self.positional, args, strict=False)) | kwargs)
         if missing := self.missing(pairs):

@@ -21,8 +21,8 @@ class MatrixProfileOCSVM(OutlierDetector):
     """A one-class SVM on the matrix profile (Yeh et al. 2016).
 
     Each window gets its Euclidean distance to the nearest training window of its channel. The features
-    are the mean and maximum of those, minus the training median, over the training standard deviation,
-    floored at 0. A series whose features are all 0 is an inlier; the SVM judges the others.
+    are each channel's mean and maximum of those, minus the training median, over the training standard
+    deviation, floored at 0. A series whose features are all 0 is an inlier; the SVM judges the others.
 
     window: steps in a window; None gives max(4, T // 10). "full" reproduces tscf-eval: the one feature
         is a z-normalised series' mean distance to the training series.
@@ -62,7 +62,8 @@ class FittedProfiles:
         self._svm = _fit_svm(self._features(summaries), nu)
 
     def _summaries(self, series: SeriesSet | None) -> Floats:
-        return np.array([(profile.mean(), profile.max()) for profile in self.profiler.profiles(series)])
+        profiles = self.profiler.profiles(series)
+        return np.array([np.concatenate([profile.mean(axis=1), profile.max(axis=1)]) for profile in profiles])
 
     def _features(self, summaries: Floats) -> Floats:
         return np.asarray(np.maximum((summaries - self._median) / self._scale, 0))

@@ -1,0 +1,122 @@
+"""One piece of work with one tool: ``workloads.py WORK TOOL DATA``. Prints its seconds and values as JSON.
+
+This runs in cfcore's environment and in the peers', so it imports each tool only when asked for it.
+"""
+
+import importlib
+import json
+import sys
+import time
+
+import numpy as np
+
+METRICS = (
+    *("Proximity", "Sparsity", "Plausibility", "Controllability", "Confidence"),
+    *("Composition", "Contiguity", "Robustness"),
+)
+
+
+def fastest(work, repeats):
+    """Return the least time of several runs, and the last one's values."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        values = work()
+        times.append(time.perf_counter() - started)
+    return {"seconds": min(times), "values": values}
+
+
+def write_data(path):
+    """Save all 200 GunPoint series, and 100 of OSULeaf's 427 steps, from aeon's copies of the UCR archive."""
+    from aeon.datasets import load_gunpoint, load_osuleaf
+
+    X, y = load_gunpoint()
+    np.savez(path, short=X[:, 0], y=y.astype(int), long=load_osuleaf()[0][:100, 0])
+
+
+def dtw_matrix(tool, X):
+    if tool == "cfcore":
+        from cfcore import DTW
+
+        pairwise, finish = DTW().pairwise, np.asarray
+    elif tool == "aeon":
+        from aeon.distances import dtw_pairwise_distance as pairwise
+
+        finish = np.sqrt  # aeon omits the root.
+    elif tool == "tslearn":
+        from tslearn.metrics import cdist_dtw as pairwise
+
+        finish = np.asarray
+    else:
+        from dtaidistance import dtw
+
+        def pairwise(X):
+            return dtw.distance_matrix(X, use_c=True, parallel=False, use_pruning=False)
+
+        finish = np.asarray
+    pairwise(X[:3])
+    measured = fastest(lambda: pairwise(X), 20 if tool == "cfcore" else 3)
+    return measured | {"values": {"matrix": finish(measured["values"]).tolist()}}
+
+
+def explanations(data):
+    """Return 100 queries, each with a window of a training series copied in, and 100 training series."""
+    X_train, X = data["short"][:100], data["short"][100:]
+    X_cf = X.copy()
+    X_cf[:, 40:100] = X_train[:, 40:100]
+    return X, X_cf, X_train
+
+
+def nine_metrics(tool, data):
+    from sklearn.linear_model import LogisticRegression
+
+    library = importlib.import_module(tool)
+    X, X_cf, X_train = explanations(data)
+    model = LogisticRegression(max_iter=1000).fit(X_train, data["y"][:100])
+
+    def evaluate(rows=slice(None)):
+        # New metrics each time, so that no fitted detector is reused. The tools' default modes differ.
+        metrics = [library.Validity("hard"), *(getattr(library, name)() for name in METRICS)]
+        result = library.Evaluator(metrics).evaluate(X[rows], X_cf[rows], model=model, X_train=X_train[rows])
+        values = {}
+        for name, value in result.items():
+            values |= value if isinstance(value, dict) else {name: value}
+        del values["_evaluator_time_s"]
+        if tool == "cfcore":  # Its default scale differs by design, and costs the same.
+            values["contiguity"] = library.Contiguity("length").compute(X[rows], X_cf[rows])
+        return values
+
+    return evaluate
+
+
+def mp_ocsvm(tool, data, **options):
+    library = importlib.import_module(tool)
+    X, X_cf, X_train = explanations(data)
+
+    def evaluate(rows=slice(None)):
+        metric = library.Plausibility("mp_ocsvm", nu=0.1, **options)
+        return {"inliers": metric.compute(X[rows], X_cf[rows], X_train=X_train[rows])}
+
+    return evaluate
+
+
+def warm(evaluate, tool):
+    evaluate(slice(8))  # Imports and compilation.
+    return fastest(evaluate, 10 if tool == "cfcore" else 2)
+
+
+WORK = {
+    "dtw-short": lambda tool, data: dtw_matrix(tool, data["short"]),
+    "dtw-long": lambda tool, data: dtw_matrix(tool, data["long"]),
+    "metrics": lambda tool, data: warm(nine_metrics(tool, data), tool),
+    "metrics-once": lambda tool, data: fastest(nine_metrics(tool, data), 1),
+    "mp": lambda tool, data: warm(mp_ocsvm(tool, data), tool),
+    "mp-full": lambda tool, data: warm(mp_ocsvm(tool, data, window="full"), tool),
+}
+
+if __name__ == "__main__":
+    work, tool, path = sys.argv[1:]
+    if work == "data":
+        write_data(path)
+    else:
+        print(json.dumps(WORK[work](tool, dict(np.load(path)))))

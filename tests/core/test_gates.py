@@ -1,0 +1,66 @@
+import math
+
+import pytest
+
+from cfcore import InputError, Result, Score
+from cfcore.gates import judge, read_expectations
+
+RESULT = Result(
+    [
+        Score("rate", 0.5, 10),
+        Score("rate", 0.2, 5, group={"concept": "age", "to": "old"}),
+        Score("rate", 0.8, 5, group={"concept": "age", "to": "young"}),
+        Score("rate", 1, 5, group={"subset": "trivial"}, gated=False),
+        Score("empty", 0, 0),
+        Score("undefined", math.nan, 3),
+        Score("close", 0.899999, 3),
+    ]
+)
+
+
+def verdicts(**table):
+    return judge(RESULT, read_expectations(table))
+
+
+@pytest.mark.parametrize(
+    ("bounds", "outcomes"),
+    [
+        ({"min": 0.2, "max": 0.8}, [True, True, True]),
+        ({"max": 0.6}, [True, True, False]),
+        ({"max": 0.6, "where": "overall"}, [True]),
+        ({"min": 0.3, "where": {"concept": "age"}}, [False, True]),
+        ({"max": 0.6, "where": {"subset": "trivial"}}, [False]),
+        ({"min": 0, "where": {"concept": "aeg"}}, [False]),
+        ([{"max": 0.2, "where": {"to": "old"}}, {"min": 0.9, "where": {"to": "young"}}], [True, False]),
+    ],
+)
+def test_bounds_hold_for_every_group_unless_where_narrows_them(bounds, outcomes):
+    assert [verdict.passed for verdict in verdicts(rate=bounds)] == outcomes
+
+
+@pytest.mark.parametrize("name", ["empty", "undefined"])
+def test_no_evidence_never_passes(name):
+    [verdict] = verdicts(**{name: {"max": 1}})
+    assert not verdict.passed
+    assert "too little evidence" in verdict.message
+
+
+def test_a_near_miss_is_not_rounded_into_a_pass():
+    assert verdicts(close={"min": 0.9})[0].message == "close is 0.899999; expected at least 0.9"
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ({"rate": {}}, "give min, max or both"),
+        ({"rate": []}, "expected bounds"),
+        ({"rate": 0.9}, "expect.rate: expected bounds"),
+        ({"rate": {"minimum": 1}}, "Did you mean 'min'"),
+        ({"rate": {"min": math.nan}}, "cannot be NaN"),
+        ({"rate": {"min": 1, "max": 0}}, "is above max"),
+        ({"rte": {"min": 1}}, "Did you mean 'rate'"),
+    ],
+)
+def test_an_expectation_that_checks_nothing_is_refused(table, message):
+    with pytest.raises(InputError, match=message):
+        verdicts(**table)

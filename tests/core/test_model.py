@@ -1,0 +1,156 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from cfcore import Model, ModelError
+from cfcore.model import as_labels
+from tests.samples import walks
+
+X = np.zeros((2, 3))
+ROWS = [[0.25, 0.75], [0.9, 0.1]]
+TEXTS, TONES = ["good day", "bad day", "good good", "bad"], ["up", "down", "up", "down"]
+
+
+def giving(output):
+    return Model(lambda batch: output)
+
+
+@pytest.mark.parametrize(
+    "output", [ROWS, np.array(ROWS), pd.DataFrame(ROWS), [tuple(row) for row in ROWS], [0.75, 0.1], [[0.75], [0.1]]]
+)
+@pytest.mark.parametrize("wrap", [lambda f: f, lambda f: SimpleNamespace(predict=f)])
+def test_probabilities_are_read_in_any_form(output, wrap):
+    predictions = Model(wrap(lambda batch: output)).predictions(X)
+    assert predictions.labels.tolist() == [1, 0]
+    assert_allclose(predictions.probabilities, ROWS)
+
+
+@pytest.mark.parametrize("labels", [[1, 0], [True, False], ["a", "b"], [1, "1"], [-1.0, 2.0], [(1, "a"), (2, "b")]])
+def test_labels_may_be_any_hashable(labels):
+    predictions = giving(labels).predictions(X)
+    assert predictions.labels.tolist() == labels
+    assert not predictions.has_probabilities
+
+
+def test_probabilities_are_never_rescaled():
+    assert giving([[0.33, 0.33, 0.33]] * 2).predict_proba(X).tolist() == [[0.33] * 3] * 2
+
+
+def test_labels_come_from_predict_even_where_the_likeliest_class_is_another():
+    model = SimpleNamespace(classes_=[0.7, 0.2], predict=lambda X: [0.7, 0.2], predict_proba=lambda X: ROWS)
+    predictions = Model(model).predictions(X)
+    assert predictions.labels.tolist() == [0.7, 0.2]
+    assert predictions.columns(as_labels([0.2, 0.7])).tolist() == [1, 0]
+
+
+def test_columns_are_not_guessed_for_labels_that_do_not_number_them():
+    model = SimpleNamespace(predict=lambda X: [1, 1], predict_proba=lambda X: [[0.9, 0.1]] * 2)
+    with pytest.raises(ModelError, match="Give it a classes_ attribute"):
+        Model(model).predictions(X).columns(as_labels([1]))
+
+
+def test_a_scikit_learn_pipeline_and_its_bound_method_give_its_classes():
+    pipeline = make_pipeline(CountVectorizer(), LogisticRegression()).fit(TEXTS, TONES)
+    for model in (pipeline, pipeline.predict_proba):
+        assert Model(model, batch_size=3).predict(TEXTS).tolist() == TONES
+        assert_allclose(Model(model).predict_proba(TEXTS), pipeline.predict_proba(TEXTS))
+
+
+def test_an_estimator_without_probabilities_says_so():
+    model = Model(make_pipeline(CountVectorizer(), LinearSVC(random_state=0)).fit(TEXTS, [1.0, 0.0, 1.0, 0.0]))
+    assert model.predict(TEXTS).tolist() == [1, 0, 1, 0]
+    with pytest.raises(ModelError, match="labels only"):
+        model.predict_proba(TEXTS)
+
+
+def test_a_tslearn_estimator():
+    from tslearn.neighbors import KNeighborsTimeSeriesClassifier
+
+    series = walks(0, 4, 5, 1)
+    estimator = KNeighborsTimeSeriesClassifier(1, metric="euclidean").fit(series, TONES)
+    assert Model(estimator).predict(series).tolist() == TONES
+
+
+def test_an_instancelib_classifier():
+    import instancelib
+
+    environment = instancelib.TextEnvironment.from_data(["up", "down"], range(4), TEXTS, [[t] for t in TONES], None)
+    pipeline = make_pipeline(CountVectorizer(), LogisticRegression())
+    classifier = instancelib.SkLearnDataClassifier.build(pipeline, environment)
+    classifier.fit_provider(environment.dataset, environment.labels)
+    predictions = Model(classifier).predictions(TEXTS)
+    assert predictions.labels.tolist() == TONES
+    assert_array_equal(predictions.columns(predictions.labels), predictions.probabilities.argmax(axis=1))
+
+
+def test_a_transformers_pipeline():
+    transformers = pytest.importorskip("transformers")
+    pytest.importorskip("torch")
+    pipeline = transformers.pipeline(
+        "text-classification", "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+    )
+    predictions, top = Model(pipeline, batch_size=3).predictions(TEXTS), pipeline(TEXTS)
+    assert predictions.labels.tolist() == [answer["label"] for answer in top]
+    assert_allclose(predictions.probabilities.max(axis=1), [answer["score"] for answer in top], rtol=1e-5)
+
+
+def test_batches_are_copies_never_empty_and_sent_once():
+    sizes, buffer = [], np.empty(2)
+
+    def model(batch):
+        sizes.append(len(batch))
+        buffer[: len(batch)] = batch
+        batch[:] = 0
+        return buffer[: len(batch)]
+
+    inputs = np.array([0.1, 0.2, 0.7, 0.8, 0.9])
+    predictions = Model(model, batch_size=2).predictions(inputs)
+    assert predictions.labels.tolist() == [0, 0, 1, 1, 1]
+    assert_array_equal(predictions.probabilities[:, 1], inputs)
+    assert len(Model(model).predict([])) == 0
+    assert sizes == [2, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ([0.5, np.nan], r"\[nan\] for row 1. A probability cannot be NaN"),
+        ([[0.5, 0.5], [np.inf, 0]], "for row 1. A probability cannot be NaN or infinite"),
+        ([2.3, -1.2], "outside 0 to 1. Logits"),
+        ([[2.0, -1.0], [0.5, 0.5]], "outside 0 to 1. Logits"),
+        ([[0.9, 0.9], [0.5, 0.5]], "doesn't sum to 1"),
+        ([1, 0, 1], r"given 2 rows but returned a list of shape \(3,\)"),
+        (None, "given 2 rows but returned a NoneType"),
+        (np.zeros((2, 2, 2)), r"shape \(2, 2, 2\)"),
+        ([[1], [0.5, 0.5]], "not an array"),
+        (["a", None], "None as the label of row 1"),
+        ([{"label": 1}] * 2, "a dict for row 0"),
+    ],
+)
+def test_what_is_neither_labels_nor_probabilities_is_refused(output, message):
+    with pytest.raises(ModelError, match=message):
+        giving(output).predict(X)
+
+
+def test_the_count_of_columns_must_match_the_classes():
+    with pytest.raises(ModelError, match="3 classes but gave 2"):
+        Model(SimpleNamespace(classes_="abc", predict=lambda X: ROWS)).predict(X)
+
+
+def test_a_models_own_exception_surfaces_as_the_cause():
+    with pytest.raises(ModelError, match="The model raised NotFittedError") as raised:
+        Model(LogisticRegression()).predict(X)
+    assert type(raised.value.__cause__).__name__ == "NotFittedError"
+
+
+@pytest.mark.parametrize(("model", "message"), [("model.pkl", "it is a str"), (LogisticRegression, "fitted instance")])
+def test_what_is_not_a_model_is_refused(model, message):
+    with pytest.raises(ModelError, match=message):
+        Model(model)

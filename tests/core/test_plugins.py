@@ -1,0 +1,150 @@
+"""Third parties' plugins: installed by pip, and used from another process."""
+
+import importlib
+import sys
+
+import numpy as np
+import pytest
+
+from cfcore import InputError, PluginError, Result
+from cfcore.registry import installed
+
+
+@pytest.fixture
+def run(python, plugin_site, tmp_path):
+    np.savez(tmp_path / "data.npz", X=[[0, 0], [1, 1], [4, 4]], X_cf=[[1, 3], [2, 4], [5, 7]])
+
+    def run(check):
+        (tmp_path / "c.toml").write_text(f"[[checks]]\n{check}")
+        return python("-m", "cfcore", "run", "c.toml", "--out", "out", path=plugin_site, cwd=tmp_path, check=False)
+
+    return run
+
+
+EVALUATE = 'use = "evaluate"\nX = "data.npz"\nX_cf = "data.npz"\n'
+
+
+def test_a_distance_and_a_metric_work_by_name_beside_a_broken_plugin(run, tmp_path):
+    done = run(
+        EVALUATE
+        + """metrics = [
+            "drift",
+            { use = "proximity", distance = { use = "peak", scale = 3 } },
+            { use = "robustness", distance = "acme/peak" },
+            { use = "plausibility", method = "lof", distance = "peak" },
+            "proximity",
+            { use = "proximity", distance = "acme/dtw" },
+        ]"""
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    result = Result.load(tmp_path / "out" / "evaluate.json")
+    assert (result["drift"], result["proximity_peak"], result["robustness_lipschitz_peak"]) == pytest.approx(
+        (2, 0.1, 1)
+    )
+    assert (result["proximity_dtw"], result["proximity_acme_dtw"]) == pytest.approx((1 / (1 + 10**0.5), 0.1))
+    drift, proximity, *_ = result.provenance.check["metrics"]
+    assert (drift, proximity["distance"]) == ({"use": "acme/drift"}, {"use": "acme/peak", "scale": 3})
+    assert result.provenance.versions["acme-cf"] == "1.2.3"
+
+
+def test_a_check_gets_a_table_a_gate_and_a_record(run, tmp_path):
+    done = run('use = "acme/count"\nwords = ["a", "bcd"]\nexpect = { letters = { max = 2 } }')
+    assert done.returncode == 1
+    assert "FAIL letters [word=bcd] is 3; expected at most 2" in done.stdout
+    assert Result.load(tmp_path / "out" / "acme-count.json").provenance.check["words"] == ["a", "bcd"]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("broken/any", "(package broken-cf 1.2.3), which failed to load: ImportError: this plugin is broken"),
+        ("unheard", "It may belong to the plugin 'broken' (package broken-cf"),
+        ("lost", "(package acme-cf 1.2.3) cannot be imported from 'acme_cf.nowhere:Lost'"),
+    ],
+)
+def test_using_what_is_broken_names_its_package(run, name, message):
+    done = run(EVALUATE + f'metrics = [{{ use = "proximity", distance = "{name}" }}]')
+    assert done.returncode == 2
+    assert message in done.stderr
+
+
+@pytest.mark.parametrize(("name", "loaded"), [("dtw", []), ("acme/peak", ["acme_cf"])])
+def test_a_built_in_or_a_full_name_imports_no_other_plugin(python, plugin_site, name, loaded):
+    script = f"""
+import sys, cfcore
+asked = []
+class Spy:
+    def find_spec(self, name, *rest):
+        asked.append(name)
+sys.meta_path.insert(0, Spy())
+cfcore.Evaluator([cfcore.Proximity(distance={name!r})]).evaluate([[0]], [[1]])
+print([name for name in asked if name.endswith("_cf")])
+"""
+    assert python("-c", script, path=plugin_site).stdout.strip() == str(loaded)
+
+
+def test_plugins_and_describe_show_third_parties(python, plugin_site):
+    listing = python("-m", "cfcore", "plugins", path=plugin_site).stdout
+    assert "acme (acme-cf 1.2.3)\n  metrics: acme/drift\n" in listing
+    assert "broken (broken-cf 1.2.3)\n  failed to load: ImportError" in listing
+    described = python("-m", "cfcore", "describe", "peak", path=plugin_site).stdout
+    assert "The largest difference, scaled." in described
+    assert described.split()[-2:] == ["scale", "1.0"]
+
+
+@pytest.fixture
+def add_plugin(tmp_path, monkeypatch):
+    """Lay out a distribution as pip would, for faults that need no real install."""
+    monkeypatch.syspath_prepend(tmp_path)
+    modules = []
+
+    def add(package, name, source):
+        info = tmp_path / f"{package}-1.dist-info"
+        info.mkdir()
+        (info / "METADATA").write_text(f"Name: {package}\nVersion: 1\n")
+        (info / "entry_points.txt").write_text(f"[cfcore]\n{name} = {package}\n")
+        (tmp_path / f"{package}.py").write_text(f"from cfcore import hookimpl\n{source}")
+        modules.append(package)
+        importlib.invalidate_caches()
+
+    yield add
+    for module in modules:
+        sys.modules.pop(module, None)
+
+
+def hook(kind, body):
+    return f"@hookimpl\ndef cfcore_{kind}(): {body}"
+
+
+def test_a_name_that_two_plugins_offer_needs_its_prefix(add_plugin):
+    for name in ("one", "two"):
+        add_plugin(f"{name}_cf", name, hook("distances", "return {'msm': 'a:B'}"))
+    with pytest.raises(PluginError, match=r"'one/msm' from .*one_cf.* and 'two/msm' from .*Use the full name"):
+        installed().find("distances", "msm")
+    assert installed().find("distances", "two/msm").plugin.package == "two_cf"
+
+
+def test_nothing_overrides_a_built_in_even_under_its_plugins_name(add_plugin):
+    add_plugin("aaa_cf", "series", hook("distances", "return {'dtw': 'a:B'}"))
+    assert installed().find("distances", "dtw").plugin.package == "cfcore"
+    assert installed().find("distances", "series/dtw").plugin.package == "aaa_cf"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("raise SystemExit(3)", "SystemExit"),
+        ("def (", "SyntaxError"),
+        (hook("distance", "return {}"), "unknown hook 'cfcore_distance'"),
+        (hook("distances", "1 / 0"), "ZeroDivisionError"),
+        (hook("distances", "return ['msm']"), "must return a dict"),
+        (hook("distances", "return {'a/b': 'a:B'}"), "a name is text without"),
+        (hook("distances", "return {'msm': 3}"), "neither a class nor a path"),
+    ],
+)
+def test_a_fault_stays_with_its_plugin(add_plugin, source, message):
+    add_plugin("bad_cf", "bad", source)
+    add_plugin("good_cf", "good", hook("concepts", "return {'jobs': 'jobs.toml'}"))
+    assert installed().find("concepts", "jobs").target == "jobs.toml"
+    with pytest.raises(InputError, match=f"package bad_cf 1.*{message}"):
+        installed().find("distances", "bad/msm")

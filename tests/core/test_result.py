@@ -1,0 +1,121 @@
+import io
+import json
+import math
+import os
+import sys
+
+import numpy as np
+import pytest
+
+from cfcore import InputError, MissingDependencyError, Provenance, Result, Score, Verdict
+from tests.samples import DATA
+
+SAMPLE = Result(
+    [
+        Score("gap", np.float32(0.25), np.int64(4), (0.125, math.inf), 0.5, "lower"),
+        Score("gap", -math.inf, 2, group={"group": "é", "label": np.int64(1)}, gated=False),
+        Score("rate", math.nan, 0, reason="no cases"),
+    ],
+    {"text": ["inf", None], "value": np.array([np.nan, np.inf]), "flag": np.array([True, False]), "n": range(2)},
+    ["1 text was skipped."],
+    Provenance({"use": "acme/gap", "k": 2}, 7, {"cfcore": "0.1.0"}, {"X": "sha256:00"}),
+    "sample",
+    [Verdict("gap", {}, False, "gap is 0.25; expected at most 0.1")],
+)
+
+
+def whole(result):
+    return repr(sorted(vars(result).items()))  # NaN equals itself as text.
+
+
+def printed(result, encoding="utf-8"):
+    file = io.TextIOWrapper(io.BytesIO(), encoding)
+    result.report(file)
+    file.seek(0)
+    return file.read()
+
+
+def test_it_is_a_mapping_of_the_ungrouped_scores():
+    assert dict(SAMPLE) == pytest.approx({"gap": 0.25, "rate": math.nan}, nan_ok=True)
+    assert SAMPLE.score("gap", group="é", label=1).n == 2
+    assert "gaps" not in SAMPLE
+    with pytest.raises(KeyError, match="Did you mean 'gap'"):
+        SAMPLE["gaps"]
+
+
+def test_it_comes_back_whole_from_strict_json(tmp_path):
+    path = SAMPLE.save(tmp_path / "new" / "result.json")
+    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 1
+    assert whole(Result.load(path)) == whole(SAMPLE)
+
+
+def test_the_stored_sample_of_version_1_opens_whole():
+    assert whole(Result.load(DATA / "results" / "v1.json")) == whole(SAMPLE)
+
+
+def test_labels_that_are_tuples_and_nan_among_text_come_back(tmp_path):
+    result = Result([Score("s", 1, 1, group={"label": (1, "a")})], {"label": [(1, "a"), math.nan, "nan", None]})
+    assert whole(Result.load(result.save(tmp_path / "r.json"))) == whole(result)
+
+
+def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    (tmp_path / "r.json").write_text("old")
+    with pytest.raises(InputError, match="JSON cannot"):
+        Result([], {"thing": [object()]}).save(tmp_path / "r.json")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match="No space left"):
+        SAMPLE.save(tmp_path / "r.json")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda text: text[:50], "cannot be read as JSON"),
+        (lambda text: "[]", "not a cfcore result"),
+        (lambda text: text.replace('"schema_version": 1', '"schema_version": 2'), "Upgrade cfcore"),
+        (lambda text: text.replace('"n": 4', '"n": "many"'), "damaged at scores.0.n"),
+        (lambda text: text.replace('"notes"', '"motes"'), "damaged at notes"),
+    ],
+)
+def test_a_file_that_is_no_result_is_refused_by_name(tmp_path, damage, message):
+    path = SAMPLE.save(tmp_path / "r.json")
+    path.write_text(damage(path.read_text()))
+    with pytest.raises(InputError, match=f"r.json: .*{message}"):
+        Result.load(path)
+
+
+def test_inconsistent_parts_are_refused():
+    with pytest.raises(InputError, match="differ in length"):
+        Result([], {"a": [1], "b": []})
+    with pytest.raises(InputError, match="2 scores are named 'a'"):
+        Result([Score("a", 1, 1), Score("a", 2, 1)])
+
+
+def test_to_pandas(monkeypatch):
+    assert SAMPLE.to_pandas()["flag"].tolist() == [True, False]
+    assert SAMPLE.to_pandas("scores")["n"].tolist() == [4, 2, 0]
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(MissingDependencyError, match="pip install pandas"):
+        SAMPLE.to_pandas()
+
+
+def test_the_report_gives_scores_reasons_notes_and_verdicts():
+    words = " ".join(printed(SAMPLE).split())
+    assert "gap 0.2500 0.1250 to inf 4 0.5 lower rate undefined 0" in words
+    assert "Undefined: rate: no cases. Note: 1 text was skipped. FAIL gap is 0.25" in words
+
+
+def test_a_value_without_cases_is_shown_as_undefined_and_a_tiny_one_is_not_zero():
+    words = " ".join(printed(Result([Score("none", 0, 0), Score("tiny", 4.2e-5, 1)])).split())
+    assert "none undefined 0 tiny 4.20e-05 1" in words
+
+
+@pytest.mark.parametrize(("encoding", "cat"), [("utf-8", "猫"), ("ascii", "\\u732b")])
+def test_users_text_stays_text_in_the_terminal(encoding, cat):
+    text = "[red]:cat:\x1b[2J\u202e猫"
+    output = printed(Result([Score(text, 1, 1)], notes=[text], name=text), encoding)
+    assert output.count(f"[red]:cat:\\x1b[2J\\u202e{cat}") == 3

@@ -1,0 +1,16 @@
+from cfcore import hookimpl
+
+
+@hookimpl
+def cfcore_distances():
+    return {"peak": "acme_cf.parts:Peak", "dtw": "acme_cf.parts:FakeDTW", "lost": "acme_cf.nowhere:Lost"}
+
+
+@hookimpl
+def cfcore_metrics():
+    return {"drift": "acme_cf.parts:Drift"}
+
+
+@hookimpl
+def cfcore_checks():
+    return {"count": "acme_cf.parts:Count"}

@@ -1,0 +1,126 @@
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from tslearn.metrics import dtw as tslearn_dtw
+
+from cfcore import DTW, InputError
+from tests import naive
+from tests.samples import walks
+
+
+def from_tslearn(a, b, window, channels):
+    band = {} if window is None else {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": window}
+    if channels == "dependent":
+        return tslearn_dtw(a.T, b.T, **band)
+    return np.mean([tslearn_dtw(x, y, **band) for x, y in zip(a, b, strict=True)])
+
+
+@st.composite
+def two_sets(draw):
+    """Up to 81 pairs, so every count of left-over lanes occurs, with equal and with mixed lengths."""
+    rng = np.random.default_rng(draw(st.integers(0, 2**32)))
+    channels, scale = draw(st.integers(1, 3)), draw(st.sampled_from([1e-6, 1, 1e6, 1e99]))
+
+    def one_set():
+        lengths = st.just(draw(st.integers(1, 18))) if draw(st.booleans()) else st.integers(1, 18)
+        return [scale * rng.normal(size=(channels, n)) for n in draw(st.lists(lengths, min_size=1, max_size=9))]
+
+    return one_set(), one_set()
+
+
+options = {"window": st.none() | st.integers(0, 20), "channels": st.sampled_from(["independent", "dependent"])}
+
+
+@pytest.mark.parametrize("oracle", [naive.dtw, from_tslearn])
+@settings(max_examples=300)
+@given(sets=two_sets(), **options)
+def test_equals_the_oracle(oracle, sets, window, channels):
+    A, B = sets
+    expected = [[oracle(a, b, window, channels) for b in B] for a in A]
+    assert_allclose(DTW(window, channels).pairwise(A, B), expected, rtol=1e-13)
+
+
+@given(sets=two_sets(), **options)
+def test_a_pair_has_the_same_bits_however_it_is_asked_for(sets, window, channels):
+    A, dtw = sets[0], DTW(window, channels)
+    matrix = dtw.pairwise(A)
+    assert_array_equal(matrix, dtw.pairwise(A, A))
+    assert_array_equal(matrix[0], [dtw.between(b, A[0]) for b in A])
+    assert_array_equal(matrix[:, ::-1].diagonal(), dtw.paired(A, A[::-1]))
+
+
+@pytest.mark.parametrize("window", [None, 0, 13])
+def test_long_series_equal_tslearn(window):
+    A, B = walks(0, 3, 1, 427), walks(1, 11, 1, 389)
+    expected = [[from_tslearn(a, b, window, "dependent") for b in B] for a in A]
+    assert_allclose(DTW(window).pairwise(A, B), expected, rtol=1e-13)
+
+
+def test_small_differences_between_large_values_survive():
+    assert DTW().between([1e12, 1e12 + 10, 1e12 + 20], [1e12 + 1, 1e12 + 11, 1e12 + 21]) == 3**0.5
+
+
+def test_trailing_nan_is_padding():
+    assert DTW().between([0, 3, np.nan, np.nan], [0, 0, 7]) == 4
+
+
+def test_the_thread_count_changes_nothing(monkeypatch):
+    X = [walks(n, 120 + n % 7) for n in range(90)]
+    monkeypatch.setenv("CFCORE_THREADS", "1")
+    serial = DTW().pairwise(X)
+    monkeypatch.setenv("CFCORE_THREADS", "5")
+    assert_array_equal(DTW().pairwise(X), serial)
+
+
+def forked_pool(workers):
+    if "fork" not in multiprocessing.get_all_start_methods():
+        pytest.skip("this platform cannot fork")
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("fork"))
+
+
+@pytest.mark.parametrize("pool", [ThreadPoolExecutor, forked_pool])
+def test_works_from_threads_and_after_a_fork(pool):
+    X = walks(0, 80, 150)
+    expected = DTW().pairwise(X)
+    with pool(2) as workers:
+        for matrix in workers.map(DTW().pairwise, [X] * 3, timeout=120):
+            assert_array_equal(matrix, expected)
+
+
+CACHE_PROBE = """
+import cfcore
+print(cfcore.DTW().between([0, 3], [0, 0, 7]))
+from cfcore_series.kernels.dtw import _fill_costs
+print(sum(_fill_costs.stats.cache_hits.values()))
+"""
+
+
+def test_the_second_process_loads_compiled_code(python, tmp_path):
+    runs = [python("-c", CACHE_PROBE, env={"NUMBA_CACHE_DIR": str(tmp_path)}).stdout.split() for _ in range(2)]
+    assert runs == [["4.0", "0"], ["4.0", "1"]]
+
+
+def test_works_where_no_folder_is_writable(python):
+    no_folders = "from numba.core import caching; caching.CacheImpl._locator_classes = []"
+    assert python("-c", no_folders + CACHE_PROBE).stdout.split() == ["4.0", "0"]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: DTW(window=-1), "DTW.window: .*greater than or equal to 0, but got -1"),
+        (lambda: DTW(window=0.1), "DTW.window: .*integer"),
+        (lambda: DTW().between([0, np.nan, 1], [0, 1]), "A row 0 has NaN at step 1"),
+        (lambda: DTW().between([0, 1], [0, 1e200]), "B row 0 has the value 1e\\+200"),
+        (lambda: DTW().between(np.ones((2, 3)), np.ones((1, 3))), "A has 2 channels but B has 1"),
+        (lambda: DTW().paired(np.ones((2, 3)), np.ones((1, 3))), "A has 2 series but B has 1"),
+    ],
+)
+def test_bad_input_is_named(call, message):
+    with pytest.raises(InputError, match=message):
+        call()

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.neighbors import LocalOutlierFactor
+from tslearn.metrics import cdist_dtw
+
+from cfcore import DTWLOF, LOF, InputError
+from tests.samples import walks
+
+sizes = {"seed": st.integers(0, 10_000), "n": st.integers(2, 40), "k": st.integers(1, 45)}
+
+
+@given(**sizes, channels=st.integers(1, 3), contamination=st.sampled_from(["auto", 0.1]))
+def test_lof_equals_scikit_learn(seed, n, k, channels, contamination):
+    train, new = walks(seed, n, channels, 6), 1.5 * walks(seed + 1, 15, channels, 6)
+    oracle = LocalOutlierFactor(min(k, n - 1), novelty=True, contamination=contamination).fit(train.reshape(n, -1))
+    fitted = LOF(k, contamination=contamination).fit(train)
+    assert_allclose(fitted.factors(new), -oracle.score_samples(new.reshape(15, -1)), rtol=1e-9)
+    assert fitted.threshold == pytest.approx(-oracle.offset_)
+    if contamination == "auto":
+        assert_array_equal(fitted.is_inlier(new), oracle.predict(new.reshape(15, -1)) == 1)
+
+
+@given(**sizes)
+def test_dtw_lof_equals_scikit_learn_on_tslearns_matrix(seed, n, k):
+    train, new = ([walks([seed, side, row], 5 + row % 4) for row in range(n)] for side in (0, 1))
+    oracle = LocalOutlierFactor(min(k, n - 1), novelty=True, metric="precomputed").fit(cdist_dtw(train))
+    assert_allclose(DTWLOF(k).fit(train).factors(new), -oracle.score_samples(cdist_dtw(new, train)), rtol=1e-9)
+
+
+def test_duplicates_are_dropped_and_counted():
+    train, new = walks(0, 10, 8), walks(1, 5, 8)
+    fitted = LOF(3).fit(np.repeat(train, 4, axis=0))
+    assert_array_equal(fitted.factors(new), LOF(3).fit(train).factors(new))
+    assert fitted.notes == ["30 of 40 training series are duplicates, and were dropped."]
+
+
+def test_series_that_only_dtw_takes_for_duplicates_do_not_blow_the_score_up():
+    steps = [(np.arange(8) >= start) * 1.0 for start in range(1, 8)]
+    fitted = DTWLOF(3).fit(np.vstack([steps, walks(0, 10, 8)]))
+    assert fitted.factors([steps[0] + 0.01]) < 1.5
+    assert "6 of 17" in fitted.notes[0]
+
+
+def test_one_distinct_series_is_too_few():
+    with pytest.raises(InputError, match="at least 2 distinct training series, but has 1"):
+        LOF().fit(np.ones((5, 4)))

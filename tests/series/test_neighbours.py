@@ -1,0 +1,64 @@
+import contextlib
+import tracemalloc
+from unittest import mock
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from cfcore import Distance, Euclidean, PluginError, Proximity, Robustness
+from cfcore_series import distance_memo, neighbours
+from cfcore_series.series import SeriesSet
+from tests.samples import walks
+
+
+class Uphill(Distance):
+    def between(self, a, b):
+        return float(np.abs(a - b).sum() + 2 * np.maximum(b - a, 0).sum())
+
+
+@given(
+    seed=st.integers(0, 1000),
+    n=st.integers(2, 20),
+    k=st.integers(1, 19),
+    tile=st.integers(1, 25),
+    capacity=st.sampled_from([None, 5, 100]),
+    distance=st.sampled_from([Euclidean(), Uphill()]),
+    within=st.booleans(),
+)
+def test_equals_a_stable_sort_of_the_matrix_at_any_tile_size(seed, n, k, tile, capacity, distance, within):
+    A, B = np.random.default_rng(seed).integers(3, size=(2, n, 1, 2)).astype(float)  # Full of ties.
+    matrix = np.array([[distance.between(a, b) for b in (A if within else B)] for a in A])
+    if within:
+        np.fill_diagonal(matrix, np.inf)
+    k = min(k, n - 1)
+    memo = distance_memo.shared_distances() if capacity else contextlib.nullcontext()
+    with mock.patch.object(neighbours, "TILE", tile), mock.patch.object(distance_memo, "CAPACITY", capacity), memo:
+        found = neighbours.nearest(
+            distance, SeriesSet.from_padded(A), None if within else SeriesSet.from_padded(B), k=k
+        )
+    assert_array_equal(found.indices, matrix.argsort(axis=1, kind="stable")[:, :k])
+    assert_array_equal(found.distances, np.sort(matrix, axis=1)[:, :k])
+
+
+def test_the_whole_matrix_is_never_held():
+    X = walks(0, 6000, 4)
+    tracemalloc.start()
+    try:
+        Robustness(distance="euclidean").compute(X, X + 1)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 6000**2 * 8 / 3
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -1.0])
+def test_a_distance_that_breaks_its_contract_is_named(value):
+    class Faulty(Distance):
+        def between(self, a, b):
+            return value
+
+    with pytest.raises(PluginError, match=f"Faulty returned {value}"):
+        Proximity(distance=Faulty()).compute([[0]], [[1]])
