@@ -1,6 +1,7 @@
 """Spread work that releases the GIL over the CPUs."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -23,12 +24,30 @@ def thread_count() -> int:
 def thread_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """Return `function` of each item, in order.
 
-    The pool lasts for this call only, so a forked process never inherits one whose threads are gone.
+    The calling thread works too: woken for each result, it would take a CPU from the others. The pool
+    lasts for this call only, so a forked process never inherits one whose threads are gone.
     """
-    if len(items) < 2 or (threads := thread_count()) < 2:
+    if len(items) < 2 or (threads := min(thread_count(), len(items))) < 2:
         return [function(item) for item in items]
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="cfcore")
-    try:
-        return list(pool.map(function, items))
-    finally:
-        pool.shutdown(cancel_futures=True)  # On Ctrl-C, wait only for the items under way.
+    waiting = deque(enumerate(items))
+    results: dict[int, R] = {}
+
+    def take() -> tuple[int, T] | None:
+        try:
+            return waiting.popleft()
+        except IndexError:
+            return None
+
+    def work() -> None:
+        try:
+            for index, item in iter(take, None):
+                results[index] = function(item)
+        finally:
+            waiting.clear()  # After an error or Ctrl-C, wait only for the items under way.
+
+    with ThreadPoolExecutor(threads - 1, thread_name_prefix="cfcore") as pool:
+        helpers = [pool.submit(work) for _ in range(threads - 1)]
+        work()
+    for helper in helpers:
+        helper.result()
+    return [results[index] for index in range(len(items))]

@@ -55,7 +55,7 @@ def dtw_matrix(tool, X):
 
         finish = np.asarray
     pairwise(X[:3])
-    measured = fastest(lambda: pairwise(X), 20 if tool == "cfcore" else 3)
+    measured = fastest(lambda: pairwise(X), 50 if tool == "cfcore" else 3)
     return measured | {"values": {"matrix": finish(measured["values"]).tolist()}}
 
 
@@ -94,7 +94,7 @@ def mp_ocsvm(tool, data, **options):
     X, X_cf, X_train = explanations(data)
 
     def evaluate(rows=slice(None)):
-        metric = library.Plausibility("mp_ocsvm", nu=0.1, **options)
+        metric = library.Plausibility("mp_ocsvm", **options)
         return {"inliers": metric.compute(X[rows], X_cf[rows], X_train=X_train[rows])}
 
     return evaluate

@@ -6,6 +6,7 @@ from pydantic import Field
 from cfcore.contracts import Floats
 from cfcore.parameters import Integer, component
 from cfcore_series.distances.base import SeriesDistance
+from cfcore_series.kernels import collector_paused
 from cfcore_series.series import Indices, SeriesSet
 
 
@@ -22,6 +23,7 @@ class DTW(SeriesDistance):
     window: Annotated[Integer, Field(ge=0)] | None = None
     channels: Literal["independent", "dependent"] = "independent"
 
+    @collector_paused()
     def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
         from cfcore_series.kernels.dtw import least_costs
 

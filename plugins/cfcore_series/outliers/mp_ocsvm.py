@@ -26,13 +26,14 @@ class MatrixProfileOCSVM(OutlierDetector):
 
     window: steps in a window; None gives max(4, T // 10). "full" reproduces tscf-eval: the one feature
         is a z-normalised series' mean distance to the training series.
-    nu: about the share of the training series that the SVM rejects.
+    nu: about the share of the training series that the SVM rejects. None gives 0.05, or for "full"
+        tscf-eval's 0.5.
     normalize: z-normalise the windows. That hides faults of scale and offset.
     backend: "native", or "stumpy" for the same profile from that library.
     """
 
     window: Annotated[Integer, Field(ge=3)] | Literal["full"] | None = None
-    nu: Annotated[Number, Field(gt=0, lt=1)] = 0.05
+    nu: Annotated[Number, Field(gt=0, lt=1)] | None = None
     normalize: bool = False
     backend: Backend = "native"
 
@@ -45,10 +46,10 @@ class MatrixProfileOCSVM(OutlierDetector):
         train = given.distinct()  # A twin would give a series a profile of zeros.
         require_two("mp_ocsvm", train)
         if self.window == "full":
-            return FittedWholeSeries(given, self.nu)
+            return FittedWholeSeries(given, self.nu or 0.5)
         window = window_for("mp_ocsvm", self.window, int(train.lengths.min()))
         profiler = Profiler(train, window, self.normalize, self.backend)
-        return FittedProfiles(profiler, self.nu, duplicate_notes(given, train))
+        return FittedProfiles(profiler, self.nu or 0.05, duplicate_notes(given, train))
 
 
 class FittedProfiles:
@@ -59,7 +60,8 @@ class FittedProfiles:
         self._median = np.median(summaries, axis=0)
         # Where training series don't vary, anything beyond rounding is far out.
         self._scale = np.maximum(summaries.std(axis=0), 1e-12 * np.nanmax(np.abs(profiler.train.values)))
-        self._svm = _fit_svm(self._features(summaries), nu)
+        # At the solver's usual tolerance and a small nu, rounding noise can flip one verdict in twenty.
+        self._svm = _fit_svm(self._features(summaries), nu=nu, tol=1e-7)
 
     def _summaries(self, series: SeriesSet | None) -> Floats:
         profiles = self.profiler.profiles(series)
@@ -80,7 +82,7 @@ class FittedWholeSeries:
     def __init__(self, train: SeriesSet, nu: float) -> None:
         self._length = int(train.lengths[0])
         self._train = z_normalised(train.flat(_FULL))
-        self._svm = _fit_svm(self._features(train), nu)
+        self._svm = _fit_svm(self._features(train), nu=nu)
 
     def _features(self, series: SeriesSet) -> Floats:
         from scipy.spatial.distance import cdist
@@ -93,9 +95,9 @@ class FittedWholeSeries:
         return np.asarray(self._svm.predict(self._features(as_series(X, "X"))) == 1)
 
 
-def _fit_svm(features: Floats, nu: float) -> Any:
+def _fit_svm(features: Floats, **options: float) -> Any:
     from sklearn.svm import OneClassSVM
 
-    svm = OneClassSVM(nu=nu)
+    svm = OneClassSVM(**options)
     svm.random_state = 0  # It has no use for a seed, but would draw one from numpy's global state.
     return svm.fit(features)
