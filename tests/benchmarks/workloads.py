@@ -55,7 +55,7 @@ def dtw_matrix(tool, X):
 
         finish = np.asarray
     pairwise(X[:3])
-    measured = fastest(lambda: pairwise(X), 50 if tool == "cfcore" else 3)
+    measured = fastest(lambda: pairwise(X), 20 if tool == "cfcore" else 3)
     return measured | {"values": {"matrix": finish(measured["values"]).tolist()}}
 
 
@@ -78,10 +78,7 @@ def nine_metrics(tool, data):
         # New metrics each time, so that no fitted detector is reused. The tools' default modes differ.
         metrics = [library.Validity("hard"), *(getattr(library, name)() for name in METRICS)]
         result = library.Evaluator(metrics).evaluate(X[rows], X_cf[rows], model=model, X_train=X_train[rows])
-        values = {}
-        for name, value in result.items():
-            values |= value if isinstance(value, dict) else {name: value}
-        del values["_evaluator_time_s"]
+        values = {name: value for name, value in result.items() if name != "_evaluator_time_s"}
         if tool == "cfcore":  # Its default scale differs by design, and costs the same.
             values["contiguity"] = library.Contiguity("length").compute(X[rows], X_cf[rows])
         return values

@@ -1,0 +1,47 @@
+import re
+import shutil
+
+import pytest
+
+from cfcore import run_config
+from tests.conftest import ROOT
+from tests.samples import DATA
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(*languages):
+    return [
+        pytest.param(language, code, id=f"{page.name}-{index}")
+        for page in PAGES
+        for index, (language, code) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL))
+        if language in languages and not code.startswith("# pyproject.toml")
+    ]
+
+
+@pytest.mark.parametrize(("language", "code"), blocks("python"))
+def test_python_examples_run_without_a_warning(language, code, python, tmp_path):
+    assert python("-c", code, cwd=tmp_path).stderr == ""
+
+
+@pytest.mark.parametrize(("language", "code"), blocks("toml", "yaml"))
+def test_example_configs_pass(language, code, tmp_path):
+    shutil.copy(DATA / "series" / "GunPoint.npz", tmp_path / "data.npz")
+    (tmp_path / "my_project.py").write_text("from cfcore_series.demo.classifier import model as classifier")
+    (tmp_path / f"cfcore.{language}").write_text(code)
+    [result] = run_config(tmp_path / f"cfcore.{language}").values()
+    assert result.verdicts
+    assert result.passed
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_pages_and_headings(page):
+    for path, anchor in re.findall(r"\]\(([\w./]*)#?([\w-]*)\)", page.read_text()):
+        text = (page.parent / path if path else page).read_text()
+        headings = [heading.lower().replace(" ", "-") for heading in re.findall(r"^#+ (.*)", text, re.MULTILINE)]
+        assert anchor in ["", *headings]
+
+
+def test_ci_runs_the_readmes_test_command():
+    [command] = [line for line in (ROOT / "README.md").read_text().splitlines() if "pytest" in line]
+    assert f"\n{command} || exit\n" in (ROOT / ".ci" / "run").read_text()
