@@ -1,8 +1,10 @@
 """Read a TOML or YAML config, and validate what the core knows of it."""
 
 import dataclasses
+import os
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -17,7 +19,7 @@ MAX_VALUES = 100_000
 MAX_DEPTH = 64
 
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_DEPTH}."
-_FILE_NAME = re.compile(r"\w([\w .+=,()-]{0,98}[\w)])?")
+_UNFIT_FOR_A_FILE = re.compile(r'[\x00-\x1f/\\<>:"|?*]|^[. ]|^$')
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,8 +52,8 @@ def read_config(path: Path) -> Config:
         entries = [_read_entry(table, index) for index, table in enumerate(tables)]
         taken: dict[str, CheckEntry] = {}
         for entry in entries:
-            # Some file systems ignore case.
-            if (first := taken.setdefault(entry.name.casefold(), entry)) is not entry:
+            # Some file systems ignore case, and how an accent is spelt.
+            if (first := taken.setdefault(unicodedata.normalize("NFC", entry.name).casefold(), entry)) is not entry:
                 raise InputError(f"{first.place} and {entry.place} would share a file. Give each a 'name'.")
         return Config(validated(Seed, document.get("seed", 0), "seed"), entries)
 
@@ -62,15 +64,26 @@ def _read_entry(table: object, index: int) -> CheckEntry:
         raise InputError(f"{place} needs 'use', the name of a check, such as use = \"evaluate\".")
     spec = dict(table)
     name = spec.pop("name", re.sub(r"[/:]", "-", spec["use"]))
-    if not isinstance(name, str) or not _FILE_NAME.fullmatch(name):
-        raise InputError(
-            f"{place}: the name {name!r} cannot be a file name. Use up to 100 letters, digits, spaces "
-            "and _.+=,()- as text that starts and ends with a letter or digit."
-        )
+    with located(place):
+        _check_name(name)
     place = f"{place} ({name})"
     with located(place):
         expectations = read_expectations(spec.pop("expect", {}))
     return CheckEntry(name, place, spec, expectations)
+
+
+def _check_name(name: object) -> None:
+    if not isinstance(name, str):
+        raise InputError(f"the name {name!r} must be text. Put it in quotes.")
+    try:
+        size = len(os.fsencode(name))
+    except UnicodeEncodeError:
+        raise InputError(f"the name {name!r} cannot be a file name in this locale. Set PYTHONUTF8=1.") from None
+    if size > 200 or _UNFIT_FOR_A_FILE.search(name):
+        raise InputError(
+            f"the name {name!r} cannot be a file name. It must have 1 to 200 bytes, no dot or space first, "
+            'and no control character or any of / \\ < > : " | ? *'
+        )
 
 
 def _parse(path: Path) -> object:

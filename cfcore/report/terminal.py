@@ -35,7 +35,7 @@ class Terminal:
         return Text(printable(text).encode(encoding, "backslashreplace").decode(encoding), style)
 
     def line(self, text: object = "", style: str = "", *, tag: str = "", tag_style: str = "") -> None:
-        self._console.print(self.text(tag, tag_style) + self.text(text, style), soft_wrap=True)
+        self._console.print(Text.assemble(self.text(tag, tag_style), self.text(text, style)), soft_wrap=True)
 
     def table(self, headers: list[str], rows: list[list[Text]], right: tuple[str, ...] = ()) -> None:
         """Print the columns that aren't empty."""

@@ -64,6 +64,12 @@ def test_a_config_gives_the_reference_scores_however_it_was_saved(run, name, tex
     assert (result["validity"], result["sparsity"], result.provenance.seed) == (0.68, pytest.approx(0.2616), 3)
 
 
+@pytest.mark.parametrize("name", ["cafe\u0301", "6 µm ✅", "हिन्दी", "k=5, [dtw] v1.2"])
+def test_any_name_that_a_file_can_have_is_taken(run, name):
+    assert run(f'{CHECK}name = "{name}"\nmetrics = ["sparsity"]')[0] == 0
+    assert Result.load(f"out/{name}.json").name == name
+
+
 def test_a_failed_expectation_exits_with_1_and_is_saved(run):
     status, out, _ = run(TOML.replace("min = 0.6, max = 0.7", "min = 0.9"))
     assert status == 1
