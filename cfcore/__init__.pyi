@@ -1,3 +1,4 @@
+from cfcore.components import Spec as Spec
 from cfcore.components import Use as Use
 from cfcore.components import named as named
 from cfcore.components import resolve as resolve
@@ -6,11 +7,14 @@ from cfcore.context import Context as Context
 from cfcore.contracts import Check as Check
 from cfcore.contracts import Distance as Distance
 from cfcore.contracts import Explainer as Explainer
+from cfcore.contracts import FittedDetector as FittedDetector
+from cfcore.contracts import Floats as Floats
 from cfcore.contracts import Generator as Generator
 from cfcore.contracts import Metric as Metric
 from cfcore.contracts import OutlierDetector as OutlierDetector
 from cfcore.contracts import Perturbation as Perturbation
 from cfcore.contracts import Plan as Plan
+from cfcore.contracts import SeriesBatch as SeriesBatch
 from cfcore.errors import CfcoreError as CfcoreError
 from cfcore.errors import CfcoreWarning as CfcoreWarning
 from cfcore.errors import InputError as InputError

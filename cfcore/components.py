@@ -4,15 +4,16 @@ import functools
 import math
 import pkgutil
 import re
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, cast
 
 import numpy as np
 import pydantic
 
 import cfcore.contracts as contracts
 from cfcore.contracts import Component
-from cfcore.errors import InputError, PluginError, summarise
+from cfcore.errors import CfcoreError, InputError, PluginError, summarise
 from cfcore.parameters import construct, declared, given
 from cfcore.registry import installed, noun
 
@@ -32,8 +33,15 @@ _KINDS: Mapping[type, str] = {
 }
 
 
-def resolve(contract: type[C], spec: object) -> C:
+def resolve(contract: Callable[..., C], spec: object) -> C:
     """Return the component that `spec` stands for: see `Spec`. A name may also be ``"module:Class"``."""
+    # Typed as a callable, since a type checker takes no abstract class for type[C].
+    if not isinstance(contract, type) or contract not in _KINDS:
+        raise InputError(f"resolve takes one of the contracts: {', '.join(cls.__name__ for cls in _KINDS)}.")
+    return cast(C, _resolve(contract, spec))
+
+
+def _resolve(contract: type[C], spec: object) -> C:
     kind = _KINDS[contract]
     if isinstance(spec, contract):
         return spec
@@ -48,9 +56,11 @@ def resolve(contract: type[C], spec: object) -> C:
     name = parameters.pop("use", None)
     if not isinstance(name, str):
         raise InputError(f"'use' must give the name of the {noun(kind)}; the keys here are {list(spec)}.")
-    cls = _import_class(name) if ":" in name else installed().find(kind, name).load()
+    entry = None if ":" in name else installed().find(kind, name)
+    cls = entry.load() if entry else _import_class(name)
     if not (isinstance(cls, type) and issubclass(cls, contract)):
-        raise PluginError(f"{name!r} is not a subclass of cfcore.{contract.__name__}.")
+        origin = f" of {entry.plugin}" if entry else ""
+        raise PluginError(f"{name!r}{origin} is not a subclass of cfcore.{contract.__name__}.")
     if kind == "metrics" and "key" in parameters and "key" not in declared(cls):
         key = parameters.pop("key")
         metric = construct(cls, parameters)
@@ -95,6 +105,19 @@ def full_name(instance: Component) -> str:
     return entry.full_name if entry else f"{cls.__module__}:{cls.__qualname__}"
 
 
+@contextmanager
+def attributed_to(instance: Component) -> Iterator[None]:
+    """Note on an unexpected exception which component, of which package, it came through."""
+    try:
+        yield
+    except CfcoreError:
+        raise
+    except Exception as error:
+        entry = installed().identify(type(instance))
+        error.add_note(f"Raised in {full_name(instance)}" + (f", of {entry.plugin}." if entry else "."))
+        raise
+
+
 def short_name(instance: Component) -> str:
     """Return a name fit for a score's key. It is never a built-in's name unless the component is one."""
     cls = type(instance)
@@ -103,7 +126,7 @@ def short_name(instance: Component) -> str:
     if entry and entry.plugin.built_in:
         return entry.name
     name = entry.name if entry else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).strip("_").lower()
-    kind = next(kind for contract, kind in _KINDS.items() if isinstance(instance, contract))
+    kind = next((kind for contract, kind in _KINDS.items() if isinstance(instance, contract)), None)
     return f"{entry.plugin.name if entry else 'custom'}_{name}" if registry.built_ins(kind, name) else name
 
 

@@ -119,7 +119,8 @@ def _parse_yaml(text: str) -> object:
     except Exception as error:  # Beside its own errors, it lets out whatever a tag's converter raised.
         mark = getattr(error, "problem_mark", None)
         where = f" (at line {mark.line + 1}, column {mark.column + 1})" if mark else ""
-        raise InputError(f"invalid YAML: {getattr(error, 'problem', error)}{where}") from error
+        problem = ", ".join(filter(None, (getattr(error, part, None) for part in ("context", "problem"))))
+        raise InputError(f"invalid YAML: {problem or error}{where}") from error
 
 
 def _check_size(root: object, content: Callable[[Any], object]) -> None:

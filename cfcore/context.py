@@ -2,17 +2,19 @@
 
 import importlib
 import pkgutil
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
 from cfcore.errors import InputError, suggest, summarise
+from cfcore.registry import installed
 
 _PICKLES = (".joblib", ".pkl", ".pickle")
+_IMPORT = re.compile(r"[\w.]+:[\w.]+")
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,8 @@ class Context:
     def model(self, reference: str) -> Any:
         """Import ``"module:name"``, or unpickle a ``.joblib`` or ``.pkl`` file. Either runs its code."""
         pickled = reference.lower().endswith(_PICKLES)
-        module, colon, _ = reference.partition(":")
-        if not (pickled or colon) or module.endswith(".py"):
+        module = reference.partition(":")[0]
+        if not (pickled or _IMPORT.fullmatch(reference)) or module.endswith(".py"):
             raise InputError(
                 f"{reference!r} is neither 'module:name' (the module without .py) "
                 f"nor a file ending in {', '.join(_PICKLES)}."
@@ -44,18 +46,21 @@ class Context:
                 import joblib
 
                 return joblib.load(self.path(reference))
-            self._refuse_shadowed(module.partition(".")[0])
+            self._refuse_shadowed(module)
             return pkgutil.resolve_name(reference)
         except InputError:
             raise
         except (Exception, SystemExit) as error:
             raise InputError(f"{reference!r} cannot be loaded: {summarise(error)}") from error
 
-    def _refuse_shadowed(self, name: str) -> None:
+    def _refuse_shadowed(self, module: str) -> None:
         """Python would hand back a module that is already imported, in place of the config's own."""
-        local = PathFinder.find_spec(name, [str(self.folder)])
-        if local and local.origin and name in sys.modules and not self._holds(name):
-            raise InputError(f"{local.origin} has the name of a module that is already imported. Rename it.")
+        stem = self.folder.joinpath(*module.split("."))
+        for local in filter(Path.is_file, (stem / "__init__.py", stem.parent / f"{stem.name}.py")):
+            imported = getattr(importlib.import_module(module), "__file__", None)
+            if not (imported and local.samefile(imported)):
+                raise InputError(f"{local} has the name of a module that is already imported. Rename it.")
+            return
 
     def _holds(self, name: str) -> bool:
         module = sys.modules[name]
@@ -71,7 +76,9 @@ class Context:
         try:
             yield
         finally:
-            local = {name for name in set(sys.modules) - before if "." not in name and self._holds(name)}
+            # An installed plugin stays, even if its source lies here: the registry holds its classes.
+            new = set(sys.modules) - before - {plugin.module.partition(".")[0] for plugin in installed().plugins}
+            local = {name for name in new if "." not in name and self._holds(name)}
             for name in list(sys.modules):
                 if name.partition(".")[0] in local:
                     del sys.modules[name]

@@ -59,10 +59,10 @@ class Metric(Component):
         """Return the name of the score."""
 
     @abstractmethod
-    def compute(self, X: Any, X_cf: Any, **kwargs: Any) -> Any:
+    def compute(self, X: Any, X_cf: Any, *args: Any, **kwargs: Any) -> Any:
         """Return a number, a number per row, or a mapping of those by score name."""
 
-    def per_instance(self, X: Any, X_cf: Any, **kwargs: Any) -> ArrayLike | Mapping[str, ArrayLike] | None:
+    def per_instance(self, X: Any, X_cf: Any, *args: Any, **kwargs: Any) -> Any:
         """Optionally return a value per row. A score that is their mean gets an interval."""
         return None
 

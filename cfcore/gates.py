@@ -78,7 +78,6 @@ def require_scores(expectations: Expectations, names: Collection[str]) -> None:
 
 def judge(result: Result, expectations: Expectations) -> list[Verdict]:
     """Return a verdict for each score that each expectation covers. One that covers none fails."""
-    require_scores(expectations, {score.name for score in result.scores})
     verdicts = []
     for name, bounds in expectations.items():
         scores = [score for score in result.scores if score.name == name]
@@ -86,5 +85,5 @@ def judge(result: Result, expectations: Expectations) -> list[Verdict]:
             covered = [expectation.judge(score) for score in scores if expectation.covers(score)]
             groups = [score.group or "overall" for score in scores]
             message = f"{name} has no group that matches where = {expectation.where}; it has {groups}"
-            verdicts += covered or [Verdict(name, {}, False, message)]
+            verdicts += covered or [Verdict(name, {}, False, message if scores else f"there is no score {name}")]
     return verdicts

@@ -22,8 +22,10 @@ def _not_boolean(value: object) -> object:
     return value
 
 
-def _not_empty(items: tuple[T, ...]) -> tuple[T, ...]:
-    if not items:
+def _listed(items: Any) -> Any:
+    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+        return [items]
+    if not (items := list(items)):
         raise InputError("give at least one.")
     return items
 
@@ -36,8 +38,8 @@ Seed = Annotated[Integer, pydantic.Field(ge=0, lt=2**32)]
 if TYPE_CHECKING:
     Items = Sequence
 else:
-    #: At least one item, from a list, tuple or array. It is kept as a tuple, so the component stays frozen.
-    Items = Annotated[tuple[T, ...], pydantic.AfterValidator(_not_empty)]
+    #: One item, or an iterable of at least one. It is kept as a tuple, so the component stays frozen.
+    Items = Annotated[tuple[T, ...], pydantic.BeforeValidator(_listed)]
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))
@@ -124,6 +126,8 @@ def declared(cls: type) -> dict[str, Any]:
 
 
 def _default(field: dataclasses.Field[Any]) -> Any:
+    if isinstance(info := field.default, pydantic.fields.FieldInfo):
+        return REQUIRED if info.is_required() else info.get_default(call_default_factory=True, validated_data={})
     if field.default_factory is not dataclasses.MISSING:
         return field.default_factory()
     return REQUIRED if field.default is dataclasses.MISSING else field.default

@@ -3,8 +3,9 @@
 import dataclasses
 import functools
 import hashlib
+import pickle
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import metadata
 from typing import Any
 
@@ -35,14 +36,29 @@ class Provenance:
 
 
 def content_hash(value: object) -> str:
-    """Hash an array or plain data by what it holds, wherever it lies in memory."""
+    """Hash data by what it holds, wherever it lies in memory. An object that won't pickle counts by its repr."""
     digest = hashlib.sha256()
-    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
-        digest.update(f"{value.dtype.str}{value.shape}".encode())
-        digest.update(value.tobytes())
-    else:
-        digest.update(ascii(to_config(value)).encode())
+    for part in _contents(value):
+        digest.update(len(part).to_bytes(8) + part)
     return f"sha256:{digest.hexdigest()}"
+
+
+def _contents(value: object) -> Iterator[bytes]:
+    if hasattr(value, "__array__") and not isinstance(value, type):
+        array = np.asarray(value)
+        yield f"{array.dtype.str}{array.shape}".encode()
+        yield from _contents(array.tolist()) if array.dtype.hasobject else [array.tobytes()]
+    elif isinstance(value, list | tuple | Mapping):
+        yield f"[{len(value)}".encode()
+        for item in value.items() if isinstance(value, Mapping) else value:
+            yield from _contents(item)
+    elif value is None or isinstance(value, str | int | float):
+        yield ascii(value).encode()
+    else:
+        try:
+            yield pickle.dumps(value, protocol=5)
+        except Exception:
+            yield ascii(value).encode()
 
 
 @functools.cache

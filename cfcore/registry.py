@@ -62,6 +62,7 @@ class Plugin:
         assert entry_point.dist is not None  # Discovered entry points always know their distribution.
         self._entry_point = entry_point
         self.name = entry_point.name
+        self.module = entry_point.module
         self.package = entry_point.dist.name
         self.version = entry_point.dist.version
         self.built_in = self.package == "cfcore"
@@ -71,7 +72,7 @@ class Plugin:
 
     @property
     def imported(self) -> bool:
-        return self._entry_point.module in sys.modules
+        return self.module in sys.modules
 
     @property
     def entries(self) -> tuple[Entry, ...]:

@@ -89,7 +89,12 @@ class Result(Mapping[str, float]):
 
     def __post_init__(self) -> None:
         cases = {column: _plain_list(values) for column, values in self.cases.items()}
-        vars(self).update(scores=list(self.scores), cases=cases, notes=list(self.notes), verdicts=list(self.verdicts))
+        vars(self).update(
+            scores=list(self.scores),
+            cases=cases,
+            notes=[self.notes] if isinstance(self.notes, str) else list(self.notes),
+            verdicts=list(self.verdicts),
+        )
         lengths = {column: len(values) for column, values in cases.items()}
         if len(set(lengths.values())) > 1:
             raise InputError(f"The columns of cases differ in length: {lengths}.")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from cfcore.components import resolve
+from cfcore.components import attributed_to, resolve
 from cfcore.config import CheckEntry, read_config
 from cfcore.context import Context
 from cfcore.contracts import Check, Plan
@@ -48,11 +48,9 @@ def run_config(
         for entry, check, plan in zip(config.checks, checks, plans, strict=True):
             with _blaming(path, entry):
                 result = _run(entry, check, plan, config.seed)
-                try:
-                    result = dataclasses.replace(result, verdicts=judge(result, entry.expectations))
-                finally:
-                    if out is not None:  # A misspelt expectation must not cost the work already done.
-                        result.save(Path(out, f"{entry.name}.json"))
+                if out is not None:  # First, so that a misspelt expectation doesn't cost the work already done.
+                    result.save(Path(out, f"{entry.name}.json"))
+                require_scores(entry.expectations, {score.name for score in result.scores})
             results[entry.name] = result
             if on_result:
                 on_result(result)
@@ -72,14 +70,18 @@ def _blaming(path: Path, entry: CheckEntry) -> Iterator[None]:
 
 
 def _run(entry: CheckEntry, check: Check, plan: Plan, seed: int) -> Result:
-    result = plan.run()
+    with attributed_to(check):
+        result = plan.run()
     if not isinstance(result, Result):
         raise PluginError(f"the check returned {type(result).__name__}, not a cfcore.Result.")
     own, outer = result.provenance, Provenance.record(check, seed, {})
-    # The config knows the files; the check may know more of what a parameter left open came to mean.
-    parameters = outer.check | {key: value for key, value in own.check.items() if outer.check.get(key) is None}
+    parameters = outer.check
+    if own.check.get("use") == parameters["use"]:
+        # The config knows the files; the check may know what a parameter left open came to mean.
+        parameters |= {key: value for key, value in own.check.items() if parameters.get(key) is None}
     provenance = Provenance(parameters, seed, outer.versions | own.versions, own.inputs)
-    return dataclasses.replace(result, name=entry.name, provenance=provenance)
+    verdicts = [*result.verdicts, *judge(result, entry.expectations)]
+    return dataclasses.replace(result, name=entry.name, provenance=provenance, verdicts=verdicts)
 
 
 def _require_writable(folder: Path) -> None:

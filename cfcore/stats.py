@@ -5,8 +5,10 @@ from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cfcore.contracts import Floats
+from cfcore.errors import InputError
 
 Interval = tuple[float, float]
 
@@ -15,7 +17,7 @@ _UPPER = 0.975
 _CELLS_AT_ONCE = 2**20
 
 
-def bootstrap_interval(units: Floats, statistic: Callable[[Floats], Floats], seed: int) -> Interval | None:
+def bootstrap_interval(units: ArrayLike, statistic: Callable[[Floats], Floats], seed: int) -> Interval | None:
     """Return a seeded interval for a statistic of independent units; None for fewer than two.
 
     `units` has a unit per row. `statistic` gets resamples stacked along a new first axis and returns a
@@ -24,6 +26,7 @@ def bootstrap_interval(units: Floats, statistic: Callable[[Floats], Floats], see
     """
     from scipy.special import stdtrit
 
+    units = np.asarray(units, dtype=np.float64)
     n = len(units)
     if n < 2:
         return None
@@ -39,6 +42,8 @@ def bootstrap_interval(units: Floats, statistic: Callable[[Floats], Floats], see
 
 def wilson_interval(successes: int, n: int) -> Interval:
     """Return Wilson's interval for a share. Unlike a bootstrap, it doesn't take 10 of 10 for certainty."""
+    if not 0 <= successes <= n or n < 1:
+        raise InputError(f"{successes} of {n} is not a share.")
     z = NormalDist().inv_cdf(_UPPER)
     centre = (successes + z**2 / 2) / (n + z**2)
     reach = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)

@@ -11,7 +11,7 @@ from cfcore.contracts import Floats
 from cfcore.errors import ModelError, suggest, summarise
 from cfcore.model.interfaces import Interface, interface_of
 from cfcore.model.labels import Labels, as_labels
-from cfcore.model.outputs import as_rows, holds_labels, read_labels, read_probabilities
+from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_probabilities
 from cfcore.parameters import Count, validated
 from cfcore.progress import progress
 
@@ -31,18 +31,28 @@ class Model:
     """
 
     def __init__(self, model: Any, *, batch_size: int = 1024, present: Callable[[Any], Any] = _copy) -> None:
-        self.interface: Interface = model.interface if isinstance(model, Model) else interface_of(model)
         self.batch_size: int = validated(Count, batch_size, "batch_size")
-        self._present = present
+        self._presenters: list[Callable[[Any], Any]] = [present]
+        self._interface: Interface = model._interface if isinstance(model, Model) else interface_of(model)
+        if isinstance(model, Model):
+            self.batch_size = min(self.batch_size, model.batch_size)
+            self._presenters += model._presenters
+        # What predict gives. One batch may not show it, so it is remembered from any that does.
+        self._gives: Output | None = None
 
     @property
     def classes(self) -> Labels | None:
         """The classes that the model declares, if it does."""
-        return self.interface.classes
+        return self._interface.classes
 
     def predictions(self, inputs: Inputs) -> "Predictions":
-        """Return the model's answers for `inputs`. It is asked on first use, and once."""
-        return Predictions(self.interface.classes, self.interface.gives_labels, *self._calls(inputs))
+        """Ask the model about `inputs`. A separate ``predict_proba`` is called only if it is needed."""
+        output = self._call(self._interface.predict, inputs)
+        shown = kind_of(output, self.classes) if len(output) else None
+        if shown and self._gives and shown != self._gives:
+            raise ModelError(f"The model returned {self._gives} at first, and then what look like {shown}.")
+        self._gives = self._gives or shown
+        return Predictions(self, inputs, output)
 
     def predict(self, inputs: Inputs) -> Labels:
         return self.predictions(inputs).labels
@@ -50,20 +60,15 @@ class Model:
     def predict_proba(self, inputs: Inputs) -> Floats:
         return self.predictions(inputs).probabilities
 
-    def _calls(self, inputs: Inputs) -> tuple["_Call", "_Call | None"]:
-        predict, predict_proba = self.interface.predict, self.interface.predict_proba
-        return (
-            functools.partial(self._call, predict, inputs),
-            functools.partial(self._call, predict_proba, inputs) if predict_proba else None,
-        )
-
     def _call(self, method: Callable[[Any], Any], inputs: Inputs) -> NDArray[Any]:
         parts = []
         with progress("asking the model", len(inputs)) as advance:
             for start in range(0, len(inputs), self.batch_size):
-                batch = inputs[start : start + self.batch_size]
+                batch = presented = inputs[start : start + self.batch_size]
                 try:
-                    output = method(self._present(batch))
+                    for present in self._presenters:
+                        presented = present(presented)
+                    output = method(presented)
                 except Exception as error:
                     raise ModelError(f"The model raised {summarise(error)}") from error
                 # A model may write its next answer into the same buffer.
@@ -74,55 +79,73 @@ class Model:
         return np.concatenate(parts) if parts else np.empty(0, dtype=object)
 
 
-_Call = Callable[[], NDArray[Any]]
-
-
 class Predictions:
     """A model's labels and probabilities for some inputs. Probabilities are never rescaled."""
 
-    def __init__(self, classes: Labels | None, gives_labels: bool, predict: _Call, proba: _Call | None) -> None:
-        self._classes = classes
-        self._gives_labels = gives_labels
-        self._predict = predict
-        self._predict_proba = proba
+    def __init__(self, model: Model, inputs: Inputs, output: NDArray[Any]) -> None:
+        self._model, self._inputs, self._output = model, inputs, output
+        self._predict_proba = model._interface.predict_proba
 
-    @functools.cached_property
-    def _output(self) -> NDArray[Any]:
-        return self._predict()
+    @property
+    def undecided(self) -> bool:
+        """Whether all that the model has returned is 0.0 or 1.0, which could be labels or probabilities."""
+        return self._model._gives is None and self._predict_proba is None
 
-    @functools.cached_property
-    def _output_is_labels(self) -> bool:
-        return (self._gives_labels and self._output.ndim == 1) or holds_labels(self._output, self._classes)
+    @property
+    def numbered(self) -> bool:
+        """Whether the model's only classes are the numbers of its probability columns."""
+        return self._model.classes is None and self._model._gives == "probabilities"
 
     @functools.cached_property
     def labels(self) -> Labels:
         """From ``predict`` where that gives labels: near a boundary, the likeliest class may be another."""
-        if self._output_is_labels or not len(self._output):
-            return read_labels(self._output)
-        return np.asarray(self.classes[self.probabilities.argmax(axis=1)])
+        classes = self._model.classes
+        if not len(self._output):
+            return as_labels(())
+        if self.undecided and classes is not None and classes.tolist() != [0, 1]:
+            raise ModelError(
+                f"The model returned only {self._output[0]}, which could be a label or the probability of "
+                f"the second of its classes {classes.tolist()}. Return integer labels, or a column for each class."
+            )
+        if self._model._gives == "probabilities":
+            return np.asarray(self.classes[self.probabilities.argmax(axis=1)])
+        return read_labels(self._output, classes)
+
+    @functools.cached_property
+    def _probability_rows(self) -> NDArray[Any] | None:
+        if self._predict_proba is None:
+            return None if self._model._gives == "labels" else self._output
+        try:
+            return self._model._call(self._predict_proba, self._inputs)
+        except ModelError as error:
+            # A wrapper may have the method though the estimator inside it doesn't.
+            cause = error.__cause__
+            absent = isinstance(cause, AttributeError) and "predict_proba" in str(cause)
+            if absent or isinstance(cause, NotImplementedError):
+                return None
+            raise
 
     @property
     def has_probabilities(self) -> bool:
-        return self._predict_proba is not None or not self._output_is_labels
+        return self._probability_rows is not None
 
     @functools.cached_property
     def probabilities(self) -> Floats:
         """A row for each input and a column for each of `classes`."""
-        if not self.has_probabilities:
+        rows, classes = self._probability_rows, self._model.classes
+        if rows is None:
             raise ModelError("The model gives labels only. It needs predict_proba, or to return probabilities.")
-        rows = self._predict_proba() if self._predict_proba else self._output
-        if not len(rows):
-            return np.empty((0, 2 if self._classes is None else len(self._classes)))
-        return read_probabilities(rows, self._classes)
+        return read_probabilities(rows, classes) if len(rows) else np.empty((0, 2 if classes is None else len(classes)))
 
     @property
     def classes(self) -> Labels:
         """The label of each column: the model's ``classes_``, or else 0, 1, 2 and so on."""
-        return as_labels(range(self.probabilities.shape[1])) if self._classes is None else self._classes
+        declared = self._model.classes
+        return as_labels(range(self.probabilities.shape[1])) if declared is None else declared
 
     def columns(self, labels: Labels) -> NDArray[np.intp]:
         """Return the column of `probabilities` that belongs to each label."""
-        if self._classes is None and self._gives_labels:
+        if self._model.classes is None:
             agreeing = self.labels == self.classes[self.probabilities.argmax(axis=1)]
             if agreeing.mean() <= 0.5 or not set(self.labels) <= set(self.classes):
                 raise ModelError(

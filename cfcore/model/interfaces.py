@@ -16,8 +16,6 @@ class Interface:
     predict: Callable[[Any], Any]
     predict_proba: Callable[[Any], Any] | None = None
     classes: Labels | None = None
-    #: Whether a single column from `predict` is known to hold labels, whatever they look like.
-    gives_labels: bool = False
 
 
 def interface_of(model: Any) -> Interface:
@@ -25,16 +23,17 @@ def interface_of(model: Any) -> Interface:
         raise ModelError(f"The model is the class {model.__name__}. Pass a fitted instance of it.")
     if hasattr(model, "predict_instances"):
         instances = _InstanceLib(model)
-        return Interface(instances.predict, instances.predict_proba, instances.classes, gives_labels=True)
+        return Interface(instances.predict, instances.predict_proba, instances.classes)
     if hasattr(model, "task") and hasattr(model, "tokenizer"):  # It has a `predict` too, of top labels only.
         pipeline = _TransformersPipeline(model)
         return Interface(pipeline.predict, classes=as_labels(pipeline.names) if pipeline.names[1:] else None)
     # A bound method, such as clf.predict_proba, has its estimator's classes.
-    classes = getattr(getattr(model, "__self__", model), "classes_", None)
+    is_method = getattr(model, "__name__", None) in ("predict", "predict_proba")
+    classes = getattr(getattr(model, "__self__", model) if is_method else model, "classes_", None)
     classes = None if classes is None else as_labels(classes)
     predict, predict_proba = getattr(model, "predict", None), getattr(model, "predict_proba", None)
     if callable(predict):
-        return Interface(predict, predict_proba, classes, gives_labels=predict_proba is not None)
+        return Interface(predict, predict_proba, classes)
     if callable(function := predict_proba or model):
         return Interface(function, classes=classes)
     raise ModelError(

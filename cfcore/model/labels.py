@@ -1,6 +1,7 @@
 """Class labels, which may be any hashable."""
 
 from collections.abc import Iterable
+from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,6 +38,6 @@ def require_comparable(first: str, these: Labels, second: str, those: Labels) ->
 
 def _examples(labels: Labels) -> dict[str, Any]:
     def kind(label: object) -> str:
-        return "text" if isinstance(label, str) else "bytes" if isinstance(label, bytes) else "numeric"
+        return "text" if isinstance(label, str) else "numeric" if isinstance(label, Number) else type(label).__name__
 
     return {kind(label): label for label in labels.ravel() if not is_missing(label)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from numbers import Real
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from cfcore.contracts import Floats
 from cfcore.errors import ModelError, summarise
 from cfcore.model.labels import Labels, as_labels, is_missing
+
+Output = Literal["labels", "probabilities"]
 
 _SUM_TOLERANCE = 0.02  # Half-precision and rounded outputs miss 1 by up to this.
 _ROUNDING = 1e-6
@@ -42,30 +44,37 @@ def _lists_labels(output: Any, classes: Labels | None) -> bool:
     )
 
 
-def holds_labels(rows: NDArray[Any], classes: Labels | None) -> bool:
-    """Say whether an output that could be either holds labels, and not probabilities."""
+def kind_of(rows: NDArray[Any], classes: Labels | None) -> Output | None:
+    """Say what an output holds; None if it is all 0.0 and 1.0 and could be either."""
     if rows.ndim == 2:
-        return False
+        return "probabilities"
+    if rows.dtype.kind != "f" and not (rows.dtype.hasobject and all(map(_is_float, rows))):
+        return "labels"
+    values = rows.astype(np.float64)
     if classes is not None:
-        known = set(classes)
-        if all(isinstance(label, Hashable) and label in known for label in rows.tolist()):
-            return True
-    if rows.dtype.hasobject and all(isinstance(item, float) for item in rows):
-        rows = rows.astype(np.float64)
-    if rows.dtype.kind != "f":
-        return True
-    # 0.0 and 1.0 alone are read as probabilities, which gives the same labels.
-    whole = np.isfinite(rows).all() and (rows == np.round(rows)).all()
-    return bool(whole and not np.isin(rows, (0, 1)).all())
+        if not set(values.tolist()) <= set(classes):
+            return "probabilities"
+        if len(classes) != 2 or any(map(_is_float, classes)) or (np.abs(values - 0.5) > 0.5).any():
+            return "labels"
+    if np.isin(values, (0, 1)).all():
+        return None
+    return "labels" if np.isfinite(values).all() and (values == np.round(values)).all() else "probabilities"
 
 
-def read_labels(rows: NDArray[Any]) -> Labels:
+def _is_float(value: object) -> bool:
+    return isinstance(value, float | np.floating)
+
+
+def read_labels(rows: NDArray[Any], classes: Labels | None) -> Labels:
     labels = as_labels(rows)
+    known = None if classes is None else set(classes)
     for row, label in enumerate(labels):
         if not isinstance(label, Hashable):
             raise ModelError(f"The model returned a {type(label).__name__} for row {row}, not a label.")
         if is_missing(label):
             raise ModelError(f"The model returned NaN or None as the label of row {row}.")
+        if known is not None and label not in known:
+            raise ModelError(f"The model returned the label {label!r} for row {row}, which is not in its classes_.")
     return labels
 
 

@@ -1,6 +1,7 @@
 """A result as a table in the terminal."""
 
 import math
+import os
 import re
 import sys
 from typing import TYPE_CHECKING, TextIO
@@ -22,13 +23,20 @@ def printable(text: object) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader such as ``head`` has left. The run goes on, and its exit status still tells the verdict."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 class Terminal:
     """Prints text as it is: never as markup, and never past what the stream can encode."""
 
     def __init__(self, file: TextIO | None = None) -> None:
         file = file or sys.stdout
         width = None if file.isatty() else 120
-        self._console = Console(file=file, width=width, highlight=False, force_jupyter=False)
+        self._console = _Console(file=file, width=width, highlight=False, force_jupyter=False)
 
     def text(self, text: object, style: str = "") -> Text:
         encoding = self._console.encoding

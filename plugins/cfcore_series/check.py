@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.components import Use
+from cfcore.components import Use, attributed_to
 from cfcore.context import Context
 from cfcore.contracts import Check, Explainer, Metric, Plan
 from cfcore.errors import InputError, PluginError, located
@@ -14,7 +14,7 @@ from cfcore.result import Result
 from cfcore_series.evaluator import Evaluator
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
-from cfcore_series.readers.numpy_files import names_array, read_array
+from cfcore_series.readers.numpy_files import names_array, read_arrays
 from cfcore_series.series import Layout
 
 #: Each key that names a file, with the array that a bare .npz supplies if it has none of the key's name.
@@ -87,10 +87,9 @@ class Evaluate(Check):
 
     def _load(self, context: Context) -> dict[str, Any]:
         data = {"target": self.target, "layout": self.layout, "batch_size": self.batch_size, "seed": context.seed}
-        for key, value in ({key: getattr(self, key) for key in _FILES} | self.inputs).items():
-            is_file = value is not None if key in _FILES else names_array(value)
-            with located(key):
-                data[key] = read_array(value, context, (key, _FILES.get(key))) if is_file else value
+        files = {key: getattr(self, key) for key in _FILES if getattr(self, key) is not None}
+        files |= {key: value for key, value in self.inputs.items() if names_array(value)}
+        data |= self.inputs | read_arrays(files, context, _FILES)
         if self.model is not None:
             with located("model"):
                 data["model"] = context.model(self.model)
@@ -103,7 +102,8 @@ class Evaluate(Check):
         assert queries.X_train
         target = None if queries.target is None else queries.target.tolist()
         arguments = queries.X.values.copy(), queries.model, queries.X_train.values
-        X_cf = np.asarray(explainer.explain(*arguments, target=target, seed=data["seed"]))
+        with attributed_to(explainer):
+            X_cf = np.asarray(explainer.explain(*arguments, target=target, seed=data["seed"]))
         if X_cf.shape != queries.X.values.shape:
             raise PluginError(f"The explainer returned the shape {X_cf.shape}, not {queries.X.values.shape}.")
         return queries.form.arrays(X_cf)

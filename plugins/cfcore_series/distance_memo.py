@@ -8,7 +8,7 @@ from contextvars import ContextVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cfcore.components import full_name
+from cfcore.components import attributed_to, full_name
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import PluginError
 from cfcore_series.series import Indices, SeriesSet
@@ -92,7 +92,8 @@ def matrix(distance: Distance, A: SeriesSet, B: SeriesSet | None = None) -> Floa
         if table.known[np.ix_(a, b)].mean() > 0.1:
             rows, columns = np.indices((len(A), len(others))).reshape(2, -1)
             return picked(distance, A, rows, others, columns).reshape(len(A), len(others))
-    output = distance.pairwise(A.batch()) if B is None else distance.pairwise(A.batch(), B.batch())
+    with attributed_to(distance):
+        output = distance.pairwise(A.batch()) if B is None else distance.pairwise(A.batch(), B.batch())
     values = _checked(output, (len(A), len(others)), distance)
     if found:
         table.store(a[:, np.newaxis], b[np.newaxis], values, distance.symmetric)
@@ -117,7 +118,8 @@ def _compute(distance: Distance, A: SeriesSet, i: Indices, B: SeriesSet, j: Indi
     step = max(32, _CELLS_AT_ONCE // (A.channels * A.values.shape[-1]))
     for start in range(0, len(i), step):
         part = slice(start, start + step)
-        output = distance.paired(A[i[part]].batch(), B[j[part]].batch())
+        with attributed_to(distance):
+            output = distance.paired(A[i[part]].batch(), B[j[part]].batch())
         values[part] = _checked(output, i[part].shape, distance)
     return values
 

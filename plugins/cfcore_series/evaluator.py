@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.components import Spec, resolve
+from cfcore.components import Spec, attributed_to, resolve
 from cfcore.contracts import Metric, Plan
 from cfcore.errors import InputError, located, suggest
 from cfcore.progress import progress
@@ -16,7 +16,7 @@ from cfcore.provenance import Provenance
 from cfcore.registry import installed
 from cfcore.result import Result, Score
 from cfcore_series.distance_memo import shared_distances
-from cfcore_series.foreign_metric import ForeignMetric
+from cfcore_series.foreign_metric import ForeignMetric, OverridingMetric
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
 from cfcore_series.measurements import Estimate, Measurement
 from cfcore_series.metrics.base import SeriesMetric, by_name, keyed
@@ -70,17 +70,18 @@ class Evaluator:
             metrics = _suited(metrics, pairs)
         elif lacking := [(metric, missing) for metric in metrics if (missing := _missing(metric, pairs))]:
             raise InputError(f"Inputs are missing: {_describe(lacking)}.")
+        # Asking the model now finds its faults before a config's earlier checks have run.
+        valid = pairs.grid(pairs.valid, failed=0) > 0 if pairs.has_labels else None
         preparation = time.perf_counter() - started
         known = all(isinstance(_runner(metric), SeriesMetric) for metric in metrics)
         scores = [_TIME, *(name for metric in metrics for name in _score_names(metric))]
-        return Plan(lambda: _run(metrics, pairs, preparation), scores if known else None)
+        return Plan(lambda: _run(metrics, pairs, valid, preparation), scores if known else None)
 
 
 def _runner(metric: Metric) -> SeriesMetric | ForeignMetric:
-    """A subclass that overrides a built-in's ``compute`` is run through that, like any third party's."""
-    if isinstance(metric, SeriesMetric) and type(metric).compute is SeriesMetric.compute:
-        return metric
-    return ForeignMetric(metric)
+    if not isinstance(metric, SeriesMetric):
+        return ForeignMetric(metric)
+    return metric if type(metric).compute is SeriesMetric.compute else OverridingMetric(metric)
 
 
 def _score_names(metric: Metric) -> list[str]:
@@ -131,9 +132,8 @@ def _describe(lacking: Iterable[tuple[Metric, list[str]]]) -> str:
     return "; ".join(f"{metric.name()} needs {' and '.join(missing)}" for metric, missing in lacking)
 
 
-def _run(metrics: Sequence[Metric], pairs: Pairs, preparation: float) -> Result:
+def _run(metrics: Sequence[Metric], pairs: Pairs, valid: Mask | None, preparation: float) -> Result:
     started = time.perf_counter()
-    valid = pairs.grid(pairs.valid, failed=0) > 0 if pairs.has_labels else None
     if valid is None:
         pairs.note("Without a model or labels, validity is unknown: the scores include any invalid counterfactual.")
     scores: list[Score] = []
@@ -144,7 +144,7 @@ def _run(metrics: Sequence[Metric], pairs: Pairs, preparation: float) -> Result:
     }
     with shared_distances(), progress("evaluating", len(metrics)) as advance:
         for metric in metrics:
-            with located(metric.name()), progress(metric.name(), 1):
+            with located(metric.name()), attributed_to(metric), progress(metric.name(), 1):
                 measured = _runner(metric).measure(pairs)
                 for name, measurement in by_name(metric, measured).items():
                     key = keyed(metric, name, several=isinstance(measured, Mapping))

@@ -1,20 +1,28 @@
 """Run a metric that has only the contract's ``name`` and ``compute``."""
 
+import copy
+import dataclasses
+import functools
 import inspect
 import reprlib
-from collections.abc import Mapping, Sized
+import warnings
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 from cfcore.contracts import Floats, Metric
-from cfcore.errors import PluginError
+from cfcore.errors import CfcoreWarning, InputError, PluginError, summarise
 from cfcore.model import Labels
 from cfcore_series.inputs.arrays import items_of
 from cfcore_series.inputs.evaluation import PER_QUERY_INPUTS, PER_TRAINING_INPUTS, STANDARD_INPUTS
-from cfcore_series.measurements import NOTHING_TO_SCORE, Estimate, Measurement, known_mean, mean_of
+from cfcore_series.measurements import NOTHING_TO_SCORE, Estimate, Measurement, mean_of
+from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Indices, Mask
+
+#: By score name, or under None for a metric's single score.
+Estimates = dict[str | None, Estimate]
 
 
 class ForeignMetric:
@@ -24,114 +32,151 @@ class ForeignMetric:
         self.metric = metric
         parameters = list(inspect.signature(metric.compute).parameters.values())[2:]
         named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-        self.required = list(dict.fromkeys([*metric.needs, *(p.name for p in named if p.default is p.empty)]))
-        self.keywords = {*self.required, *metric.per_query, *(p.name for p in named)}
+        needs, self._per_query = _names(metric.needs), _names(metric.per_query)
+        self.required = list(dict.fromkeys([*needs, *(p.name for p in named if p.default is p.empty)]))
+        self.keywords = {*self.required, *self._per_query, *(p.name for p in named)}
 
     def measure(self, pairs: Pairs) -> Measurement | Mapping[str, Measurement]:
         everything = np.ones_like(pairs.found)
-        computed = {everything.tobytes(): self._estimates(pairs, everything)}
+        overall = self._estimates(pairs, everything)
+        computed = {everything.tobytes(): overall}
 
-        def measurement(name: str | None) -> Measurement:
-            def measure(chosen: Mask) -> Estimate:
-                if chosen.tobytes() not in computed:
+        def measure(name: str | None, chosen: Mask) -> Estimate:
+            if chosen.tobytes() not in computed:
+                try:
                     computed[chosen.tobytes()] = self._estimates(pairs, chosen)
-                estimates = computed[chosen.tobytes()]
-                absent = Estimate(np.nan, 0, reason="the metric did not return it")
-                return estimates.get(name) or estimates.get(None) or absent
+                except Exception as error:  # Nobody asked for the subset, and it may be too small for the metric.
+                    computed[chosen.tobytes()] = _undefined(f"on this subset, the metric raised {summarise(error)}")
+            estimates = computed[chosen.tobytes()]
+            return estimates.get(name) or estimates.get(None) or Estimate(np.nan, 0, reason="the metric omitted it")
 
-            return measure
+        if None not in overall:
+            return {str(name): functools.partial(measure, name) for name in overall}
+        if isinstance(self.metric.better, Mapping) and not overall[None].n and len(self.metric.better) > 1:
+            return {name: functools.partial(measure, name) for name in self.metric.better}
+        return functools.partial(measure, None)
 
-        names = computed[everything.tobytes()]
-        if None not in names:
-            return {str(name): measurement(name) for name in names}
-        if isinstance(self.metric.better, Mapping) and not names[None].n and len(self.metric.better) > 1:
-            return {name: measurement(name) for name in self.metric.better}
-        return measurement(None)
-
-    def _estimates(self, pairs: Pairs, chosen: Mask) -> dict[str | None, Estimate]:
-        """Return an estimate by score name, or under None for a single score."""
+    def _estimates(self, pairs: Pairs, chosen: Mask) -> Estimates:
         used = chosen & pairs.found
         if self.metric.takes_sets:
             used &= used.all(axis=1, keepdims=True)
         rows = np.flatnonzero(used[:, 0]) if self.metric.takes_sets else np.nonzero(used)[0]
-        if not len(rows):
-            return {None: Estimate(np.nan, 0, reason=NOTHING_TO_SCORE)}
-        if not np.array_equal(rows, np.arange(len(pairs.X))) and (loose := self._undeclared(pairs)):
-            reason = f"{loose!r} seems to hold an entry per query; list it in the metric's per_query"
-            return {None: Estimate(np.nan, 0, reason=reason)}
-        values, cases = (self._call(name, pairs, used, rows) for name in ("compute", "per_instance"))
-        if values is None:
-            raise PluginError("compute returned None.")
-        if not isinstance(values, Mapping):
-            return {None: self._estimate(values, cases, used, len(rows))}
-        cases = cases if isinstance(cases, Mapping) else {}
-        return {name: self._estimate(value, cases.get(name), used, len(rows)) for name, value in values.items()}
+        if reason := self._obstacle(pairs, rows):
+            return _undefined(reason)
+        attempts = rows if self.metric.takes_sets else used
+        values = self._call(self.metric.compute, pairs, rows, attempts)
+        detailed = type(self.metric).per_instance is not Metric.per_instance
+        cases = self._call(self.metric.per_instance, pairs, rows, attempts) if detailed else None
+        by_name = cases if isinstance(cases, Mapping) else {None: cases}
+        estimates = {}
+        for name, value in _by_name(values).items():
+            numbers = _numbers(value, len(rows))
+            if numbers.ndim and chosen.all() and (skipped := np.isnan(numbers).sum()):
+                pairs.note(f"{name or self.metric.name()}: {skipped} of {len(rows)} rows are NaN, and were left out.")
+            estimates[name] = self._estimate(numbers, by_name.get(name), used, len(rows))
+        return estimates
 
-    def _undeclared(self, pairs: Pairs) -> str | None:
-        """Return a keyword of the metric's own that would be out of step with rearranged rows."""
-        for name in sorted(self.keywords - STANDARD_INPUTS - set(self.metric.per_query)):
-            value = pairs.given.get(name)
-            is_column = isinstance(value, Sized) and not isinstance(value, str | Mapping)
-            if is_column and getattr(value, "ndim", 1) and len(value) == len(pairs.X):  # type: ignore[arg-type]
-                return name
+    def _obstacle(self, pairs: Pairs, rows: Indices) -> str | None:
+        """Say why the metric cannot be given `rows`, if so."""
+        if not len(rows):
+            return NOTHING_TO_SCORE
+        if not np.array_equal(rows, np.arange(len(pairs.X))):
+            for name in sorted(self.keywords - STANDARD_INPUTS - set(self._per_query)):
+                value = pairs.given.get(name)
+                is_column = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+                if is_column and len(pairs.given[name]) == len(pairs.X):
+                    return f"{name!r} seems to hold an entry per query; list it in the metric's per_query"
         return None
 
-    def _call(self, method_name: str, pairs: Pairs, used: Mask, rows: Indices) -> Any:
-        if method_name == "per_instance" and type(self.metric).per_instance is Metric.per_instance:
-            return None
+    def _call(self, method: Callable[..., Any], pairs: Pairs, rows: Indices, attempts: Any) -> Any:
+        """Call `method` on the queries `rows`. `attempts` indexes ``(M, K)`` arrays to match."""
         form, keywords = pairs.form, dict(pairs.given)
-        X_cf: Any = form.arrays(pairs.attempts[used])
-        if self.metric.takes_sets:
-            X_cf = [form.arrays(attempts) for attempts in pairs.attempts[rows]]
-            X_cf = X_cf if form.listed else np.array(X_cf)
+        X_cf: Any = pairs.attempts[attempts]
+        X_cf = [form.arrays(one) for one in X_cf] if X_cf.ndim == 4 and form.listed else form.arrays(X_cf)
         if pairs.X_train:
             keywords["X_train"] = pairs.model_form.arrays(pairs.X_train.values)
-        for name in PER_TRAINING_INPUTS:
-            if name in keywords:
-                keywords[name] = _natural(getattr(pairs, name))
-        for name in keywords.keys() & {*PER_QUERY_INPUTS, *self.metric.per_query}:
-            keywords[name] = self._rearranged(name, pairs, used, rows)
-        method = getattr(self.metric, method_name)
+        if pairs.y_cf is not None:
+            keywords["y_cf"] = _natural(pairs.y_cf[attempts])
+        for name in keywords.keys() & set(PER_TRAINING_INPUTS):
+            keywords[name] = _natural(getattr(pairs, name))
+        for name in keywords.keys() & {*PER_QUERY_INPUTS, *self._per_query} - {"y_cf"}:
+            keywords[name] = _rearranged(name, pairs, rows)
         parameters = inspect.signature(method).parameters
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
             keywords = {name: value for name, value in keywords.items() if name in parameters}
         return method(form.arrays(pairs.X.values[rows]), X_cf, **keywords)
 
-    def _rearranged(self, name: str, pairs: Pairs, used: Mask, rows: Indices) -> Any:
-        value = pairs.given[name]
-        if name == "y_cf" and pairs.y_cf is not None:
-            return _natural(pairs.y_cf[rows] if self.metric.takes_sets else pairs.y_cf[used])
-        if name == "target" and np.ndim(value) == 0:
-            return value
-        if name in ("y", "target", "time_per_instance"):
-            value = _natural(getattr(pairs, name))
-        if len(value) != len(pairs.X):
-            if name == "time_per_instance":
-                return value
-            raise PluginError(f"{name} has {len(value)} entries but X has {len(pairs.X)} rows.")
-        if hasattr(value, "__array__"):
-            return np.asarray(value)[rows]
-        items = items_of(value)
-        return [items[row] for row in rows]
-
-    def _estimate(self, value: Any, per_row: Any, used: Mask, count: int) -> Estimate:
-        numbers = _numbers(value, count)
+    def _estimate(self, numbers: Floats, per_row: Any, used: Mask, count: int) -> Estimate:
         if numbers.ndim:
-            return mean_of(self._grid(numbers, used))(used)
-        n, reason = int(used.any(axis=1).sum()), "the metric returned NaN" if np.isnan(numbers) else None
+            return self._mean(numbers, used)
+        whole = Estimate(float(numbers), int(used.any(axis=1).sum()))
+        if np.isnan(numbers):
+            whole = dataclasses.replace(whole, reason="the metric returned NaN")
         if per_row is None:
-            return Estimate(float(numbers), n, reason=reason)
-        cases = np.broadcast_to(_numbers(per_row, count), count)
-        mean = mean_of(self._grid(cases, used))(used)
+            return whole
+        mean = self._mean(np.broadcast_to(_numbers(per_row, count), count), used)
         # Only a score that is the mean of its cases can take its interval from them.
-        if np.isclose(known_mean(cases, 0), numbers, rtol=1e-9, atol=0):
-            return mean
-        return Estimate(float(numbers), n, mean.per_query, reason=reason)
+        if np.isclose(mean.value, whole.value, rtol=1e-9, atol=0):
+            return dataclasses.replace(mean, value=whole.value)
+        return dataclasses.replace(whole, per_query=mean.per_query)
 
-    def _grid(self, per_row: Floats, used: Mask) -> Floats:
+    def _mean(self, per_row: Floats, used: Mask) -> Estimate:
         grid = np.full(used.shape, np.nan)
         grid[used] = per_row.repeat(used.shape[1]) if self.metric.takes_sets else per_row
-        return grid
+        return mean_of(grid)(used)
+
+
+class OverridingMetric(ForeignMetric):
+    """A subclass of a built-in with a ``compute`` of its own. Like its parent's, that takes ``X_cf`` whole."""
+
+    metric: SeriesMetric
+
+    def measure(self, pairs: Pairs) -> Measurement | Mapping[str, Measurement]:
+        self._inherited = _by_name(self.metric.measure(pairs))
+        return super().measure(pairs)
+
+    def _estimates(self, pairs: Pairs, chosen: Mask) -> Estimates:
+        rows = np.flatnonzero(chosen.any(axis=1))
+        if reason := self._obstacle(pairs, rows):
+            return _undefined(reason)
+        if not chosen[rows].all():
+            return _undefined("compute takes whole sets, and some are only partly valid")
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", CfcoreWarning)  # They are in the notes already.
+            values = self._call(self.metric.compute, pairs, rows, rows if chosen.shape[1] > 1 else (rows, 0))
+        estimates = {}
+        for name, value in _by_name(values).items():
+            number = float(np.mean(_numbers(value, len(rows))))
+            parent = self._inherited[name](chosen) if name in self._inherited else Estimate(np.nan, len(rows))
+            estimates[name] = parent if parent.value == number else Estimate(number, parent.n, reason=parent.reason)
+        return estimates
+
+
+def _names(declared: Collection[str]) -> list[str]:
+    return [declared] if isinstance(declared, str) else list(declared)
+
+
+def _by_name(values: Any) -> Mapping[str | None, Any]:
+    return values if isinstance(values, Mapping) else {None: values}
+
+
+def _undefined(reason: str) -> Estimates:
+    return {None: Estimate(np.nan, 0, reason=reason)}
+
+
+def _rearranged(name: str, pairs: Pairs, rows: Indices) -> Any:
+    """Return a copy of a keyword that has an entry per query, with the entries of `rows`."""
+    value = pairs.given[name]
+    if name == "target" and np.isscalar(value):
+        return value
+    if name in ("y", "target", "time_per_instance"):
+        value = _natural(getattr(pairs, name))
+    if len(value) != len(pairs.X):
+        if name == "time_per_instance":
+            return value
+        raise InputError(f"{name} has {len(value)} entries but X has {len(pairs.X)} rows.")
+    items = items_of(value)
+    return copy.deepcopy(np.asarray(value)[rows] if hasattr(value, "__array__") else [items[row] for row in rows])
 
 
 def _numbers(value: Any, count: int) -> Floats:

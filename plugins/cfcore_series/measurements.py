@@ -63,8 +63,9 @@ def estimate(
         return Estimate(empty, 0, per_query, reason=reason)
     units = units[scored]
     per_query[scored] = statistic(units[:, np.newaxis])
-    interval = functools.partial(bootstrap_interval, units, statistic)
-    return Estimate(float(statistic(units)), len(units), per_query, interval)
+    if not np.isfinite(value := float(statistic(units))):
+        return Estimate(value, len(units), per_query)
+    return Estimate(value, len(units), per_query, functools.partial(bootstrap_interval, units, statistic))
 
 
 def query_means(grid: Floats, chosen: Mask) -> Floats:

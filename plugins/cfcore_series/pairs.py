@@ -71,7 +71,10 @@ class Pairs(Inputs):
     def predictions(self) -> tuple[Predictions, Predictions]:
         """The model's answers for the M queries and for the P counterfactuals."""
         assert self.model
-        return self.model.predictions(self.X.values), self.model.predictions(self.cf.values)
+        with located("X"):
+            of_queries = self.model.predictions(self.X.values)
+        with self._reading_cf():
+            return of_queries, self.model.predictions(self.cf.values)
 
     def _reading_cf(self) -> AbstractContextManager[None]:
         row_for_row = self.found.shape[1] == 1 and self.found.all()
@@ -93,8 +96,9 @@ class Pairs(Inputs):
     def original_labels(self) -> Labels:
         """f(x) per pair: from the model if there is one, else from ``y``."""
         if self.model:
+            of_queries = self.predictions[0]
             with located("X"):
-                return self.predictions[0].labels[self.query]
+                return of_queries.labels[self.query]
         assert self.y is not None
         return self.y[self.query]
 
@@ -106,8 +110,9 @@ class Pairs(Inputs):
             return self.y_cf[self.found]
         if self.y_cf is not None:
             self.note("Labels come from the model: y_cf was not used to judge the counterfactuals.")
+        of_cf = self.predictions[1]
         with self._reading_cf():
-            return self.predictions[1].labels
+            return of_cf.labels
 
     @functools.cached_property
     def train_labels(self) -> Labels:
@@ -121,10 +126,13 @@ class Pairs(Inputs):
     @functools.cached_property
     def probabilities(self) -> tuple[Floats, Floats]:
         """P(x) and P(c), per pair."""
+        of_queries, of_cf = self.predictions
+        if of_queries.undecided:
+            self.note("The model returned only 0.0 and 1.0. They were read as probabilities, but may be labels.")
         with located("X"):
-            before = self.predictions[0].probabilities[self.query]
+            before = of_queries.probabilities[self.query]
         with self._reading_cf():
-            return before, self.predictions[1].probabilities if len(self.cf) else before
+            return before, of_cf.probabilities if len(self.cf) else before
 
     @functools.cached_property
     def valid(self) -> Mask:
@@ -132,8 +140,11 @@ class Pairs(Inputs):
         if self.target is None:
             return np.asarray(self.original_labels != self.cf_labels, dtype=bool)
         require_comparable("target", self.target, "the model", self.cf_labels)
-        if self.model and not self.model.interface.gives_labels and self.has_probabilities:
-            require_known(self.target, self.predictions[0].classes)  # Its columns are all the classes it has.
+        if self.model and self.predictions[0].numbered:
+            self.note("The model has no classes_, so target is the number of a probability column, from 0.")
+            for name, labels in (("target", self.target), ("y", self.y), ("y_cf", self.y_cf)):
+                if labels is not None:
+                    require_known(name, labels, self.predictions[0].classes)
         target = self.target[self.query]
         if (self.model or self.y is not None) and (already := self.query[self.original_labels == target]).size:
             self.note(

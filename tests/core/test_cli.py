@@ -63,3 +63,11 @@ def test_describe_gives_parameters_with_their_defaults(capsys):
 def test_bad_arguments_exit_with_2(capsys, arguments, message):
     assert main(arguments) == 2
     assert message in capsys.readouterr().err
+
+
+def test_a_closed_pipe_is_quiet_and_leaves_the_exit_status_alone():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([sys.executable, "-m", "cfcore", "plugins"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")

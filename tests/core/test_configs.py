@@ -1,3 +1,4 @@
+import importlib
 import json
 import shutil
 import sys
@@ -102,6 +103,8 @@ def test_a_score_of_no_cases_exits_with_1(run):
         (CHECK + "expect = { proximity = { min = 0 } }", "Did you mean 'proximity_dtw'?"),
         (CHECK + 'model = "nowhere:model"', "model: 'nowhere:model' cannot be loaded: ModuleNotFoundError"),
         (CHECK + 'model = "model.py:clf"', "the module without .py"),
+        (CHECK + 'model = "hf:some/name"', "is neither 'module:name'"),
+        (CHECK + 'model = "numpy:copy"\nmetrics = "sparsity"', "Logits and decision scores"),
         (CHECK + 'model = "math:pi"', "must be a function or have predict"),
         (CHECK + "inputs = { seed = 1 }", "seed is a standard key"),
         ("[other]", "unknown key 'other'"),
@@ -194,15 +197,14 @@ def test_a_misspelt_score_of_a_third_party_loses_no_work(run, project):
     status, _, err = run(local_metric(project, 2) + "expect = { totl = { min = 0 } }")
     assert status == 2
     assert "Did you mean 'total'" in err
-    assert Result.load("out/evaluate.json")["total"] == 3
+    result = Result.load("out/evaluate.json")
+    assert (result["total"], result.passed) == (3, False)
 
 
 def test_a_crash_exits_with_2_and_shows_its_traceback_only_on_request(run, project):
     status, _, err = run(local_metric(project, 0))
     assert status == 2
-    assert err.startswith(
-        "error: ZeroDivisionError: division by zero\n  Raised while running project/c.toml: checks[0]"
-    )
+    assert err.startswith("error: ZeroDivisionError: division by zero\n  Raised in mine:Total.")
     assert "mine.py" in run(local_metric(project, 0), "--debug")[2]
 
 
@@ -217,3 +219,29 @@ def test_a_result_holds_the_check_that_makes_it_again(run, project):
     (project / "again.yaml").write_text(json.dumps({"checks": [first.provenance.check]}))
     again = run_config(project / "again.yaml")["evaluate"]
     assert (again.scores[:-1], again.provenance) == (first.scores[:-1], first.provenance)
+
+
+def test_a_namespace_package_from_elsewhere_does_not_stand_in_for_the_configs(run, project, tmp_path, monkeypatch):
+    for folder in (project, tmp_path):
+        (folder / "my_models").mkdir()
+        (folder / "my_models" / "clf.py").write_text("def predict(X): return [0] * len(X)")
+    monkeypatch.syspath_prepend(tmp_path)
+    importlib.import_module("my_models.clf")
+    assert "already imported" in run(CHECK + 'model = "my_models.clf:predict"')[2]
+
+
+WRAPPER = """
+import dataclasses
+from cfcore import Check, Evaluator, Verdict
+class Wrapper(Check):
+    def run(self, context):
+        result = Evaluator("sparsity").evaluate([[0]], [[1]])
+        return dataclasses.replace(result, verdicts=[Verdict("sparsity", {}, False, "too dense")], notes="one note")
+"""
+
+
+def test_a_checks_own_verdicts_count_and_its_record_is_its_own(run, project):
+    (project / "wrapping.py").write_text(WRAPPER)
+    assert run('[[checks]]\nname = "w"\nuse = "wrapping:Wrapper"')[0] == 1
+    result = Result.load("out/w.json")
+    assert (result.provenance.check, result.notes) == ({"use": "wrapping:Wrapper"}, ["one note"])

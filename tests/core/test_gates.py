@@ -58,9 +58,12 @@ def test_a_near_miss_is_not_rounded_into_a_pass():
         ({"rate": {"minimum": 1}}, "Did you mean 'min'"),
         ({"rate": {"min": math.nan}}, "cannot be NaN"),
         ({"rate": {"min": 1, "max": 0}}, "is above max"),
-        ({"rte": {"min": 1}}, "Did you mean 'rate'"),
     ],
 )
 def test_an_expectation_that_checks_nothing_is_refused(table, message):
     with pytest.raises(InputError, match=message):
         verdicts(**table)
+
+
+def test_an_expectation_on_a_missing_score_fails():
+    assert [verdict.passed for verdict in verdicts(rte={"min": 0})] == [False]

@@ -154,3 +154,35 @@ def test_a_models_own_exception_surfaces_as_the_cause():
 def test_what_is_not_a_model_is_refused(model, message):
     with pytest.raises(ModelError, match=message):
         Model(model)
+
+
+def test_a_probability_from_predict_is_no_label_beside_predict_proba():
+    model = SimpleNamespace(predict=lambda X: [[0.75], [0.1]], predict_proba=lambda X: ROWS)
+    assert Model(model).predict(X).tolist() == [1, 0]
+    assert giving(np.array([np.float32(0.75), np.float32(0.1)], dtype=object)).predict(X).tolist() == [1, 0]
+
+
+def test_a_label_outside_the_classes_is_refused():
+    with pytest.raises(ModelError, match="label 0 for row 1, which is not in its classes_"):
+        Model(SimpleNamespace(classes_=[1, 2], predict=lambda X: [1, 0])).predict(X)
+
+
+def test_a_saturated_probability_is_read_as_the_models_other_answers_were():
+    model = Model(SimpleNamespace(classes_=[1, 2], predict=np.array))
+    with pytest.raises(ModelError, match="could be a label or the probability"):
+        model.predict([1.0])
+    assert [model.predict(inputs).tolist() for inputs in ([0.2, 1.0], [1.0])] == [[1, 2], [2]]
+    with pytest.raises(ModelError, match="probabilities at first, and then what look like labels"):
+        model.predict([2.0])
+    assert Model(SimpleNamespace(classes_=[1.0, 2.0], predict=np.array)).predict([1.0]).tolist() == [1]
+
+
+def test_a_predict_proba_that_is_not_really_there_means_labels_only():
+    inner = LinearSVC()
+    wrapper = SimpleNamespace(predict=lambda X: [0, 1], predict_proba=lambda X: inner.predict_proba(X))
+    assert not Model(wrapper).predictions(X).has_probabilities
+
+
+def test_a_model_that_is_wrapped_again_keeps_its_settings():
+    inner = Model(lambda batch: [f"{len(batch)} {batch.dtype}"] * len(batch), batch_size=1, present=np.float32)
+    assert Model(inner).predict(X).tolist() == ["1 float32"] * 2

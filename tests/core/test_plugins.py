@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from cfcore import InputError, PluginError, Result
+from cfcore import InputError, PluginError, Result, run_config
 from cfcore.registry import installed
 
 
@@ -148,3 +148,16 @@ def test_a_fault_stays_with_its_plugin(add_plugin, source, message):
     assert installed().find("concepts", "jobs").target == "jobs.toml"
     with pytest.raises(InputError, match=f"package bad_cf 1.*{message}"):
         installed().find("distances", "bad/msm")
+
+
+def test_a_plugin_whose_source_lies_beside_the_config_works_in_every_run(add_plugin, tmp_path):
+    source = "from cfcore import Distance\nclass One(Distance):\n    def between(self, a, b): return 1\n"
+    add_plugin("near_cf", "near", source + hook("distances", "return {'unit': One}"))
+    np.savez(tmp_path / "data.npz", X=[[0]], X_cf=[[5]])
+    (tmp_path / "c.toml").write_text(f'[[checks]]\n{EVALUATE}metrics = [{{ use = "proximity", distance = "unit" }}]')
+    assert [run_config(tmp_path / "c.toml")["evaluate"]["proximity_unit"] for _ in range(2)] == [0.5, 0.5]
+
+
+def test_a_component_that_crashes_is_named_with_its_package(run):
+    done = run(EVALUATE + 'metrics = [{ use = "proximity", distance = { use = "peak", scale = "two" } }]')
+    assert "Raised in acme/peak, of the plugin 'acme' (package acme-cf 1.2.3)" in done.stderr

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from cfcore import Evaluator, InputError, Metric, PluginError, Sparsity
+from cfcore import Composition, Efficiency, Evaluator, InputError, Metric, PluginError, Robustness, Sparsity, Validity
+from tests.samples import first_is_positive, walks
 
 X = np.zeros((3, 2))
 X_CF = np.array([[1.0, 1], [2, 2], [6, 6]])
@@ -121,3 +122,47 @@ def test_it_cannot_take_another_metrics_key():
 
     with pytest.raises(InputError, match="2 metrics have the key 'sparsity'"):
         Evaluator(["sparsity", Thief()]).evaluate(X, X_CF)
+
+
+@pytest.mark.parametrize("built_in", [Validity, Efficiency, Sparsity, Robustness, Composition])
+@pytest.mark.parametrize("shape", [(6, 4), (6, 3, 4)])
+def test_an_override_that_changes_nothing_gives_its_parents_scores(built_in, shape):
+    class Same(built_in):
+        def compute(self, X, X_cf, **kwargs):
+            return super().compute(X, X_cf, **kwargs)
+
+    X_cf = walks(1, *shape)
+    X_cf.reshape(-1, 4)[[1, 4]] = np.nan
+    inputs = {"model": first_is_positive} | ({"time_per_instance": range(6)} if built_in is Efficiency else {})
+    ours, theirs = (Evaluator([cls(key="k")]).evaluate(walks(0, 6, 4), X_cf, **inputs) for cls in (Same, built_in))
+    assert [ours.score(name) for name in ours][:-1] == [theirs.score(name) for name in theirs][:-1]
+
+
+def test_values_per_instance_never_change_the_score():
+    class Detailed(Shift):
+        def per_instance(self, X, X_cf, **kwargs):
+            return (X_cf - X).mean(axis=1)
+
+    assert Evaluator([Detailed()]).evaluate([[0], [0]], [[[1], [2]], [None, [6]]])["shift"] == 3
+
+
+def test_rows_of_nan_are_counted_and_infinity_has_no_interval():
+    class Patchy(Shift):
+        def compute(self, X, X_cf, **kwargs):
+            return {"some": [1, np.nan, np.nan], "huge": [1, 2, np.inf]}
+
+    result = Evaluator([Patchy()]).evaluate(X, X_CF)
+    assert "some: 2 of 3 rows are NaN, and were left out." in result.notes
+    assert (result["huge"], result.score("huge").interval) == (np.inf, None)
+
+
+def test_failing_on_the_valid_subset_alone_does_not_cost_the_run():
+    class Third(Shift):
+        needs = "y"
+
+        def compute(self, X, X_cf, **kwargs):
+            return X_cf[2, 0]
+
+    result = Evaluator([Third()]).evaluate(X, X_CF, **LABELS)
+    assert result["shift"] == 6
+    assert "raised IndexError" in result.score("shift", subset="valid").reason

@@ -53,6 +53,9 @@ def scores(*args, **kwargs):
         ([[1, None, "2"]], [[1, 2, 3]], {}, "X must hold real numbers, but holds '2'"),
         ("X.npy", X, {}, "X must hold real numbers"),
         (pd.DataFrame(X), pd.DataFrame(X).iloc[:, ::-1], {}, "columns of X in another order"),
+        (pd.DataFrame(X), pd.DataFrame(X).iloc[::-1], {}, "index of X in another order"),
+        (X, X, {"model": first_is_positive, "target": (1, 0)}, "target has tuple labels"),
+        (X, X, {"model": lambda X: np.full(len(X), 0.3), "target": 1, "y": [2] * 4}, "y 2 is not a class"),
         (X, X, {"X_train": CUBE}, "X_train has 3 channels but X has 1"),
         (X, X, {"X_train": with_value(X, (1, 1), np.inf)}, "X_train row 1 has infinity"),
         (X, X, {"layout": "time"}, "layout: .*'time_first', but got 'time'"),
@@ -154,7 +157,7 @@ def test_the_callers_arrays_survive_parts_that_write_to_their_arguments():
             return "vandal"
 
         def compute(self, X, X_cf, X_train, y, hardness_scores, cf_sets, **kwargs):
-            spoil(X, X_cf, X_train, y, hardness_scores, cf_sets)
+            spoil(X, X_cf, X_train, y, hardness_scores, *cf_sets)
             return 0
 
         def between(self, a, b):
@@ -176,6 +179,7 @@ def test_the_callers_arrays_survive_parts_that_write_to_their_arguments():
 
     data = load("ItalyPowerDemand")
     inputs = {key: data[key] for key in ("X", "X_cf", "X_train", "y", "hardness_scores", "cf_sets")}
+    inputs["cf_sets"] = list(inputs["cf_sets"])
     before = copy.deepcopy(inputs)
     metrics = [Vandal(), Proximity(distance=Vandal()), Plausibility(Vandal()), "controllability", "sparsity"]
     result = Evaluator(metrics).evaluate(**inputs, model=model)

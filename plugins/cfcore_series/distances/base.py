@@ -16,12 +16,18 @@ class SeriesDistance(Distance):
 
     symmetric = True
 
+    def __init_subclass__(cls) -> None:
+        """The fast methods never call `between`, so a subclass that overrides it gets the contract's instead."""
+        if "between" in vars(cls):
+            for name in {"paired", "pairwise", "symmetric"} - vars(cls).keys():
+                setattr(cls, name, getattr(Distance, name))
+
     @abstractmethod
     def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
         """Return the distance from ``A[i[n]]`` to ``B[j[n]]`` for each n."""
 
     def between(self, a: Any, b: Any) -> float:
-        return float(self.paired([a], [b])[0])
+        return float(SeriesDistance.paired(self, [a], [b])[0])
 
     def paired(self, A: Any, B: Any) -> Floats:
         A, B = self._read(A, B)
@@ -42,10 +48,8 @@ class SeriesDistance(Distance):
 
     @staticmethod
     def _read(A: Any, B: Any) -> tuple[SeriesSet, SeriesSet]:
-        A, B = as_series(A, "A"), as_series(B, "B")
-        if A.channels != B.channels:
-            raise InputError(f"A has {A.channels} channels but B has {B.channels}. Channels come before time.")
-        return A, B
+        A = as_series(A, "A")
+        return A, as_series(B, "B", like=A)
 
 
 class PairByPairDistance(SeriesDistance):

@@ -2,6 +2,7 @@
 
 import numbers
 import reprlib
+import warnings
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
@@ -9,11 +10,14 @@ from typing import Any
 import numpy as np
 
 from cfcore.contracts import Floats
-from cfcore.errors import InputError
+from cfcore.errors import CfcoreWarning, InputError
 from cfcore_series.series import Form, Indices, Layout, SeriesSet
 
 #: Squares of larger values, summed along a series, could overflow.
 LARGEST = 1e100
+
+#: One-step series with more channels than this are far more likely to be tslearn's (n, T, 1).
+_PLAUSIBLE_CHANNELS = 8
 
 LAYOUT_HINT = 'If time comes before channels, pass layout="time_first".'
 
@@ -60,9 +64,15 @@ def read_series(data: Any, name: str, layout: Layout | None = None) -> tuple[Ser
     return SeriesSet(values, lengths), form
 
 
-def as_series(batch: Any, name: str) -> SeriesSet:
+def as_series(batch: Any, name: str, like: SeriesSet | None = None) -> SeriesSet:
     """Validate the argument of a distance or a detector, whose layout is always ``(n, C, T)``."""
-    return read_series(batch, name, "channels_first")[0]
+    series = read_series(batch, name, "channels_first")[0]
+    if like is not None and series.channels != like.channels:
+        raise InputError(f"{name} has {series.channels} channels, but must have {like.channels}, before the time axis.")
+    if series.values.shape[-1] == 1 and series.channels > _PLAUSIBLE_CHANNELS:
+        message = f"{name} was read as {series.channels} channels of one step: here, channels come before time."
+        warnings.warn(message, CfcoreWarning, stacklevel=2)
+    return series
 
 
 def columns_of(data: Any) -> Any:

@@ -12,12 +12,15 @@ from cfcore_series.inputs.arrays import to_floats
 from cfcore_series.series import Mask
 
 
+def _plain(data: Any) -> Any:
+    return np.asarray(data).tolist() if hasattr(data, "__array__") else data
+
+
 def _entries(data: Any, name: str) -> list[Any]:
-    if hasattr(data, "__array__"):
-        data = np.asarray(data).tolist()
+    data = _plain(data)
     if isinstance(data, str | bytes | Mapping | Set) or not isinstance(data, Iterable):
         raise InputError(f"{name} must be a sequence with an entry per series, not a {type(data).__name__}.")
-    return list(data)
+    return [_plain(entry) for entry in data]
 
 
 def read_label_grid(data: Any, name: str, needed: Mask, of: str) -> Labels:
@@ -28,7 +31,7 @@ def read_label_grid(data: Any, name: str, needed: Mask, of: str) -> Labels:
         raise InputError(f"{name} has {len(rows)} labels but {of} has {count} rows.")
     grid = np.full(needed.shape, None, dtype=object)
     for row, entry in enumerate(rows):
-        several = isinstance(entry, list | np.ndarray) or (size > 1 and isinstance(entry, tuple))
+        several = isinstance(entry, list) or (size > 1 and isinstance(entry, tuple))
         labels = as_labels(entry if several else [entry])
         if len(labels) != size and needed[row].any():
             raise InputError(f"{name} row {row} has {len(labels)} labels, but must have {size}.")
@@ -43,11 +46,13 @@ def read_labels(data: Any, name: str, count: int, of: str = "X") -> Labels:
     return read_label_grid(data, name, np.ones((count, 1), dtype=bool), of)[:, 0]
 
 
-def read_target(target: Any, count: int) -> Labels:
+def read_target(target: Any, count: int, classes: Labels | None) -> Labels:
     """Return a target for each query, from one label or a sequence of them."""
-    single = isinstance(target, Hashable) or getattr(target, "ndim", None) == 0
-    if single and isinstance(target, np.ndarray):
-        target = target.item()
+    target = _plain(target)
+    if isinstance(target, tuple):  # Which may be either.
+        single = len(target) != count or (classes is not None and target in classes.tolist())
+    else:
+        single = isinstance(target, str | bytes | frozenset) or not isinstance(target, Iterable)
     return read_labels([[target]] * count if single else target, "target", count)
 
 

@@ -10,7 +10,7 @@ from cfcore.model import require_comparable
 from cfcore.parameters import Seed, validated
 from cfcore_series.inputs.columns import read_label_grid, read_labels, read_numbers
 from cfcore_series.inputs.queries import QUERY_INPUTS, Queries
-from cfcore_series.inputs.sets import read_matching_sets, read_sets
+from cfcore_series.inputs.sets import read_matching_sets, read_sets, require_same_order
 from cfcore_series.series import Mask
 
 PER_QUERY_INPUTS = ("y", "y_cf", "target", "time_per_instance", "perturbed_inputs", "cf_sets")
@@ -26,6 +26,8 @@ class Inputs(Queries):
         self.given = given = {name: value for name, value in keywords.items() if value is not None}
         super().__init__(X, **{name: given[name] for name in QUERY_INPUTS if name in given})
         self.seed: int = validated(Seed, given.get("seed", 0), "seed")
+        require_same_order(X_cf, "X_cf", X, "index")
+        require_same_order(X_cf, "X_cf", X, "columns")
         #: ``(M, K, C, T)``, all NaN where an attempt failed.
         self.attempts = read_sets(X_cf, "X_cf", self.X, self.form)
         #: ``(M, K)``: which attempts gave a counterfactual.

@@ -8,7 +8,7 @@ from cfcore.model import Labels, Model, require_comparable
 from cfcore.parameters import validated
 from cfcore_series.inputs.arrays import LAYOUT_HINT, read_series
 from cfcore_series.inputs.columns import read_target
-from cfcore_series.inputs.sets import require_same_columns
+from cfcore_series.inputs.sets import require_same_order
 from cfcore_series.series import Layout, SeriesSet
 
 DEFAULT_BATCH_SIZE = 1024
@@ -33,7 +33,7 @@ class Queries:
         self.X_train: SeriesSet | None = None
         listed = self.form.listed
         if X_train is not None:
-            require_same_columns(X_train, "X_train", self.form)
+            require_same_order(X_train, "X_train", X, "columns")
             self.X_train, train_form = read_series(X_train, "X_train", layout)
             if self.X_train.channels != self.X.channels:
                 raise InputError(
@@ -45,14 +45,15 @@ class Queries:
         self.model: Model | None = None
         if model is not None:
             self.model = Model(model, batch_size=batch_size, present=self.model_form.for_model)
-        self.target: Labels | None = None if target is None else read_target(target, len(self.X))
-        if self.target is not None and self.model and self.model.classes is not None:
-            require_known(self.target, self.model.classes)
+        classes = self.model.classes if self.model else None
+        self.target: Labels | None = None if target is None else read_target(target, len(self.X), classes)
+        if self.target is not None and classes is not None:
+            require_known("target", self.target, classes)
 
 
-def require_known(target: Labels, classes: Labels) -> None:
-    require_comparable("target", target, "the model", classes)
-    known = set(classes)
-    for label in target:
+def require_known(name: str, labels: Labels, classes: Labels) -> None:
+    require_comparable(name, labels, "the model", classes)
+    known = {*classes, None}
+    for label in labels.flat:
         if label not in known:
-            raise InputError(f"target {label!r} is not a class of the model. {suggest(label, classes)}")
+            raise InputError(f"{name} {label!r} is not a class of the model. {suggest(label, classes)}")

@@ -1,6 +1,6 @@
 """Read arrays that hold one series, or a set of them, for each query."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -17,7 +17,6 @@ def read_sets(data: Any, name: str, X: SeriesSet, form: Form, *, same_size: bool
     """
     if data is None:
         raise InputError(f"{name} is None. For a failed attempt, put None in its row.")
-    require_same_columns(data, name, form)
     array = to_floats(data, name)
     # Nested lists of nothing but None have no shape worth checking.
     shapeless = array is not None and isinstance(data, list | tuple) and np.isnan(array).all()
@@ -49,12 +48,12 @@ def read_matching_sets(inputs: Any, outputs: Any, X: SeriesSet, form: Form) -> t
     return asked, matched
 
 
-def require_same_columns(data: Any, name: str, form: Form) -> None:
-    columns = columns_of(data)
-    if columns is None or form.columns is None:
-        return
-    if list(columns) != list(form.columns) and set(columns) == set(form.columns):
-        raise InputError(f"{name} has the columns of X in another order. Pass {name}[X.columns].")
+def require_same_order(data: Any, name: str, X: Any, axis: Literal["index", "columns"]) -> None:
+    """Refuse a DataFrame that has X's row or column labels shuffled: series are matched by position."""
+    if columns_of(data) is not None and columns_of(X) is not None:
+        theirs, ours = list(getattr(data, axis)), list(getattr(X, axis))
+        if theirs != ours and set(theirs) == set(ours):
+            raise InputError(f"{name} has the {axis} of X in another order. Pass {name}.reindex({axis}=X.{axis}).")
 
 
 def _from_array(array: Floats, name: str, X: SeriesSet, form: Form) -> Floats:

@@ -24,7 +24,6 @@ class Diversity(SeriesMetric):
 
     better = "higher"
     positional = ("max_components",)
-    takes_sets = True
 
     def name(self) -> str:
         return unless_euclidean("diversity_dpp", self.distance)

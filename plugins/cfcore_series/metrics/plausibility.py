@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import model_validator
 from pydantic_core import ArgsKwargs
 
-from cfcore.components import Spec, Use, full_name, named, short_name
+from cfcore.components import Spec, Use, attributed_to, full_name, named, short_name
 from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import InputError, PluginError
 from cfcore.parameters import component, declared
@@ -83,22 +83,28 @@ class Plausibility(SeriesMetric):
         return share_of(pairs.grid(inliers))
 
     def _inliers(self, train: SeriesSet, series: SeriesSet, pairs: Pairs) -> Mask:
-        fitted = self._fitted(train)
+        with attributed_to(self.method):
+            fitted = self._fitted(train)
+            if not hasattr(fitted, "is_inlier"):
+                raise PluginError(f"fit of {full_name(self.method)} must return an object with is_inlier.")
+            verdicts = np.asarray(fitted.is_inlier(series.batch()))
         for note in getattr(fitted, "notes", ()):
             pairs.note(f"{self.name()}: {note}")
-        verdicts = np.asarray(fitted.is_inlier(series.batch()))
         # scikit-learn's -1 for an outlier would be read as True.
         if verdicts.shape != (len(series),) or not np.isin(verdicts, (0, 1)).all():
             raise PluginError(f"is_inlier of {full_name(self.method)} must return True or False for each series.")
         return verdicts.astype(bool)
 
     def _fitted(self, train: SeriesSet) -> FittedDetector:
-        content = content_hash(train.values)
+        content = content_hash([train.values, vars(self.method)])
         if content not in self._fits:
+            try:
+                detector = copy.deepcopy(self.method)  # fit may store its state in the detector and return that.
+            except TypeError:  # Then the next fit could overwrite this one, so it isn't kept.
+                return self.method.fit(train.batch())
             if len(self._fits) == _FITS_KEPT:
                 del self._fits[next(iter(self._fits))]
-            # A copy, since fit may store its state in the detector and return that.
-            self._fits[content] = copy.deepcopy(self.method).fit(train.batch())
+            self._fits[content] = detector.fit(train.batch())
         return self._fits[content]
 
     @functools.cached_property

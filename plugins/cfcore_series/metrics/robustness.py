@@ -26,7 +26,6 @@ class Robustness(SeriesMetric):
 
     better = "lower"
     positional = ("X_train",)
-    takes_sets = True
 
     def name(self) -> str:
         return unless_euclidean("robustness_lipschitz", self.distance)

@@ -10,7 +10,7 @@ from cfcore.parameters import Count, Seed, component, given
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.lof import Contamination
 from cfcore_series.outliers.training import require_two
-from cfcore_series.series import Mask
+from cfcore_series.series import Mask, SeriesSet
 
 _CountOrShare = Annotated[int, Field(ge=1, strict=True)] | Annotated[float, Field(gt=0, le=1)]
 _USER = "The Isolation Forest"
@@ -36,16 +36,16 @@ class IsolationForest(OutlierDetector):
         train = as_series(X, "X")
         require_two(_USER, train.distinct())
         forest = ensemble.IsolationForest(**given(self)).fit(_single_precision(train.flat(_USER)))
-        return FittedForest(forest, int(train.lengths[0]))
+        return FittedForest(forest, train[:1])
 
 
 @dataclass(frozen=True)
 class FittedForest:
     forest: Any
-    length: int
+    like: SeriesSet
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
-        cells = _single_precision(as_series(X, "X").flat(_USER, self.length))
+        cells = _single_precision(as_series(X, "X", like=self.like).flat(_USER, self.like.lengths[0]))
         return np.asarray(self.forest.predict(cells) == 1)
 
 

@@ -75,7 +75,7 @@ class FittedLOF:
 
     def factors(self, X: SeriesBatch) -> Floats:
         """Return the local outlier factor of each series."""
-        return self._factors(nearest(self._distance, as_series(X, "X"), self._train, k=self._k))
+        return self._factors(nearest(self._distance, as_series(X, "X", like=self._train), self._train, k=self._k))
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
         return self.factors(X) <= self.threshold

@@ -71,7 +71,7 @@ class FittedProfiles:
         return np.asarray(np.maximum((summaries - self._median) / self._scale, 0))
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
-        series = as_series(X, "X")
+        series = as_series(X, "X", like=self.profiler.train)
         window_for("mp_ocsvm", self.profiler.window, int(series.lengths.min()))
         features = self._features(self._summaries(series))
         # An RBF boundary can exclude its own centre.
@@ -80,19 +80,19 @@ class FittedProfiles:
 
 class FittedWholeSeries:
     def __init__(self, train: SeriesSet, nu: float) -> None:
-        self._length = int(train.lengths[0])
+        self._like = train[:1]
         self._train = z_normalised(train.flat(_FULL))
         self._svm = _fit_svm(self._features(train), nu=nu)
 
     def _features(self, series: SeriesSet) -> Floats:
         from scipy.spatial.distance import cdist
 
-        rows = z_normalised(series.flat(_FULL, self._length))
+        rows = z_normalised(series.flat(_FULL, self._like.lengths[0]))
         blocks = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
         return np.concatenate([cdist(block, self._train).mean(axis=1, keepdims=True) for block in blocks])
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
-        return np.asarray(self._svm.predict(self._features(as_series(X, "X"))) == 1)
+        return np.asarray(self._svm.predict(self._features(as_series(X, "X", like=self._like))) == 1)
 
 
 def _fit_svm(features: Floats, **options: float) -> Any:

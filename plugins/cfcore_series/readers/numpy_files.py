@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,48 +22,68 @@ def names_array(value: object) -> bool:
     return isinstance(value, str) and _REFERENCE.fullmatch(value) is not None
 
 
-def read_array(reference: str, context: Context, usual_names: Sequence[str | None]) -> NDArray[Any]:
-    """Read ``a.npy`` or ``a.npz:NAME``. A bare ``a.npz`` gives the first of `usual_names`, or its only array."""
-    match = _REFERENCE.fullmatch(reference)
-    if not match:
-        raise InputError(f"{reference!r} is not a .npy or .npz file, which are the formats that configs read.")
-    path = context.path(match["file"])
-    with located(path):
-        try:
-            return _read(path, match["array"], usual_names)
-        except InputError:
-            raise
-        except Exception as error:  # numpy, zipfile and zlib each have errors of their own for a damaged file.
-            raise InputError(f"cannot be read as a numpy file: {summarise(error)}") from error
+def read_arrays(references: Mapping[str, str], context: Context, usual: Mapping[str, str | None]) -> dict[str, Any]:
+    """Read the ``a.npy``, ``a.npz:NAME`` or ``a.npz`` that each key of a config names.
+
+    `usual` lists the check's keys, each with the array of an ``X``, ``y`` data set that can stand for it.
+    """
+    arrays = {}
+    taken: dict[tuple[Path, str | None], tuple[str, bool]] = {}
+    for key, reference in references.items():
+        with located(key):
+            match = _REFERENCE.fullmatch(reference)
+            if not match:
+                raise InputError(f"{reference!r} is not a .npy or .npz file, which are the formats that configs read.")
+            path = context.path(match["file"])
+            with located(path):
+                name, arrays[key] = _read(path, match["array"], key, usual)
+                guessed = name not in (match["array"], key)
+                other, other_guessed = taken.setdefault((path.resolve(), name), (key, guessed))
+                if other != key and (guessed or other_guessed):
+                    raise InputError(
+                        f"{other} and {key} would both be its array {name!r}. Say which is meant: ':NAME'."
+                    )
+    return arrays
 
 
-def _read(path: Path, name: str | None, usual_names: Sequence[str | None]) -> NDArray[Any]:
-    with path.open("rb") as file:
-        if file.peek(6).startswith(np.lib.format.MAGIC_PREFIX):
-            if name is not None:
-                raise InputError(f"this file holds a single array without a name. Remove ':{name}'.")
-            return _read_npy(file)
-        if not zipfile.is_zipfile(file):
-            raise InputError("this is not a numpy file, or it is cut short.")
-        with zipfile.ZipFile(file) as archive:
-            members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
-            member = members[_choose(name, list(members), usual_names, path)]
-            if member.compress_type != zipfile.ZIP_STORED and member.file_size > MAX_EXPANDED_BYTES:
-                raise InputError(f"the array expands past the limit of {MAX_EXPANDED_BYTES:,} bytes. Use .npy.")
-            with archive.open(member) as stream:
-                return _read_npy(stream)
+def _read(path: Path, name: str | None, key: str, usual: Mapping[str, str | None]) -> tuple[str | None, NDArray[Any]]:
+    try:
+        with path.open("rb") as file:
+            if file.peek(6).startswith(np.lib.format.MAGIC_PREFIX):
+                if name is not None:
+                    raise InputError(f"this file holds a single array without a name. Remove ':{name}'.")
+                return None, _read_npy(file)
+            if not zipfile.is_zipfile(file):
+                raise InputError("this is not a numpy file, or it is cut short.")
+            with zipfile.ZipFile(file) as archive:
+                members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
+                name = _implied(key, list(members), usual) if name is None else name
+                if name not in members:
+                    raise InputError(f"there is no array named {name!r}. {suggest(name, members)}")
+                return name, _read_member(archive, members[name])
+    except InputError:
+        raise
+    except Exception as error:  # numpy, zipfile and zlib each have errors of their own for a damaged file.
+        raise InputError(f"cannot be read as a numpy file: {summarise(error)}") from error
 
 
-def _choose(name: str | None, names: list[str], usual_names: Sequence[str | None], path: Path) -> str:
-    if name is not None:
-        if name not in names:
-            raise InputError(f"there is no array named {name!r}. {suggest(name, names)}")
-        return name
-    own, general = usual_names
-    # An archive of X and y is a data set. Beside other arrays, X may well not be the one that is meant.
-    if own in names or (general in names and set(names) <= {"X", "y"}) or len(names) == 1:
-        return next(name for name in (own, general, *names) if name in names)
-    raise InputError(f"say which array is meant, as in '{path.name}:NAME'. {suggest(own, names)}")
+def _implied(key: str, names: list[str], usual: Mapping[str, str | None]) -> str:
+    """Return the array that a bare archive stands for."""
+    if key in names:
+        return key
+    # Beside arrays other than y, X may well not be the one that is meant.
+    if (general := usual.get(key)) and general in names and set(names) <= {"X", "y"}:
+        return general
+    if len(names) == 1 and names[0] not in usual:
+        return names[0]
+    raise InputError(f"say which array is meant, by adding ':NAME'. {suggest(key, names)}")
+
+
+def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> NDArray[Any]:
+    if member.compress_type != zipfile.ZIP_STORED and member.file_size > MAX_EXPANDED_BYTES:
+        raise InputError(f"the array expands past the limit of {MAX_EXPANDED_BYTES:,} bytes. Use .npy.")
+    with archive.open(member) as stream:
+        return _read_npy(stream)
 
 
 def _read_npy(stream: IO[bytes]) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from tslearn.metrics import dtw as tslearn_dtw
 
-from cfcore import DTW, InputError
+from cfcore import DTW, CfcoreWarning, InputError, Proximity
 from tests import naive
 from tests.samples import walks
 
@@ -117,10 +117,24 @@ def test_works_where_no_folder_is_writable(python):
         (lambda: DTW(window=0.1), "DTW.window: .*integer"),
         (lambda: DTW().between([0, np.nan, 1], [0, 1]), "A row 0 has NaN at step 1"),
         (lambda: DTW().between([0, 1], [0, 1e200]), "B row 0 has the value 1e\\+200"),
-        (lambda: DTW().between(np.ones((2, 3)), np.ones((1, 3))), "A has 2 channels but B has 1"),
+        (lambda: DTW().between(np.ones((2, 3)), np.ones((1, 3))), "B has 1 channels, but must have 2"),
         (lambda: DTW().paired(np.ones((2, 3)), np.ones((1, 3))), "A has 2 series but B has 1"),
     ],
 )
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_an_array_that_looks_time_first_is_not_read_in_silence():
+    with pytest.warns(CfcoreWarning, match="50 channels of one step"):
+        DTW().pairwise(np.zeros((2, 50, 1)))
+
+
+def test_a_subclass_that_overrides_between_is_obeyed_everywhere():
+    class Doubled(DTW):
+        def between(self, a, b):
+            return 2 * super().between(a, b)
+
+    assert Doubled().pairwise([[0], [3]]).tolist() == [[0, 6], [6, 0]]
+    assert Proximity(distance=Doubled()).compute([[0]], [[2]]) == 1 / 5

@@ -1,3 +1,5 @@
+import threading
+
 import numpy as np
 import pytest
 
@@ -70,3 +72,25 @@ def test_minus_one_for_an_outlier_is_not_read_as_true():
 
     with pytest.raises(PluginError, match="must return True or False"):
         Plausibility(Signs()).compute([[0]], [[9]], [[0], [1]])
+
+
+def test_a_detector_that_was_changed_or_cannot_be_copied_is_fitted_again():
+    class Limit(OutlierDetector):
+        def fit(self, X):
+            return self
+
+        def is_inlier(self, X):
+            return X[:, 0, 0] < self.limit
+
+    detector = Limit()
+    metric, scores = Plausibility(detector), []
+    for state in ({"limit": 2}, {"limit": 0}, {"limit": 2, "lock": threading.Lock()}):
+        vars(detector).update(state)
+        scores.append(metric.compute([[0]], [[1]], [[0], [1]]))
+    assert scores == [1, 0, 1]
+
+
+@pytest.mark.parametrize("method", ["lof", "if", "mp_ocsvm", {"use": "mp_ocsvm", "window": "full"}])
+def test_a_fitted_detector_refuses_other_channels(method):
+    with pytest.raises(InputError, match="X has 1 channels, but must have 2"):
+        Plausibility(method).method.fit(walks(0, 5, 2, 8)).is_inlier(walks(1, 5, 8))

@@ -9,7 +9,10 @@ THREE = Linear(np.eye(3), np.zeros(3), ["z", "y", "x"])
 X, X_CF = np.array([[2.0, 0, 0]] * 2), np.array([[0.0, 2, 1], [0, 1, 2]])
 
 
-@pytest.mark.parametrize(("target", "expected"), [(None, 1), ("y", 0.5), (["y", "x"], 1), (np.array("x"), 0.5)])
+@pytest.mark.parametrize(
+    ("target", "expected"),
+    [(None, 1), ("y", 0.5), (["y", "x"], 1), (("y", "x"), 1), (iter("yx"), 1), (np.array("x"), 0.5)],
+)
 def test_hard_validity_counts_the_target_only(target, expected):
     assert Validity().compute(X, X_CF, THREE, target=target) == expected
 
@@ -69,3 +72,20 @@ def test_controllability_picks_cells_evenly():
 def test_controllability_refuses_to_run_no_trial(options):
     with pytest.raises(InputError, match=f"Controllability.{next(iter(options))}"):
         Controllability(**options)
+
+
+def test_float_labels_are_not_taken_for_probabilities_when_one_array_has_a_single_class():
+    def model(batch):
+        return 1.0 + (batch[:, 0] > 0)
+
+    result = Evaluator().evaluate(-X, X, model=model, target=2)
+    assert (result["validity"], "mean_conf_cf" in result) == (1, False)
+    unflipped = Evaluator().evaluate(-X, -X, model=model, target=2)
+    assert unflipped["validity"] == 0
+    assert any("may be labels" in note for note in unflipped.notes)
+
+
+def test_a_target_that_numbers_a_column_is_noted():
+    result = Evaluator("validity").evaluate(X, X_CF, model=lambda batch: THREE.predict_proba(batch), target=1)
+    assert result["validity"] == 0.5
+    assert "target is the number of a probability column" in result.notes[0]
