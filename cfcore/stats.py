@@ -21,7 +21,7 @@ def bootstrap_interval(units: ArrayLike, statistic: Callable[[Floats], Floats], 
     """Return a seeded interval for a statistic of independent units; None for fewer than two.
 
     `units` has a unit per row. `statistic` gets resamples stacked along a new first axis and returns a
-    value for each. Plain percentiles cover too little in small samples, so they are widened to match
+    value for each that has one. Plain percentiles cover too little in small samples, so they are widened to match
     Student's t (Hesterberg's expanded percentile interval).
     """
     from scipy.special import stdtrit

@@ -40,7 +40,7 @@ class Evaluator:
         self.metrics: list[Metric] | None = None
         if metrics is None:
             return
-        specs = [metrics] if isinstance(metrics, str | Mapping | Metric | type) else list(metrics)
+        specs = [metrics] if isinstance(metrics, str | Mapping) or not isinstance(metrics, Iterable) else list(metrics)
         if not specs:
             raise InputError("metrics is empty. Leave it out to use every metric that the inputs allow.")
         self.metrics = []

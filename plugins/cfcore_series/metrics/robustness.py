@@ -1,14 +1,18 @@
+import dataclasses
+import functools
+
 import numpy as np
 
 from cfcore.components import Use, named
 from cfcore.contracts import Distance, Floats
 from cfcore.parameters import Count, component
+from cfcore.stats import Interval, bootstrap_interval
 from cfcore_series.distance_memo import picked
 from cfcore_series.measurements import Estimate, Measurement, estimate, pooled_p95
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
 from cfcore_series.neighbours import nearest
 from cfcore_series.pairs import Pairs
-from cfcore_series.series import Mask, SeriesSet
+from cfcore_series.series import Indices, Mask, SeriesSet
 
 
 @component
@@ -37,22 +41,44 @@ class Robustness(SeriesMetric):
         def measure(chosen: Mask) -> Estimate:
             # Neighbours are sought among the chosen alone, as if the others had never been given.
             rows = chosen[:, 0] & pairs.found[:, 0]
-            ratios = self._ratios(pairs.X[rows], SeriesSet(pairs.attempts[rows, 0], pairs.X.lengths[rows]))
+            ratios, others = self._ratios(pairs.X[rows], SeriesSet(pairs.attempts[rows, 0], pairs.X.lengths[rows]))
             if chosen.all() and (skipped := np.isnan(ratios).sum()):
                 pairs.note(f"{self.name()}: {skipped} of {ratios.size} pairs of queries at distance 0 were skipped.")
             units = np.full((len(rows), ratios.shape[1]), np.nan)
             units[rows] = ratios
-            return estimate(units, pooled_p95, empty=0.0, reason="there is no pair of distinct queries")
+            pooled = estimate(units, pooled_p95, empty=0.0, reason="there is no pair of distinct queries")
+            if not pooled.n:
+                return pooled
+            return dataclasses.replace(pooled, interval=functools.partial(_interval, ratios, others))
 
         return measure
 
-    def _ratios(self, X: SeriesSet, cf: SeriesSet) -> Floats:
+    def _ratios(self, X: SeriesSet, cf: SeriesSet) -> tuple[Floats, Indices]:
+        """Return each query's ratios, NaN at distance 0, and the neighbours that they are with."""
         k = min(self.k, len(X) - 1)
         if k < 1:
-            return np.empty((len(X), 0))
+            return np.empty((len(X), 0)), np.empty((len(X), 0), dtype=np.intp)
         neighbours = nearest(self.distance, X, k=k)
         apart = neighbours.distances > 0
         moves = picked(self.distance, cf, np.nonzero(apart)[0], cf, neighbours.indices[apart])
         ratios = np.full(apart.shape, np.nan)
         ratios[apart] = moves / neighbours.distances[apart]
-        return ratios
+        return ratios, neighbours.indices
+
+
+def _interval(ratios: Floats, others: Indices, seed: int) -> Interval | None:
+    """Resample queries, counting a pair as often as its two queries were drawn, multiplied.
+
+    A query also shows in its neighbours' rows, so resampling rows would give too narrow an interval.
+    """
+    n, k = ratios.shape
+    order = ratios.argsort(axis=None)[: np.count_nonzero(~np.isnan(ratios))]
+    ordered, first, second = ratios.ravel()[order], order // k, others.ravel()[order]
+
+    def percentile(draws: Floats) -> Floats:
+        counts = np.array([np.bincount(draw, minlength=n) for draw in draws.astype(np.intp)])
+        ranks = np.cumsum(counts[:, first] * counts[:, second], axis=1)
+        found = ordered[(ranks >= 0.95 * ranks[:, -1:]).argmax(axis=1)]
+        return np.asarray(found[ranks[:, -1] > 0])  # A resample may hold no pair.
+
+    return bootstrap_interval(np.arange(n), percentile, seed)

@@ -113,3 +113,13 @@ def test_efficiency_takes_any_iterable_and_notes_a_count_that_differs():
     assert Efficiency().compute([[0]] * 2, [[1]] * 2, iter([1, 2])) == 1.5
     with pytest.warns(CfcoreWarning, match="3 values for 1 queries"):
         assert Efficiency().compute([[0]], [[1]], time_per_instance=range(3)) == 1
+
+
+def test_the_interval_of_robustness_allows_for_pairs_that_share_a_query():
+    rng, scores = np.random.default_rng(0), []
+    for _ in range(200):
+        X = rng.normal(size=(50, 20)).cumsum(axis=1)
+        X_cf = X + rng.normal(size=X.shape) * rng.uniform(0, 2, (50, 1))
+        scores.append(Evaluator("robustness").evaluate(X, X_cf).scores[0])
+    typical = np.mean([score.value for score in scores])
+    assert 0.91 < np.mean([score.interval[0] <= typical <= score.interval[1] for score in scores]) < 1
