@@ -47,18 +47,23 @@ class Model:
 
     def predictions(self, inputs: Inputs) -> "Predictions":
         """Ask the model about `inputs`. A separate ``predict_proba`` is called only if it is needed."""
-        output = self._call(self._interface.predict, inputs)
-        shown = kind_of(output, self.classes) if len(output) else None
-        if shown and self._gives and shown != self._gives:
-            raise ModelError(f"The model returned {self._gives} at first, and then what look like {shown}.")
-        self._gives = self._gives or shown
-        return Predictions(self, inputs, output)
+        return Predictions(self, inputs, self._ask(inputs))
 
     def predict(self, inputs: Inputs) -> Labels:
         return self.predictions(inputs).labels
 
     def predict_proba(self, inputs: Inputs) -> Floats:
-        return self.predictions(inputs).probabilities
+        separate = self._interface.predict_proba is not None  # Then what predict gives plays no part.
+        return Predictions(self, inputs, self._ask(inputs[:0] if separate else inputs)).probabilities
+
+    def _ask(self, inputs: Inputs) -> NDArray[Any]:
+        """Call ``predict``, and remember what kind of output it gives."""
+        output = self._call(self._interface.predict, inputs)
+        shown = kind_of(output, self.classes) if len(output) else None
+        if shown and self._gives and shown != self._gives:
+            raise ModelError(f"The model returned {self._gives} at first, and then what look like {shown}.")
+        self._gives = self._gives or shown
+        return output
 
     def _call(self, method: Callable[[Any], Any], inputs: Inputs) -> NDArray[Any]:
         parts = []

@@ -6,7 +6,7 @@ import functools
 import inspect
 import reprlib
 import warnings
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -83,8 +83,8 @@ class ForeignMetric:
         if not np.array_equal(rows, np.arange(len(pairs.X))):
             for name in sorted(self.keywords - STANDARD_INPUTS - set(self._per_query)):
                 value = pairs.given.get(name)
-                is_column = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
-                if is_column and len(pairs.given[name]) == len(pairs.X):
+                is_column = not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) > 0
+                if is_column and isinstance(value, Sized) and len(value) == len(pairs.X):
                     return f"{name!r} seems to hold an entry per query; list it in the metric's per_query"
         return None
 

@@ -186,3 +186,8 @@ def test_a_predict_proba_that_is_not_really_there_means_labels_only():
 def test_a_model_that_is_wrapped_again_keeps_its_settings():
     inner = Model(lambda batch: [f"{len(batch)} {batch.dtype}"] * len(batch), batch_size=1, present=np.float32)
     assert Model(inner).predict(X).tolist() == ["1 float32"] * 2
+
+
+def test_probabilities_alone_cost_no_call_to_predict():
+    model = SimpleNamespace(predict=lambda X: pytest.fail("predict was called"), predict_proba=lambda X: ROWS)
+    assert Model(model).predict_proba(X).tolist() == ROWS

@@ -91,8 +91,9 @@ def test_its_signature_names_the_keywords_that_it_needs():
         Evaluator([Weighted()]).evaluate(X, X_CF)
 
 
-def test_an_undeclared_column_is_never_paired_with_the_wrong_rows():
-    score = Evaluator([Weighted()]).evaluate(X, [None, *X_CF[1:]], weights=[1, 0, 1]).score("shift")
+@pytest.mark.parametrize("weights", [[1, 0, 1], np.ones(3), range(3)])
+def test_an_undeclared_column_is_never_paired_with_the_wrong_rows(weights):
+    score = Evaluator([Weighted()]).evaluate(X, [None, *X_CF[1:]], weights=weights).score("shift")
     assert not score.defined
     assert "per_query" in score.reason
 

@@ -56,6 +56,7 @@ def scores(*args, **kwargs):
         (pd.DataFrame(X), pd.DataFrame(X).iloc[::-1], {}, "index of X in another order"),
         (X, X, {"model": first_is_positive, "target": (1, 0)}, "target has tuple labels"),
         (X, X, {"model": lambda X: np.full(len(X), 0.3), "target": 1, "y": [2] * 4}, "y 2 is not a class"),
+        (pd.DataFrame(X), X, {"perturbed_inputs": X, "cf_sets": pd.DataFrame(X).iloc[:, ::-1]}, "cf_sets has the col"),
         (X, X, {"X_train": CUBE}, "X_train has 3 channels but X has 1"),
         (X, X, {"X_train": with_value(X, (1, 1), np.inf)}, "X_train row 1 has infinity"),
         (X, X, {"layout": "time"}, "layout: .*'time_first', but got 'time'"),

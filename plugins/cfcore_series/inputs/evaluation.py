@@ -26,8 +26,9 @@ class Inputs(Queries):
         self.given = given = {name: value for name, value in keywords.items() if value is not None}
         super().__init__(X, **{name: given[name] for name in QUERY_INPUTS if name in given})
         self.seed: int = validated(Seed, given.get("seed", 0), "seed")
-        require_same_order(X_cf, "X_cf", X, "index")
-        require_same_order(X_cf, "X_cf", X, "columns")
+        for name, data in (("X_cf", X_cf), *((name, given.get(name)) for name in ("perturbed_inputs", "cf_sets"))):
+            require_same_order(data, name, X, "index")
+            require_same_order(data, name, X, "columns")
         #: ``(M, K, C, T)``, all NaN where an attempt failed.
         self.attempts = read_sets(X_cf, "X_cf", self.X, self.form)
         #: ``(M, K)``: which attempts gave a counterfactual.
