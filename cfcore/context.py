@@ -56,11 +56,10 @@ class Context:
     def _refuse_shadowed(self, module: str) -> None:
         """Python would hand back a module that is already imported, in place of the config's own."""
         stem = self.folder.joinpath(*module.split("."))
-        for local in filter(Path.is_file, (stem / "__init__.py", stem.parent / f"{stem.name}.py")):
+        if local := next(filter(Path.is_file, (stem / "__init__.py", stem.parent / f"{stem.name}.py")), None):
             imported = getattr(importlib.import_module(module), "__file__", None)
             if not (imported and local.samefile(imported)):
                 raise InputError(f"{local} has the name of a module that is already imported. Rename it.")
-            return
 
     def _holds(self, name: str) -> bool:
         module = sys.modules[name]

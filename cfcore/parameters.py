@@ -22,10 +22,13 @@ def _not_boolean(value: object) -> object:
     return value
 
 
-def _listed(items: Any) -> Any:
-    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
-        return [items]
-    if not (items := list(items)):
+def listed(items: Any) -> list[Any]:
+    """Return one item, or an iterable of them, as a list. Text and mappings are single items."""
+    return [items] if isinstance(items, str | Mapping) or not isinstance(items, Iterable) else list(items)
+
+
+def _at_least_one(given: Any) -> list[Any]:
+    if not (items := listed(given)):
         raise InputError("give at least one.")
     return items
 
@@ -39,7 +42,7 @@ if TYPE_CHECKING:
     Items = Sequence
 else:
     #: One item, or an iterable of at least one. It is kept as a tuple, so the component stays frozen.
-    Items = Annotated[tuple[T, ...], pydantic.BeforeValidator(_listed)]
+    Items = Annotated[tuple[T, ...], pydantic.BeforeValidator(_at_least_one)]
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(dataclasses.field,))

@@ -39,7 +39,8 @@ def content_hash(value: object) -> str:
     """Hash data by what it holds, wherever it lies in memory. An object that won't pickle counts by its repr."""
     digest = hashlib.sha256()
     for part in _contents(value):
-        digest.update(len(part).to_bytes(8) + part)
+        digest.update(len(part).to_bytes(8))
+        digest.update(part)
     return f"sha256:{digest.hexdigest()}"
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Literal, TextIO, TypeAlias
 
 from cfcore.errors import InputError, MissingDependencyError, suggest
+from cfcore.parameters import listed
 from cfcore.provenance import Provenance
 
 Better: TypeAlias = Literal["higher", "lower"] | None
@@ -92,7 +93,7 @@ class Result(Mapping[str, float]):
         vars(self).update(
             scores=list(self.scores),
             cases=cases,
-            notes=[self.notes] if isinstance(self.notes, str) else list(self.notes),
+            notes=listed(self.notes),
             verdicts=list(self.verdicts),
         )
         lengths = {column: len(values) for column, values in cases.items()}

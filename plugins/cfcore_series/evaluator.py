@@ -11,6 +11,7 @@ import numpy as np
 from cfcore.components import Spec, attributed_to, resolve
 from cfcore.contracts import Metric, Plan
 from cfcore.errors import InputError, located, suggest
+from cfcore.parameters import listed
 from cfcore.progress import progress
 from cfcore.provenance import Provenance
 from cfcore.registry import installed
@@ -40,7 +41,7 @@ class Evaluator:
         self.metrics: list[Metric] | None = None
         if metrics is None:
             return
-        specs = [metrics] if isinstance(metrics, str | Mapping) or not isinstance(metrics, Iterable) else list(metrics)
+        specs = listed(metrics)
         if not specs:
             raise InputError("metrics is empty. Leave it out to use every metric that the inputs allow.")
         self.metrics = []

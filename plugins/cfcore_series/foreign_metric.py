@@ -6,7 +6,7 @@ import functools
 import inspect
 import reprlib
 import warnings
-from collections.abc import Callable, Collection, Mapping, Sized
+from collections.abc import Callable, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -14,6 +14,7 @@ import numpy as np
 from cfcore.contracts import Floats, Metric
 from cfcore.errors import CfcoreWarning, InputError, PluginError, summarise
 from cfcore.model import Labels
+from cfcore.parameters import listed
 from cfcore_series.inputs.arrays import items_of
 from cfcore_series.inputs.evaluation import PER_QUERY_INPUTS, PER_TRAINING_INPUTS, STANDARD_INPUTS
 from cfcore_series.measurements import NOTHING_TO_SCORE, Estimate, Measurement, mean_of
@@ -32,7 +33,7 @@ class ForeignMetric:
         self.metric = metric
         parameters = list(inspect.signature(metric.compute).parameters.values())[2:]
         named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-        needs, self._per_query = _names(metric.needs), _names(metric.per_query)
+        needs, self._per_query = listed(metric.needs), listed(metric.per_query)
         self.required = list(dict.fromkeys([*needs, *(p.name for p in named if p.default is p.empty)]))
         self.keywords = {*self.required, *self._per_query, *(p.name for p in named)}
 
@@ -67,13 +68,12 @@ class ForeignMetric:
         values = self._call(self.metric.compute, pairs, rows, attempts)
         detailed = type(self.metric).per_instance is not Metric.per_instance
         cases = self._call(self.metric.per_instance, pairs, rows, attempts) if detailed else None
-        by_name = cases if isinstance(cases, Mapping) else {None: cases}
         estimates = {}
         for name, value in _by_name(values).items():
             numbers = _numbers(value, len(rows))
             if numbers.ndim and chosen.all() and (skipped := np.isnan(numbers).sum()):
                 pairs.note(f"{name or self.metric.name()}: {skipped} of {len(rows)} rows are NaN, and were left out.")
-            estimates[name] = self._estimate(numbers, by_name.get(name), used, len(rows))
+            estimates[name] = self._estimate(numbers, _by_name(cases).get(name), used, len(rows))
         return estimates
 
     def _obstacle(self, pairs: Pairs, rows: Indices) -> str | None:
@@ -152,10 +152,6 @@ class OverridingMetric(ForeignMetric):
         return estimates
 
 
-def _names(declared: Collection[str]) -> list[str]:
-    return [declared] if isinstance(declared, str) else list(declared)
-
-
 def _by_name(values: Any) -> Mapping[str | None, Any]:
     return values if isinstance(values, Mapping) else {None: values}
 
@@ -175,8 +171,10 @@ def _rearranged(name: str, pairs: Pairs, rows: Indices) -> Any:
         if name == "time_per_instance":
             return value
         raise InputError(f"{name} has {len(value)} entries but X has {len(pairs.X)} rows.")
+    if hasattr(value, "__array__"):
+        return copy.deepcopy(np.asarray(value)[rows])
     items = items_of(value)
-    return copy.deepcopy(np.asarray(value)[rows] if hasattr(value, "__array__") else [items[row] for row in rows])
+    return copy.deepcopy([items[row] for row in rows])
 
 
 def _numbers(value: Any, count: int) -> Floats:
