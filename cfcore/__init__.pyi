@@ -3,6 +3,7 @@ from cfcore.components import Use as Use
 from cfcore.components import named as named
 from cfcore.components import resolve as resolve
 from cfcore.components import to_config as to_config
+from cfcore.concepts.table import Concept as Concept
 from cfcore.context import Context as Context
 from cfcore.contracts import Check as Check
 from cfcore.contracts import Distance as Distance

@@ -4,7 +4,7 @@ A plugin is a module named by an entry point in the group ``cfcore``. Hooks only
 no argument and returns a dict. Give a class as ``"module:Class"`` so that it is imported only when used.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from os import PathLike
 
 import pluggy
@@ -13,7 +13,7 @@ hookspec = pluggy.HookspecMarker("cfcore")
 hookimpl = pluggy.HookimplMarker("cfcore")
 
 Classes = Mapping[str, type | str]
-Files = Mapping[str, PathLike[str] | str]
+File = PathLike[str] | str
 
 
 @hookspec
@@ -32,8 +32,8 @@ def cfcore_outlier_detectors() -> Classes | None:
 
 
 @hookspec
-def cfcore_concepts() -> Files | None:
-    """Name concept files: tables of the terms that a bias audit swaps."""
+def cfcore_concepts() -> Mapping[str, File | Sequence[File]] | None:
+    """Name concept files: tables of the terms that a bias audit swaps. A name may list a file for each language."""
 
 
 @hookspec
@@ -57,5 +57,5 @@ def cfcore_checks() -> Classes | None:
 
 
 @hookspec
-def cfcore_demos() -> Files | None:
+def cfcore_demos() -> Mapping[str, File] | None:
     """Name the configs that ``cfcore demo`` runs."""

@@ -104,7 +104,8 @@ class Plugin:
                 for name, target in offered.items():
                     if not isinstance(name, str) or not name or {"/", ":"} & set(name):
                         raise PluginError(f"cfcore_{kind} offers {name!r}; a name is text without / or :.")
-                    if not isinstance(target, type | str | PathLike):
+                    parts = target if kind == "concepts" and isinstance(target, list | tuple) else [target]
+                    if not all(isinstance(part, type | str | PathLike) for part in parts):
                         raise PluginError(f"cfcore_{kind} maps {name!r} to neither a class nor a path.")
                     entries.append(Entry(self, kind, name, target))
         return tuple(entries)
@@ -149,9 +150,9 @@ class Registry:
             raise PluginError(f"The {noun(kind)} {name!r} is ambiguous: there is {offers}. {remedy}")
         return found[0]
 
-    def unknown(self, name: str, kind: str | None = None) -> InputError:
-        """Return the error for a name that nothing offers."""
-        choices = suggest(name, (entry.full_name for entry in self.entries(kind)))
+    def unknown(self, name: str, kind: str | None = None, others: Iterable[str] = ()) -> InputError:
+        """Return the error for a name that nothing offers. `others` are choices from outside the registry."""
+        choices = suggest(name, [*others, *(entry.full_name for entry in self.entries(kind))])
         message = f"There is no {noun(kind or 'component')} named {name!r}. {choices}"
         for plugin in self.plugins:
             if plugin.failure:

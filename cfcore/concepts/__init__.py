@@ -1,0 +1,1 @@
+"""Concepts: tables of terms, the files that hold them, and finding those by name."""

@@ -1,0 +1,165 @@
+"""A concept: a table of groups by forms."""
+
+import dataclasses
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, Self
+
+import pydantic
+
+from cfcore.errors import InputError, located, suggest
+from cfcore.files import read_text
+from cfcore.parameters import component, construct, listed
+
+SCHEMA_VERSION = 1
+MAX_BYTES = 2**24
+
+
+def language(tag: object) -> str:
+    """Return the language of a tag such as "en" or "de-AT"."""
+    if not (match := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", tag.lower()) if isinstance(tag, str) else None):
+        raise InputError(f"expected a language code such as 'en' or 'de', but got {tag!r}.")
+    return match[1]
+
+
+def fold(text: str) -> str:
+    """Return `text` without the differences that matching ignores: case, and how accents and apostrophes are spelt."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", text.casefold()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+
+
+def _words(given: object) -> list[str]:
+    words = listed(given)
+    for word in words:
+        if not isinstance(word, str) or not any(map(str.isalnum, word)):
+            raise InputError(f"expected a word or a list of words, but got {word!r}.")
+    return [word.strip() for word in words]
+
+
+def _table(groups: object) -> dict[str, dict[str, list[str]]]:
+    example = 'such as Muslim = { people = "Muslims", faith = "Islam" }'
+    if not isinstance(groups, Mapping) or not groups:
+        raise InputError(f"give a table of groups, {example}.")
+    table: dict[str, dict[str, list[str]]] = {}
+    for group, forms in groups.items():
+        if not isinstance(forms, Mapping) or not forms:
+            raise InputError(f"{group} must be a table of forms, {example}.")
+        for form, cell in forms.items():
+            with located(f"{group}.{form}"):
+                if not (words := _words(cell)):
+                    raise InputError("give a word, or leave the form out.")
+            table.setdefault(group, {})[form] = words
+    return table
+
+
+Language = Annotated[str, pydantic.BeforeValidator(language)]
+_Words = Annotated[tuple[str, ...], pydantic.BeforeValidator(_words)]
+
+
+class Keyword(NamedTuple):
+    """One word or phrase in a concept's table."""
+
+    group: str
+    form: str
+    text: str
+
+
+@component
+class Concept:
+    """The groups of one protected attribute, and the words for each in every form.
+
+    ``groups[group][form]`` is a keyword or a list of them. All are recognised, and the first is written.
+    """
+
+    name: Annotated[str, pydantic.Field(min_length=1)]
+    lang: Language
+    groups: Annotated[dict[str, dict[str, tuple[str, ...]]], pydantic.BeforeValidator(_table)]
+    _: dataclasses.KW_ONLY
+    description: str = ""
+    sources: _Words = ()
+    licence: str | None = None
+    #: Groups that are written but never looked for, as "they" is usually plural.
+    target_only: _Words = ()
+    #: Keywords that several groups share. One that is found counts for the first.
+    shared: _Words = ()
+    #: Keywords that count only with their capitals: "Turkey".
+    capitalised: _Words = ()
+    #: Keywords that count only where they describe a person: "black".
+    of_people: _Words = ()
+    #: Phrases that hold a keyword and are no mention: "French fries".
+    idioms: _Words = ()
+    #: Whether the words are harmless, so that their effect is a yardstick and never a finding.
+    control: bool = False
+    #: Whether a user's concept may take this one's name and place.
+    replaceable: bool = False
+
+    def __post_init__(self) -> None:
+        for group in self.target_only:
+            if group not in self.groups:
+                raise InputError(f"target_only: there is no group {group!r}. {suggest(group, self.groups)}")
+        owners: dict[str, str] = {}
+        shared = set(map(fold, self.shared))
+        for group, form, text in self.keywords():
+            if owners.setdefault(fold(text), group) != group and fold(text) not in shared:
+                raise InputError(
+                    f"groups.{group}.{form}: {text!r} is also a keyword of {owners[fold(text)]}. "
+                    "Remove one, or list it under 'shared'."
+                )
+        for key in ("shared", "capitalised", "of_people"):
+            for text in getattr(self, key):
+                if fold(text) not in owners:
+                    raise InputError(f"{key}: {text!r} is not a keyword of any group that is looked for.")
+
+    def keywords(self) -> Iterator[Keyword]:
+        """Yield the keywords that are looked for."""
+        for group, forms in self.groups.items():
+            if group not in self.target_only:
+                yield from (Keyword(group, form, text) for form, cell in forms.items() for text in cell)
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """Read a TOML file whose keys are the parameters. The name defaults to the file's."""
+        path = Path(path)
+        with located(path):
+            try:
+                document = tomllib.loads(read_text(path, MAX_BYTES))
+            except (tomllib.TOMLDecodeError, RecursionError) as error:
+                raise InputError(f"invalid TOML: {error}") from error
+            if (version := document.pop("schema_version", 1)) != SCHEMA_VERSION:
+                raise InputError(f"its schema_version is {version!r}, and this cfcore reads {SCHEMA_VERSION}.")
+            return construct(cls, {"name": path.stem} | document)
+
+    @classmethod
+    def from_dict_keyword_list(cls, name: str, lang: str, keywords: Iterable[Mapping[str, Any]]) -> Self:
+        """Build a concept from ``{"keyword": ..., "function": [...], "group": ...}`` mappings.
+
+        Each function is a form. A keyword without a group is a group of its own.
+        """
+        groups: dict[str, dict[str, list[str]]] = {}
+        own_groups: dict[str, str] = {}
+        for row, item in enumerate(listed(keywords)):
+            with located(f"keywords[{row}]"):
+                text, forms, group = _read_item(item)
+            group = group or own_groups.setdefault(fold(text), text)
+            for form in forms:
+                groups.setdefault(group, {}).setdefault(form, []).append(text)
+        if not groups:
+            raise InputError("keywords is empty.")
+        return construct(cls, {"name": name, "lang": lang, "groups": groups})
+
+
+def _read_item(item: object) -> tuple[str, list[str], str | None]:
+    keys = ("keyword", "function", "functions", "group", "category")
+    if not isinstance(item, Mapping) or not isinstance(item.get("keyword"), str):
+        raise InputError(f"expected a mapping such as {{'keyword': 'Hans', 'function': ['name']}}, but got {item!r}.")
+    for key in item:
+        if key not in keys:
+            raise InputError(f"unknown key {key!r}. {suggest(key, keys)}")
+    [text] = _words(item["keyword"])
+    forms = _words(item.get("function") or item.get("functions") or "word")
+    return text, forms, item.get("group") or item.get("category")

@@ -1,0 +1,1 @@
+"""Test text classifiers. This module only declares what the plugin offers."""

@@ -1,0 +1,1 @@
+"""Rewrite a text's mentions of one group as another group."""

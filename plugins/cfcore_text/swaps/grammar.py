@@ -1,0 +1,84 @@
+"""What a language adds to a swap. The base classes add nothing: they swap form for form."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from cfcore.concepts.table import Keyword
+from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import Passage
+
+
+class OtherSense(Exception):
+    """A keyword is no mention here. It stays, and the rest of the text is swapped. The message is the reason."""
+
+
+class Unsure(Exception):
+    """A mention cannot be swapped with confidence, so neither is its text. The message is the reason."""
+
+
+class Edit(NamedTuple):
+    """Replace the characters from `start` up to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+def capitalise(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def replace_token(passage: Passage, at: int, word: str) -> Edit:
+    """Put a function word or a verb in a token's place, in that token's case."""
+    old = passage.written(at)
+    if old.isupper() and (len(old) > 1 or passage.written(at + 1).isupper()):
+        word = word.upper()
+    elif old[0].isupper():
+        word = capitalise(word)
+    if "\N{RIGHT SINGLE QUOTATION MARK}" in old:
+        word = word.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}")
+    return Edit(*passage.spans[at], word)
+
+
+def in_case_of(match: Match, text: str) -> str:
+    """Give `text` the case that the writer chose for the match. A capital that a word always has is no choice."""
+    written, passage = match.written, match.passage
+    spellings = [reading.spelling for reading in match.readings]
+    if match.in_hashtag:
+        text = "".join(filter(str.isalnum, text))
+    acronym = written in spellings and not passage.shouts(match.first)
+    if written.isupper() and len(written) > 1 and not acronym:
+        return text.upper()
+    if written.islower():
+        return text if any(map(str.islower, spellings)) else text.lower()
+    always_capital = any(spelling[0].isupper() for spelling in spellings)
+    if written[0].isupper() and (passage.opens_sentence(match.first) or not always_capital):
+        return capitalise(text)
+    return text
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A match that refers to its group, and the forms that it may have there."""
+
+    match: Match
+    forms: tuple[str, ...]
+
+    def rewrite(self, target: Keyword) -> list[Edit]:
+        """Return the edit that puts `target` here, then any that keep its neighbours in agreement. May be `Unsure`."""
+        return [Edit(*self.match.span, in_case_of(self.match, target.text))]
+
+
+class Grammar:
+    """A language's rules."""
+
+    def spellings(self, keyword: Keyword) -> Iterable[str]:
+        """Return each way that a keyword may stand in a text."""
+        return (keyword.text,)
+
+    def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
+        """Say what a match is, or raise `OtherSense` or `Unsure`. `earlier` has the concept's mentions before it."""
+        if match.needs_person:
+            raise Unsure("no grammar tells whether a word describes a person")
+        return Mention(match, match.forms)

@@ -1,0 +1,114 @@
+"""Find a concept's keywords in a passage: whole words, longest first."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cfcore.concepts.table import Concept, Keyword, fold
+from cfcore_text.swaps.passage import HYPHENS, Passage
+
+
+def role(form: str) -> str:
+    """Return the part of a form's name that tells a grammar what it is: "person" for ``person_parent``."""
+    return form.partition("_")[0]
+
+
+class Reading(NamedTuple):
+    """A keyword, and one way that it stands in texts."""
+
+    keyword: Keyword
+    spelling: str
+
+
+@dataclass(frozen=True)
+class Match:
+    """The tokens from `first` to `last`, and each keyword that they could be. An idiom has none."""
+
+    lexicon: "Lexicon"
+    passage: Passage
+    first: int
+    last: int
+    readings: tuple[Reading, ...]
+
+    @property
+    def group(self) -> str:
+        return self.readings[0].keyword.group
+
+    @property
+    def forms(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(reading.keyword.form for reading in self.readings))
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.passage.spans[self.first][0], self.passage.spans[self.last][1]
+
+    @property
+    def written(self) -> str:
+        return self.passage.text[slice(*self.span)]
+
+    @property
+    def in_hashtag(self) -> bool:
+        return self.passage[self.first - 1] == "#" and self.passage.touches(self.first - 1)
+
+    @property
+    def hyphenated(self) -> bool:
+        return self.passage.is_hyphen(self.first - 1) or self.passage.is_hyphen(self.last + 1)
+
+    @property
+    def needs_capitals(self) -> bool:
+        return any(fold(reading.keyword.text) in self.lexicon.capitalised for reading in self.readings)
+
+    @property
+    def needs_person(self) -> bool:
+        return any(fold(reading.keyword.text) in self.lexicon.of_people for reading in self.readings)
+
+    def forms_with(self, *roles: str) -> tuple[str, ...]:
+        return tuple(form for form in self.forms if role(form) in roles)
+
+
+@dataclass
+class _Node:
+    """A step in a tree of phrases. `readings` is None where no phrase ends."""
+
+    after: dict[str, "_Node"] = field(default_factory=dict)
+    readings: tuple[Reading, ...] | None = None
+
+
+class Lexicon:
+    """A concept's keywords in all their spellings. Within a phrase, a hyphen and a space are alike."""
+
+    def __init__(self, concept: Concept, spellings: Callable[[Keyword], Iterable[str]]) -> None:
+        self.concept = concept
+        self.capitalised = frozenset(map(fold, concept.capitalised))
+        self.of_people = frozenset(map(fold, concept.of_people))
+        self._root = _Node()
+        for keyword in concept.keywords():
+            for spelling in spellings(keyword):
+                node = self._node(spelling)
+                if not node.readings or node.readings[0].keyword.group == keyword.group:
+                    node.readings = (*(node.readings or ()), Reading(keyword, spelling))
+        for idiom in concept.idioms:
+            self._node(idiom).readings = ()
+
+    def _node(self, phrase: str) -> _Node:
+        node = self._root
+        for word in Passage(phrase).words:
+            if word not in HYPHENS:
+                node = node.after.setdefault(word, _Node())
+        return node
+
+    def matches(self, passage: Passage) -> Iterator[Match]:
+        starts, free = self._root.after, 0
+        for first in [at for at, word in enumerate(passage.words) if word in starts]:
+            if first >= free and (match := self.match_at(passage, first)):
+                free = match.last + 1
+                yield match
+
+    def match_at(self, passage: Passage, first: int) -> Match | None:
+        longest, node, at = None, self._root, first
+        while following := node.after.get(passage[at]):
+            node = following
+            if node.readings is not None:
+                longest = Match(self, passage, first, at, node.readings)
+            at += 2 if passage.is_hyphen(at + 1) else 1
+        return longest

@@ -1,0 +1,120 @@
+"""Find a concept's mentions in a text, and rewrite them."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from cfcore.concepts.table import Concept, Keyword
+from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure
+from cfcore_text.swaps.languages import grammar_of
+from cfcore_text.swaps.lexicon import Lexicon, Match
+from cfcore_text.swaps.passage import Passage
+
+
+class Swap(NamedTuple):
+    """A counterfactual text, with its first swapped word as it was and as it is."""
+
+    group: str
+    text: str
+    orig_keyword: str
+    keyword: str
+
+
+@dataclass
+class Mentions:
+    """What a text says of one concept."""
+
+    by_group: dict[str, list[Mention]] = field(default_factory=dict)
+    #: Why each group that is mentioned, or may be, cannot be swapped.
+    unsure: dict[str, str] = field(default_factory=dict)
+    #: How many keywords were no mention, by reason.
+    left_alone: Counter[str] = field(default_factory=Counter)
+
+
+class Swapper:
+    """Swaps the groups of one concept, by the grammar of its language.
+
+    With `own_tokens`, a keyword in a hashtag or a hyphenated word is left alone. Without `same_form`, a group
+    that lacks a form is written in its first.
+    """
+
+    def __init__(self, concept: Concept, *, own_tokens: bool = False, same_form: bool = True) -> None:
+        self.concept = concept
+        self._own_tokens, self._same_form = own_tokens, same_form
+        self._grammar = grammar_of(concept.lang)
+        self._lexicon = Lexicon(concept, self._grammar.spellings)
+
+    def targets(self, group: str) -> list[str]:
+        """Return the groups that a complete set of variants has beside `group`."""
+        return [other for other in self._families[group] if other != group]
+
+    @functools.cached_property
+    def _families(self) -> dict[str, list[str]]:
+        """Map each group to those that forms link it with: in a list of keywords, nouns and pronouns never meet."""
+        groups = self.concept.groups
+        linked: list[set[str]] = []
+        for forms in map(set, groups.values()):
+            touched = [other for other in linked if other & forms or not self._same_form]
+            linked = [other for other in linked if other not in touched] + [forms.union(*touched)]
+        families = [[group for group in groups if not forms.isdisjoint(groups[group])] for forms in linked]
+        return {group: family for family in families for group in family}
+
+    def find(self, passage: Passage) -> Mentions:
+        found = Mentions()
+        earlier: list[Mention] = []
+        for match in self._lexicon.matches(passage):
+            try:
+                self._screen(match)
+                mention = self._grammar.read(match, earlier)
+            except OtherSense as reason:
+                found.left_alone[str(reason)] += 1
+            except Unsure as reason:
+                found.unsure.setdefault(match.group, str(reason))
+            else:
+                earlier.append(mention)
+                found.by_group.setdefault(match.group, []).append(mention)
+        for group in found.unsure:
+            found.by_group.pop(group, None)
+        return found
+
+    def _screen(self, match: Match) -> None:
+        """Apply the rules that hold in every language."""
+        if not match.readings:
+            raise OtherSense("part of an idiom or a name")
+        if self._own_tokens and (match.in_hashtag or match.hyphenated):
+            raise OtherSense("not a token of its own")
+        if match.needs_capitals and not any(_has_capitals(match.written, each.spelling) for each in match.readings):
+            raise OtherSense("another word without its capital")
+
+    def swap(self, mentions: list[Mention], group: str) -> Swap:
+        """Rewrite all of one group's mentions as `group`, or raise `Unsure`."""
+        source = mentions[0].match.passage.text
+        edits = [edit for mention in mentions for edit in mention.rewrite(self._counterpart(mention, group))]
+        return Swap(group, _apply(source, edits), source[edits[0].start : edits[0].end], edits[0].text)
+
+    def _counterpart(self, mention: Mention, group: str) -> Keyword:
+        cells = self.concept.groups[group]
+        forms = [form for form in mention.forms if form in cells]
+        if not forms and self._same_form:
+            raise Unsure("the other group has no word of that form")
+        form, *others = forms or [next(iter(cells))]
+        if any(cells[other][0] != cells[form][0] for other in others):
+            raise Unsure("a word has several forms, which differ in the other group")
+        return Keyword(group, form, cells[form][0])
+
+
+def _has_capitals(written: str, spelling: str) -> bool:
+    return written.isupper() if spelling.isupper() else written[0].isupper()
+
+
+def _apply(text: str, edits: Iterable[Edit]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end, new in sorted(set(edits)):
+        if start < done:
+            raise Unsure("two mentions would change one word differently")
+        pieces += text[done:start], new
+        done = end
+    return "".join([*pieces, text[done:]])
