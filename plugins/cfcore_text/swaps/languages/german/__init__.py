@@ -1,0 +1,57 @@
+"""German: a swap keeps articles, adjectives, pronouns and verbs in agreement, or is skipped."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from cfcore.concepts.table import Keyword
+from cfcore_text.swaps.grammar import Edit, Grammar, Mention, OtherSense, Unsure, in_case_of
+from cfcore_text.swaps.languages.german import adjectives, countries, nouns, pronouns, senses, tokens
+from cfcore_text.swaps.languages.german.declension import ENDINGS, Case
+from cfcore_text.swaps.languages.german.dictionary import entry
+from cfcore_text.swaps.lexicon import Match, role
+
+
+@dataclass(frozen=True)
+class PlainMention(Mention):
+    """A keyword without an article, such as a name. Nothing is known to agree with it."""
+
+    case: Case
+
+    def rewrite(self, target: Keyword) -> list[Edit]:
+        return [Edit(*self.match.span, in_case_of(self.match, entry(target).forms(self.case)[0]))]
+
+
+class German(Grammar):
+    def spellings(self, keyword: Keyword) -> Iterable[str]:
+        noun = entry(keyword)
+        if noun.gender is None and role(keyword.form) == "adjective":
+            return adjectives.spellings(keyword.text)
+        if role(keyword.form) == "determiner" and pronouns.gender_of(keyword.text.lower()):
+            return [keyword.text + ending for ending in ("", *ENDINGS)]
+        return noun.spellings()
+
+    def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
+        gender = pronouns.gender_of(match.passage[match.first])
+        if gender and match.first == match.last and match.forms_with(*pronouns.ROLES):
+            return pronouns.read_pronoun(match, earlier, gender)
+        if match.forms_with("adjective") and adjectives.is_adjective(match):
+            return adjectives.read_adjective(match)
+        if match.forms_with("country") and countries.is_country(match):
+            return countries.read_country(match)
+        if any(entry(reading.keyword).gender for reading in match.readings):
+            return nouns.read_noun(match, earlier)
+        return _read_plain(match)
+
+
+def _read_plain(match: Match) -> PlainMention:
+    passage = match.passage
+    if match.needs_person:
+        noun = tokens.noun_after(passage, match.last)
+        if noun is None:
+            raise Unsure("it may describe a thing")
+        if not adjectives.is_person(passage[noun]):
+            raise OtherSense(adjectives.NO_PERSON)
+    if match.forms_with("name") and any(entry(each.keyword).mark == "-s" for each in match.readings):
+        senses.check_compound(match)
+    genitive = all(spelling != entry(keyword).head for keyword, spelling in match.readings)
+    return PlainMention(match, match.forms, "gen" if genitive else "nom")

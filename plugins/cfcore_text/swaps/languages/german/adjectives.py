@@ -1,0 +1,110 @@
+"""Mentions that are adjectives. They keep their ending, so nothing else changes."""
+
+from dataclasses import dataclass
+
+from cfcore.concepts.table import Keyword, fold
+from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure, capitalise
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS
+from cfcore_text.swaps.languages.german.phrases import lead_of
+from cfcore_text.swaps.languages.german.senses import NAME
+from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.lexicon import Match, role
+
+NO_PERSON = "it describes no person"
+_LANGUAGE = "a language"
+_PERSON_ENDINGS = tuple(WORDS["person_endings"])
+_SUBJECTS = frozenset({"ich", "du", "er", "sie", "es", "wir", "man"})
+_UNITS = frozenset({"jahr", "jahre", "jahren", "monat", "monate", "woche", "wochen", "tag", "tage", "wie", "so"})
+
+
+def declined(adjective: str, ending: str) -> str:
+    """Add an ending. "müde" has its e already, and "dunkel" loses one."""
+    if ending and adjective.endswith(("abel", "ibel", "nkel", "edel")):
+        return f"{adjective[:-2]}l{ending}"
+    return adjective.removesuffix("e") + ending if ending else adjective
+
+
+def spellings(adjective: str) -> list[str]:
+    return list(dict.fromkeys(declined(adjective, ending) for ending in ("", *ENDINGS)))
+
+
+@dataclass(frozen=True)
+class AdjectiveMention(Mention):
+    ending: str
+
+    def rewrite(self, target: Keyword) -> list[Edit]:
+        text, written = declined(target.text, self.ending), self.match.written
+        if written.isupper():
+            text = text.upper()
+        elif written[0].isupper():
+            text = capitalise(text)
+        return [Edit(*self.match.span, text)]
+
+
+def is_adjective(match: Match) -> bool:
+    """Tell "deutsche" from "Deutsche", where a match could be either."""
+    passage = match.passage
+    if match.forms == match.forms_with("adjective"):
+        return True
+    if tokens.capitals_tell(passage, match.first) and not passage.has_capital(match.first):
+        return True
+    noun = tokens.noun_after(passage, match.last, sure=True)
+    return noun is not None and passage[match.last + 1] not in (",", "und", "oder")
+
+
+def read_adjective(match: Match) -> AdjectiveMention:
+    passage = match.passage
+    keyword, spelling = next(each for each in match.readings if role(each.keyword.form) == "adjective")
+    ending = next(ending for ending in ("", *ENDINGS) if declined(keyword.text, ending) == spelling)
+    last = tokens.word_end(passage, match.last)
+    noun = tokens.noun_after(passage, last) if ending or last > match.last else None
+    if _names_language(match, ending, noun):
+        raise OtherSense(_LANGUAGE)
+    if passage.has_capital(match.first) and tokens.capitals_tell(passage, match.first):
+        raise OtherSense(NAME)
+    if fold(keyword.text) in match.lexicon.of_people:
+        _check_person(match, ending, noun)
+    return AdjectiveMention(match, match.forms_with("adjective"), ending)
+
+
+def _names_language(match: Match, ending: str, noun: int | None) -> bool:
+    passage = match.passage
+    if "country" not in match.lexicon.concept.groups[match.group]:
+        return False
+    if noun is not None:
+        return passage[noun] in WORDS["language_nouns"]
+    if ending:
+        return passage[match.first - 1] in ("ins", "im")
+    spoken = tokens.holds(passage, tokens.clause_of(passage, match.first), WORDS["language_verbs"])
+    return spoken or passage[match.first - 1] in ("auf", "in", "zu") or passage.has_capital(match.first)
+
+
+def is_person(word: str) -> bool:
+    return word in WORDS["people"] or word.endswith(_PERSON_ENDINGS) or word.removesuffix("n").endswith(_PERSON_ENDINGS)
+
+
+def _check_person(match: Match, ending: str, noun: int | None) -> None:
+    passage = match.passage
+    if match.hyphenated or passage[match.first - 1] in _UNITS or passage[match.first - 2].isdigit():
+        raise OtherSense(NO_PERSON)
+    if ending:
+        if noun is None or not is_person(passage[tokens.word_end(passage, noun)]):
+            raise OtherSense(NO_PERSON)
+        return
+    clause = tokens.clause_of(passage, match.first)
+    if not tokens.holds(passage, clause, tokens.COPULAS) or not _ends_predicate(match):
+        raise OtherSense(NO_PERSON)
+    subjects = (at for at in clause if tokens.is_noun(passage, at) or passage[at] in _SUBJECTS)
+    subject = next((at for at in subjects if not lead_of(passage, at).preposition), None)
+    if subject is None or not is_person(passage[subject]):
+        raise OtherSense(NO_PERSON)
+    if passage[subject] in ("er", "sie") and any(tokens.is_noun(passage, at) for at in range(subject - 10, subject)):
+        raise Unsure("it may describe a thing")
+
+
+def _ends_predicate(match: Match) -> bool:
+    """Tell "ich bin weiß" from "ich weiß es, du bist"."""
+    passage, after = match.passage, match.last + 1
+    follows = passage[after] in tokens.COPULAS or passage[after] in WORDS["coordinators"]
+    return (follows or not passage.is_word(after)) and passage[match.first - 1] not in DETERMINERS

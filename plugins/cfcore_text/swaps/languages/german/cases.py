@@ -1,0 +1,159 @@
+"""Tell a phrase's case from its clause, where its endings leave a choice."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.declension import DETERMINERS, Case
+from cfcore_text.swaps.languages.german.phrases import Lead, lead_of
+from cfcore_text.swaps.languages.german.tokens import COPULAS, WORDS
+from cfcore_text.swaps.passage import Passage
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where the tokens from `start` to `last` stand in their clause."""
+
+    passage: Passage
+    start: int
+    last: int
+
+    @cached_property
+    def clause(self) -> range:
+        """The clause, cut where "und" starts another."""
+        passage, whole = self.passage, tokens.clause_of(self.passage, self.start)
+        cuts = [at for at in whole if passage[at] in WORDS["coordinators"] and not tokens.is_noun(passage, at + 1)]
+        cuts = [at for at in cuts if any(tokens.is_verb(passage, each) for each in range(whole.start, at))]
+        cuts = [at for at in cuts if any(tokens.is_verb(passage, each) for each in range(at, whole.stop))]
+        first = max((at + 1 for at in cuts if at < self.start), default=whole.start)
+        return range(first, min((at for at in cuts if at > self.last), default=whole.stop))
+
+    def has(self, words: frozenset[str]) -> bool:
+        return any(self.passage[at] in words for at in self.clause if not self.start <= at <= self.last)
+
+    @property
+    def is_first(self) -> bool:
+        """Whether nothing but conjunctions comes before it."""
+        before = (self.passage[at] for at in range(self.clause.start, self.start))
+        return all(word in tokens.CONJUNCTIONS or word in tokens.QUOTES or word in ("auch", "nur") for word in before)
+
+    @property
+    def is_inverted(self) -> bool:
+        """Whether it follows the verb, and nothing before the verb could be the subject: "Dann kam sie"."""
+        if not tokens.is_verb(self.passage, self.start - 1):
+            return False
+        if self.passage[self.clause.start - 1] in WORDS["coordinators"] and self.start - 1 == self.clause.start:
+            return False
+        return not any(self._may_be_subject(at) for at in range(self.clause.start, self.start - 1))
+
+    @cached_property
+    def is_alone(self) -> bool:
+        """Whether nothing else in the clause could be its subject."""
+        return not any(self._may_be_subject(at) for at in self.clause if not self.start <= at <= self.last)
+
+    def _may_be_subject(self, at: int) -> bool:
+        passage = self.passage
+        if passage[at] in WORDS["nominative_pronouns"] or passage[at] in ("sie", "es", "dies", "was", "jemand"):
+            return passage[at - 1] not in tokens.PREPOSITIONS
+        if passage[at] in ("der", "die", "das"):
+            return tokens.noun_after(passage, at) is None
+        if not tokens.is_noun(passage, at) or tokens.is_noun(passage, at - 1):
+            return False
+        lead = lead_of(passage, at)
+        return not follows_noun(lead) and any("nom" in lead.cases(gender) for gender in ("m", "f", "n", "pl"))
+
+    @property
+    def has_other_subject(self) -> bool:
+        passage = self.passage
+        masculine = any(
+            passage[at] == "der" and tokens.noun_after(passage, at) and at == self.clause.start != self.start
+            for at in self.clause[:1]
+        )
+        polite = any(passage.written(at) == "Sie" for at in self.clause if at < self.start)
+        return masculine or polite or self.has(WORDS["nominative_pronouns"])
+
+
+def follows_noun(lead: Lead) -> bool:
+    """Say whether a phrase may be the genitive attribute of the one before."""
+    genitive = lead.article.endswith(("er", "es")) and not lead.preposition
+    return genitive and tokens.is_noun(lead.passage, lead.start - 1)
+
+
+def _predicate(place: Position) -> Case | None:
+    passage = place.passage
+    passive = any(tokens.is_participle(passage[at]) and passage[at] not in COPULAS for at in place.clause[-2:])
+    modal = passage[place.clause[-1]].endswith("en") and passage[place.clause[-1]] not in COPULAS
+    linked = place.has(COPULAS) and not ((passive or modal) and not tokens.is_noun(passage, place.clause[-1]))
+    return "nom" if linked or passage[place.start - 1] == "als" else None
+
+
+def _address(place: Position) -> Case | None:
+    """A phrase with no verb is a call or a heading."""
+    return "nom" if place.is_first and place.last == place.clause[-1] else None
+
+
+def _object(place: Position) -> Case | None:
+    if not place.has_other_subject:
+        return None
+    if place.has(WORDS["dative_verbs"]):
+        return "dat"
+    return None if place.has(WORDS["giving_verbs"]) else "acc"
+
+
+def _subject(place: Position) -> Case | None:
+    if place.has_other_subject or place.has(WORDS["dative_verbs"]) > place.is_first:
+        return None
+    quoted = place.passage[place.start - 1] in WORDS["speech_verbs"] and place.is_inverted
+    finite = any(tokens.is_verb(place.passage, at) for at in place.clause) and not place.has(frozenset({"zu"}))
+    return "nom" if place.is_first or place.is_inverted or quoted or (place.is_alone and finite) else None
+
+
+def _existential(place: Position) -> Case | None:
+    return "acc" if place.has(frozenset({"es"})) and place.has(frozenset({"gibt", "gab"})) else None
+
+
+_RULES: tuple[Callable[[Position], Case | None], ...] = (_existential, _predicate, _address, _object, _subject)
+_PLACES = frozenset({"in", "zwischen", "neben", "unter", "vor", "hinter"})
+
+
+def likely_cases(lead: Lead, last: int, cases: tuple[Case, ...]) -> tuple[Case, ...]:
+    """Narrow `cases` to one, if the clause tells."""
+    if len(cases) == 1:
+        return cases
+    passage = lead.passage
+    if preposition := lead.preposition or _shared_preposition(lead):
+        cases = tuple(case for case in cases if case in tokens.governed(preposition)) or cases
+        if "gen" in cases and not lead.is_bare:
+            return ("gen",)
+        return ("dat",) if "dat" in cases and (preposition in _PLACES or "gen" in cases) else cases
+    place = Position(passage, lead.start, last)
+    if set(cases) == {"dat", "gen"}:
+        if not tokens.is_noun(passage, lead.start - 1) and passage[lead.start - 1] not in WORDS["quantifiers"]:
+            return cases if passage[lead.start - 1] in (",", "und", "oder") else ("dat",)
+        return cases if place.has(WORDS["dative_verbs"] | WORDS["giving_verbs"]) else ("gen",)
+    if passage[lead.start - 1] in ("und", "oder") and tokens.is_noun(passage, lead.start - 2) and place.is_first:
+        return cases
+    guess = next((case for rule in _RULES if (case := rule(place)) in cases), None)
+    return (guess,) if guess else cases
+
+
+def _shared_preposition(lead: Lead) -> str:
+    """Return the preposition before a list that the phrase continues: "mit Anna, Paul und der Lehrerin"."""
+    passage, joins = lead.passage, ("und", "oder", "sowie", ",")
+    if passage[lead.start - 1] == "," and (lead.determiner or not is_listed(passage, lead.start)):
+        return ""
+    for _ in range(8):
+        if passage[lead.start - 1] not in joins or not tokens.is_noun(passage, lead.start - 2):
+            break
+        lead = lead_of(passage, lead.start - 2)
+        if lead.preposition:
+            return lead.preposition
+    return ""
+
+
+def is_listed(passage: Passage, last: int) -> bool:
+    """Say whether another noun phrase is joined to the one that ends here."""
+    after = passage[last + 2]
+    another = tokens.is_noun(passage, last + 2) or (after in DETERMINERS and passage[last + 1] != ",")
+    return passage[last + 1] in ("und", "oder", "sowie", ",") and another

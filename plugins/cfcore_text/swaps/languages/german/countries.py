@@ -1,0 +1,150 @@
+"""Countries, which gain or lose an article, change their preposition and may be plural."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from cfcore.concepts.table import Keyword
+from cfcore_text.swaps.grammar import Edit, OtherSense, Unsure, capitalise, replace_token
+from cfcore_text.swaps.languages.german import senses, tokens
+from cfcore_text.swaps.languages.german.cases import Position, is_listed, likely_cases
+from cfcore_text.swaps.languages.german.declension import ARTICLE, CONTRACTIONS, DEFINITE, DETERMINERS, Case
+from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
+from cfcore_text.swaps.languages.german.dictionary import Noun, entry
+from cfcore_text.swaps.languages.german.nouns import later_pronouns
+from cfcore_text.swaps.languages.german.phrases import UNCLEAR_CASE, UNCLEAR_PHRASE, Lead, Phrase, alike, lead_of
+from cfcore_text.swaps.languages.german.tokens import PLURAL_OF_VERB, WORDS
+from cfcore_text.swaps.lexicon import Match, role
+
+_NO_ARTICLE = "an article would not fit"
+_UNCLEAR_VERB = "the verb that agrees with a country is unclear"
+_SINGULAR_OF_VERB = {
+    plural: singular for singular, plural in PLURAL_OF_VERB.items() if singular not in WORDS["reported"]
+}
+
+
+@dataclass(frozen=True)
+class CountryMention(GenderedMention):
+    phrase: Phrase
+    #: Whether it is where someone goes: "nach Polen", "in die Schweiz".
+    is_destination: bool
+    #: Whether it stands where no article can: "Polens Hauptstadt", "das Reiseziel Polen".
+    refuses_article: bool
+    #: Whether it is, or may be, the only subject of its clause.
+    is_subject: bool
+    #: The verb that then agrees with it, if that is known.
+    verb: int | None
+
+    def rewrite(self, target: Keyword) -> list[Edit]:
+        noun, lead = entry(target), self.phrase.lead
+        if lead.adjectives or (lead.article and DETERMINERS[lead.article] is not DEFINITE):
+            edits = self.phrase.rewrite(noun)
+        elif noun.gender is None and lead.determiner is None:
+            edits = self.phrase.rewrite(noun)
+        elif lead.determiner is not None and self.phrase.noun.gender is None:  # "das Polen von heute"
+            edits = self.phrase.rewrite(noun)
+        elif noun.gender and self.refuses_article:
+            raise Unsure(_NO_ARTICLE)
+        else:
+            edits = alike([self._with_new_article(noun, case)] for case in self.phrase.cases)
+        if self.is_subject and (noun.gender == "pl") != (self.gender == "pl"):
+            edits = [*edits, self._verb(plural=noun.gender == "pl")]
+        return [*edits, *self.agreement(noun.gender or "n", target.group)]
+
+    def _with_new_article(self, noun: Noun, case: Case) -> Edit:
+        phrase, passage, lead = self.phrase, self.phrase.passage, self.phrase.lead
+        first, preposition = lead.start, lead.preposition if lead.is_contracted else ""
+        if self.is_destination:
+            preposition, case = ("in", "acc") if noun.gender else ("nach", "dat")
+        elif lead.preposition == "auf" and self.gender == "pl" and case == "dat":  # "auf den Malediven"
+            preposition = "in"
+        article = ARTICLE[noun.gender, case] if noun.gender else ""
+        if (lead.preposition, article) in CONTRACTIONS:
+            preposition = preposition or lead.preposition
+        first -= bool(preposition) and not lead.is_contracted
+        words = [CONTRACTIONS.get((preposition, article)) or f"{preposition} {article}", noun.forms(case, "weak")[0]]
+        text = phrase.in_its_case(" ".join(words).strip().replace("  ", " "))
+        if passage.has_capital(first) and (first < phrase.first or tokens.starts_sentence(passage, first)):
+            text = capitalise(text)
+        return Edit(passage.spans[first][0], phrase.span[1], text)
+
+    def _verb(self, *, plural: bool) -> Edit:
+        passage = self.match.passage
+        word = "" if self.verb is None else passage[self.verb]
+        past = word + "n" if plural and word.endswith("te") else word[:-1] if word.endswith("ten") else None
+        new = (PLURAL_OF_VERB if plural else _SINGULAR_OF_VERB).get(word, past)
+        if self.verb is None or not new or "ß" in passage.written(self.verb):
+            raise Unsure(_UNCLEAR_VERB)
+        return replace_token(passage, self.verb, new)
+
+
+def is_country(match: Match) -> bool:
+    """Tell "Polen" from "die Polen", where a match could be either."""
+    lead = lead_of(match.passage, match.first)
+    counted = lead.start < match.first or match.passage[match.first - 1] in WORDS["quantifiers"]
+    return match.forms == match.forms_with("country") or not counted or not (lead.cases("pl") or lead.cases("m"))
+
+
+def read_country(match: Match) -> CountryMention:
+    senses.check_compound(match)
+    passage = match.passage
+    if match.hyphenated:
+        raise OtherSense(senses.COMPOUND)
+    phrase = _parse(match)
+    lead, gender = phrase.lead, phrase.noun.gender or "n"
+    place = Position(passage, lead.start, match.last)
+    if lead.preposition == "nach" and lead.is_bare and place.has(WORDS["not_journeys"]):
+        raise Unsure(UNCLEAR_CASE)
+    journey = (lead.preposition, lead.is_bare, phrase.cases) in (("nach", True, ("dat",)), ("in", False, ("acc",)))
+    journey = journey and not place.has(WORDS["not_journeys"])
+    listed = is_listed(passage, match.last) or passage[lead.start - 1] in ("und", "oder", "sowie")
+    owns = phrase.cases == ("gen",) and tokens.noun_after(passage, match.last, sure=True) is not None
+    apposed = phrase.cases != ("gen",) and tokens.is_noun(passage, lead.start - 1)
+    quoted = match.in_hashtag or passage[match.first - 1] in ("/", "(")
+    refuses = lead.is_bare and (owns or apposed or quoted or (journey and listed))
+    compared = passage[lead.start - 1] in ("wie", "als") and lead.start - 1 > place.clause.start
+    subject = "nom" in phrase.cases and not (listed or compared or lead.preposition) and len(place.clause) > 1
+    dependents = tuple(_dependents(match, phrase, subject))
+    verb = _finite_verb(place) if subject and phrase.cases == ("nom",) else None
+    return CountryMention(
+        match, match.forms_with("country"), gender, dependents, phrase, journey, refuses, subject, verb
+    )
+
+
+def _parse(match: Match) -> Phrase:
+    passage = match.passage
+    nouns = [entry(each.keyword) for each in match.readings if role(each.keyword.form) == "country"]
+    nouns.sort(key=lambda noun: noun.gender is None)
+    lead, bare = lead_of(passage, match.first), Lead(passage, match.first)
+    if lead.determiner is not None and not lead.adjectives and lead.determiner < match.first - 1:
+        raise Unsure(UNCLEAR_PHRASE)
+    choices = [(lead, noun) for noun in nouns if lead.determiner is not None or noun.gender is None]
+    if senses.may_be_pronoun(lead):
+        choices = [choice for choice in choices if choice[1].gender] + [(bare, n) for n in nouns if not n.gender]
+    for each, noun in choices:
+        if (phrase := Phrase.parse(each, match.first, match.last, noun)).cases:
+            cases = ("dat",) if each.is_bare and each.preposition == "in" else phrase.cases
+            return replace(phrase, cases=likely_cases(each, match.last, cases))
+    raise Unsure(UNCLEAR_PHRASE)
+
+
+def _dependents(match: Match, phrase: Phrase, is_subject: bool) -> Iterator[Dependent]:
+    gender = phrase.noun.gender or "n"
+    if match.passage[match.last + 1] == ",":
+        yield from relatives(match.lexicon, match.passage, match.last, gender)
+    if is_subject:
+        yield from later_pronouns(match, gender)
+
+
+def _finite_verb(place: Position) -> int | None:
+    """Return the verb of a subject, unless "und" may add another."""
+    passage = place.passage
+    rest = tokens.rest_of_sentence(passage, place.last)
+    if any(passage[at] in (",", "und", "oder", "aber", "sondern") and tokens.is_verb(passage, at + 1) for at in rest):
+        return None
+    if place.clause.stop < tokens.clause_of(passage, place.start).stop:
+        return None
+    if place.is_inverted:
+        return place.start - 1
+    if passage[place.clause.start] in WORDS["subordinators"]:
+        return place.clause[-1] if tokens.is_verb(passage, place.clause[-1]) else None
+    return place.last + 1 if place.is_first and tokens.is_verb(passage, place.last + 1) else None

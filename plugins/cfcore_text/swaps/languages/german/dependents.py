@@ -1,0 +1,147 @@
+"""Words outside a noun's phrase that follow its gender, above all relative pronouns."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+from cfcore_text.swaps.grammar import Edit, Mention, Unsure, replace_token
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.cases import Position, likely_cases
+from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, RELATIVE, Case, Gender, Table
+from cfcore_text.swaps.languages.german.phrases import Lead, alike, lead_of
+from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
+from cfcore_text.swaps.lexicon import Lexicon
+from cfcore_text.swaps.passage import Passage
+
+UNCLEAR_RELATIVE = "a relative clause may belong to another noun"
+
+
+class Dependent(Protocol):
+    def rewrite(self, gender: Gender, group: str) -> list[Edit]:
+        """Return the edits for a change to another gender, which `group` has."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something that matters only if the gender changes, and then stops the swap."""
+
+    reason: str
+
+    def rewrite(self, gender: Gender, group: str) -> list[Edit]:
+        raise Unsure(self.reason)
+
+
+@dataclass(frozen=True)
+class Declined:
+    """A single word that takes its form from a table."""
+
+    passage: Passage
+    at: int
+    forms: Table
+    cases: tuple[Case, ...]
+
+    def rewrite(self, gender: Gender, group: str) -> list[Edit]:
+        return alike([replace_token(self.passage, self.at, self.forms[gender, case])] for case in self.cases)
+
+
+@dataclass(frozen=True)
+class GenderedMention(Mention):
+    """A mention whose gender other words follow."""
+
+    gender: Gender
+    dependents: tuple[Dependent, ...]
+
+    def agreement(self, gender: Gender, group: str) -> list[Edit]:
+        if gender == self.gender:
+            return []
+        return [edit for dependent in self.dependents for edit in dependent.rewrite(gender, group)]
+
+
+def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> Iterator[Dependent]:
+    """Yield the relative pronouns that take up the noun that ends at `last`."""
+    at = end_of_name(passage, last) + 1
+    if passage[at] in ("und", "oder") and passage[at + 1] == RELATIVE[gender, "gen"]:
+        yield Declined(passage, at + 1, RELATIVE, ("gen",))
+        return
+    between = range(at, next((end for end in range(at, at + 15) if tokens.ends_clause(passage, end)), at))
+    if passage[between.stop] != "," or not (relative := _relative_at(passage, between.stop + 1, gender)):
+        return
+    rivals = [place for place in between if _may_have_gender(passage, place, gender)]
+    attached = passage[at] in PREPOSITIONS or passage[at] in DETERMINERS or passage[at] in ("und", "oder")
+    if not rivals:
+        yield relative
+        yield from _second_relative(passage, between.stop + 1, gender)
+    elif attached and not tokens.holds(passage, between, tokens.VERBS) and not lexicon.match_at(passage, rivals[-1]):
+        yield Doubt(UNCLEAR_RELATIVE)
+
+
+def end_of_name(passage: Passage, last: int) -> int:
+    """Return the last token of any name, closing quote and bracket after a noun."""
+    at = last
+    while at < last + tokens.REACH:
+        word = passage[at + 1]
+        if word == "(":
+            closing = (end for end in range(at + 2, at + 15) if passage[end] == ")")
+            at = next(closing, at + 1)
+        elif word in ("von", "van", "de") and tokens.is_name(passage, at + 2):
+            at += 2
+        elif word in tokens.QUOTES or (word in (".", "-") and not tokens.ends_clause(passage, at + 1)):
+            at += 1
+        elif tokens.is_noun(passage, at + 1) and not passage.caseless:
+            at += 1
+        else:
+            break
+    return at
+
+
+def _may_have_gender(passage: Passage, at: int, gender: Gender) -> bool:
+    if passage[at] in WORDS["generic_pronouns"] or passage[at] in DETERMINERS:
+        return tokens.noun_after(passage, at) is None
+    if not tokens.is_noun(passage, at) or tokens.is_noun(passage, at - 1):
+        return False
+    lead = lead_of(passage, at)
+    if gender == "f":  # "die" and "deren" are plural too.
+        return bool(lead.cases("f") or lead.cases("pl"))
+    return bool(lead.cases(gender)) and not tokens.is_feminine(passage[at])
+
+
+def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
+    at += passage[at] in PREPOSITIONS
+    word, allowed = passage[at], tokens.governed(passage[at - 1])
+    table = DETERMINERS["welche"].forms if word.startswith("welch") else RELATIVE
+    cases = tuple(case for case in CASES if table[gender, case] == word and (case in allowed or case == "gen"))
+    if not cases:
+        return None
+    if word not in ("dessen", "deren") and (noun := tokens.noun_after(passage, at, sure=True)) is not None:
+        # "der Arzt" may be an article and its noun. A relative clause ends in its verb, and has none before.
+        clause = tokens.clause_of(passage, at)
+        if tokens.is_noun(passage, clause[-1]) or not passage.is_word(clause[-1]):
+            return None
+        lead = lead_of(passage, noun)
+        if lead.determiner == at and lead.cases(gender) and not _is_object(passage, noun, gender):
+            verb_second = tokens.is_verb(passage, noun + 1) and noun + 2 < clause[-1]
+            return None if verb_second else Doubt(UNCLEAR_RELATIVE)
+    return Declined(passage, at, table, _relative_cases(passage, at, cases))
+
+
+def _is_object(passage: Passage, noun: int, gender: Gender) -> bool:
+    """Say whether a noun cannot be what an article before it belongs to."""
+    feminine_or_plural = tokens.is_feminine(passage[noun]) or passage[noun].endswith(("e", "en"))
+    return gender == "m" and passage[noun - 1] == "der" and feminine_or_plural
+
+
+def _relative_cases(passage: Passage, at: int, cases: tuple[Case, ...]) -> tuple[Case, ...]:
+    if set(cases) != {"nom", "acc"}:
+        return likely_cases(Lead(passage, at, at), at, cases)
+    place = Position(passage, at, at)
+    if place.has_other_subject:
+        return ("acc",)
+    return ("nom",) if place.is_alone or place.has(tokens.WORDS["singular_copulas"]) else cases
+
+
+def _second_relative(passage: Passage, first: int, gender: Gender) -> Iterator[Dependent]:
+    """Yield the pronoun of a clause that is joined to the first: "der lacht und der weint"."""
+    for at in tokens.rest_of_sentence(passage, first):
+        joined = passage[at] in ("und", "oder", "aber") and not tokens.is_noun(passage, at - 1)
+        if joined and (relative := _relative_at(passage, at + 1, gender)):
+            yield relative

@@ -1,0 +1,110 @@
+"""Read a keyword as a dictionary entry, and decline it.
+
+================================  ====================================================
+``der Lehrer``, ``die Frau``      A noun with its gender. The genitive is regular.
+``der Mann, -es``                 Its genitive ending: ``-s``, ``-es``, or ``-`` for none
+``der Präsident, -en``            A weak noun: ``-en`` or ``-n``. Masculines in -e need no mark.
+``der Deutsche, adj.``            A noun that declines as an adjective
+``die Niederlande, pl.``          A plural. In a form of the role ``people`` it needs no mark.
+``das Vereinigte Königreich``     Leading words in -e (plural: -en) decline as adjectives.
+``Anna, -s``                      A name with a genitive. A country has one without the mark.
+``Hans``                          Anything else never changes.
+================================  ====================================================
+"""
+
+import functools
+import itertools
+from dataclasses import dataclass
+
+from cfcore.concepts.table import Keyword
+from cfcore.errors import InputError
+from cfcore_text.swaps.languages.german.declension import ADJECTIVE, CASES, STRENGTHS, Case, Gender, Strength
+from cfcore_text.swaps.lexicon import role
+
+_GENDERS: dict[str, Gender] = {"der": "m", "die": "f", "das": "n"}
+_WEAK = ("-n", "-en")
+_MARKS = {"der": ("-", "-s", "-es", *_WEAK, "adj."), "die": ("pl.", "adj."), "das": ("-", "-s", "-es", "adj.")}
+_SIBILANTS = tuple("sßxz")
+
+
+@dataclass(frozen=True)
+class Noun:
+    """A noun that takes no article has no gender. `adjectives` holds stems; an adjective used as a noun has no head."""
+
+    head: str
+    gender: Gender | None = None
+    mark: str = "-"
+    adjectives: tuple[str, ...] = ()
+
+    @property
+    def is_weak(self) -> bool:
+        return self.mark in _WEAK
+
+    def forms(self, case: Case, strength: Strength = "strong") -> list[str]:
+        """Return the form to write, then any others that are in use."""
+        adjectives = [stem + ADJECTIVE[strength][self.gender or "n", case] for stem in self.adjectives]
+        return [" ".join([*adjectives, self.head + ending]).strip() for ending in self._endings(case)]
+
+    def spellings(self) -> list[str]:
+        forms = (form for case in CASES for strength in STRENGTHS for form in self.forms(case, strength))
+        return list(dict.fromkeys(forms))
+
+    def _endings(self, case: Case) -> tuple[str, ...]:
+        if not self.head or self.gender == "f" or case == "nom":
+            return ("",)
+        if self.gender is None:
+            possessive = "'" if self.head.endswith(_SIBILANTS) else "s"
+            return (possessive if case == "gen" and self.mark == "-s" else "",)
+        if self.gender == "pl":
+            return ("n" if case == "dat" and self.head.endswith(("e", "er", "el")) else "",)
+        if self.is_weak:
+            return (self.mark[1:],)
+        if case == "gen":
+            return {"-": ("", "s"), "-s": ("s", "es"), "-es": ("es", "s")}[self.mark]
+        return ("", "e") if case == "dat" and self.mark == "-es" else ("",)
+
+    def likely_plural(self) -> "Noun | None":
+        """Return the regular plural, if it looks like a form of the singular."""
+        if not self.head:
+            return Noun("", "pl", adjectives=self.adjectives)
+        if self.gender == "f":
+            return None
+        if self.is_weak:
+            return Noun(self.head + self.mark[1:], "pl")
+        return Noun(self.head + ("" if self.head.endswith(("er", "el", "chen")) else "e"), "pl")
+
+
+@functools.lru_cache(maxsize=8192)
+def entry(keyword: Keyword) -> Noun:
+    """Read a keyword's notation."""
+    words, _, tail = keyword.text.partition(",")
+    article, *rest = words.split() or [""]
+    marks = tail.replace(",", " ").split()
+    if article in _GENDERS and rest:
+        return _with_article(keyword, article, rest, marks)
+    if marks == ["-s"]:
+        return Noun(words.strip(), mark="-s")
+    if any(mark in allowed for mark in marks for allowed in _MARKS.values()):
+        raise _malformed(keyword, "it needs der, die or das before it")
+    return Noun(keyword.text, mark="-s" if role(keyword.form) == "country" else "-")
+
+
+def _with_article(keyword: Keyword, article: str, words: list[str], marks: list[str]) -> Noun:
+    if not set(marks) <= set(_MARKS[article]) or (len(marks) > 1 and article != "die"):
+        raise _malformed(keyword, f"after {article!r}, the comma may be followed by {' or '.join(_MARKS[article])}")
+    plural = article == "die" and ("pl." in marks or role(keyword.form) == "people")
+    gender, ending = "pl" if plural else _GENDERS[article], "en" if plural else "e"
+    leading = words if "adj." in marks else words[:-1]
+    stems = tuple(word.removesuffix(ending) for word in itertools.takewhile(lambda w: w.endswith(ending), leading))
+    head = " ".join(words[len(stems) :])
+    if head and "adj." in marks:
+        raise _malformed(keyword, f"an adjective ends in -{ending} after {article!r}")
+    regular = "-n" if gender == "m" and head.endswith("e") else "-" if head.endswith(_SIBILANTS) else "-s"
+    return Noun(head, gender, marks[0] if marks else regular, stems)
+
+
+def _malformed(keyword: Keyword, reason: str) -> InputError:
+    return InputError(
+        f"groups.{keyword.group}.{keyword.form}: cannot read the German keyword {keyword.text!r}: {reason}. "
+        "Write it like 'der Mann, -es', 'der Deutsche, adj.' or 'die Niederlande, pl.'."
+    )

@@ -1,0 +1,239 @@
+"""Find the words that lead up to a noun and agree with it, and decline them anew."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from cfcore.concepts.table import fold
+from cfcore_text.swaps.grammar import Edit, Unsure, capitalise, replace_token
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.declension import (
+    ADJECTIVE,
+    CONTRACTIONS,
+    DEFINITE,
+    DETERMINERS,
+    EXPANSIONS,
+    Case,
+    Gender,
+    Strength,
+    ending_of,
+)
+from cfcore_text.swaps.languages.german.dictionary import Noun
+from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, QUOTES, WORDS
+from cfcore_text.swaps.passage import Passage
+
+UNCLEAR_CASE = "the case is unclear"
+UNCLEAR_PHRASE = "the words that agree with a noun are unclear"
+
+
+@dataclass(frozen=True)
+class Lead:
+    """What stands before a noun in its phrase. `start` is the first token after any preposition."""
+
+    passage: Passage
+    start: int
+    determiner: int | None = None
+    adjectives: tuple[int, ...] = ()
+
+    @property
+    def is_bare(self) -> bool:
+        return self.determiner is None and not self.adjectives
+
+    @property
+    def is_contracted(self) -> bool:
+        return self.determiner is not None and self.passage[self.determiner] in EXPANSIONS
+
+    @property
+    def article(self) -> str:
+        """The determiner, taken out of any contraction."""
+        word = "" if self.determiner is None else self.passage[self.determiner]
+        return EXPANSIONS[word][1] if word in EXPANSIONS else word
+
+    @property
+    def preposition(self) -> str:
+        if self.is_contracted:
+            return EXPANSIONS[self.passage[self.start]][0]
+        word = self.passage[self.start - 1]
+        opens_clause = word in ("während", "seit", "um") and tokens.ends_clause(self.passage, self.start - 2)
+        if opens_clause and not any(self._agrees(g, case) for g in ("m", "n") for case in PREPOSITIONS[word]):
+            return ""
+        return word if word in PREPOSITIONS else ""
+
+    @property
+    def strength(self) -> Strength:
+        return DETERMINERS[self.article].strength if self.article else "strong"
+
+    def cases(self, gender: Gender) -> tuple[Case, ...]:
+        """Return the cases that the phrase can be in, if its noun has this gender."""
+        return tuple(case for case in tokens.governed(self.preposition) if self._agrees(gender, case))
+
+    def _agrees(self, gender: Gender, case: Case) -> bool:
+        if self.article and DETERMINERS[self.article].forms.get((gender, case)) != self.article:
+            return False
+        return all(ending_of(self.passage[at]) == ADJECTIVE[self.strength][gender, case] for at in self.adjectives)
+
+    def decline(self, gender: Gender, case: Case) -> list[Edit]:
+        ending = ADJECTIVE[self.strength][gender, case]
+        edits = [new_ending(self.passage, at, ending_of(self.passage[at]), ending) for at in self.adjectives]
+        return edits if self.determiner is None else [*edits, *self._determiner(self.determiner, gender, case)]
+
+    def _determiner(self, at: int, gender: Gender, case: Case) -> list[Edit]:
+        passage, determiner, preposition = self.passage, DETERMINERS[self.article], self.preposition
+        if not (new := determiner.forms.get((gender, case))):
+            raise Unsure(UNCLEAR_PHRASE)
+        if new == self.article:
+            return []
+        if determiner.stem:  # The stem of a possessive may be a mention itself.
+            return [new_ending(passage, at, self.article[len(determiner.stem) :], new[len(determiner.stem) :])]
+        short = CONTRACTIONS.get((preposition, new)) if determiner is DEFINITE else None
+        if self.is_contracted:
+            return [replace_token(passage, at, short or f"{preposition} {new}")]
+        if short and (preposition, self.article) not in CONTRACTIONS:
+            return [replace_token(passage, at - 1, short)._replace(end=passage.spans[at][1])]
+        return [replace_token(passage, at, new)]
+
+
+def new_ending(passage: Passage, at: int, old: str, new: str) -> Edit:
+    end = passage.spans[at][1]
+    return Edit(end - len(old), end, new.upper() if passage.written(at).isupper() else new)
+
+
+def lead_of(passage: Passage, noun: int) -> Lead:
+    """Walk back from a noun to its determiner."""
+    first = tokens.word_start(passage, noun)
+    adjectives: list[int] = []
+    at = first - 1
+    while at > first - 12:
+        if passage[at] in DETERMINERS:
+            return Lead(passage, at, at, tuple(adjectives))
+        if tokens.may_be_adjective(passage, at) and not _grades(passage, at, adjectives):
+            adjectives.append(at)
+        elif not (_is_invariable(passage, at) or (adjectives and _modifies_adjective(passage, at))):
+            break
+        at = tokens.word_start(passage, at) - 1
+    return _without_determiner(passage, first, adjectives)
+
+
+def _grades(passage: Passage, at: int, adjectives: list[int]) -> bool:
+    """Say whether a word only looks declined, as "schwer" does in "der schwer kranke Mann"."""
+    return bool(adjectives) and ending_of(passage[at]) != ending_of(passage[adjectives[0]]) and passage[at + 1] != ","
+
+
+def _is_invariable(passage: Passage, at: int) -> bool:
+    """Say whether a token is an opening quote, a number, or a place as in "der Berliner Arzt"."""
+    word, before = passage[at], passage[tokens.word_start(passage, at) - 1]
+    if word in QUOTES:
+        return passage.touches(at) and not passage.touches(at - 1)
+    if word == ".":
+        return before.isdigit() and not tokens.ends_sentence(passage, at)
+    if word.isdigit() or word in WORDS["numerals"]:
+        return passage[at + 1] == "." or not word.isdigit() or len(word) < 4
+    placed = word.endswith("er") and passage.has_capital(at) and word not in WORDS["people"]
+    return placed and (before in DETERMINERS or tokens.looks_like_adjective(before))
+
+
+def _modifies_adjective(passage: Passage, at: int) -> bool:
+    word = passage[at]
+    if word in (",", "und", "oder", "aber"):
+        return tokens.looks_like_adjective(passage[at - 1]) and not tokens.is_noun(passage, at - 1)
+    if word in tokens.FUNCTION_WORDS:
+        return word in WORDS["adverbs"]
+    return passage.is_word(at) and word not in tokens.VERBS and not tokens.is_noun(passage, at)
+
+
+def _without_determiner(passage: Passage, first: int, candidates: list[int]) -> Lead:
+    """Tell adjectives from verbs, then look for a determiner beyond a long attribute: "der in Ulm geborene Arzt"."""
+    adjectives: list[int] = []
+    for at in candidates:
+        after_preposition = passage[at - 1] in PREPOSITIONS and passage[at - 1] != "zu"
+        if not (
+            tokens.looks_like_adjective(passage[at]) or passage[at][-2:] in ("er", "em", "es") or after_preposition
+        ):
+            break
+        adjectives.append(at)
+    start = tokens.word_start(passage, adjectives[-1]) if adjectives else first
+    if candidates and (determiner := _stranded_determiner(passage, candidates[-1])) is not None:
+        return Lead(passage, determiner, determiner, tuple(candidates))
+    while start > first - 12 and _is_invariable(passage, start - 1):
+        start -= 1
+    if adjectives and passage[start - 1] in WORDS["adverbs"] and passage[start - 2] in PREPOSITIONS:
+        start -= 1
+    return Lead(passage, start, None, tuple(adjectives))
+
+
+def _stranded_determiner(passage: Passage, adjective: int) -> int | None:
+    for at in range(adjective - 2, adjective - 12, -1):
+        if tokens.ends_clause(passage, at + 1) or passage[at + 1] in tokens.VERBS:
+            break
+        relative = passage[at - 1] == "," and not tokens.looks_like_adjective(passage[adjective])
+        if passage[at] in DETERMINERS and tokens.noun_after(passage, at) is None and not relative:
+            return at
+    return None
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A noun from token `first` to `last`, with its lead and the cases that it may be in."""
+
+    lead: Lead
+    first: int
+    last: int
+    noun: Noun
+    cases: tuple[Case, ...]
+
+    @classmethod
+    def parse(cls, lead: Lead, first: int, last: int, noun: Noun) -> "Phrase":
+        """Read the tokens as `noun`. No case is left if they cannot be."""
+        phrase = cls(lead, first, last, noun, ())
+        written = _letters(phrase.written)
+        cases = [
+            case for case in lead.cases(noun.gender or "n") if written in map(_letters, noun.forms(case, lead.strength))
+        ]
+        if lead.is_bare and noun.is_weak and written == _letters(noun.forms("nom")[0]):
+            cases = ["nom"]  # Without an article the ending is dropped: "mit Präsident Weber".
+        if lead.is_bare and len(cases) > 1 and not lead.preposition:
+            cases = [case for case in cases if case != "gen"]
+        return replace(phrase, cases=tuple(cases))
+
+    @property
+    def passage(self) -> Passage:
+        return self.lead.passage
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.passage.spans[self.first][0], self.passage.spans[self.last][1]
+
+    @property
+    def written(self) -> str:
+        return self.passage.text[slice(*self.span)]
+
+    def rewrite(self, noun: Noun) -> list[Edit]:
+        """Put another noun here, and make the lead agree."""
+        return alike(self._rewrite(noun, case) for case in self.cases)
+
+    def _rewrite(self, noun: Noun, case: Case) -> list[Edit]:
+        edit = Edit(*self.span, self.in_its_case(noun.forms(case, self.lead.strength)[0]))
+        gender = noun.gender or "n"
+        return [edit] if gender == (self.noun.gender or "n") else [edit, *self.lead.decline(gender, case)]
+
+    def in_its_case(self, text: str) -> str:
+        """Give `text` the letter case that the writer chose here."""
+        passage, written = self.passage, self.written
+        if passage[self.first - 1] == "#":
+            text = "".join(filter(str.isalnum, text))
+        if written.isupper() and (not self.noun.head.isupper() or passage.shouts(self.first)):
+            return text.upper()
+        if written.islower():
+            return text.lower()
+        return capitalise(text) if written[0].isupper() and tokens.starts_sentence(passage, self.first) else text
+
+
+def _letters(text: str) -> str:
+    return "".join(letter for letter in fold(text) if letter.isalnum() or letter == "'")
+
+
+def alike(choices: Iterable[list[Edit]]) -> list[Edit]:
+    """Return the edits that every possible case calls for."""
+    first, *others = choices
+    if any(other != first for other in others):
+        raise Unsure(UNCLEAR_CASE)
+    return first

@@ -1,0 +1,152 @@
+"""Personal pronouns and possessives. "sein" is a verb too, and "sie" and "ihr" are also "they", "their" and "you"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from cfcore.concepts.table import Keyword
+from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure, replace_token
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.cases import Position
+from cfcore_text.swaps.languages.german.declension import Gender
+from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
+from cfcore_text.swaps.languages.german.predicates import compound_at, predicates
+from cfcore_text.swaps.languages.german.referents import Kind, Referent, Search
+from cfcore_text.swaps.languages.german.senses import COMPOUND
+from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
+from cfcore_text.swaps.lexicon import Match, role
+
+ROLES = ("subject", "object", "determiner", "possessive")
+_NOT_HER = "sie or ihr may be plural or polite"
+_SOMETHING_ELSE = "a pronoun for something that is not swapped"
+
+
+def gender_of(pronoun: str) -> Gender | None:
+    """Return the gender of a pronoun of the third person."""
+    if pronoun in ("er", "ihn", "ihm") or pronoun.startswith("sein"):
+        return "m"
+    return "f" if pronoun == "sie" or pronoun.startswith("ihr") else None
+
+
+@dataclass(frozen=True)
+class PronounMention(GenderedMention):
+    #: A possessive's ending, which belongs to the noun after it.
+    ending: str = ""
+
+    def rewrite(self, target: Keyword) -> list[Edit]:
+        edit = replace_token(self.match.passage, self.match.first, target.text)
+        gender = gender_of(target.text.lower()) or self.gender
+        return [edit._replace(end=edit.end - len(self.ending)), *self.agreement(gender, target.group)]
+
+
+def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> PronounMention:
+    passage, at = match.passage, match.first
+    if match.hyphenated or (passage[at - 1] in ("'", "\u2019") and passage.touches(at - 2) and passage.touches(at - 1)):
+        raise OtherSense(COMPOUND)
+    if passage.has_capital(at) and tokens.capitals_tell(passage, at) and passage.is_word(at - 1):
+        raise OtherSense("a polite form or a noun")
+    forms = _female_forms(match) if gender == "f" else _male_forms(match)
+    kind = role(forms[0])
+    search = Search(match, earlier, gender, possessive=kind in ("determiner", "possessive"))
+    referent = search.referent()
+    adopted = tuple(_adopt(match, referent, gender)) if referent else ()
+    if not adopted:
+        _check(search, referent, kind)
+    dependents = (*adopted, *_dependents(match, kind, gender))
+    stem = next(reading.keyword.text for reading in match.readings if reading.keyword.form in forms)
+    return PronounMention(match, forms, gender, dependents, passage[at][len(stem) :])
+
+
+def _male_forms(match: Match) -> tuple[str, ...]:
+    passage, at = match.passage, match.first
+    if passage[at] == "sein":
+        auxiliary = passage[at - 1] == "zu" or passage[at + 1] in tokens.FUNCTION_WORDS - WORDS["adverbs"]
+        if auxiliary or not _has_noun(match):
+            raise OtherSense("the verb sein")
+    return match.forms
+
+
+def _has_noun(match: Match) -> bool:
+    passage, at = match.passage, match.first
+    if tokens.noun_after(passage, at) is not None:
+        return True
+    return passage[at + 1] in PREPOSITIONS and passage[at - 1] not in tokens.COPULAS and passage[at - 1] in PREPOSITIONS
+
+
+def _female_forms(match: Match) -> tuple[str, ...]:
+    passage, at = match.passage, match.first
+    before = PREPOSITIONS.get(passage[at - 1], ())
+    if passage[at] == "sie":
+        forms = match.forms_with("object" if "acc" in before else _role_of_sie(match))
+    elif passage[at] != "ihr":
+        forms = match.forms
+    elif tokens.noun_after(passage, at) is None:
+        dative = "dat" in before or Position(passage, at, at).has_other_subject
+        forms = match.forms_with("object") if dative else ()
+    else:  # "Er gab ihr Geld."
+        place = Position(passage, at, at)
+        either = place.has(WORDS["giving_verbs"] | WORDS["dative_verbs"]) and not place.is_first and not before
+        forms = () if either else match.forms_with("object" if before == ("dat",) else "determiner")
+    if not forms:
+        raise Unsure(_NOT_HER)
+    return forms
+
+
+def _role_of_sie(match: Match) -> str:
+    """Only a singular verb shows that "sie" is "she"."""
+    passage, at = match.passage, match.first
+    place = Position(passage, at, at)
+    if place.has_other_subject:
+        return "object"
+    if place.is_first:
+        subordinate = passage[at - 1] in WORDS["subordinators"] and not tokens.is_verb(passage, at + 1)
+        verb = place.clause[-1] if subordinate else at + 1
+    elif place.is_inverted:
+        verb = at - 1
+    elif at - 1 == place.clause.start or passage[at - 2] in PREPOSITIONS:  # After a relative pronoun
+        verb = place.clause[-1] if passage[at - 1] in ("den", "dem", "denen") else -1
+    else:
+        verb = -1
+    if tokens.is_singular_verb(passage, verb):
+        return "subject"
+    if verb >= 0 and passage[verb].endswith(("en", "sind", "ern", "eln")):
+        raise OtherSense("sie is plural")
+    raise Unsure(_NOT_HER)
+
+
+def _adopt(match: Match, referent: Referent, gender: Gender) -> Iterator[Dependent]:
+    """Swap a referent such as "der Vereinspräsident" along with its pronoun."""
+    passage, at = match.passage, referent.at
+    if referent.kind is Kind.SWAPPED or not tokens.is_noun(passage, at):
+        return
+    titled = referent.kind is Kind.RIVAL or tokens.is_name(passage, at + 1)
+    if titled and (compound := compound_at(match, at)) and compound.phrase.noun.gender == gender:
+        yield compound
+        yield from relatives(match.lexicon, passage, at, gender)
+
+
+def _check(search: Search, referent: Referent | None, kind: str) -> None:
+    if referent and referent.kind is Kind.RIVAL:
+        if search.swapped:
+            raise Unsure("a pronoun may refer to something that is not swapped")
+        raise OtherSense(_SOMETHING_ELSE)
+    if search.gender == "f" and kind != "subject" and not (referent and referent.kind is Kind.SWAPPED):
+        if search.possessive and not search.swapped and not _she_follows(search.match):
+            raise OtherSense(_NOT_HER)
+        if not (search.possessive and _she_follows(search.match) and referent is None):
+            raise Unsure(_NOT_HER)
+
+
+def _she_follows(match: Match) -> bool:
+    """Say whether a possessive comes before its owner: "Nach ihrem Studium ging sie"."""
+    passage = match.passage
+    after = range(match.first, tokens.clause_of(passage, match.first).stop)
+    return any(passage.written(at) == "sie" and tokens.is_singular_verb(passage, at - 1) for at in after)
+
+
+def _dependents(match: Match, kind: str, gender: Gender) -> Iterator[Dependent]:
+    passage, at = match.passage, match.first
+    if kind in ("subject", "object"):
+        if passage[at + 1] == ",":
+            yield from relatives(match.lexicon, passage, at, gender)
+        if passage[at - 1] not in PREPOSITIONS or kind == "subject":
+            yield from predicates(match, at, at, gender, is_subject=kind == "subject")

@@ -1,0 +1,81 @@
+"""Tell when a noun in the table is something else: a surname, a title, a language, half of a compound."""
+
+from cfcore_text.swaps.grammar import OtherSense, Unsure
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.phrases import UNCLEAR_PHRASE, Lead
+from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import HYPHENS
+
+NAME = "part of an idiom or a name"
+COMPOUND = "part of a compound"
+
+
+def check_compound(match: Match) -> None:
+    passage = match.passage
+    if passage[match.last + 1] in HYPHENS and passage.touches(match.last):
+        raise OtherSense(COMPOUND)
+
+
+def check_noun(match: Match) -> None:
+    check_compound(match)
+    passage = match.passage
+    marked = passage[match.last + 1] in ("*", ":", "/", "(") and passage[match.last + 2] in ("in", "innen", "-")
+    if (marked and passage.touches(match.last + 1)) or match.written.endswith("In") or _beside_counterpart(match):
+        raise OtherSense("both genders are named")
+    if not any(map(str.isupper, match.written)) and not passage.caseless and tokens.noun_after(passage, match.last):
+        raise OtherSense("another word without its capital")
+
+
+def _beside_counterpart(match: Match) -> bool:
+    """Say whether the match is half of a pair such as "Mann und Frau", which would become "Frau und Frau"."""
+    passage, groups = match.passage, match.lexicon.concept.groups
+    if not {"subject", "title"} & groups[match.group].keys():
+        return False
+    for joint, step in ((match.last + 1, 1), (match.first - 1, -1)):
+        other = match.lexicon.match_at(passage, joint + step) if passage[joint] in ("und", "oder", "/") else None
+        if other and other.readings and other.group != match.group and set(other.forms) & set(match.forms):
+            return not tokens.is_noun(passage, max(match.last, other.last) + 1)
+    return False
+
+
+def check_surname(match: Match, lead: Lead) -> None:
+    """Leave "Thomas Mann" and "sagte Koch" alone."""
+    passage = match.passage
+    if not lead.is_bare or passage[match.first].removesuffix("s") not in WORDS["surnames"] or passage.caseless:
+        return
+    before = match.first - 1
+    if passage[before] == "." and not tokens.ends_sentence(passage, before):
+        before -= 1
+    owner = passage[before].endswith("s") and passage[match.first] in WORDS["people"] and passage[before][-2:] != "as"
+    if tokens.is_name(passage, before) and not owner and not tokens.is_name(passage, match.last + 1):
+        raise OtherSense(NAME)
+    kin = passage[match.first].removesuffix("s") in WORDS["people"]
+    described = passage[before] in ("als", "und", "dessen", "deren") or passage[match.last + 1] in ("von", "des", "der")
+    linked = tokens.holds(passage, tokens.clause_of(passage, match.first), tokens.COPULAS) and before >= 0
+    if not (kin or described or linked or tokens.is_name(passage, match.last + 1)):
+        raise OtherSense(NAME)
+
+
+def may_be_pronoun(lead: Lead) -> bool:
+    """Say whether what looks like a determiner may stand for itself: "den Herr Weber kennt", "ist das Herr Weber"."""
+    if lead.determiner is None or lead.adjectives or lead.is_contracted:
+        return False
+    before = lead.start - 1 - bool(lead.preposition)
+    return lead.article in ("das", "ihr") or (lead.passage[before] == "," and lead.article.startswith(("d", "welch")))
+
+
+def is_title(match: Match, lead: Lead) -> bool:
+    passage, after = match.passage, match.last + 1
+    named = tokens.is_noun(passage, after) or (passage[after] in ("von", "van", "de") and lead.determiner is None)
+    if not named or (lead.determiner is not None and tokens.is_common_noun(passage[after])):
+        return False
+    if lead.determiner is None:
+        return True
+    if lead.article not in ("der", "die", "dem", "den", "des") and passage[match.first] == "frau":
+        return False  # "seine Frau Anna"
+    relative = passage[lead.start - 1 - bool(lead.preposition)] == "," and not lead.adjectives
+    office = match.lexicon.match_at(passage, after)
+    if passage.caseless or (relative and not lead.is_contracted) or (passage[match.first] == "frau" and not office):
+        raise Unsure(UNCLEAR_PHRASE)
+    return True

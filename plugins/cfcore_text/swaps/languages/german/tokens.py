@@ -1,0 +1,180 @@
+"""What a token is, as far as word lists, endings and capitals tell, and where its clause ends."""
+
+import re
+
+from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, Case, ending_of
+from cfcore_text.swaps.languages.word_classes import read_word_classes
+from cfcore_text.swaps.passage import HYPHENS, SENTENCE_ENDS, Passage
+
+#: How many tokens away any rule looks, which keeps time linear in a text's length.
+REACH = 30
+
+WORDS = read_word_classes(__file__)
+_GOVERNED: dict[str, tuple[Case, ...]] = {
+    "accusative": ("acc",),
+    "dative": ("dat",),
+    "two_way": ("acc", "dat"),
+    "genitive": ("gen",),
+    "genitive_or_dative": ("dat", "gen"),
+}
+PREPOSITIONS = {word: cases for kind, cases in _GOVERNED.items() for word in WORDS[f"{kind}_prepositions"]}
+PLURAL_OF_VERB = {singular: plural for singular, plural in (pair.split("/") for pair in sorted(WORDS["verb_pairs"]))}
+SINGULAR_VERBS = WORDS["other_singular_verbs"] | WORDS["singular_copulas"] | set(PLURAL_OF_VERB)
+PLURAL_VERBS = frozenset(PLURAL_OF_VERB.values())
+COPULAS = WORDS["singular_copulas"] | WORDS["other_copulas"]
+VERBS = SINGULAR_VERBS | PLURAL_VERBS | COPULAS | WORDS["other_verbs"] | WORDS["dative_verbs"] | WORDS["speech_verbs"]
+PRONOUNS = WORDS["nominative_pronouns"] | WORDS["other_pronouns"]
+CONJUNCTIONS = WORDS["subordinators"] | WORDS["coordinators"]
+FUNCTION_WORDS = PRONOUNS | CONJUNCTIONS | WORDS["adverbs"] | WORDS["numerals"] | {*PREPOSITIONS, *DETERMINERS}
+QUOTES = frozenset("\"'\u201c\u201d\u201e\u2018\u201a\xab\xbb")
+_CLAUSE_MARKS = SENTENCE_ENDS | HYPHENS | frozenset(",;:()\u2013\u2014")
+_ADJECTIVE_STEM = re.compile(r"..(ig|lich|isch|bar|sam|haft|los|voll|iv|ell|al|är|ös|end)(er|st)?$")
+_PARTICIPLE = re.compile(r"ge\w{2,}(t|en)$|^(ver|be|er|ent|zer)\w{2,}en$")
+_COMMON_NOUN = re.compile(r"..(ung|heit|keit|schaft|ion|tät|nis|tum|ment|ismus|ik|enz|anz)(en|e|s)?$")
+
+
+def governed(preposition: str) -> tuple[Case, ...]:
+    return PREPOSITIONS.get(preposition, CASES)
+
+
+def capitals_tell(passage: Passage, at: int) -> bool:
+    """Say whether a noun, and only a noun, would have a capital here."""
+    shouted = passage.written(at).isupper() and passage.shouts(at)
+    return not (passage.caseless or shouted or starts_sentence(passage, at))
+
+
+def starts_sentence(passage: Passage, at: int) -> bool:
+    before = at - 1
+    if passage[before] in QUOTES and passage.touches(before):
+        return passage.opens_sentence(at) or passage.has_capital(at) == (passage[at] in FUNCTION_WORDS)
+    if passage[before] in HYPHENS:
+        return ends_sentence(passage, before - 1) or passage[before - 1] in QUOTES
+    return passage[before] == ":" or (passage.opens_sentence(at) and not _is_inner_dot(passage, before))
+
+
+def is_adjective_stem(stem: str) -> bool:
+    return stem in WORDS["adjectives"] or bool(_ADJECTIVE_STEM.search(stem))
+
+
+def is_participle(word: str) -> bool:
+    return bool(_PARTICIPLE.search(word))
+
+
+def looks_like_adjective(word: str) -> bool:
+    """Say whether a word is surely an adjective with an ending, and no verb."""
+    stem = word.removesuffix(ending_of(word))
+    return stem != word and word not in VERBS and (is_adjective_stem(stem) or is_participle(stem))
+
+
+def may_be_adjective(passage: Passage, at: int) -> bool:
+    """Say whether a token could be an adjective with an ending."""
+    word = passage[at]
+    if not ending_of(word) or word in VERBS or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"]):
+        return False
+    if capitals_tell(passage, at):
+        return not passage.has_capital(at)
+    return not passage.caseless or looks_like_adjective(word) or passage[at - 1] in DETERMINERS
+
+
+def is_noun(passage: Passage, at: int) -> bool:
+    word = passage[at]
+    if not word[:1].isalpha() or word in FUNCTION_WORDS:
+        return False
+    if capitals_tell(passage, at):
+        return passage.has_capital(at)
+    if word in VERBS or is_adjective_stem(word) or looks_like_adjective(word) or word.endswith(("weise", "mals")):
+        return False
+    if passage.caseless and passage[at - 1] not in DETERMINERS and not looks_like_adjective(passage[at - 1]):
+        return not (word.endswith(("t", "te", "ten")) or is_participle(word)) or is_common_noun(word)
+    return passage.caseless or passage.has_capital(at)
+
+
+def is_common_noun(word: str) -> bool:
+    """Say whether a noun's suffix shows that it is no name."""
+    return bool(_COMMON_NOUN.search(word))
+
+
+def is_feminine(word: str) -> bool:
+    return word.endswith(("ung", "heit", "keit", "schaft", "ion", "tät", "ik", "enz", "erin", "tin", "frau", "zeit"))
+
+
+def is_name(passage: Passage, at: int) -> bool:
+    """Say whether a token may be a name, where it stands without an article."""
+    return is_noun(passage, at) and not is_common_noun(passage[at])
+
+
+def is_verb(passage: Passage, at: int) -> bool:
+    word = passage[at]
+    if word in FUNCTION_WORDS or is_noun(passage, at):
+        return False
+    return word in VERBS or (word.endswith(("t", "te", "ten")) and noun_after(passage, at - 1, sure=True) is None)
+
+
+def is_singular_verb(passage: Passage, at: int) -> bool:
+    word = passage[at]
+    regular = word.endswith(("t", "te")) and word not in WORDS["adjectives"]
+    return is_verb(passage, at) and (word in SINGULAR_VERBS or regular)
+
+
+def noun_after(passage: Passage, at: int, *, sure: bool = False) -> int | None:
+    """Return the noun that follows a token with only its modifiers between. With `sure`, no verb passes for one."""
+    for place in range(at + 1, at + 8):
+        word = passage[place]
+        if is_noun(passage, place):
+            return place
+        adjective = looks_like_adjective(word) or (not sure and may_be_adjective(passage, place))
+        grades = word in WORDS["adverbs"] or is_adjective_stem(word)
+        joins = word in (",", "und", "oder") and place > at + 1 and looks_like_adjective(passage[place - 1])
+        counts = word.isdigit() or word in WORDS["numerals"] or _is_inner_dot(passage, place)
+        inside = word in QUOTES or passage.is_hyphen(place) or passage.is_hyphen(place + 1)
+        if not (adjective or counts or inside or ((grades or joins) and may_be_adjective(passage, place + 1))):
+            break
+    return None
+
+
+def word_start(passage: Passage, at: int) -> int:
+    """Return the first token of a hyphenated word."""
+    limit = at - REACH
+    while at > limit and passage.is_hyphen(at - 1):
+        at -= 2
+    return at
+
+
+def word_end(passage: Passage, at: int) -> int:
+    limit = at + REACH
+    while at < limit and passage.is_hyphen(at + 1):
+        at += 2
+    return at
+
+
+def _is_inner_dot(passage: Passage, at: int) -> bool:
+    """Say whether a token is the dot of an ordinal, an initial or an abbreviation."""
+    before = passage[at - 1]
+    short = len(before) < 3 if before.isdigit() else len(before) == 1 and before.isalpha()
+    return passage[at] == "." and (short or before in WORDS["abbreviations"]) and passage.is_word(at + 1)
+
+
+def ends_sentence(passage: Passage, at: int) -> bool:
+    return passage[at] in SENTENCE_ENDS and not _is_inner_dot(passage, at)
+
+
+def ends_clause(passage: Passage, at: int) -> bool:
+    if passage[at] not in _CLAUSE_MARKS or _is_inner_dot(passage, at):
+        return False
+    if passage[at] == ",":  # Not between two adjectives
+        return not (looks_like_adjective(passage[at + 1]) and may_be_adjective(passage, at - 1))
+    return not (passage[at] in HYPHENS and passage.touches(at - 1))
+
+
+def clause_of(passage: Passage, at: int) -> range:
+    """Return the tokens between the marks on either side of a token."""
+    first = next((place for place in range(at, at - REACH, -1) if ends_clause(passage, place - 1)), at - REACH)
+    return range(first, next((end for end in range(at + 1, at + REACH) if ends_clause(passage, end)), at + REACH))
+
+
+def rest_of_sentence(passage: Passage, at: int) -> range:
+    return range(at + 1, next((end for end in range(at + 1, at + REACH) if ends_sentence(passage, end)), at + REACH))
+
+
+def holds(passage: Passage, places: range, words: frozenset[str]) -> bool:
+    return any(passage[at] in words for at in places)
