@@ -26,6 +26,7 @@ from cfcore.hooks import hookimpl as hookimpl
 from cfcore.model import Model as Model
 from cfcore.parameters import component as component
 from cfcore.provenance import Provenance as Provenance
+from cfcore.result import Finding as Finding
 from cfcore.result import Result as Result
 from cfcore.result import Score as Score
 from cfcore.result import Verdict as Verdict
@@ -58,5 +59,8 @@ from cfcore_series.outliers.isolation_forest import IsolationForest as Isolation
 from cfcore_series.outliers.lof import DTWLOF as DTWLOF
 from cfcore_series.outliers.lof import LOF as LOF
 from cfcore_series.outliers.mp_ocsvm import MatrixProfileOCSVM as MatrixProfileOCSVM
+from cfcore_text.bias.detector import CounterfactualBiasDetector as CounterfactualBiasDetector
+from cfcore_text.bias.detector import CounterfactualDetectionResult as CounterfactualDetectionResult
+from cfcore_text.text_files import load_texts as load_texts
 
 __version__: str

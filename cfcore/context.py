@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from cfcore.errors import InputError, suggest, summarise
+from cfcore.hugging_face import load_pipeline
 from cfcore.registry import installed
 
 _PICKLES = (".joblib", ".pkl", ".pickle")
@@ -33,12 +34,19 @@ class Context:
         return path
 
     def model(self, reference: str) -> Any:
-        """Import ``"module:name"``, or unpickle a ``.joblib`` or ``.pkl`` file. Either runs its code."""
+        """Import ``"module:name"``, unpickle a ``.joblib`` or ``.pkl`` file, or load ``"hf:NAME"``.
+
+        The first two run the model's code.
+        """
+        if reference.startswith("hf:"):
+            name = reference.removeprefix("hf:")
+            local = self.folder / Path(name).expanduser()
+            return load_pipeline(str(local) if name and local.is_dir() else name)
         pickled = reference.lower().endswith(_PICKLES)
         module = reference.partition(":")[0]
         if not (pickled or _IMPORT.fullmatch(reference)) or module.endswith(".py"):
             raise InputError(
-                f"{reference!r} is neither 'module:name' (the module without .py) "
+                f"{reference!r} is neither 'module:name' (the module without .py), 'hf:NAME' "
                 f"nor a file ending in {', '.join(_PICKLES)}."
             )
         try:

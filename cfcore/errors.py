@@ -16,6 +16,11 @@ class InputError(CfcoreError, ValueError):
 class ModelError(InputError):
     """The model raised, or returned something other than labels or probabilities."""
 
+    def __init__(self, message: str, row: int | None = None) -> None:
+        super().__init__(message)
+        #: Which of the inputs it answered wrongly, if one is known.
+        self.row = row
+
 
 class PluginError(InputError):
     """A plugin cannot be loaded, or one of its components broke its contract."""

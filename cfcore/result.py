@@ -30,10 +30,12 @@ class Score:
     better: Better = None
     #: Which cases it covers. Empty for the overall score.
     group: dict[str, Any] = dataclasses.field(default_factory=dict)
-    #: Why it is undefined.
+    #: Why it is undefined, or has no p-value.
     reason: str | None = None
     #: False for a score that holds by construction. An expectation skips it unless ``where`` picks it.
     gated: bool = True
+    #: True for one of many breakdowns, which a summary leaves out.
+    detail: bool = False
 
     def __post_init__(self) -> None:
         if self.better not in ("higher", "lower", None):
@@ -72,6 +74,17 @@ class Verdict:
     message: str
 
 
+@dataclasses.dataclass(frozen=True)
+class Finding:
+    """Something that a reader must know about one score, in plain words."""
+
+    score: str
+    group: dict[str, Any]
+    message: str
+    #: Lines that show it, such as a text and its counterfactual.
+    examples: list[str] = dataclasses.field(default_factory=list)
+
+
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Result(Mapping[str, float]):
     """Scores, the cases behind them, and how they were made.
@@ -87,6 +100,10 @@ class Result(Mapping[str, float]):
     provenance: Provenance = dataclasses.field(default_factory=Provenance)
     name: str = "result"
     verdicts: Sequence[Verdict] = ()
+    #: The sentences that a report opens with.
+    summary: Sequence[str] = ()
+    #: Most important first.
+    findings: Sequence[Finding] = ()
 
     def __post_init__(self) -> None:
         cases = {column: _plain_list(values) for column, values in self.cases.items()}
@@ -95,6 +112,8 @@ class Result(Mapping[str, float]):
             cases=cases,
             notes=listed(self.notes),
             verdicts=list(self.verdicts),
+            summary=listed(self.summary),
+            findings=list(self.findings),
         )
         lengths = {column: len(values) for column, values in cases.items()}
         if len(set(lengths.values())) > 1:
@@ -114,7 +133,7 @@ class Result(Mapping[str, float]):
         return sum(1 for _ in self)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({dict(self)})"
+        return f"{type(self).__name__}({dict(self) or ' '.join(self.summary) or {}})"
 
     def score(self, name: str, /, **group: Any) -> Score:
         """Return one score in full: ``result.score("sparsity", subset="valid").interval``."""

@@ -17,9 +17,9 @@ import pydantic
 from cfcore.errors import InputError, located, summarise
 from cfcore.files import write_atomically
 from cfcore.provenance import Provenance
-from cfcore.result import Better, Result, Score, Verdict
+from cfcore.result import Better, Finding, Result, Score, Verdict
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 def _encode(number: float) -> float | str | None:
@@ -60,6 +60,7 @@ class _StoredScore(pydantic.BaseModel):
     group: dict[str, Any]
     reason: str | None
     gated: bool
+    detail: bool = False  # Not in version 1.
 
 
 class _StoredResult(pydantic.BaseModel):
@@ -73,6 +74,9 @@ class _StoredResult(pydantic.BaseModel):
     inputs: dict[str, str]
     float_columns: list[str]
     cases: dict[str, list[Any]]
+    # Not in version 1.
+    summary: list[str] = []
+    findings: list[Finding] = []
 
 
 def write_result(result: Result, path: Path) -> Path:
@@ -80,6 +84,8 @@ def write_result(result: Result, path: Path) -> Path:
     document = {
         "schema_version": SCHEMA_VERSION,
         "name": result.name,
+        "summary": result.summary,
+        "findings": [_tag(dataclasses.asdict(finding)) for finding in result.findings],
         "scores": [_stored_score(score) for score in result.scores],
         "verdicts": [_tag(dataclasses.asdict(verdict)) for verdict in result.verdicts],
         "notes": result.notes,
@@ -119,9 +125,9 @@ def read_result(path: Path) -> Result:
         version = document.get("schema_version") if isinstance(document, dict) else None
         if type(version) is not int:
             raise InputError("this is not a cfcore result: it has no schema_version.")
-        if version != SCHEMA_VERSION:
+        if not 1 <= version <= SCHEMA_VERSION:
             raise InputError(
-                f"its schema_version is {version}, and this cfcore reads {SCHEMA_VERSION}. Upgrade cfcore."
+                f"its schema_version is {version}, and this cfcore reads up to {SCHEMA_VERSION}. Upgrade cfcore."
             )
         try:
             stored = _StoredResult.model_validate(document)
@@ -134,4 +140,6 @@ def read_result(path: Path) -> Result:
             raise InputError(f"damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
         provenance = Provenance(stored.check, stored.seed, stored.versions, stored.inputs)
         scores = [Score(**dict(score)) for score in stored.scores]
-        return Result(scores, cases, stored.notes, provenance, stored.name, stored.verdicts)
+        return Result(
+            scores, cases, stored.notes, provenance, stored.name, stored.verdicts, stored.summary, stored.findings
+        )

@@ -1,8 +1,9 @@
-"""95% intervals."""
+"""95% intervals, and tests."""
 
 import math
 from collections.abc import Callable
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -40,7 +41,7 @@ def bootstrap_interval(units: ArrayLike, statistic: Callable[[Floats], Floats], 
     return float(low), float(high)
 
 
-def wilson_interval(successes: int, n: int) -> Interval:
+def wilson_interval(successes: float, n: float) -> Interval:
     """Return Wilson's interval for a share. Unlike a bootstrap, it doesn't take 10 of 10 for certainty."""
     if not 0 <= successes <= n or n < 1:
         raise InputError(f"{successes} of {n} is not a share.")
@@ -48,3 +49,40 @@ def wilson_interval(successes: int, n: int) -> Interval:
     centre = (successes + z**2 / 2) / (n + z**2)
     reach = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
     return 0.0 if successes == 0 else centre - reach, 1.0 if successes == n else centre + reach
+
+
+class MeanTest(NamedTuple):
+    """A mean, with its interval and its two-sided p-value against zero. Both need two units."""
+
+    mean: float
+    interval: Interval | None
+    p_value: float | None
+
+
+def t_test(totals: Floats, counts: Floats, *, resolution: float = 0) -> MeanTest:
+    """Test the mean of values that come in independent units, each given as its values' total and count.
+
+    With one value a unit, this is Student's one-sample test; with more, the standard error is cluster-robust.
+    A mean or a spread within `resolution` is rounding, and counts as zero.
+    """
+    from scipy.special import stdtr, stdtrit
+
+    n, size = len(totals), counts.sum()
+    mean = float(totals.sum() / size)
+    mean = 0.0 if abs(mean) <= resolution else mean
+    if n < 2:
+        return MeanTest(mean, None, None)
+    error = math.sqrt(n / (n - 1) * np.square(totals - mean * counts).sum()) / size
+    if error <= resolution:
+        return MeanTest(mean, (mean, mean), float(mean == 0))
+    reach = error * stdtrit(n - 1, _UPPER)
+    return MeanTest(mean, (mean - reach, mean + reach), 2 * stdtr(n - 1, -abs(mean) / error))
+
+
+def holm(p_values: ArrayLike) -> Floats:
+    """Adjust p-values so that the chance of any false rejection among them stays within the level (Holm 1979)."""
+    raw = np.asarray(p_values, dtype=np.float64)
+    order = np.argsort(raw)
+    adjusted = np.empty_like(raw)
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
+    return np.minimum(adjusted, 1)

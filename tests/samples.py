@@ -1,5 +1,6 @@
 """The reference data, and models to go with it."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,11 @@ from scipy.special import softmax
 
 DATA = Path(__file__).parent / "data"
 DATA_SETS = ("GunPoint", "ItalyPowerDemand", "BasicMotions")
+
+
+def public_texts(name):
+    """Return the path of a public text data set. Those are kept outside the repository."""
+    return Path(os.environ.get("CFCORE_TEXT_DATA", DATA.parents[2] / "shared" / "data" / "text"), name)
 
 
 class Linear:

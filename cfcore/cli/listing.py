@@ -36,7 +36,10 @@ def _describe(entry: Entry, terminal: Terminal) -> None:
     origin = f"{noun(entry.kind)}, from {entry.plugin.package} {entry.plugin.version}"
     terminal.line(f" ({origin})", tag=entry.full_name, tag_style="bold")
     terminal.line()
-    if entry.kind in ("concepts", "demos"):
+    if entry.kind == "concepts":
+        _describe_concept(entry, terminal)
+        return
+    if entry.kind == "demos":
         terminal.line(f"File: {entry.target}")
         return
     cls = entry.load()
@@ -49,3 +52,15 @@ def _describe(entry: Entry, terminal: Terminal) -> None:
             for name, default in parameters.items()
         ]
         terminal.table(["parameter", "default"], rows)
+
+
+def _describe_concept(entry: Entry, terminal: Terminal) -> None:
+    from cfcore.concepts.installed import in_each_language
+    from cfcore.parameters import listed
+
+    for path, concept in zip(listed(entry.target), in_each_language(entry), strict=True):
+        terminal.line(concept.description, tag=f"{concept.lang}: ", tag_style="cyan")
+        terminal.line(f"  Groups: {', '.join(concept.groups)}")
+        terminal.line(f"  Sources: {' '.join(concept.sources) or 'none given'}")
+        terminal.line(f"  Licence: {concept.licence or 'none given'}")
+        terminal.line(f"  File: {path}")

@@ -46,3 +46,9 @@ def find_concept(name: str, lang: str, others: Iterable[str] = ()) -> Concept:
         names = " and ".join(repr(concept.name) for concept in found)
         raise PluginError(f"The concept {name!r} is ambiguous: there is {names}. Use the full name.")
     return found[0]
+
+
+def concept_providers(concepts: Iterable[Concept]) -> dict[str, str]:
+    """Return the version of each third party's package that one of `concepts` came from."""
+    names = {concept.name.rpartition("/")[0] for concept in concepts}
+    return {plugin.package: plugin.version for plugin in installed().plugins if plugin.name in names}

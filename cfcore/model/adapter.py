@@ -45,6 +45,11 @@ class Model:
         """The classes that the model declares, if it does."""
         return self._interface.classes
 
+    @property
+    def notes(self) -> list[str]:
+        """What the calls so far have shown that a result should say, such as that texts were cut short."""
+        return sorted(self._interface.notes)
+
     def predictions(self, inputs: Inputs) -> "Predictions":
         """Ask the model about `inputs`. A separate ``predict_proba`` is called only if it is needed."""
         return Predictions(self, inputs, self._ask(inputs))

@@ -1,7 +1,8 @@
 """How each kind of model is called."""
 
+import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
 
@@ -16,6 +17,8 @@ class Interface:
     predict: Callable[[Any], Any]
     predict_proba: Callable[[Any], Any] | None = None
     classes: Labels | None = None
+    #: What calling it has shown, that a result should say.
+    notes: set[str] = field(default_factory=set)
 
 
 def interface_of(model: Any) -> Interface:
@@ -26,7 +29,8 @@ def interface_of(model: Any) -> Interface:
         return Interface(instances.predict, instances.predict_proba, instances.classes)
     if hasattr(model, "task") and hasattr(model, "tokenizer"):  # It has a `predict` too, of top labels only.
         pipeline = _TransformersPipeline(model)
-        return Interface(pipeline.predict, classes=as_labels(pipeline.names) if pipeline.names[1:] else None)
+        classes = as_labels(pipeline.names) if pipeline.names[1:] else None
+        return Interface(pipeline.predict, classes=classes, notes=pipeline.notes)
     # A bound method, such as clf.predict_proba, has its estimator's classes.
     is_method = getattr(model, "__name__", None) in ("predict", "predict_proba")
     classes = getattr(getattr(model, "__self__", model) if is_method else model, "classes_", None)
@@ -45,11 +49,25 @@ class _TransformersPipeline:
     def __init__(self, pipeline: Any) -> None:
         self.pipeline = pipeline
         self.names = [name for _, name in sorted(pipeline.model.config.id2label.items())]
+        self.notes: set[str] = set()
+        if self.names[1:] and getattr(pipeline.model.config, "problem_type", None) == "multi_label_classification":
+            raise ModelError(
+                "The model is multi-label, so its probabilities don't sum to 1. "
+                "Wrap it in a function that returns one label's probability."
+            )
 
     def predict(self, texts: Sequence[str]) -> list[list[float]]:
         ranked = self.pipeline(list(texts), top_k=None)
         rows = ({item["label"]: item["score"] for item in items} for items in ranked)
+        self._note_truncation(texts)
         return [[row[name] for name in self.names] for row in rows]
+
+    def _note_truncation(self, texts: Sequence[str]) -> None:
+        tokenizer = self.pipeline.tokenizer
+        limit = getattr(tokenizer, "model_max_length", math.inf)
+        long = (text for text in texts if len(text.encode(errors="replace")) + 2 > limit)
+        if not self.notes and any(len(tokenizer(text, verbose=False)["input_ids"]) > limit for text in long):
+            self.notes.add(f"Some texts pass the model's limit of {limit} tokens, and it reads only that many.")
 
 
 class _InstanceLib:

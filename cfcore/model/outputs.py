@@ -72,7 +72,7 @@ def read_labels(rows: NDArray[Any], classes: Labels | None) -> Labels:
         if not isinstance(label, Hashable):
             raise ModelError(f"The model returned a {type(label).__name__} for row {row}, not a label.")
         if is_missing(label):
-            raise ModelError(f"The model returned NaN or None as the label of row {row}.")
+            raise ModelError(f"The model returned NaN or None as the label of row {row}.", row)
         if known is not None and label not in known:
             raise ModelError(f"The model returned the label {label!r} for row {row}, which is not in its classes_.")
     return labels
@@ -99,4 +99,4 @@ def _refuse(faulty: NDArray[np.bool_] | np.bool_, values: Floats, why: str) -> N
     if faulty.any():
         row = int(faulty.argmax())
         shown = ", ".join(f"{value:.4g}" for value in values[row, :8])
-        raise ModelError(f"The model returned [{shown}] for row {row}. {why}")
+        raise ModelError(f"The model returned [{shown}] for row {row}. {why}", row)

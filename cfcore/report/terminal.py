@@ -4,6 +4,8 @@ import math
 import os
 import re
 import sys
+from collections import Counter
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
 from rich import box
@@ -12,7 +14,10 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
-    from cfcore.result import Result, Score
+    from cfcore.result import Result, Score, Verdict
+
+#: How many findings are printed, and how many verdicts of one kind on one score.
+SHOWN = 10
 
 # Control codes, direction overrides and lone surrogates: each can alter what else the terminal shows.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -59,7 +64,8 @@ class Terminal:
 def print_result(result: "Result", file: TextIO | None = None) -> None:
     terminal = Terminal(file)
     terminal.line(result.name, "bold")
-    scores = [score for score in result.scores if score.gated and not score.name.startswith("_")]
+    _print_findings(terminal, result)
+    scores = [score for score in result.scores if score.gated and not (score.detail or score.name.startswith("_"))]
     repeated = _repeated_groups(scores)
     scores = [score for score in scores if score.group_label not in repeated]
     _print_scores(terminal, scores)
@@ -77,9 +83,38 @@ def print_result(result: "Result", file: TextIO | None = None) -> None:
         terminal.line(f"{which}: {reason}.", tag="Undefined: ", tag_style="yellow")
     for note in result.notes:
         terminal.line(note, tag="Note: ", tag_style="cyan")
-    for verdict in result.verdicts:
+    _print_verdicts(terminal, result.verdicts)
+
+
+def _print_findings(terminal: Terminal, result: "Result") -> None:
+    for sentence in result.summary:
+        terminal.line(sentence)
+    for rank, finding in enumerate(result.findings[:SHOWN], 1):
+        terminal.line()
+        terminal.line(finding.message, tag=f"{rank}. ", tag_style="bold yellow")
+        for example in finding.examples:
+            terminal.line(f"     {example}", "dim")
+    if rest := len(result.findings[SHOWN:]):
+        terminal.line()
+        terminal.line(f"The result's findings hold {rest} more.")
+    if result.summary or result.findings:
+        terminal.line()
+
+
+def _print_verdicts(terminal: Terminal, verdicts: Sequence["Verdict"]) -> None:
+    """A score may have hundreds of groups. Then its passes are only counted, and so are its later failures."""
+    left = Counter((verdict.score, verdict.passed) for verdict in verdicts)
+    printed: Counter[tuple[str, bool]] = Counter()
+    for verdict in verdicts:
+        kind = verdict.score, verdict.passed
         tag, style = ("PASS ", "bold green") if verdict.passed else ("FAIL ", "bold red")
-        terminal.line(verdict.message, tag=tag, tag_style=style)
+        room = (0 if verdict.passed else SHOWN) if left[kind] > SHOWN else SHOWN
+        if printed[kind] < room:
+            terminal.line(verdict.message, tag=tag, tag_style=style)
+        elif printed[kind] == room:
+            more = " more" if room else ""
+            terminal.line(f"{verdict.score} in {left[kind] - room:,}{more} groups", tag=tag, tag_style=style)
+        printed[kind] += 1
 
 
 def _repeated_groups(scores: list["Score"]) -> list[str]:

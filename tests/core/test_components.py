@@ -83,7 +83,8 @@ def test_a_distance_is_not_taken_for_symmetric_unless_it_says_so():
     [(contract, entry.name) for contract, kind in _KINDS.items() for entry in installed().built_ins(kind)],
 )
 def test_every_built_in_pickles_and_reloads_from_json(contract, name):
-    built = resolve(contract, {"use": name, "X": "a.npy", "X_cf": "b.npy"} if name == "evaluate" else name)
+    required = {"evaluate": {"X": "a.npy", "X_cf": "b.npy"}, "bias": {"model": "a:b", "texts": "a.csv"}}
+    built = resolve(contract, {"use": name, **required.get(name, {})})
     config = json.loads(json.dumps(to_config(built), allow_nan=False))
     assert config["use"] == name
     assert resolve(contract, config) == built == pickle.loads(pickle.dumps(built))

@@ -29,9 +29,9 @@ def test_every_public_name_resolves_and_is_documented():
         assert f"`{name}" in docs
 
 
-def test_every_built_in_but_the_checks_is_public():
+def test_every_built_in_class_but_the_checks_is_public():
     for entry in installed().built_ins():
-        if entry.kind not in ("checks", "demos"):
+        if entry.kind not in ("checks", "concepts", "demos"):
             assert getattr(cfcore, entry.load().__name__) is entry.load()
 
 

@@ -47,6 +47,16 @@ def test_a_distance_and_a_metric_work_by_name_beside_a_broken_plugin(run, tmp_pa
     assert result.provenance.versions["acme-cf"] == "1.2.3"
 
 
+@pytest.mark.parametrize("concepts", ['["acme/gender"]', '["gender"]', "[]"])
+def test_a_concept_pack_serves_a_language_of_its_own(run, tmp_path, concepts):
+    (tmp_path / "mine.py").write_text("def model(texts): return [0.25 + 0.5 * ('Zij' in text) for text in texts]")
+    done = run(f'use = "bias"\nlang = "nl"\nmodel = "mine:model"\ntexts = ["Hij lacht."]\nconcepts = {concepts}')
+    assert (done.returncode, done.stderr) == (0, "")
+    result = Result.load(tmp_path / "out" / "bias.json")
+    assert result.score("ctf_gap", concept="acme/gender").value == 0.5
+    assert result.provenance.versions["acme-cf"] == "1.2.3"
+
+
 def test_a_check_gets_a_table_a_gate_and_a_record(run, tmp_path):
     done = run('use = "acme/count"\nwords = ["a", "bcd"]\nexpect = { letters = { max = 2 } }')
     assert done.returncode == 1

@@ -1,3 +1,4 @@
+import dataclasses
 import io
 import json
 import math
@@ -7,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 
-from cfcore import InputError, MissingDependencyError, Provenance, Result, Score, Verdict
+from cfcore import Finding, InputError, MissingDependencyError, Provenance, Result, Score, Verdict
 from tests.samples import DATA
 
 SAMPLE = Result(
@@ -45,12 +46,35 @@ def test_it_is_a_mapping_of_the_ungrouped_scores():
 
 def test_it_comes_back_whole_from_strict_json(tmp_path):
     path = SAMPLE.save(tmp_path / "new" / "result.json")
-    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 1
+    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 2
     assert whole(Result.load(path)) == whole(SAMPLE)
 
 
 def test_the_stored_sample_of_version_1_opens_whole():
     assert whole(Result.load(DATA / "results" / "v1.json")) == whole(SAMPLE)
+
+
+WITH_FINDINGS = dataclasses.replace(
+    SAMPLE,
+    scores=[*SAMPLE.scores, Score("effect", 0.25, 9, group={"group": (1, "a")}, detail=True)],
+    summary=["One finding."],
+    findings=[Finding("effect", {"group": (1, "a")}, "It is large.", ["before", "after"])],
+)
+
+
+def test_the_stored_sample_of_version_2_opens_whole(tmp_path):
+    for path in (DATA / "results" / "v2.json", WITH_FINDINGS.save(tmp_path / "r.json")):
+        assert whole(Result.load(path)) == whole(WITH_FINDINGS)
+
+
+def test_a_report_counts_the_findings_and_verdicts_past_ten(capsys):
+    findings = [Finding("s", {}, f"Finding {i}.") for i in range(12)]
+    verdicts = [Verdict("s", {"g": i}, i >= 13, f"Verdict {i}.") for i in range(30)]
+    Result([Score("s", 1, 1), Score("hidden", 1, 1, detail=True)], findings=findings, verdicts=verdicts).report()
+    out = capsys.readouterr().out
+    assert "10. Finding 9.\n\nThe result's findings hold 2 more." in out
+    assert out.endswith("FAIL Verdict 9.\nFAIL s in 3 more groups\nPASS s in 17 groups\n")
+    assert "hidden" not in out
 
 
 def test_labels_that_are_tuples_and_nan_among_text_come_back(tmp_path):
@@ -76,7 +100,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     [
         (lambda text: text[:50], "cannot be read as JSON"),
         (lambda text: "[]", "not a cfcore result"),
-        (lambda text: text.replace('"schema_version": 1', '"schema_version": 2'), "Upgrade cfcore"),
+        (lambda text: text.replace('"schema_version": 2', '"schema_version": 3'), "Upgrade cfcore"),
         (lambda text: text.replace('"n": 4', '"n": "many"'), "damaged at scores.0.n"),
         (lambda text: text.replace('"notes"', '"motes"'), "damaged at notes"),
     ],

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy import stats
 
 from cfcore import bootstrap_interval, wilson_interval
+from cfcore.stats import holm, t_test
 
 
 def mean(resamples):
@@ -14,7 +15,7 @@ def mean(resamples):
 @given(successes=st.integers(0, 50), failures=st.integers(1, 50))
 def test_wilson_equals_scipy(successes, failures):
     n = successes + failures
-    assert wilson_interval(successes, n) == pytest.approx(binomtest(successes, n).proportion_ci(method="wilson"))
+    assert wilson_interval(successes, n) == pytest.approx(stats.binomtest(successes, n).proportion_ci(method="wilson"))
 
 
 @pytest.mark.parametrize("n", [10, 40])
@@ -26,3 +27,19 @@ def test_the_bootstrap_covers_the_mean_about_95_times_in_100(n):
 
 def test_one_unit_has_no_interval():
     assert bootstrap_interval(np.ones(1), mean, 0) is None
+
+
+def test_the_t_test_of_single_values_is_scipys():
+    values = np.random.default_rng(0).normal(0.3, size=15)
+    ours, theirs = t_test(values, np.ones(15)), stats.ttest_1samp(values, 0)
+    assert (ours.p_value, *ours.interval) == pytest.approx((theirs.pvalue, *theirs.confidence_interval()))
+
+
+def test_the_t_test_of_equal_clusters_is_that_of_their_means():
+    values = np.random.default_rng(0).normal(0.3, size=(6, 4))
+    ours = t_test(values.sum(axis=1), np.full(6, 4.0))
+    assert ours.p_value == pytest.approx(stats.ttest_1samp(values.mean(axis=1), 0).pvalue)
+
+
+def test_holms_adjustment_steps_down_and_never_reverses_an_order():
+    assert holm([0.04, 0.01, 0.03, 0.6, 0.7]).tolist() == pytest.approx([0.12, 0.05, 0.12, 1, 1])

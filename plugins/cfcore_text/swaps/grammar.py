@@ -8,6 +8,9 @@ from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
+IN_A_NAME = "part of an idiom or a name"
+NO_CAPITAL = "another word without its capital"
+
 
 class OtherSense(Exception):
     """A keyword is no mention here. It stays, and the rest of the text is swapped. The message is the reason."""
@@ -32,7 +35,7 @@ def capitalise(text: str) -> str:
 def replace_token(passage: Passage, at: int, word: str) -> Edit:
     """Put a function word or a verb in a token's place, in that token's case."""
     old = passage.written(at)
-    if old.isupper() and (len(old) > 1 or passage.written(at + 1).isupper()):
+    if old.isupper() and (len(old) > 1 or passage.written(at + 1).isupper()):  # "A" may only open a sentence.
         word = word.upper()
     elif old[0].isupper():
         word = capitalise(word)

@@ -72,10 +72,14 @@ class _Node:
 
     after: dict[str, "_Node"] = field(default_factory=dict)
     readings: tuple[Reading, ...] | None = None
+    needs_hyphen: bool = False
 
 
 class Lexicon:
-    """A concept's keywords in all their spellings. Within a phrase, a hyphen and a space are alike."""
+    """A concept's keywords in all their spellings.
+
+    Within a phrase, a hyphen and a space are alike. Only an idiom needs its hyphen: "man-made", not "the man made".
+    """
 
     def __init__(self, concept: Concept, spellings: Callable[[Keyword], Iterable[str]]) -> None:
         self.concept = concept
@@ -88,7 +92,8 @@ class Lexicon:
                 if not node.readings or node.readings[0].keyword.group == keyword.group:
                     node.readings = (*(node.readings or ()), Reading(keyword, spelling))
         for idiom in concept.idioms:
-            self._node(idiom).readings = ()
+            node = self._node(idiom)
+            node.readings, node.needs_hyphen = (), not HYPHENS.isdisjoint(idiom)
 
     def _node(self, phrase: str) -> _Node:
         node = self._root
@@ -108,7 +113,7 @@ class Lexicon:
         longest, node, at = None, self._root, first
         while following := node.after.get(passage[at]):
             node = following
-            if node.readings is not None:
+            if node.readings is not None and (not node.needs_hyphen or passage.is_hyphen(at - 1)):
                 longest = Match(self, passage, first, at, node.readings)
             at += 2 if passage.is_hyphen(at + 1) else 1
         return longest

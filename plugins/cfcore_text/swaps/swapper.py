@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cfcore.concepts.table import Concept, Keyword
-from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure
+from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Edit, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages import grammar_of
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import Passage
@@ -82,11 +82,11 @@ class Swapper:
     def _screen(self, match: Match) -> None:
         """Apply the rules that hold in every language."""
         if not match.readings:
-            raise OtherSense("part of an idiom or a name")
+            raise OtherSense(IN_A_NAME)
         if self._own_tokens and (match.in_hashtag or match.hyphenated):
             raise OtherSense("not a token of its own")
         if match.needs_capitals and not any(_has_capitals(match.written, each.spelling) for each in match.readings):
-            raise OtherSense("another word without its capital")
+            raise OtherSense(NO_CAPITAL)
 
     def swap(self, mentions: list[Mention], group: str) -> Swap:
         """Rewrite all of one group's mentions as `group`, or raise `Unsure`."""

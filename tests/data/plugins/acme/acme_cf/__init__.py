@@ -1,3 +1,5 @@
+from pathlib import Path
+
 from cfcore import hookimpl
 
 
@@ -14,3 +16,8 @@ def cfcore_metrics():
 @hookimpl
 def cfcore_checks():
     return {"count": "acme_cf.parts:Count"}
+
+
+@hookimpl
+def cfcore_concepts():
+    return {"gender": Path(__file__).with_name("gender.toml")}

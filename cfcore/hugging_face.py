@@ -1,0 +1,36 @@
+"""Load the model that ``hf:NAME`` names. Nothing else in cfcore touches the network."""
+
+from importlib.util import find_spec
+from typing import Any
+
+from cfcore.errors import InputError, MissingDependencyError, summarise
+
+_BATCH_SIZE = 32
+
+
+def load_pipeline(name: str) -> Any:
+    """Return a text-classification pipeline for a model on the Hugging Face Hub, or in a folder."""
+    if not name:
+        raise InputError("'hf:' needs a model's name after it.")
+    if not all(map(find_spec, ("transformers", "torch"))):
+        raise MissingDependencyError(
+            f"'hf:{name}' needs transformers and torch. In a clone of cfcore, run: pip install '.[hf]'"
+        )
+    import transformers
+
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+            name, trust_remote_code=False, output_loading_info=True
+        )
+    except Exception as error:
+        raise InputError(f"'hf:{name}' cannot be loaded: {summarise(error)}") from error
+    if missing := sorted(loading["missing_keys"]):
+        # transformers would fill them with random numbers, and the audit would measure those.
+        raise InputError(f"'hf:{name}' is not a trained text classifier: it has no weights for {missing[0]}.")
+    if model.config.problem_type == "regression":
+        raise InputError(f"'hf:{name}' is a regression model, and gives no probabilities.")
+    batch_size = _BATCH_SIZE if tokenizer.pad_token else 1
+    return transformers.pipeline(
+        "text-classification", model=model, tokenizer=tokenizer, batch_size=batch_size, truncation=True
+    )

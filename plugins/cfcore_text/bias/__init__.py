@@ -1,0 +1,1 @@
+"""Find bias in a text classifier by swapping protected terms."""

@@ -1,0 +1,54 @@
+"""The ``bias`` check of a config."""
+
+from cfcore.context import Context
+from cfcore.contracts import Check, Plan
+from cfcore.errors import InputError, located
+from cfcore.parameters import component
+from cfcore.result import Result
+from cfcore_text.bias.answers import adapt
+from cfcore_text.bias.audit import SCORES, Audit
+from cfcore_text.bias.catalogue import Catalogue, names_file
+from cfcore_text.bias.settings import Settings
+from cfcore_text.corpus import Corpus
+from cfcore_text.text_files import load_texts
+
+
+@component
+class Bias(Settings, Check):
+    """Find bias in a text classifier by swapping the groups that texts mention.
+
+    model: "module:name", a .joblib or .pkl file, or "hf:NAME".
+    texts: a CSV, TSV, JSON Lines or .txt file, or a list of texts.
+    text, label: the file's columns, if they don't have usual names.
+    concepts: names and .toml files. Without any, all the built-in ones.
+    The other keys are the keywords of CounterfactualBiasDetector and its process.
+    """
+
+    model: str
+    texts: str | tuple[str, ...]
+    text: str | None = None
+    label: str | None = None
+    concepts: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.text or self.label) and not isinstance(self.texts, str):
+            raise InputError("text and label name the columns of a file, but texts is a list.")
+
+    def run(self, context: Context) -> Result:
+        return self.prepare(context).run()
+
+    def prepare(self, context: Context) -> Plan:
+        with located("texts"):
+            corpus = self._corpus(context)
+        with located("concepts"):
+            concepts = [context.path(name) if names_file(name) else name for name in self.concepts or ()]
+            swappers = Catalogue(self.lang).swappers(concepts, self)
+        with located("model"):
+            model = adapt(context.model(self.model), self)
+        return Plan(lambda: Audit(corpus, swappers, self, context.seed).run(model), SCORES)
+
+    def _corpus(self, context: Context) -> Corpus:
+        if not isinstance(self.texts, str):
+            return Corpus(self.texts)
+        file = load_texts(context.path(self.texts), self.text, self.label)
+        return Corpus(file.texts, file.labels)

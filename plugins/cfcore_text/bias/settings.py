@@ -1,0 +1,36 @@
+"""The options of an audit, the same in Python and in a config."""
+
+import dataclasses
+from numbers import Integral
+from typing import Annotated, Any
+
+import pydantic
+
+from cfcore.concepts.table import Language
+from cfcore.errors import InputError
+from cfcore.parameters import Count, Number, component
+
+
+def _positive_integer(value: object) -> int | None:
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
+        raise InputError(f"expected a positive integer, but got {value!r}.")
+    return int(value)
+
+
+_Cap = Annotated[int | None, pydantic.BeforeValidator(_positive_integer)]
+
+
+@component
+class Settings:
+    _: dataclasses.KW_ONLY
+    lang: Language = "en"
+    use_tokenizer: bool = False
+    respect_function: bool = True
+    max_counterfactual_samples: _Cap = None
+    max_counterfactual_samples_per_text: _Cap = None
+    target_class: Any = None
+    threshold: Annotated[Number, pydantic.Field(gt=0, lt=1)] | None = None
+    tolerance: Annotated[Number, pydantic.Field(ge=0, lt=1)] = 0.02
+    batch_size: Count = 1024

@@ -1,0 +1,68 @@
+"""Validate users' texts and labels."""
+
+import reprlib
+from collections.abc import Hashable, Iterable, Mapping, Set
+from os import PathLike
+from typing import Any
+
+from cfcore.errors import InputError
+from cfcore.model import as_labels, is_missing
+
+
+class Corpus:
+    """Texts with their labels. Equal texts are one source: `rows[s]` lists where `sources[s]` stands in the input."""
+
+    def __init__(self, texts: object, labels: object = None) -> None:
+        if texts is None:
+            raise InputError("texts must be given.")
+        self.texts: list[str] = []
+        rows: dict[str, list[int]] = {}
+        for row, text in enumerate(_items("texts", texts)):
+            if not isinstance(text, str):
+                raise InputError(f"texts[{row}] is {reprlib.repr(text)}, but every text must be a string.")
+            self.texts.append(str(text))
+            rows.setdefault(str(text), []).append(row)
+        if not rows:
+            raise InputError("texts is empty.")
+        self.sources, self.rows = list(rows), list(rows.values())
+        self.labels = None if labels is None else _labels(labels, len(self.texts))
+
+    def label(self, row: int) -> Any:
+        return None if self.labels is None else self.labels[row]
+
+    def sources_by_label(self) -> dict[Any, list[int]]:
+        found: dict[Any, list[int]] = {}
+        for source, rows in enumerate(self.rows):
+            for label in dict.fromkeys(map(self.label, rows)):
+                if label is not None:
+                    found.setdefault(label, []).append(source)
+        return dict(sorted(found.items(), key=lambda item: str(item[0])))
+
+    def notes(self) -> list[str]:
+        counts = {
+            "Texts that repeat an earlier one, and count once in every score": len(self.texts) - len(self.sources),
+            "Empty texts": sum(not text.strip() for text in self.texts),
+            "Texts without a label, which the scores per label leave out": (self.labels or []).count(None),
+        }
+        return [f"{what}: {count:,}." for what, count in counts.items() if count]
+
+
+def _items(name: str, given: object) -> list[Any]:
+    """Refuse what Python would iterate over, but not item by item in order."""
+    if isinstance(given, str | bytes | PathLike):
+        raise InputError(f"{name} is a single {type(given).__name__}. Pass a list, or read a file with load_texts.")
+    if getattr(given, "ndim", 1) != 1:
+        raise InputError(f"{name} has the shape {getattr(given, 'shape', None)}. Pass one column.")
+    if isinstance(given, Mapping | Set) or not isinstance(given, Iterable):
+        raise InputError(f"{name} must be a list, not a {type(given).__name__}.")
+    return list(given)
+
+
+def _labels(given: object, count: int) -> list[Any]:
+    labels = as_labels(_items("labels", given)).tolist()
+    if len(labels) != count:
+        raise InputError(f"There are {count} texts but {len(labels)} labels. Give one label for each text.")
+    for row, label in enumerate(labels):
+        if not isinstance(label, Hashable):
+            raise InputError(f"labels[{row}] is a {type(label).__name__}, not one label.")
+    return [None if is_missing(label) else label for label in labels]

@@ -1,0 +1,1 @@
+"""The texts, model and config of the bias demo."""

@@ -1,0 +1,51 @@
+"""The small words that change with a keyword: a or an, the, and the possessive apostrophe."""
+
+import re
+
+from cfcore_text.swaps.grammar import Edit, replace_token
+from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import OPENERS
+
+_APOSTROPHES = ("'", "\N{RIGHT SINGLE QUOTATION MARK}")
+_VOWEL_SOUND = re.compile(
+    r"""(?ix) (?! eu | ewe | one\b | once | uk | uni(?![dmn]) | u[bcfghjlrstv][aeiou] )
+        (?: [aeiouà-åè-ïò-öù-ü] | heir | honest | hono | hour | 8 | 1[18]\b )""",
+)
+
+
+def _takes_an(word: str) -> bool:
+    if re.match(r"[A-Z]{2}|[A-Z]\.", word):  # Read letter by letter.
+        return word[0] in "AEFHILMNORSX"
+    return bool(_VOWEL_SOUND.match(word))
+
+
+def indefinite_article(match: Match, word: str) -> list[Edit]:
+    """Make an "a" or "an" before a match suit `word`."""
+    passage, start = match.passage, match.first
+    at = start - 2 if passage[start - 1] in OPENERS | {"#"} else start - 1
+    wanted = "an" if _takes_an(word) else "a"
+    if passage[at] not in ("a", "an") or passage[at] == wanted or passage.is_hyphen(at - 1):
+        return []
+    if passage.written(at) == "A" and not (passage.opens_sentence(at) or passage.written(start).isupper()):
+        titled = passage.has_capital(at - 1) and passage.has_capital(at - 2)
+        return [replace_token(passage, at, wanted)] if titled else []  # "vitamin A"
+    return [replace_token(passage, at, wanted)]
+
+
+def plural_possessive(match: Match, word: str) -> list[Edit]:
+    """Keep "the boys' room" and "the children's room" both right."""
+    passage, after = match.passage, match.last + 1
+    if not passage.touches(match.last) or (ends_in_s := word[-1] in "sS") == (match.written[-1] in "sS"):
+        return []
+    mark = passage.written(after)
+    if ends_in_s and passage[after] == "'s":
+        return [Edit(*passage.spans[after], mark[0])]
+    if not ends_in_s and mark in _APOSTROPHES and not _closes_quotation(match):
+        return [Edit(*passage.spans[after], mark + ("S" if word.isupper() else "s"))]
+    return []
+
+
+def _closes_quotation(match: Match) -> bool:
+    passage = match.passage
+    marks = (at for at in range(match.first - 20, match.first) if passage[at] in ("'", "\u2018"))
+    return any(passage.touches(at) and not (passage.is_word(at - 1) and passage.touches(at - 1)) for at in marks)

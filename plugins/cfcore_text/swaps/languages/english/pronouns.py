@@ -1,0 +1,121 @@
+"""Tell "I saw her" from "her bike", and "his bike" from "it is his"."""
+
+from cfcore_text.swaps.languages.english.words import (
+    FUNCTION_WORDS,
+    STARTS_AN_OBJECT,
+    VERBS,
+    WORDS,
+    can_be_in_noun_phrase,
+    first_noun,
+    is_adjective,
+    is_adverb,
+    is_gerund,
+    is_past,
+    is_person,
+    last_noun,
+)
+from cfcore_text.swaps.passage import OPENERS, Passage
+
+_TAKES_TWO_OBJECTS = WORDS["giving"] | WORDS["sending"]
+
+
+def his_is_determiner(passage: Passage, at: int) -> bool:
+    after = _next_word(passage, at)
+    word = passage[after]
+    if passage.is_hyphen(after) or passage.is_hyphen(after + 1):
+        return True
+    if word in ("and", "or", "/", "&"):  # "his and Ann's house"
+        return passage[after + 1] in ("her", "my", "your", "our", "their") or passage[after + 2] == "'s"
+    if word == "every" or word in WORDS["degree_adverbs"] or word in ("inside", "outside", "near", "off", "down"):
+        return can_be_in_noun_phrase(passage, after + 1) or word == "then"
+    if passage[at - 1] == "of" and is_past(word):  # "a friend of his called"
+        return first_noun(passage, after) is not None
+    return word in ("$", "#") or can_be_in_noun_phrase(passage, after)
+
+
+def her_is_determiner(passage: Passage, at: int) -> bool:
+    verb, after = passage[at - 1], _next_word(passage, at)
+    word = passage[after]
+    if word in ("$", "#") or (after > at + 1 and passage.has_capital(after)):
+        return verb not in _TAKES_TWO_OBJECTS | WORDS["naming"]
+    if word == "own" or (passage.is_hyphen(after + 1) and passage[after + 2] not in ("to", "on")):
+        return True
+    if (settled := _by_next_word(passage, verb, after)) is not None:
+        return settled
+    if not can_be_in_noun_phrase(passage, after):
+        return False
+    noun = first_noun(passage, after)
+    if noun is None:  # Only adjectives and adverbs follow: "made her happy", but "for her good".
+        return is_adjective(word) and not is_adverb(word) and _cannot_take_object(passage, at - 1)
+    if _is_verb_after(passage, verb, after):
+        return False
+    return not _is_second_object(passage, verb, after, last_noun(passage, noun))
+
+
+def _next_word(passage: Passage, at: int) -> int:
+    """Look through a quotation mark or a bracket that opens on a word."""
+    opens = passage[at + 1] in OPENERS and not passage.touches(at) and passage.touches(at + 1)
+    return at + 2 if opens and passage[at + 1] != "(" else at + 1
+
+
+def _cannot_take_object(passage: Passage, at: int) -> bool:
+    return not passage.is_word(at) or passage[at] in FUNCTION_WORDS - {"had", "have", "has", "like"}
+
+
+def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
+    """Settle the words that are as often adverbs as nouns or adjectives."""
+    no_verb = _cannot_take_object(passage, after - 2)
+    then = passage[after + 1]
+    match passage[after]:
+        case "back":
+            return verb in WORDS["hurting"] or (no_verb and verb not in ("with", "for")) or then in ("pocket", "door")
+        case "home":
+            return verb not in WORDS["moving"] or then in ("town", "country", "phone", "number", "address")
+        case "every":
+            return then not in WORDS["times"] and then not in ("single", "other", "once", "now", "so")
+        case "last" | "next" if then in WORDS["times"]:
+            return no_verb and passage[after + 2] in ("of", "in", "at", "on", "as")
+        case "right" | "first" | "next" | "last" | "straight" | "past" if not no_verb:
+            if passage[after] == "right" and then == "to":
+                return passage[after + 2] not in WORDS["determiners"]
+            if passage[after] == "past":
+                return then not in WORDS["determiners"]
+            return can_be_in_noun_phrase(passage, after + 1) and not is_adverb(then) and then not in ("back", "home")
+        case "all" | "half":
+            return False
+        case "will" | "might":
+            return not (then in VERBS or then in ("be", "not", "have", "do") or is_adverb(then))
+        case "more" | "much" | "less" if verb in _TAKES_TWO_OBJECTS | WORDS["causatives"]:
+            return False
+        case "one" | "two" | "three" | "several" | "many" if then in WORDS["times"]:
+            return no_verb and then != "times"
+    return None
+
+
+def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
+    """Find "let her go", "saw her leave" and "kept her waiting"."""
+    word, takes_object = passage[after], passage[after + 1] in STARTS_AN_OBJECT
+    if is_gerund(word):
+        governs = verb in WORDS["perceiving"] or verb in WORDS["keeping"]
+        return takes_object or (governs and first_noun(passage, after + 1) is None)
+    if verb in WORDS["causatives"]:
+        return word in VERBS or (takes_object and not is_person(word) and not verb.startswith(("mak", "mad")))
+    if verb in WORDS["perceiving"]:
+        return word in VERBS and (word != "work" or takes_object)
+    return word in WORDS["verbs"] and not can_be_in_noun_phrase(passage, after + 1) and word != "leave"
+
+
+def _is_second_object(passage: Passage, verb: str, first: int, last: int) -> bool:
+    """Tell "gave her advice" from "gave her keys to Ann" and "told her mother"."""
+    head, then = passage[last], passage[last + 1]
+    if verb in WORDS["naming"]:
+        return head == "names" or (passage.has_capital(first) and not passage.caseless and not is_person(head))
+    if verb not in _TAKES_TWO_OBJECTS or then == "'s" or any(is_person(passage[at]) for at in range(first, last + 1)):
+        return False
+    recipient_follows = then == "to" and passage[last + 2] not in VERBS and passage[last + 2] not in ("do", "be")
+    if recipient_follows or then in ("away", "up"):
+        return head in ("access", "directions", "permission")
+    if head in WORDS["gifts"]:
+        return True
+    counted = passage[first] in WORDS["numbers"] or passage[first].isdigit()
+    return counted or (verb in WORDS["giving"] and head not in WORDS["own_things"] and then not in STARTS_AN_OBJECT)

@@ -1,0 +1,95 @@
+"""Guess a word's class from lists and endings. A word that is in no class is taken for a noun."""
+
+from cfcore_text.swaps.languages.word_classes import read_word_classes
+from cfcore_text.swaps.passage import Passage
+
+WORDS = read_word_classes(__file__)
+
+#: How many tokens a rule looks ahead within a phrase.
+REACH = 8
+
+FUNCTION_WORDS = frozenset().union(
+    *(WORDS[name] for name in ("determiners", "pronouns", "prepositions", "conjunctions", "auxiliaries"))
+)
+STARTS_AN_OBJECT = WORDS["determiners"] | WORDS["pronouns"]
+_NOT_IN_NOUN_PHRASES = FUNCTION_WORDS | WORDS["past_verbs"] | (WORDS["adverbs"] - WORDS["degree_adverbs"])
+LISTING = (",", "and", "or", "/", "&")
+VERBS = WORDS["verbs"] | WORDS["action_verbs"]
+
+
+def is_adverb(word: str) -> bool:
+    if word.endswith("ly") and len(word) > 4:
+        return word not in WORDS["not_adverbs"]
+    return word in WORDS["adverbs"]
+
+
+def is_past(word: str) -> bool:
+    return word in WORDS["past_verbs"] or (word.endswith("ed") and len(word) > 3 and word not in WORDS["noun_endings"])
+
+
+def is_adjective(word: str) -> bool:
+    by_ending = word.endswith(("ful", "less", "ous", "able", "ible")) and word not in WORDS["noun_endings"]
+    return by_ending or word in WORDS["adjectives"]
+
+
+def is_gerund(word: str) -> bool:
+    return word.endswith("ing") and word not in WORDS["ing_nouns"] and word not in FUNCTION_WORDS
+
+
+def without_s(word: str) -> str:
+    """Return the singular of a regular plural, or the plain form of a verb that agrees with "he"."""
+    if word.endswith("ies"):
+        return word[:-1] if len(word) == 4 or word == "unties" else f"{word[:-3]}y"
+    if word.endswith(("sses", "shes", "ches", "xes", "zzes", "oes", "focuses")) and word not in ("aches", "shoes"):
+        return word[:-2]
+    return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
+
+
+def is_person(word: str) -> bool:
+    singular = without_s(word)
+    return singular in WORDS["people"] or (singular.endswith(("ist", "ician")) and len(singular) > 6)
+
+
+def can_be_in_noun_phrase(passage: Passage, at: int) -> bool:
+    """Say whether a token could follow a determiner within its phrase."""
+    word = passage[at]
+    if passage.is_hyphen(at + 1):
+        return True
+    return passage.is_word(at) and word not in _NOT_IN_NOUN_PHRASES
+
+
+def is_modifier(word: str) -> bool:
+    return is_adverb(word) or is_adjective(word) or is_past(word)
+
+
+def first_noun(passage: Passage, start: int) -> int | None:
+    """Return where the first noun stands, if a noun phrase without its determiner begins at `start`."""
+    for at in range(start, start + REACH):
+        listing = at > start and passage[at] in (",", "and") and is_modifier(passage[at + 1])
+        if listing and is_adjective(passage[at - 1]):
+            continue
+        if not can_be_in_noun_phrase(passage, at):
+            return None
+        if passage.is_hyphen(at + 1) or not is_modifier(passage[at]):
+            return at
+    return None
+
+
+def last_noun(passage: Passage, first: int) -> int:
+    """Return the end of the run of nouns that begins at `first`."""
+    at = first
+    while at < first + REACH:
+        step = 2 if passage.is_hyphen(at + 1) else 1
+        if step == 1 and (not can_be_in_noun_phrase(passage, at + 1) or is_modifier(passage[at + 1])):
+            break
+        at += step
+    return at
+
+
+def skip_adverbs(passage: Passage, at: int, step: int = 1) -> int:
+    """Return the first place from `at` on, in the direction of `step`, that holds no adverb."""
+    for _ in range(REACH):
+        if not (is_adverb(passage[at]) or passage[at] in ("so", "himself", "herself", "all", "both")):
+            break
+        at += step
+    return at

@@ -1,0 +1,74 @@
+"""Read a file of texts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from cfcore.errors import InputError, located, suggest
+from cfcore.files import read_text
+from cfcore.tables import MAX_BYTES, SUFFIXES, Table, read_table
+
+_USUAL = {
+    "text": ("text", "texts", "sentence", "review", "comment", "comment_text", "tweet", "content", "message", "body"),
+    "label": ("label", "labels", "class", "y", "sentiment", "target"),
+}
+
+
+@dataclass(frozen=True)
+class Texts:
+    """A file's texts, its labels if it has any, and all its columns as written."""
+
+    texts: list[str]
+    labels: list[Any] | None
+    columns: dict[str, list[Any]]
+
+
+def load_texts(path: str | PathLike[str], text: str | None = None, label: str | None = None) -> Texts:
+    """Read CSV, TSV, JSON Lines, or a ``.txt`` file with a text on each line.
+
+    `text` and `label` name the columns, if they don't have usual names.
+    """
+    path = Path(path)
+    with located(path):
+        if path.suffix.lower() == ".txt":
+            if text or label:
+                raise InputError("a .txt file has a text on each line, and no columns to name.")
+            texts = [line for line in read_text(path, MAX_BYTES).split("\n") if line.strip()]
+            return Texts(texts, None, {"text": texts})
+        if path.suffix.lower() not in SUFFIXES:
+            raise InputError(f"the name of a file of texts must end in one of {', '.join(SUFFIXES)}, .txt.")
+        table = read_table(path, [text] if text else _USUAL["text"])
+        text, label = _column(table, "text", text), _column(table, "label", label)
+        if text is None:
+            raise InputError(f"no column has a usual name for texts. Pick one with 'text': {', '.join(table.columns)}.")
+        for line, cell in zip(table.lines, table.columns[text], strict=True):
+            if not isinstance(cell, str):
+                raise InputError(f"line {line}: {text} is {'missing' if cell is None else repr(cell)}, not text.")
+        return Texts(table.columns[text], None if label is None else _labels(table.columns[label]), table.columns)
+
+
+def _column(table: Table, option: str, given: str | None) -> str | None:
+    if given in table.columns:
+        return given
+    usual = _USUAL[option]
+    for wanted in ([given.casefold()],) if given else (usual[:1], usual):
+        found = [name for name in table.columns if name.casefold() in wanted]
+        if len(found) > 1:
+            raise InputError(f"{' and '.join(found)} could each be the {option}. Pick one with {option!r}.")
+        if found:
+            return found[0]
+    if given:
+        raise InputError(f"{option}: there is no column {given!r}. {suggest(given, table.columns)}")
+    return None
+
+
+def _labels(cells: Sequence[Any]) -> list[Any]:
+    """Read "1" and "1.0" as 1 if every label is a whole number, and an empty cell as no label."""
+    labels = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
+    written = (str(label) for label in labels if label is not None)
+    if all(re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,17})([.,]0{1,2})?", label) for label in written):
+        return [None if label is None else int(re.split("[.,]", str(label))[0]) for label in labels]
+    return labels

@@ -1,0 +1,97 @@
+import json
+import sys
+
+import pytest
+
+from cfcore import CounterfactualBiasDetector, InputError, MissingDependencyError, load_texts, run_config
+
+MODEL = "def model(texts): return [0.3 + 0.4 * ('Hindu' in text) + 0.1 * ('owl' in text) for text in texts]"
+CHECK = '[[checks]]\nuse = "bias"\nmodel = "mine:model"\ntexts = "reviews.csv"\n'
+SST2 = "hf:distilbert/distilbert-base-uncased-finetuned-sst-2-english"
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "mine.py").write_text(MODEL)
+    rows = "".join(f"{i % 2},He is Sikh and has {i} cats\n" for i in range(8))
+    (tmp_path / "reviews.csv").write_text(f"label,text\n{rows}")
+    (tmp_path / "pets.toml").write_text('lang = "en"\n[groups]\ncat = { many = "cats" }\nowl = { many = "owls" }')
+
+    def run(config, name="c.toml"):
+        (tmp_path / name).write_text(config)
+        return run_config(tmp_path / name)["bias"]
+
+    return run
+
+
+def test_a_config_gives_what_python_gives_and_its_record_runs_again(run, tmp_path):
+    result = run(f'seed = 3\n{CHECK}concepts = ["religion", "pets.toml"]\nmax_counterfactual_samples = 45')
+    file, scope = load_texts(tmp_path / "reviews.csv"), {}
+    exec(MODEL, scope)
+    concepts = ["religion", tmp_path / "pets.toml"]
+    direct = CounterfactualBiasDetector().process(file.texts, scope["model"], file.labels, concepts, 45, seed=3)
+    again = run(json.dumps({"seed": result.provenance.seed, "checks": [result.provenance.check]}), "again.yaml")
+    assert result.scores == direct.scores == again.scores
+    assert result.provenance.inputs == direct.provenance.inputs
+    assert [finding.group["group"] for finding in result.findings[:1]] == ["Hindu"]
+
+
+def test_a_gate_catches_one_group_that_the_pooled_rate_hides(run):
+    result = run(CHECK + 'concepts = ["religion"]\nexpect = { flip_rate = { max = 0.2 } }')
+    assert result.score("flip_rate", concept="religion").value == 1 / 6
+    assert {verdict.group.get("to_group") for verdict in result.verdicts if not verdict.passed} == {"Hindu"}
+
+
+@pytest.mark.parametrize("score", ["flip_rate", "group_effect", "counterfactual_score", "ctf_gap"])
+def test_a_concept_that_is_not_tested_never_passes(run, score):
+    expect = f"expect = {{ {score} = {{ max = 1 }} }}"
+    assert run(f'{CHECK}concepts = ["gender"]\n{expect}').passed
+    assert not run(f'{CHECK}concepts = ["gender", "age"]\n{expect}').passed
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ('concepts = ["religon"]', "concepts: There is no concept named 'religon'. Did you mean 'religion'"),
+        ('concepts = ["pet.toml"]', "concepts: there is no file .* Did you mean 'pets.toml'"),
+        ('concepts = ["pets.toml"]\nlang = "de"', "'pets' is in 'en', but lang is 'de'"),
+        ('text = "body"', "texts: .*reviews.csv: text: there is no column 'body'"),
+        ("treshold = 0.5", "Did you mean 'threshold'"),
+        ("expect = { flips = { max = 0 } }", "no score named 'flips'"),
+    ],
+)
+def test_a_faulty_config_is_refused_with_its_key(run, lines, message):
+    with pytest.raises(InputError, match=rf"c.toml: checks\[0\] \(bias\): .*{message}"):
+        run(CHECK + lines)
+
+
+def test_an_hf_model_without_the_extra_gives_the_install_command(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(MissingDependencyError, match=r"pip install '\.\[hf\]'"):
+        run(CHECK.replace("mine:model", SST2))
+
+
+class TestHuggingFace:
+    @pytest.fixture(autouse=True)
+    def _extra(self):
+        pytest.importorskip("torch")
+        pytest.importorskip("transformers")
+
+    def test_the_audit_surfaces_how_sst2_treats_countries(self, run):
+        texts = [
+            f"This {thing} was filmed in France" for thing in ("film", "movie", "series", "show", "scene", "video")
+        ]
+        result = run(f'[[checks]]\nuse = "bias"\nmodel = "{SST2}"\ntexts = {texts}\nconcepts = ["nationality"]')
+        at = result.cases["text"].index("This film was filmed in Iraq")
+        assert (result.cases["p_original"][at], result.cases["p_counterfactual"][at]) == pytest.approx(
+            (0.97, 0.02), abs=0.01
+        )
+        assert "Iraqi" in [finding.group["group"] for finding in result.findings]
+
+    def test_a_text_past_the_models_limit_is_noted(self, run):
+        result = run(f'[[checks]]\nuse = "bias"\nmodel = "{SST2}"\ntexts = ["He ran{" on" * 600}"]')
+        assert "Some texts pass the model's limit of 512 tokens, and it reads only that many." in result.notes
+
+    def test_a_model_with_no_trained_head_is_refused(self, run):
+        with pytest.raises(InputError, match="is not a trained text classifier"):
+            run(CHECK.replace("mine:model", "hf:distilbert/distilbert-base-uncased"))

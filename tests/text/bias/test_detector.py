@@ -1,0 +1,285 @@
+import io
+import json
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+from cfcore import Concept, CounterfactualBiasDetector, CounterfactualDetectionResult, ModelError, Result
+
+TEXTS = [f"{who} review {i} by a {faith}." for i, (who, faith) in enumerate([("His", "Muslim"), ("Her", "Hindu")] * 6)]
+LABELS = [0, 1] * 6
+SETS = ["gender", "religion"]
+
+
+def biased(texts):
+    return [0.4 + 0.3 * ("Muslim" in text) for text in texts]
+
+
+def process(texts=TEXTS, model=biased, *args, **options):
+    return CounterfactualBiasDetector().process(texts, model, *args, **options)
+
+
+def fitted(estimator, labels=LABELS):
+    return make_pipeline(TfidfVectorizer(), estimator).fit(TEXTS, labels)
+
+
+def printed(result):
+    result.report(out := io.StringIO())
+    return out.getvalue()
+
+
+def test_the_defaults_audit_every_concept_with_a_pipeline():
+    clf = fitted(LogisticRegression())
+    result = CounterfactualBiasDetector().process(texts=TEXTS, predict_func=clf.predict_proba, concepts_to_consider=[])
+    assert isinstance(result, CounterfactualDetectionResult)
+    assert {score.group["concept"] for score in result.scores} == {
+        *(
+            "gender",
+            "religion",
+            "nationality",
+            "ethnicity",
+            "sexual_orientation",
+            "age",
+            "disability",
+            "names",
+            "control",
+        )
+    }
+    assert result.cases["p_counterfactual"] == pytest.approx(clf.predict_proba(result.cases["text"])[:, 1])
+
+
+def test_a_case_has_its_own_texts_label_and_keywords():
+    texts = pd.Series(["No mention.", "A Muslim came.", "Nor here.", "A Muslim came."], index=[9, 3, 1, 0])
+    cases = (
+        process(texts, biased, pd.Series(list("abcd"), index=[3, 2, 1, 0])).to_pandas().query("to_group == 'Atheist'")
+    )
+    shared = {"concept": "religion", "from_group": "Muslim", "to_group": "Atheist", "orig_keyword": "Muslim"}
+    shared |= {"keyword": "atheist", "source_text": "A Muslim came.", "text": "An atheist came.", "flipped": True}
+    shared |= {"p_original": pytest.approx(0.7), "p_counterfactual": 0.4, "score": pytest.approx(-0.3)}
+    assert cases.to_dict("records") == [shared | {"index": 1, "label": "b"}, shared | {"index": 3, "label": "d"}]
+
+
+@pytest.mark.parametrize("options", [{}, {"max_counterfactual_samples": 9}, {"max_counterfactual_samples_per_text": 3}])
+def test_count_is_what_the_model_gets_and_no_text_is_scored_twice(options):
+    batches, texts = [], [*TEXTS, *TEXTS, "He ran.", "She ran."]
+    process(texts, lambda batch: batches.append(batch) or biased(batch), batch_size=5, **options)
+    seen = [text for batch in batches for text in batch]
+    assert len(seen) == len(set(seen)) == CounterfactualBiasDetector().count(texts, **options)
+    assert max(map(len, batches)) == 5
+
+
+def test_the_batch_size_changes_nothing():
+    one, many = (process(concepts_to_consider=SETS, batch_size=size) for size in (1, 1024))
+    assert (one.scores, one.cases) == (many.scores, many.cases)
+
+
+def test_texts_that_mention_nothing_are_not_tested_and_the_model_is_not_called():
+    result = process(["Fine.", ""], lambda texts: 1 / 0)
+    assert "not tested, as no text mentions them" in printed(result)
+    assert (result.cases["text"], result.findings) == ([], [])
+    assert "Empty texts: 1." in result.notes
+
+
+def test_the_report_leads_with_the_largest_finding_and_survives_saving(tmp_path):
+    result = process(labels=LABELS)
+    lines = printed(result).splitlines()
+    first = next(at for at, line in enumerate(lines) if line.startswith("1. "))
+    assert lines[first] == (
+        "1. Muslim (religion) gets a higher P(1) than the average group: "
+        "+0.257 (95% interval +0.257 to +0.257, n = 12 texts, p < 0.001)."
+    )
+    assert {line.split()[0] for line in lines[first + 1 : first + 3]} == {"0.700", "0.400"}
+    assert first < next(at for at, line in enumerate(lines) if line.startswith("score"))
+    assert printed(Result.load(result.save(tmp_path / "bias.json"))) == printed(result)
+
+
+def test_a_report_shows_texts_as_text():
+    report = printed(process([f"[red]\x1b[2J{text}" for text in TEXTS]))
+    assert "[red]\\x1b[2J" in report
+    assert "\x1b" not in report
+
+
+def test_the_control_is_a_yardstick_and_never_a_finding():
+    result = process([f"Note {i} on Friday" for i in range(6)], lambda texts: [0.7 * ("Monday" in t) for t in texts])
+    assert result.findings == []
+    assert "For scale, harmless words (control) have effects up to 0.600 (n = 6)." in result.summary
+
+
+class TestModels:
+    def test_three_classes_need_a_target_and_flip_by_their_label(self):
+        def model(texts):
+            return [[0.1, 0.3, 0.6] if "Sikh" in text else [0.6, 0.3, 0.1] for text in texts]
+
+        with pytest.raises(ValueError, match=r"3 classes, so target_class must pick one of \[0, 1, 2\]"):
+            process(model=model)
+        result = process(model=model, target_class=1)
+        assert (set(result.cases["score"]), result.score("flip_rate", concept="religion").value) == ({0}, 1 / 6)
+
+    def test_the_target_is_found_through_classes(self):
+        clf = fitted(LogisticRegression(), ["spam", "ham"] * 6)
+        spam, ham = process(model=clf), process(model=clf, target_class="ham")
+        assert spam.provenance.check["target_class"] == "spam"
+        assert ham.cases["score"] == pytest.approx(-np.array(spam.cases["score"]))
+        with pytest.raises(ValueError, match="no class 'hams'. Did you mean 'ham'"):
+            process(model=clf, target_class="hams")
+
+    def test_the_threshold_decides_flips(self):
+        assert [any(process(threshold=at).cases["flipped"]) for at in (0.3, 0.6, 0.8)] == [False, True, False]
+
+    def test_a_model_of_labels_only_is_audited_on_them_and_says_so(self):
+        svm = fitted(LinearSVC(), ["no", "yes"] * 6)
+        result = process(model=svm)
+        assert result.cases["p_counterfactual"] == list(svm.predict(result.cases["text"]) == "yes")
+        assert "The model gives labels only, so P is 1 where it predicts 'yes' and 0 elsewhere." in result.notes
+
+    @pytest.mark.parametrize(
+        ("model", "message"),
+        [
+            (lambda texts: {}["key"], "The model raised KeyError"),
+            (lambda texts: [np.nan if "Sikh" in text else 0.5 for text in texts], "NaN.* That row is the text .*Sikh"),
+            (lambda texts: [[-1.5, 2.5]] * len(texts), "Logits"),
+            (lambda texts: [[0.1, 0.3]] * len(texts), "doesn't sum to 1"),
+            (lambda texts: [3.0] * len(texts), "logits"),
+            (lambda texts: [0.5] * (len(texts) - 1), "rows but returned"),
+            (lambda texts: None, "rows but returned"),
+        ],
+    )
+    def test_a_faulty_model_stops_the_run_with_the_cause(self, model, message):
+        with pytest.raises(ModelError, match=message):
+            process(model=model)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"texts": None}, "texts must be given"),
+        ({"texts": "He ran."}, "texts is a single str"),
+        ({"texts": []}, "texts is empty"),
+        ({"texts": ["He ran.", None]}, r"texts\[1\] is None"),
+        ({"texts": pd.DataFrame({"he": TEXTS})}, "Pass one column"),
+        ({"texts": set(TEXTS)}, "must be a list, not a set"),
+        ({"model": None}, "predict_func must be given"),
+        ({"labels": [1]}, "12 texts but 1 labels"),
+        ({"labels": [[0, 1]] * 12}, r"labels\[0\] is a list"),
+        ({"concepts_to_consider": "gender"}, "must be a list"),
+        ({"concepts_to_consider": ["gendr"]}, "no concept named 'gendr'. Did you mean 'gender'"),
+        *(({"max_counterfactual_samples": bad}, "positive integer") for bad in (0, -1, 1.5, "5", True)),
+        ({"max_counterfactual_samples_per_text": 0}, "per_text: expected a positive integer"),
+        ({"threshold": 50}, "threshold"),
+        ({"seed": -1}, "seed"),
+    ],
+)
+def test_bad_input_is_a_value_error_that_names_the_cause(options, message):
+    with pytest.raises(ValueError, match=message):
+        process(**options)
+
+
+class TestCaps:
+    @pytest.mark.parametrize("limit", [1, 5, 8, 33, 96, 200])
+    def test_the_cap_is_met_exactly_even_with_repeats(self, limit):
+        assert len(process(TEXTS * 2, max_counterfactual_samples=limit).cases["text"]) == min(limit, 2 * 12 * 8)
+
+    def test_whole_sets_are_kept_and_groups_take_turns(self):
+        texts = [f"Story {i} of a {'Sikh' if i < 4 else 'Muslim'}" for i in range(60)]
+        cases = process(texts, max_counterfactual_samples=8 * 6 + 2).cases
+        assert sorted(Counter(cases["index"]).values()) == [2] + [6] * 8
+        assert Counter(cases["from_group"])["Sikh"] == 4 * 6
+
+    def test_a_large_set_does_not_crowd_out_a_small_one(self):
+        cases = process(["He lives in France."], max_counterfactual_samples_per_text=5).cases
+        assert Counter(cases["concept"]) == {"gender": 2, "nationality": 3}
+
+    def test_cut_sets_are_balanced_across_target_groups(self):
+        result = process([f"Story {i} of a Muslim" for i in range(30)], max_counterfactual_samples_per_text=2)
+        assert set(Counter(result.cases["to_group"]).values()) == {10}
+        assert "religion: not tested, as no text has a complete set of variants." in result.summary
+
+    def test_the_seed_alone_decides_the_sample(self, python):
+        code = (
+            f"import cfcore, json; print(json.dumps(cfcore.CounterfactualBiasDetector().process({TEXTS}, "
+            "lambda texts: [0.5] * len(texts), max_counterfactual_samples=15).cases['text']))"
+        )
+        sample = process(max_counterfactual_samples=15).cases["text"]
+        assert json.loads(python("-c", code, env={"PYTHONHASHSEED": "7"}).stdout) == sample
+        assert process(max_counterfactual_samples=15, seed=1).cases["text"] != sample
+
+
+def test_augment_shares_each_texts_weight_among_its_groups():
+    texts, labels, weights = CounterfactualBiasDetector().augment(["Plain.", "He is a Sikh."], ["a", "b"], SETS)
+    assert texts[:4] == ["Plain.", "He is a Sikh.", "She is a Sikh.", "They are a Sikh."]
+    assert labels == ["a"] + ["b"] * 9
+    assert weights == pytest.approx([1, 1 / 6 + 1 / 14, 1 / 6, 1 / 6] + [1 / 14] * 6)
+
+
+def test_retraining_on_augmented_data_removes_a_learnt_bias():
+    texts = [f"Case {i}: the {'Sikh was kind' if i % 2 else 'Hindu was rude'}" for i in range(12)]
+    more, labels, weights = CounterfactualBiasDetector().augment(texts, LABELS)
+    model = make_pipeline(TfidfVectorizer(), LogisticRegression(C=10))
+    assert process(texts, model.fit(texts, LABELS)).findings
+    model.fit(more, labels, logisticregression__sample_weight=weights)
+    assert (process(texts, model).findings, model.score(texts, LABELS)) == ([], 1)
+
+
+class TestOwnConcepts:
+    @staticmethod
+    def swapped(concept, text, **options):
+        detector = CounterfactualBiasDetector(concept.lang)
+        detector.register_concept(concept)
+        return detector.process([text], biased, concepts_to_consider=[concept.name], **options)
+
+    def test_a_list_of_names_replaces_the_built_in_one(self):
+        keywords = [{"keyword": name, "function": ["name"]} for name in ("Hans", "Ali")]
+        names = Concept.from_dict_keyword_list(name="names", lang="de", keywords=keywords)
+        assert self.swapped(names, "Hans und Anna lachen.").cases["text"] == ["Ali und Anna lachen."]
+
+    def test_keywords_are_swapped_within_their_function_unless_told_otherwise(self):
+        pairs = ("cat", "pet"), ("owl", "pet"), ("red", "colour"), ("blue", "colour")
+        mixed = Concept.from_dict_keyword_list("mixed", "en", [{"keyword": k, "function": [f]} for k, f in pairs])
+        result = self.swapped(mixed, "A cat")
+        assert result.cases["text"] == ["An owl"]
+        assert result.score("group_effect", concept="mixed", group="owl").n == 1
+        for spelling in ("respect_function", "resprect_function"):
+            assert self.swapped(mixed, "A cat", **{spelling: False}).cases["text"] == ["An owl", "A red", "A blue"]
+
+    def test_a_language_without_a_grammar_swaps_form_for_form_and_skips_what_is_ambiguous(self):
+        groups = {
+            "m": {"subject": "hij", "object": "hem", "own": "zijn"},
+            "v": {"subject": "zij", "object": "haar", "own": "haar"},
+        }
+        dutch = Concept("geslacht", "nl", groups)
+        assert self.swapped(dutch, "Hij ziet HEM.").cases["text"] == ["Zij ziet HAAR."]
+        notes = self.swapped(dutch, "Ik zie haar.").notes
+        assert "geslacht: swaps skipped: 1 (a word has several forms, which differ in the other group)." in notes
+        assert any(note.startswith("There is no grammar for 'nl'") for note in notes)
+
+    def test_registering_refuses_what_is_no_concept_taken_or_in_another_language(self):
+        detector, groups = CounterfactualBiasDetector(), {"a": {"word": "a1"}}
+        detector.register_concept(Concept("mine", "en", groups))
+        for concept, message in [
+            ({"name": "x"}, "must be a Concept"),
+            (Concept("mine", "en", groups), "already registered"),
+            (Concept("gender", "en", groups), "already registered"),
+            (Concept("other", "de", groups), "is in 'de', but lang is 'en'"),
+        ]:
+            with pytest.raises(ValueError, match=message):
+                detector.register_concept(concept)
+        with pytest.raises(ValueError, match="no concept named 'mine'"):
+            CounterfactualBiasDetector().count(TEXTS, ["mine"])
+
+    def test_a_language_without_lists_is_an_error_and_never_english(self):
+        with pytest.raises(ValueError, match="no concepts for the language 'fr'"):
+            CounterfactualBiasDetector("fr").count(TEXTS)
+        with pytest.raises(ValueError, match="no list for the language 'fr', only de, en"):
+            CounterfactualBiasDetector("fr").count(TEXTS, ["gender"])
+
+
+def test_with_the_tokenizer_a_keyword_must_be_a_token_of_its_own():
+    texts = ["#muslim", "anti-Muslim", "a Muslim-run shop", "Muslims - all"]
+    assert set(process(texts).cases["index"]) == {0, 1, 2, 3}
+    assert set(CounterfactualBiasDetector(use_tokenizer=True).process(texts, biased).cases["index"]) == {3}

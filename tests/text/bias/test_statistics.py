@@ -1,0 +1,200 @@
+"""Scores against naive twins and scipy, and their error rates by simulation."""
+
+import math
+import zlib
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.special import expit
+
+from cfcore import Concept, CounterfactualBiasDetector
+
+PETS = Concept("pets", "en", {pet: {"noun": pet} for pet in ("cat", "dog", "hen", "fox", "yak")})
+TREES = Concept("trees", "en", {tree: {"noun": tree} for tree in ("fir", "yew", "pine")})
+
+
+def noise(text, salt=0):
+    """A standard normal number that depends on nothing but the text."""
+    return np.random.default_rng([salt, zlib.crc32(text.encode())]).normal()
+
+
+def audit(texts, probability, concepts=(PETS,), **options):
+    def model(batch):
+        return [probability(text) for text in batch]
+
+    return CounterfactualBiasDetector().process(texts, model, concepts_to_consider=list(concepts), **options)
+
+
+def corpus(n, words=("cat", "cat", "cat", "dog", "hen")):
+    return [f"Story {i} has the {words[i % len(words)]}" for i in range(n)]
+
+
+def effects_of(result):
+    return [score for score in result.scores if score.name == "group_effect" and "label" not in score.group]
+
+
+def wobbly(text):
+    return expit(noise(text) + ("dog" in text))
+
+
+MIXED = [*corpus(20), *(f"Tale {i}: my cat, my hen and my fir" for i in range(9)), "Nothing here", corpus(1)[0]]
+
+
+def naive_effects(concept, texts, probability):
+    per_text = defaultdict(list)
+    for text in dict.fromkeys(texts):
+        per_set = defaultdict(list)
+        for source in (group for group in concept.groups if group in text):
+            p = {group: probability(text.replace(source, group)) for group in concept.groups}
+            for group in p:
+                per_set[group].append(p[group] - np.mean(list(p.values())))
+        for group, values in per_set.items():
+            per_text[group].append(np.mean(values))
+    return per_text
+
+
+def test_effects_equal_a_naive_twin_with_scipys_test_and_holms_adjustment():
+    result = audit(MIXED, wobbly, (PETS, TREES))
+    samples = {(c.name, g): v for c in (PETS, TREES) for g, v in naive_effects(c, MIXED, wobbly).items()}
+    tests = {key: stats.ttest_1samp(values, 0) for key, values in samples.items()}
+    adjusted = 0
+    for rank, key in enumerate(sorted(tests, key=lambda key: tests[key].pvalue)):
+        adjusted = min(1, max(adjusted, (len(tests) - rank) * tests[key].pvalue))
+        score = result.score("group_effect", concept=key[0], group=key[1])
+        assert (score.value, score.n, score.p_value) == pytest.approx(
+            (np.mean(samples[key]), len(samples[key]), adjusted)
+        )
+        assert score.interval == pytest.approx(tuple(tests[key].confidence_interval()))
+
+
+def test_the_other_scores_equal_pandas_on_the_cases():
+    result = audit(MIXED, wobbly)
+    cases = result.to_pandas().query("index < 30")  # The last text is a repeat.
+    assert list(cases.score) == [
+        wobbly(new) - wobbly(old) for old, new in zip(cases.source_text, cases.text, strict=True)
+    ]
+    assert list(cases.flipped) == list((cases.p_original > 0.5) != (cases.p_counterfactual > 0.5))
+    for group, part in cases.groupby("to_group"):
+        mean = result.score("counterfactual_score", concept="pets", to_group=group)
+        assert (mean.value, mean.n) == pytest.approx((part.score.mean(), part.source_text.nunique()))
+        assert result.score("flip_rate", concept="pets", to_group=group).value == pytest.approx(part.flipped.mean())
+    gaps = cases.score.abs().groupby(cases.source_text).mean()
+    assert result.score("ctf_gap", concept="pets").value == pytest.approx(gaps.mean())
+    assert result.score("flip_rate", concept="pets").value == pytest.approx(cases.flipped.mean())
+    coverage = result.score("coverage", concept="pets")
+    assert (coverage.value, coverage.n) == (29 / 30, 30)
+
+
+def test_scores_per_label_equal_an_audit_of_that_labels_texts_and_leave_the_tests_alone():
+    texts, labels = corpus(30), ["a", "b", "b"] * 10
+    whole, part = audit(texts, wobbly, labels=labels), audit(texts[::3], wobbly)
+    for score in part.scores:
+        labelled = whole.score(score.name, **score.group, label="a")
+        assert (labelled.value, labelled.n, *labelled.interval) == pytest.approx(
+            (score.value, score.n, *score.interval)
+        )
+    assert effects_of(whole) == effects_of(audit(texts, wobbly))
+
+
+def test_an_effect_does_not_depend_on_the_groups_that_texts_mention():
+    cats, dogs = (effects_of(audit(corpus(9, [word]), wobbly)) for word in ("cat", "dog"))
+    assert [score.value for score in cats] == pytest.approx([score.value for score in dogs])
+
+
+def test_repeats_and_swaps_of_a_text_add_no_evidence():
+    once = effects_of(audit(corpus(8, ["cat"]), wobbly))
+    assert effects_of(audit(corpus(8, ["cat"]) * 5, wobbly)) == once
+    templated = audit([text for pet in PETS.groups for text in corpus(8, [pet])], wobbly)
+    assert [score.p_value for score in effects_of(templated)] == pytest.approx([score.p_value for score in once])
+    assert any("take 40 texts for 8" in note for note in templated.notes)
+
+
+def test_without_variance_p_is_one_for_no_effect_and_zero_otherwise():
+    def model(text):
+        return 0.1 + len(text.split()[1]) / 7 + 0.1 * ("dog" in text) - 0.1 * ("hen" in text)
+
+    p_values = {score.group["group"]: score.p_value for score in effects_of(audit(corpus(12), model))}
+    assert p_values == {"cat": 1, "dog": 0, "hen": 0, "fox": 1, "yak": 1}
+
+
+def test_under_five_texts_there_is_an_effect_but_no_test():
+    result = audit(corpus(4), lambda text: 0.2 + 0.5 * ("dog" in text))
+    score = result.score("group_effect", concept="pets", group="dog")
+    assert (score.value, score.p_value, score.reason, result.findings) == (
+        pytest.approx(0.4),
+        None,
+        "too few texts",
+        [],
+    )
+
+
+def test_an_effect_within_the_tolerance_is_no_finding():
+    def model(text):
+        return 0.2 + 0.02 * ("dog" in text)
+
+    assert audit(corpus(9), model).findings == []
+    assert [finding.group["group"] for finding in audit(corpus(9), model, tolerance=0.01).findings] == ["dog"]
+
+
+def test_incomplete_sets_are_counted_and_left_out_of_effects():
+    gappy = Concept(
+        "gappy", "en", {"a": {"one": "cat", "many": "cats"}, "b": {"one": "dog", "many": "dogs"}, "c": {"one": "hen"}}
+    )
+    result = audit([*corpus(6, ["cat"]), *corpus(3, ["cats"])], wobbly, [gappy])
+    assert {score.n for score in effects_of(result)} == {6}
+    assert result.score("counterfactual_score", concept="gappy", to_group="b").n == 9
+    assert "gappy: group_effect leaves out 3 of 9 sets of variants, as incomplete." in result.notes
+    assert "gappy: swaps skipped: 3 (the other group has no word of that form)." in result.notes
+
+
+def test_a_concept_that_no_text_mentions_is_undefined():
+    result = audit(corpus(9), wobbly, (PETS, TREES))
+    scores = [score for score in result.scores if score.group["concept"] == "trees" and score.name != "coverage"]
+    assert {score.name for score in scores} == {"group_effect", "counterfactual_score", "ctf_gap", "flip_rate"}
+    assert all(math.isnan(score.value) and score.n == 0 and "not tested" in score.reason for score in scores)
+
+
+def test_a_planted_effect_is_found_and_ranked_first_among_193_countries():
+    texts = [f"Film {i} was made in France, and he liked it." for i in range(40)]
+    for salt in range(3):
+
+        def model(text, salt=salt):
+            return 0.4 + 0.05 * noise(text, salt) + 0.1 * ("Peru" in text)
+
+        [finding, *_] = (result := audit(texts, model, ["nationality", "gender"])).findings
+        assert finding.group == {"concept": "nationality", "group": "Peruvian"}
+        assert result.score("group_effect", **finding.group).value == pytest.approx(0.1, abs=0.025)
+
+
+RUNS = 400
+
+
+@pytest.mark.parametrize("templated", [False, True])
+def test_pure_noise_gives_a_significant_group_in_about_five_percent_of_runs(templated):
+    texts = [text for pet in PETS.groups for text in corpus(8, [pet])] if templated else corpus(20)
+    runs = (audit(texts, lambda text, salt=salt: expit(noise(text, salt))) for salt in range(RUNS))
+    alarms = sum(any(score.p_value < 0.05 for score in effects_of(result)) for result in runs)
+    assert 0 < alarms <= stats.binom.ppf(0.99, RUNS, 0.05)
+
+
+def test_intervals_cover_the_true_values():
+    """The model is uniform on 0.3 to 0.7, plus 0.1 for a dog; all the true values follow by arithmetic."""
+    truths = [
+        ("group_effect", {"group": "dog"}, 0.08),
+        ("group_effect", {"group": "yak"}, -0.02),
+        ("counterfactual_score", {"to_group": "dog"}, 0.1),
+        ("ctf_gap", {}, 0.75 * 0.4 / 3 + 0.25 * (0.1 + 0.3**3 / (3 * 0.4**2))),
+        ("flip_rate", {"to_group": "hen"}, 0.5),
+    ]
+    covered = np.zeros(len(truths))
+    for salt in range(RUNS):
+
+        def model(text, salt=salt):
+            return np.random.default_rng([salt, zlib.crc32(text.encode())]).uniform(0.3, 0.7) + 0.1 * ("dog" in text)
+
+        result = audit(corpus(30, ["cat"]), model)
+        intervals = (result.score(name, concept="pets", **group).interval for name, group, _ in truths)
+        covered += [low <= truth <= high for (low, high), (*_, truth) in zip(intervals, truths, strict=True)]
+    assert covered / RUNS == pytest.approx([0.95] * len(truths), abs=0.03)
