@@ -7,7 +7,7 @@ from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import Edit, Grammar, Mention, OtherSense, Unsure, in_case_of
 from cfcore_text.swaps.languages.german import adjectives, countries, nouns, pronouns, senses, tokens
 from cfcore_text.swaps.languages.german.declension import ENDINGS, Case
-from cfcore_text.swaps.languages.german.dictionary import entry
+from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
 from cfcore_text.swaps.lexicon import Match, role
 
 
@@ -23,18 +23,17 @@ class PlainMention(Mention):
 
 class German(Grammar):
     def spellings(self, keyword: Keyword) -> Iterable[str]:
-        noun = entry(keyword)
-        if noun.gender is None and role(keyword.form) == "adjective":
+        if is_plain(keyword) and role(keyword.form) == "adjective":
             return adjectives.spellings(keyword.text)
         if role(keyword.form) == "determiner" and pronouns.gender_of(keyword.text.lower()):
             return [keyword.text + ending for ending in ("", *ENDINGS)]
-        return noun.spellings()
+        return entry(keyword).spellings()
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
         gender = pronouns.gender_of(match.passage[match.first])
         if gender and match.first == match.last and match.forms_with(*pronouns.ROLES):
             return pronouns.read_pronoun(match, earlier, gender)
-        if match.forms_with("adjective") and adjectives.is_adjective(match):
+        if adjectives.is_adjective(match):
             return adjectives.read_adjective(match)
         if match.forms_with("country") and countries.is_country(match):
             return countries.read_country(match)

@@ -3,16 +3,15 @@
 from dataclasses import dataclass
 
 from cfcore.concepts.table import Keyword, fold
-from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure, capitalise
-from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.grammar import IN_A_NAME, Edit, Mention, OtherSense, Unsure, capitalise
+from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS
+from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
 from cfcore_text.swaps.languages.german.phrases import lead_of
-from cfcore_text.swaps.languages.german.senses import NAME
 from cfcore_text.swaps.languages.german.tokens import WORDS
-from cfcore_text.swaps.lexicon import Match, role
+from cfcore_text.swaps.lexicon import Match, Reading, role
 
 NO_PERSON = "it describes no person"
-_LANGUAGE = "a language"
 _PERSON_ENDINGS = tuple(WORDS["person_endings"])
 _SUBJECTS = frozenset({"ich", "du", "er", "sie", "es", "wir", "man"})
 _UNITS = frozenset({"jahr", "jahre", "jahren", "monat", "monate", "woche", "wochen", "tag", "tage", "wie", "so"})
@@ -34,7 +33,7 @@ class AdjectiveMention(Mention):
     ending: str
 
     def rewrite(self, target: Keyword) -> list[Edit]:
-        text, written = declined(target.text, self.ending), self.match.written
+        text, written = declined(entry(target).forms("nom")[0], self.ending), self.match.written
         if written.isupper():
             text = text.upper()
         elif written[0].isupper():
@@ -42,27 +41,30 @@ class AdjectiveMention(Mention):
         return [Edit(*self.match.span, text)]
 
 
+def _readings(match: Match) -> list[Reading]:
+    return [each for each in match.readings if role(each.keyword.form) == "adjective" and is_plain(each.keyword)]
+
+
 def is_adjective(match: Match) -> bool:
     """Tell "deutsche" from "Deutsche", where a match could be either."""
-    passage = match.passage
-    if match.forms == match.forms_with("adjective"):
-        return True
+    passage, readings = match.passage, _readings(match)
+    if len(readings) in (0, len(match.readings)):
+        return bool(readings)
     if tokens.capitals_tell(passage, match.first) and not passage.has_capital(match.first):
         return True
-    noun = tokens.noun_after(passage, match.last, sure=True)
-    return noun is not None and passage[match.last + 1] not in (",", "und", "oder")
+    return tokens.noun_after(passage, match.last, sure=True) is not None
 
 
 def read_adjective(match: Match) -> AdjectiveMention:
     passage = match.passage
-    keyword, spelling = next(each for each in match.readings if role(each.keyword.form) == "adjective")
+    keyword, spelling = _readings(match)[0]
     ending = next(ending for ending in ("", *ENDINGS) if declined(keyword.text, ending) == spelling)
     last = tokens.word_end(passage, match.last)
     noun = tokens.noun_after(passage, last) if ending or last > match.last else None
     if _names_language(match, ending, noun):
-        raise OtherSense(_LANGUAGE)
+        raise OtherSense(senses.LANGUAGE)
     if passage.has_capital(match.first) and tokens.capitals_tell(passage, match.first):
-        raise OtherSense(NAME)
+        raise OtherSense(IN_A_NAME)
     if fold(keyword.text) in match.lexicon.of_people:
         _check_person(match, ending, noun)
     return AdjectiveMention(match, match.forms_with("adjective"), ending)

@@ -10,6 +10,8 @@ from cfcore_text.swaps.languages.german.phrases import Lead, lead_of
 from cfcore_text.swaps.languages.german.tokens import COPULAS, WORDS
 from cfcore_text.swaps.passage import Passage
 
+_JOINTS = ("und", "oder", "sowie", ",")
+
 
 @dataclass(frozen=True)
 class Position:
@@ -33,6 +35,15 @@ class Position:
         return any(self.passage[at] in words for at in self.clause if not self.start <= at <= self.last)
 
     @property
+    def is_linked(self) -> bool:
+        """Whether its verb is "sein", "werden" or the like, and not as an auxiliary."""
+        passage = self.passage
+        last = self.clause[-1] - (passage[self.clause[-1]] in COPULAS)
+        word = passage[last]
+        other = word in COPULAS or word in tokens.FUNCTION_WORDS or tokens.is_noun(passage, last)
+        return self.has(COPULAS) and (other or not word.endswith(("en", "t")))
+
+    @property
     def is_first(self) -> bool:
         """Whether nothing but conjunctions comes before it."""
         before = (self.passage[at] for at in range(self.clause.start, self.start))
@@ -43,9 +54,17 @@ class Position:
         """Whether it follows the verb, and nothing before the verb could be the subject: "Dann kam sie"."""
         if not tokens.is_verb(self.passage, self.start - 1):
             return False
-        if self.passage[self.clause.start - 1] in WORDS["coordinators"] and self.start - 1 == self.clause.start:
+        if self.start - 1 == self.clause.start and self._shares_subject:
             return False
         return not any(self._may_be_subject(at) for at in range(self.clause.start, self.start - 1))
+
+    @property
+    def _shares_subject(self) -> bool:
+        """Whether a clause that opens with its verb may go on from a main clause: "Er kam, sah sie und ging"."""
+        passage, joint = self.passage, self.clause.start - 1
+        if passage[joint] != "," or passage[joint + 1] in WORDS["speech_verbs"]:
+            return passage[joint] in WORDS["coordinators"]
+        return passage[tokens.clause_of(passage, joint - 1).start] not in WORDS["subordinators"]
 
     @cached_property
     def is_alone(self) -> bool:
@@ -66,10 +85,8 @@ class Position:
     @property
     def has_other_subject(self) -> bool:
         passage = self.passage
-        masculine = any(
-            passage[at] == "der" and tokens.noun_after(passage, at) and at == self.clause.start != self.start
-            for at in self.clause[:1]
-        )
+        first = self.clause.start
+        masculine = first < self.start and passage[first] == "der" and tokens.noun_after(passage, first) is not None
         polite = any(passage.written(at) == "Sie" for at in self.clause if at < self.start)
         return masculine or polite or self.has(WORDS["nominative_pronouns"])
 
@@ -81,11 +98,7 @@ def follows_noun(lead: Lead) -> bool:
 
 
 def _predicate(place: Position) -> Case | None:
-    passage = place.passage
-    passive = any(tokens.is_participle(passage[at]) and passage[at] not in COPULAS for at in place.clause[-2:])
-    modal = passage[place.clause[-1]].endswith("en") and passage[place.clause[-1]] not in COPULAS
-    linked = place.has(COPULAS) and not ((passive or modal) and not tokens.is_noun(passage, place.clause[-1]))
-    return "nom" if linked or passage[place.start - 1] == "als" else None
+    return "nom" if place.is_linked or place.passage[place.start - 1] == "als" else None
 
 
 def _address(place: Position) -> Case | None:
@@ -102,11 +115,10 @@ def _object(place: Position) -> Case | None:
 
 
 def _subject(place: Position) -> Case | None:
-    if place.has_other_subject or place.has(WORDS["dative_verbs"]) > place.is_first:
+    if place.has_other_subject or (place.has(WORDS["dative_verbs"]) and not place.is_first):
         return None
-    quoted = place.passage[place.start - 1] in WORDS["speech_verbs"] and place.is_inverted
     finite = any(tokens.is_verb(place.passage, at) for at in place.clause) and not place.has(frozenset({"zu"}))
-    return "nom" if place.is_first or place.is_inverted or quoted or (place.is_alone and finite) else None
+    return "nom" if place.is_first or place.is_inverted or (place.is_alone and finite) else None
 
 
 def _existential(place: Position) -> Case | None:
@@ -122,7 +134,8 @@ def likely_cases(lead: Lead, last: int, cases: tuple[Case, ...]) -> tuple[Case, 
     if len(cases) == 1:
         return cases
     passage = lead.passage
-    if preposition := lead.preposition or _shared_preposition(lead):
+    postposition = "gegenüber" if passage[last + 1] == "gegenüber" else ""
+    if preposition := lead.preposition or postposition or _shared_preposition(lead):
         cases = tuple(case for case in cases if case in tokens.governed(preposition)) or cases
         if "gen" in cases and not lead.is_bare:
             return ("gen",)
@@ -140,11 +153,11 @@ def likely_cases(lead: Lead, last: int, cases: tuple[Case, ...]) -> tuple[Case, 
 
 def _shared_preposition(lead: Lead) -> str:
     """Return the preposition before a list that the phrase continues: "mit Anna, Paul und der Lehrerin"."""
-    passage, joins = lead.passage, ("und", "oder", "sowie", ",")
+    passage = lead.passage
     if passage[lead.start - 1] == "," and (lead.determiner or not is_listed(passage, lead.start)):
         return ""
     for _ in range(8):
-        if passage[lead.start - 1] not in joins or not tokens.is_noun(passage, lead.start - 2):
+        if passage[lead.start - 1] not in _JOINTS or not tokens.is_noun(passage, lead.start - 2):
             break
         lead = lead_of(passage, lead.start - 2)
         if lead.preposition:
@@ -152,8 +165,20 @@ def _shared_preposition(lead: Lead) -> str:
     return ""
 
 
+def listed_after(passage: Passage, last: int) -> list[int]:
+    """Return the nouns without a determiner that continue a list: "Maler, Grafiker und Dichter"."""
+    nouns: list[int] = []
+    while len(nouns) < 8 and (joint := passage[last + 1]) in _JOINTS:
+        if (noun := tokens.noun_after(passage, last + 1, sure=True)) is None:
+            break
+        nouns.append(last := tokens.word_end(passage, noun))
+        if joint != ",":
+            return nouns
+    return []
+
+
 def is_listed(passage: Passage, last: int) -> bool:
     """Say whether another noun phrase is joined to the one that ends here."""
     after = passage[last + 2]
     another = tokens.is_noun(passage, last + 2) or (after in DETERMINERS and passage[last + 1] != ",")
-    return passage[last + 1] in ("und", "oder", "sowie", ",") and another
+    return passage[last + 1] in _JOINTS and another

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import Edit, OtherSense, Unsure, capitalise, replace_token
 from cfcore_text.swaps.languages.german import senses, tokens
+from cfcore_text.swaps.languages.german.agreement import later_pronouns
 from cfcore_text.swaps.languages.german.cases import Position, is_listed, likely_cases
 from cfcore_text.swaps.languages.german.declension import ARTICLE, CONTRACTIONS, DEFINITE, DETERMINERS, Case
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
-from cfcore_text.swaps.languages.german.nouns import later_pronouns
 from cfcore_text.swaps.languages.german.phrases import UNCLEAR_CASE, UNCLEAR_PHRASE, Lead, Phrase, alike, lead_of
 from cfcore_text.swaps.languages.german.tokens import PLURAL_OF_VERB, WORDS
 from cfcore_text.swaps.lexicon import Match, role
@@ -36,11 +36,8 @@ class CountryMention(GenderedMention):
 
     def rewrite(self, target: Keyword) -> list[Edit]:
         noun, lead = entry(target), self.phrase.lead
-        if lead.adjectives or (lead.article and DETERMINERS[lead.article] is not DEFINITE):
-            edits = self.phrase.rewrite(noun)
-        elif noun.gender is None and lead.determiner is None:
-            edits = self.phrase.rewrite(noun)
-        elif lead.determiner is not None and self.phrase.noun.gender is None:  # "das Polen von heute"
+        own_article = self.phrase.noun.gender and lead.article and DETERMINERS[lead.article] is DEFINITE
+        if lead.adjectives or not (own_article or (lead.is_bare and noun.gender)):  # No article comes or goes.
             edits = self.phrase.rewrite(noun)
         elif noun.gender and self.refuses_article:
             raise Unsure(_NO_ARTICLE)
@@ -99,7 +96,7 @@ def read_country(match: Match) -> CountryMention:
     listed = is_listed(passage, match.last) or passage[lead.start - 1] in ("und", "oder", "sowie")
     owns = phrase.cases == ("gen",) and tokens.noun_after(passage, match.last, sure=True) is not None
     apposed = phrase.cases != ("gen",) and tokens.is_noun(passage, lead.start - 1)
-    quoted = match.in_hashtag or passage[match.first - 1] in ("/", "(")
+    quoted = match.in_hashtag or passage[match.first - 1] in ("/", "(", "ganz", "halb")
     refuses = lead.is_bare and (owns or apposed or quoted or (journey and listed))
     compared = passage[lead.start - 1] in ("wie", "als") and lead.start - 1 > place.clause.start
     subject = "nom" in phrase.cases and not (listed or compared or lead.preposition) and len(place.clause) > 1

@@ -66,7 +66,7 @@ def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> 
     between = range(at, next((end for end in range(at, at + 15) if tokens.ends_clause(passage, end)), at))
     if passage[between.stop] != "," or not (relative := _relative_at(passage, between.stop + 1, gender)):
         return
-    rivals = [place for place in between if _may_have_gender(passage, place, gender)]
+    rivals = [place for place in between if may_have_gender(passage, place, gender)]
     attached = passage[at] in PREPOSITIONS or passage[at] in DETERMINERS or passage[at] in ("und", "oder")
     if not rivals:
         yield relative
@@ -79,22 +79,25 @@ def end_of_name(passage: Passage, last: int) -> int:
     """Return the last token of any name, closing quote and bracket after a noun."""
     at = last
     while at < last + tokens.REACH:
-        word = passage[at + 1]
-        if word == "(":
-            closing = (end for end in range(at + 2, at + 15) if passage[end] == ")")
-            at = next(closing, at + 1)
-        elif word in ("von", "van", "de") and tokens.is_name(passage, at + 2):
-            at += 2
-        elif word in tokens.QUOTES or (word in (".", "-") and not tokens.ends_clause(passage, at + 1)):
-            at += 1
-        elif tokens.is_noun(passage, at + 1) and not passage.caseless:
+        if passage[at + 1] == "(":
+            at = next((end for end in range(at + 2, at + 15) if passage[end] == ")"), at + 1)
+        elif _continues_name(passage, at + 1):
             at += 1
         else:
             break
     return at
 
 
-def _may_have_gender(passage: Passage, at: int, gender: Gender) -> bool:
+def _continues_name(passage: Passage, at: int) -> bool:
+    word = passage[at]
+    if word in ("von", "van", "de", "da", "di"):
+        return tokens.is_name(passage, at + 1) and not passage.caseless
+    if word in (".", "-"):
+        return not tokens.ends_clause(passage, at)
+    return word in tokens.QUOTES or (tokens.is_noun(passage, at) and not passage.caseless)
+
+
+def may_have_gender(passage: Passage, at: int, gender: Gender) -> bool:
     if passage[at] in WORDS["generic_pronouns"] or passage[at] in DETERMINERS:
         return tokens.noun_after(passage, at) is None
     if not tokens.is_noun(passage, at) or tokens.is_noun(passage, at - 1):

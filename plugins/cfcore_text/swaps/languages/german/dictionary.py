@@ -89,6 +89,11 @@ def entry(keyword: Keyword) -> Noun:
     return Noun(keyword.text, mark="-s" if role(keyword.form) == "country" else "-")
 
 
+def is_plain(keyword: Keyword) -> bool:
+    """Say whether a keyword is written without the notation."""
+    return entry(keyword).head == keyword.text
+
+
 def _with_article(keyword: Keyword, article: str, words: list[str], marks: list[str]) -> Noun:
     if not set(marks) <= set(_MARKS[article]) or (len(marks) > 1 and article != "die"):
         raise _malformed(keyword, f"after {article!r}, the comma may be followed by {' or '.join(_MARKS[article])}")

@@ -1,27 +1,24 @@
 """Mentions that are nouns: which number and case they are in, and what agrees with them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import senses, tokens
-from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases
+from cfcore_text.swaps.languages.german.agreement import dependents_of
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases, listed_after
 from cfcore_text.swaps.languages.german.declension import Gender
-from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, GenderedMention, end_of_name, relatives
+from cfcore_text.swaps.languages.german.dependents import (
+    GenderedMention,
+    end_of_name,
+)
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
+from cfcore_text.swaps.languages.german.persons import one_alone
 from cfcore_text.swaps.languages.german.phrases import UNCLEAR_PHRASE, Lead, Phrase, lead_of
-from cfcore_text.swaps.languages.german.predicates import one_alone, predicates, same_person
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match, role
-
-_PRONOUNS = {
-    "m": frozenset({"er", "ihn", "ihm", "sein", "seine", "seinem", "seinen", "seiner", "seines"}),
-    "f": frozenset({"sie", "ihr", "ihre", "ihrem", "ihren", "ihrer", "ihres"}),
-    "n": frozenset({"es", "ihm", "sein", "seine", "seinem", "seinen", "seiner", "seines"}),
-}
-_PRONOUNS["pl"] = _PRONOUNS["f"] | {"ihnen"}
 
 
 class Parse(NamedTuple):
@@ -60,10 +57,16 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     senses.check_noun(match)
     lead = lead_of(match.passage, match.first)
     previous = _joined_to(match, lead, earlier)
+    if previous and previous.match.last + 1 == match.first:
+        lead = previous.phrase.lead.after_title(match.first)
+    elif match.passage[lead.start - 1] in ("wir", "uns") and match.passage[match.last].endswith("en"):
+        lead = replace(lead, default_strength="weak")  # "wir Deutschen"
     parses = _parses(match, lead)
     if not parses and senses.may_be_pronoun(lead):
         lead = Lead(match.passage, match.first)
         parses = _parses(match, lead)
+    if not parses and lead.cases("f") and not any(entry(each.keyword).head for each in match.readings):
+        raise OtherSense("the same word for another gender")  # "die Abgeordnete"
     if not parses:
         raise Unsure(UNCLEAR_PHRASE)
     parses = _by_role(match, _by_number(parses, previous), previous)
@@ -78,15 +81,16 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     gender = phrase.noun.gender or "n"
     if gender == "pl":
         return _plural(match, forms, phrase)
-    return NounMention(match, forms, gender, tuple(_dependents(match, forms[0], phrase, gender)), phrase)
+    return NounMention(match, forms, gender, tuple(dependents_of(match, role(forms[0]), phrase)), phrase)
 
 
 def _joined_to(match: Match, lead: Lead, earlier: Sequence[Mention]) -> NounMention | None:
     """Return the mention whose phrase this one continues: "Herr Präsident", "ein Maler und Dichter"."""
     if not earlier or not isinstance(previous := earlier[-1], NounMention) or lead.determiner is not None:
         return None
-    between = match.passage.words[previous.match.last + 1 : min(lead.start, previous.match.last + 3)]
-    return previous if between in ([], ["und"], ["oder"], ["sowie"]) and previous.match.group == match.group else None
+    last = previous.match.last
+    joined = last + 1 == match.first or match.last in listed_after(match.passage, last)
+    return previous if joined and previous.match.group == match.group else None
 
 
 def _parses(match: Match, lead: Lead) -> list[Parse]:
@@ -110,10 +114,10 @@ def _by_number(parses: list[Parse], previous: NounMention | None) -> list[Parse]
         return parses
     if previous:
         return plural if previous.phrase.noun.gender == "pl" else singular
-    return singular if _is_singular(singular[0].phrase) else plural
+    return singular if _is_singular(singular[0].phrase, has_plural=plural[0].form is not None) else plural
 
 
-def _is_singular(phrase: Phrase) -> bool:
+def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
     lead, passage = phrase.lead, phrase.passage
     place = Position(passage, lead.start, phrase.last)
     before = passage[lead.start - 1]
@@ -123,7 +127,11 @@ def _is_singular(phrase: Phrase) -> bool:
             return False
         if before == "als":
             return not place.has(frozenset({"wir", "uns"})) and not place.has(tokens.PLURAL_VERBS - tokens.COPULAS)
-        return named or (not lead.preposition and place.has(WORDS["singular_copulas"])) or before in ("dessen", "deren")
+        verbs = (before, passage[end_of_name(passage, phrase.last) + 1])
+        is_title = named and (not has_plural or passage[phrase.last] in WORDS["people"])
+        if is_title:  # "Trainer Weber", but not "weil Lehrer Geld brauchen"
+            return bool(lead.preposition) or tokens.PLURAL_VERBS.isdisjoint(verbs)
+        return (not lead.preposition and place.has(WORDS["singular_copulas"])) or before in ("dessen", "deren")
     if "nom" in phrase.cases and phrase.noun.gender == "m":  # "der Lehrer" is a genitive plural too.
         return named or not (follows_noun(lead) or before in WORDS["quantifiers"] or before in WORDS["numerals"])
     if named:
@@ -150,50 +158,3 @@ def _plural(match: Match, forms: tuple[str, ...], phrase: Phrase) -> NounMention
     if passage[one].startswith(("ein", "jed", "kein")) and passage[one] in WORDS["quantifiers"] and gender != "pl":
         return NounMention(match, forms, gender, tuple(one_alone(passage, one, gender)), phrase)
     return NounMention(match, forms, "pl", (), phrase)
-
-
-def _dependents(match: Match, form: str, phrase: Phrase, gender: Gender) -> Iterator[Dependent]:
-    passage, lead = match.passage, phrase.lead
-    yield from relatives(match.lexicon, passage, match.last, gender)
-    if role(form) not in ("person", "title") or gender == "n":
-        yield from later_pronouns(match, gender)
-    if role(form) not in ("person", "title"):
-        return
-    last = end_of_name(passage, match.last)
-    if not lead.preposition and "nom" in phrase.cases:
-        yield from predicates(match, lead.start, last, gender, is_subject=passage[lead.start - 1] != "als")
-    yield from _other_names(match, form, lead, gender)
-    if passage[last + 1] == "," and (noun := _apposition(match, last + 2, phrase)) is not None:
-        yield from same_person(match, noun, gender)
-
-
-def _other_names(match: Match, form: str, lead: Lead, gender: Gender) -> Iterator[Dependent]:
-    """Yield the nouns that share this one's determiner: "Herr Ratspräsident", "ein Maler und Grafiker"."""
-    passage, after = match.passage, match.last + 1
-    if role(form) == "title":
-        yield from (each for each in same_person(match, after, gender) if not isinstance(each, Doubt))
-    elif passage[after] in ("und", "oder", "sowie") and (noun := tokens.noun_after(passage, after)) is not None:
-        yield from same_person(match, noun, gender)
-    if lead.is_bare and passage[lead.start - 1] in ("und", "sowie") and tokens.is_noun(passage, lead.start - 2):
-        first = lead_of(passage, lead.start - 2)
-        if first.cases(gender) and not first.cases("pl"):
-            yield from same_person(match, tokens.word_start(passage, lead.start - 2), gender)
-
-
-def _apposition(match: Match, start: int, phrase: Phrase) -> int | None:
-    passage = match.passage
-    noun = start if tokens.is_noun(passage, start) else tokens.noun_after(passage, start, sure=True)
-    if noun is None or any(tokens.is_verb(passage, at) for at in tokens.clause_of(passage, start)):
-        return None
-    lead = lead_of(passage, noun)
-    return noun if lead.start == start and set(lead.cases(phrase.noun.gender or "n")) & set(phrase.cases) else None
-
-
-def later_pronouns(match: Match, gender: Gender) -> Iterator[Dependent]:
-    """Doubt a change of gender where a pronoun, which is no mention itself, may take up the noun."""
-    passage = match.passage
-    for at in tokens.rest_of_sentence(passage, match.last):
-        is_verb = passage[at] == "sein" and tokens.noun_after(passage, at) is None
-        if passage[at] in _PRONOUNS[gender] and not is_verb:
-            yield Doubt("a pronoun may refer to a noun whose gender changes")
-            return

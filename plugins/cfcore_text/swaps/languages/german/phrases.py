@@ -1,5 +1,6 @@
 """Find the words that lead up to a noun and agree with it, and decline them anew."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -33,6 +34,8 @@ class Lead:
     start: int
     determiner: int | None = None
     adjectives: tuple[int, ...] = ()
+    #: How adjectives decline if there is no determiner. A title hands on its own: "der Herr Abgeordnete".
+    default_strength: Strength = "strong"
 
     @property
     def is_bare(self) -> bool:
@@ -60,7 +63,11 @@ class Lead:
 
     @property
     def strength(self) -> Strength:
-        return DETERMINERS[self.article].strength if self.article else "strong"
+        return DETERMINERS[self.article].strength if self.article else self.default_strength
+
+    def after_title(self, at: int) -> "Lead":
+        """Return the lead of a noun that follows this one's: "Herr Abgeordneter"."""
+        return Lead(self.passage, at, default_strength=self.strength if self.article else "mixed")
 
     def cases(self, gender: Gender) -> tuple[Case, ...]:
         """Return the cases that the phrase can be in, if its noun has this gender."""
@@ -142,14 +149,7 @@ def _modifies_adjective(passage: Passage, at: int) -> bool:
 
 def _without_determiner(passage: Passage, first: int, candidates: list[int]) -> Lead:
     """Tell adjectives from verbs, then look for a determiner beyond a long attribute: "der in Ulm geborene Arzt"."""
-    adjectives: list[int] = []
-    for at in candidates:
-        after_preposition = passage[at - 1] in PREPOSITIONS and passage[at - 1] != "zu"
-        if not (
-            tokens.looks_like_adjective(passage[at]) or passage[at][-2:] in ("er", "em", "es") or after_preposition
-        ):
-            break
-        adjectives.append(at)
+    adjectives = list(itertools.takewhile(lambda at: _is_no_verb(passage, at), candidates))
     start = tokens.word_start(passage, adjectives[-1]) if adjectives else first
     if candidates and (determiner := _stranded_determiner(passage, candidates[-1])) is not None:
         return Lead(passage, determiner, determiner, tuple(candidates))
@@ -158,6 +158,14 @@ def _without_determiner(passage: Passage, first: int, candidates: list[int]) -> 
     if adjectives and passage[start - 1] in WORDS["adverbs"] and passage[start - 2] in PREPOSITIONS:
         start -= 1
     return Lead(passage, start, None, tuple(adjectives))
+
+
+def _is_no_verb(passage: Passage, at: int) -> bool:
+    word, before = passage[at], passage[at - 1]
+    if tokens.looks_like_adjective(word) or word in tokens.VERBS or word.endswith(("er", "em", "es")):
+        return True
+    calls = tokens.ends_clause(passage, at - 1) and word.endswith("e") and not word.endswith("te")
+    return calls or before == "als" or (before in PREPOSITIONS and before != "zu")
 
 
 def _stranded_determiner(passage: Passage, adjective: int) -> int | None:
@@ -190,7 +198,7 @@ class Phrase:
         ]
         if lead.is_bare and noun.is_weak and written == _letters(noun.forms("nom")[0]):
             cases = ["nom"]  # Without an article the ending is dropped: "mit Präsident Weber".
-        if lead.is_bare and len(cases) > 1 and not lead.preposition:
+        if lead.is_bare and len(cases) > 1 and not lead.preposition and lead.strength != "weak":
             cases = [case for case in cases if case != "gen"]
         return replace(phrase, cases=tuple(cases))
 

@@ -9,15 +9,18 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position
 from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
-from cfcore_text.swaps.languages.german.predicates import compound_at, predicates
+from cfcore_text.swaps.languages.german.dictionary import entry
+from cfcore_text.swaps.languages.german.persons import compound_at, is_adjective_as_noun, same_person
+from cfcore_text.swaps.languages.german.phrases import lead_of
+from cfcore_text.swaps.languages.german.predicates import Predication
 from cfcore_text.swaps.languages.german.referents import Kind, Referent, Search
 from cfcore_text.swaps.languages.german.senses import COMPOUND
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 
 ROLES = ("subject", "object", "determiner", "possessive")
+_PERSON_SUFFIXES = ("ist", "isten", "eur", "aner", "länder", "macher", "arbeitnehmer")
 _NOT_HER = "sie or ihr may be plural or polite"
-_SOMETHING_ELSE = "a pronoun for something that is not swapped"
 
 
 def gender_of(pronoun: str) -> Gender | None:
@@ -33,7 +36,7 @@ class PronounMention(GenderedMention):
     ending: str = ""
 
     def rewrite(self, target: Keyword) -> list[Edit]:
-        edit = replace_token(self.match.passage, self.match.first, target.text)
+        edit = replace_token(self.match.passage, self.match.first, entry(target).forms("nom")[0])
         gender = gender_of(target.text.lower()) or self.gender
         return [edit._replace(end=edit.end - len(self.ending)), *self.agreement(gender, target.group)]
 
@@ -58,10 +61,8 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
 
 def _male_forms(match: Match) -> tuple[str, ...]:
     passage, at = match.passage, match.first
-    if passage[at] == "sein":
-        auxiliary = passage[at - 1] == "zu" or passage[at + 1] in tokens.FUNCTION_WORDS - WORDS["adverbs"]
-        if auxiliary or not _has_noun(match):
-            raise OtherSense("the verb sein")
+    if passage[at] == "sein" and (passage[at - 1] == "zu" or not _has_noun(match)):
+        raise OtherSense("the verb sein")
     return match.forms
 
 
@@ -69,7 +70,8 @@ def _has_noun(match: Match) -> bool:
     passage, at = match.passage, match.first
     if tokens.noun_after(passage, at) is not None:
         return True
-    return passage[at + 1] in PREPOSITIONS and passage[at - 1] not in tokens.COPULAS and passage[at - 1] in PREPOSITIONS
+    nouns = (place for place in range(at + 1, tokens.clause_of(passage, at).stop) if tokens.is_noun(passage, place))
+    return any(lead_of(passage, noun).determiner == at for noun in nouns)  # "sein in Ulm gebautes Haus"
 
 
 def _female_forms(match: Match) -> tuple[str, ...]:
@@ -114,26 +116,43 @@ def _role_of_sie(match: Match) -> str:
 
 
 def _adopt(match: Match, referent: Referent, gender: Gender) -> Iterator[Dependent]:
-    """Swap a referent such as "der Vereinspräsident" along with its pronoun."""
+    """Swap a referent such as "der Vereinspräsident" along with its pronoun, and a name's relative pronoun."""
     passage, at = match.passage, referent.at
-    if referent.kind is Kind.SWAPPED or not tokens.is_noun(passage, at):
+    if referent.kind not in (Kind.RIVAL, Kind.NAME) or not tokens.is_noun(passage, at):
         return
     titled = referent.kind is Kind.RIVAL or tokens.is_name(passage, at + 1)
-    if titled and (compound := compound_at(match, at)) and compound.phrase.noun.gender == gender:
+    compound = compound_at(match, lead_of(passage, at), at) if titled else None
+    if compound and compound.phrase.noun.gender == gender:
         yield compound
+    elif referent.kind is Kind.RIVAL and gender == "m" and _is_person(match, at):
+        yield from same_person(match, at, gender)
+    if compound or (referent.kind is Kind.NAME and gender == "m"):
         yield from relatives(match.lexicon, passage, at, gender)
 
 
+def _is_person(match: Match, noun: int) -> bool:
+    """Say whether a noun is known to be a person: by its suffix, or because it speaks."""
+    passage = match.passage
+    speaks = tokens.holds(passage, tokens.clause_of(passage, noun), WORDS["speech_verbs"])
+    return speaks or passage[noun].endswith(_PERSON_SUFFIXES) or is_adjective_as_noun(passage[noun])
+
+
 def _check(search: Search, referent: Referent | None, kind: str) -> None:
-    if referent and referent.kind is Kind.RIVAL:
-        if search.swapped:
-            raise Unsure("a pronoun may refer to something that is not swapped")
-        raise OtherSense(_SOMETHING_ELSE)
-    if search.gender == "f" and kind != "subject" and not (referent and referent.kind is Kind.SWAPPED):
-        if search.possessive and not search.swapped and not _she_follows(search.match):
+    found = referent.kind if referent else None
+    if referent and found is Kind.RIVAL and not search.is_contested(referent):
+        raise OtherSense("a pronoun for something that is not swapped")
+    if found in (Kind.RIVAL, Kind.BYSTANDER):
+        raise Unsure("a pronoun may refer to something that is not swapped")
+    if search.gender == "f" and kind != "subject" and found is not Kind.SWAPPED:
+        precedes_owner = search.possessive and _she_follows(search.match)
+        if search.possessive and not search.swapped and not _sie_follows(search.match):
             raise OtherSense(_NOT_HER)
-        if not (search.possessive and _she_follows(search.match) and referent is None):
+        if found or not precedes_owner:
             raise Unsure(_NOT_HER)
+
+
+def _sie_follows(match: Match) -> bool:
+    return any(match.passage[at] == "sie" for at in tokens.rest_of_sentence(match.passage, match.first))
 
 
 def _she_follows(match: Match) -> bool:
@@ -149,4 +168,4 @@ def _dependents(match: Match, kind: str, gender: Gender) -> Iterator[Dependent]:
         if passage[at + 1] == ",":
             yield from relatives(match.lexicon, passage, at, gender)
         if passage[at - 1] not in PREPOSITIONS or kind == "subject":
-            yield from predicates(match, at, at, gender, is_subject=kind == "subject")
+            yield from Predication(match, at, at, gender, kind == "subject").predicates()

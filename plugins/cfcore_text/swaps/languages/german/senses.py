@@ -1,14 +1,15 @@
 """Tell when a noun in the table is something else: a surname, a title, a language, half of a compound."""
 
-from cfcore_text.swaps.grammar import OtherSense, Unsure
+from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.declension import DETERMINERS
 from cfcore_text.swaps.languages.german.phrases import UNCLEAR_PHRASE, Lead
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import HYPHENS
 
-NAME = "part of an idiom or a name"
 COMPOUND = "part of a compound"
+LANGUAGE = "a language"
 
 
 def check_compound(match: Match) -> None:
@@ -20,20 +21,27 @@ def check_compound(match: Match) -> None:
 def check_noun(match: Match) -> None:
     check_compound(match)
     passage = match.passage
+    if passage[match.last] in WORDS["place_adjectives"] and tokens.noun_after(passage, match.last, sure=True):
+        raise Unsure("an adjective has no ending to go by")
+    before = (passage[match.first - 2], passage[match.first - 1])
+    if match.forms_with("adjective") and (before[1] in ("im", "ins") or before == ("aus", "dem")):
+        raise OtherSense(LANGUAGE)
     marked = passage[match.last + 1] in ("*", ":", "/", "(") and passage[match.last + 2] in ("in", "innen", "-")
     if (marked and passage.touches(match.last + 1)) or match.written.endswith("In") or _beside_counterpart(match):
         raise OtherSense("both genders are named")
     if not any(map(str.isupper, match.written)) and not passage.caseless and tokens.noun_after(passage, match.last):
-        raise OtherSense("another word without its capital")
+        raise OtherSense(NO_CAPITAL)
 
 
 def _beside_counterpart(match: Match) -> bool:
     """Say whether the match is half of a pair such as "Mann und Frau", which would become "Frau und Frau"."""
-    passage, groups = match.passage, match.lexicon.concept.groups
-    if not {"subject", "title"} & groups[match.group].keys():
+    passage = match.passage
+    if not {"subject", "title"} & match.lexicon.concept.groups[match.group].keys():
         return False
-    for joint, step in ((match.last + 1, 1), (match.first - 1, -1)):
-        other = match.lexicon.match_at(passage, joint + step) if passage[joint] in ("und", "oder", "/") else None
+    start = match.first - (passage[match.first - 1] in DETERMINERS)
+    after = match.last + 2 + (passage[match.last + 2] in DETERMINERS)
+    for joint, place in ((match.last + 1, after), (start - 1, start - 2)):
+        other = match.lexicon.match_at(passage, place) if passage[joint] in ("und", "oder", "wie", "/") else None
         if other and other.readings and other.group != match.group and set(other.forms) & set(match.forms):
             return not tokens.is_noun(passage, max(match.last, other.last) + 1)
     return False
@@ -49,12 +57,12 @@ def check_surname(match: Match, lead: Lead) -> None:
         before -= 1
     owner = passage[before].endswith("s") and passage[match.first] in WORDS["people"] and passage[before][-2:] != "as"
     if tokens.is_name(passage, before) and not owner and not tokens.is_name(passage, match.last + 1):
-        raise OtherSense(NAME)
+        raise OtherSense(IN_A_NAME)
     kin = passage[match.first].removesuffix("s") in WORDS["people"]
     described = passage[before] in ("als", "und", "dessen", "deren") or passage[match.last + 1] in ("von", "des", "der")
     linked = tokens.holds(passage, tokens.clause_of(passage, match.first), tokens.COPULAS) and before >= 0
     if not (kin or described or linked or tokens.is_name(passage, match.last + 1)):
-        raise OtherSense(NAME)
+        raise OtherSense(IN_A_NAME)
 
 
 def may_be_pronoun(lead: Lead) -> bool:

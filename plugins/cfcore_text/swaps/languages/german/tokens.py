@@ -18,7 +18,7 @@ _GOVERNED: dict[str, tuple[Case, ...]] = {
     "genitive_or_dative": ("dat", "gen"),
 }
 PREPOSITIONS = {word: cases for kind, cases in _GOVERNED.items() for word in WORDS[f"{kind}_prepositions"]}
-PLURAL_OF_VERB = {singular: plural for singular, plural in (pair.split("/") for pair in sorted(WORDS["verb_pairs"]))}
+PLURAL_OF_VERB = dict(pair.split("/") for pair in sorted(WORDS["verb_pairs"]))
 SINGULAR_VERBS = WORDS["other_singular_verbs"] | WORDS["singular_copulas"] | set(PLURAL_OF_VERB)
 PLURAL_VERBS = frozenset(PLURAL_OF_VERB.values())
 COPULAS = WORDS["singular_copulas"] | WORDS["other_copulas"]
@@ -26,7 +26,8 @@ VERBS = SINGULAR_VERBS | PLURAL_VERBS | COPULAS | WORDS["other_verbs"] | WORDS["
 PRONOUNS = WORDS["nominative_pronouns"] | WORDS["other_pronouns"]
 CONJUNCTIONS = WORDS["subordinators"] | WORDS["coordinators"]
 FUNCTION_WORDS = PRONOUNS | CONJUNCTIONS | WORDS["adverbs"] | WORDS["numerals"] | {*PREPOSITIONS, *DETERMINERS}
-QUOTES = frozenset("\"'\u201c\u201d\u201e\u2018\u201a\xab\xbb")
+QUOTES = frozenset("\"'`\u201c\u201d\u201e\u2018\u201a\xab\xbb")
+_BRACKETS = frozenset("()[]*")
 _CLAUSE_MARKS = SENTENCE_ENDS | HYPHENS | frozenset(",;:()\u2013\u2014")
 _ADJECTIVE_STEM = re.compile(r"..(ig|lich|isch|bar|sam|haft|los|voll|iv|ell|al|är|ös|end)(er|st)?$")
 _PARTICIPLE = re.compile(r"ge\w{2,}(t|en)$|^(ver|be|er|ent|zer)\w{2,}en$")
@@ -45,11 +46,10 @@ def capitals_tell(passage: Passage, at: int) -> bool:
 
 def starts_sentence(passage: Passage, at: int) -> bool:
     before = at - 1
-    if passage[before] in QUOTES and passage.touches(before):
-        return passage.opens_sentence(at) or passage.has_capital(at) == (passage[at] in FUNCTION_WORDS)
-    if passage[before] in HYPHENS:
-        return ends_sentence(passage, before - 1) or passage[before - 1] in QUOTES
-    return passage[before] == ":" or (passage.opens_sentence(at) and not _is_inner_dot(passage, before))
+    while before > at - 5 and (passage[before] in QUOTES or passage[before] in HYPHENS or passage[before] in _BRACKETS):
+        before -= 1
+    quoted = passage[at - 1] in QUOTES and passage.touches(at - 1) and passage[at] in FUNCTION_WORDS
+    return quoted or passage[before] == ":" or ends_sentence(passage, before)
 
 
 def is_adjective_stem(stem: str) -> bool:
@@ -69,7 +69,10 @@ def looks_like_adjective(word: str) -> bool:
 def may_be_adjective(passage: Passage, at: int) -> bool:
     """Say whether a token could be an adjective with an ending."""
     word = passage[at]
-    if not ending_of(word) or word in VERBS or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"]):
+    if word in VERBS:  # "liebe Frau Weber", "ich liebe Frau Weber"
+        has_subject = passage[at - 1] in PRONOUNS or passage[at + 1] in PRONOUNS or is_noun(passage, at - 1)
+        return word.removesuffix(ending_of(word)) in WORDS["adjectives"] and not has_subject
+    if not ending_of(word) or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"]):
         return False
     if capitals_tell(passage, at):
         return not passage.has_capital(at)

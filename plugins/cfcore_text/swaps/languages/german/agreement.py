@@ -1,0 +1,115 @@
+"""Collect what follows the gender of a noun, beyond its own phrase."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_listed, listed_after
+from cfcore_text.swaps.languages.german.declension import DETERMINERS, LIKE_EIN, Gender, ending_of
+from cfcore_text.swaps.languages.german.dependents import (
+    UNCLEAR_RELATIVE,
+    Dependent,
+    Doubt,
+    end_of_name,
+    may_have_gender,
+    relatives,
+)
+from cfcore_text.swaps.languages.german.persons import (
+    Agreeing,
+    compound_at,
+    is_adjective_as_noun,
+    is_mention,
+    same_person,
+)
+from cfcore_text.swaps.languages.german.phrases import Lead, Phrase, lead_of
+from cfcore_text.swaps.languages.german.predicates import Predication
+from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.lexicon import Match
+
+_SEIN, _IHR = ({stem + ending for ending in LIKE_EIN.values()} for stem in ("sein", "ihr"))
+_PRONOUNS = {
+    "m": {"er", "ihn", "ihm", *_SEIN},
+    "f": {"sie", *_IHR},
+    "n": {"es", "ihm", *_SEIN},
+    "pl": {"sie", "ihnen", *_IHR},
+}
+
+
+def dependents_of(match: Match, role: str, phrase: Phrase) -> Iterator[Dependent]:
+    passage, lead, gender = match.passage, phrase.lead, phrase.noun.gender or "n"
+    for relative in relatives(match.lexicon, passage, match.last, gender):
+        yield Doubt(UNCLEAR_RELATIVE) if _is_attribute_of_rival(match, lead, gender) else relative
+    if "subject" not in match.lexicon.concept.groups[match.group] or gender == "n":
+        yield from later_pronouns(match, gender)
+    if role not in ("person", "title"):
+        return
+    last = end_of_name(passage, match.last)
+    if not lead.preposition and "nom" in phrase.cases and (not lead.is_bare or last > match.last):
+        yield from Predication(match, lead.start, last, gender, passage[lead.start - 1] != "als").predicates()
+    yield from _office(match, phrase) if role == "title" else _rest_of_list(match, lead, gender)
+    if passage[last + 1] == "," and (noun := _apposition(phrase, last + 2)) is not None:
+        yield from same_person(match, noun, gender, sure=passage[noun + 1] in ("des", "der"))
+
+
+def _is_attribute_of_rival(match: Match, lead: Lead, gender: Gender) -> bool:
+    """Say whether a relative clause could as well belong to the noun before: "der Bericht des Kollegen, der"."""
+    passage = match.passage
+    if not follows_noun(lead) and lead.preposition != "von":
+        return False
+    head = lead.start - 1 - (bool(lead.preposition) and not lead.is_contracted)
+    is_other = tokens.is_noun(passage, head) and not match.lexicon.match_at(passage, head)
+    return is_other and may_have_gender(passage, head, gender)
+
+
+def _office(match: Match, title: Phrase) -> Iterator[Dependent]:
+    """Yield the noun after a title: "Herr Generaldirektor", "Frau Abgeordnete"."""
+    passage, at = match.passage, match.last + 1
+    lead = title.lead.after_title(at)
+    if is_mention(match, at):
+        return
+    if office := compound_at(match, lead, at):
+        cases = tuple(case for case in title.cases if case in office.phrase.cases or title.noun.gender == "f")
+        yield replace(office, phrase=replace(office.phrase, cases=cases or office.phrase.cases))
+    elif (
+        is_adjective_as_noun(passage[at])
+        and passage[at].removesuffix(ending_of(passage[at])) not in WORDS["adjectives"]
+    ):
+        yield Agreeing(replace(lead, adjectives=(at,)), title.cases)
+
+
+def _rest_of_list(match: Match, lead: Lead, gender: Gender) -> Iterator[Dependent]:
+    """Yield the nouns that share this one's determiner: "der Maler und Grafiker Max Roth"."""
+    passage = match.passage
+    nouns = listed_after(passage, match.last)
+    place = Position(passage, lead.start, match.last)
+    sure = place.has(WORDS["singular_copulas"]) or passage[lead.start - 1] == "als"
+    for noun in nouns:
+        named = tokens.is_noun(passage, nouns[-1] + 1)
+        if sure or not named or not lead.is_bare:
+            yield from same_person(match, noun, gender, sure=sure or named)
+    if lead.is_bare and passage[lead.start - 1] in ("und", "sowie") and tokens.is_noun(passage, lead.start - 2):
+        first = lead_of(passage, lead.start - 2)
+        if first.cases(gender) and not first.cases("pl"):
+            yield from same_person(match, lead.start - 2, gender)
+
+
+def _apposition(phrase: Phrase, start: int) -> int | None:
+    passage = phrase.passage
+    before = start - (passage[start] not in DETERMINERS)
+    noun = tokens.noun_after(passage, before, sure=True)
+    if noun is None or any(tokens.is_verb(passage, at) for at in tokens.clause_of(passage, start)):
+        return None
+    lead = lead_of(passage, noun)
+    agrees = lead.start == start and set(lead.cases(phrase.noun.gender or "n")) & set(phrase.cases)
+    in_list = passage[noun + 1] != "," and is_listed(passage, noun)
+    return noun if agrees and not in_list else None
+
+
+def later_pronouns(match: Match, gender: Gender) -> Iterator[Dependent]:
+    """Doubt a change of gender where a pronoun, which is no mention itself, may take up the noun."""
+    passage = match.passage
+    for at in tokens.rest_of_sentence(passage, match.last):
+        is_verb = passage[at] == "sein" and tokens.noun_after(passage, at) is None
+        if passage[at] in _PRONOUNS[gender] and not is_verb:
+            yield Doubt("a pronoun may refer to a noun whose gender changes")
+            return

@@ -1,0 +1,138 @@
+"""Nouns that are no keyword but name the same person as one, and so must change gender with it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from cfcore.concepts.table import Keyword
+from cfcore_text.swaps.grammar import Edit, Unsure
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.cases import likely_cases
+from cfcore_text.swaps.languages.german.declension import Case, Gender, ending_of
+from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, relatives
+from cfcore_text.swaps.languages.german.dictionary import Noun, entry
+from cfcore_text.swaps.languages.german.phrases import Lead, Phrase, alike, lead_of
+from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.lexicon import Lexicon, Match, role
+from cfcore_text.swaps.passage import Passage
+
+UNKNOWN_NOUN = "a noun for the same person is not in the list"
+_LONGEST_WORD = 40
+_MALE_AGENT = re.compile(r"(?P<strong>.{3,}(?:[^i]er|eur|or|är))$|(?P<weak>.{3,}(?:ist|ent|ant|graf|krat|nom))(en)?$")
+_OTHER_AGENT = {"m": ("loge", "logen", "mann", "herr", "anwalt", "arzt", "ier"), "f": ("rin", "tin", "gin", "frau")}
+_ADJECTIVES_AS_NOUNS = tuple(WORDS["adjectives_as_nouns"])
+
+
+@dataclass(frozen=True)
+class Agreeing:
+    """A determiner or adjectives that stand without their noun."""
+
+    lead: Lead
+    cases: tuple[Case, ...]
+
+    def rewrite(self, gender: Gender, group: str) -> list[Edit]:
+        return alike(self.lead.decline(gender, case) for case in self.cases)
+
+
+@dataclass(frozen=True)
+class Compound:
+    """A word that ends in a keyword, as "Vereinspräsident" does, or the plural of either."""
+
+    lexicon: Lexicon
+    phrase: Phrase
+    prefix: str
+    form: str
+
+    def rewrite(self, gender: Gender, group: str) -> list[Edit]:
+        if not (cell := self.lexicon.concept.groups[group].get(self.form)):
+            raise Unsure(UNKNOWN_NOUN)
+        noun = _with_prefix(self.prefix, entry(Keyword(group, self.form, cell[0])))
+        if self.phrase.noun.gender != "pl":
+            return self.phrase.rewrite(noun)
+        if noun.head and not noun.head.endswith("in"):
+            raise Unsure(UNKNOWN_NOUN)
+        return self.phrase.rewrite(Noun(noun.head + "nen", "pl")) if noun.head else []
+
+
+@dataclass(frozen=True)
+class Agent:
+    """A noun such as "Schlosser", whose feminine adds -in."""
+
+    phrase: Phrase
+
+    def rewrite(self, gender: Gender, group: str) -> list[Edit]:
+        return self.phrase.rewrite(Noun(self.phrase.noun.head + "in", "f"))
+
+
+def _with_prefix(prefix: str, noun: Noun) -> Noun:
+    if not prefix:
+        return noun
+    if noun.adjectives:
+        return replace(noun, adjectives=(prefix + noun.adjectives[0].lower(), *noun.adjectives[1:]))
+    return replace(noun, head=prefix + noun.head.lower())
+
+
+def _parse(lead: Lead, at: int, noun: Noun) -> Phrase | None:
+    phrase = Phrase.parse(lead, at, at, noun)
+    return replace(phrase, cases=likely_cases(lead, at, phrase.cases)) if phrase.cases else None
+
+
+def compound_at(match: Match, lead: Lead, at: int, *, plural: bool = False) -> Compound | None:
+    """Read a token as a compound of a noun for a person of the match's group."""
+    word, folded = match.passage.written(at), match.passage[at]
+    if len(word) > _LONGEST_WORD or folded in WORDS["devices"] or folded.endswith(("mann", "herr", "frau", "dame")):
+        return None
+    for cut in range(0 if plural else 3, len(word) - 3):
+        head = match.lexicon.match_at(Passage(word[cut:]), 0)
+        for keyword, _ in head.readings if head else ():
+            noun = _with_prefix(word[:cut], entry(keyword))
+            phrase = _parse(lead, at, (noun.likely_plural() if plural else None) or noun)
+            if phrase and keyword.group == match.group and role(keyword.form) == "person":
+                return Compound(match.lexicon, phrase, word[:cut], keyword.form)
+    return None
+
+
+def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) -> Iterator[Dependent]:
+    """Yield what makes the noun at `at` follow the match. It is `sure` to be no name and no thing."""
+    passage = match.passage
+    at = tokens.word_end(passage, at)
+    lead, word = lead_of(passage, at), passage[at]
+    other_gender = match.lexicon.match_at(passage, at) and not is_adjective_as_noun(word)
+    if is_mention(match, at) or other_gender or word in WORDS["neutral_nouns"] or not lead.cases(gender):
+        return
+    agent = _MALE_AGENT.match(passage.written(at).lower()) if gender == "m" else None
+    if compound := compound_at(match, lead, at):
+        yield compound
+    elif is_adjective_as_noun(word):
+        yield from without_noun(replace(lead, adjectives=(at, *lead.adjectives)), at, gender)
+    elif agent and (sure or not lead.is_bare) and not tokens.is_participle(word.removesuffix("er")):
+        head = passage.written(at)[: len(agent["strong"] or agent["weak"])]
+        phrase = _parse(lead, at, Noun(head, "m", "-en" if agent["weak"] else "-s"))
+        yield Agent(phrase) if phrase else Doubt(UNKNOWN_NOUN)
+    elif agent or word.endswith(_OTHER_AGENT.get(gender, ())):
+        yield Doubt(UNKNOWN_NOUN)
+    else:
+        return
+    yield from relatives(match.lexicon, passage, at, gender)
+
+
+def is_mention(match: Match, at: int) -> bool:
+    """Say whether a keyword of the match's group stands at a token, or an idiom. Either is seen to in its turn."""
+    found = match.lexicon.match_at(match.passage, at)
+    return found is not None and (not found.readings or found.group == match.group)
+
+
+def is_adjective_as_noun(word: str) -> bool:
+    stem = word.removesuffix(ending_of(word))
+    superlative = stem.endswith(("igst", "lichst", "test", "ndst", "chst"))
+    return stem != word and (stem in WORDS["adjectives"] or superlative or stem.endswith(_ADJECTIVES_AS_NOUNS))
+
+
+def without_noun(lead: Lead, last: int, gender: Gender) -> Iterator[Dependent]:
+    if cases := tuple(case for case in lead.cases(gender) if case != "gen" or lead.article):
+        yield Agreeing(lead, likely_cases(lead, last, cases))
+
+
+def one_alone(passage: Passage, at: int, gender: Gender) -> Iterator[Dependent]:
+    """Yield "einer" or its like, which without a noun has the endings of a strong adjective."""
+    return without_noun(Lead(passage, at, None, (at,)), at, gender)
