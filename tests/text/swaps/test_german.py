@@ -58,6 +58,10 @@ Mein Ex-Mann ruft an. | Meine Ex-Frau ruft an.
 Er ist Abgeordneter. | Sie ist Abgeordnete.
 Er kam als Erster an. | Sie kam als Erste an.
 Er ist einer der Besten. | Sie ist eine der Besten.
+Bitte, Herr Abgeordneter! | Bitte, Frau Abgeordnete!
+Er war Erster Bürgermeister. | Sie war Erste Bürgermeisterin.
+Der 23 Jahre alte Mann schwieg. | Die 23 Jahre alte Frau schwieg.
+Ich danke dem Arzt, Herrn Weber. | Ich danke der Ärztin, Frau Weber.
 Einer der Brüder kam. | Eine der Schwestern kam.
 Ich spiele mit den Söhnen. | Ich spiele mit den Töchtern.
 """)
@@ -73,6 +77,9 @@ Ein Jahr später starb sein Vater. | Ein Jahr später starb ihre Mutter.
 Die Lehrer streiken, sagt er. | Die Lehrer streiken, sagt sie.
 Thomas Mann las aus seinem Buch. | Thomas Mann las aus ihrem Buch.
 Er ist größer als Schröder. | Sie ist größer als Schröder.
+Ich spreche mit Trainer Weber. | Ich spreche mit Trainerin Weber.
+Ich danke Herrn Koch. | Ich danke Frau Koch.
+Der Mann versucht, den roten Faden zu finden. | Die Frau versucht, den roten Faden zu finden.
 Er war Schlosser. | Sie war Schlosserin.
 Er war Maler, Grafiker und Dichter. | Sie war Malerin, Grafikerin und Dichterin.
 Er wurde zum Intendanten ernannt. | Sie wurde zur Intendantin ernannt.
@@ -83,6 +90,13 @@ Der 45-Jährige sagte, er bleibe. | Die 45-Jährige sagte, sie bleibe.
 Weber, der hier wohnt, liebt seinen Hund. | Weber, die hier wohnt, liebt ihren Hund.
 Der Mann kauft einen Hut, der rot ist. | Die Frau kauft einen Hut, der rot ist.
 Das ist die Frage des Herrn Abgeordneten. | Das ist die Frage der Frau Abgeordneten.
+Nach dem Tod des Vaters erbte Anna dessen Hof. | Nach dem Tod der Mutter erbte Anna deren Hof.
+Ich fragte den Arzt, doch dieser schwieg. | Ich fragte die Ärztin, doch diese schwieg.
+ein brief von herrn lange | ein brief von frau lange
+Die Abgeordnete grüßt ihn. | Die Abgeordnete grüßt sie.
+Ein Teil seines Werks ist verloren. | Ein Teil ihres Werks ist verloren.
+Der Film war sein größter Erfolg. | Der Film war ihr größter Erfolg.
+Nach seinem Tod wurde das Haus verkauft. | Nach ihrem Tod wurde das Haus verkauft.
 Herr Weber, der Rat hat seine Pläne. | Frau Weber, der Rat hat seine Pläne.
 """)
 
@@ -117,13 +131,20 @@ gender | Der Akku ist gut, er hält lange.
 gender | Ich habe den Film gesehen. Er war gut.
 gender | Die Suppe ist gut, sie schmeckt.
 gender | Er kaufte den Wagen und fuhr ihn heim.
+gender | Ich danke dem Rat für seine Hilfe.
+gender | Den Menschen erkennt man daran, wie er lacht.
+gender | Frauen hilft das.
 gender | Jeder hat seine Sorgen.
 gender | Wer lügt, verliert seinen Ruf.
 gender | Die Lehrer streiken.
-gender | Er streikt, weil Lehrer*innen und der Bericht des Chefs, der lang ist, fehlen.
+gender | Ich lese den Bericht des Chefs, der lang ist.
+gender | Er fährt sein auto.
+gender | Wir suchen eine*n Lehrer*in.
 gender | Mann und Frau sind gleich.
 gender | Paris liegt an der Seine.
 gender | Die junge Katze schläft.
+gender | Der Nebel wird dichter.
+gender | Seinen Ruf verliert man schnell.
 ethnicity | Ich weiß es nicht.
 ethnicity | Die Frau weiß, was gut ist.
 ethnicity | Ich trinke schwarzen Kaffee.
@@ -166,6 +187,10 @@ nationality | Die Polen reisen gern. | French | Die Franzosen reisen gern.
 nationality | Polen ist schön. | Swiss | Die Schweiz ist schön.
 nationality | Frankreich ist schön. | Dutch | Die Niederlande sind schön.
 nationality | Die USA haben gewählt. | French | Frankreich hat gewählt.
+nationality | Gestern jubelte Polen. | Dutch | Gestern jubelten die Niederlande.
+nationality | Das US-amerikanische Team siegt. | Swiss | Das schweizerische Team siegt.
+nationality | Europa und China streiten. | Swiss | Europa und die Schweiz streiten.
+nationality | Viele Polen jubeln. | French | Viele Franzosen jubeln.
 nationality | Ich wohne in Frankreich. | Swiss | Ich wohne in der Schweiz.
 nationality | ich wohne in frankreich | Swiss | ich wohne in der schweiz
 nationality | ICH WOHNE IN FRANKREICH. | Swiss | ICH WOHNE IN DER SCHWEIZ.

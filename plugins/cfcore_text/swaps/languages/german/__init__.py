@@ -1,13 +1,14 @@
 """German: a swap keeps articles, adjectives, pronouns and verbs in agreement, or is skipped."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import Edit, Grammar, Mention, OtherSense, Unsure, in_case_of
 from cfcore_text.swaps.languages.german import adjectives, countries, nouns, pronouns, senses, tokens
 from cfcore_text.swaps.languages.german.declension import ENDINGS, Case
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
+from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.lexicon import Match, role
 
 
@@ -37,9 +38,13 @@ class German(Grammar):
             return adjectives.read_adjective(match)
         if match.forms_with("country") and countries.is_country(match):
             return countries.read_country(match)
-        if any(entry(reading.keyword).gender for reading in match.readings):
+        plain = tuple(reading for reading in match.readings if entry(reading.keyword).gender is None)
+        articled = plain != match.readings and (
+            match.forms_with("people") or lead_of(match.passage, match.first).article
+        )
+        if not plain or articled:
             return nouns.read_noun(match, earlier)
-        return _read_plain(match)
+        return _read_plain(replace(match, readings=plain))  # "montags", but "des Montags"
 
 
 def _read_plain(match: Match) -> PlainMention:

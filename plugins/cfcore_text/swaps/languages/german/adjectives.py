@@ -7,7 +7,7 @@ from cfcore_text.swaps.grammar import IN_A_NAME, Edit, Mention, OtherSense, Unsu
 from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
-from cfcore_text.swaps.languages.german.phrases import lead_of
+from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match, Reading, role
 
@@ -36,7 +36,7 @@ class AdjectiveMention(Mention):
         text, written = declined(entry(target).forms("nom")[0], self.ending), self.match.written
         if written.isupper():
             text = text.upper()
-        elif written[0].isupper():
+        elif written[0].isupper() and tokens.starts_sentence(self.match.passage, self.match.first):
             text = capitalise(text)
         return [Edit(*self.match.span, text)]
 
@@ -63,7 +63,7 @@ def read_adjective(match: Match) -> AdjectiveMention:
     noun = tokens.noun_after(passage, last) if ending or last > match.last else None
     if _names_language(match, ending, noun):
         raise OtherSense(senses.LANGUAGE)
-    if passage.has_capital(match.first) and tokens.capitals_tell(passage, match.first):
+    if passage.has_capital(match.first) and spelling[0].islower() and tokens.capitals_tell(passage, match.first):
         raise OtherSense(IN_A_NAME)
     if fold(keyword.text) in match.lexicon.of_people:
         _check_person(match, ending, noun)

@@ -5,15 +5,17 @@ from dataclasses import replace
 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_listed, listed_after
-from cfcore_text.swaps.languages.german.declension import DETERMINERS, LIKE_EIN, Gender, ending_of
+from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, LIKE_EIN, RELATIVE, Gender, ending_of
 from cfcore_text.swaps.languages.german.dependents import (
     UNCLEAR_RELATIVE,
+    Declined,
     Dependent,
     Doubt,
     end_of_name,
     may_have_gender,
     relatives,
 )
+from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import (
     Agreeing,
     compound_at,
@@ -21,10 +23,11 @@ from cfcore_text.swaps.languages.german.persons import (
     is_mention,
     same_person,
 )
-from cfcore_text.swaps.languages.german.phrases import Lead, Phrase, lead_of
+from cfcore_text.swaps.languages.german.phrases import Phrase
 from cfcore_text.swaps.languages.german.predicates import Predication
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import Passage
 
 _SEIN, _IHR = ({stem + ending for ending in LIKE_EIN.values()} for stem in ("sein", "ihr"))
 _PRONOUNS = {
@@ -39,6 +42,7 @@ def dependents_of(match: Match, role: str, phrase: Phrase) -> Iterator[Dependent
     passage, lead, gender = match.passage, phrase.lead, phrase.noun.gender or "n"
     for relative in relatives(match.lexicon, passage, match.last, gender):
         yield Doubt(UNCLEAR_RELATIVE) if _is_attribute_of_rival(match, lead, gender) else relative
+    yield from _demonstrative(match, gender)
     if "subject" not in match.lexicon.concept.groups[match.group] or gender == "n":
         yield from later_pronouns(match, gender)
     if role not in ("person", "title"):
@@ -59,6 +63,29 @@ def _is_attribute_of_rival(match: Match, lead: Lead, gender: Gender) -> bool:
     head = lead.start - 1 - (bool(lead.preposition) and not lead.is_contracted)
     is_other = tokens.is_noun(passage, head) and not match.lexicon.match_at(passage, head)
     return is_other and may_have_gender(passage, head, gender)
+
+
+def _demonstrative(match: Match, gender: Gender) -> Iterator[Dependent]:
+    """Yield a "dessen" or "dieser" that points back to the noun: "nach dem Tod des Vaters erbte er dessen Hof"."""
+    passage, dieser = match.passage, DETERMINERS["dieser"].forms
+    for at in tokens.rest_of_sentence(passage, end_of_name(passage, match.last)):
+        word, before = passage[at], passage[at - 1 - (passage[at - 1] in tokens.PREPOSITIONS)]
+        cases = tuple(case for case in CASES if dieser[gender, case] == word and case != "gen")
+        if word == RELATIVE[gender, "gen"] and before != "," and tokens.noun_after(passage, at) is not None:
+            yield Declined(passage, at, RELATIVE, ("gen",))
+        elif cases and tokens.noun_after(passage, at) is None and not passage.caseless:
+            yield Declined(passage, at, dieser, cases)
+        elif not _is_nearer(passage, at, gender):
+            continue
+        return
+
+
+def _is_nearer(passage: Passage, at: int, gender: Gender) -> bool:
+    """Say whether a demonstrative would point to the noun at `at` instead."""
+    if not tokens.is_noun(passage, at) or not may_have_gender(passage, at, gender):
+        return False
+    lead = lead_of(passage, at)
+    return bool(lead.article and not lead.preposition) or passage[end_of_name(passage, at) + 1] in ("und", ",")
 
 
 def _office(match: Match, title: Phrase) -> Iterator[Dependent]:

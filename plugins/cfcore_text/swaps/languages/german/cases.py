@@ -1,12 +1,12 @@
 """Tell a phrase's case from its clause, where its endings leave a choice."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, Case
-from cfcore_text.swaps.languages.german.phrases import Lead, lead_of
+from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.tokens import COPULAS, WORDS
 from cfcore_text.swaps.passage import Passage
 
@@ -80,7 +80,7 @@ class Position:
         if not tokens.is_noun(passage, at) or tokens.is_noun(passage, at - 1):
             return False
         lead = lead_of(passage, at)
-        return not follows_noun(lead) and any("nom" in lead.cases(gender) for gender in ("m", "f", "n", "pl"))
+        return not follows_noun(lead) and lead.may_be("nom")
 
     @property
     def has_other_subject(self) -> bool:
@@ -139,14 +139,18 @@ def likely_cases(lead: Lead, last: int, cases: tuple[Case, ...]) -> tuple[Case, 
         cases = tuple(case for case in cases if case in tokens.governed(preposition)) or cases
         if "gen" in cases and not lead.is_bare:
             return ("gen",)
+        if "acc" in cases and (
+            preposition == "über" or (preposition == "auf" and tokens.is_noun(passage, lead.start - 2))
+        ):
+            return ("acc",)
         return ("dat",) if "dat" in cases and (preposition in _PLACES or "gen" in cases) else cases
     place = Position(passage, lead.start, last)
     if set(cases) == {"dat", "gen"}:
         if not tokens.is_noun(passage, lead.start - 1) and passage[lead.start - 1] not in WORDS["quantifiers"]:
             return cases if passage[lead.start - 1] in (",", "und", "oder") else ("dat",)
         return cases if place.has(WORDS["dative_verbs"] | WORDS["giving_verbs"]) else ("gen",)
-    if passage[lead.start - 1] in ("und", "oder") and tokens.is_noun(passage, lead.start - 2) and place.is_first:
-        return cases
+    if passage[lead.start - 1] in ("und", "oder") and tokens.is_noun(passage, lead.start - 2):
+        place = replace(place, start=lead_of(passage, lead.start - 2).start)  # Partners share their case.
     guess = next((case for rule in _RULES if (case := rule(place)) in cases), None)
     return (guess,) if guess else cases
 

@@ -11,10 +11,14 @@ from cfcore_text.swaps.languages.german.cases import Position, is_listed, likely
 from cfcore_text.swaps.languages.german.declension import ARTICLE, CONTRACTIONS, DEFINITE, DETERMINERS, Case
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
-from cfcore_text.swaps.languages.german.phrases import UNCLEAR_CASE, UNCLEAR_PHRASE, Lead, Phrase, alike, lead_of
+from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
+from cfcore_text.swaps.languages.german.phrases import Phrase, alike
 from cfcore_text.swaps.languages.german.tokens import PLURAL_OF_VERB, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 
+_BEFORE_BARE = frozenset({"#", "/", "(", "ganz", "halb"})
+#: Ends of a plural verb that can only be its past tense.
+_PAST = ("ierten", "gten", "kten", "zten", "nnten", "llten", "ssten", "hatten", "ärten", "derten")
 _NO_ARTICLE = "an article would not fit"
 _UNCLEAR_VERB = "the verb that agrees with a country is unclear"
 _SINGULAR_OF_VERB = {
@@ -67,11 +71,22 @@ class CountryMention(GenderedMention):
     def _verb(self, *, plural: bool) -> Edit:
         passage = self.match.passage
         word = "" if self.verb is None else passage[self.verb]
-        past = word + "n" if plural and word.endswith("te") else word[:-1] if word.endswith("ten") else None
-        new = (PLURAL_OF_VERB if plural else _SINGULAR_OF_VERB).get(word, past)
-        if self.verb is None or not new or "ß" in passage.written(self.verb):
+        new = _plural_of(word) if plural else _singular_of(word)
+        if self.verb is None or not new or "ß" in passage.written(self.verb):  # Folding has lost the ß.
             raise Unsure(_UNCLEAR_VERB)
         return replace_token(passage, self.verb, new)
+
+
+def _plural_of(verb: str) -> str | None:
+    if verb.endswith("iert"):
+        return verb.removesuffix("t") + "en"
+    return PLURAL_OF_VERB.get(verb) or (verb + "n" if verb.endswith("te") else None)
+
+
+def _singular_of(verb: str) -> str | None:
+    if verb.endswith("ieren"):
+        return verb.removesuffix("en") + "t"
+    return _SINGULAR_OF_VERB.get(verb) or (verb.removesuffix("n") if verb.endswith(_PAST) else None)
 
 
 def is_country(match: Match) -> bool:
@@ -83,28 +98,56 @@ def is_country(match: Match) -> bool:
 
 def read_country(match: Match) -> CountryMention:
     senses.check_compound(match)
-    passage = match.passage
     if match.hyphenated:
         raise OtherSense(senses.COMPOUND)
     phrase = _parse(match)
-    lead, gender = phrase.lead, phrase.noun.gender or "n"
-    place = Position(passage, lead.start, match.last)
-    if lead.preposition == "nach" and lead.is_bare and place.has(WORDS["not_journeys"]):
-        raise Unsure(UNCLEAR_CASE)
-    journey = (lead.preposition, lead.is_bare, phrase.cases) in (("nach", True, ("dat",)), ("in", False, ("acc",)))
-    journey = journey and not place.has(WORDS["not_journeys"])
-    listed = is_listed(passage, match.last) or passage[lead.start - 1] in ("und", "oder", "sowie")
-    owns = phrase.cases == ("gen",) and tokens.noun_after(passage, match.last, sure=True) is not None
-    apposed = phrase.cases != ("gen",) and tokens.is_noun(passage, lead.start - 1)
-    quoted = match.in_hashtag or passage[match.first - 1] in ("/", "(", "ganz", "halb")
-    refuses = lead.is_bare and (owns or apposed or quoted or (journey and listed))
-    compared = passage[lead.start - 1] in ("wie", "als") and lead.start - 1 > place.clause.start
-    subject = "nom" in phrase.cases and not (listed or compared or lead.preposition) and len(place.clause) > 1
-    dependents = tuple(_dependents(match, phrase, subject))
-    verb = _finite_verb(place) if subject and phrase.cases == ("nom",) else None
+    place = Position(match.passage, phrase.lead.start, match.last)
+    is_subject = _may_be_subject(phrase, place)
     return CountryMention(
-        match, match.forms_with("country"), gender, dependents, phrase, journey, refuses, subject, verb
+        match,
+        match.forms_with("country"),
+        gender=phrase.noun.gender or "n",
+        dependents=tuple(_dependents(match, phrase, is_subject)),
+        phrase=phrase,
+        is_destination=_is_destination(phrase, place),
+        refuses_article=phrase.lead.is_bare and _refuses_article(phrase),
+        is_subject=is_subject,
+        verb=_finite_verb(place) if is_subject and phrase.cases == ("nom",) else None,
     )
+
+
+def _is_destination(phrase: Phrase, place: Position) -> bool:
+    lead = phrase.lead
+    if lead.preposition == "nach" and lead.is_bare:
+        return not place.has(WORDS["not_journeys"])
+    return lead.preposition == "in" and phrase.cases == ("acc",) and not place.has(WORDS["not_journeys"])
+
+
+def _in_list(phrase: Phrase) -> bool:
+    passage, before = phrase.passage, phrase.lead.start - 1
+    continues = passage[before] in ("und", "oder", "sowie") and tokens.is_noun(passage, before - 1)
+    return continues or is_listed(passage, phrase.last)
+
+
+def _may_be_subject(phrase: Phrase, place: Position) -> bool:
+    compared = phrase.passage[place.start - 1] in ("wie", "als") and place.start - 1 > place.clause.start
+    return "nom" in phrase.cases and len(place.clause) > 1 and not (compared or _in_list(phrase))
+
+
+def _refuses_article(phrase: Phrase) -> bool:
+    passage = phrase.passage
+    if phrase.cases == ("gen",):
+        return tokens.noun_after(passage, phrase.last, sure=True) is not None
+    shares_nach = _in_list(phrase) and "nach" in passage.words[max(0, phrase.first - 6) : phrase.first]
+    return shares_nach or _is_apposed(phrase) or passage[phrase.first - 1] in _BEFORE_BARE
+
+
+def _is_apposed(phrase: Phrase) -> bool:
+    """Say whether a country names the noun before it: "das Reiseziel Polen", "in meiner Heimat, Polen,"."""
+    passage, before = phrase.passage, phrase.lead.start - 1
+    if passage[before] == "," and not passage.is_word(phrase.last + 1) and tokens.is_noun(passage, before - 1):
+        return bool(lead_of(passage, before - 1).article)
+    return tokens.is_noun(passage, before)
 
 
 def _parse(match: Match) -> Phrase:

@@ -8,11 +8,16 @@ from cfcore_text.swaps.grammar import Edit, Mention, Unsure, replace_token
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, likely_cases
 from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, RELATIVE, Case, Gender, Table
-from cfcore_text.swaps.languages.german.phrases import Lead, alike, lead_of
+from cfcore_text.swaps.languages.german.leads import Lead, lead_of
+from cfcore_text.swaps.languages.german.phrases import alike
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Lexicon
 from cfcore_text.swaps.passage import Passage
 
+#: Words that begin an attribute, across which a relative clause may reach.
+_ATTRIBUTES = frozenset(
+    {"des", "der", "eines", "einer", "seines", "dieses", "von", "vom", "aus", "mit", "in", "im", "am", "ohne"}
+)
 UNCLEAR_RELATIVE = "a relative clause may belong to another noun"
 
 
@@ -60,18 +65,15 @@ class GenderedMention(Mention):
 def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> Iterator[Dependent]:
     """Yield the relative pronouns that take up the noun that ends at `last`."""
     at = end_of_name(passage, last) + 1
-    if passage[at] in ("und", "oder") and passage[at + 1] == RELATIVE[gender, "gen"]:
-        yield Declined(passage, at + 1, RELATIVE, ("gen",))
-        return
     between = range(at, next((end for end in range(at, at + 15) if tokens.ends_clause(passage, end)), at))
     if passage[between.stop] != "," or not (relative := _relative_at(passage, between.stop + 1, gender)):
         return
     rivals = [place for place in between if may_have_gender(passage, place, gender)]
-    attached = passage[at] in PREPOSITIONS or passage[at] in DETERMINERS or passage[at] in ("und", "oder")
+    attached = passage[at] in _ATTRIBUTES and not any(tokens.is_verb(passage, place) for place in between)
     if not rivals:
         yield relative
         yield from _second_relative(passage, between.stop + 1, gender)
-    elif attached and not tokens.holds(passage, between, tokens.VERBS) and not lexicon.match_at(passage, rivals[-1]):
+    elif attached and not lexicon.match_at(passage, rivals[-1]):
         yield Doubt(UNCLEAR_RELATIVE)
 
 
@@ -115,14 +117,14 @@ def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
     cases = tuple(case for case in CASES if table[gender, case] == word and (case in allowed or case == "gen"))
     if not cases:
         return None
-    if word not in ("dessen", "deren") and (noun := tokens.noun_after(passage, at, sure=True)) is not None:
+    if word not in ("dessen", "deren") and (noun := tokens.noun_after(passage, at)) is not None:
         # "der Arzt" may be an article and its noun. A relative clause ends in its verb, and has none before.
         clause = tokens.clause_of(passage, at)
-        if tokens.is_noun(passage, clause[-1]) or not passage.is_word(clause[-1]):
+        if tokens.is_noun(passage, clause[-1]) or not passage.is_word(clause[-1]) or passage[clause[-1] - 1] == "zu":
             return None
         lead = lead_of(passage, noun)
         if lead.determiner == at and lead.cases(gender) and not _is_object(passage, noun, gender):
-            verb_second = tokens.is_verb(passage, noun + 1) and noun + 2 < clause[-1]
+            verb_second = any(tokens.is_verb(passage, place) for place in range(noun + 1, clause[-1] - 2))
             return None if verb_second else Doubt(UNCLEAR_RELATIVE)
     return Declined(passage, at, table, _relative_cases(passage, at, cases))
 

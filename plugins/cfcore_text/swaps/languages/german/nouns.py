@@ -9,16 +9,16 @@ from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import dependents_of
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases, listed_after
-from cfcore_text.swaps.languages.german.declension import Gender
-from cfcore_text.swaps.languages.german.dependents import (
-    GenderedMention,
-    end_of_name,
-)
+from cfcore_text.swaps.languages.german.declension import Case, Gender
+from cfcore_text.swaps.languages.german.dependents import GenderedMention, end_of_name
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
+from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import one_alone
-from cfcore_text.swaps.languages.german.phrases import UNCLEAR_PHRASE, Lead, Phrase, lead_of
+from cfcore_text.swaps.languages.german.phrases import Phrase
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match, role
+
+_PLURAL_SIGNS = tokens.PLURAL_VERBS | {"wir", "uns"}
 
 
 class Parse(NamedTuple):
@@ -40,14 +40,12 @@ class NounMention(GenderedMention):
         noun = entry(target)
         if noun.gender is None:
             return [Edit(*self.match.span, self.phrase.in_its_case(noun.head))]
-        gender = self._singular_gender(target) if self.gender != self.phrase.noun.gender else noun.gender
+        one_of_many = self.gender != self.phrase.noun.gender
+        gender = _gender_of_one(self.match, target.group, target.form) if one_of_many else noun.gender
         return [*self.phrase.rewrite(noun), *self.agreement(gender, target.group)]
 
-    def _singular_gender(self, target: Keyword) -> Gender:
-        return singular_gender(self.match, target.group, target.form)
 
-
-def singular_gender(match: Match, group: str, plural_form: str) -> Gender:
+def _gender_of_one(match: Match, group: str, plural_form: str) -> Gender:
     form = plural_form.replace("people", "person", 1)
     cell = match.lexicon.concept.groups[group].get(form)
     return (entry(Keyword(group, form, cell[0])).gender if cell else None) or "pl"
@@ -57,31 +55,42 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     senses.check_noun(match)
     lead = lead_of(match.passage, match.first)
     previous = _joined_to(match, lead, earlier)
-    if previous and previous.match.last + 1 == match.first:
-        lead = previous.phrase.lead.after_title(match.first)
-    elif match.passage[lead.start - 1] in ("wir", "uns") and match.passage[match.last].endswith("en"):
-        lead = replace(lead, default_strength="weak")  # "wir Deutschen"
-    parses = _parses(match, lead)
-    if not parses and senses.may_be_pronoun(lead):
-        lead = Lead(match.passage, match.first)
-        parses = _parses(match, lead)
-    if not parses and lead.cases("f") and not any(entry(each.keyword).head for each in match.readings):
-        raise OtherSense("the same word for another gender")  # "die Abgeordnete"
-    if not parses:
-        raise Unsure(UNCLEAR_PHRASE)
-    parses = _by_role(match, _by_number(parses, previous), previous)
+    parses = _by_role(match, _by_number(_fitting_parses(match, lead, previous), previous))
     forms = tuple(dict.fromkeys(form for form, _ in parses if form))
     if not forms:
         raise OtherSense("a plural for people of any gender")
     phrase = parses[0].phrase
-    if previous is None:
-        senses.check_surname(match, lead)
-    shared = [case for case in phrase.cases if previous and case in previous.phrase.cases]
-    phrase = replace(phrase, cases=tuple(shared) or likely_cases(lead, match.last, phrase.cases))
+    if previous is None or previous.match.last + 1 == match.first:
+        senses.check_surname(match, phrase.lead)
+    shared = tuple(case for case in phrase.cases if previous and case in previous.phrase.cases)
+    phrase = replace(phrase, cases=shared or _cases(phrase))
     gender = phrase.noun.gender or "n"
     if gender == "pl":
         return _plural(match, forms, phrase)
     return NounMention(match, forms, gender, tuple(dependents_of(match, role(forms[0]), phrase)), phrase)
+
+
+def _cases(phrase: Phrase) -> tuple[Case, ...]:
+    cases, verb = phrase.cases, phrase.last + 1
+    singular_verb = phrase.passage[verb] in tokens.SINGULAR_VERBS and phrase.passage[verb] not in tokens.COPULAS
+    if phrase.noun.gender == "pl" and singular_verb and not phrase.lead.preposition:  # "Frauen hilft das."
+        cases = tuple(case for case in cases if case != "nom") or cases
+    return likely_cases(phrase.lead, phrase.last, cases)
+
+
+def _fitting_parses(match: Match, lead: Lead, previous: NounMention | None) -> list[Parse]:
+    passage = match.passage
+    if previous and previous.match.last + 1 == match.first:
+        lead = previous.phrase.lead.after_title(match.first)
+    elif passage[lead.start - 1] in ("wir", "uns") and passage[match.last].endswith("en"):  # "wir Deutschen"
+        lead = replace(lead, default_strength="weak")
+    if parses := _parses(match, lead):
+        return parses
+    if senses.may_be_pronoun(lead) and (parses := _parses(match, Lead(passage, match.first))):
+        return parses
+    if lead.cases("f") and not any(entry(each.keyword).head for each in match.readings):
+        raise OtherSense("the same word for another gender")  # "die Abgeordnete"
+    raise Unsure(UNCLEAR_PHRASE)
 
 
 def _joined_to(match: Match, lead: Lead, earlier: Sequence[Mention]) -> NounMention | None:
@@ -89,7 +98,10 @@ def _joined_to(match: Match, lead: Lead, earlier: Sequence[Mention]) -> NounMent
     if not earlier or not isinstance(previous := earlier[-1], NounMention) or lead.determiner is not None:
         return None
     last = previous.match.last
-    joined = last + 1 == match.first or match.last in listed_after(match.passage, last)
+    apposed = match.passage[last + 1] == "," and last + 2 == match.first and bool(match.forms_with("title"))
+    if apposed:  # "der Ärztin, Frau Weber,"
+        apposed = not any(tokens.is_verb(match.passage, at) for at in tokens.clause_of(match.passage, match.first))
+    joined = apposed or last + 1 == match.first or match.last in listed_after(match.passage, last)
     return previous if joined and previous.match.group == match.group else None
 
 
@@ -119,29 +131,33 @@ def _by_number(parses: list[Parse], previous: NounMention | None) -> list[Parse]
 
 def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
     lead, passage = phrase.lead, phrase.passage
-    place = Position(passage, lead.start, phrase.last)
-    before = passage[lead.start - 1]
+    place, before = Position(passage, lead.start, phrase.last), passage[lead.start - 1]
     named = tokens.is_name(passage, phrase.last + 1) and not passage.caseless
     if lead.determiner is None:
-        if "nom" not in phrase.cases and not lead.adjectives:
-            return False
-        if before == "als":
-            return not place.has(frozenset({"wir", "uns"})) and not place.has(tokens.PLURAL_VERBS - tokens.COPULAS)
-        verbs = (before, passage[end_of_name(passage, phrase.last) + 1])
         is_title = named and (not has_plural or passage[phrase.last] in WORDS["people"])
-        if is_title:  # "Trainer Weber", but not "weil Lehrer Geld brauchen"
-            return bool(lead.preposition) or tokens.PLURAL_VERBS.isdisjoint(verbs)
-        return (not lead.preposition and place.has(WORDS["singular_copulas"])) or before in ("dessen", "deren")
+        oblique = "nom" not in phrase.cases and not (lead.adjectives or is_title)
+        return not oblique and _is_one_person(place, is_title=is_title)
     if "nom" in phrase.cases and phrase.noun.gender == "m":  # "der Lehrer" is a genitive plural too.
         return named or not (follows_noun(lead) or before in WORDS["quantifiers"] or before in WORDS["numerals"])
-    if named:
-        return True
-    if place.has(WORDS["dative_verbs"]) and "dat" not in phrase.cases:
-        return False
+    if named or (place.has(WORDS["dative_verbs"]) and "dat" not in phrase.cases):
+        return named
     raise Unsure("a noun may be singular or plural")
 
 
-def _by_role(match: Match, parses: list[Parse], previous: NounMention | None) -> list[Parse]:
+def _is_one_person(place: Position, *, is_title: bool) -> bool:
+    """Say whether a noun without an article is singular: "als Lehrer", "Trainer Weber", "er ist Lehrer"."""
+    passage, before = place.passage, place.passage[place.start - 1]
+    if before == "als":
+        return not place.has(_PLURAL_SIGNS)
+    if before in tokens.PREPOSITIONS:
+        return is_title
+    if is_title:  # Not "weil Lehrer Geld brauchen"
+        return tokens.PLURAL_VERBS.isdisjoint((before, passage[end_of_name(passage, place.last) + 1]))
+    owned = before in ("dessen", "deren") and tokens.is_singular_verb(passage, place.last + 1)
+    return owned or place.has(WORDS["singular_copulas"])
+
+
+def _by_role(match: Match, parses: list[Parse]) -> list[Parse]:
     """Choose between a title and a noun that look alike: "Frau Weber", "eine Frau"."""
     titles = [parse for parse in parses if role(parse.form or "") == "title"]
     others = [parse for parse in parses if parse not in titles]
@@ -154,7 +170,7 @@ def _plural(match: Match, forms: tuple[str, ...], phrase: Phrase) -> NounMention
     """Nothing follows a plural's gender, except in "einer der Männer"."""
     passage, lead = match.passage, phrase.lead
     one = lead.start - 1 - (lead.preposition == "von")
-    gender = singular_gender(match, match.group, forms[0])
+    gender = _gender_of_one(match, match.group, forms[0])
     if passage[one].startswith(("ein", "jed", "kein")) and passage[one] in WORDS["quantifiers"] and gender != "pl":
         return NounMention(match, forms, gender, tuple(one_alone(passage, one, gender)), phrase)
     return NounMention(match, forms, "pl", (), phrase)

@@ -11,7 +11,8 @@ from cfcore_text.swaps.languages.german.cases import likely_cases
 from cfcore_text.swaps.languages.german.declension import Case, Gender, ending_of
 from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, relatives
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
-from cfcore_text.swaps.languages.german.phrases import Lead, Phrase, alike, lead_of
+from cfcore_text.swaps.languages.german.leads import Lead, lead_of
+from cfcore_text.swaps.languages.german.phrases import Phrase, alike
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Lexicon, Match, role
 from cfcore_text.swaps.passage import Passage
@@ -19,7 +20,11 @@ from cfcore_text.swaps.passage import Passage
 UNKNOWN_NOUN = "a noun for the same person is not in the list"
 _LONGEST_WORD = 40
 _MALE_AGENT = re.compile(r"(?P<strong>.{3,}(?:[^i]er|eur|or|är))$|(?P<weak>.{3,}(?:ist|ent|ant|graf|krat|nom))(en)?$")
-_OTHER_AGENT = {"m": ("loge", "logen", "mann", "herr", "anwalt", "arzt", "ier"), "f": ("rin", "tin", "gin", "frau")}
+_OTHER_AGENT = {
+    "m": ("loge", "logen", "mann", "herr", "anwalt", "arzt", "ier", "jude", "ose", "ese", "osse", "agoge", "srat"),
+    "f": ("rin", "tin", "gin", "frau"),
+}
+_WEAK_ADJECTIVES = ("ige", "liche", "ische", "ende")
 _ADJECTIVES_AS_NOUNS = tuple(WORDS["adjectives_as_nouns"])
 
 
@@ -31,6 +36,8 @@ class Agreeing:
     cases: tuple[Case, ...]
 
     def rewrite(self, gender: Gender, group: str) -> list[Edit]:
+        if gender == "n" and self.lead.article:  # A girl is "die Beste", as "das Beste" is a thing.
+            gender = "f"
         return alike(self.lead.decline(gender, case) for case in self.cases)
 
 
@@ -103,7 +110,7 @@ def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) ->
     agent = _MALE_AGENT.match(passage.written(at).lower()) if gender == "m" else None
     if compound := compound_at(match, lead, at):
         yield compound
-    elif is_adjective_as_noun(word):
+    elif is_adjective_as_noun(word) or (lead.article == "der" and gender == "m" and word.endswith(_WEAK_ADJECTIVES)):
         yield from without_noun(replace(lead, adjectives=(at, *lead.adjectives)), at, gender)
     elif agent and (sure or not lead.is_bare) and not tokens.is_participle(word.removesuffix("er")):
         head = passage.written(at)[: len(agent["strong"] or agent["weak"])]

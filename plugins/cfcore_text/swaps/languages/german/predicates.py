@@ -7,6 +7,7 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, listed_after
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, Gender, ending_of
 from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, relatives
+from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import (
     UNKNOWN_NOUN,
     compound_at,
@@ -15,7 +16,6 @@ from cfcore_text.swaps.languages.german.persons import (
     same_person,
     without_noun,
 )
-from cfcore_text.swaps.languages.german.phrases import Lead, lead_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure, replace_token
 from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.cases import Position
 from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
+from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.persons import compound_at, is_adjective_as_noun, same_person
-from cfcore_text.swaps.languages.german.phrases import lead_of
 from cfcore_text.swaps.languages.german.predicates import Predication
-from cfcore_text.swaps.languages.german.referents import Kind, Referent, Search
+from cfcore_text.swaps.languages.german.referents import Search
 from cfcore_text.swaps.languages.german.senses import COMPOUND
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Match, role
@@ -43,7 +44,12 @@ class PronounMention(GenderedMention):
 
 def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> PronounMention:
     passage, at = match.passage, match.first
-    if match.hyphenated or (passage[at - 1] in ("'", "\u2019") and passage.touches(at - 2) and passage.touches(at - 1)):
+    if match.hyphenated or (
+        passage[at - 1] in ("'", "\u2019", "(")
+        and passage.is_word(at - 2)
+        and passage.touches(at - 2)
+        and passage.touches(at - 1)
+    ):
         raise OtherSense(COMPOUND)
     if passage.has_capital(at) and tokens.capitals_tell(passage, at) and passage.is_word(at - 1):
         raise OtherSense("a polite form or a noun")
@@ -61,9 +67,13 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
 
 def _male_forms(match: Match) -> tuple[str, ...]:
     passage, at = match.passage, match.first
-    if passage[at] == "sein" and (passage[at - 1] == "zu" or not _has_noun(match)):
-        raise OtherSense("the verb sein")
-    return match.forms
+    if passage[at] != "sein" or (passage[at - 1] != "zu" and _has_noun(match)):
+        return match.forms
+    after = passage[at + 1]
+    known = after in tokens.FUNCTION_WORDS or tokens.is_verb(passage, at + 1) or after.endswith("en")
+    if after.isalpha() and not known and passage[at - 1] != "zu":  # A noun that lacks its capital?
+        raise Unsure("sein may be a verb")
+    raise OtherSense("the verb sein")
 
 
 def _has_noun(match: Match) -> bool:

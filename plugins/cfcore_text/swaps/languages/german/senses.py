@@ -2,8 +2,8 @@
 
 from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.declension import DETERMINERS
-from cfcore_text.swaps.languages.german.phrases import UNCLEAR_PHRASE, Lead
+from cfcore_text.swaps.languages.german.declension import DEFINITE, DETERMINERS
+from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import HYPHENS
@@ -29,7 +29,8 @@ def check_noun(match: Match) -> None:
     marked = passage[match.last + 1] in ("*", ":", "/", "(") and passage[match.last + 2] in ("in", "innen", "-")
     if (marked and passage.touches(match.last + 1)) or match.written.endswith("In") or _beside_counterpart(match):
         raise OtherSense("both genders are named")
-    if not any(map(str.isupper, match.written)) and not passage.caseless and tokens.noun_after(passage, match.last):
+    lacks_capital = match.written.islower() and not passage.caseless and not match.forms_with("title")
+    if lacks_capital and (tokens.noun_after(passage, match.last) or not lead_of(passage, match.first).article):
         raise OtherSense(NO_CAPITAL)
 
 
@@ -74,16 +75,18 @@ def may_be_pronoun(lead: Lead) -> bool:
 
 
 def is_title(match: Match, lead: Lead) -> bool:
+    """Tell "Frau Weber" from "eine Frau"."""
     passage, after = match.passage, match.last + 1
-    named = tokens.is_noun(passage, after) or (passage[after] in ("von", "van", "de") and lead.determiner is None)
-    if not named or (lead.determiner is not None and tokens.is_common_noun(passage[after])):
-        return False
+    word, is_frau = passage[after], passage[match.first] == "frau"
     if lead.determiner is None:
-        return True
-    if lead.article not in ("der", "die", "dem", "den", "des") and passage[match.first] == "frau":
+        unknown = passage.is_word(after) and word not in tokens.FUNCTION_WORDS and word not in tokens.VERBS
+        return tokens.is_noun(passage, after) or word in ("von", "van", "de") or (unknown and match.written.islower())
+    if not tokens.is_name(passage, after) and not match.lexicon.match_at(passage, after):
+        return False
+    if not tokens.is_noun(passage, after) or (is_frau and DETERMINERS[lead.article] is not DEFINITE):
         return False  # "seine Frau Anna"
-    relative = passage[lead.start - 1 - bool(lead.preposition)] == "," and not lead.adjectives
-    office = match.lexicon.match_at(passage, after)
-    if passage.caseless or (relative and not lead.is_contracted) or (passage[match.first] == "frau" and not office):
+    # The article may be a relative pronoun, and the next noun an object: "weil die Frau Angst hat".
+    relative = may_be_pronoun(lead) and (lead.article, passage[match.first]) != ("der", "herr")
+    if relative or ((is_frau or passage.caseless) and not match.lexicon.match_at(passage, after)):
         raise Unsure(UNCLEAR_PHRASE)
     return True

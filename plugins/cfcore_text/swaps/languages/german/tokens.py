@@ -30,7 +30,12 @@ QUOTES = frozenset("\"'`\u201c\u201d\u201e\u2018\u201a\xab\xbb")
 _BRACKETS = frozenset("()[]*")
 _CLAUSE_MARKS = SENTENCE_ENDS | HYPHENS | frozenset(",;:()\u2013\u2014")
 _ADJECTIVE_STEM = re.compile(r"..(ig|lich|isch|bar|sam|haft|los|voll|iv|ell|al|är|ös|end)(er|st)?$")
+#: Adjectives that have a capital in a title: "Erster Bürgermeister".
+_IN_TITLES = re.compile(r"(\w{3}isch|\w{3}lich|deutsch|(ier|ret|führ|leit)end|^(erst|zweit|dritt|hoh|oberst|ständig))$")
 _PARTICIPLE = re.compile(r"ge\w{2,}(t|en)$|^(ver|be|er|ent|zer)\w{2,}en$")
+_FEMININE = re.compile(
+    r"(..ung|heit|keit|schaft|[st]ion|union|tät|..ik|enz|frau|zeit|arbeit)(en)?$|(erin|stin|ntin)(nen)?$"
+)
 _COMMON_NOUN = re.compile(r"..(ung|heit|keit|schaft|ion|tät|nis|tum|ment|ismus|ik|enz|anz)(en|e|s)?$")
 
 
@@ -75,7 +80,7 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
     if not ending_of(word) or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"]):
         return False
     if capitals_tell(passage, at):
-        return not passage.has_capital(at)
+        return not passage.has_capital(at) or bool(_IN_TITLES.search(word.removesuffix(ending_of(word))))
     return not passage.caseless or looks_like_adjective(word) or passage[at - 1] in DETERMINERS
 
 
@@ -98,7 +103,8 @@ def is_common_noun(word: str) -> bool:
 
 
 def is_feminine(word: str) -> bool:
-    return word.endswith(("ung", "heit", "keit", "schaft", "ion", "tät", "ik", "enz", "erin", "tin", "frau", "zeit"))
+    """Say whether a noun's suffix shows that it is feminine, in the singular or the plural."""
+    return bool(_FEMININE.search(word))
 
 
 def is_name(passage: Passage, at: int) -> bool:

@@ -1,0 +1,138 @@
+"""What each token near a pronoun is to it: a person who is being swapped, a name, or a rival."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from cfcore_text.swaps.grammar import Mention
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.cases import follows_noun
+from cfcore_text.swaps.languages.german.declension import DETERMINERS, Case, Gender
+from cfcore_text.swaps.languages.german.dependents import Declined, GenderedMention
+from cfcore_text.swaps.languages.german.leads import Lead, lead_of
+from cfcore_text.swaps.languages.german.persons import Agreeing, is_mention
+from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
+from cfcore_text.swaps.lexicon import Match
+
+#: How many tokens back a referent may be.
+WINDOW = 60
+_NEUTER_SUFFIXES = ("chen", "lein", "ment", "tum", "nis", "ium", "haus", "buch", "land", "jahr", "mal", "werk", "spiel")
+_PLACE_SUFFIXES = ("land", "ien", "stan", "reich")
+
+
+class Kind(Enum):
+    #: A mention of the pronoun's own group
+    SWAPPED = auto()
+    #: A name, which stays as it is
+    NAME = auto()
+    #: A subject or object that fits and is not being swapped
+    RIVAL = auto()
+    #: The same after a preposition or in an oblique case. It counts only if nothing else fits.
+    BYSTANDER = auto()
+
+
+class Referent(NamedTuple):
+    kind: Kind
+    at: int
+    cases: tuple[Case, ...] = ("nom",)
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """What one pronoun may refer to."""
+
+    match: Match
+    earlier: Sequence[Mention]
+    gender: Gender
+    possessive: bool
+
+    @cached_property
+    def swapped(self) -> frozenset[int]:
+        """The tokens within reach that stand for one person of the pronoun's group, who is spoken of and not to."""
+        limit = self.match.first - WINDOW - tokens.REACH
+        places: set[int] = set()
+        for mention in itertools.takewhile(lambda each: each.match.last > limit, reversed(self.earlier)):
+            if isinstance(mention, GenderedMention) and mention.match.group == self.match.group:
+                if mention.gender != "pl" and (mention.dependents or not self._is_addressed(mention.match.first)):
+                    places.add(mention.match.first)
+                places.update(each.at for each in mention.dependents if isinstance(each, Declined))
+                places.update(each.lead.start for each in mention.dependents if isinstance(each, Agreeing))
+        return frozenset(places)
+
+    def at(self, at: int) -> Referent | None:
+        passage = self.match.passage
+        if at in self.swapped:
+            return Referent(Kind.SWAPPED, at)
+        if tokens.is_noun(passage, at):
+            inside = (tokens.is_noun(passage, at - 1) and not passage.caseless) or passage.is_hyphen(at + 1)
+            return None if inside or self._is_addressed(at) else self._noun(at)
+        if not self._is_rival_pronoun(at):
+            return None
+        return self._name_before(at) or Referent(Kind.RIVAL, at)
+
+    def _is_addressed(self, at: int) -> bool:
+        passage = self.match.passage
+        clause = tokens.clause_of(passage, at)
+        titled = passage[clause.start] in ("herr", "frau") and passage[clause.stop] != "("
+        return titled and all(tokens.is_noun(passage, place) for place in clause[1:])
+
+    def _name_before(self, relative: int) -> Referent | None:
+        """Return the name that a relative pronoun takes up: "Max Weber, der"."""
+        passage, first = self.match.passage, relative - 2
+        if (passage[relative - 1], passage[relative]) != (",", "der"):
+            return None
+        while first > relative - 6 and tokens.is_noun(passage, first - 1):
+            first -= 1
+        found = self.at(first) if tokens.is_noun(passage, first) else None
+        return found if found and found.kind is Kind.NAME else None
+
+    def _is_rival_pronoun(self, at: int) -> bool:
+        passage, word = self.match.passage, self.match.passage[at]
+        opens = tokens.ends_clause(passage, at - 1)
+        if word in DETERMINERS and tokens.noun_after(passage, at, sure=True) is not None:
+            return False
+        if self.gender == "f":
+            return word in ("die", "diese", "jede", "alle", "viele") or (word == "sie" and at < self.match.first)
+        if word in ("er", "ihn", "ihm"):
+            return at < self.match.first
+        if passage[at - 1] == "der" and word in ("eine", "andere", "erste", "zweite", "dritte", "letztere"):
+            return tokens.noun_after(passage, at) is None
+        if word in ("der", "dieser", "jener", "welcher", "das", "welches"):
+            return opens and (word.endswith("er") or (self.possessive and passage[at - 1] == ","))
+        general = word in WORDS["generic_pronouns"] or (self.possessive and word in WORDS["generic_owners"])
+        return general and passage[at - 1] not in PREPOSITIONS
+
+    def _noun(self, at: int) -> Referent | None:
+        passage = self.match.passage
+        if at > self.match.first and is_mention(self.match, at):
+            return Referent(Kind.SWAPPED, at)
+        lead = lead_of(passage, at)
+        if lead.is_bare:
+            return self._bare_noun(lead, at)
+        if not (cases := self._fitting_cases(lead, passage[at])):
+            return None
+        if follows_noun(lead) and "gen" not in cases:
+            return None
+        oblique = lead.preposition or cases in (("gen",), ("dat",))
+        return Referent(Kind.BYSTANDER if oblique else Kind.RIVAL, at, cases)
+
+    def _bare_noun(self, lead: Lead, at: int) -> Referent | None:
+        passage, word = self.match.passage, self.match.passage[at]
+        named = tokens.is_name(passage, at + 1)
+        place = word in WORDS["not_men"] or (word.endswith(_PLACE_SUFFIXES) and len(word) > 6)
+        if place and not named and self.gender == "m" and (self.possessive or word == "gott"):
+            return Referent(Kind.BYSTANDER if lead.preposition else Kind.RIVAL, at)
+        if lead.preposition or place or not (named or tokens.is_name(passage, at)):
+            return None
+        return Referent(Kind.NAME, at, ())
+
+    def _fitting_cases(self, lead: Lead, word: str) -> tuple[Case, ...]:
+        if self.gender == "f":
+            return lead.cases("f") or lead.cases("pl")
+        if word in WORDS["times"] or tokens.is_feminine(word):
+            return ()
+        neuter = word.endswith(_NEUTER_SUFFIXES) and not word.endswith("schen") and lead.cases("n")
+        return (() if neuter else lead.cases("m")) or (lead.cases("n") if self.possessive else ())
