@@ -80,6 +80,10 @@ Er ist größer als Schröder. | Sie ist größer als Schröder.
 Ich spreche mit Trainer Weber. | Ich spreche mit Trainerin Weber.
 Ich danke Herrn Koch. | Ich danke Frau Koch.
 Der Mann versucht, den roten Faden zu finden. | Die Frau versucht, den roten Faden zu finden.
+Herr Minister, liebe Kolleginnen und Kollegen! | Frau Ministerin, liebe Kolleginnen und Kollegen!
+Herr Da Silva spricht. | Frau Da Silva spricht.
+Herr amtierender Präsident! | Frau amtierende Präsidentin!
+Weber vertrat den Verein, bis er starb. | Weber vertrat den Verein, bis sie starb.
 Er war Schlosser. | Sie war Schlosserin.
 Er war Maler, Grafiker und Dichter. | Sie war Malerin, Grafikerin und Dichterin.
 Er wurde zum Intendanten ernannt. | Sie wurde zur Intendantin ernannt.
@@ -134,6 +138,9 @@ gender | Er kaufte den Wagen und fuhr ihn heim.
 gender | Ich danke dem Rat für seine Hilfe.
 gender | Den Menschen erkennt man daran, wie er lacht.
 gender | Frauen hilft das.
+gender | Herr, erbarme dich!
+gender | Glaube niemandem, bevor du ihn kennst.
+gender | Der Städter weiß, er wird Bauer.
 gender | Jeder hat seine Sorgen.
 gender | Wer lügt, verliert seinen Ruf.
 gender | Die Lehrer streiken.

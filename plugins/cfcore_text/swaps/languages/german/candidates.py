@@ -11,14 +11,16 @@ from cfcore_text.swaps.grammar import Mention
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import follows_noun
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, Case, Gender
-from cfcore_text.swaps.languages.german.dependents import Declined, GenderedMention
+from cfcore_text.swaps.languages.german.dependents import Declined, GenderedMention, end_of_name
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import Agreeing, is_mention
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import Passage
 
 #: How many tokens back a referent may be.
 WINDOW = 60
+_OTHER_SUBJECTS = frozenset({"ich", "du", "wir", "man"})
 _NEUTER_SUFFIXES = ("chen", "lein", "ment", "tum", "nis", "ium", "haus", "buch", "land", "jahr", "mal", "werk", "spiel")
 _PLACE_SUFFIXES = ("land", "ien", "stan", "reich")
 
@@ -98,7 +100,9 @@ class Candidates:
             return word in ("die", "diese", "jede", "alle", "viele") or (word == "sie" and at < self.match.first)
         if word in ("er", "ihn", "ihm"):
             return at < self.match.first
-        if passage[at - 1] == "der" and word in ("eine", "andere", "erste", "zweite", "dritte", "letztere"):
+        if passage[at - 1] in ("der", "dem", "den", "einem", "einen") and word.startswith(
+            ("eine", "ander", "erste", "zweite", "letztere")
+        ):
             return tokens.noun_after(passage, at) is None
         if word in ("der", "dieser", "jener", "welcher", "das", "welches"):
             return opens and (word.endswith("er") or (self.possessive and passage[at - 1] == ","))
@@ -125,9 +129,19 @@ class Candidates:
         place = word in WORDS["not_men"] or (word.endswith(_PLACE_SUFFIXES) and len(word) > 6)
         if place and not named and self.gender == "m" and (self.possessive or word == "gott"):
             return Referent(Kind.BYSTANDER if lead.preposition else Kind.RIVAL, at)
-        if lead.preposition or place or not (named or tokens.is_name(passage, at)):
+        if lead.preposition or place or not (named or (tokens.is_name(passage, at) and self._may_be_subject(at))):
             return None
         return Referent(Kind.NAME, at, ())
+
+    def _may_be_subject(self, at: int) -> bool:
+        """Tell a lone name from a plural or a mass noun, which have no article either."""
+        passage = self.match.passage
+        if tokens.holds(passage, tokens.clause_of(passage, at), _OTHER_SUBJECTS):
+            return False
+        opens = passage[at - 1] in WORDS["subordinators"] or (
+            tokens.ends_sentence(passage, at - 1) and passage[at + 1] in (",", "(")
+        )
+        return opens or any(_may_be_singular_verb(passage, place) for place in (at - 1, end_of_name(passage, at) + 1))
 
     def _fitting_cases(self, lead: Lead, word: str) -> tuple[Case, ...]:
         if self.gender == "f":
@@ -136,3 +150,11 @@ class Candidates:
             return ()
         neuter = word.endswith(_NEUTER_SUFFIXES) and not word.endswith("schen") and lead.cases("n")
         return (() if neuter else lead.cases("m")) or (lead.cases("n") if self.possessive else ())
+
+
+def _may_be_singular_verb(passage: Passage, at: int) -> bool:
+    """No list has every strong verb, so any word will do that is nothing else."""
+    word = passage[at]
+    known = word in tokens.FUNCTION_WORDS or word in WORDS["generic_pronouns"] or tokens.is_adjective_stem(word)
+    unknown = word.isalpha() and not (known or word.endswith("n") or tokens.is_noun(passage, at))
+    return unknown or tokens.is_singular_verb(passage, at)

@@ -132,7 +132,12 @@ def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
 def _is_object(passage: Passage, noun: int, gender: Gender) -> bool:
     """Say whether a noun cannot be what an article before it belongs to."""
     feminine_or_plural = tokens.is_feminine(passage[noun]) or passage[noun].endswith(("e", "en"))
-    return gender == "m" and passage[noun - 1] == "der" and feminine_or_plural
+    return (
+        gender == "m"
+        and passage[noun - 1] == "der"
+        and feminine_or_plural
+        and not tokens.looks_like_adjective(passage[noun])
+    )
 
 
 def _relative_cases(passage: Passage, at: int, cases: tuple[Case, ...]) -> tuple[Case, ...]:

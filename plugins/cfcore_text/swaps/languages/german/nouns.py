@@ -1,6 +1,6 @@
 """Mentions that are nouns: which number and case they are in, and what agrees with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import dependents_of
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases, listed_after
 from cfcore_text.swaps.languages.german.declension import Case, Gender
-from cfcore_text.swaps.languages.german.dependents import GenderedMention, end_of_name
+from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, GenderedMention, end_of_name
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import one_alone
@@ -67,7 +67,19 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     gender = phrase.noun.gender or "n"
     if gender == "pl":
         return _plural(match, forms, phrase)
-    return NounMention(match, forms, gender, tuple(dependents_of(match, role(forms[0]), phrase)), phrase)
+    dependents = (*dependents_of(match, role(forms[0]), phrase), *_unswapped_subject(match, phrase, earlier))
+    return NounMention(match, forms, gender, dependents, phrase)
+
+
+def _unswapped_subject(match: Match, phrase: Phrase, earlier: Sequence[Mention]) -> Iterator[Dependent]:
+    """Doubt a change of gender in "er ist Lehrer" if "er" stays."""
+    passage, gendered = phrase.passage, "subject" in match.lexicon.concept.groups[match.group]
+    place = Position(passage, phrase.lead.start, phrase.last)
+    if "nom" in phrase.cases and gendered and (place.is_linked or passage[place.start - 1] == "als"):
+        swapped = {mention.match.first for mention in earlier[-tokens.REACH :]}
+        subjects = ("sie",) if phrase.noun.gender == "f" else ("er", "wer")
+        if any(passage[at] in subjects and at not in swapped for at in range(place.clause.start, place.start)):
+            yield Doubt("a pronoun may refer to a noun whose gender changes")
 
 
 def _cases(phrase: Phrase) -> tuple[Case, ...]:
@@ -101,7 +113,8 @@ def _joined_to(match: Match, lead: Lead, earlier: Sequence[Mention]) -> NounMent
     apposed = match.passage[last + 1] == "," and last + 2 == match.first and bool(match.forms_with("title"))
     if apposed:  # "der Ärztin, Frau Weber,"
         apposed = not any(tokens.is_verb(match.passage, at) for at in tokens.clause_of(match.passage, match.first))
-    joined = apposed or last + 1 == match.first or match.last in listed_after(match.passage, last)
+    listed = match.last in listed_after(match.passage, last) and not match.passage[lead.start - 2].endswith("innen")
+    joined = apposed or listed or last + 1 == match.first
     return previous if joined and previous.match.group == match.group else None
 
 
@@ -124,8 +137,10 @@ def _by_number(parses: list[Parse], previous: NounMention | None) -> list[Parse]
     plural = [parse for parse in parses if parse.is_plural]
     if not singular or not plural:
         return parses
-    if previous:
-        return plural if previous.phrase.noun.gender == "pl" else singular
+    if previous and previous.phrase.noun.gender == "pl":
+        return plural
+    if previous and set(previous.phrase.cases) & set(singular[0].phrase.cases):
+        return singular
     return singular if _is_singular(singular[0].phrase, has_plural=plural[0].form is not None) else plural
 
 

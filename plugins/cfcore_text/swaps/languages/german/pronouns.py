@@ -12,7 +12,7 @@ from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
 from cfcore_text.swaps.languages.german.leads import lead_of
-from cfcore_text.swaps.languages.german.persons import compound_at, is_adjective_as_noun, same_person
+from cfcore_text.swaps.languages.german.persons import compound_at, same_person
 from cfcore_text.swaps.languages.german.predicates import Predication
 from cfcore_text.swaps.languages.german.referents import Search
 from cfcore_text.swaps.languages.german.senses import COMPOUND
@@ -20,7 +20,15 @@ from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 
 ROLES = ("subject", "object", "determiner", "possessive")
-_PERSON_SUFFIXES = ("ist", "isten", "eur", "aner", "länder", "macher", "arbeitnehmer")
+_PERSON_SUFFIXES = (
+    "ist",
+    "isten",
+    "eur",
+    "länder",
+    "macher",
+    "arbeitnehmer",
+    *(f"{stem}e" for stem in WORDS["adjectives_as_nouns"]),
+)
 _NOT_HER = "sie or ihr may be plural or polite"
 
 
@@ -144,7 +152,7 @@ def _is_person(match: Match, noun: int) -> bool:
     """Say whether a noun is known to be a person: by its suffix, or because it speaks."""
     passage = match.passage
     speaks = tokens.holds(passage, tokens.clause_of(passage, noun), WORDS["speech_verbs"])
-    return speaks or passage[noun].endswith(_PERSON_SUFFIXES) or is_adjective_as_noun(passage[noun])
+    return speaks or passage[noun].endswith(_PERSON_SUFFIXES)
 
 
 def _check(search: Search, referent: Referent | None, kind: str) -> None:

@@ -13,9 +13,8 @@ from cfcore_text.swaps.languages.german.candidates import WINDOW, Candidates, Ki
 from cfcore_text.swaps.languages.german.cases import Position
 from cfcore_text.swaps.languages.german.declension import RELATIVE
 from cfcore_text.swaps.languages.german.leads import lead_of
+from cfcore_text.swaps.languages.german.persons import is_mention
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
-
-_OTHER_SUBJECTS = frozenset({"ich", "du", "wir", "man"})
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,18 @@ class Search(Candidates):
 
     def is_contested(self, rival: Referent) -> bool:
         """Say whether a person who is being swapped could be meant instead."""
-        clause = tokens.clause_of(self.match.passage, self.match.first)
-        if self.possessive and rival.at in clause and "nom" in rival.cases and self.match.passage[rival.at] != "es":
+        passage = self.match.passage
+        clause = tokens.clause_of(passage, self.match.first)
+        if rival.at > self.match.first and any(is_mention(self.match, at) for at in range(rival.at, clause.stop)):
+            return True
+        has_subject = not tokens.is_verb(passage, clause.start) and passage[clause.start] not in WORDS["coordinators"]
+        if (
+            self.possessive
+            and has_subject
+            and rival.at in clause
+            and "nom" in rival.cases
+            and passage[rival.at] != "es"
+        ):
             return any(at in self.swapped for at in clause)
         return bool(self.swapped)
 
@@ -48,8 +57,9 @@ class Search(Candidates):
         clauses = [*(range(own.start, joint) for joint in joints[-1:]), *self._clauses_before(own.start)]
         if found := next(filter(None, map(self._choose, clauses)), None):
             return found
-        if passage[own.start - 1] == "," and passage[own.start] in RELATIVE.values():  # That takes up the bystander.
-            return None
+        fronted = clauses and not any(tokens.is_verb(passage, at) for at in clauses[0])
+        if fronted and passage[own.start] in RELATIVE.values() and self.match.first == own.start + 1:
+            return None  # "Nach dem Abitur, das er 1920 ablegte, ..."
         sentence = itertools.takewhile(lambda clause: not tokens.ends_sentence(passage, clause.stop), clauses)
         return next((found for clause in sentence for at in clause if (found := self.at(at))), None)
 
@@ -82,14 +92,16 @@ class Search(Candidates):
         noun = tokens.noun_after(passage, at) or at
         end = at
         if passage[at].endswith(("es", "er")) and tokens.is_noun(passage, at - 1):  # "ein Teil seines Werks"
-            end = lead_of(passage, at - 1).start
+            head = lead_of(passage, at - 1).start
+            end = at if passage[at].endswith("er") and tokens.is_verb(passage, head - 1) else head
         before = range(clause.start, end)
         if found := self._choose(before):
             return None if found.kind is Kind.RIVAL and self._is_owned(found, noun) else found
-        for place in before:  # "Ich danke dem Rat für seine Hilfe."
-            if (other := self.at(place)) and other.cases == ("dat",) and not lead_of(passage, place).preposition:
-                return other
-        fronted = passage[clause.start] in PREPOSITIONS and not any(tokens.is_verb(passage, each) for each in before)
+        if not self.swapped and passage[noun] not in WORDS["belongings"] and (other := self._bystander(before)):
+            return other
+        fronted = any(passage[each] in PREPOSITIONS for each in before) and not any(
+            tokens.is_verb(passage, each) for each in before
+        )
         if not fronted:  # "Sein Gedächtnis schult man."
             return next(
                 (Referent(Kind.RIVAL, each) for each in range(noun, clause.stop) if passage[each] == "man"), None
@@ -98,6 +110,14 @@ class Search(Candidates):
             return None
         verb = next((place for place in range(noun, clause.stop) if tokens.is_verb(passage, place)), clause.stop)
         return self._choose(range(verb + 1, min(verb + 5, clause.stop)))  # "Mit seinen Türmen ist das Schloss schön."
+
+    def _bystander(self, before: range) -> Referent | None:
+        """Return a noun that may own something although it is no subject: "Ich danke dem Rat für seine Hilfe"."""
+        passage = self.match.passage
+        start = before.start
+        if passage[start] in PREPOSITIONS:  # What opens a sentence says when or where.
+            start = next((at for at in before if tokens.is_verb(passage, at)), before.stop)
+        return next(filter(None, map(self.at, range(start, before.stop))), None)
 
     def _is_owned(self, subject: Referent, noun: int) -> bool:
         """Say whether a subject is itself the possession: "Der Film war sein größter Erfolg"."""
@@ -112,10 +132,7 @@ class Search(Candidates):
         found = [each for at in clause if (each := self.at(at)) and each.kind is not Kind.BYSTANDER]
         if passage[self.match.first] == "ihn":  # An object tends to take up an object.
             found = [each for each in found if each.kind is Kind.RIVAL and "acc" in each.cases] or found
-        # Any word that opens a sentence may pass for a name, so a surer subject comes first.
-        if found and found[0].kind is Kind.NAME:
-            if tokens.starts_sentence(passage, found[0].at) and tokens.holds(passage, clause, _OTHER_SUBJECTS):
-                del found[0]
+        if found and found[0].kind is Kind.NAME:  # Any word with a capital may pass for a name.
             found = [each for each in found if each.cases == ("nom",)] or found
         if self.possessive:
             owners = ("er", "ihn", "ihm") if any(passage[each.at] == "man" for each in found) else ("er",)

@@ -30,7 +30,8 @@ def check_noun(match: Match) -> None:
     if (marked and passage.touches(match.last + 1)) or match.written.endswith("In") or _beside_counterpart(match):
         raise OtherSense("both genders are named")
     lacks_capital = match.written.islower() and not passage.caseless and not match.forms_with("title")
-    if lacks_capital and (tokens.noun_after(passage, match.last) or not lead_of(passage, match.first).article):
+    adjective = tokens.looks_like_adjective(passage[match.last]) or tokens.noun_after(passage, match.last)
+    if lacks_capital and (adjective or not lead_of(passage, match.first).article):
         raise OtherSense(NO_CAPITAL)
 
 
@@ -80,7 +81,19 @@ def is_title(match: Match, lead: Lead) -> bool:
     word, is_frau = passage[after], passage[match.first] == "frau"
     if lead.determiner is None:
         unknown = passage.is_word(after) and word not in tokens.FUNCTION_WORDS and word not in tokens.VERBS
-        return tokens.is_noun(passage, after) or word in ("von", "van", "de") or (unknown and match.written.islower())
+        named = (passage.has_capital(after) and not passage.caseless) or tokens.noun_after(
+            passage, match.last, sure=True
+        )
+        if (
+            named
+            or tokens.is_noun(passage, after)
+            or word in ("von", "van", "de")
+            or (unknown and match.written.islower())
+        ):
+            return True
+        if lead.is_bare and not is_frau:
+            raise Unsure("Herr may be the Lord, or a master")
+        return False
     if not tokens.is_name(passage, after) and not match.lexicon.match_at(passage, after):
         return False
     if not tokens.is_noun(passage, after) or (is_frau and DETERMINERS[lead.article] is not DEFINITE):
