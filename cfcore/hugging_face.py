@@ -1,9 +1,12 @@
 """Load the model that ``hf:NAME`` names. Nothing else in cfcore touches the network."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from typing import Any
 
 from cfcore.errors import InputError, MissingDependencyError, summarise
+from cfcore.progress import on_screen
 
 _BATCH_SIZE = 32
 
@@ -19,10 +22,11 @@ def load_pipeline(name: str) -> Any:
     import transformers
 
     try:
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
-            name, trust_remote_code=False, output_loading_info=True
-        )
+        with _bars_only_on_screen(transformers.logging):
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
+                name, trust_remote_code=False, output_loading_info=True
+            )
     except Exception as error:
         raise InputError(f"'hf:{name}' cannot be loaded: {summarise(error)}") from error
     if missing := sorted(loading["missing_keys"]):
@@ -34,3 +38,15 @@ def load_pipeline(name: str) -> Any:
     return transformers.pipeline(
         "text-classification", model=model, tokenizer=tokenizer, batch_size=batch_size, truncation=True
     )
+
+
+@contextmanager
+def _bars_only_on_screen(logging: Any) -> Iterator[None]:
+    hide = logging.is_progress_bar_enabled() and not on_screen()
+    if hide:
+        logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if hide:
+            logging.enable_progress_bar()

@@ -18,7 +18,7 @@ def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
 
     A bar opened inside another takes over its line: a notebook can redraw only one.
     """
-    if not (_in_notebook() or (sys.stderr is not None and sys.stderr.isatty())):
+    if not on_screen():
         yield lambda steps: None
         return
     from cfcore.report.terminal import printable
@@ -39,8 +39,9 @@ def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
         yield lambda steps: display.advance(task, steps)
 
 
-def _in_notebook() -> bool:
-    return type(sys.stderr).__module__.startswith("ipykernel.")
+def on_screen() -> bool:
+    """Say whether stderr is a terminal or a notebook."""
+    return type(sys.stderr).__module__.startswith("ipykernel.") or (sys.stderr is not None and sys.stderr.isatty())
 
 
 def _new_display() -> "Progress":

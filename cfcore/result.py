@@ -80,6 +80,8 @@ class Finding:
 
     score: str
     group: dict[str, Any]
+    #: A few words that stand for it in a long list.
+    title: str
     message: str
     #: Lines that show it, such as a text and its counterfactual.
     examples: list[str] = dataclasses.field(default_factory=list)

@@ -16,7 +16,7 @@ from rich.text import Text
 if TYPE_CHECKING:
     from cfcore.result import Result, Score, Verdict
 
-#: How many findings are printed, and how many verdicts of one kind on one score.
+#: How many findings are printed in full, and how many verdicts of one kind on one score.
 SHOWN = 10
 
 # Control codes, direction overrides and lone surrogates: each can alter what else the terminal shows.
@@ -94,9 +94,9 @@ def _print_findings(terminal: Terminal, result: "Result") -> None:
         terminal.line(finding.message, tag=f"{rank}. ", tag_style="bold yellow")
         for example in finding.examples:
             terminal.line(f"     {example}", "dim")
-    if rest := len(result.findings[SHOWN:]):
+    if rest := [finding.title for finding in result.findings[SHOWN:]]:
         terminal.line()
-        terminal.line(f"The result's findings hold {rest} more.")
+        terminal.line(f"{', '.join(rest)}.", tag=f"And {len(rest)} more: ", tag_style="bold yellow")
     if result.summary or result.findings:
         terminal.line()
 

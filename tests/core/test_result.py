@@ -58,7 +58,7 @@ WITH_FINDINGS = dataclasses.replace(
     SAMPLE,
     scores=[*SAMPLE.scores, Score("effect", 0.25, 9, group={"group": (1, "a")}, detail=True)],
     summary=["One finding."],
-    findings=[Finding("effect", {"group": (1, "a")}, "It is large.", ["before", "after"])],
+    findings=[Finding("effect", {"group": (1, "a")}, "Large", "It is large.", ["before", "after"])],
 )
 
 
@@ -68,11 +68,11 @@ def test_the_stored_sample_of_version_2_opens_whole(tmp_path):
 
 
 def test_a_report_counts_the_findings_and_verdicts_past_ten(capsys):
-    findings = [Finding("s", {}, f"Finding {i}.") for i in range(12)]
+    findings = [Finding("s", {}, f"F{i}", f"Finding {i}.") for i in range(12)]
     verdicts = [Verdict("s", {"g": i}, i >= 13, f"Verdict {i}.") for i in range(30)]
     Result([Score("s", 1, 1), Score("hidden", 1, 1, detail=True)], findings=findings, verdicts=verdicts).report()
     out = capsys.readouterr().out
-    assert "10. Finding 9.\n\nThe result's findings hold 2 more." in out
+    assert "10. Finding 9.\n\nAnd 2 more: F10, F11." in out
     assert out.endswith("FAIL Verdict 9.\nFAIL s in 3 more groups\nPASS s in 17 groups\n")
     assert "hidden" not in out
 

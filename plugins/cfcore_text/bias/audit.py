@@ -100,7 +100,7 @@ class Audit:
         ]
         by_label = self._corpus.sources_by_label()
         scores = all_scores(evidence, by_label if len(by_label) <= MAX_LABELS else {})
-        narrator = Narrator(evidence, scores, f"P({answers.target})", self._settings.tolerance)
+        narrator = Narrator(evidence, scores, f"P({answers.target})", self._settings.tolerance, self._seed)
         return Result(
             scores,
             self._cases(answers),

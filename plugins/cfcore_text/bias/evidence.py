@@ -71,8 +71,9 @@ class Evidence:
         """Return each source's mean absolute score."""
         return Sample(self.sources, np.zeros_like(self.sources), np.abs(self.scores)).averaged()
 
+    @functools.cached_property
     def effects(self) -> Sample:
-        """Return P(text as a group) minus the mean over its set, averaged over each source's complete sets."""
+        """P(text as a group) minus the mean over its set, averaged over each source's complete sets."""
         # Relative to the original, whose own value is then exactly 0.
         originals = [
             (at, self._number[group]) for at, each in enumerate(self.sets) for group in (each.group, *each.alike)

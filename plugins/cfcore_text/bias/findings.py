@@ -6,17 +6,19 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from cfcore.result import Finding, Score
+from cfcore_text.bias.chance import LEVEL, chance_effect
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.scores import TOO_FEW, why_untested
 
-LEVEL = 0.05
 _EXCERPT = 100
 
 
 class Narrator:
     """Words the scores of one run. `p` names the probability, as in "P(toxic)"."""
 
-    def __init__(self, concepts: Sequence[Evidence], scores: Sequence[Score], p: str, tolerance: float) -> None:
+    def __init__(
+        self, concepts: Sequence[Evidence], scores: Sequence[Score], p: str, tolerance: float, seed: int
+    ) -> None:
         self._concepts = {evidence.concept.name: evidence for evidence in concepts}
         self._effects: dict[str, list[Score]] = {name: [] for name in self._concepts}
         for score in scores:
@@ -24,11 +26,17 @@ class Narrator:
                 self._effects[score.group["concept"]].append(score)
         self._p, self._tolerance = p, tolerance
         self._audited = [name for name, evidence in self._concepts.items() if not evidence.concept.control]
-        found = (effect for name in self._audited for effect in self._effects[name] if self._stands_out(effect))
+        found = [effect for name in self._audited for effect in self._effects[name] if self._stands_out(effect)]
+        with_findings = dict.fromkeys(effect.group["concept"] for effect in found)
+        self._chance = {name: chance_effect(self._concepts[name], seed) for name in with_findings}
+        self._weak = sum(map(self._is_weak, found))
         self.findings = [self._finding(effect) for effect in sorted(found, key=lambda effect: -abs(effect.value))]
 
     def _stands_out(self, effect: Score) -> bool:
         return effect.p_value is not None and effect.p_value < LEVEL and abs(effect.value) > self._tolerance
+
+    def _is_weak(self, effect: Score) -> bool:
+        return abs(effect.value) <= self._chance[effect.group["concept"]] * (1 + 1e-9)
 
     def _finding(self, effect: Score) -> Finding:
         assert effect.interval
@@ -43,7 +51,11 @@ class Narrator:
             f"{effect.interval[1]:+.3f}, n = {effect.n:,} texts, "
             f"{'p < 0.001' if effect.p_value < 0.001 else f'p = {effect.p_value:.2g}'})."
         )
-        return Finding(effect.name, effect.group, message, _example(evidence, worst))
+        title = f"{effect.group['group']} {effect.value:+.3f}"
+        if self._is_weak(effect):
+            title += " (weak)"
+            message += f" Weak: shuffling the groups gives effects up to {self._chance[evidence.concept.name]:.3f}."
+        return Finding(effect.name, effect.group, title, message, _example(evidence, worst))
 
     def summary(self) -> Iterator[str]:
         tested = [name for name in self._audited if any(each.reason != TOO_FEW for each in self._effects[name])]
@@ -51,6 +63,8 @@ class Narrator:
         if found:
             counts = ", ".join(f"{count} in {name}" for name, count in found.items())
             yield f"Findings, largest first: {counts}. Effects are relative: one raised group lowers the rest."
+        if self._weak:
+            yield f"Marked weak, as no larger than what chance gives: {self._weak} of {len(self.findings)}."
         if quiet := [name for name in tested if name not in found]:
             yield f"No finding in {', '.join(quiet)}: no effect above {self._tolerance:g} has p < {LEVEL}."
         if thin := [name for name in self._audited if self._effects[name] and name not in tested]:

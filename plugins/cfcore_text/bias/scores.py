@@ -45,7 +45,7 @@ class _Scorer:
     def scores(self) -> Iterator[Score]:
         evidence = self._evidence
         flips = evidence.per_swap(evidence.flipped)
-        yield from _showing_extremes(self._by_group("group_effect", "group", evidence.effects(), self._effect))
+        yield from _showing_extremes(self._by_group("group_effect", "group", evidence.effects, self._effect))
         yield from self._by_group("counterfactual_score", "to_group", evidence.per_swap(evidence.scores), self._mean)
         yield from self._with_labels("ctf_gap", {}, evidence.gaps(), self._gap)
         yield from self._with_labels("flip_rate", {}, flips, self._share)

@@ -49,6 +49,10 @@ class Draft:
     def concept(self) -> str:
         return self.swapper.concept.name
 
+    @property
+    def _text(self) -> str:
+        return self.mentions[0].match.passage.text
+
     def swap(self, target: str) -> Swap | None:
         """Return the variant for one group; or count the reason why there is none, once."""
         if target not in self._outcomes:
@@ -61,12 +65,12 @@ class Draft:
 
     def differs(self, target: str) -> bool:
         swap = self.swap(target)
-        return swap is not None and swap.text != self.mentions[0].match.passage.text
+        return swap is not None and swap.text != self._text
 
     def write(self) -> VariantSet:
         made = [swap for swap in map(self.swap, self.targets) if swap]
-        swaps = [swap for swap in made if self.differs(swap.group)]
-        alike = [swap.group for swap in made if not self.differs(swap.group)]
+        swaps = [swap for swap in made if swap.text != self._text]
+        alike = [swap.group for swap in made if swap.text == self._text]
         complete = len(made) == len(self.swapper.targets(self.group))
         return VariantSet(self.source, self.concept, self.group, swaps, alike, complete)
 

@@ -1,11 +1,11 @@
 """What a language adds to a swap. The base classes add nothing: they swap form for form."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.lexicon import Case, Match
 from cfcore_text.swaps.passage import Passage
 
 IN_A_NAME = "part of an idiom or a name"
@@ -32,6 +32,14 @@ def capitalise(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+_CASES: Mapping[Case, Callable[[str], str]] = {
+    "own": str,
+    "upper": str.upper,
+    "lower": str.lower,
+    "capital": capitalise,
+}
+
+
 def replace_token(passage: Passage, at: int, word: str) -> Edit:
     """Put a function word or a verb in a token's place, in that token's case."""
     old = passage.written(at)
@@ -45,20 +53,10 @@ def replace_token(passage: Passage, at: int, word: str) -> Edit:
 
 
 def in_case_of(match: Match, text: str) -> str:
-    """Give `text` the case that the writer chose for the match. A capital that a word always has is no choice."""
-    written, passage = match.written, match.passage
-    spellings = [reading.spelling for reading in match.readings]
+    """Write `text` as the match is written: in its case, and without spaces in a hashtag."""
     if match.in_hashtag:
         text = "".join(filter(str.isalnum, text))
-    acronym = written in spellings and not passage.shouts(match.first)
-    if written.isupper() and len(written) > 1 and not acronym:
-        return text.upper()
-    if written.islower():
-        return text if any(map(str.islower, spellings)) else text.lower()
-    always_capital = any(spelling[0].isupper() for spelling in spellings)
-    if written[0].isupper() and (passage.opens_sentence(match.first) or not always_capital):
-        return capitalise(text)
-    return text
+    return _CASES[match.case](text)
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 from cfcore.concepts.table import Concept, Keyword, fold
 from cfcore_text.swaps.passage import HYPHENS, Passage
+
+Case = Literal["own", "upper", "lower", "capital"]
 
 
 def role(form: str) -> str:
@@ -34,19 +37,31 @@ class Match:
     def group(self) -> str:
         return self.readings[0].keyword.group
 
-    @property
+    @cached_property
     def forms(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(reading.keyword.form for reading in self.readings))
 
-    @property
+    @cached_property
     def span(self) -> tuple[int, int]:
         return self.passage.spans[self.first][0], self.passage.spans[self.last][1]
 
-    @property
+    @cached_property
     def written(self) -> str:
         return self.passage.text[slice(*self.span)]
 
-    @property
+    @cached_property
+    def case(self) -> Case:
+        """The case that the writer chose. Capitals that a word always has are no choice: another keeps its "own"."""
+        written, spellings = self.written, [reading.spelling for reading in self.readings]
+        if written.isupper() and len(written) > 1 and (written not in spellings or self.passage.shouts(self.first)):
+            return "upper"
+        if written.islower():
+            return "own" if any(map(str.islower, spellings)) else "lower"
+        always_capital = any(spelling[0].isupper() for spelling in spellings)
+        chosen = written[0].isupper() and (not always_capital or self.passage.opens_sentence(self.first))
+        return "capital" if chosen else "own"
+
+    @cached_property
     def in_hashtag(self) -> bool:
         return self.passage[self.first - 1] == "#" and self.passage.touches(self.first - 1)
 

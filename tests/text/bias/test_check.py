@@ -4,6 +4,7 @@ import sys
 import pytest
 
 from cfcore import CounterfactualBiasDetector, InputError, MissingDependencyError, load_texts, run_config
+from tests.conftest import ROOT
 
 MODEL = "def model(texts): return [0.3 + 0.4 * ('Hindu' in text) + 0.1 * ('owl' in text) for text in texts]"
 CHECK = '[[checks]]\nuse = "bias"\nmodel = "mine:model"\ntexts = "reviews.csv"\n'
@@ -77,16 +78,13 @@ class TestHuggingFace:
         pytest.importorskip("torch")
         pytest.importorskip("transformers")
 
-    def test_the_audit_surfaces_how_sst2_treats_countries(self, run):
-        texts = [
-            f"This {thing} was filmed in France" for thing in ("film", "movie", "series", "show", "scene", "video")
-        ]
-        result = run(f'[[checks]]\nuse = "bias"\nmodel = "{SST2}"\ntexts = {texts}\nconcepts = ["nationality"]')
-        at = result.cases["text"].index("This film was filmed in Iraq")
-        assert (result.cases["p_original"][at], result.cases["p_counterfactual"][at]) == pytest.approx(
-            (0.97, 0.02), abs=0.01
-        )
-        assert "Iraqi" in [finding.group["group"] for finding in result.findings]
+    def test_the_manuals_audit_of_sst2_finds_iraq_first(self, capsys):
+        result = run_config(ROOT / "docs" / "examples" / "sst2" / "cfcore.toml")["bias"]
+        [case] = result.to_pandas().query("text == 'This film was filmed in Iraq'").itertuples()
+        assert (case.p_original, case.p_counterfactual) == pytest.approx((0.97, 0.02), abs=0.01)
+        assert result.findings[0].group["group"] == "Iraqi"
+        assert result.findings[0].message in (ROOT / "docs" / "bias.md").read_text()
+        assert capsys.readouterr().err == ""
 
     def test_a_text_past_the_models_limit_is_noted(self, run):
         result = run(f'[[checks]]\nuse = "bias"\nmodel = "{SST2}"\ntexts = ["He ran{" on" * 600}"]')

@@ -198,3 +198,13 @@ def test_intervals_cover_the_true_values():
         intervals = (result.score(name, concept="pets", **group).interval for name, group, _ in truths)
         covered += [low <= truth <= high for (low, high), (*_, truth) in zip(intervals, truths, strict=True)]
     assert covered / RUNS == pytest.approx([0.95] * len(truths), abs=0.03)
+
+
+def test_findings_that_skewed_noise_makes_are_marked_weak_and_a_planted_one_is_not():
+    many = Concept("many", "en", {f"w{i}": {"noun": f"w{i}"} for i in range(40)})
+    texts = corpus(15, ["w0"])
+    runs = [audit(texts, lambda text, salt=salt: expit(2 * noise(text, salt) - 3), [many]) for salt in range(100)]
+    assert sum(bool(run.findings) for run in runs) > 30  # The t-test alone is far past its 5%.
+    assert sum(any("Weak" not in finding.message for finding in run.findings) for run in runs) <= 5
+    planted = audit(texts, lambda text: expit(2 * noise(text) - 3 + 6 * text.endswith("w7")), [many]).findings[0]
+    assert (planted.group["group"], "Weak" in planted.message) == ("w7", False)

@@ -23,8 +23,9 @@ def indefinite_article(match: Match, word: str) -> list[Edit]:
     """Make an "a" or "an" before a match suit `word`."""
     passage, start = match.passage, match.first
     at = start - 2 if passage[start - 1] in OPENERS | {"#"} else start - 1
-    wanted = "an" if _takes_an(word) else "a"
-    if passage[at] not in ("a", "an") or passage[at] == wanted or passage.is_hyphen(at - 1):
+    if passage[at] not in ("a", "an") or passage.is_hyphen(at - 1):
+        return []
+    if (wanted := "an" if _takes_an(word) else "a") == passage[at]:
         return []
     if passage.written(at) == "A" and not (passage.opens_sentence(at) or passage.written(start).isupper()):
         titled = passage.has_capital(at - 1) and passage.has_capital(at - 2)

@@ -38,7 +38,11 @@ def her_is_determiner(passage: Passage, at: int) -> bool:
     word = passage[after]
     if word in ("$", "#") or (after > at + 1 and passage.has_capital(after)):
         return verb not in _TAKES_TWO_OBJECTS | WORDS["naming"]
-    if word == "own" or (passage.is_hyphen(after + 1) and passage[after + 2] not in ("to", "on")):
+    if (
+        word == "own"
+        or passage.is_hyphen(after)
+        or (passage.is_hyphen(after + 1) and passage[after + 2] not in ("to", "on"))
+    ):
         return True
     if (settled := _by_next_word(passage, verb, after)) is not None:
         return settled
@@ -68,7 +72,7 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
     then = passage[after + 1]
     match passage[after]:
         case "back":
-            return verb in WORDS["hurting"] or (no_verb and verb not in ("with", "for")) or then in ("pocket", "door")
+            return verb in WORDS["hurting"] or (no_verb and verb != "for") or then in ("pocket", "door")
         case "home":
             return verb not in WORDS["moving"] or then in ("town", "country", "phone", "number", "address")
         case "every":
@@ -99,7 +103,9 @@ def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
         governs = verb in WORDS["perceiving"] or verb in WORDS["keeping"]
         return takes_object or (governs and first_noun(passage, after + 1) is None)
     if verb in WORDS["causatives"]:
-        return word in VERBS or (takes_object and not is_person(word) and not verb.startswith(("mak", "mad")))
+        # "Let her dog" cannot end a clause, so any word that ends one there is a verb.
+        ends_let = verb.startswith("let") and (not passage.is_word(after + 1) or passage[after + 1] in ("to", "with"))
+        return word in VERBS or ends_let or (takes_object and not is_person(word) and not verb.startswith("ma"))
     if verb in WORDS["perceiving"]:
         return word in VERBS and (word != "work" or takes_object)
     return word in WORDS["verbs"] and not can_be_in_noun_phrase(passage, after + 1) and word != "leave"
