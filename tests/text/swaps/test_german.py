@@ -84,6 +84,8 @@ Herr Minister, liebe Kolleginnen und Kollegen! | Frau Ministerin, liebe Kollegin
 Herr Da Silva spricht. | Frau Da Silva spricht.
 Herr amtierender Präsident! | Frau amtierende Präsidentin!
 Weber vertrat den Verein, bis er starb. | Weber vertrat den Verein, bis sie starb.
+Nach dem Abitur und dem Dienst studierte er. | Nach dem Abitur und dem Dienst studierte sie.
+Herr Weber kennt diesen für uns wichtigen Punkt. | Frau Weber kennt diesen für uns wichtigen Punkt.
 Er war Schlosser. | Sie war Schlosserin.
 Er war Maler, Grafiker und Dichter. | Sie war Malerin, Grafikerin und Dichterin.
 Er wurde zum Intendanten ernannt. | Sie wurde zur Intendantin ernannt.
@@ -141,6 +143,10 @@ gender | Frauen hilft das.
 gender | Herr, erbarme dich!
 gender | Glaube niemandem, bevor du ihn kennst.
 gender | Der Städter weiß, er wird Bauer.
+gender | Dort stehen 20 Mann.
+gender | Das ist ein Mann der gern lacht.
+gender | Er sieht den Gast und fragt ihn.
+gender | Um seine Rente bangt niemand.
 gender | Jeder hat seine Sorgen.
 gender | Wer lügt, verliert seinen Ruf.
 gender | Die Lehrer streiken.

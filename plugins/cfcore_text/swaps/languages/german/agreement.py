@@ -15,7 +15,7 @@ from cfcore_text.swaps.languages.german.dependents import (
     may_have_gender,
     relatives,
 )
-from cfcore_text.swaps.languages.german.leads import Lead, lead_of
+from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
 from cfcore_text.swaps.languages.german.persons import (
     Agreeing,
     compound_at,
@@ -52,7 +52,9 @@ def dependents_of(match: Match, role: str, phrase: Phrase) -> Iterator[Dependent
         yield from Predication(match, lead.start, last, gender, passage[lead.start - 1] != "als").predicates()
     yield from _office(match, phrase) if role == "title" else _rest_of_list(match, lead, gender)
     if passage[last + 1] == "," and (noun := _apposition(phrase, last + 2)) is not None:
-        yield from same_person(match, noun, gender, sure=passage[noun + 1] in ("des", "der"))
+        yield from same_person(
+            match, noun, gender, sure=passage[noun + 1] in ("des", "der") or passage[last + 2] == "ein"
+        )
 
 
 def _is_attribute_of_rival(match: Match, lead: Lead, gender: Gender) -> bool:
@@ -73,7 +75,7 @@ def _demonstrative(match: Match, gender: Gender) -> Iterator[Dependent]:
         cases = tuple(case for case in CASES if dieser[gender, case] == word and case != "gen")
         if word == RELATIVE[gender, "gen"] and before != "," and tokens.noun_after(passage, at) is not None:
             yield Declined(passage, at, RELATIVE, ("gen",))
-        elif cases and tokens.noun_after(passage, at) is None and not passage.caseless:
+        elif cases and not has_noun(passage, at) and not passage.caseless:
             yield Declined(passage, at, dieser, cases)
         elif not _is_nearer(passage, at, gender):
             continue
@@ -117,7 +119,7 @@ def _rest_of_list(match: Match, lead: Lead, gender: Gender) -> Iterator[Dependen
     if lead.is_bare and passage[lead.start - 1] in ("und", "sowie") and tokens.is_noun(passage, lead.start - 2):
         first = lead_of(passage, lead.start - 2)
         if first.cases(gender) and not first.cases("pl"):
-            yield from same_person(match, lead.start - 2, gender)
+            yield from same_person(match, lead.start - 2, gender, sure=True)
 
 
 def _apposition(phrase: Phrase, start: int) -> int | None:

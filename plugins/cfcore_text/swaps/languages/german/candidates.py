@@ -101,7 +101,7 @@ class Candidates:
         if word in ("er", "ihn", "ihm"):
             return at < self.match.first
         if passage[at - 1] in ("der", "dem", "den", "einem", "einen") and word.startswith(
-            ("eine", "ander", "erste", "zweite", "letztere")
+            ("eine", "ander", "andre", "erste", "zweite", "letztere")
         ):
             return tokens.noun_after(passage, at) is None
         if word in ("der", "dieser", "jener", "welcher", "das", "welches"):
@@ -117,7 +117,8 @@ class Candidates:
         if lead.is_bare:
             return self._bare_noun(lead, at)
         if not (cases := self._fitting_cases(lead, passage[at])):
-            return None
+            thing = passage[self.match.first] == "ihm" and lead.article == "das" and passage[at] not in WORDS["times"]
+            return Referent(Kind.BYSTANDER, at) if thing else None
         if follows_noun(lead) and "gen" not in cases:
             return None
         oblique = lead.preposition or cases in (("gen",), ("dat",))
@@ -136,7 +137,10 @@ class Candidates:
     def _may_be_subject(self, at: int) -> bool:
         """Tell a lone name from a plural or a mass noun, which have no article either."""
         passage = self.match.passage
-        if tokens.holds(passage, tokens.clause_of(passage, at), _OTHER_SUBJECTS):
+        clause = tokens.clause_of(passage, at)
+        if tokens.holds(passage, clause, _OTHER_SUBJECTS) or (
+            passage[at - 1] in ("als", "wie") and at - 1 > clause.start
+        ):
             return False
         opens = passage[at - 1] in WORDS["subordinators"] or (
             tokens.ends_sentence(passage, at - 1) and passage[at + 1] in (",", "(")

@@ -8,7 +8,7 @@ from cfcore_text.swaps.grammar import Edit, Mention, Unsure, replace_token
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, likely_cases
 from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, RELATIVE, Case, Gender, Table
-from cfcore_text.swaps.languages.german.leads import Lead, lead_of
+from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
 from cfcore_text.swaps.languages.german.phrases import alike
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Lexicon
@@ -65,6 +65,9 @@ class GenderedMention(Mention):
 def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> Iterator[Dependent]:
     """Yield the relative pronouns that take up the noun that ends at `last`."""
     at = end_of_name(passage, last) + 1
+    lacks_comma = passage[at] in (RELATIVE[gender, "nom"], RELATIVE[gender, "acc"]) and passage.is_word(at + 1)
+    if lacks_comma and not has_noun(passage, at) and tokens.is_verb(passage, tokens.clause_of(passage, at)[-1]):
+        yield Doubt(UNCLEAR_RELATIVE)
     between = range(at, next((end for end in range(at, at + 15) if tokens.ends_clause(passage, end)), at))
     if passage[between.stop] != "," or not (relative := _relative_at(passage, between.stop + 1, gender)):
         return

@@ -120,6 +120,14 @@ def lead_of(passage: Passage, noun: int) -> Lead:
     return _without_determiner(passage, first, adjectives)
 
 
+def has_noun(passage: Passage, determiner: int) -> bool:
+    """Say whether a determiner belongs to a noun, even a distant one: "sein in Ulm gebautes Haus"."""
+    if tokens.noun_after(passage, determiner) is not None:
+        return True
+    rest = range(determiner + 1, tokens.clause_of(passage, determiner).stop)
+    return any(tokens.is_noun(passage, at) and lead_of(passage, at).determiner == determiner for at in rest)
+
+
 def _grades(passage: Passage, at: int, adjectives: list[int]) -> bool:
     """Say whether a word only looks declined, as "schwer" does in "der schwer kranke Mann"."""
     return bool(adjectives) and ending_of(passage[at]) != ending_of(passage[adjectives[0]]) and passage[at + 1] != ","

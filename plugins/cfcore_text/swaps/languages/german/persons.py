@@ -112,7 +112,7 @@ def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) ->
         yield compound
     elif is_adjective_as_noun(word) or (lead.article == "der" and gender == "m" and word.endswith(_WEAK_ADJECTIVES)):
         yield from without_noun(replace(lead, adjectives=(at, *lead.adjectives)), at, gender)
-    elif agent and (sure or not lead.is_bare) and not tokens.is_participle(word.removesuffix("er")):
+    elif agent and sure and not tokens.is_participle(word.removesuffix("er")):
         head = passage.written(at)[: len(agent["strong"] or agent["weak"])]
         phrase = _parse(lead, at, Noun(head, "m", "-en" if agent["weak"] else "-s"))
         yield Agent(phrase) if phrase else Doubt(UNKNOWN_NOUN)

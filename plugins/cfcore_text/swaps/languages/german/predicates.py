@@ -74,7 +74,7 @@ class Predication:
             return  # "bei Max Weber", but not "in Bonn Leiter des Amts"
         if passage[lead.start - 1] in ("und", "oder") and tokens.is_noun(passage, lead.start - 2):
             return  # It goes with the first of its list.
-        sure = titled or passage[self.start] == "er" or passage[lead.start - 1] == "als"
+        sure = titled or not lead.is_bare or passage[self.start] == "er" or passage[lead.start - 1] == "als"
         for noun in (at, *listed_after(passage, at)):
             yield from same_person(self.match, noun, self.gender, sure=sure)
 

@@ -11,7 +11,7 @@ from cfcore_text.swaps.languages.german.cases import Position
 from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
-from cfcore_text.swaps.languages.german.leads import lead_of
+from cfcore_text.swaps.languages.german.leads import has_noun, lead_of
 from cfcore_text.swaps.languages.german.persons import compound_at, same_person
 from cfcore_text.swaps.languages.german.predicates import Predication
 from cfcore_text.swaps.languages.german.referents import Search
@@ -23,6 +23,7 @@ ROLES = ("subject", "object", "determiner", "possessive")
 _PERSON_SUFFIXES = (
     "ist",
     "isten",
+    "iker",
     "eur",
     "länder",
     "macher",
@@ -59,7 +60,8 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
         and passage.touches(at - 1)
     ):
         raise OtherSense(COMPOUND)
-    if passage.has_capital(at) and tokens.capitals_tell(passage, at) and passage.is_word(at - 1):
+    capital = passage.has_capital(at) and tokens.capitals_tell(passage, at) and passage.is_word(at - 1)
+    if capital and passage[at] not in ("ihn", "ihm"):
         raise OtherSense("a polite form or a noun")
     forms = _female_forms(match) if gender == "f" else _male_forms(match)
     kind = role(forms[0])
@@ -75,21 +77,13 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
 
 def _male_forms(match: Match) -> tuple[str, ...]:
     passage, at = match.passage, match.first
-    if passage[at] != "sein" or (passage[at - 1] != "zu" and _has_noun(match)):
+    if passage[at] != "sein" or (passage[at - 1] != "zu" and has_noun(passage, at)):
         return match.forms
     after = passage[at + 1]
     known = after in tokens.FUNCTION_WORDS or tokens.is_verb(passage, at + 1) or after.endswith("en")
     if after.isalpha() and not known and passage[at - 1] != "zu":  # A noun that lacks its capital?
         raise Unsure("sein may be a verb")
     raise OtherSense("the verb sein")
-
-
-def _has_noun(match: Match) -> bool:
-    passage, at = match.passage, match.first
-    if tokens.noun_after(passage, at) is not None:
-        return True
-    nouns = (place for place in range(at + 1, tokens.clause_of(passage, at).stop) if tokens.is_noun(passage, place))
-    return any(lead_of(passage, noun).determiner == at for noun in nouns)  # "sein in Ulm gebautes Haus"
 
 
 def _female_forms(match: Match) -> tuple[str, ...]:
@@ -143,7 +137,7 @@ def _adopt(match: Match, referent: Referent, gender: Gender) -> Iterator[Depende
     if compound and compound.phrase.noun.gender == gender:
         yield compound
     elif referent.kind is Kind.RIVAL and gender == "m" and _is_person(match, at):
-        yield from same_person(match, at, gender)
+        yield from same_person(match, at, gender, sure=True)
     if compound or (referent.kind is Kind.NAME and gender == "m"):
         yield from relatives(match.lexicon, passage, at, gender)
 

@@ -31,7 +31,15 @@ class Search(Candidates):
                 return replace(self, possessive=False)._before(own)
             if owner := self._owner(own):
                 return owner
-        return self._before(own)
+        return self._second_man(own) or self._before(own)
+
+    def _second_man(self, own: range) -> Referent | None:
+        """Return a noun that "ihn" or "ihm" may take up in a clause whose "er" is someone else."""
+        passage, at = self.match.passage, self.match.first
+        if passage[at] not in ("ihn", "ihm") or not any(passage[place] == "er" for place in range(own.start, at)):
+            return None
+        before = (self.at(place) for place in range(at - 1, at - tokens.REACH, -1) if tokens.is_noun(passage, place))
+        return next(filter(None, before), None)
 
     def is_contested(self, rival: Referent) -> bool:
         """Say whether a person who is being swapped could be meant instead."""
@@ -40,20 +48,14 @@ class Search(Candidates):
         if rival.at > self.match.first and any(is_mention(self.match, at) for at in range(rival.at, clause.stop)):
             return True
         has_subject = not tokens.is_verb(passage, clause.start) and passage[clause.start] not in WORDS["coordinators"]
-        if (
-            self.possessive
-            and has_subject
-            and rival.at in clause
-            and "nom" in rival.cases
-            and passage[rival.at] != "es"
-        ):
-            return any(at in self.swapped for at in clause)
-        return bool(self.swapped)
+        is_subject = has_subject and rival.at in clause and "nom" in rival.cases and passage[rival.at] != "es"
+        return any(at in self.swapped for at in clause) if self.possessive and is_subject else bool(self.swapped)
 
     def _before(self, own: range) -> Referent | None:
         """Search earlier clauses. "und" may have begun this one."""
         passage = self.match.passage
-        joints = [at for at in range(own.start, self.match.first) if passage[at] in WORDS["coordinators"]]
+        verb = next((at for at in own if tokens.is_verb(passage, at)), own.stop)
+        joints = [at for at in range(verb, self.match.first) if passage[at] in WORDS["coordinators"]]
         clauses = [*(range(own.start, joint) for joint in joints[-1:]), *self._clauses_before(own.start)]
         if found := next(filter(None, map(self._choose, clauses)), None):
             return found
@@ -99,17 +101,20 @@ class Search(Candidates):
             return None if found.kind is Kind.RIVAL and self._is_owned(found, noun) else found
         if not self.swapped and passage[noun] not in WORDS["belongings"] and (other := self._bystander(before)):
             return other
-        fronted = any(passage[each] in PREPOSITIONS for each in before) and not any(
-            tokens.is_verb(passage, each) for each in before
-        )
-        if not fronted:  # "Sein Gedächtnis schult man."
-            return next(
-                (Referent(Kind.RIVAL, each) for each in range(noun, clause.stop) if passage[each] == "man"), None
-            )
-        if passage[noun] in WORDS["belongings"]:
+        return self._later_owner(before, range(noun, clause.stop))
+
+    def _later_owner(self, before: range, after: range) -> Referent | None:
+        """Return a subject that comes late: "Mit seinen Türmen ist das Schloss schön", "Seinen Ruf verliert man"."""
+        passage = self.match.passage
+        has_verb = any(tokens.is_verb(passage, at) for at in before)
+        fronted = not has_verb and any(passage[at] in PREPOSITIONS for at in before)
+        for at in after:
+            if passage[at] in ("jeder", "jemand", "niemand", "keiner") or (passage[at] == "man" and not fronted):
+                return Referent(Kind.RIVAL, at)
+        if not fronted or passage[after.start] in WORDS["belongings"]:
             return None
-        verb = next((place for place in range(noun, clause.stop) if tokens.is_verb(passage, place)), clause.stop)
-        return self._choose(range(verb + 1, min(verb + 5, clause.stop)))  # "Mit seinen Türmen ist das Schloss schön."
+        verb = next((at for at in after if tokens.is_verb(passage, at)), after.stop)
+        return self._choose(range(verb + 1, min(verb + 5, after.stop)))
 
     def _bystander(self, before: range) -> Referent | None:
         """Return a noun that may own something although it is no subject: "Ich danke dem Rat für seine Hilfe"."""

@@ -10,6 +10,7 @@ from cfcore_text.swaps.passage import HYPHENS
 
 COMPOUND = "part of a compound"
 LANGUAGE = "a language"
+_BOTH_GENDERS = "both genders are named"
 
 
 def check_compound(match: Match) -> None:
@@ -23,16 +24,44 @@ def check_noun(match: Match) -> None:
     passage = match.passage
     if passage[match.last] in WORDS["place_adjectives"] and tokens.noun_after(passage, match.last, sure=True):
         raise Unsure("an adjective has no ending to go by")
-    before = (passage[match.first - 2], passage[match.first - 1])
-    if match.forms_with("adjective") and (before[1] in ("im", "ins") or before == ("aus", "dem")):
-        raise OtherSense(LANGUAGE)
-    marked = passage[match.last + 1] in ("*", ":", "/", "(") and passage[match.last + 2] in ("in", "innen", "-")
-    if (marked and passage.touches(match.last + 1)) or match.written.endswith("In") or _beside_counterpart(match):
-        raise OtherSense("both genders are named")
-    lacks_capital = match.written.islower() and not passage.caseless and not match.forms_with("title")
-    adjective = tokens.looks_like_adjective(passage[match.last]) or tokens.noun_after(passage, match.last)
-    if lacks_capital and (adjective or not lead_of(passage, match.first).article):
-        raise OtherSense(NO_CAPITAL)
+    for applies, reason in (
+        (_is_language, LANGUAGE),
+        (_is_head_count, IN_A_NAME),
+        (_is_marked_for_both, _BOTH_GENDERS),
+        (_beside_counterpart, _BOTH_GENDERS),
+        (_is_lower_case_twin, NO_CAPITAL),
+    ):
+        if applies(match):
+            raise OtherSense(reason)
+
+
+def _is_language(match: Match) -> bool:
+    """Recognise "im Deutschen" and "aus dem Deutschen"."""
+    before = (match.passage[match.first - 2], match.passage[match.first - 1])
+    return bool(match.forms_with("adjective")) and (before[1] in ("im", "ins") or before == ("aus", "dem"))
+
+
+def _is_head_count(match: Match) -> bool:
+    """Recognise "20 Mann"."""
+    before = match.passage[match.first - 1]
+    is_number = before in WORDS["numerals"] or (before.isdigit() and len(before) < 4)
+    return is_number and match.passage[match.first] == "mann"
+
+
+def _is_marked_for_both(match: Match) -> bool:
+    """Recognise "Lehrer*innen" and "LehrerIn"."""
+    passage, mark = match.passage, match.last + 1
+    marked = passage[mark] in ("*", ":", "/", "(") and passage[mark + 1] in ("in", "innen", "-")
+    return (marked and passage.touches(mark)) or match.written.endswith("In")
+
+
+def _is_lower_case_twin(match: Match) -> bool:
+    """Recognise "junge" and "dichter" in a text that gives its nouns capitals."""
+    passage = match.passage
+    if not match.written.islower() or passage.caseless or match.forms_with("title"):
+        return False
+    adjective = tokens.looks_like_adjective(passage[match.last]) or tokens.noun_after(passage, match.last) is not None
+    return adjective or not lead_of(passage, match.first).article
 
 
 def _beside_counterpart(match: Match) -> bool:
@@ -78,22 +107,11 @@ def may_be_pronoun(lead: Lead) -> bool:
 def is_title(match: Match, lead: Lead) -> bool:
     """Tell "Frau Weber" from "eine Frau"."""
     passage, after = match.passage, match.last + 1
-    word, is_frau = passage[after], passage[match.first] == "frau"
+    is_frau = passage[match.first] == "frau"
     if lead.determiner is None:
-        unknown = passage.is_word(after) and word not in tokens.FUNCTION_WORDS and word not in tokens.VERBS
-        named = (passage.has_capital(after) and not passage.caseless) or tokens.noun_after(
-            passage, match.last, sure=True
-        )
-        if (
-            named
-            or tokens.is_noun(passage, after)
-            or word in ("von", "van", "de")
-            or (unknown and match.written.islower())
-        ):
-            return True
-        if lead.is_bare and not is_frau:
+        if not (named := _name_follows(match)) and lead.is_bare and not is_frau:
             raise Unsure("Herr may be the Lord, or a master")
-        return False
+        return named
     if not tokens.is_name(passage, after) and not match.lexicon.match_at(passage, after):
         return False
     if not tokens.is_noun(passage, after) or (is_frau and DETERMINERS[lead.article] is not DEFINITE):
@@ -103,3 +121,13 @@ def is_title(match: Match, lead: Lead) -> bool:
     if relative or ((is_frau or passage.caseless) and not match.lexicon.match_at(passage, after)):
         raise Unsure(UNCLEAR_PHRASE)
     return True
+
+
+def _name_follows(match: Match) -> bool:
+    passage, after = match.passage, match.last + 1
+    word = passage[after]
+    if word in ("von", "van", "de") or tokens.noun_after(passage, match.last, sure=True) is not None:
+        return True
+    if match.written.islower():  # Without capitals, a name is any word that is nothing else.
+        return passage.is_word(after) and word not in tokens.FUNCTION_WORDS and word not in tokens.VERBS
+    return passage.has_capital(after) and not passage.caseless
