@@ -86,6 +86,7 @@ Herr amtierender Präsident! | Frau amtierende Präsidentin!
 Weber vertrat den Verein, bis er starb. | Weber vertrat den Verein, bis sie starb.
 Nach dem Abitur und dem Dienst studierte er. | Nach dem Abitur und dem Dienst studierte sie.
 Herr Weber kennt diesen für uns wichtigen Punkt. | Frau Weber kennt diesen für uns wichtigen Punkt.
+Der Vereinspräsident, Herr Weber, spricht. | Die Vereinspräsidentin, Frau Weber, spricht.
 Er war Schlosser. | Sie war Schlosserin.
 Er war Maler, Grafiker und Dichter. | Sie war Malerin, Grafikerin und Dichterin.
 Er wurde zum Intendanten ernannt. | Sie wurde zur Intendantin ernannt.
@@ -147,6 +148,8 @@ gender | Dort stehen 20 Mann.
 gender | Das ist ein Mann der gern lacht.
 gender | Er sieht den Gast und fragt ihn.
 gender | Um seine Rente bangt niemand.
+gender | Uns behüte der Herr.
+gender | Wenn ich mit jemandem rede, sehe ich ihn an.
 gender | Jeder hat seine Sorgen.
 gender | Wer lügt, verliert seinen Ruf.
 gender | Die Lehrer streiken.

@@ -50,6 +50,8 @@ def dependents_of(match: Match, role: str, phrase: Phrase) -> Iterator[Dependent
     last = end_of_name(passage, match.last)
     if not lead.preposition and "nom" in phrase.cases and (not lead.is_bare or last > match.last):
         yield from Predication(match, lead.start, last, gender, passage[lead.start - 1] != "als").predicates()
+    if role == "title":
+        yield from _described(match, phrase)
     yield from _office(match, phrase) if role == "title" else _rest_of_list(match, lead, gender)
     if passage[last + 1] == "," and (noun := _apposition(phrase, last + 2)) is not None:
         yield from same_person(
@@ -88,6 +90,16 @@ def _is_nearer(passage: Passage, at: int, gender: Gender) -> bool:
         return False
     lead = lead_of(passage, at)
     return bool(lead.article and not lead.preposition) or passage[end_of_name(passage, at) + 1] in ("und", ",")
+
+
+def _described(match: Match, title: Phrase) -> Iterator[Dependent]:
+    """Yield the noun that a title and name stand beside: "der Vereinspräsident, Herr Weber,"."""
+    passage, gender, noun = match.passage, title.noun.gender or "n", title.lead.start - 2
+    if passage[noun + 1] != "," or not tokens.is_noun(passage, noun) or not tokens.is_name(passage, match.last + 1):
+        return
+    lead = lead_of(passage, noun)
+    if lead.article and set(lead.cases(gender)) & set(title.cases):
+        yield from same_person(match, noun, gender)
 
 
 def _office(match: Match, title: Phrase) -> Iterator[Dependent]:

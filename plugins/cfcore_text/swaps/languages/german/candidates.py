@@ -100,14 +100,14 @@ class Candidates:
             return word in ("die", "diese", "jede", "alle", "viele") or (word == "sie" and at < self.match.first)
         if word in ("er", "ihn", "ihm"):
             return at < self.match.first
-        if passage[at - 1] in ("der", "dem", "den", "einem", "einen") and word.startswith(
+        if passage[at - 1] in ("der", "des", "dem", "den", "ein", "einem", "einen") and word.startswith(
             ("eine", "ander", "andre", "erste", "zweite", "letztere")
         ):
             return tokens.noun_after(passage, at) is None
         if word in ("der", "dieser", "jener", "welcher", "das", "welches"):
             return opens and (word.endswith("er") or (self.possessive and passage[at - 1] == ","))
         general = word in WORDS["generic_pronouns"] or (self.possessive and word in WORDS["generic_owners"])
-        return general and passage[at - 1] not in PREPOSITIONS
+        return general and (passage[at - 1] not in PREPOSITIONS or "mand" in word)
 
     def _noun(self, at: int) -> Referent | None:
         passage = self.match.passage
@@ -152,7 +152,9 @@ class Candidates:
             return lead.cases("f") or lead.cases("pl")
         if word in WORDS["times"] or tokens.is_feminine(word):
             return ()
-        neuter = word.endswith(_NEUTER_SUFFIXES) and not word.endswith("schen") and lead.cases("n")
+        neuter = (
+            word.endswith(_NEUTER_SUFFIXES) and not word.endswith(("schen", "irrtum", "reichtum")) and lead.cases("n")
+        )
         return (() if neuter else lead.cases("m")) or (lead.cases("n") if self.possessive else ())
 
 

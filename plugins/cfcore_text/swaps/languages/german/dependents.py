@@ -118,7 +118,7 @@ def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
     word, allowed = passage[at], tokens.governed(passage[at - 1])
     table = DETERMINERS["welche"].forms if word.startswith("welch") else RELATIVE
     cases = tuple(case for case in CASES if table[gender, case] == word and (case in allowed or case == "gen"))
-    if not cases:
+    if not cases or tokens.ends_clause(passage, at + 1):
         return None
     if word not in ("dessen", "deren") and (noun := tokens.noun_after(passage, at)) is not None:
         # "der Arzt" may be an article and its noun. A relative clause ends in its verb, and has none before.

@@ -10,6 +10,7 @@ from cfcore_text.swaps.passage import HYPHENS
 
 COMPOUND = "part of a compound"
 LANGUAGE = "a language"
+_LORD = "Herr may be the Lord, or a master"
 _BOTH_GENDERS = "both genders are named"
 
 
@@ -110,8 +111,15 @@ def is_title(match: Match, lead: Lead) -> bool:
     is_frau = passage[match.first] == "frau"
     if lead.determiner is None:
         if not (named := _name_follows(match)) and lead.is_bare and not is_frau:
-            raise Unsure("Herr may be the Lord, or a master")
+            raise Unsure(_LORD)
         return named
+    if (
+        not is_frau
+        and not lead.adjectives
+        and lead.article in ("der", "des", "dem", "den")
+        and not passage.is_word(after)
+    ):
+        raise Unsure(_LORD)
     if not tokens.is_name(passage, after) and not match.lexicon.match_at(passage, after):
         return False
     if not tokens.is_noun(passage, after) or (is_frau and DETERMINERS[lead.article] is not DEFINITE):
