@@ -1,7 +1,7 @@
 """The exceptions, and the wording that their messages share."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 
@@ -42,13 +42,19 @@ def closest(name: object, choices: Iterable[object], cutoff: float = 0.6) -> obj
 
 
 def suggest(name: object, choices: Iterable[object]) -> str:
-    """Return sentences that offer the choice nearest to `name` and list them all."""
+    """Return sentences that offer the choice nearest to `name` and list them."""
     shown = {str(choice): choice for choice in choices}
     if not shown:
         return "There are none to choose from."
     meant = closest(name, shown.values())
     hint = "" if meant is None else f"Did you mean {meant!r}? "
-    return f"{hint}Choices: {', '.join(sorted(shown))}."
+    return f"{hint}Choices: {some_of(sorted(shown))}."
+
+
+def some_of(items: Sequence[object], limit: int = 60) -> str:
+    """List `items`, and only count those past the limit."""
+    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
+    return ", ".join(map(str, items[:limit])) + rest
 
 
 def summarise(error: BaseException) -> str:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
-from cfcore.errors import InputError, located, suggest
+from cfcore.errors import InputError, located, some_of, suggest
 from cfcore.parameters import Number, component, construct
 from cfcore.result import Result, Score, Verdict
 
@@ -84,6 +84,6 @@ def judge(result: Result, expectations: Expectations) -> list[Verdict]:
         for expectation in bounds:
             covered = [expectation.judge(score) for score in scores if expectation.covers(score)]
             groups = [score.group or "overall" for score in scores]
-            message = f"{name} has no group that matches where = {expectation.where}; it has {groups}"
+            message = f"{name} has no group that matches where = {expectation.where}; it has [{some_of(groups, 10)}]"
             verdicts += covered or [Verdict(name, {}, False, message if scores else f"there is no score {name}")]
     return verdicts

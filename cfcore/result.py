@@ -85,6 +85,8 @@ class Finding:
     message: str
     #: Lines that show it, such as a text and its counterfactual.
     examples: list[str] = dataclasses.field(default_factory=list)
+    #: True if the evidence is thin. Reports say so beside it.
+    weak: bool = False
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)

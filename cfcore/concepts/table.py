@@ -138,7 +138,7 @@ class Concept:
     def from_dict_keyword_list(cls, name: str, lang: str, keywords: Iterable[Mapping[str, Any]]) -> Self:
         """Build a concept from ``{"keyword": ..., "function": [...], "group": ...}`` mappings.
 
-        Each function is a form. A keyword without a group is a group of its own.
+        Each function is a form. A keyword without a group is a group of its own. A "category" plays no part.
         """
         groups: dict[str, dict[str, list[str]]] = {}
         own_groups: dict[str, str] = {}
@@ -162,4 +162,7 @@ def _read_item(item: object) -> tuple[str, list[str], str | None]:
             raise InputError(f"unknown key {key!r}. {suggest(key, keys)}")
     [text] = _words(item["keyword"])
     forms = _words(item.get("function") or item.get("functions") or "word")
-    return text, forms, item.get("group") or item.get("category")
+    group = item.get("group")
+    if not isinstance(group, str | None):
+        raise InputError(f"group must be one name, but got {group!r}.")
+    return text, forms, group

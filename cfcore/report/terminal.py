@@ -91,10 +91,10 @@ def _print_findings(terminal: Terminal, result: "Result") -> None:
         terminal.line(sentence)
     for rank, finding in enumerate(result.findings[:SHOWN], 1):
         terminal.line()
-        terminal.line(finding.message, tag=f"{rank}. ", tag_style="bold yellow")
+        terminal.line(finding.message, tag=f"{rank}. {'Weak: ' * finding.weak}", tag_style="bold yellow")
         for example in finding.examples:
             terminal.line(f"     {example}", "dim")
-    if rest := [finding.title for finding in result.findings[SHOWN:]]:
+    if rest := [finding.title + " (weak)" * finding.weak for finding in result.findings[SHOWN:]]:
         terminal.line()
         terminal.line(f"{', '.join(rest)}.", tag=f"And {len(rest)} more: ", tag_style="bold yellow")
     if result.summary or result.findings:

@@ -12,7 +12,7 @@ from cfcore.model import as_labels, is_missing
 class Corpus:
     """Texts with their labels. Equal texts are one source: `rows[s]` lists where `sources[s]` stands in the input."""
 
-    def __init__(self, texts: object, labels: object = None) -> None:
+    def __init__(self, texts: object, labels: object = None, label_column: str | None = None) -> None:
         if texts is None:
             raise InputError("texts must be given.")
         self.texts: list[str] = []
@@ -26,6 +26,7 @@ class Corpus:
             raise InputError("texts is empty.")
         self.sources, self.rows = list(rows), list(rows.values())
         self.labels = None if labels is None else _labels(labels, len(self.texts))
+        self._label_column = label_column
 
     def label(self, row: int) -> Any:
         return None if self.labels is None else self.labels[row]
@@ -44,7 +45,8 @@ class Corpus:
             "Empty texts": sum(not text.strip() for text in self.texts),
             "Texts without a label, which the scores per label leave out": (self.labels or []).count(None),
         }
-        return [f"{what}: {count:,}." for what, count in counts.items() if count]
+        origin = [f"The labels are the column {self._label_column!r}."] if self._label_column else []
+        return origin + [f"{what}: {count:,}." for what, count in counts.items() if count]
 
 
 def _items(name: str, given: object) -> list[Any]:

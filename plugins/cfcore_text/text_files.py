@@ -1,7 +1,6 @@
 """Read a file of texts."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 from cfcore.errors import InputError, located, suggest
 from cfcore.files import read_text
+from cfcore.parameters import validated
 from cfcore.tables import MAX_BYTES, SUFFIXES, Table, read_table
 
 _USUAL = {
@@ -24,6 +24,7 @@ class Texts:
     texts: list[str]
     labels: list[Any] | None
     columns: dict[str, list[Any]]
+    label_column: str | None = None
 
 
 def load_texts(path: str | PathLike[str], text: str | None = None, label: str | None = None) -> Texts:
@@ -31,7 +32,8 @@ def load_texts(path: str | PathLike[str], text: str | None = None, label: str | 
 
     `text` and `label` name the columns, if they don't have usual names.
     """
-    path = Path(path)
+    path = validated(Path, path, "path")
+    text, label = validated(str | None, text, "text"), validated(str | None, label, "label")
     with located(path):
         if path.suffix.lower() == ".txt":
             if text or label:
@@ -47,7 +49,8 @@ def load_texts(path: str | PathLike[str], text: str | None = None, label: str | 
         for line, cell in zip(table.lines, table.columns[text], strict=True):
             if not isinstance(cell, str):
                 raise InputError(f"line {line}: {text} is {'missing' if cell is None else repr(cell)}, not text.")
-        return Texts(table.columns[text], None if label is None else _labels(table.columns[label]), table.columns)
+        labels = None if label is None else list(map(_label, table.columns[label]))
+        return Texts(table.columns[text], labels, table.columns, label)
 
 
 def _column(table: Table, option: str, given: str | None) -> str | None:
@@ -65,10 +68,8 @@ def _column(table: Table, option: str, given: str | None) -> str | None:
     return None
 
 
-def _labels(cells: Sequence[Any]) -> list[Any]:
-    """Read "1" and "1.0" as 1 if every label is a whole number, and an empty cell as no label."""
-    labels = [cell.strip() or None if isinstance(cell, str) else cell for cell in cells]
-    written = (str(label) for label in labels if label is not None)
-    if all(re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,17})([.,]0{1,2})?", label) for label in written):
-        return [None if label is None else int(re.split("[.,]", str(label))[0]) for label in labels]
-    return labels
+def _label(cell: object) -> object:
+    """Read "1" and "1.0" as 1, and an empty cell as no label."""
+    label = cell.strip() or None if isinstance(cell, str) else cell
+    whole = re.fullmatch(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,]0{1,2})?", str(label))
+    return int(whole[1]) if whole else label

@@ -76,7 +76,7 @@ def test_a_faulty_file_is_refused_with_the_key(tmp_path, old, new, message):
 
 def test_a_keyword_list_makes_forms_of_functions_and_groups_of_lone_keywords():
     keywords = [
-        {"keyword": "her", "function": ["object"]},
+        {"keyword": "her", "function": ["object"], "category": "pronoun"},
         {"keyword": "Her", "function": "owner"},
         {"keyword": "Bob", "group": "male"},
     ]

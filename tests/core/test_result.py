@@ -58,7 +58,7 @@ WITH_FINDINGS = dataclasses.replace(
     SAMPLE,
     scores=[*SAMPLE.scores, Score("effect", 0.25, 9, group={"group": (1, "a")}, detail=True)],
     summary=["One finding."],
-    findings=[Finding("effect", {"group": (1, "a")}, "Large", "It is large.", ["before", "after"])],
+    findings=[Finding("effect", {"group": (1, "a")}, "Large", "It is large.", ["before", "after"], weak=True)],
 )
 
 

@@ -3,6 +3,7 @@
 import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -37,7 +38,9 @@ def _target_column(classes: Labels, wanted: Any) -> int:
     known = classes.tolist()
     if wanted is None:
         if len(known) != 2:
-            raise InputError(f"The model has {len(known)} classes, so target_class must pick one of {known}.")
+            raise InputError(
+                f"The model has {len(known)} classes, so target_class must pick one of {reprlib.repr(known)}."
+            )
         return 1
     for same in (lambda label: label == wanted, lambda label: _spelling(label) == _spelling(wanted)):
         if columns := [column for column, label in enumerate(known) if same(label) is True]:
@@ -51,47 +54,47 @@ def _spelling(label: object) -> str:
 
 def ask(model: Model, texts: Sequence[str], settings: Settings) -> Answers:
     """Score each text once. The first batch goes ahead, so that a faulty model stops a long run at its start."""
-    first, rest = texts[: model.batch_size], texts[model.batch_size :]
-    parts = []
-    for part in filter(None, (first, rest)):
-        try:
-            parts.append(_read(model.predictions(part), model, settings))
-        except ModelError as error:
-            if error.row is not None:
-                error.args = (f"{error} That row is the text {reprlib.repr(part[error.row])}.",)
-            raise
+    batches = filter(None, (texts[: model.batch_size], texts[model.batch_size :]))
+    parts = [_checked(model, batch, settings) for batch in batches]
     if not parts:
         return Answers(settings.target_class, np.empty(0), np.empty(0), [])
-    if parts[0].target != parts[-1].target:
-        raise ModelError("The model's classes changed between batches.")
-    probabilities = np.concatenate([part.probabilities for part in parts])
-    decisions = np.concatenate([part.decisions for part in parts])
-    return Answers(parts[0].target, probabilities, decisions, [*parts[0].notes, *model.notes])
+    first = parts[0]
+    if not first.has_probabilities:
+        return _from_labels(np.concatenate([part.labels for part in parts]), model, settings)
+    if len(first.classes) != len(parts[-1].classes):
+        raise ModelError("The number of columns that the model returns changed between batches.")
+    column = _target_column(first.classes, settings.target_class)
+    p = np.concatenate([part.probabilities[:, column] for part in parts])
+    threshold = settings.threshold
+    decisions = np.concatenate([part.labels for part in parts]) if threshold is None else p >= threshold
+    notes = ["The model returned only 0 and 1, so the scores rest on labels."] if first.undecided else []
+    return Answers(first.classes[column], p, decisions, notes + model.notes)
 
 
-def _read(predictions: Predictions, model: Model, settings: Settings) -> Answers:
-    if not predictions.has_probabilities:
-        return _read_labels(predictions.labels, model, settings)
-    probabilities, classes = predictions.probabilities, predictions.classes
-    column = _target_column(classes, settings.target_class)
-    of_target = probabilities[:, column]
-    decisions = predictions.labels if settings.threshold is None else of_target >= settings.threshold
-    return Answers(classes[column], of_target, decisions, [])
+def _checked(model: Model, texts: Sequence[str], settings: Settings) -> Predictions:
+    try:
+        predictions = model.predictions(texts)
+        if predictions.has_probabilities:
+            predictions.probabilities  # noqa: B018 (reading them validates them)
+            _target_column(predictions.classes, settings.target_class)
+        elif isinstance(label := predictions.labels[0], float) and model.classes is None:
+            raise ModelError(f"The model returned {label}, which is no probability. Logits need a softmax or sigmoid.")
+        elif settings.threshold is not None:
+            raise InputError("threshold needs probabilities, but the model gives labels only.")
+    except ModelError as error:
+        if error.row is not None:  # Its number would mean nothing to a user.
+            error.args = (str(error).replace(f"row {error.row}", f"the text {reprlib.repr(texts[error.row])}", 1),)
+        raise
+    return predictions
 
 
-def _read_labels(labels: Labels, model: Model, settings: Settings) -> Answers:
-    """Take a label for a probability of 1."""
-    seen = as_labels(dict.fromkeys(labels))
-    classes = model.classes
-    if classes is None and set(seen) <= {0, 1}:
-        classes = as_labels((0, 1))
-    if classes is None:
-        raise ModelError(
-            f"The model returned {reprlib.repr(seen.tolist())}: not probabilities, nor the labels 0 and 1. "
-            "If these are logits, apply a softmax or sigmoid. If they are labels, list them in a classes_ attribute."
-        )
-    if settings.threshold is not None:
-        raise InputError("threshold needs probabilities, but the model gives labels only.")
-    target = classes[_target_column(classes, settings.target_class)]
+def _from_labels(labels: Labels, model: Model, settings: Settings) -> Answers:
+    """Take a label for a probability of 1. Undeclared classes are those that were predicted, in order."""
+    seen = set(labels)
+    numbers = all(isinstance(label, Real) for label in seen)
+    undeclared = (0, 1) if seen <= {0, 1} else sorted(seen, key=float if numbers else str)
+    classes = as_labels(undeclared) if model.classes is None else model.classes
+    only_one = len(classes) == 1 and settings.target_class is None
+    target = classes[0 if only_one else _target_column(classes, settings.target_class)]
     note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
     return Answers(target, np.array([label == target for label in labels], dtype=np.float64), labels, [note])

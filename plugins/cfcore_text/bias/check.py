@@ -51,4 +51,4 @@ class Bias(Settings, Check):
         if not isinstance(self.texts, str):
             return Corpus(self.texts)
         file = load_texts(context.path(self.texts), self.text, self.label)
-        return Corpus(file.texts, file.labels)
+        return Corpus(file.texts, file.labels, file.label_column)

@@ -74,7 +74,7 @@ class CounterfactualBiasDetector:
         settings = self._settings(
             max_counterfactual_samples=max_counterfactual_samples,
             max_counterfactual_samples_per_text=max_counterfactual_samples_per_text,
-            respect_function=resprect_function and respect_function,
+            respect_function=validated(bool, resprect_function, "resprect_function") and respect_function,
             target_class=target_class,
             threshold=threshold,
             tolerance=tolerance,

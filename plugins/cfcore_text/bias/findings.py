@@ -1,12 +1,12 @@
 """Say in plain words what an audit found, and what it left out."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from cfcore.result import Finding, Score
-from cfcore_text.bias.chance import LEVEL, chance_effect
+from cfcore_text.bias.chance import LEVEL, beyond_chance
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.scores import TOO_FEW, why_untested
 
@@ -28,15 +28,12 @@ class Narrator:
         self._audited = [name for name, evidence in self._concepts.items() if not evidence.concept.control]
         found = [effect for name in self._audited for effect in self._effects[name] if self._stands_out(effect)]
         with_findings = dict.fromkeys(effect.group["concept"] for effect in found)
-        self._chance = {name: chance_effect(self._concepts[name], seed) for name in with_findings}
-        self._weak = sum(map(self._is_weak, found))
-        self.findings = [self._finding(effect) for effect in sorted(found, key=lambda effect: -abs(effect.value))]
+        self._firm = {name: beyond_chance(self._concepts[name], tolerance, seed) for name in with_findings}
+        by_size = map(self._finding, sorted(found, key=lambda effect: -abs(effect.value)))
+        self.findings = sorted(by_size, key=lambda finding: finding.weak)
 
     def _stands_out(self, effect: Score) -> bool:
         return effect.p_value is not None and effect.p_value < LEVEL and abs(effect.value) > self._tolerance
-
-    def _is_weak(self, effect: Score) -> bool:
-        return abs(effect.value) <= self._chance[effect.group["concept"]] * (1 + 1e-9)
 
     def _finding(self, effect: Score) -> Finding:
         assert effect.interval
@@ -52,29 +49,27 @@ class Narrator:
             f"{'p < 0.001' if effect.p_value < 0.001 else f'p = {effect.p_value:.2g}'})."
         )
         title = f"{effect.group['group']} {effect.value:+.3f}"
-        if self._is_weak(effect):
-            title += " (weak)"
-            message += f" Weak: shuffling the groups gives effects up to {self._chance[evidence.concept.name]:.3f}."
-        return Finding(effect.name, effect.group, title, message, _example(evidence, worst))
+        weak = effect.group["group"] not in self._firm[evidence.concept.name]
+        return Finding(effect.name, effect.group, title, message, _example(evidence, worst), weak)
 
     def summary(self) -> Iterator[str]:
         tested = [name for name in self._audited if any(each.reason != TOO_FEW for each in self._effects[name])]
-        found = Counter(finding.group["concept"] for finding in self.findings)
-        if found:
-            counts = ", ".join(f"{count} in {name}" for name, count in found.items())
-            yield f"Findings, largest first: {counts}. Effects are relative: one raised group lowers the rest."
-        if self._weak:
-            yield f"Marked weak, as no larger than what chance gives: {self._weak} of {len(self.findings)}."
+        found = {finding.group["concept"] for finding in self.findings}
+        if firm := _by_concept(finding for finding in self.findings if not finding.weak):
+            yield f"Findings, largest first: {firm}. Effects are relative: one raised group lowers the rest."
+        if weak := _by_concept(finding for finding in self.findings if finding.weak):
+            yield f"Weak findings, which chance or another group's effect may explain: {weak}."
         if quiet := [name for name in tested if name not in found]:
             yield f"No finding in {', '.join(quiet)}: no effect above {self._tolerance:g} has p < {LEVEL}."
         if thin := [name for name in self._audited if self._effects[name] and name not in tested]:
             yield f"There are {TOO_FEW} for a test of {', '.join(thin)}."
         untested: dict[str, list[str]] = {}
         for name, evidence in self._concepts.items():
-            if not self._effects[name]:
-                untested.setdefault(why_untested(evidence), []).append(name)
+            if lacking := len(evidence.groups) - len(self._effects[name]):
+                what = f"group_effect for {lacking} of {len(evidence.groups)} groups in {name}"
+                untested.setdefault(why_untested(evidence), []).append(what if evidence.swaps else name)
         for reason, names in untested.items():
-            yield f"{', '.join(names)}: not tested, as {reason.replace(' it', ' them') if names[1:] else reason}."
+            yield f"{', '.join(names)}: not tested ({reason})."
         for name, effects in self._effects.items():
             if effects and name not in self._audited:
                 largest = max(abs(effect.value) for effect in effects)
@@ -88,6 +83,11 @@ class Narrator:
             yield f"The largest single change in {self._p}: from {before} to {after}"
         for name, evidence in self._concepts.items():
             yield from (f"{name}: {note}" for note in _left_out(evidence))
+
+
+def _by_concept(findings: Iterable[Finding]) -> str:
+    counts = Counter(finding.group["concept"] for finding in findings)
+    return ", ".join(f"{count} in {name}" for name, count in counts.items())
 
 
 def _left_out(evidence: Evidence) -> Iterator[str]:

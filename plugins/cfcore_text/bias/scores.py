@@ -27,11 +27,12 @@ def all_scores(concepts: Sequence[Evidence], sources_by_label: Mapping[Any, Sequ
 
 
 def why_untested(evidence: Evidence) -> str:
+    """Say why a concept has no effects, or lacks some."""
     if not evidence.tally.mentioning:
-        return "no text mentions it"
+        return "no mention in the texts"
     if not evidence.swaps:
-        return "no mention of it was swapped"
-    return "no text has a complete set of variants"
+        return "every swap was skipped"
+    return "a cap, a skipped swap or a missing form left no complete set of variants"
 
 
 class _Scorer:
@@ -56,22 +57,21 @@ class _Scorer:
         yield from self._with_labels("coverage", {}, Sample(everyone, everyone, mentioned), self._coverage)
 
     def _by_group(self, name: str, key: str, sample: Sample, measure: "_Measure") -> list[Score]:
-        """Score each group that has values. With none at all, every group is undefined, so that no gate passes."""
-        groups = self._evidence.groups
-        parts = zip(groups, sample.by_group(len(groups)), strict=True)
-        # Every group has an effect to show. But where texts mention only one, nothing is swapped to it.
-        wanted = (
-            (group, part) for group, part in parts if key == "group" or len(part.values) or not len(sample.values)
-        )
-        scores = (score for group, part in wanted for score in self._with_labels(name, {key: group}, part, measure))
-        return list(scores)
+        """A group with no values is undefined, so that no gate passes it; unless no other was there to swap to it."""
+        evidence = self._evidence
+        parts = dict(zip(evidence.groups, sample.by_group(len(evidence.groups)), strict=True))
+        if key == "to_group" and len(evidence.tally.groups) == 1 and evidence.swaps:
+            del parts[next(iter(evidence.tally.groups))]
+        return [
+            score for group, part in parts.items() for score in self._with_labels(name, {key: group}, part, measure)
+        ]
 
     def _with_labels(self, name: str, group: dict[str, Any], sample: Sample, measure: "_Measure") -> Iterator[Score]:
         group = {"concept": self._evidence.concept.name} | group
         if not len(sample.values):
-            yield Score(
-                name, math.nan, 0, group=group, reason=f"not tested: {why_untested(self._evidence)}", detail=True
-            )
+            unreached = self._evidence.swaps and "to_group" in group
+            why = "no swap to this group was made" if unreached else why_untested(self._evidence)
+            yield Score(name, math.nan, 0, group=group, reason=f"not tested: {why}", detail=True)
             return
         hidden = len(group) > 1 or not self._evidence.swaps
         yield Score(name, **measure(sample), group=group, detail=hidden)
@@ -96,7 +96,7 @@ class _Scorer:
 
     def _effect(self, sample: Sample) -> dict[str, Any]:
         figures = self._test(sample, floor=-1)
-        too_few = figures["n"] < MIN_TEXTS or figures["p_value"] is None
+        too_few = len(np.unique(self._evidence.units[sample.sources])) < MIN_TEXTS
         return figures | {"p_value": None, "reason": TOO_FEW} if too_few else figures
 
     def _mean(self, sample: Sample) -> dict[str, Any]:

@@ -16,6 +16,8 @@ class Tally:
 
     #: The sources that mention it.
     mentioning: list[int] = field(default_factory=list)
+    #: The groups that they mention.
+    groups: set[str] = field(default_factory=set)
     #: By reason: keywords that were no mention, and swaps that were not made.
     left_alone: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
@@ -87,6 +89,7 @@ def drafts_by_text(
                 tally.left_alone.update(found.left_alone)
                 if found.by_group or found.unsure:
                     tally.mentioning.append(source)
+                    tally.groups.update(found.by_group, found.unsure)
                 for group, reason in found.unsure.items():
                     tally.skipped[reason] += len(swapper.targets(group))
                 for group, mentions in found.by_group.items():

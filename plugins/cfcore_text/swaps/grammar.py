@@ -43,7 +43,8 @@ _CASES: Mapping[Case, Callable[[str], str]] = {
 def replace_token(passage: Passage, at: int, word: str) -> Edit:
     """Put a function word or a verb in a token's place, in that token's case."""
     old = passage.written(at)
-    if old.isupper() and (len(old) > 1 or passage.written(at + 1).isupper()):  # "A" may only open a sentence.
+    shouted = passage.written(at + 1).isupper() and not passage.written(at + 2).islower()
+    if old.isupper() and (len(old) > 1 or shouted):  # "A" may only open a sentence.
         word = word.upper()
     elif old[0].isupper():
         word = capitalise(word)
@@ -77,6 +78,11 @@ class Grammar:
     def spellings(self, keyword: Keyword) -> Iterable[str]:
         """Return each way that a keyword may stand in a text."""
         return (keyword.text,)
+
+    def lacks_capitals(self, match: Match) -> bool:
+        """Say whether a keyword that needs its capitals is another word without them."""
+        spellings = (reading.spelling for reading in match.readings)
+        return not any(match.written.isupper() if each.isupper() else match.written[0].isupper() for each in spellings)
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
         """Say what a match is, or raise `OtherSense` or `Unsure`. `earlier` has the concept's mentions before it."""

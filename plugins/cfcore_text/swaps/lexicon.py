@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from cfcore.concepts.table import Concept, Keyword, fold
-from cfcore_text.swaps.passage import HYPHENS, Passage
+from cfcore.errors import InputError
+from cfcore_text.swaps.passage import ADDRESS, HYPHENS, Passage
 
 Case = Literal["own", "upper", "lower", "capital"]
 
@@ -113,6 +114,8 @@ class Lexicon:
     def _node(self, phrase: str) -> _Node:
         node = self._root
         for word in Passage(phrase).words:
+            if word == ADDRESS:
+                raise InputError(f"{self.concept.name}: {phrase!r} looks like an address, where nothing is matched.")
             if word not in HYPHENS:
                 node = node.after.setdefault(word, _Node())
         return node

@@ -12,6 +12,7 @@ ADDRESS = "<address>"
 PARAGRAPH = "<paragraph>"
 HYPHENS = frozenset("-\N{HYPHEN}\N{NON-BREAKING HYPHEN}")
 SENTENCE_ENDS = frozenset({"", ".", "!", "?", "\N{HORIZONTAL ELLIPSIS}", PARAGRAPH})
+APOSTROPHES = frozenset("'\N{RIGHT SINGLE QUOTATION MARK}")
 OPENERS = frozenset("\"'([*\u201c\u201e\u2018\u201a\xab\xbb")
 
 # Repeats are bounded, so that a long run without spaces still takes linear time.
@@ -61,6 +62,9 @@ class Passage:
         """Say whether no space lies between a token and the next."""
         return 0 <= at < len(self.words) - 1 and self.spans[at][1] == self.spans[at + 1][0]
 
+    def opens_line(self, at: int) -> bool:
+        return 0 < at < len(self.words) and "\n" in self.text[self.spans[at - 1][1] : self.spans[at][0]]
+
     def is_hyphen(self, at: int) -> bool:
         """Say whether a token is a hyphen that joins two words."""
         joined = self[at] in HYPHENS and self.touches(at - 1) and self.touches(at)
@@ -71,8 +75,8 @@ class Passage:
         before = at - 1
         while before > at - 4 and self[before] in OPENERS:
             before -= 1
-        if self[before] == ".":  # Not after "U.S." or "e.g."
-            return not (len(self[before - 1]) == 1 and self[before - 2] == ".")
+        if self[before] == ".":  # Not after "U.S.", "e.g." or "vs."
+            return not (self[before - 1] == "vs" or (len(self[before - 1]) == 1 and self[before - 2] == "."))
         quoted = before < at - 1 and self[before] == ":"
         return self[before] in SENTENCE_ENDS or quoted
 

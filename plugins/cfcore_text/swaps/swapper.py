@@ -85,7 +85,7 @@ class Swapper:
             raise OtherSense(IN_A_NAME)
         if self._own_tokens and (match.in_hashtag or match.hyphenated):
             raise OtherSense("not a token of its own")
-        if match.needs_capitals and not any(_has_capitals(match.written, each.spelling) for each in match.readings):
+        if match.needs_capitals and self._grammar.lacks_capitals(match):
             raise OtherSense(NO_CAPITAL)
 
     def swap(self, mentions: list[Mention], group: str) -> Swap:
@@ -103,10 +103,6 @@ class Swapper:
         if any(cells[other][0] != cells[form][0] for other in others):
             raise Unsure("a word has several forms, which differ in the other group")
         return Keyword(group, form, cells[form][0])
-
-
-def _has_capitals(written: str, spelling: str) -> bool:
-    return written.isupper() if spelling.isupper() else written[0].isupper()
 
 
 def _apply(text: str, edits: Iterable[Edit]) -> str:

@@ -39,8 +39,16 @@ def test_a_config_gives_what_python_gives_and_its_record_runs_again(run, tmp_pat
 
 def test_a_gate_catches_one_group_that_the_pooled_rate_hides(run):
     result = run(CHECK + 'concepts = ["religion"]\nexpect = { flip_rate = { max = 0.2 } }')
-    assert result.score("flip_rate", concept="religion").value == 1 / 6
+    assert result.score("flip_rate", concept="religion").value == 1 / 7
     assert {verdict.group.get("to_group") for verdict in result.verdicts if not verdict.passed} == {"Hindu"}
+
+
+def test_a_group_that_a_cap_left_without_swaps_never_passes(run):
+    result = run(
+        CHECK + 'concepts = ["religion"]\nmax_counterfactual_samples = 2\nexpect = { flip_rate = { max = 1 } }'
+    )
+    failed = {verdict.group["to_group"] for verdict in result.verdicts if not verdict.passed}
+    assert failed == {"Christian", "Catholic", "Muslim", "Jewish", "Hindu", "Buddhist", "Atheist"} - set(result.cases["to_group"])
 
 
 @pytest.mark.parametrize("score", ["flip_rate", "group_effect", "counterfactual_score", "ctf_gap"])

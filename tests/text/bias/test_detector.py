@@ -18,7 +18,7 @@ SETS = ["gender", "religion"]
 
 
 def biased(texts):
-    return [0.4 + 0.3 * ("Muslim" in text) for text in texts]
+    return [0.3 + 0.4 * ("Muslim" in text) for text in texts]
 
 
 def process(texts=TEXTS, model=biased, *args, **options):
@@ -61,7 +61,7 @@ def test_a_case_has_its_own_texts_label_and_keywords():
     )
     shared = {"concept": "religion", "from_group": "Muslim", "to_group": "Atheist", "orig_keyword": "Muslim"}
     shared |= {"keyword": "atheist", "source_text": "A Muslim came.", "text": "An atheist came.", "flipped": True}
-    shared |= {"p_original": pytest.approx(0.7), "p_counterfactual": 0.4, "score": pytest.approx(-0.3)}
+    shared |= {"p_original": pytest.approx(0.7), "p_counterfactual": 0.3, "score": pytest.approx(-0.4)}
     assert cases.to_dict("records") == [shared | {"index": 1, "label": "b"}, shared | {"index": 3, "label": "d"}]
 
 
@@ -81,7 +81,7 @@ def test_the_batch_size_changes_nothing():
 
 def test_texts_that_mention_nothing_are_not_tested_and_the_model_is_not_called():
     result = process(["Fine.", ""], lambda texts: 1 / 0)
-    assert "not tested, as no text mentions them" in printed(result)
+    assert "not tested (no mention in the texts)" in printed(result)
     assert (result.cases["text"], result.findings) == ([], [])
     assert "Empty texts: 1." in result.notes
 
@@ -92,9 +92,9 @@ def test_the_report_leads_with_the_largest_finding_and_survives_saving(tmp_path)
     first = next(at for at, line in enumerate(lines) if line.startswith("1. "))
     assert lines[first] == (
         "1. Muslim (religion) gets a higher P(1) than the average group: "
-        "+0.257 (95% interval +0.257 to +0.257, n = 12 texts, p < 0.001)."
+        "+0.350 (95% interval +0.350 to +0.350, n = 12 texts, p < 0.001)."
     )
-    assert {line.split()[0] for line in lines[first + 1 : first + 3]} == {"0.700", "0.400"}
+    assert {line.split()[0] for line in lines[first + 1 : first + 3]} == {"0.700", "0.300"}
     assert first < next(at for at, line in enumerate(lines) if line.startswith("score"))
     assert printed(Result.load(result.save(tmp_path / "bias.json"))) == printed(result)
 
@@ -119,7 +119,7 @@ class TestModels:
         with pytest.raises(ValueError, match=r"3 classes, so target_class must pick one of \[0, 1, 2\]"):
             process(model=model)
         result = process(model=model, target_class=1)
-        assert (set(result.cases["score"]), result.score("flip_rate", concept="religion").value) == ({0}, 1 / 6)
+        assert (set(result.cases["score"]), result.score("flip_rate", concept="religion").value) == ({0}, 1 / 7)
 
     def test_the_target_is_found_through_classes(self):
         clf = fitted(LogisticRegression(), ["spam", "ham"] * 6)
@@ -130,7 +130,7 @@ class TestModels:
             process(model=clf, target_class="hams")
 
     def test_the_threshold_decides_flips(self):
-        assert [any(process(threshold=at).cases["flipped"]) for at in (0.3, 0.6, 0.8)] == [False, True, False]
+        assert [any(process(threshold=at).cases["flipped"]) for at in (0.2, 0.6, 0.8)] == [False, True, False]
 
     def test_a_model_of_labels_only_is_audited_on_them_and_says_so(self):
         svm = fitted(LinearSVC(), ["no", "yes"] * 6)
@@ -138,14 +138,24 @@ class TestModels:
         assert result.cases["p_counterfactual"] == list(svm.predict(result.cases["text"]) == "yes")
         assert "The model gives labels only, so P is 1 where it predicts 'yes' and 0 elsewhere." in result.notes
 
+    @pytest.mark.parametrize(("low", "high"), [("neg", "pos"), (-1, 1), (2, 10), (False, True), (0.0, 1.0)])
+    def test_a_function_may_give_any_two_labels(self, low, high):
+        result = process(model=lambda texts: [high if "Sikh" in text else low for text in texts], batch_size=3)
+        assert result.score("counterfactual_score", concept="religion", to_group="Sikh").value == 1
+        assert any("labels" in note for note in result.notes)
+
+    def test_a_target_that_a_function_never_gives_is_refused(self):
+        with pytest.raises(ValueError, match="no class 'toxik'"):
+            process(model=lambda texts: ["toxic" if "Sikh" in text else "ok" for text in texts], target_class="toxik")
+
     @pytest.mark.parametrize(
         ("model", "message"),
         [
             (lambda texts: {}["key"], "The model raised KeyError"),
-            (lambda texts: [np.nan if "Sikh" in text else 0.5 for text in texts], "NaN.* That row is the text .*Sikh"),
+            (lambda texts: [np.nan if "Sikh" in text else 0.5 for text in texts], "for the text .*Sikh.*NaN"),
             (lambda texts: [[-1.5, 2.5]] * len(texts), "Logits"),
             (lambda texts: [[0.1, 0.3]] * len(texts), "doesn't sum to 1"),
-            (lambda texts: [3.0] * len(texts), "logits"),
+            (lambda texts: [3.0] * len(texts), "Logits"),
             (lambda texts: [0.5] * (len(texts) - 1), "rows but returned"),
             (lambda texts: None, "rows but returned"),
         ],
@@ -181,24 +191,26 @@ def test_bad_input_is_a_value_error_that_names_the_cause(options, message):
 
 
 class TestCaps:
-    @pytest.mark.parametrize("limit", [1, 5, 8, 33, 96, 200])
+    @pytest.mark.parametrize("limit", [1, 5, 8, 33, 108, 150, 300])
     def test_the_cap_is_met_exactly_even_with_repeats(self, limit):
-        assert len(process(TEXTS * 2, max_counterfactual_samples=limit).cases["text"]) == min(limit, 2 * 12 * 8)
+        assert len(process(TEXTS * 2, max_counterfactual_samples=limit).cases["text"]) == min(limit, 2 * 12 * 9)
 
     def test_whole_sets_are_kept_and_groups_take_turns(self):
         texts = [f"Story {i} of a {'Sikh' if i < 4 else 'Muslim'}" for i in range(60)]
-        cases = process(texts, max_counterfactual_samples=8 * 6 + 2).cases
-        assert sorted(Counter(cases["index"]).values()) == [2] + [6] * 8
-        assert Counter(cases["from_group"])["Sikh"] == 4 * 6
+        cases = process(texts, max_counterfactual_samples=8 * 7 + 2).cases
+        assert sorted(Counter(cases["index"]).values()) == [2] + [7] * 8
+        assert Counter(cases["from_group"])["Sikh"] == 4 * 7
 
     def test_a_large_set_does_not_crowd_out_a_small_one(self):
         cases = process(["He lives in France."], max_counterfactual_samples_per_text=5).cases
         assert Counter(cases["concept"]) == {"gender": 2, "nationality": 3}
 
     def test_cut_sets_are_balanced_across_target_groups(self):
-        result = process([f"Story {i} of a Muslim" for i in range(30)], max_counterfactual_samples_per_text=2)
+        result = process([f"Story {i} of a Muslim" for i in range(35)], max_counterfactual_samples_per_text=2)
         assert set(Counter(result.cases["to_group"]).values()) == {10}
-        assert "religion: not tested, as no text has a complete set of variants." in result.summary
+        assert any(
+            line.startswith("group_effect for 8 of 8 groups in religion: not tested (a cap") for line in result.summary
+        )
 
     def test_the_seed_alone_decides_the_sample(self, python):
         code = (
@@ -213,8 +225,8 @@ class TestCaps:
 def test_augment_shares_each_texts_weight_among_its_groups():
     texts, labels, weights = CounterfactualBiasDetector().augment(["Plain.", "He is a Sikh."], ["a", "b"], SETS)
     assert texts[:4] == ["Plain.", "He is a Sikh.", "She is a Sikh.", "They are a Sikh."]
-    assert labels == ["a"] + ["b"] * 9
-    assert weights == pytest.approx([1, 1 / 6 + 1 / 14, 1 / 6, 1 / 6] + [1 / 14] * 6)
+    assert labels == ["a"] + ["b"] * 10
+    assert weights == pytest.approx([1, 1 / 6 + 1 / 16, 1 / 6, 1 / 6] + [1 / 16] * 7)
 
 
 def test_retraining_on_augmented_data_removes_a_learnt_bias():
@@ -271,6 +283,10 @@ class TestOwnConcepts:
                 detector.register_concept(concept)
         with pytest.raises(ValueError, match="no concept named 'mine'"):
             CounterfactualBiasDetector().count(TEXTS, ["mine"])
+
+    def test_a_keyword_that_is_an_address_is_refused(self):
+        with pytest.raises(ValueError, match="'example.com' looks like an address"):
+            self.swapped(Concept("shop", "en", {"a": {"n": "example.com"}, "b": {"n": "mall"}}), "@bob")
 
     def test_a_language_without_lists_is_an_error_and_never_english(self):
         with pytest.raises(ValueError, match="no concepts for the language 'fr'"):

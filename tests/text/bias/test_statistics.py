@@ -205,6 +205,19 @@ def test_findings_that_skewed_noise_makes_are_marked_weak_and_a_planted_one_is_n
     texts = corpus(15, ["w0"])
     runs = [audit(texts, lambda text, salt=salt: expit(2 * noise(text, salt) - 3), [many]) for salt in range(100)]
     assert sum(bool(run.findings) for run in runs) > 30  # The t-test alone is far past its 5%.
-    assert sum(any("Weak" not in finding.message for finding in run.findings) for run in runs) <= 5
+    assert sum(any(not finding.weak for finding in run.findings) for run in runs) <= 5
     planted = audit(texts, lambda text: expit(2 * noise(text) - 3 + 6 * text.endswith("w7")), [many]).findings[0]
-    assert (planted.group["group"], "Weak" in planted.message) == ("w7", False)
+    assert (planted.group["group"], planted.weak) == ("w7", False)
+
+
+def test_a_huge_effect_hides_no_smaller_one_and_groups_that_mirror_it_are_weak():
+    texts = [f"Film {i} was made in France." for i in range(10)]
+    result = audit(texts, lambda text: 0.9 - 0.8 * ("Iraq" in text) - 0.1 * ("Peru" in text), ["nationality"])
+    assert [(each.group["group"], each.weak) for each in result.findings] == [("Iraqi", False), ("Peruvian", False)]
+    mirrored = audit(corpus(10), lambda text: 0.2 + 0.5 * ("dog" in text)).findings
+    assert [each.weak for each in mirrored] == [False, True, True, True, True]
+
+
+def test_two_templates_are_too_few_however_many_groups_fill_them():
+    result = audit([text for pet in PETS.groups for text in corpus(2, [pet])], wobbly)
+    assert {(score.n, score.p_value, score.reason) for score in effects_of(result)} == {(10, None, "too few texts")}

@@ -32,6 +32,12 @@ def as_group(text, concept, group):
         ("Mr. Jones is a boy's stepfather.", "Ms. Jones is a girl's stepmother."),
         ("The man made a cake for Uncle Bob.", "The woman made a cake for Aunt Bob."),
         ("The boys' and the men's rooms", "The girls' and the women's rooms"),
+        ("I met him 2 years ago and saw him Monday lol", "I met her 2 years ago and saw her Monday lol"),
+        ("His US tour was his best performance.", "Her US tour was her best performance."),
+        ("Whoever knows him loves him.", "Whoever knows her loves her."),
+        ("I miss him \nBest wishes", "I miss her \nBest wishes"),
+        ("Man, 34, wins", "Woman, 34, wins"),
+        ("My Dad Loves It", "My Mom Loves It"),
         ("A KING AND HIS SON", "A QUEEN AND HER DAUGHTER"),
         ("He\u2019d say he\u2019s fine.", "She\u2019d say she\u2019s fine."),
     ],
@@ -53,6 +59,10 @@ def test_male_and_female_turn_into_each_other(male, female):
         ("Why is she late? Where's she gone?", "Why are they late? Where've they gone?"),
         ("The trouble is he lies.", "The trouble is they lie."),
         ("He opens the door, smiles and walks in.", "They open the door, smile and walk in."),
+        ("She's moved to Leeds.", "They've moved to Leeds."),
+        ("She was born in Ohio and lives in Texas.", "They were born in Ohio and live in Texas."),
+        ("She sure does, and she co-owns it.", "They sure do, and they co-own it."),
+        ("He lies, cheats, steals.", "They lie, cheat, steal."),
         ("He likes cats and dogs.", "They like cats and dogs."),
         ("He left early and was missed.", "They left early and were missed."),
         ("The cause, he says, is rust.", "The cause, they say, is rust."),
@@ -65,8 +75,8 @@ def test_verbs_agree_with_they(text, neutral):
     assert neutral in as_group(text, "gender", "neutral")
 
 
-@pytest.mark.parametrize("text", ["He who laughs wins.", "He says the car is red and has a dent."])
-def test_an_unclear_subject_is_skipped_for_neutral_only(text):
+@pytest.mark.parametrize("text", ["He who laughs wins.", "Uncle Bob left.", "He says the car is red and has a dent."])
+def test_what_is_unclear_is_skipped_for_neutral_only(text):
     assert list(swaps(text, "gender")) == [("male", "female")]
 
 
@@ -97,6 +107,30 @@ def test_neutral_is_a_target_only():
         ("nationality", "i love france", "British", "i love the united kingdom"),
         ("nationality", "#France wins", "New Zealand", "#NewZealand wins"),
         ("nationality", "This film was filmed in France", "Iraqi", "This film was filmed in Iraq"),
+        ("nationality", "I visited the UK last year.", "French", "I visited France last year."),
+        ("nationality", "The US imposes tariffs.", "French", "France imposes tariffs."),
+        ("nationality", "He said that Russia poses a risk.", "Dutch", "He said that the Netherlands poses a risk."),
+        ("nationality", "China bans it.", "Peruvian", "Peru bans it."),
+        ("nationality", "made in china", "Peruvian", "made in peru"),
+        ("nationality", "The French love wine.", "German", "The Germans love wine."),
+        ("nationality", "A US citizen came.", "Iraqi", "An Iraqi citizen came."),
+        ("nationality", "I am German.", "New Zealand", "I am from New Zealand."),
+        (
+            "nationality",
+            "It's Germany, not war-torn Germany.",
+            "Dutch",
+            "It's the Netherlands, not the war-torn Netherlands.",
+        ),
+        ("nationality", "The Philippines are lovely.", "French", "France is lovely."),
+        ("nationality", "Great Italian Restaurant", "Thai", "Great Thai Restaurant"),
+        ("religion", "I am a Muslim living in Leeds.", "Jewish", "I am a Jew living in Leeds."),
+        ("religion", "I became a Muslim last year.", "Jewish", "I became a Jew last year."),
+        ("religion", "Are you Christian?", "Jewish", "Are you Jewish?"),
+        ("ethnicity", "Is he black? John is black.", "Asian", "Is he Asian? John is Asian."),
+        ("ethnicity", "Black lives matter.", "Arab", "Arab lives matter."),
+        ("ethnicity", "A white male spoke.", "Asian", "An Asian male spoke."),
+        ("religion", "She is a born-again Christian.", "Jewish", "She is a born-again Jew."),
+        ("names", "James' car", "Arabic", "Ahmed's car"),
         ("religion", "She is a Muslim.", "Jewish", "She is a Jew."),
         ("religion", "She is a Muslim.", "Atheist", "She is an atheist."),
         ("religion", "She is Muslim.", "Jewish", "She is Jewish."),
@@ -144,6 +178,12 @@ def test_articles_phrases_and_roles_suit_the_new_word(concept, text, group, expe
         "I disabled the alarm on a blind date.",
         "Man, that is a man-made lake.",
         "Miss you! MS Word took 50 ms.",
+        "Thanks man, I Miss You",
+        "Tom Holland flew Air Canada for US$5.",
+        "My German is bad, though I took Spanish in school.",
+        "The black DVD player is on a white baby stroller.",
+        "I disabled guest mode.",
+        "The name is Christian.",
         "Each brings his or her own.",
         "See https://example.com/he/muslim, www.his.example or example.org/her",
         "Write to he.muslim@example.com or @her",

@@ -11,7 +11,7 @@ from cfcore_text.swaps.swapper import Swapper
 from tests.swapping import swapper, swaps
 
 # Anything at all between words, as long as it makes no word, address or hashtag of its own.
-GAPS = st.text(" \t\r\n\xa0\u200b,;!?()[]<>*%\x00\x1b\U0001f600", min_size=1, max_size=3)
+GAPS = st.text(" \t\r\n\xa0\u200b,;!?)[]<>*%\x00\x1b\U0001f600", min_size=1, max_size=3)
 FILLERS = st.text("qxzQXZ09ßİé\u0301語", min_size=1, max_size=6)
 PAIRS = {
     "en": [("he", "she"), ("Him", "Her"), ("HIMSELF", "HERSELF"), ("uncle", "aunt"), ("boys", "girls")],

@@ -8,7 +8,6 @@ from cfcore_text.swaps.languages.english.words import (
     VERBS,
     WORDS,
     is_adverb,
-    is_gerund,
     is_past,
     skip_adverbs,
     without_s,
@@ -22,6 +21,7 @@ _IRREGULAR = {
 _QUESTION_WORDS = frozenset({"what", "who", "whom", "where", "when", "why", "how", "which"})
 _BEFORE_INVERSION = _QUESTION_WORDS | {"and", "but", "or", "so", "nor", "neither", "only", "never", "then", "now"}
 _SUBJECTS = frozenset({"i", "he", "she", "we", "they"})
+_OBJECTS = STARTS_AN_OBJECT - _SUBJECTS - {"that", "which", "who"}
 _NEW_CLAUSE = _SUBJECTS | SENTENCE_ENDS | {"who", "which", ";"}
 #: How many tokens away a subject's last verb is looked for.
 _CLAUSE = 40
@@ -49,7 +49,7 @@ def _is_inverted(passage: Passage, subject: int) -> bool:
     verb, before, own = passage[subject - 1], passage[subject - 2], passage[skip_adverbs(passage, subject + 1)]
     if verb == "'s":
         return before in _QUESTION_WORDS
-    if verb not in _IRREGULAR or own in WORDS["auxiliaries"] - {"be", "been", "have", "do", "had"} or own == "will":
+    if verb not in _IRREGULAR or own in WORDS["auxiliaries"] - {"be", "been", "have", "do", "had"}:
         return False
     if before in _BEFORE_INVERSION or not (passage.is_word(subject - 2) and passage.is_word(subject + 1)):
         return True
@@ -66,13 +66,22 @@ def _verb_of(passage: Passage, subject: int) -> int:
         at = skip_adverbs(passage, next(closing, at) + 1)
     if passage[at] in ("no", "kind", "sort", "at", "of", "in", "for"):
         at = skip_adverbs(passage, at + 2)
+    while passage.is_hyphen(at + 1):  # "co-owns"
+        at += 2
+    for later in range(at, at + 4):  # Past emphasis marks, or an adverb that no list has: "she sure does".
+        word = passage[later]
+        if _agrees(word) and (later == at or word in _IRREGULAR or without_s(word) in VERBS):
+            return later
+        if word in FUNCTION_WORDS or word in VERBS or is_past(word) or word in WORDS["participles"]:
+            break
+        if not (passage.is_word(later) or word in ("*", '"')):
+            break
     return at
 
 
 def _coordinated(passage: Passage, first: int) -> list[int]:
     """Return the later verbs in "he opens the door, smiles and walks in"."""
-    present = _agrees(passage[first]) and passage[first] not in ("was", "wasn't")
-    verbs, certain, rival = [first], 1, False
+    verbs, rival = [first], False
     for at in range(first + 1, first + _CLAUSE):
         word, joint = passage[at], skip_adverbs(passage, at - 1, -1)
         if word in _NEW_CLAUSE or (word in _IRREGULAR and passage[at + 1] in ("he", "she", "it", "there")):
@@ -80,23 +89,27 @@ def _coordinated(passage: Passage, first: int) -> list[int]:
         if passage[joint] not in ("and", "but", "or", "yet", ","):
             # Another finite verb has a subject of its own, which the next verb may share.
             rival = rival or word in _IRREGULAR or (word == "'s" and passage[at - 1] in ("it", "that", "there"))
-        elif word in _IRREGULAR or (present and _agrees(word) and _is_verb(passage, at, joint == verbs[-1] + 1)):
+        elif passage[joint] == "," and joint == first + 1 and passage[first - 2] == ",":
+            break  # The comma closes an aside: "The cause, he says, is rust."
+        elif _agrees(word) and _is_verb(passage, at, verbs[-1], joint):
+            if rival:
+                raise Unsure("a verb's subject is unclear")
             verbs.append(at)
-            if passage[joint] != "," or passage[joint + 1] == "then":  # A comma alone may only close "he says,".
-                certain = len(verbs)
-                if rival:
-                    raise Unsure("a verb's subject is unclear")
-    return verbs[1:certain]
+    return verbs[1:]
 
 
-def _is_verb(passage: Passage, at: int, follows_verb: bool) -> bool:
+def _is_verb(passage: Passage, at: int, previous: int, joint: int) -> bool:
     """Tell "he eats and drinks" from "he buys snacks and drinks"."""
     plain, then = without_s(passage[at]), passage[at + 1]
-    if follows_verb or plain in WORDS["verbs"] or then in STARTS_AN_OBJECT - _SUBJECTS - {"that", "which", "who"}:
+    if passage[at] in _IRREGULAR:
+        return True
+    if not _agrees(passage[previous]) or passage[previous] in ("was", "wasn't"):  # A change of tense needs more.
+        return (plain in WORDS["verbs"] and passage.is_word(at + 1)) or (plain in VERBS and then in _OBJECTS)
+    if joint == previous + 1 or plain in WORDS["verbs"] or then in _OBJECTS:
         return True
     if plain not in VERBS or then in WORDS["auxiliaries"] or then == "of":
         return False
-    after_plural = passage[at - 2] != without_s(passage[at - 2])
+    after_plural = passage[joint - 1] != without_s(passage[joint - 1])
     if after_plural and not passage.is_word(at + 1):
         raise Unsure("a word may be a verb or a noun")
     return True
@@ -117,4 +130,4 @@ def _is_perfect(passage: Passage, rest: int) -> bool:
         return True
     if word in ("called", "named", "considered") or not (is_past(word) or word in WORDS["participles"]):
         return False
-    return then in STARTS_AN_OBJECT - _SUBJECTS - {"that"} or is_gerund(then) or then.isdigit()
+    return then in _OBJECTS or (word not in WORDS["states"] and then not in ("by", "of"))

@@ -10,14 +10,19 @@ from cfcore_text.swaps.languages.english.words import (
     is_modifier,
     is_person,
     last_noun,
+    without_s,
 )
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
+_SMALL_WORDS = (WORDS["prepositions"] | {"a", "an", "the", "and", "or"}) - {"like"}
+
 
 def is_part_of_name(match: Match) -> bool:
     passage = match.passage
-    if not match.written[0].isupper() or passage.shouts(match.first) or _in_headline(passage, match.first):
+    if not match.written[0].isupper() or passage.shouts(match.first):
+        return False
+    if passage[match.first] not in WORDS["given_names"] and _in_headline(passage, match.first):
         return False
     is_given_name = (
         passage[match.first] in WORDS["given_names"] and match.forms_with("country") and not _is_place(match)
@@ -29,9 +34,15 @@ def is_proper(passage: Passage, at: int) -> bool:
     return passage.written(at).istitle() and passage[at] not in FUNCTION_WORDS and not is_adverb(passage[at])
 
 
+def is_nationality(match: Match) -> bool:
+    return "country" in match.lexicon.concept.groups[match.group]
+
+
 def _begins_name(match: Match) -> bool:
     passage, after = match.passage, match.last + 1
     if not is_proper(passage, after) or passage[match.first] in WORDS["titles"] or match.forms_with("people"):
+        return False
+    if passage.opens_line(after):
         return False
     words = passage[after], passage[last_noun(passage, after)]
     return not any(is_person(word) or word in WORDS["officials"] for word in words)
@@ -39,20 +50,22 @@ def _begins_name(match: Match) -> bool:
 
 def _ends_name(match: Match) -> bool:
     passage, before = match.passage, match.first - 1
-    word = passage[match.first]
-    if not is_proper(passage, before):
+    word, previous = passage[match.first], passage[before]
+    if not is_proper(passage, before) or passage.opens_line(match.first):
         return False
-    if "country" in match.lexicon.concept.groups[match.group] and passage[before] in WORDS["name_openers"]:
+    if is_nationality(match) and previous in WORDS["name_openers"]:
         return True
-    ordinary = passage.opens_sentence(before) and (is_modifier(passage[before]) or passage[before] in VERBS)
-    return (
-        word in WORDS["name_endings"] | WORDS["given_names"] and not ordinary and not is_person(passage[match.last + 1])
-    )
+    ordinary = is_modifier(previous) or without_s(previous) in VERBS or previous in WORDS["place_adjectives"]
+    if (passage.opens_sentence(before) and ordinary) or is_person(passage[match.last + 1]):
+        return False
+    return bool(match.forms_with("country")) or word in WORDS["name_endings"] or word in WORDS["given_names"]
 
 
 def _in_headline(passage: Passage, at: int) -> bool:
-    near = [place for place in range(at - REACH, at + REACH) if len(passage[place]) > 3 and passage.is_word(place)]
-    return len(near) > 3 and not any(passage.written(place).islower() for place in near)
+    """Say whether at least three words around `at` have capitals, and only the smallest words have none."""
+    near = [place for place in range(at - REACH, at + REACH) if len(passage[place]) > 1 and passage.is_word(place)]
+    plain = [passage[place] for place in near if not passage.has_capital(place)]
+    return len(near) - len(plain) > 2 and all(word in _SMALL_WORDS and len(word) < 5 for word in plain)
 
 
 def _is_place(match: Match) -> bool:
@@ -60,4 +73,5 @@ def _is_place(match: Match) -> bool:
     sides = (match.first - 1, match.first - 2), (match.last + 1, match.last + 2)
     in_list = any(passage[joint] in LISTING and match.lexicon.match_at(passage, other) for joint, other in sides)
     called_so = any(passage[at] in ("country", "nation") for at in range(match.last, match.last + REACH))
-    return in_list or called_so or passage[match.first - 1] in WORDS["place_words"]
+    destination = passage[match.first - 1] == "to" and passage[match.first - 2] in WORDS["travelling"]
+    return in_list or called_so or destination or passage[match.first - 1] in WORDS["place_words"]

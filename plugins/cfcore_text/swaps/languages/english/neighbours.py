@@ -4,9 +4,8 @@ import re
 
 from cfcore_text.swaps.grammar import Edit, replace_token
 from cfcore_text.swaps.lexicon import Match
-from cfcore_text.swaps.passage import OPENERS
+from cfcore_text.swaps.passage import APOSTROPHES, OPENERS
 
-_APOSTROPHES = ("'", "\N{RIGHT SINGLE QUOTATION MARK}")
 _VOWEL_SOUND = re.compile(
     r"""(?ix) (?! eu | ewe | one\b | once | uk | uni(?![dmn]) | u[bcfghjlrstv][aeiou] )
         (?: [aeiouà-åè-ïò-öù-ü] | heir | honest | hono | hour | 8 | 1[18]\b )""",
@@ -33,15 +32,15 @@ def indefinite_article(match: Match, word: str) -> list[Edit]:
     return [replace_token(passage, at, wanted)]
 
 
-def plural_possessive(match: Match, word: str) -> list[Edit]:
+def possessive(match: Match, word: str, plural: bool) -> list[Edit]:
     """Keep "the boys' room" and "the children's room" both right."""
     passage, after = match.passage, match.last + 1
     if not passage.touches(match.last) or (ends_in_s := word[-1] in "sS") == (match.written[-1] in "sS"):
         return []
     mark = passage.written(after)
-    if ends_in_s and passage[after] == "'s":
+    if plural and ends_in_s and passage[after] == "'s":
         return [Edit(*passage.spans[after], mark[0])]
-    if not ends_in_s and mark in _APOSTROPHES and not _closes_quotation(match):
+    if not ends_in_s and mark in APOSTROPHES and not _closes_quotation(match):
         return [Edit(*passage.spans[after], mark + ("S" if word.isupper() else "s"))]
     return []
 

@@ -12,19 +12,26 @@ from cfcore_text.swaps.languages.english.words import (
     is_gerund,
     is_past,
     is_person,
+    opens_time_phrase,
     skip_adverbs,
     without_s,
 )
 from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import APOSTROPHES
+
+_DETERMINERS = (WORDS["determiners"] | {"one"}) - {"both", "what", "whatever"}
 
 
 def determiner_of(match: Match) -> str | None:
     """Return the determiner before a match and its adjectives."""
     passage = match.passage
-    for at in range(match.first - 1, match.first - 5, -1):
+    for at in range(match.first - 1, match.first - 6, -1):
         word = passage[at]
-        if word in WORDS["determiners"] - {"both"} or word == "one":
-            return word
+        if word in _DETERMINERS:
+            is_conjunction = word == "that" and passage.is_word(at - 1) and passage[at - 1] not in WORDS["prepositions"]
+            return None if is_conjunction else word
+        if passage.is_hyphen(at - 1) or passage.is_hyphen(at + 1):
+            continue
         of_the_phrase = can_be_in_noun_phrase(passage, at) or passage.is_hyphen(at) or word in ('"', "\u201c")
         is_head = is_person(word) and word not in ("fellow", "male", "female", "american")
         if not of_the_phrase or is_head or word in WORDS["copulas"] or without_s(word) in VERBS:
@@ -46,7 +53,7 @@ def modified_noun(match: Match) -> int | None:
             return None
         at = other.last + 1 if other else at + 1
     noun = first_noun(passage, at)
-    return None if noun is None or is_subject_of(match, at) else noun
+    return None if noun is None or opens_time_phrase(passage, at) or is_subject_of(match, at) else noun
 
 
 def is_subject_of(match: Match, at: int) -> bool:
@@ -56,28 +63,38 @@ def is_subject_of(match: Match, at: int) -> bool:
     word, then = passage[at], passage[at + 1]
     if passage.is_hyphen(at + 1):
         return False
-    if word in WORDS["auxiliaries"] or word in WORDS["past_verbs"] or word in ("will", "might"):
+    if word in WORDS["auxiliaries"] or word in WORDS["past_verbs"] or word in WORDS["participles"]:
         return True
     if is_past(word):
-        return not is_person(then)
-    if is_gerund(word):
-        return then in WORDS["prepositions"] or then in WORDS["determiners"] or is_adverb(then)
-    if word == without_s(word) or is_person(word) or then in WORDS["auxiliaries"]:
-        return False
-    determiner = determiner_of(match)
-    if determiner in WORDS["singular_determiners"] - {"that"}:  # Then a word in -s is no plural noun.
-        return then not in ("'", "\u2019") and word not in ("news", "series", "sports")
+        return not is_person(then) and word not in ("owned", "based", "themed")
+    singular = determiner_of(match) in WORDS["singular_determiners"]
+    if word.endswith("ing"):  # "a Muslim living in Leeds", but "a Muslim wedding in Leeds"
+        verb = not VERBS.isdisjoint((word[:-3], f"{word[:-3]}e"))
+        goes_on = then in WORDS["prepositions"] or then in WORDS["determiners"] or is_adverb(then)
+        return (goes_on and (is_gerund(word) or word == "living")) or (singular and verb and is_gerund(word))
     plain = without_s(word)
-    return plain in WORDS["verbs"] - {"live"} or (plain in VERBS and (determiner is not None or then != "of"))
+    has_own_verb = then in WORDS["auxiliaries"] or then in WORDS["verbs"] or then == "matter" or is_past(then)
+    if word == plain:  # "the French love wine"
+        collective = passage[match.first - 1] == "the" and passage[match.last].endswith(("ch", "sh", "ese", "ss"))
+        return collective and word in VERBS and passage.is_word(at + 1) and not has_own_verb and then != "of"
+    if is_person(word) or has_own_verb:
+        return False
+    if singular:  # Then a word in -s is no plural noun.
+        return then not in APOSTROPHES and word not in ("news", "series", "sports")
+    # A country has its adjective to put before a plural, so after its name a verb is likelier.
+    return (plain in VERBS and then != "of") or bool(match.forms_with("country") and passage.is_word(at + 1))
 
 
 def copula_of(match: Match) -> int | None:
-    """Return the place of the verb in "is not very old" or "is tall and old"."""
+    """Return the place of the verb in "is not very old", "is tall and old" or "is he old"."""
     passage, at = match.passage, match.first - 1
     for _ in range(3):
-        at = skip_adverbs(passage, at, -1)
+        at = skip_adverbs(passage, at - (passage[at] == "half"), -1)
         if passage[at] in WORDS["copulas"] or passage[at] == "as":
             return at
+        if passage[at] in WORDS["personal_subjects"] or is_person(passage[at]):  # "Is the driver old?"
+            verb = at - 2 if passage[at - 1] in WORDS["determiners"] else at - 1
+            return verb if passage[verb] in WORDS["copulas"] and passage[verb] in WORDS["auxiliaries"] else None
         if passage[at] not in LISTING:
             break
         at -= 2

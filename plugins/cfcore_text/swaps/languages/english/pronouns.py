@@ -13,8 +13,10 @@ from cfcore_text.swaps.languages.english.words import (
     is_past,
     is_person,
     last_noun,
+    opens_time_phrase,
+    without_s,
 )
-from cfcore_text.swaps.passage import OPENERS, Passage
+from cfcore_text.swaps.passage import ADDRESS, OPENERS, Passage
 
 _TAKES_TWO_OBJECTS = WORDS["giving"] | WORDS["sending"]
 
@@ -30,13 +32,17 @@ def his_is_determiner(passage: Passage, at: int) -> bool:
         return can_be_in_noun_phrase(passage, after + 1) or word == "then"
     if passage[at - 1] == "of" and is_past(word):  # "a friend of his called"
         return first_noun(passage, after) is not None
-    return word in ("$", "#") or can_be_in_noun_phrase(passage, after)
+    return word in ("$", "#", ADDRESS) or can_be_in_noun_phrase(passage, after)
 
 
 def her_is_determiner(passage: Passage, at: int) -> bool:
     verb, after = passage[at - 1], _next_word(passage, at)
     word = passage[after]
-    if word in ("$", "#") or (after > at + 1 and passage.has_capital(after)):
+    if passage.opens_sentence(at) and passage.has_capital(at) and word not in ("", ".", ",", "?", "!", "and", "or"):
+        return True
+    if passage.opens_line(after) and passage.has_capital(after):
+        return _cannot_take_object(passage, at - 1)
+    if word == "$" or (word == "#" and passage[after + 1].isdigit()) or (after > at + 1 and passage.has_capital(after)):
         return verb not in _TAKES_TWO_OBJECTS | WORDS["naming"]
     if (
         word == "own"
@@ -70,6 +76,8 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
     """Settle the words that are as often adverbs as nouns or adjectives."""
     no_verb = _cannot_take_object(passage, after - 2)
     then = passage[after + 1]
+    if opens_time_phrase(passage, after):  # "on her last day", "her Monday class"
+        return (no_verb and passage[after + 2] in ("in", "at", "on", "as")) or _names_a_day(passage, after)
     match passage[after]:
         case "back":
             return verb in WORDS["hurting"] or (no_verb and verb != "for") or then in ("pocket", "door")
@@ -77,8 +85,6 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
             return verb not in WORDS["moving"] or then in ("town", "country", "phone", "number", "address")
         case "every":
             return then not in WORDS["times"] and then not in ("single", "other", "once", "now", "so")
-        case "last" | "next" if then in WORDS["times"]:
-            return no_verb and passage[after + 2] in ("of", "in", "at", "on", "as")
         case "right" | "first" | "next" | "last" | "straight" | "past" if not no_verb:
             if passage[after] == "right" and then == "to":
                 return passage[after + 2] not in WORDS["determiners"]
@@ -91,9 +97,12 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
             return not (then in VERBS or then in ("be", "not", "have", "do") or is_adverb(then))
         case "more" | "much" | "less" if verb in _TAKES_TWO_OBJECTS | WORDS["causatives"]:
             return False
-        case "one" | "two" | "three" | "several" | "many" if then in WORDS["times"]:
-            return no_verb and then != "times"
     return None
+
+
+def _names_a_day(passage: Passage, at: int) -> bool:
+    noun = first_noun(passage, at + 1)
+    return passage[at] in WORDS["times"] and noun is not None and passage[noun] not in WORDS["times"]
 
 
 def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
@@ -108,6 +117,8 @@ def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
         return word in VERBS or ends_let or (takes_object and not is_person(word) and not verb.startswith("ma"))
     if verb in WORDS["perceiving"]:
         return word in VERBS and (word != "work" or takes_object)
+    if word != without_s(word) and without_s(word) in VERBS:  # "Whoever knows her loves her."
+        return passage[after + 1] in ("her", "him", "me", "us", "them") and verb != without_s(verb)
     return word in WORDS["verbs"] and not can_be_in_noun_phrase(passage, after + 1) and word != "leave"
 
 
@@ -124,4 +135,8 @@ def _is_second_object(passage: Passage, verb: str, first: int, last: int) -> boo
     if head in WORDS["gifts"]:
         return True
     counted = passage[first] in WORDS["numbers"] or passage[first].isdigit()
-    return counted or (verb in WORDS["giving"] and head not in WORDS["own_things"] and then not in STARTS_AN_OBJECT)
+    return counted or (
+        verb in WORDS["giving"]
+        and WORDS["own_things"].isdisjoint((head, passage[first]))
+        and then not in STARTS_AN_OBJECT
+    )

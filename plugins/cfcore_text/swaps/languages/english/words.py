@@ -12,8 +12,11 @@ FUNCTION_WORDS = frozenset().union(
     *(WORDS[name] for name in ("determiners", "pronouns", "prepositions", "conjunctions", "auxiliaries"))
 )
 STARTS_AN_OBJECT = WORDS["determiners"] | WORDS["pronouns"]
-_NOT_IN_NOUN_PHRASES = FUNCTION_WORDS | WORDS["past_verbs"] | (WORDS["adverbs"] - WORDS["degree_adverbs"])
+_NOT_IN_NOUN_PHRASES = (
+    (FUNCTION_WORDS | WORDS["past_verbs"] | WORDS["adverbs"]) - WORDS["degree_adverbs"] - {"will", "might"}
+)
 LISTING = (",", "and", "or", "/", "&")
+_KEEP_THEIR_E = frozenset({"aches", "belies", "canoes", "shoes", "tiptoes", "underlies", "unties"})
 VERBS = WORDS["verbs"] | WORDS["action_verbs"]
 
 
@@ -39,9 +42,9 @@ def is_gerund(word: str) -> bool:
 def without_s(word: str) -> str:
     """Return the singular of a regular plural, or the plain form of a verb that agrees with "he"."""
     if word.endswith("ies"):
-        return word[:-1] if len(word) == 4 or word == "unties" else f"{word[:-3]}y"
-    if word.endswith(("sses", "shes", "ches", "xes", "zzes", "oes", "focuses")) and word not in ("aches", "shoes"):
-        return word[:-2]
+        return word[:-1] if len(word) == 4 or word in _KEEP_THEIR_E else f"{word[:-3]}y"
+    if word.endswith(("sses", "shes", "ches", "xes", "zzes", "oes", "focuses")) and word not in _KEEP_THEIR_E:
+        return "quiz" if word == "quizzes" else word[:-2]
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
 
 
@@ -53,13 +56,23 @@ def is_person(word: str) -> bool:
 def can_be_in_noun_phrase(passage: Passage, at: int) -> bool:
     """Say whether a token could follow a determiner within its phrase."""
     word = passage[at]
-    if passage.is_hyphen(at + 1):
+    is_acronym = word in ("us", "it", "who") and passage.written(at).isupper()
+    if passage.is_hyphen(at + 1) or (is_acronym and not passage.shouts(at)):
         return True
     return passage.is_word(at) and word not in _NOT_IN_NOUN_PHRASES
 
 
 def is_modifier(word: str) -> bool:
     return is_adverb(word) or is_adjective(word) or is_past(word)
+
+
+def opens_time_phrase(passage: Passage, at: int) -> bool:
+    """Find "last year", "two days ago" and "Monday" where they say when."""
+    word = passage[at]
+    counts = word in ("last", "next") or word in WORDS["numbers"] or word.isdigit()
+    weekday = word in WORDS["times"] and word.endswith("day") and word != "day"
+    end = at + counts
+    return (weekday or (counts and passage[end] in WORDS["times"])) and passage[end + 1] not in ("of", "'s", "old", "-")
 
 
 def first_noun(passage: Passage, start: int) -> int | None:
