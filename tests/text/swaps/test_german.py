@@ -64,6 +64,20 @@ Der 23 Jahre alte Mann schwieg. | Die 23 Jahre alte Frau schwieg.
 Ich danke dem Arzt, Herrn Weber. | Ich danke der Ärztin, Frau Weber.
 Einer der Brüder kam. | Eine der Schwestern kam.
 Ich spiele mit den Söhnen. | Ich spiele mit den Töchtern.
+Er ist ein Lügner. | Sie ist eine Lügnerin.
+Er ist Türke. | Sie ist Türkin.
+Er ist Muslim. | Sie ist Muslimin.
+Er arbeitet als Dramaturg. | Sie arbeitet als Dramaturgin.
+Er ist Studienrat. | Sie ist Studienrätin.
+Er ist ein Zauberer. | Sie ist eine Zauberin.
+Er ist Geograf. | Sie ist Geografin.
+Ich gebe ihm das Buch. | Ich gebe ihr das Buch.
+Ich habe mit ihm gesprochen. | Ich habe mit ihr gesprochen.
+Dann wurde er dreifacher Meister. | Dann wurde sie dreifache Meisterin.
+Er ist ein Vorbild. | Sie ist ein Vorbild.
+Er wird oft gelobt. | Sie wird oft gelobt.
+Er liegt im Bett. | Sie liegt im Bett.
+Er war unter anderem Lehrer. | Sie war unter anderem Lehrerin.
 """)
 
 TO_FEMALE = rows("""
@@ -105,6 +119,23 @@ Ein Teil seines Werks ist verloren. | Ein Teil ihres Werks ist verloren.
 Der Film war sein größter Erfolg. | Der Film war ihr größter Erfolg.
 Nach seinem Tod wurde das Haus verkauft. | Nach ihrem Tod wurde das Haus verkauft.
 Herr Weber, der Rat hat seine Pläne. | Frau Weber, der Rat hat seine Pläne.
+Ich halte ihn für einen Lügner. | Ich halte sie für eine Lügnerin.
+Er ist nicht Maler, sondern Grafiker. | Sie ist nicht Malerin, sondern Grafikerin.
+Er war in Ulm Küster und Lehrer. | Sie war in Ulm Küsterin und Lehrerin.
+Das schadet seinem Ruf als Hobbykoch. | Das schadet ihrem Ruf als Hobbyköchin.
+Er blieb in Ulm, zuletzt als Hauslehrer. | Sie blieb in Ulm, zuletzt als Hauslehrerin.
+Weber war Cheftrainer, bis er starb. | Weber war Cheftrainerin, bis sie starb.
+er ist cool | sie ist cool
+Er gilt als Gemäßigter. | Sie gilt als Gemäßigte.
+Er wurde Zwölfter. | Sie wurde Zwölfte.
+Er gilt als Nummer eins. | Sie gilt als Nummer eins.
+Er blieb bis zum Ersten Weltkrieg. | Sie blieb bis zum Ersten Weltkrieg.
+Er sagt, es seien Käfer. | Sie sagt, es seien Käfer.
+Er dankt seinem Vorgesetzten, dem Grafen Otto. | Sie dankt ihrer Vorgesetzten, der Gräfin Otto.
+Sein zwei Jahre älterer Bruder lacht. | Ihre zwei Jahre ältere Schwester lacht.
+Das Haus wurde von Max Roth und seinem Sohn gebaut. | Das Haus wurde von Max Roth und ihrer Tochter gebaut.
+Mit viel Fleiß und seinem Witz kam er weit. | Mit viel Fleiß und ihrem Witz kam sie weit.
+Auf dem Weg, der steil war, stürzte er. | Auf dem Weg, der steil war, stürzte sie.
 """)
 
 
@@ -116,6 +147,10 @@ def test_male_becomes_female(male, female):
 @pytest.mark.parametrize(("male", "female"), BOTH_WAYS)
 def test_female_becomes_male_where_that_is_sure(male, female):
     assert to("male", female, "gender") == male
+
+
+def test_a_nurse_becomes_no_brother():
+    assert to("male", "Sie ist Krankenschwester.", "gender") == "Er ist Krankenpfleger."
 
 
 def test_everything_else_stays_byte_for_byte():
@@ -161,6 +196,20 @@ gender | Paris liegt an der Seine.
 gender | Die junge Katze schläft.
 gender | Der Nebel wird dichter.
 gender | Seinen Ruf verliert man schnell.
+gender | Er wurde 1900 erbaut.
+gender | Sie wurde 1900 erbaut.
+gender | Er wird jeden Morgen gereinigt.
+gender | Er ist der längste Fluss im Land.
+gender | Er liegt am Rand der Altstadt.
+gender | In ihm wohnen drei Familien.
+gender | Ich glaube ihr habt recht.
+gender | Die Kamera ist gut, ich bin mit ihr zufrieden.
+gender | Seine Mündung ist breit.
+gender | Ich habe ihn gestern gekauft.
+gender | Der wegen seiner Gewalt verbotene Film läuft wieder.
+gender | Er ist ein netter Kerl.
+gender | Er war Ordinarius.
+gender | Der Nachtportier weckt seinen Sohn.
 ethnicity | Ich weiß es nicht.
 ethnicity | Die Frau weiß, was gut ist.
 ethnicity | Ich trinke schwarzen Kaffee.

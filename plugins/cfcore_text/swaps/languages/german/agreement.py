@@ -50,13 +50,12 @@ def dependents_of(match: Match, role: str, phrase: Phrase) -> Iterator[Dependent
     last = end_of_name(passage, match.last)
     if not lead.preposition and "nom" in phrase.cases and (not lead.is_bare or last > match.last):
         yield from Predication(match, lead.start, last, gender, passage[lead.start - 1] != "als").predicates()
-    if role == "title":
-        yield from _described(match, phrase)
-    yield from _office(match, phrase) if role == "title" else _rest_of_list(match, lead, gender)
+    yield from _described(match, phrase)
+    yield from _office(match, phrase) if role == "title" else _rest_of_list(match, phrase)
     if passage[last + 1] == "," and (noun := _apposition(phrase, last + 2)) is not None:
-        yield from same_person(
-            match, noun, gender, sure=passage[noun + 1] in ("des", "der") or passage[last + 2] == "ein"
-        )
+        named = passage[last + 2] in DETERMINERS and tokens.is_name(passage, noun + 1)
+        sure = named or passage[noun + 1] in ("des", "der") or passage[last + 2] == "ein"
+        yield from same_person(match, noun, gender, sure=sure)
 
 
 def _is_attribute_of_rival(match: Match, lead: Lead, gender: Gender) -> bool:
@@ -92,13 +91,15 @@ def _is_nearer(passage: Passage, at: int, gender: Gender) -> bool:
     return bool(lead.article and not lead.preposition) or passage[end_of_name(passage, at) + 1] in ("und", ",")
 
 
-def _described(match: Match, title: Phrase) -> Iterator[Dependent]:
-    """Yield the noun that a title and name stand beside: "der Vereinspräsident, Herr Weber,"."""
-    passage, gender, noun = match.passage, title.noun.gender or "n", title.lead.start - 2
+def _described(match: Match, phrase: Phrase) -> Iterator[Dependent]:
+    """Yield the noun that a named person stands beside: "der Vereinspräsident, Herr Weber,"."""
+    passage, gender, noun = match.passage, phrase.noun.gender or "n", phrase.lead.start - 2
     if passage[noun + 1] != "," or not tokens.is_noun(passage, noun) or not tokens.is_name(passage, match.last + 1):
         return
     lead = lead_of(passage, noun)
-    if lead.article and set(lead.cases(gender)) & set(title.cases):
+    verbless = not any(tokens.is_verb(passage, at) for at in tokens.clause_of(passage, match.first))
+    beside = match.forms_with("title") or (verbless and not phrase.lead.preposition)
+    if beside and lead.article and set(lead.cases(gender)) & set(phrase.cases):
         yield from same_person(match, noun, gender)
 
 
@@ -111,26 +112,25 @@ def _office(match: Match, title: Phrase) -> Iterator[Dependent]:
     if office := compound_at(match, lead, at):
         cases = tuple(case for case in title.cases if case in office.phrase.cases or title.noun.gender == "f")
         yield replace(office, phrase=replace(office.phrase, cases=cases or office.phrase.cases))
-    elif (
-        is_adjective_as_noun(passage[at])
-        and passage[at].removesuffix(ending_of(passage[at])) not in WORDS["adjectives"]
-    ):
+    elif is_adjective_as_noun(word := passage[at]) and word.removesuffix(ending_of(word)) not in WORDS["adjectives"]:
         yield Agreeing(replace(lead, adjectives=(at,)), title.cases)
 
 
-def _rest_of_list(match: Match, lead: Lead, gender: Gender) -> Iterator[Dependent]:
+def _rest_of_list(match: Match, phrase: Phrase) -> Iterator[Dependent]:
     """Yield the nouns that share this one's determiner: "der Maler und Grafiker Max Roth"."""
-    passage = match.passage
+    passage, lead, gender = match.passage, phrase.lead, phrase.noun.gender or "n"
     nouns = listed_after(passage, match.last)
     place = Position(passage, lead.start, match.last)
     sure = place.has(WORDS["singular_copulas"]) or passage[lead.start - 1] == "als"
     for noun in nouns:
         named = tokens.is_noun(passage, nouns[-1] + 1)
-        if sure or not named or not lead.is_bare:
+        if lead.article and is_adjective_as_noun(passage[noun]) and not is_mention(match, noun):
+            yield Agreeing(replace(lead.after_title(noun), adjectives=(noun,)), phrase.cases)
+        elif sure or not named or not lead.is_bare:
             yield from same_person(match, noun, gender, sure=sure or named)
     if lead.is_bare and passage[lead.start - 1] in ("und", "sowie") and tokens.is_noun(passage, lead.start - 2):
         first = lead_of(passage, lead.start - 2)
-        if first.cases(gender) and not first.cases("pl"):
+        if first.cases(gender) and (not first.cases("pl") or (sure and first.is_bare and not first.preposition)):
             yield from same_person(match, lead.start - 2, gender, sure=True)
 
 
@@ -141,7 +141,9 @@ def _apposition(phrase: Phrase, start: int) -> int | None:
     if noun is None or any(tokens.is_verb(passage, at) for at in tokens.clause_of(passage, start)):
         return None
     lead = lead_of(passage, noun)
-    agrees = lead.start == start and set(lead.cases(phrase.noun.gender or "n")) & set(phrase.cases)
+    agrees = (
+        lead.start == start and not lead.preposition and set(lead.cases(phrase.noun.gender or "n")) & set(phrase.cases)
+    )
     in_list = passage[noun + 1] != "," and is_listed(passage, noun)
     return noun if agrees and not in_list else None
 

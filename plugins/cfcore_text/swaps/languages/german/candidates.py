@@ -21,8 +21,7 @@ from cfcore_text.swaps.passage import Passage
 #: How many tokens back a referent may be.
 WINDOW = 60
 _OTHER_SUBJECTS = frozenset({"ich", "du", "wir", "man"})
-_NEUTER_SUFFIXES = ("chen", "lein", "ment", "tum", "nis", "ium", "haus", "buch", "land", "jahr", "mal", "werk", "spiel")
-_PLACE_SUFFIXES = ("land", "ien", "stan", "reich")
+_PLACE_SUFFIXES = ("land", "ien", "stan")
 
 
 class Kind(Enum):
@@ -100,9 +99,8 @@ class Candidates:
             return word in ("die", "diese", "jede", "alle", "viele") or (word == "sie" and at < self.match.first)
         if word in ("er", "ihn", "ihm"):
             return at < self.match.first
-        if passage[at - 1] in ("der", "des", "dem", "den", "ein", "einem", "einen") and word.startswith(
-            ("eine", "ander", "andre", "erste", "zweite", "letztere")
-        ):
+        picks = word.startswith(("eine", "ander", "andre", "erste", "zweite", "letztere"))
+        if picks and passage[at - 1] in ("der", "des", "dem", "den", "ein", "einem", "einen"):
             return tokens.noun_after(passage, at) is None
         if word in ("der", "dieser", "jener", "welcher", "das", "welches"):
             return opens and (word.endswith("er") or (self.possessive and passage[at - 1] == ","))
@@ -127,7 +125,13 @@ class Candidates:
     def _bare_noun(self, lead: Lead, at: int) -> Referent | None:
         passage, word = self.match.passage, self.match.passage[at]
         named = tokens.is_name(passage, at + 1)
-        place = word in WORDS["not_men"] or (word.endswith(_PLACE_SUFFIXES) and len(word) > 6)
+        acronym = (
+            len(word) > 2
+            and passage.written(at)[-2:].isupper()
+            and passage[at - 1] != "("
+            and tokens.capitals_tell(passage, at)
+        )
+        place = acronym or word in WORDS["not_men"] or (word.endswith(_PLACE_SUFFIXES) and len(word) > 6)
         if place and not named and self.gender == "m" and (self.possessive or word == "gott"):
             return Referent(Kind.BYSTANDER if lead.preposition else Kind.RIVAL, at)
         if lead.preposition or place or not (named or (tokens.is_name(passage, at) and self._may_be_subject(at))):
@@ -138,9 +142,8 @@ class Candidates:
         """Tell a lone name from a plural or a mass noun, which have no article either."""
         passage = self.match.passage
         clause = tokens.clause_of(passage, at)
-        if tokens.holds(passage, clause, _OTHER_SUBJECTS) or (
-            passage[at - 1] in ("als", "wie") and at - 1 > clause.start
-        ):
+        compared = passage[at - 1] in ("als", "wie") and at - 1 > clause.start
+        if compared or tokens.holds(passage, clause, _OTHER_SUBJECTS):
             return False
         opens = passage[at - 1] in WORDS["subordinators"] or (
             tokens.ends_sentence(passage, at - 1) and passage[at + 1] in (",", "(")
@@ -150,10 +153,13 @@ class Candidates:
     def _fitting_cases(self, lead: Lead, word: str) -> tuple[Case, ...]:
         if self.gender == "f":
             return lead.cases("f") or lead.cases("pl")
-        if word in WORDS["times"] or tokens.is_feminine(word):
+        oblique = word.endswith("e") and lead.adjectives and not lead.article  # "guter Dinge"
+        if oblique or word in WORDS["times"] or tokens.is_feminine(word):
             return ()
         neuter = (
-            word.endswith(_NEUTER_SUFFIXES) and not word.endswith(("schen", "irrtum", "reichtum")) and lead.cases("n")
+            word.endswith(tokens.NEUTER_SUFFIXES)
+            and not word.endswith(("schen", "irrtum", "reichtum"))
+            and lead.cases("n")
         )
         return (() if neuter else lead.cases("m")) or (lead.cases("n") if self.possessive else ())
 

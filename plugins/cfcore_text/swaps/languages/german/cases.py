@@ -6,7 +6,7 @@ from functools import cached_property
 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, Case
-from cfcore_text.swaps.languages.german.leads import Lead, lead_of
+from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
 from cfcore_text.swaps.languages.german.tokens import COPULAS, WORDS
 from cfcore_text.swaps.passage import Passage
 
@@ -35,13 +35,20 @@ class Position:
         return any(self.passage[at] in words for at in self.clause if not self.start <= at <= self.last)
 
     @property
+    def has_copula(self) -> bool:
+        passage = self.passage
+        return any(
+            passage[at] in COPULAS and not (passage[at] == "sein" and has_noun(passage, at)) for at in self.clause
+        )
+
+    @property
     def is_linked(self) -> bool:
         """Whether its verb is "sein", "werden" or the like, and not as an auxiliary."""
         passage = self.passage
         last = self.clause[-1] - (passage[self.clause[-1]] in COPULAS)
         word = passage[last]
         other = word in COPULAS or word in tokens.FUNCTION_WORDS or tokens.is_noun(passage, last)
-        return self.has(COPULAS) and (other or not word.endswith(("en", "t")))
+        return self.has_copula and (other or not word.endswith(("en", "t")))
 
     @property
     def is_first(self) -> bool:
@@ -173,10 +180,11 @@ def listed_after(passage: Passage, last: int) -> list[int]:
     """Return the nouns without a determiner that continue a list: "Maler, Grafiker und Dichter"."""
     nouns: list[int] = []
     while len(nouns) < 8 and (joint := passage[last + 1]) in _JOINTS:
-        if (noun := tokens.noun_after(passage, last + 1, sure=True)) is None:
+        contrast = passage[last + 2] == "sondern"
+        if (noun := tokens.noun_after(passage, last + 1 + contrast, sure=True)) is None:
             break
         nouns.append(last := tokens.word_end(passage, noun))
-        if joint != ",":
+        if contrast or joint != ",":
             return nouns
     return []
 

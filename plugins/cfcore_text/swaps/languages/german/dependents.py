@@ -71,7 +71,7 @@ def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> 
     between = range(at, next((end for end in range(at, at + 15) if tokens.ends_clause(passage, end)), at))
     if passage[between.stop] != "," or not (relative := _relative_at(passage, between.stop + 1, gender)):
         return
-    rivals = [place for place in between if may_have_gender(passage, place, gender)]
+    rivals = [place for place in between if may_have_gender(passage, place, gender) and passage[place - 1] != "in"]
     attached = passage[at] in _ATTRIBUTES and not any(tokens.is_verb(passage, place) for place in between)
     if not rivals:
         yield relative
@@ -118,7 +118,7 @@ def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
     word, allowed = passage[at], tokens.governed(passage[at - 1])
     table = DETERMINERS["welche"].forms if word.startswith("welch") else RELATIVE
     cases = tuple(case for case in CASES if table[gender, case] == word and (case in allowed or case == "gen"))
-    if not cases or tokens.ends_clause(passage, at + 1):
+    if not cases or (word == "welches" and gender == "m") or tokens.ends_clause(passage, at + 1):
         return None
     if word not in ("dessen", "deren") and (noun := tokens.noun_after(passage, at)) is not None:
         # "der Arzt" may be an article and its noun. A relative clause ends in its verb, and has none before.
@@ -135,12 +135,8 @@ def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
 def _is_object(passage: Passage, noun: int, gender: Gender) -> bool:
     """Say whether a noun cannot be what an article before it belongs to."""
     feminine_or_plural = tokens.is_feminine(passage[noun]) or passage[noun].endswith(("e", "en"))
-    return (
-        gender == "m"
-        and passage[noun - 1] == "der"
-        and feminine_or_plural
-        and not tokens.looks_like_adjective(passage[noun])
-    )
+    after_der = gender == "m" and passage[noun - 1] == "der"
+    return after_der and feminine_or_plural and not tokens.looks_like_adjective(passage[noun])
 
 
 def _relative_cases(passage: Passage, at: int, cases: tuple[Case, ...]) -> tuple[Case, ...]:

@@ -151,7 +151,7 @@ def _modifies_adjective(passage: Passage, at: int) -> bool:
     if word in (",", "und", "oder", "aber"):
         return tokens.looks_like_adjective(passage[at - 1]) and not tokens.is_noun(passage, at - 1)
     if word in ("jahre", "monate", "meter"):  # "der 23 Jahre alte Mann"
-        return passage[at + 1].startswith(("alt", "gross", "jung"))
+        return passage[at + 1].startswith(("alt", "ält", "gross", "gröss", "jung", "jüng"))
     if word in tokens.FUNCTION_WORDS:
         return word in WORDS["adverbs"]
     return passage.is_word(at) and word not in tokens.VERBS and not tokens.is_noun(passage, at)
@@ -165,7 +165,7 @@ def _without_determiner(passage: Passage, first: int, candidates: list[int]) -> 
         return Lead(passage, determiner, determiner, tuple(candidates))
     while start > first - 12 and _is_invariable(passage, start - 1):
         start -= 1
-    if adjectives and passage[start - 1] in WORDS["adverbs"] and passage[start - 2] in PREPOSITIONS:
+    if passage[start - 1] in WORDS["adverbs"] and passage[start - 2] in PREPOSITIONS:
         start -= 1
     return Lead(passage, start, None, tuple(adjectives))
 
@@ -175,7 +175,8 @@ def _is_no_verb(passage: Passage, at: int) -> bool:
     if tokens.looks_like_adjective(word) or word in tokens.VERBS or word.endswith(("er", "em", "es")):
         return True
     calls = tokens.ends_clause(passage, at - 1) and word.endswith("e") and not word.endswith("te")
-    return calls or before == "als" or (before in PREPOSITIONS and before != "zu")
+    linked = before in ("er", "sie") and passage[at - 2] in tokens.COPULAS  # "wurde sie dreifache Meisterin"
+    return calls or linked or before == "als" or (before in PREPOSITIONS and before != "zu")
 
 
 def _stranded_determiner(passage: Passage, adjective: int) -> int | None:

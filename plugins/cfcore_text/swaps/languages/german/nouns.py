@@ -151,8 +151,12 @@ def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
     if lead.determiner is None:
         is_title = named and (not has_plural or passage[phrase.last] in WORDS["people"])
         oblique = "nom" not in phrase.cases and not (lead.adjectives or is_title)
-        return not oblique and _is_one_person(place, is_title=is_title)
+        declined = (
+            not phrase.noun.head and phrase.written.endswith("er") and not tokens.is_noun(passage, lead.start - 1)
+        )
+        return not oblique and (declined or _is_one_person(place, is_title=is_title))
     if "nom" in phrase.cases and phrase.noun.gender == "m":  # "der Lehrer" is a genitive plural too.
+        named = named and not passage[phrase.last + 1].endswith("s")  # "die Zahl der Gegner Roms"
         return named or not (follows_noun(lead) or before in WORDS["quantifiers"] or before in WORDS["numerals"])
     if named or (place.has(WORDS["dative_verbs"]) and "dat" not in phrase.cases):
         return named
@@ -163,7 +167,7 @@ def _is_one_person(place: Position, *, is_title: bool) -> bool:
     """Say whether a noun without an article is singular: "als Lehrer", "Trainer Weber", "er ist Lehrer"."""
     passage, before = place.passage, place.passage[place.start - 1]
     if before == "als":
-        return not place.has(_PLURAL_SIGNS)
+        return not place.has(_PLURAL_SIGNS) and passage[place.start - 2] not in WORDS["plural_people"]
     if before in tokens.PREPOSITIONS:
         return is_title
     if is_title:  # Not "weil Lehrer Geld brauchen"

@@ -19,11 +19,17 @@ from cfcore_text.swaps.passage import Passage
 
 UNKNOWN_NOUN = "a noun for the same person is not in the list"
 _LONGEST_WORD = 40
-_MALE_AGENT = re.compile(r"(?P<strong>.{3,}(?:[^i]er|eur|or|är))$|(?P<weak>.{3,}(?:ist|ent|ant|graf|krat|nom))(en)?$")
-_OTHER_AGENT = {
-    "m": ("loge", "logen", "mann", "herr", "anwalt", "arzt", "ier", "jude", "ose", "ese", "osse", "agoge", "srat"),
-    "f": ("rin", "tin", "gin", "frau"),
-}
+_PAIRS = [
+    (Noun(male, "m", "-n" if male.endswith("e") else mark), Noun(female, "f"))
+    for name, mark in (("agent_pairs", "-s"), ("weak_agent_pairs", "-en"))
+    for male, female in (pair.split("/") for pair in sorted(WORDS[name]))
+]
+#: Ends of nouns that name a gender, but do not show the other's form.
+_GENDERED = {"m": ("mann", "herr", "anwalt", "arzt", "ose"), "f": ("in", "frau")}
+_NEUTRAL = (*WORDS["neutral_endings"], *tokens.NEUTER_SUFFIXES)
+#: "Gefallener" and "Verletzter" decline as adjectives, but "Vertreter" and "Begleiter" do not.
+_PARTICIPLE = re.compile(r"(ge\w{2,}[^aeiou]t|en|iert|igt|tet|det|tzt)er$")
+_NO_COMPOUNDS = ("mann", "mannes", "manns", "herr", "herrn", "frau", "dame", "ograf", "ografen")
 _WEAK_ADJECTIVES = ("ige", "liche", "ische", "ende")
 _ADJECTIVES_AS_NOUNS = tuple(WORDS["adjectives_as_nouns"])
 
@@ -63,12 +69,13 @@ class Compound:
 
 @dataclass(frozen=True)
 class Agent:
-    """A noun such as "Schlosser", whose feminine adds -in."""
+    """A noun such as "Schlosser", and the form that its ending shows for the other gender."""
 
     phrase: Phrase
+    other: Noun
 
     def rewrite(self, gender: Gender, group: str) -> list[Edit]:
-        return self.phrase.rewrite(Noun(self.phrase.noun.head + "in", "f"))
+        return self.phrase.rewrite(self.other) if "m" in (gender, self.phrase.noun.gender) else []
 
 
 def _with_prefix(prefix: str, noun: Noun) -> Noun:
@@ -87,7 +94,7 @@ def _parse(lead: Lead, at: int, noun: Noun) -> Phrase | None:
 def compound_at(match: Match, lead: Lead, at: int, *, plural: bool = False) -> Compound | None:
     """Read a token as a compound of a noun for a person of the match's group."""
     word, folded = match.passage.written(at), match.passage[at]
-    if len(word) > _LONGEST_WORD or folded in WORDS["devices"] or folded.endswith(("mann", "herr", "frau", "dame")):
+    if len(word) > _LONGEST_WORD or folded in WORDS["devices"] or folded.endswith(_NO_COMPOUNDS):
         return None
     for cut in range(0 if plural else 3, len(word) - 3):
         head = match.lexicon.match_at(Passage(word[cut:]), 0)
@@ -99,24 +106,40 @@ def compound_at(match: Match, lead: Lead, at: int, *, plural: bool = False) -> C
     return None
 
 
+def _agent_at(lead: Lead, at: int, gender: Gender) -> Agent | None:
+    written, fits = lead.passage.written(at), []
+    for own, other in (pair if gender == "m" else pair[::-1] for pair in _PAIRS):
+        for form in own.spellings() if own.gender == gender and own.head in written.lower() else ():
+            if written.lower().endswith(form) and len(written) > 3:
+                fits.append((written[: -len(form)], own, other))
+    if not fits:
+        return None
+    prefix, own, other = min(fits, key=lambda fit: len(fit[0]))
+    phrase = _parse(lead, at, _with_prefix(prefix, own))
+    return Agent(phrase, _with_prefix(prefix, replace(other, head=other.head.capitalize()))) if phrase else None
+
+
 def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) -> Iterator[Dependent]:
-    """Yield what makes the noun at `at` follow the match. It is `sure` to be no name and no thing."""
+    """Yield what makes the noun at `at` follow the match. If it is `sure` to say what a man is, it must be known."""
     passage = match.passage
     at = tokens.word_end(passage, at)
     lead, word = lead_of(passage, at), passage[at]
     other_gender = match.lexicon.match_at(passage, at) and not is_adjective_as_noun(word)
-    if is_mention(match, at) or other_gender or word in WORDS["neutral_nouns"] or not lead.cases(gender):
+    neutral = word in WORDS["neutral_nouns"] or word.endswith(_NEUTRAL) or (gender == "m" and tokens.is_feminine(word))
+    attribute = word.removesuffix(ending_of(word)) in WORDS["adjectives"] and tokens.is_noun(passage, at + 1)
+    if is_mention(match, at) or other_gender or neutral or attribute or not lead.cases(gender):
         return
-    agent = _MALE_AGENT.match(passage.written(at).lower()) if gender == "m" else None
     if compound := compound_at(match, lead, at):
         yield compound
     elif is_adjective_as_noun(word) or (lead.article == "der" and gender == "m" and word.endswith(_WEAK_ADJECTIVES)):
         yield from without_noun(replace(lead, adjectives=(at, *lead.adjectives)), at, gender)
-    elif agent and sure and not tokens.is_participle(word.removesuffix("er")):
-        head = passage.written(at)[: len(agent["strong"] or agent["weak"])]
-        phrase = _parse(lead, at, Noun(head, "m", "-en" if agent["weak"] else "-s"))
-        yield Agent(phrase) if phrase else Doubt(UNKNOWN_NOUN)
-    elif agent or word.endswith(_OTHER_AGENT.get(gender, ())):
+    elif (agent := _agent_at(lead, at, gender)) and sure and not _PARTICIPLE.search(word) and passage[at + 1] != "of":
+        yield agent
+    elif (
+        agent
+        or word.endswith(_GENDERED.get(gender, ()))
+        or (sure and gender == "m" and (lead.article or not passage.caseless))
+    ):
         yield Doubt(UNKNOWN_NOUN)
     else:
         return

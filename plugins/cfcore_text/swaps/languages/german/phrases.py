@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from cfcore.concepts.table import fold
 from cfcore_text.swaps.grammar import Edit, Unsure, capitalise
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.declension import (
-    Case,
-)
+from cfcore_text.swaps.languages.german.declension import Case
 from cfcore_text.swaps.languages.german.dictionary import Noun
 from cfcore_text.swaps.languages.german.leads import Lead
 from cfcore_text.swaps.passage import Passage

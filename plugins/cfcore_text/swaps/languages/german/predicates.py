@@ -22,6 +22,9 @@ from cfcore_text.swaps.passage import Passage
 
 _ONE = frozenset({"einer", "eine", "einem", "einen", "keiner", "keine"})
 _THE_ONE = frozenset({"derjenige", "diejenige", "derselbe", "dieselbe"})
+_NOT_EQUATING = WORDS["naming"] | {"sind", "waren", "seien", "wären"}
+_PRONOUNS = frozenset({"er", "ihn", "ihm", "sie"})
+_LINKS = WORDS["singular_copulas"] | {"als"}
 _GENITIVES = frozenset({"des", "der", "eines", "einer"})
 
 
@@ -51,30 +54,41 @@ class Predication:
     def _equates(self, lead: Lead) -> bool:
         """Say whether a phrase says what the person is."""
         passage = lead.passage
-        place, before = Position(passage, lead.start, lead.start), passage[lead.start - 1]
-        if before == "als":
-            opens = tokens.ends_clause(passage, lead.start - 2)
-            compares = any(_is_comparative(passage, at) for at in range(lead.start - 4, lead.start - 1))
-            return (self.is_subject and lead.article in ("", "ein", "eine")) if opens else not compares
+        place = Position(passage, lead.start, lead.start)
+        if passage[lead.start - 1] == "als" and tokens.ends_clause(passage, lead.start - 2):
+            return self.is_subject and lead.article in ("", "ein", "eine")
+        if _is_role(lead):
+            active = self.is_subject and not (place.has_copula or place.has(frozenset({"sich"})))
+            return not (active and place.has(WORDS["labelling"]))
+        if lead.preposition == "für":
+            return place.has(WORDS["regarding"]) and lead.article.startswith("ein")
         if lead.preposition:
             return lead.is_contracted and lead.preposition == "zu" and place.has(WORDS["appointing"])
-        nominative = "nom" in lead.cases(self.gender)
-        return self.is_subject and nominative and place.is_linked and not place.has(WORDS["naming"])
+        nominative = "nom" in lead.cases(self.gender) and passage[lead.start - 1] != "als"
+        return self.is_subject and nominative and place.is_linked and not place.has(_NOT_EQUATING)
 
     def _noun(self, at: int) -> Iterator[Dependent]:
         passage = self.match.passage
         lead = lead_of(passage, at)
-        if tokens.is_noun(passage, at + 1) and lead.is_bare:  # A name, or a place: "Berliner Meister"
-            return
-        if not self._equates(lead):
+        before = passage[lead.start - 1]
+        role = compound_at(self.match, lead, at) or (before == "als" and not passage[at].endswith("er"))
+        if (tokens.is_noun(passage, at + 1) and lead.is_bare and not role) or not self._equates(lead):
+            return  # A name, or a place: "Berliner Meister"
+        fronted = (
+            at < self.start
+            and passage[tokens.clause_of(passage, at).start] in tokens.PREPOSITIONS
+            and not lead.is_contracted
+        )
+        if before in ("of", "the", "de", "van") or (fronted and before != "als"):
             return
         titled = passage[at + 1] in _GENITIVES
-        follows_noun = tokens.is_noun(passage, lead.start - 1) and not lead.preposition
-        if follows_noun and lead.article not in ("ein", "eine") and not (lead.is_bare and titled):
-            return  # "bei Max Weber", but not "in Bonn Leiter des Amts"
-        if passage[lead.start - 1] in ("und", "oder") and tokens.is_noun(passage, lead.start - 2):
-            return  # It goes with the first of its list.
-        sure = titled or not lead.is_bare or passage[self.start] == "er" or passage[lead.start - 1] == "als"
+        follows = tokens.is_noun(passage, lead.start - 1 - (before in ("und", "oder", "sowie", ",")))
+        if follows and not lead.preposition and lead.article not in ("ein", "eine") and not (lead.is_bare and titled):
+            # "bei Max Weber" and "mit Roth und Weber", but not "in Bonn Leiter des Amts" or "in Bonn Vizemeister"
+            if lead.is_bare and (compound_at(self.match, lead, at) or is_adjective_as_noun(passage[at])):
+                yield from same_person(self.match, at, self.gender)
+            return
+        sure = titled or not lead.is_bare or passage[self.start] in ("er", "sie") or before == "als"
         for noun in (at, *listed_after(passage, at)):
             yield from same_person(self.match, noun, self.gender, sure=sure)
 
@@ -107,6 +121,37 @@ class Predication:
                 return
             yield compound_at(match, lead_of(passage, noun), noun, plural=True) or Doubt(UNKNOWN_NOUN)
         yield from one
+
+
+def roles_near(match: Match, gender: Gender) -> Iterator[Dependent]:
+    """Yield what else a sentence may call the person: "sie lebte in Ulm, zuletzt als Hauslehrerin"."""
+    passage = match.passage
+    own = tokens.clause_of(passage, match.first)
+    linked, seen = tokens.holds(passage, own, _LINKS), listed_after(passage, own.stop - 1)
+    for at in tokens.sentence_of(passage, match.first):
+        titled = passage[at + 1] in _GENITIVES
+        if (
+            not tokens.is_noun(passage, at)
+            or (tokens.is_noun(passage, at - 1) and not titled)
+            or passage.is_hyphen(at + 1)
+        ):
+            continue
+        lead, clause = lead_of(passage, at), tokens.clause_of(passage, at)
+        apart = linked and at > own.stop and not (lead.article or lead.preposition or tokens.is_noun(passage, at + 1))
+        listed = apart and at not in seen and not any(tokens.is_verb(passage, each) for each in clause)
+        office = titled and lead.is_bare and not lead.preposition and Position(passage, at, at).is_linked
+        role = (office or _is_role(lead)) and not tokens.holds(passage, clause, tokens.PLURAL_VERBS)
+        if (role or passage[lead.start] in ("zum", "zur")) and compound_at(match, lead, at):  # Like any keyword
+            yield from same_person(match, at, gender)
+        elif listed or (role and not tokens.holds(passage, clause, _PRONOUNS)):  # Each sees to its own clause.
+            yield from same_person(match, at, gender, sure=titled and (office or passage[clause.start - 1] == ")"))
+
+
+def _is_role(lead: Lead) -> bool:
+    """Say whether a phrase follows an "als" that neither compares nor opens a clause."""
+    passage, als = lead.passage, lead.start - 1 - (lead.passage[lead.start - 1] in tokens.QUOTES)
+    compares = any(_is_comparative(passage, at) for at in range(als - 3, als))
+    return passage[als] == "als" and not compares and not tokens.ends_clause(passage, als - 1)
 
 
 def _is_comparative(passage: Passage, at: int) -> bool:

@@ -8,28 +8,21 @@ from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure, replace
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.cases import Position
-from cfcore_text.swaps.languages.german.declension import Gender
-from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
+from cfcore_text.swaps.languages.german.declension import DETERMINERS, Gender
+from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, end_of_name, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
 from cfcore_text.swaps.languages.german.leads import has_noun, lead_of
 from cfcore_text.swaps.languages.german.persons import compound_at, same_person
-from cfcore_text.swaps.languages.german.predicates import Predication
+from cfcore_text.swaps.languages.german.predicates import Predication, roles_near
 from cfcore_text.swaps.languages.german.referents import Search
 from cfcore_text.swaps.languages.german.senses import COMPOUND
+from cfcore_text.swaps.languages.german.things import suits_thing
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 
 ROLES = ("subject", "object", "determiner", "possessive")
-_PERSON_SUFFIXES = (
-    "ist",
-    "isten",
-    "iker",
-    "eur",
-    "länder",
-    "macher",
-    "arbeitnehmer",
-    *(f"{stem}e" for stem in WORDS["adjectives_as_nouns"]),
-)
+_PERSON_SUFFIXES = (*WORDS["male_suffixes"], *(f"{stem}e" for stem in WORDS["adjectives_as_nouns"]))
+_TAKE_DATIVE = WORDS["giving_verbs"] | WORDS["dative_verbs"]
 _NOT_HER = "sie or ihr may be plural or polite"
 
 
@@ -53,12 +46,8 @@ class PronounMention(GenderedMention):
 
 def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> PronounMention:
     passage, at = match.passage, match.first
-    if match.hyphenated or (
-        passage[at - 1] in ("'", "\u2019", "(")
-        and passage.is_word(at - 2)
-        and passage.touches(at - 2)
-        and passage.touches(at - 1)
-    ):
+    attached = passage.is_word(at - 2) and passage.touches(at - 2) and passage.touches(at - 1)
+    if match.hyphenated or (attached and passage[at - 1] in ("'", "\u2019", "(")):
         raise OtherSense(COMPOUND)
     capital = passage.has_capital(at) and tokens.capitals_tell(passage, at) and passage.is_word(at - 1)
     if capital and passage[at] not in ("ihn", "ihm"):
@@ -67,10 +56,13 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
     kind = role(forms[0])
     search = Search(match, earlier, gender, possessive=kind in ("determiner", "possessive"))
     referent = search.referent()
+    known = referent and referent.kind in (Kind.SWAPPED, Kind.RIVAL) and kind != "determiner"
     adopted = tuple(_adopt(match, referent, gender)) if referent else ()
     if not adopted:
         _check(search, referent, kind)
-    dependents = (*adopted, *_dependents(match, kind, gender))
+    if not known and suits_thing(passage, at, kind):
+        raise Unsure("a pronoun may refer to a thing")
+    dependents = (*adopted, *_dependents(match, kind, gender), *roles_near(match, gender))
     stem = next(reading.keyword.text for reading in match.readings if reading.keyword.form in forms)
     return PronounMention(match, forms, gender, dependents, passage[at][len(stem) :])
 
@@ -98,7 +90,7 @@ def _female_forms(match: Match) -> tuple[str, ...]:
         forms = match.forms_with("object") if dative else ()
     else:  # "Er gab ihr Geld."
         place = Position(passage, at, at)
-        either = place.has(WORDS["giving_verbs"] | WORDS["dative_verbs"]) and not place.is_first and not before
+        either = place.has(_TAKE_DATIVE) and not place.is_first and not before
         forms = () if either else match.forms_with("object" if before == ("dat",) else "determiner")
     if not forms:
         raise Unsure(_NOT_HER)
@@ -140,6 +132,7 @@ def _adopt(match: Match, referent: Referent, gender: Gender) -> Iterator[Depende
         yield from same_person(match, at, gender, sure=True)
     if compound or (referent.kind is Kind.NAME and gender == "m"):
         yield from relatives(match.lexicon, passage, at, gender)
+        yield from Predication(match, at, end_of_name(passage, at), gender, is_subject=True).predicates()
 
 
 def _is_person(match: Match, noun: int) -> bool:
@@ -155,12 +148,20 @@ def _check(search: Search, referent: Referent | None, kind: str) -> None:
         raise OtherSense("a pronoun for something that is not swapped")
     if found in (Kind.RIVAL, Kind.BYSTANDER):
         raise Unsure("a pronoun may refer to something that is not swapped")
-    if search.gender == "f" and kind != "subject" and found is not Kind.SWAPPED:
+    if search.gender == "f" and kind != "subject" and found is not Kind.SWAPPED and not _is_dative(search):
         precedes_owner = search.possessive and _she_follows(search.match)
         if search.possessive and not search.swapped and not _sie_follows(search.match):
             raise OtherSense(_NOT_HER)
         if found or not precedes_owner:
             raise Unsure(_NOT_HER)
+
+
+def _is_dative(search: Search) -> bool:
+    """Say whether "ihr" can only be "her": "mit ihr", "ich gebe ihr das Buch"."""
+    passage, at = search.match.passage, search.match.first
+    alone = passage[at + 1] in DETERMINERS or not passage.is_word(at + 1)
+    governed = passage[at - 1] in PREPOSITIONS or (alone and passage[at - 1] in _TAKE_DATIVE)
+    return governed and passage[at] == "ihr" and not search.possessive
 
 
 def _sie_follows(match: Match) -> bool:
@@ -181,3 +182,5 @@ def _dependents(match: Match, kind: str, gender: Gender) -> Iterator[Dependent]:
             yield from relatives(match.lexicon, passage, at, gender)
         if passage[at - 1] not in PREPOSITIONS or kind == "subject":
             yield from Predication(match, at, at, gender, kind == "subject").predicates()
+    elif (noun := tokens.noun_after(passage, at)) is not None and passage[noun + 1] == "als":  # "sein Ruf als Koch"
+        yield from Predication(match, at, noun, gender, is_subject=False).predicates()

@@ -11,10 +11,14 @@ from dataclasses import dataclass, replace
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.candidates import WINDOW, Candidates, Kind, Referent
 from cfcore_text.swaps.languages.german.cases import Position
-from cfcore_text.swaps.languages.german.declension import RELATIVE
+from cfcore_text.swaps.languages.german.declension import EXPANSIONS, RELATIVE
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.persons import is_mention
+from cfcore_text.swaps.languages.german.things import is_thing
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
+from cfcore_text.swaps.passage import Passage
+
+_OPENS_ADJUNCT = frozenset({*PREPOSITIONS, *EXPANSIONS})
 
 
 @dataclass(frozen=True)
@@ -25,11 +29,9 @@ class Search(Candidates):
         passage, at = self.match.passage, self.match.first
         own = tokens.clause_of(passage, at)
         if self.possessive:
-            if partner := self._partner():
-                return partner
             if self._precedes_pronoun(own):
                 return replace(self, possessive=False)._before(own)
-            if owner := self._owner(own):
+            if owner := self._partner() or self._owner(own):
                 return owner
         return self._second_man(own) or self._before(own)
 
@@ -47,22 +49,44 @@ class Search(Candidates):
         clause = tokens.clause_of(passage, self.match.first)
         if rival.at > self.match.first and any(is_mention(self.match, at) for at in range(rival.at, clause.stop)):
             return True
-        has_subject = not tokens.is_verb(passage, clause.start) and passage[clause.start] not in WORDS["coordinators"]
+        if self._may_be_man(rival) and (self.swapped or self._mention_follows()):
+            return True
+        joined = any(passage[at] == "und" and tokens.is_verb(passage, at + 1) for at in range(clause.start, rival.at))
+        has_subject = not (
+            joined or tokens.is_verb(passage, clause.start) or passage[clause.start] in WORDS["coordinators"]
+        )
         is_subject = has_subject and rival.at in clause and "nom" in rival.cases and passage[rival.at] != "es"
         return any(at in self.swapped for at in clause) if self.possessive and is_subject else bool(self.swapped)
+
+    def _may_be_man(self, rival: Referent) -> bool:
+        passage, word = self.match.passage, self.match.passage[rival.at]
+        if self.gender != "m" or not tokens.is_noun(passage, rival.at):
+            return self.gender == "m" and word in ("er", "ihn", "ihm", "der", "dieser")
+        lead = lead_of(passage, rival.at)
+        thing = is_thing(word) or word == "rat" or word.endswith(tokens.NEUTER_SUFFIXES)
+        return not (thing or lead.is_bare or lead.article == "das")
+
+    def _mention_follows(self) -> bool:
+        later = tokens.rest_of_sentence(self.match.passage, self.match.first)
+        return any(is_mention(self.match, at) for at in later)
 
     def _before(self, own: range) -> Referent | None:
         """Search earlier clauses. "und" may have begun this one."""
         passage = self.match.passage
         verb = next((at for at in own if tokens.is_verb(passage, at)), own.stop)
-        joints = [at for at in range(verb, self.match.first) if passage[at] in WORDS["coordinators"]]
+        joints = [
+            at for at in range(own.start + 1, self.match.first) if _opens_clause(passage, at, after_verb=at > verb)
+        ]
         clauses = [*(range(own.start, joint) for joint in joints[-1:]), *self._clauses_before(own.start)]
+        sentence = list(itertools.takewhile(lambda clause: not tokens.ends_sentence(passage, clause.stop), clauses))
+        inverted = passage[own.start + 1] == "er" and tokens.is_verb(passage, own.start)
+        if inverted and sentence and passage[sentence[-1].start] in _OPENS_ADJUNCT:
+            clauses, sentence = clauses[len(sentence) :], []  # "In dem Jahr, in dem der Krieg begann, zog er fort."
         if found := next(filter(None, map(self._choose, clauses)), None):
             return found
         fronted = clauses and not any(tokens.is_verb(passage, at) for at in clauses[0])
         if fronted and passage[own.start] in RELATIVE.values() and self.match.first == own.start + 1:
             return None  # "Nach dem Abitur, das er 1920 ablegte, ..."
-        sentence = itertools.takewhile(lambda clause: not tokens.ends_sentence(passage, clause.stop), clauses)
         return next((found for clause in sentence for at in clause if (found := self.at(at))), None)
 
     def _clauses_before(self, end: int) -> Iterator[range]:
@@ -76,6 +100,8 @@ class Search(Candidates):
         passage, at = self.match.passage, self.match.first
         if passage[at - 1] not in ("und", "oder", "sowie") or not tokens.is_noun(passage, at - 2):
             return None
+        if tokens.is_name(passage, at - 3) and lead_of(passage, at - 3).is_bare and is_mention(self.match, at + 1):
+            return Referent(Kind.NAME, at - 2)  # "von Max Roth und seinem Sohn"
         found = self.at(at - 2)
         if found is None or found.kind is Kind.NAME or "seine" in passage[lead_of(passage, at - 2).start]:
             return None
@@ -99,6 +125,10 @@ class Search(Candidates):
         before = range(clause.start, end)
         if found := self._choose(before):
             return None if found.kind is Kind.RIVAL and self._is_owned(found, noun) else found
+        if passage[noun] not in WORDS["belongings"]:
+            for head in range(noun + 1, clause.stop):  # "der wegen seiner Länge gerügte Film"
+                if tokens.is_noun(passage, head) and lead_of(passage, head).start < at and (found := self.at(head)):
+                    return found
         if not self.swapped and passage[noun] not in WORDS["belongings"] and (other := self._bystander(before)):
             return other
         return self._later_owner(before, range(noun, clause.stop))
@@ -143,3 +173,10 @@ class Search(Candidates):
             owners = ("er", "ihn", "ihm") if any(passage[each.at] == "man" for each in found) else ("er",)
             found = [each for each in found if passage[each.at] in owners] or found
         return next(iter(found), None)
+
+
+def _opens_clause(passage: Passage, at: int, *, after_verb: bool) -> bool:
+    """Say whether a conjunction opens a clause, although no comma comes before it."""
+    if passage[at] in WORDS["coordinators"]:
+        return after_verb or (passage[at - 1].endswith("en") and not tokens.is_noun(passage, at - 1))
+    return after_verb and passage[at] in WORDS["subordinators"] and passage[at + 1] in WORDS["nominative_pronouns"]

@@ -72,8 +72,9 @@ def _beside_counterpart(match: Match) -> bool:
         return False
     start = match.first - (passage[match.first - 1] in DETERMINERS)
     after = match.last + 2 + (passage[match.last + 2] in DETERMINERS)
-    for joint, place in ((match.last + 1, after), (start - 1, start - 2)):
-        other = match.lexicon.match_at(passage, place) if passage[joint] in ("und", "oder", "wie", "/") else None
+    for joint, place in ((match.last + 1, after), (start - 1, start - 2), (match.last + 2, match.last + 3)):
+        joints = ("auch",) if joint > match.last + 1 else ("und", "oder", "wie", "/")  # "Söhne als auch Töchter"
+        other = match.lexicon.match_at(passage, place) if passage[joint] in joints else None
         if other and other.readings and other.group != match.group and set(other.forms) & set(match.forms):
             return not tokens.is_noun(passage, max(match.last, other.last) + 1)
     return False
@@ -113,12 +114,7 @@ def is_title(match: Match, lead: Lead) -> bool:
         if not (named := _name_follows(match)) and lead.is_bare and not is_frau:
             raise Unsure(_LORD)
         return named
-    if (
-        not is_frau
-        and not lead.adjectives
-        and lead.article in ("der", "des", "dem", "den")
-        and not passage.is_word(after)
-    ):
+    if lead.article in ("der", "des", "dem", "den") and not (is_frau or lead.adjectives or passage.is_word(after)):
         raise Unsure(_LORD)
     if not tokens.is_name(passage, after) and not match.lexicon.match_at(passage, after):
         return False

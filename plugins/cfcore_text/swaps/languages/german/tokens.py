@@ -27,6 +27,7 @@ PRONOUNS = WORDS["nominative_pronouns"] | WORDS["other_pronouns"]
 CONJUNCTIONS = WORDS["subordinators"] | WORDS["coordinators"]
 FUNCTION_WORDS = PRONOUNS | CONJUNCTIONS | WORDS["adverbs"] | WORDS["numerals"] | {*PREPOSITIONS, *DETERMINERS}
 QUOTES = frozenset("\"'`\u201c\u201d\u201e\u2018\u201a\xab\xbb")
+NEUTER_SUFFIXES = ("chen", "lein", "ment", "tum", "nis", "ium", "haus", "buch", "land", "jahr", "mal", "werk", "spiel")
 _BRACKETS = frozenset("()[]*")
 _CLAUSE_MARKS = SENTENCE_ENDS | HYPHENS | frozenset(",;:()\u2013\u2014")
 _ADJECTIVE_STEM = re.compile(r"..(ig|lich|isch|bar|sam|haft|los|voll|iv|ell|al|är|ös|end)(er|st)?$")
@@ -36,7 +37,7 @@ _PARTICIPLE = re.compile(r"ge\w{2,}(t|en)$|^(ver|be|er|ent|zer)\w{2,}en$")
 _FEMININE = re.compile(
     r"(..ung|heit|keit|schaft|[st]ion|union|tät|..ik|enz|frau|zeit|arbeit)(en)?$|(erin|stin|ntin)(nen)?$"
 )
-_COMMON_NOUN = re.compile(r"..(ung|heit|keit|schaft|ion|tät|nis|tum|ment|ismus|ik|enz|anz)(en|e|s)?$")
+_COMMON_NOUN = re.compile(r"..(ung|heit|keit|schaft|ion|tät|[^aen]nis|tum|ment|ismus|ik|enz|anz)(en|e|s)?$")
 
 
 def governed(preposition: str) -> tuple[Case, ...]:
@@ -77,7 +78,8 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
     if word in VERBS:  # "liebe Frau Weber", "ich liebe Frau Weber"
         has_subject = passage[at - 1] in PRONOUNS or passage[at + 1] in PRONOUNS or is_noun(passage, at - 1)
         return word.removesuffix(ending_of(word)) in WORDS["adjectives"] and not has_subject
-    if not ending_of(word) or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"]):
+    idiom = (passage[at - 1], word) in (("vor", "allem"), ("unter", "anderem"))
+    if idiom or not ending_of(word) or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"]):
         return False
     if capitals_tell(passage, at):
         return not passage.has_capital(at) or bool(_IN_TITLES.search(word.removesuffix(ending_of(word))))
@@ -183,6 +185,11 @@ def clause_of(passage: Passage, at: int) -> range:
 
 def rest_of_sentence(passage: Passage, at: int) -> range:
     return range(at + 1, next((end for end in range(at + 1, at + REACH) if ends_sentence(passage, end)), at + REACH))
+
+
+def sentence_of(passage: Passage, at: int) -> range:
+    first = next((place for place in range(at, at - REACH, -1) if ends_sentence(passage, place - 1)), at - REACH)
+    return range(first, rest_of_sentence(passage, at).stop)
 
 
 def holds(passage: Passage, places: range, words: frozenset[str]) -> bool:
