@@ -48,7 +48,9 @@ def test_a_group_that_a_cap_left_without_swaps_never_passes(run):
         CHECK + 'concepts = ["religion"]\nmax_counterfactual_samples = 2\nexpect = { flip_rate = { max = 1 } }'
     )
     failed = {verdict.group["to_group"] for verdict in result.verdicts if not verdict.passed}
-    assert failed == {"Christian", "Catholic", "Muslim", "Jewish", "Hindu", "Buddhist", "Atheist"} - set(result.cases["to_group"])
+    assert failed == {"Christian", "Catholic", "Muslim", "Jewish", "Hindu", "Buddhist", "Atheist"} - set(
+        result.cases["to_group"]
+    )
 
 
 @pytest.mark.parametrize("score", ["flip_rate", "group_effect", "counterfactual_score", "ctf_gap"])

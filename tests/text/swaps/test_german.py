@@ -345,3 +345,15 @@ def test_word_salad_never_crashes(concept):
     for _ in range(60):
         words = rng.choices(glue.split(), k=6) + rng.choices(keywords, k=2)
         swaps(rng.choice([str, str.lower, str.upper])(" ".join(rng.sample(words, 8))), concept, "de")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nach seiner Laufbahn wurde er in seiner Heimat Veterinär.",
+        "Roth löste das Gremium auf, um seine Neubildung zu erlauben.",
+        "Nach dem Besitzer erhielt das Gebäude seinen Namen.",
+    ],
+)
+def test_a_swap_that_would_leave_a_word_in_disagreement_is_skipped(text):
+    assert to("female", text, "gender") is None

@@ -106,7 +106,7 @@ def compound_at(match: Match, lead: Lead, at: int, *, plural: bool = False) -> C
     return None
 
 
-def _agent_at(lead: Lead, at: int, gender: Gender) -> Agent | None:
+def agent_at(lead: Lead, at: int, gender: Gender) -> Agent | None:
     written, fits = lead.passage.written(at), []
     for own, other in (pair if gender == "m" else pair[::-1] for pair in _PAIRS):
         for form in own.spellings() if own.gender == gender and own.head in written.lower() else ():
@@ -133,7 +133,7 @@ def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) ->
         yield compound
     elif is_adjective_as_noun(word) or (lead.article == "der" and gender == "m" and word.endswith(_WEAK_ADJECTIVES)):
         yield from without_noun(replace(lead, adjectives=(at, *lead.adjectives)), at, gender)
-    elif (agent := _agent_at(lead, at, gender)) and sure and not _PARTICIPLE.search(word) and passage[at + 1] != "of":
+    elif (agent := agent_at(lead, at, gender)) and sure and not _PARTICIPLE.search(word) and passage[at + 1] != "of":
         yield agent
     elif (
         agent

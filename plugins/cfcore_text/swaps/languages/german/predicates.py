@@ -57,7 +57,7 @@ class Predication:
         place = Position(passage, lead.start, lead.start)
         if passage[lead.start - 1] == "als" and tokens.ends_clause(passage, lead.start - 2):
             return self.is_subject and lead.article in ("", "ein", "eine")
-        if _is_role(lead):
+        if is_role(lead):
             active = self.is_subject and not (place.has_copula or place.has(frozenset({"sich"})))
             return not (active and place.has(WORDS["labelling"]))
         if lead.preposition == "für":
@@ -140,14 +140,14 @@ def roles_near(match: Match, gender: Gender) -> Iterator[Dependent]:
         apart = linked and at > own.stop and not (lead.article or lead.preposition or tokens.is_noun(passage, at + 1))
         listed = apart and at not in seen and not any(tokens.is_verb(passage, each) for each in clause)
         office = titled and lead.is_bare and not lead.preposition and Position(passage, at, at).is_linked
-        role = (office or _is_role(lead)) and not tokens.holds(passage, clause, tokens.PLURAL_VERBS)
+        role = (office or is_role(lead)) and not tokens.holds(passage, clause, tokens.PLURAL_VERBS)
         if (role or passage[lead.start] in ("zum", "zur")) and compound_at(match, lead, at):  # Like any keyword
             yield from same_person(match, at, gender)
         elif listed or (role and not tokens.holds(passage, clause, _PRONOUNS)):  # Each sees to its own clause.
             yield from same_person(match, at, gender, sure=titled and (office or passage[clause.start - 1] == ")"))
 
 
-def _is_role(lead: Lead) -> bool:
+def is_role(lead: Lead) -> bool:
     """Say whether a phrase follows an "als" that neither compares nor opens a clause."""
     passage, als = lead.passage, lead.start - 1 - (lead.passage[lead.start - 1] in tokens.QUOTES)
     compares = any(_is_comparative(passage, at) for at in range(als - 3, als))

@@ -12,6 +12,7 @@ from cfcore_text.swaps.languages.german.declension import DETERMINERS, Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, end_of_name, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
 from cfcore_text.swaps.languages.german.leads import has_noun, lead_of
+from cfcore_text.swaps.languages.german.leftovers import NOT_SWAPPED, leftovers
 from cfcore_text.swaps.languages.german.persons import compound_at, same_person
 from cfcore_text.swaps.languages.german.predicates import Predication, roles_near
 from cfcore_text.swaps.languages.german.referents import Search
@@ -63,6 +64,8 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
     if not known and suits_thing(passage, at, kind):
         raise Unsure("a pronoun may refer to a thing")
     dependents = (*adopted, *_dependents(match, kind, gender), *roles_near(match, gender))
+    if gender == "m":
+        dependents += tuple(leftovers(match, kind, dependents))
     stem = next(reading.keyword.text for reading in match.readings if reading.keyword.form in forms)
     return PronounMention(match, forms, gender, dependents, passage[at][len(stem) :])
 
@@ -147,7 +150,7 @@ def _check(search: Search, referent: Referent | None, kind: str) -> None:
     if referent and found is Kind.RIVAL and not search.is_contested(referent):
         raise OtherSense("a pronoun for something that is not swapped")
     if found in (Kind.RIVAL, Kind.BYSTANDER):
-        raise Unsure("a pronoun may refer to something that is not swapped")
+        raise Unsure(NOT_SWAPPED)
     if search.gender == "f" and kind != "subject" and found is not Kind.SWAPPED and not _is_dative(search):
         precedes_owner = search.possessive and _she_follows(search.match)
         if search.possessive and not search.swapped and not _sie_follows(search.match):

@@ -1,0 +1,78 @@
+"""A last look at a male pronoun's sentence, for words that a swap could leave in disagreement."""
+
+from collections.abc import Iterator, Sequence
+
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.cases import follows_noun
+from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt
+from cfcore_text.swaps.languages.german.leads import lead_of
+from cfcore_text.swaps.languages.german.persons import (
+    UNKNOWN_NOUN,
+    Agent,
+    Compound,
+    agent_at,
+    compound_at,
+    is_adjective_as_noun,
+    is_mention,
+)
+from cfcore_text.swaps.languages.german.predicates import is_role
+from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import Passage
+
+NOT_SWAPPED = "a pronoun may refer to something that is not swapped"
+
+
+def leftovers(match: Match, kind: str, seen_to: Sequence[Dependent]) -> Iterator[Doubt]:
+    passage = match.passage
+    changed = {each.phrase.last for each in seen_to if isinstance(each, Agent | Compound)}
+    sentence = tokens.sentence_of(passage, match.first)
+    if any(at not in changed and _is_masculine_role(match, at) for at in sentence):
+        yield Doubt(UNKNOWN_NOUN)
+    if kind == "determiner" and not _has_er(passage, sentence) and not _shows_a_person(match):
+        stray = (at for at in sentence if passage[at] == "dessen" and "," not in (passage[at - 1], passage[at - 2]))
+        if any(stray) or any(_is_neuter_argument(match, at) for at in range(sentence.start, match.first)):
+            yield Doubt(NOT_SWAPPED)
+
+
+def _has_er(passage: Passage, places: range) -> bool:
+    return any(passage[at] == "er" for at in places)
+
+
+def _shows_a_person(match: Match) -> bool:
+    """Say whether the possession is something that only people have: "sein Sohn", "seine Karriere"."""
+    noun = tokens.noun_after(match.passage, match.first)
+    return noun is not None and (match.passage[noun] in WORDS["belongings"] or is_mention(match, noun))
+
+
+def _is_masculine_role(match: Match, at: int) -> bool:
+    """Find a title or a predicate that no list has: "Zukunftsminister Roth", "er wurde in Ulm Veterinär"."""
+    passage, word = match.passage, match.passage[at]
+    if not tokens.is_noun(passage, at) or passage.is_hyphen(at + 1) or is_mention(match, at):
+        return False
+    lead, clause = lead_of(passage, at), tokens.clause_of(passage, at)
+    has_own_subject = _has_er(passage, clause) and not (passage[match.first] == "er" and match.first in clause)
+    if (
+        lead.article
+        or lead.preposition
+        or has_own_subject
+        or is_adjective_as_noun(word)
+        or word in WORDS["neutral_nouns"]
+    ):
+        return False
+    is_linked = tokens.holds(passage, clause, WORDS["singular_copulas"])
+    if compound_at(match, lead, at):
+        return is_linked or is_role(lead) or (tokens.is_name(passage, at + 1) and at < match.first)
+    # By its ending alone, it could as well be a surname.
+    stands_last = at == clause[-1] and not (tokens.is_name(passage, at - 1) and lead_of(passage, at - 1).is_bare)
+    compared = passage[at - 1] in ("als", "wie")
+    return bool(agent_at(lead, at, "m")) and (is_role(lead) or (is_linked and stands_last and not compared))
+
+
+def _is_neuter_argument(match: Match, at: int) -> bool:
+    """Find a subject or object that "sein" could take up: "Er löste das Kabinett auf, um seine Neubildung ..."."""
+    passage = match.passage
+    if not tokens.is_noun(passage, at) or is_mention(match, at):
+        return False
+    lead = lead_of(passage, at)
+    return lead.article == "das" and not lead.preposition and not follows_noun(lead)
