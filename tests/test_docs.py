@@ -8,6 +8,7 @@ from tests.conftest import ROOT
 from tests.samples import DATA
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+NAMED_FILE = re.compile(r"# ([\w-]+\.toml)\n")  # A block that is not a config begins with its name.
 
 
 def blocks(*languages):
@@ -15,7 +16,7 @@ def blocks(*languages):
         pytest.param(language, code, id=f"{page.name}-{index}")
         for page in PAGES
         for index, (language, code) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL))
-        if language in languages and not code.startswith("# pyproject.toml")
+        if language in languages and not NAMED_FILE.match(code)
     ]
 
 
@@ -27,7 +28,13 @@ def test_python_examples_run_without_a_warning(language, code, python, tmp_path)
 @pytest.mark.parametrize(("language", "code"), blocks("toml", "yaml"))
 def test_example_configs_pass(language, code, tmp_path):
     shutil.copy(DATA / "series" / "GunPoint.npz", tmp_path / "data.npz")
-    (tmp_path / "my_project.py").write_text("from cfcore_series.demo.classifier import model as classifier")
+    (tmp_path / "my_project.py").write_text(
+        "from cfcore_series.demo.classifier import model as classifier\n"
+        "from cfcore_text.demo.classifier import model as sentiment"
+    )
+    (tmp_path / "reviews.csv").write_text("text\nHe is a helpful Muslim engineer.")
+    terms = re.search(r"```toml\n(# our-terms.toml.*?)```", (ROOT / "docs" / "concepts.md").read_text(), re.DOTALL)
+    (tmp_path / "our-terms.toml").write_text(terms[1])
     (tmp_path / f"cfcore.{language}").write_text(code)
     [result] = run_config(tmp_path / f"cfcore.{language}").values()
     assert result.verdicts
@@ -36,9 +43,12 @@ def test_example_configs_pass(language, code, tmp_path):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_pages_and_headings(page):
-    for path, anchor in re.findall(r"\]\(([\w./]*)#?([\w-]*)\)", page.read_text()):
+    for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
         text = (page.parent / path if path else page).read_text()
-        headings = [heading.lower().replace(" ", "-") for heading in re.findall(r"^#+ (.*)", text, re.MULTILINE)]
+        headings = [
+            heading.lower().replace(" ", "-").replace("'", "")
+            for heading in re.findall(r"^#+ (.*)", text, re.MULTILINE)
+        ]
         assert anchor in ["", *headings]
 
 

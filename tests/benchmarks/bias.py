@@ -41,7 +41,7 @@ def main(data):
         ("Model rows", "rows", "{:,}"),
         ("The whole process, with fitting the model", "process", "{:.3g} s"),
     ):
-        print(f"| {label} | {form.format(ours[key])} | {form.format(theirs[key])} | {theirs[key] / ours[key]:.0f}x |")
+        print(f"| {label} | {form.format(ours[key])} | {form.format(theirs[key])} | {theirs[key] / ours[key]:.2g}x |")
     growth = []
     for work, label in (("texts", "Ten times the texts"), ("length", "One text ten times as long")):
         small, large = (measure(f"{work}-{size}", "cfcore", data)["seconds"] for size in (1, 10))

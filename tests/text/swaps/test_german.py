@@ -352,8 +352,14 @@ def test_word_salad_never_crashes(concept):
     [
         "Nach seiner Laufbahn wurde er in seiner Heimat Veterinär.",
         "Roth löste das Gremium auf, um seine Neubildung zu erlauben.",
+        "Nordwerk verwendet für seine Motoren eigene Nummern.",
+        "Roth wurde in seiner Jugend Schweizer Meister.",
         "Nach dem Besitzer erhielt das Gebäude seinen Namen.",
     ],
 )
 def test_a_swap_that_would_leave_a_word_in_disagreement_is_skipped(text):
     assert to("female", text, "gender") is None
+
+
+def test_an_adjective_that_never_declines_stays():
+    assert to("female", "Er ist ein super Fahrer.", "gender") == "Sie ist eine super Fahrerin."

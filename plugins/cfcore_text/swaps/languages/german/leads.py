@@ -140,7 +140,7 @@ def _is_invariable(passage: Passage, at: int) -> bool:
         return passage.touches(at) and not passage.touches(at - 1)
     if word == ".":
         return before.isdigit() and not tokens.ends_sentence(passage, at)
-    if word.isdigit() or word in WORDS["numerals"]:
+    if word.isdigit() or word in WORDS["numerals"] or word in WORDS["undeclined_adjectives"]:
         return passage[at + 1] == "." or not word.isdigit() or len(word) < 4
     placed = word.endswith("er") and passage.has_capital(at) and word not in WORDS["people"]
     return placed and (before in DETERMINERS or tokens.looks_like_adjective(before))

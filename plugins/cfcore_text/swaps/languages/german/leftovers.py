@@ -1,8 +1,10 @@
 """A last look at a male pronoun's sentence, for words that a swap could leave in disagreement."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.cases import follows_noun
 from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt
 from cfcore_text.swaps.languages.german.leads import lead_of
@@ -23,7 +25,7 @@ from cfcore_text.swaps.passage import Passage
 NOT_SWAPPED = "a pronoun may refer to something that is not swapped"
 
 
-def leftovers(match: Match, kind: str, seen_to: Sequence[Dependent]) -> Iterator[Doubt]:
+def leftovers(match: Match, kind: str, referent: Referent | None, seen_to: Sequence[Dependent]) -> Iterator[Doubt]:
     passage = match.passage
     changed = {each.phrase.last for each in seen_to if isinstance(each, Agent | Compound)}
     sentence = tokens.sentence_of(passage, match.first)
@@ -31,12 +33,22 @@ def leftovers(match: Match, kind: str, seen_to: Sequence[Dependent]) -> Iterator
         yield Doubt(UNKNOWN_NOUN)
     if kind == "determiner" and not _has_er(passage, sentence) and not _shows_a_person(match):
         stray = (at for at in sentence if passage[at] == "dessen" and "," not in (passage[at - 1], passage[at - 2]))
-        if any(stray) or any(_is_neuter_argument(match, at) for at in range(sentence.start, match.first)):
+        neuter = (at for at in range(sentence.start, match.first) if _is_neuter_argument(match, at))
+        if next(itertools.chain(stray, neuter), None) is not None or _is_lone_name(passage, referent):
             yield Doubt(NOT_SWAPPED)
 
 
 def _has_er(passage: Passage, places: range) -> bool:
     return any(passage[at] == "er" for at in places)
+
+
+def _is_lone_name(passage: Passage, referent: Referent | None) -> bool:
+    """Say whether an owner is one name, which could as well be a firm's or a town's."""
+    if referent is None or referent.kind is not Kind.NAME:
+        return False
+    clause = tokens.clause_of(passage, referent.at)
+    is_person = passage[referent.at] in WORDS["given_names"] or tokens.holds(passage, clause, WORDS["speech_verbs"])
+    return not (is_person or tokens.is_name(passage, referent.at + 1) or tokens.is_name(passage, referent.at - 1))
 
 
 def _shows_a_person(match: Match) -> bool:
@@ -48,8 +60,10 @@ def _shows_a_person(match: Match) -> bool:
 def _is_masculine_role(match: Match, at: int) -> bool:
     """Find a title or a predicate that no list has: "Zukunftsminister Roth", "er wurde in Ulm Veterinär"."""
     passage, word = match.passage, match.passage[at]
-    if not tokens.is_noun(passage, at) or passage.is_hyphen(at + 1) or is_mention(match, at):
+    if not tokens.is_noun(passage, at) or passage.is_hyphen(at + 1):
         return False
+    if is_mention(match, at):  # It sees to itself, unless it takes an adjective for its given name: "Schweizer Meister"
+        return passage[at - 1] in WORDS["place_adjectives"] and lead_of(passage, at - 1).is_bare
     lead, clause = lead_of(passage, at), tokens.clause_of(passage, at)
     has_own_subject = _has_er(passage, clause) and not (passage[match.first] == "er" and match.first in clause)
     if (

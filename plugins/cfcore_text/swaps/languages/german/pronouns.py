@@ -65,7 +65,7 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
         raise Unsure("a pronoun may refer to a thing")
     dependents = (*adopted, *_dependents(match, kind, gender), *roles_near(match, gender))
     if gender == "m":
-        dependents += tuple(leftovers(match, kind, dependents))
+        dependents += tuple(leftovers(match, kind, referent, dependents))
     stem = next(reading.keyword.text for reading in match.readings if reading.keyword.form in forms)
     return PronounMention(match, forms, gender, dependents, passage[at][len(stem) :])
 

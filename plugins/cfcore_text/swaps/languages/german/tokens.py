@@ -79,7 +79,12 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
         has_subject = passage[at - 1] in PRONOUNS or passage[at + 1] in PRONOUNS or is_noun(passage, at - 1)
         return word.removesuffix(ending_of(word)) in WORDS["adjectives"] and not has_subject
     idiom = (passage[at - 1], word) in (("vor", "allem"), ("unter", "anderem"))
-    if idiom or not ending_of(word) or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"]):
+    if (
+        idiom
+        or word in WORDS["undeclined_adjectives"]
+        or not ending_of(word)
+        or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"])
+    ):
         return False
     if capitals_tell(passage, at):
         return not passage.has_capital(at) or bool(_IN_TITLES.search(word.removesuffix(ending_of(word))))
