@@ -44,4 +44,4 @@ def test_the_demo_runs_from_an_install(requirement, tmp_path, python, pip_instal
     lines = python("-c", DEMO, path=site, cwd=tmp_path).stdout.splitlines()
     assert [line.startswith(str(site)) for line in lines[:2]] == [True, True]
     assert Result.load(tmp_path / "cfcore-results" / "gunpoint.json")["validity"] == 1
-    assert Result.load(tmp_path / "cfcore-results" / "planted-bias.json").findings
+    assert Result.load(tmp_path / "cfcore-results" / "synthetic-planted-bias.json").findings

@@ -102,10 +102,11 @@ def _print_findings(terminal: Terminal, result: "Result") -> None:
 
 
 def _print_verdicts(terminal: Terminal, verdicts: Sequence["Verdict"]) -> None:
-    """A score may have hundreds of groups. Then its passes are only counted, and so are its later failures."""
+    """A score may have hundreds of groups. Then its passes are only counted, and so are its narrower failures."""
     left = Counter((verdict.score, verdict.passed) for verdict in verdicts)
     printed: Counter[tuple[str, bool]] = Counter()
-    for verdict in verdicts:
+    order = {name: place for place, name in enumerate(dict.fromkeys(verdict.score for verdict in verdicts))}
+    for verdict in sorted(verdicts, key=lambda verdict: (order[verdict.score], len(verdict.group))):
         kind = verdict.score, verdict.passed
         tag, style = ("PASS ", "bold green") if verdict.passed else ("FAIL ", "bold red")
         room = (0 if verdict.passed else SHOWN) if left[kind] > SHOWN else SHOWN

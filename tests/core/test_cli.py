@@ -17,7 +17,9 @@ def test_the_demo_explains_scores_prints_and_saves(tmp_path, capsys):
     assert (result["validity"], result["mean_n_segments"], len(result.cases["valid"])) == (1, 1, 25)
     assert f"sparsity {result['sparsity']:.4f}" in " ".join(out.split())
     assert "1. old (age) gets a lower P(positive) than the average group" in out
-    assert {finding.group["concept"] for finding in Result.load(tmp_path / "planted-bias.json").findings} == {"age"}
+    assert {finding.group["concept"] for finding in Result.load(tmp_path / "synthetic-planted-bias.json").findings} == {
+        "age"
+    }
     assert err == ""
 
 

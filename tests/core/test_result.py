@@ -70,10 +70,12 @@ def test_the_stored_sample_of_version_2_opens_whole(tmp_path):
 def test_a_report_counts_the_findings_and_verdicts_past_ten(capsys):
     findings = [Finding("s", {}, f"F{i}", f"Finding {i}.") for i in range(12)]
     verdicts = [Verdict("s", {"g": i}, i >= 13, f"Verdict {i}.") for i in range(30)]
+    verdicts.append(Verdict("s", {}, False, "Overall."))
     Result([Score("s", 1, 1), Score("hidden", 1, 1, detail=True)], findings=findings, verdicts=verdicts).report()
     out = capsys.readouterr().out
     assert "10. Finding 9.\n\nAnd 2 more: F10, F11." in out
-    assert out.endswith("FAIL Verdict 9.\nFAIL s in 3 more groups\nPASS s in 17 groups\n")
+    assert out.endswith("FAIL Verdict 8.\nFAIL s in 4 more groups\nPASS s in 17 groups\n")
+    assert "FAIL Overall.\nFAIL Verdict 0." in out
     assert "hidden" not in out
 
 
