@@ -4,7 +4,7 @@ import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,15 @@ from cfcore.model import Labels, Model, Predictions, as_labels
 from cfcore_text.bias.settings import Settings
 
 
+class Changes(NamedTuple):
+    """The model's part of the cases, with an entry for each swap."""
+
+    p_original: Floats
+    p_counterfactual: Floats
+    score: Floats
+    flipped: NDArray[np.bool_]
+
+
 @dataclass(frozen=True)
 class Answers:
     """For each text, the probability of the class `target`, and the predicted label."""
@@ -23,6 +32,11 @@ class Answers:
     probabilities: Floats
     decisions: NDArray[Any]
     notes: list[str]
+
+    def compare(self, before: NDArray[np.intp], after: NDArray[np.intp]) -> Changes:
+        """Return what happens from the text in each row of `before` to the one in `after`."""
+        old, new = self.probabilities[before], self.probabilities[after]
+        return Changes(old, new, new - old, self.decisions[before] != self.decisions[after])
 
 
 def adapt(predictor: Any, settings: Settings) -> Model:

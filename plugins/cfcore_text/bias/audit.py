@@ -6,6 +6,8 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cfcore.concepts.installed import concept_providers
 from cfcore.model import Model
 from cfcore.parameters import declared
@@ -23,9 +25,16 @@ from cfcore_text.swaps.languages import GRAMMARS
 from cfcore_text.swaps.swapper import Swapper
 
 SCORES = ("group_effect", "counterfactual_score", "ctf_gap", "flip_rate", "coverage")
-COLUMNS = (
-    *("index", "concept", "from_group", "to_group", "orig_keyword", "keyword", "source_text", "text", "label"),
-    *("p_original", "p_counterfactual", "score", "flipped"),
+_TEXT_COLUMNS = (
+    "index",
+    "concept",
+    "from_group",
+    "to_group",
+    "orig_keyword",
+    "keyword",
+    "source_text",
+    "text",
+    "label",
 )
 #: Past this many, labels are more likely ids or measurements than classes.
 MAX_LABELS = 100
@@ -112,16 +121,18 @@ class Audit:
         )
 
     def _cases(self, answers: Answers) -> dict[str, Sequence[Any]]:
-        corpus, p, decisions = self._corpus, answers.probabilities.tolist(), answers.decisions.tolist()
-        table = []
+        corpus = self._corpus
+        table: list[tuple[Any, ...]] = []
         for row, at, number in self._listed():
-            each, source = self._sets[at], corpus.texts[row]
+            each = self._sets[at]
             swap = each.swaps[number]
-            before, after = self.rows[source], self.rows[swap.text]
-            words = each.concept, each.group, swap.group, swap.orig_keyword, swap.keyword, source, swap.text
-            figures = p[before], p[after], p[after] - p[before], decisions[before] != decisions[after]
-            table.append((row, *words, corpus.label(row), *figures))
-        return {column: [case[at] for case in table] for at, column in enumerate(COLUMNS)}
+            words = each.concept, each.group, swap.group, swap.orig_keyword, swap.keyword, corpus.texts[row], swap.text
+            table.append((row, *words, corpus.label(row)))
+        cases = {column: [case[at] for case in table] for at, column in enumerate(_TEXT_COLUMNS)}
+        before, after = (
+            np.array([self.rows[text] for text in cases[side]], np.intp) for side in ("source_text", "text")
+        )
+        return cases | answers.compare(before, after)._asdict()
 
     def _notes(self, labels: int) -> Iterator[str]:
         settings = self._settings

@@ -59,10 +59,7 @@ class Evidence:
         self.to_groups = np.array([self._number[swap.group] for swap in self.swaps], dtype=np.intp)
         self._before = np.array([rows[texts[each.source]] for each in sets], dtype=np.intp)[self._set]
         self._after = np.array([rows[swap.text] for swap in self.swaps], dtype=np.intp)
-        self.p_original = answers.probabilities[self._before]
-        self.p_counterfactual = answers.probabilities[self._after]
-        self.scores = self.p_counterfactual - self.p_original
-        self.flipped = answers.decisions[self._before] != answers.decisions[self._after]
+        self.p_original, self.p_counterfactual, self.scores, self.flipped = answers.compare(self._before, self._after)
 
     def per_swap(self, values: NDArray[np.generic]) -> Sample:
         return Sample(self.sources, self.to_groups, values.astype(np.float64))

@@ -9,6 +9,7 @@ from cfcore_text.swaps.lexicon import Case, Match
 from cfcore_text.swaps.passage import Passage
 
 IN_A_NAME = "part of an idiom or a name"
+LANGUAGE = "a language"
 NO_CAPITAL = "another word without its capital"
 
 

@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -46,12 +46,12 @@ class Swapper:
         self._grammar = grammar_of(concept.lang)
         self._lexicon = Lexicon(concept, self._grammar.spellings)
 
-    def targets(self, group: str) -> list[str]:
+    def targets(self, group: str) -> Sequence[str]:
         """Return the groups that a complete set of variants has beside `group`."""
-        return [other for other in self._families[group] if other != group]
+        return self._targets[group]
 
     @functools.cached_property
-    def _families(self) -> dict[str, list[str]]:
+    def _targets(self) -> dict[str, list[str]]:
         """Map each group to those that forms link it with: in a list of keywords, nouns and pronouns never meet."""
         groups = self.concept.groups
         linked: list[set[str]] = []
@@ -59,7 +59,7 @@ class Swapper:
             touched = [other for other in linked if other & forms or not self._same_form]
             linked = [other for other in linked if other not in touched] + [forms.union(*touched)]
         families = [[group for group in groups if not forms.isdisjoint(groups[group])] for forms in linked]
-        return {group: family for family in families for group in family}
+        return {group: [other for other in family if other != group] for family in families for group in family}
 
     def find(self, passage: Passage) -> Mentions:
         found = Mentions()

@@ -1,6 +1,6 @@
 """Read a word that can be an adjective. It may also be a noun, a language or a colour."""
 
-from cfcore_text.swaps.grammar import IN_A_NAME, OtherSense
+from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, OtherSense
 from cfcore_text.swaps.languages.english.names import is_nationality, is_proper
 from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, is_subject_of, modified_noun
 from cfcore_text.swaps.languages.english.words import (
@@ -21,7 +21,6 @@ from cfcore_text.swaps.languages.english.words import (
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
-_LANGUAGE = "a language"
 _BETWEEN_SUBJECT_AND_COPULA = WORDS["auxiliaries"] | {"to", "identify", "identifies", "who", "that"}
 
 
@@ -32,7 +31,7 @@ def role_of_adjective(match: Match) -> str:
     if match.needs_person and not _describes_person(match, noun):
         raise OtherSense("does not describe a person")
     if is_nationality(match) and _is_language(match, noun):
-        raise OtherSense(_LANGUAGE)
+        raise OtherSense(LANGUAGE)
     if noun is not None or passage.is_hyphen(after) or match.in_hashtag:
         return "adjective"
     if determiner is None:
@@ -56,7 +55,7 @@ def _refuse_bare_noun(match: Match) -> None:
         return
     is_object = before in VERBS or is_past(before) or (is_name and before in WORDS["prepositions"])
     if is_subject_of(match, match.last + 1) or (is_object and (is_name or is_nationality(match))):
-        raise OtherSense(_LANGUAGE if is_nationality(match) else IN_A_NAME)
+        raise OtherSense(LANGUAGE if is_nationality(match) else IN_A_NAME)
 
 
 def _is_language(match: Match, noun: int | None) -> bool:

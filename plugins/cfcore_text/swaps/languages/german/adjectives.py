@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from cfcore.concepts.table import Keyword, fold
-from cfcore_text.swaps.grammar import IN_A_NAME, Edit, Mention, OtherSense, Unsure, capitalise
-from cfcore_text.swaps.languages.german import senses, tokens
+from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, Edit, Mention, OtherSense, Unsure, capitalise
+from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
 from cfcore_text.swaps.languages.german.leads import lead_of
@@ -62,7 +62,7 @@ def read_adjective(match: Match) -> AdjectiveMention:
     last = tokens.word_end(passage, match.last)
     noun = tokens.noun_after(passage, last) if ending or last > match.last else None
     if _names_language(match, ending, noun):
-        raise OtherSense(senses.LANGUAGE)
+        raise OtherSense(LANGUAGE)
     if passage.has_capital(match.first) and spelling[0].islower() and tokens.capitals_tell(passage, match.first):
         raise OtherSense(IN_A_NAME)
     if fold(keyword.text) in match.lexicon.of_people:

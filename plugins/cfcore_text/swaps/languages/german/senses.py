@@ -1,6 +1,6 @@
 """Tell when a noun in the table is something else: a surname, a title, a language, half of a compound."""
 
-from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, OtherSense, Unsure
+from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, NO_CAPITAL, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import DEFINITE, DETERMINERS
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
@@ -9,7 +9,6 @@ from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import HYPHENS
 
 COMPOUND = "part of a compound"
-LANGUAGE = "a language"
 _LORD = "Herr may be the Lord, or a master"
 _BOTH_GENDERS = "both genders are named"
 
