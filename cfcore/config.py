@@ -12,12 +12,14 @@ from typing import Any
 from cfcore.errors import InputError, located, suggest
 from cfcore.files import read_text
 from cfcore.gates import Expectations, read_expectations
+from cfcore.locales import LocaleName
 from cfcore.parameters import Seed, validated
 
 MAX_BYTES = 2**20
 MAX_VALUES = 100_000
 MAX_DEPTH = 64
 
+_KEYS = ("seed", "locale", "checks")
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_DEPTH}."
 _UNFIT_FOR_A_FILE = re.compile(r'[\x00-\x1f/\\<>:"|?*]|^[. ]|^$')
 
@@ -35,6 +37,7 @@ class CheckEntry:
 @dataclasses.dataclass(frozen=True)
 class Config:
     seed: int
+    locale: str | None
     checks: list[CheckEntry]
 
 
@@ -44,8 +47,8 @@ def read_config(path: Path) -> Config:
         if not isinstance(document, dict):
             raise InputError("a config must be a mapping with the key 'checks'.")
         for key in document:
-            if key not in ("seed", "checks"):
-                raise InputError(f"unknown key {key!r}. {suggest(key, ('seed', 'checks'))}")
+            if key not in _KEYS:
+                raise InputError(f"unknown key {key!r}. {suggest(key, _KEYS)}")
         tables = document.get("checks")
         if not isinstance(tables, list) or not tables:
             raise InputError("'checks' must list at least one check. In TOML, start each with [[checks]].")
@@ -55,7 +58,8 @@ def read_config(path: Path) -> Config:
             # Some file systems ignore case, and how an accent is spelt.
             if (first := taken.setdefault(unicodedata.normalize("NFC", entry.name).casefold(), entry)) is not entry:
                 raise InputError(f"{first.place} and {entry.place} would share a file. Give each a 'name'.")
-        return Config(validated(Seed, document.get("seed", 0), "seed"), entries)
+        locale = validated(LocaleName, document["locale"], "locale") if "locale" in document else None
+        return Config(validated(Seed, document.get("seed", 0), "seed"), locale, entries)
 
 
 def _read_entry(table: object, index: int) -> CheckEntry:

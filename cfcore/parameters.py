@@ -36,6 +36,7 @@ def _at_least_one(given: Any) -> list[Any]:
 Integer = Annotated[int, pydantic.BeforeValidator(_not_boolean)]
 Number = Annotated[float, pydantic.BeforeValidator(_not_boolean)]
 Count = Annotated[Integer, pydantic.Field(ge=1)]
+Size = Annotated[Integer, pydantic.Field(ge=0)]
 Seed = Annotated[Integer, pydantic.Field(ge=0, lt=2**32)]
 
 if TYPE_CHECKING:

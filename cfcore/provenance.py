@@ -13,7 +13,7 @@ import numpy as np
 
 from cfcore.components import providers, to_config
 
-_NUMERIC_PACKAGES = ("cfcore", "numpy", "scipy", "scikit-learn", "numba", "tslearn", "stumpy")
+_PACKAGES = ("cfcore", "numpy", "scipy", "scikit-learn", "numba", "tslearn", "stumpy", "faker", "babel", "regex")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Provenance:
     #: The check as a config would give it: ``{"use": name, **parameters}``.
     check: dict[str, Any] = dataclasses.field(default_factory=dict)
     seed: int | None = None
-    #: The version of Python, of the numeric libraries and of each plugin used.
+    #: The version of Python, of the libraries that scores depend on, and of each plugin used.
     versions: dict[str, str] = dataclasses.field(default_factory=dict)
     #: A SHA-256 of each input's content.
     inputs: dict[str, str] = dataclasses.field(default_factory=dict)
@@ -64,5 +64,5 @@ def _contents(value: object) -> Iterator[bytes]:
 
 @functools.cache
 def _environment() -> dict[str, str]:
-    found = ((name, next(iter(metadata.distributions(name=name)), None)) for name in _NUMERIC_PACKAGES)
+    found = ((name, next(iter(metadata.distributions(name=name)), None)) for name in _PACKAGES)
     return {"python": platform.python_version()} | {name: dist.version for name, dist in found if dist}

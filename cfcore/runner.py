@@ -13,6 +13,7 @@ from cfcore.context import Context
 from cfcore.contracts import Check, Plan
 from cfcore.errors import InputError, PluginError, located
 from cfcore.gates import judge, require_scores
+from cfcore.locales import using_locale
 from cfcore.provenance import Provenance
 from cfcore.result import Result
 
@@ -32,7 +33,7 @@ def run_config(
     config = read_config(path)
     context = Context(path.absolute().parent, config.seed)
     results = {}
-    with context.importing():
+    with context.importing(), using_locale(config.locale):
         checks = []
         for entry in config.checks:
             with _blaming(path, entry):

@@ -18,7 +18,7 @@ _USUAL = {
 
 
 @dataclass(frozen=True)
-class Texts:
+class TextFile:
     """A file's texts, its labels if it has any, and all its columns as written."""
 
     texts: list[str]
@@ -27,7 +27,7 @@ class Texts:
     label_column: str | None = None
 
 
-def load_texts(path: str | PathLike[str], text: str | None = None, label: str | None = None) -> Texts:
+def load_texts(path: str | PathLike[str], text: str | None = None, label: str | None = None) -> TextFile:
     """Read CSV, TSV, JSON Lines, or a ``.txt`` file with a text on each line.
 
     `text` and `label` name the columns, if they don't have usual names.
@@ -39,7 +39,7 @@ def load_texts(path: str | PathLike[str], text: str | None = None, label: str | 
             if text or label:
                 raise InputError("a .txt file has a text on each line, and no columns to name.")
             texts = [line for line in read_text(path, MAX_BYTES).split("\n") if line.strip()]
-            return Texts(texts, None, {"text": texts})
+            return TextFile(texts, None, {"text": texts})
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"the name of a file of texts must end in one of {', '.join(SUFFIXES)}, .txt.")
         table = read_table(path, [text] if text else _USUAL["text"])
@@ -50,7 +50,7 @@ def load_texts(path: str | PathLike[str], text: str | None = None, label: str | 
             if not isinstance(cell, str):
                 raise InputError(f"line {line}: {text} is {'missing' if cell is None else repr(cell)}, not text.")
         labels = None if label is None else list(map(_label, table.columns[label]))
-        return Texts(table.columns[text], labels, table.columns, label)
+        return TextFile(table.columns[text], labels, table.columns, label)
 
 
 def _column(table: Table, option: str, given: str | None) -> str | None:

@@ -1,0 +1,66 @@
+"""Letter case as each language writes it."""
+
+import unicodedata
+from typing import Literal, TypeAlias
+
+import regex
+
+from cfcore.concepts.table import language
+
+Case: TypeAlias = Literal["original", "upper", "lower", "title", "sentence"]
+
+_DOTTED, _DOTLESS = "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}", "\N{LATIN SMALL LETTER DOTLESS I}"
+_TURKIC = ("tr", "az")
+_WORD = regex.compile(r"\w+(?:['\N{RIGHT SINGLE QUOTATION MARK}]\w+)*")
+_GREEK_WORD = regex.compile(r"\p{Greek}[\p{Greek}\p{M}]*")
+_ACUTE, _DIAERESIS = "\N{COMBINING ACUTE ACCENT}", "\N{COMBINING DIAERESIS}"
+_IOTA, _UPSILON = "\N{GREEK SMALL LETTER IOTA}", "\N{GREEK SMALL LETTER UPSILON}"
+# An accent on the first of two vowels keeps them apart. Capitals have none, and show that with a diaeresis.
+_GREEK_HIATUS = regex.compile(
+    f"(?<=[αεου]{_ACUTE}){_IOTA}(?!{_DIAERESIS})|(?<=[αεο]{_ACUTE}){_UPSILON}(?!{_DIAERESIS})"
+)
+
+
+def in_case(text: str, case: Case, locale: str | None = None) -> str:
+    """Return `text` in a case. Without a locale, Unicode's default rules hold."""
+    lang = language(locale) if locale else ""
+    match case:
+        case "original":
+            return text
+        case "upper":
+            return _upper(text, lang)
+        case "lower":
+            return _lower(text, lang)
+        case "title" | "sentence":
+            count = 1 if case == "sentence" else 0
+            return str(_WORD.sub(lambda word: _capitalised(word, lang), _lower(text, lang), count=count))
+
+
+def _upper(text: str, lang: str) -> str:
+    if lang in _TURKIC:
+        text = text.replace("i", _DOTTED)
+    elif lang == "el":
+        text = _GREEK_WORD.sub(lambda word: _unaccented_greek(word[0]), text)
+    return text.upper()
+
+
+def _unaccented_greek(word: str) -> str:
+    if word.lower() == "ή":  # "Or" keeps its accent, which tells it from the article.
+        return word
+    letters = _GREEK_HIATUS.sub(rf"\g<0>{_DIAERESIS}", unicodedata.normalize("NFD", word.lower()))
+    return unicodedata.normalize("NFC", letters.replace(_ACUTE, ""))
+
+
+def _lower(text: str, lang: str) -> str:
+    if lang in _TURKIC:
+        text = text.replace("I\N{COMBINING DOT ABOVE}", "i").replace(_DOTTED, "i").replace("I", _DOTLESS)
+    return text.lower()
+
+
+def _capitalised(match: "regex.Match[str]", lang: str) -> str:
+    word: str = match[0]
+    if lang == "nl" and word in ("s", "t") and match.string.endswith("'", 0, match.start()):
+        return word  # As in 's-Hertogenbosch.
+    if lang == "nl" and word.startswith("ij"):
+        return f"IJ{word[2:]}"
+    return (_DOTTED if lang in _TURKIC and word[0] == "i" else word[0].title()) + word[1:]

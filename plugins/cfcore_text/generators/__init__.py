@@ -1,0 +1,1 @@
+"""Generators of random strings and of entities."""

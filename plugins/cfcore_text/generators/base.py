@@ -1,0 +1,125 @@
+"""What the built-in generators share: a seeded stream, and letter case."""
+
+import dataclasses
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, Literal, Self, TypeAlias, overload
+
+import numpy as np
+
+from cfcore.components import to_config
+from cfcore.contracts import Drawn, Generator
+from cfcore.parameters import Seed, Size, component, validated
+from cfcore_text.casing import Case, in_case
+from cfcore_text.texts import StoredRows, Texts, warn_of
+
+Columns: TypeAlias = dict[str, list[Any]]
+
+
+@component
+class SeededGenerator(Generator):
+    """A generator with a stream of its own. The stream is the same however it is cut into calls."""
+
+    _: dataclasses.KW_ONLY
+    seed: Seed = 0
+    case: Case = "original"
+
+    @abstractmethod
+    def write(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+        """Return the `n` texts from position `start` of the stream on, before any change of case.
+
+        Each text must use up the same amount of `rng`, in turn, so that two calls give what one larger call would.
+        """
+
+    def draw(self, n: int, rng: np.random.Generator) -> Drawn:
+        return self._cased(0, n, rng)
+
+    def batches(self, n: int, rng: np.random.Generator) -> Iterator[Drawn]:
+        for start in range(0, n, self.batch_size):
+            yield self._cased(start, min(self.batch_size, n - start), rng)
+
+    def upper(self) -> Self:
+        """Return a new generator of the same texts in UPPER CASE."""
+        return dataclasses.replace(self, case="upper")
+
+    def lower(self) -> Self:
+        """Return a new generator of the same texts in lower case."""
+        return dataclasses.replace(self, case="lower")
+
+    def title(self) -> Self:
+        """Return a new generator of the same texts In Title Case."""
+        return dataclasses.replace(self, case="title")
+
+    def sentence(self) -> Self:
+        """Return a new generator of the same texts with only a first capital."""
+        return dataclasses.replace(self, case="sentence")
+
+    def original(self) -> Self:
+        """Return a new generator of the same texts in their own case."""
+        return dataclasses.replace(self, case="original")
+
+    def _cased(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+        texts, attributes = self.write(start, n, rng)
+        if self.case != "original":
+            locales = attributes.get("language", [None] * n)
+            texts = [in_case(text, self.case, locale) for text, locale in zip(texts, locales, strict=True)]
+        return texts, attributes
+
+    @cached_property
+    def _stream(self) -> "_Stream":
+        return _Stream(np.random.default_rng(self.seed))
+
+    def _next(self, n: int, writer: "SeededGenerator") -> tuple[list[str], Columns]:
+        """Continue the stream. `writer` is this generator, or a copy with one call's options."""
+        stream, n = self._stream, validated(Size, n, "n")
+        drawn = writer._cased(stream.position, n, stream.rng)
+        stream.position += n
+        return drawn
+
+    def _next_texts(self, n: int, writer: "SeededGenerator") -> Texts:
+        rows = StoredRows(*self._next(n, writer))
+        return Texts(rows, notes=self.notes, seed=self.seed, origin={"generator": to_config(writer)})
+
+
+@dataclasses.dataclass
+class _Stream:
+    rng: np.random.Generator
+    position: int = 0
+
+
+@component
+class EntityGenerator(SeededGenerator):
+    """A generator of whole values, such as names."""
+
+    @overload
+    def generate_list(self, n: int, attributes: Literal[False] = False) -> list[str]: ...
+    @overload
+    def generate_list(self, n: int, attributes: Literal[True]) -> tuple[list[str], Columns]: ...
+    def generate_list(self, n: int, attributes: bool = False) -> list[str] | tuple[list[str], Columns]:
+        """Return the next `n` texts. With `attributes`, also a list of `n` values for each attribute."""
+        paired = validated(bool, attributes, "attributes")
+        drawn = self._next(n, self)
+        warn_of(self.notes)
+        return drawn if paired else drawn[0]
+
+    def generate(self, n: int, attributes: bool = True) -> Texts:
+        """Return the next `n` texts. They always carry their attributes."""
+        warn_of(self.notes)
+        return self._next_texts(n, self)
+
+
+def joined(batches: Iterable[Drawn]) -> tuple[list[str], Columns]:
+    """Return the batches of any generator as one."""
+    texts: list[str] = []
+    columns: Columns = {}
+    for batch, attributes in batches:
+        texts += batch
+        for name, values in attributes.items():
+            columns.setdefault(name, []).extend(values)
+    return texts, columns
+
+
+def random_state(generator: Generator, *entropy: int) -> np.random.Generator:
+    """Return random numbers that depend on a run's seed and on the generator's own. Its stream is left alone."""
+    return np.random.default_rng([*entropy, generator.seed if isinstance(generator, SeededGenerator) else 0])

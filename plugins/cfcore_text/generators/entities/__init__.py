@@ -1,0 +1,1 @@
+"""Names, places, dates and prices in the locales asked for."""

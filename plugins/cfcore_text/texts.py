@@ -1,0 +1,164 @@
+"""A sequence of generated texts with their attributes."""
+
+from __future__ import annotations
+
+import operator
+import random
+import sys
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, overload
+
+from cfcore.errors import CfcoreWarning, InputError, MissingDependencyError
+from cfcore.parameters import Seed, Size, validated
+from cfcore_text.list_limit import ListLimit
+
+
+class Rows(Protocol):
+    """Where texts come from. A row may be made only when it is asked for."""
+
+    @property
+    def size(self) -> int: ...
+
+    @property
+    def attribute_names(self) -> Sequence[str]: ...
+
+    def text(self, row: int) -> str: ...
+
+    def attributes(self, row: int) -> Sequence[Any]: ...
+
+    def draws(self, row: int) -> Mapping[str, int]:
+        """Say which random value each generator's slot has. Rows that share one are not independent."""
+
+
+@dataclass(frozen=True)
+class StoredRows:
+    texts: Sequence[str]
+    columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int:
+        return len(self.texts)
+
+    @property
+    def attribute_names(self) -> Sequence[str]:
+        return list(self.columns)
+
+    def text(self, row: int) -> str:
+        return self.texts[row]
+
+    def attributes(self, row: int) -> Sequence[Any]:
+        return [column[row] for column in self.columns.values()]
+
+    def draws(self, row: int) -> Mapping[str, int]:
+        return {}
+
+
+class Texts(Sequence[str]):
+    """Strings with attributes. Those of a pattern are made as they are read."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        picked: Sequence[int] | None = None,
+        *,
+        notes: Iterable[str] = (),
+        seed: int = 0,
+        origin: Mapping[str, Any] | None = None,
+    ) -> None:
+        self._rows, self._seed = rows, seed
+        self._picked = range(rows.size) if picked is None else picked
+        self._limit = ListLimit(self.size)
+        #: What was assumed, such as another locale than the one asked for.
+        self.notes = list(notes)
+        #: What made the texts, as a result records it.
+        self.origin = dict(origin or {})
+
+    @property
+    def size(self) -> int:
+        """The number of texts, even past the largest number that ``len`` can return."""
+        picked = self._picked
+        return max(0, -((picked.start - picked.stop) // picked.step)) if isinstance(picked, range) else len(picked)
+
+    def __len__(self) -> int:
+        self._limit.measuring()
+        return self.size
+
+    def __bool__(self) -> bool:
+        return self.size > 0
+
+    def __iter__(self) -> Iterator[str]:
+        return self._limit.iterating(map(self._rows.text, self._picked))
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> Texts: ...
+    def __getitem__(self, index: int | slice) -> str | Texts:
+        if isinstance(index, slice):
+            return self._part(self._picked[index])
+        if not -self.size <= operator.index(index) < self.size:
+            raise IndexError(f"There are {self.size:,} texts, so none has the index {index}.")
+        return self._rows.text(self._picked[index])
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Texts | list | tuple):
+            return NotImplemented
+        size = other.size if isinstance(other, Texts) else len(other)
+        return self.size == size and all(map(operator.eq, self, other))
+
+    def __repr__(self) -> str:
+        shown = ", ".join(map(repr, self[:6]))
+        return f"Texts([{shown}])" if self.size <= 6 else f"Texts([{shown}, ...], size={self.size:_})"
+
+    @property
+    def attributes(self) -> dict[str, list[Any]]:
+        """A list for each attribute, with a value for each text."""
+        self._limit.enforce()
+        rows = list(map(self._rows.attributes, self._picked))
+        return {name: [row[at] for row in rows] for at, name in enumerate(self._rows.attribute_names)}
+
+    @property
+    def draws(self) -> dict[str, list[int]]:
+        """For each slot that a generator filled, the number of each text's value."""
+        self._limit.enforce()
+        rows = list(map(self._rows.draws, self._picked))
+        return {slot: [row[slot] for row in rows] for slot in (rows[0] if rows else ())}
+
+    def sample(self, k: int, seed: int | None = None) -> Texts:
+        """Return `k` of the texts, without replacement and in order. The default seed is that of the texts."""
+        self._limit.enforce(k := validated(Size, k, "k"))
+        if k > self.size:
+            raise InputError(f"k is {k:,}, but there are only {self.size:,} texts.")
+        rng = random.Random(self._seed if seed is None else validated(Seed, seed, "seed"))
+        if self.size <= sys.maxsize:
+            chosen = set(rng.sample(range(self.size), k))
+        else:
+            chosen = set()
+            while len(chosen) < k:
+                chosen.add(rng.randrange(self.size))
+        return self._part([self._picked[index] for index in sorted(chosen)])
+
+    def to_instancelib(self) -> tuple[Any, dict[str, Any]]:
+        """Return an instance provider with the keys 0, 1, 2 and so on, and a label provider for each attribute."""
+        try:
+            from instancelib.instances.text import TextInstanceProvider
+            from instancelib.labels.memory import MemoryLabelProvider
+        except ImportError as error:
+            raise MissingDependencyError("to_instancelib needs instancelib: pip install instancelib") from error
+        texts = list(self)
+        keys = list(range(len(texts)))
+        return TextInstanceProvider.from_data_and_indices(keys, texts), {
+            name: MemoryLabelProvider.from_data(set(values), keys, [[value] for value in values])
+            for name, values in self.attributes.items()
+        }
+
+    def _part(self, picked: Sequence[int]) -> Texts:
+        return Texts(self._rows, picked, notes=self.notes, seed=self._seed, origin=self.origin)
+
+
+def warn_of(notes: Iterable[str]) -> None:
+    """Tell the caller of a public function what a check would put in its result's notes."""
+    for note in notes:
+        warnings.warn(note, CfcoreWarning, stacklevel=3)
