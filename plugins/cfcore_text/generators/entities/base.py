@@ -1,0 +1,101 @@
+"""The two kinds of entity: those that are the same everywhere, and those of a locale."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.errors import InputError, located
+from cfcore.locales import LocaleName, get_locale
+from cfcore.parameters import Items, component
+from cfcore_text.generators.base import Columns, EntityGenerator
+from cfcore_text.generators.entities.catalogue import Catalogue, Source
+from cfcore_text.generators.entities.full_locale import expanded
+from cfcore_text.generators.entities.picking import Chance, pick
+
+
+@component
+class ListedEntity(EntityGenerator):
+    """An entity from one list, whatever the locale."""
+
+    table: ClassVar[Sequence[str]]
+
+    def write(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+        return pick(self.table, rng.random(n)), {}
+
+
+@component
+class LocalisedEntity(EntityGenerator):
+    """An entity in one or more locales, which take turns."""
+
+    languages: Items[LocaleName] | None = None
+
+    catalogue: ClassVar[Catalogue]
+    #: How many random choices go into a text.
+    choices: ClassVar[int] = 1
+
+    def __post_init__(self) -> None:
+        place = "languages"
+        if self.languages is None:
+            object.__setattr__(self, "languages", (get_locale(),))
+            place = "languages was not given, so the default locale is used, which set_locale changes"
+        with located(place):
+            refuse_repeats(self.tags, key=expanded)
+            for tag in self.tags:
+                self.source(tag)
+
+    @abstractmethod
+    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+        """Return a text for each row of `chance`, from the locale with that code. `group` has their attributes."""
+
+    @property
+    def tags(self) -> Sequence[str]:
+        assert self.languages is not None
+        return self.languages
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return [note for tag in self.tags if (note := self.source(tag).note)]
+
+    def source(self, tag: str) -> Source:
+        return self.catalogue.source(tag)
+
+    def attribute_values(self) -> dict[str, Sequence[str]]:
+        return {"language": self.tags}
+
+    def write(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+        chance, values = rng.random((n, self.choices)), self.attribute_values()
+        cycle = _turns([len(column) for column in values.values()])
+        texts = [""] * n
+        columns: Columns = {name: [""] * n for name in values}
+        for first in range(min(n, len(cycle))):
+            turn = cycle[(start + first) % len(cycle)]
+            group = {name: column[index] for (name, column), index in zip(values.items(), turn, strict=True)}
+            rows = slice(first, n, len(cycle))
+            texts[rows] = made = self.compose(self.source(group["language"]).code, chance[rows], group)
+            for name, value in group.items():
+                columns[name][rows] = [value] * len(made)
+        return texts, columns
+
+
+def _turns(sizes: Sequence[int]) -> NDArray[np.int_]:
+    """Return every combination of indices once, in an order that keeps each index alone balanced at every step."""
+    positions = np.arange(math.prod(sizes))
+    columns, period = [], 1
+    for size in sizes:
+        # Skipping a step whenever the combinations would start to repeat reaches those that were missed.
+        columns.append((positions + positions % (period * size) // math.lcm(period, size)) % size)
+        period *= size
+    return np.column_stack(columns)
+
+
+def refuse_repeats(values: Sequence[str], key: Callable[[str], Hashable] = str) -> None:
+    """Refuse a group that is given twice, since it would get twice its share."""
+    seen: dict[Hashable, str] = {}
+    for value in values:
+        if key(value) in seen:
+            raise InputError(f"{value!r} repeats {seen[key(value)]!r}. Give each once.")
+        seen[key(value)] = value

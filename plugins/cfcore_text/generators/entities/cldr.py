@@ -1,0 +1,77 @@
+"""Words and currencies from Unicode's CLDR, through Babel."""
+
+import datetime
+import functools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from cfcore_text.generators.entities.catalogue import Catalogue
+from cfcore_text.generators.entities.full_locale import FullLocale, expanded
+
+#: Unions, parts of countries and test codes, which CLDR lists among its territories.
+_NOT_COUNTRIES = {"AC", "CP", "CQ", "DG", "EA", "EU", "EZ", "IC", "QO", "TA", "UN", "XA", "XB", "ZZ"}
+#: With fewer than this, a locale has little but the names of its own country and a few large ones.
+_ENOUGH_COUNTRIES = 100
+#: Prices are in the currency of this day, so that they never depend on the day of the run.
+_CURRENCY_DAY = datetime.date(2026, 6, 1)
+_WITHOUT_VARIANT = re.compile(r"[a-z]{2,3}(_[A-Z][a-z]{3})?(_[A-Z]{2}|_\d{3})?")
+
+
+@dataclass(frozen=True)
+class CldrCatalogue(Catalogue):
+    def codes(self) -> Mapping[FullLocale, str]:
+        return _codes()
+
+    def choices(self) -> list[str]:
+        # Languages only, as there are some nine hundred locales.
+        return sorted(filter(self.find, {locale.writing for locale in self.codes()}))
+
+
+@functools.cache
+def _codes() -> Mapping[FullLocale, str]:
+    from babel import localedata
+
+    # In this order pt_PT replaces pt, whose data is Brazil's.
+    return {
+        expanded(code): code for code in sorted(filter(_WITHOUT_VARIANT.fullmatch, localedata.locale_identifiers()))
+    }
+
+
+def months(code: str) -> tuple[str, ...]:
+    return _calendar_names(code, "months")
+
+
+def weekdays(code: str) -> tuple[str, ...]:
+    return _calendar_names(code, "days")
+
+
+@functools.cache
+def _calendar_names(code: str, unit: str) -> tuple[str, ...]:
+    """Return the stand-alone names, or none if any is a placeholder such as "M01" or "Mon"."""
+    names = _stand_alone(code, unit)
+    return names if len(set(names) - set(_stand_alone("root", unit))) == len(names) else ()
+
+
+def _stand_alone(code: str, unit: str) -> tuple[str, ...]:
+    from babel import Locale
+
+    names = getattr(Locale.parse(code), unit)["stand-alone"]["wide"]
+    return tuple(names[number] for number in sorted(names))
+
+
+@functools.cache
+def countries(code: str) -> tuple[str, ...]:
+    from babel import Locale
+
+    named = sorted(Locale.parse(code).territories.items())
+    names = tuple(name for key, name in named if key.isalpha() and key not in _NOT_COUNTRIES)
+    return names if len(names) >= _ENOUGH_COUNTRIES else ()
+
+
+def currency(territory: str) -> str | None:
+    """Return the code of a territory's currency. Where there are several, its own goes first."""
+    from babel.numbers import get_territory_currencies
+
+    in_use = get_territory_currencies(territory, _CURRENCY_DAY)
+    return min(in_use, key=lambda code: not code.startswith(territory), default=None)

@@ -1,0 +1,78 @@
+"""E-mail addresses, phone numbers and licence plates."""
+
+from typing import Any
+
+from cfcore.parameters import component
+from cfcore_text.generators.entities.base import LocalisedEntity
+from cfcore_text.generators.entities.faker_data import FakerCatalogue, declares, fill_formats
+from cfcore_text.generators.entities.first_names import SEXES
+from cfcore_text.generators.entities.picking import Chance, pick
+from cfcore_text.generators.entities.user_names import ascii_names
+
+#: Reserved by RFC 2606, so that no address is anybody's.
+_DOMAINS = ("example.com", "example.net", "example.org")
+#: Of a first name {0}, a surname {1} and a number {2}.
+_USER_NAMES = ("{0}.{1}", "{1}.{0}", "{0}_{1}", "{0}{1}", "{0[0]}.{1}", "{0[0]}{1}", "{0}{2}", "{0}.{1}{2}")
+_NUMBERS = tuple(map(str, range(1, 100)))
+#: faker mixes in emergency and service numbers, which have fewer.
+_FEWEST_DIGITS = 7
+
+
+def _has_user_names(code: str) -> bool:
+    return all(names for sex in SEXES for names in ascii_names(code, sex))
+
+
+def _has_phone_numbers(code: str) -> bool:
+    # Those of es_MX are US numbers and random country codes.
+    return code != "es_MX" and declares("phone_number", code, "formats", "phone_number", "mobile_number")
+
+
+def _has_plates(code: str) -> bool:
+    return declares("automotive", code, "license_formats", "license_plate")
+
+
+@component
+class RandomEmail(LocalisedEntity):
+    """E-mail addresses of local names in ASCII, at example.com, example.net and example.org."""
+
+    catalogue = FakerCatalogue("e-mail addresses", _has_user_names, topic="person")
+    choices = 6
+
+    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+        users = []
+        for sex, layout, number, (first, last) in zip(
+            pick(SEXES, chance[:, 0]),
+            pick(_USER_NAMES, chance[:, 1]),
+            pick(_NUMBERS, chance[:, 2]),
+            chance[:, 3:5],
+            strict=True,
+        ):
+            firsts, lasts = ascii_names(code, sex)
+            users.append(layout.format(firsts[int(first * len(firsts))], lasts[int(last * len(lasts))], number))
+        return [f"{user}@{domain}" for user, domain in zip(users, pick(_DOMAINS, chance[:, 5]), strict=True)]
+
+
+@component
+class RandomPhoneNumber(LocalisedEntity):
+    """Phone numbers in the formats of the locale's country. One may happen to be in use."""
+
+    catalogue = FakerCatalogue("phone numbers", _has_phone_numbers, national=True, topic="phone_number")
+
+    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+        return fill_formats("phone_number", code, chance, _phone_number)
+
+
+def _phone_number(faker: Any) -> str:
+    # The Philippine providers have no phone_number.
+    make = getattr(faker, "phone_number", None) or faker.mobile_number
+    return next(number for number in iter(make, None) if sum(map(str.isdigit, number)) >= _FEWEST_DIGITS)
+
+
+@component
+class RandomLicensePlate(LocalisedEntity):
+    """Licence plates in the formats of the locale's country. One may happen to be in use."""
+
+    catalogue = FakerCatalogue("licence plates", _has_plates, national=True, topic="automotive")
+
+    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+        return fill_formats("automotive", code, chance, lambda faker: faker.license_plate())

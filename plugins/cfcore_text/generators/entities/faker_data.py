@@ -1,0 +1,67 @@
+"""Read faker's providers directly. Its own look-up falls back to US English without a word."""
+
+import functools
+import importlib
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from cfcore_text.generators.entities.catalogue import Catalogue
+from cfcore_text.generators.entities.full_locale import FullLocale, expanded
+from cfcore_text.generators.entities.picking import Chance
+
+#: faker's en_MS is Malaysia, not Montserrat.
+_MISNAMED = {"en_MS": "en_MY"}
+#: es_CA is Catalonia, not Canada, and half of it is es_ES. The others are old names of fr_CA and fil_PH.
+_IGNORED = {"es_CA", "fr_QC", "tl_PH"}
+
+
+@dataclass(frozen=True)
+class FakerCatalogue(Catalogue):
+    #: The package of faker.providers that has the things.
+    topic: str = field(kw_only=True)
+
+    def codes(self) -> Mapping[FullLocale, str]:
+        return codes(self.topic)
+
+
+def locale_of(code: str) -> FullLocale:
+    return expanded(_MISNAMED.get(code, code))
+
+
+@functools.cache
+def codes(topic: str) -> Mapping[FullLocale, str]:
+    """Return the locales that have a provider for a topic. That says nothing yet of what is in it."""
+    package = importlib.import_module(f"faker.providers.{topic}")
+    found = {module.name for module in pkgutil.iter_modules(package.__path__)} - _IGNORED
+    # In this order en_US replaces en, which is only a base class for others.
+    return {locale_of(code): code for code in sorted(found)}
+
+
+def provider(topic: str, code: str) -> Any:
+    return importlib.import_module(f"faker.providers.{topic}.{code}").Provider
+
+
+def declares(topic: str, code: str, *names: str) -> bool:
+    """Tell whether a provider defines any of the attributes, or inherits one from a locale of the same country."""
+    country = code.partition("_")[2]
+    return any(
+        name in vars(cls)
+        for cls in provider(topic, code).__mro__
+        if cls.__module__.endswith((f".{code}", f"_{country}"))
+        for name in names
+    )
+
+
+def fill_formats(topic: str, code: str, chance: Chance, make: Callable[[Any], str], **formatters: Any) -> list[str]:
+    """Return ``make(faker)`` for each row of `chance`, from a faker that nothing else uses or seeds.
+
+    Each keyword replaces a field of faker's formats with a choice from the given texts.
+    """
+    from faker import Factory
+
+    faker = Factory.create(code, providers=["faker.providers.person", f"faker.providers.{topic}"])
+    for name, texts in formatters.items():
+        faker.set_formatter(name, lambda texts=texts: faker.random.choice(texts))
+    return [make(faker.seed_instance(int(fraction * 2**53))) for fraction in chance[:, 0]]

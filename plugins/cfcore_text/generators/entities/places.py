@@ -1,0 +1,77 @@
+"""Addresses, cities and countries."""
+
+import functools
+from collections.abc import Iterable
+
+from cfcore.parameters import component
+from cfcore_text.generators.entities import cldr
+from cfcore_text.generators.entities.base import LocalisedEntity
+from cfcore_text.generators.entities.faker_data import (
+    FakerCatalogue,
+    codes,
+    declares,
+    fill_formats,
+    locale_of,
+    provider,
+)
+from cfcore_text.generators.entities.picking import Chance, pick
+from cfcore_text.generators.entities.word_lists import own_list, tidied
+
+#: What faker's providers call their lists of real places. Their city() often invents one instead.
+_CITY_LISTS = ("cities", "city_names", "real_city_names", "province_lgus")
+
+
+@functools.cache
+def _cities(code: str) -> tuple[str, ...]:
+    return own_list("cities", code) or tidied(_fakers_cities(code))
+
+
+def _fakers_cities(code: str) -> Iterable[str]:
+    address = provider("address", code)
+    match code:
+        case "es_AR" | "es_CO":
+            return (row[1] for row in address.municipalities)
+        case "es_CL":
+            return tuple(address.communes.values())
+        case _:
+            return next((getattr(address, name) for name in _CITY_LISTS if declares("address", code, name)), ())
+
+
+def _has_addresses(code: str) -> bool:
+    # Streets are named after people, and a locale that has none gets English ones.
+    has_people = locale_of(code).language == "en" or locale_of(code) in codes("person")
+    return has_people and declares("address", code, "address_formats", "address")
+
+
+@component
+class RandomAddress(LocalisedEntity):
+    """Postal addresses, with `sep` between their lines. Street, postcode and city are drawn apart."""
+
+    sep: str = "\n"
+
+    catalogue = FakerCatalogue("addresses", _has_addresses, national=True, topic="address")
+
+    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+        real = {"city": cities} if (cities := own_list("cities", code)) else {}
+        addresses = fill_formats("address", code, chance, lambda faker: faker.address(), **real)
+        return [self.sep.join(line.strip(" ,") for line in address.splitlines()) for address in addresses]
+
+
+@component
+class RandomCity(LocalisedEntity):
+    """Real cities, towns and villages of the locale's country."""
+
+    catalogue = FakerCatalogue("cities", _cities, national=True, topic="address")
+
+    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+        return pick(_cities(code), chance[:, 0])
+
+
+@component
+class RandomCountry(LocalisedEntity):
+    """The world's countries and territories, by their names in the locale's language."""
+
+    catalogue = cldr.CldrCatalogue("names of countries", cldr.countries)
+
+    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+        return pick(cldr.countries(code), chance[:, 0])

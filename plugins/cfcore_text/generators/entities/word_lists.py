@@ -1,0 +1,33 @@
+"""Lists of proper names: ours, and faker's with their slips removed."""
+
+import functools
+import tomllib
+from collections.abc import Iterable, Mapping
+from importlib import resources
+
+import regex
+
+_LETTERS = r"[\p{L}\p{M}\N{ZERO WIDTH JOINER}]+"
+_JOINT = r"(?:[- '\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}]| 't |(?<=St)\. )"
+_NAME = regex.compile(rf"(?:'(?=[st][- ]))?{_LETTERS}(?:{_JOINT}{_LETTERS})*")
+_LATIN, _NOT_LATIN = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}]")
+
+
+def tidied(entries: Iterable[str]) -> tuple[str, ...]:
+    """Return each name once, without those that have initials, remarks, stray marks or two scripts.
+
+    They are sorted, as some of faker's lists are in an order that changes with the hash seed.
+    """
+    names = filter(_NAME.fullmatch, {entry.strip() for entry in entries})
+    return tuple(sorted(name for name in names if not (_LATIN.search(name) and _NOT_LATIN.search(name))))
+
+
+def own_list(section: str, code: str) -> tuple[str, ...]:
+    """Return a locale's entries in a section of lists.toml, if it has any."""
+    text = _sections()[section].get(code)
+    return tuple(entry.strip() for entry in text.split(",")) if text else ()
+
+
+@functools.cache
+def _sections() -> Mapping[str, Mapping[str, str]]:
+    return tomllib.loads(resources.files(__package__).joinpath("lists.toml").read_text(encoding="utf-8"))
