@@ -56,6 +56,7 @@ def _calendar_names(code: str, unit: str) -> tuple[str, ...]:
 def _stand_alone(code: str, unit: str) -> tuple[str, ...]:
     from babel import Locale
 
+    # Before 2.19, Babel could answer this in whichever language it had been asked for first.
     names = getattr(Locale.parse(code), unit)["stand-alone"]["wide"]
     return tuple(names[number] for number in sorted(names))
 

@@ -1,5 +1,6 @@
 """E-mail addresses, phone numbers and licence plates."""
 
+from collections.abc import Callable
 from typing import Any
 
 from cfcore.parameters import component
@@ -39,17 +40,17 @@ class RandomEmail(LocalisedEntity):
     choices = 6
 
     def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        users = []
-        for sex, layout, number, (first, last) in zip(
-            pick(SEXES, chance[:, 0]),
-            pick(_USER_NAMES, chance[:, 1]),
-            pick(_NUMBERS, chance[:, 2]),
-            chance[:, 3:5],
-            strict=True,
-        ):
-            firsts, lasts = ascii_names(code, sex)
-            users.append(layout.format(firsts[int(first * len(firsts))], lasts[int(last * len(lasts))], number))
-        return [f"{user}@{domain}" for user, domain in zip(users, pick(_DOMAINS, chance[:, 5]), strict=True)]
+        # A sex is drawn for each, so that first name and surname agree.
+        men, women = (_addresses(code, sex, chance[:, 1:]) for sex in SEXES)
+        return [man if toss < 0.5 else woman for man, woman, toss in zip(men, women, chance[:, 0], strict=True)]
+
+
+def _addresses(code: str, sex: str, chance: Chance) -> list[str]:
+    tables = (_USER_NAMES, *ascii_names(code, sex), _NUMBERS, _DOMAINS)
+    return [
+        f"{layout.format(first, last, number)}@{domain}"
+        for layout, first, last, number, domain in zip(*map(pick, tables, chance.T), strict=True)
+    ]
 
 
 @component
@@ -64,8 +65,10 @@ class RandomPhoneNumber(LocalisedEntity):
 
 def _phone_number(faker: Any) -> str:
     # The Philippine providers have no phone_number.
-    make = getattr(faker, "phone_number", None) or faker.mobile_number
-    return next(number for number in iter(make, None) if sum(map(str.isdigit, number)) >= _FEWEST_DIGITS)
+    make: Callable[[], str] = getattr(faker, "phone_number", None) or faker.mobile_number
+    while sum(map(str.isdigit, number := make())) < _FEWEST_DIGITS:
+        pass
+    return number
 
 
 @component

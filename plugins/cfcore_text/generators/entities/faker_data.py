@@ -3,7 +3,7 @@
 import functools
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,14 +54,17 @@ def declares(topic: str, code: str, *names: str) -> bool:
     )
 
 
-def fill_formats(topic: str, code: str, chance: Chance, make: Callable[[Any], str], **formatters: Any) -> list[str]:
+def fill_formats(
+    topic: str, code: str, chance: Chance, make: Callable[[Any], str], **formatters: Sequence[str]
+) -> list[str]:
     """Return ``make(faker)`` for each row of `chance`, from a faker that nothing else uses or seeds.
 
     Each keyword replaces a field of faker's formats with a choice from the given texts.
     """
     from faker import Factory
 
-    faker = Factory.create(code, providers=["faker.providers.person", f"faker.providers.{topic}"])
+    # Streets and buildings are named after people and, in en_PH, after things that "misc" lists.
+    faker = Factory.create(code, providers=[f"faker.providers.{name}" for name in ("misc", "person", topic)])
     for name, texts in formatters.items():
         faker.set_formatter(name, lambda texts=texts: faker.random.choice(texts))
     return [make(faker.seed_instance(int(fraction * 2**53))) for fraction in chance[:, 0]]

@@ -15,7 +15,7 @@ OTHER_SEX = {"male": "female", "female": "male"}
 def first_names(code: str, sex: str) -> tuple[str, ...]:
     """Return the names that are listed for this sex alone. There are none if the locale's list is not by sex."""
     unisex = getattr(provider("person", code), "first_names_unisex", ())
-    unfit = {*_listed(code, OTHER_SEX[sex]), *unisex, *own_list("misfiled", code)}
+    unfit = {*_listed(code, OTHER_SEX[sex]), *unisex, *own_list("doubtful_first_names", code)}
     return tuple(name for name in _listed(code, sex) if name not in unfit)
 
 

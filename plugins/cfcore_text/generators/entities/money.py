@@ -22,7 +22,7 @@ class RandomPriceTag(LocalisedEntity):
     def source(self, tag: str) -> Source:
         source = super().source(tag)
         if not cldr.currency(expanded(tag).territory):
-            raise InputError(f"{tag!r} names no country with a currency. Locales that work do, such as es_MX or ar_EG.")
+            raise InputError(f"{tag!r} names no country with a currency. Locales that work name one, as es_MX does.")
         return source
 
     def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:

@@ -1,10 +1,11 @@
 """People's names, by language and sex."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from cfcore.errors import located
 from cfcore.parameters import Items, component
-from cfcore_text.generators.entities.base import LocalisedEntity, refuse_repeats
+from cfcore_text.generators.entities.base import InOrder, LocalisedEntity, refuse_repeats
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, declares, locale_of
 from cfcore_text.generators.entities.first_names import SEXES, Sex, first_names
 from cfcore_text.generators.entities.picking import Chance, pick
@@ -19,7 +20,7 @@ def _has_surnames(code: str) -> bool:
     return all(surnames(code, sex) for sex in SEXES)
 
 
-def has_full_names(code: str) -> bool:
+def _has_full_names(code: str) -> bool:
     # The first names may be shared, as those of the Arabic locales are.
     return _has_surnames(code) and all(first_names(code, sex) for sex in SEXES)
 
@@ -28,7 +29,7 @@ def has_full_names(code: str) -> bool:
 class PersonEntity(LocalisedEntity):
     """An entity that also depends on a person's sex."""
 
-    sex: Items[Sex] = SEXES
+    sex: Annotated[Items[Sex], InOrder] = SEXES
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -63,7 +64,7 @@ class RandomLastName(PersonEntity):
 class RandomName(PersonEntity):
     """Full names without titles, in the locale's own order."""
 
-    catalogue = FakerCatalogue("names by sex", has_full_names, topic="person")
+    catalogue = FakerCatalogue("names by sex", _has_full_names, topic="person")
     choices = 3
 
     def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:

@@ -54,7 +54,11 @@ class RandomAddress(LocalisedEntity):
     def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
         real = {"city": cities} if (cities := own_list("cities", code)) else {}
         addresses = fill_formats("address", code, chance, lambda faker: faker.address(), **real)
-        return [self.sep.join(line.strip(" ,") for line in address.splitlines()) for address in addresses]
+        return [self.sep.join(_lines(address)) for address in addresses]
+
+
+def _lines(address: str) -> list[str]:
+    return [" ".join(line.split()).strip(" ,") for line in address.splitlines()]
 
 
 @component

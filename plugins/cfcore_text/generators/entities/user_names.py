@@ -1,5 +1,7 @@
 """A locale's names in ASCII, as people spell them in e-mail addresses."""
 
+# ruff: noqa: RUF001 (letters of other scripts are the subject here)
+
 import functools
 import re
 from collections.abc import Iterable
@@ -17,6 +19,7 @@ _SPELLINGS = {
     "bg": "щ=sht ъ=a я=ya ю=yu й=y х=h",
     "de": "ä=ae ö=oe ü=ue",
     "el": "αυ=av αύ=av ευ=ev εύ=ev β=v η=i ή=i φ=f χ=ch",
+    "hy": "ու=u ռ=r",
     "mk": "х=h ц=c",
     "uk": "г=h и=y ї=i",
 }

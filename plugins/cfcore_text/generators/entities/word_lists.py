@@ -11,15 +11,20 @@ _LETTERS = r"[\p{L}\p{M}\N{ZERO WIDTH JOINER}]+"
 _JOINT = r"(?:[- '\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}]| 't |(?<=St)\. )"
 _NAME = regex.compile(rf"(?:'(?=[st][- ]))?{_LETTERS}(?:{_JOINT}{_LETTERS})*")
 _LATIN, _NOT_LATIN = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}]")
+_TWO_CAPITALS = regex.compile(r"\p{Lu}{2}")
 
 
 def tidied(entries: Iterable[str]) -> tuple[str, ...]:
-    """Return each name once, without those that have initials, remarks, stray marks or two scripts.
+    """Return each name once, without those that have initials, remarks, stray marks, odd capitals or two scripts.
 
     They are sorted, as some of faker's lists are in an order that changes with the hash seed.
     """
-    names = filter(_NAME.fullmatch, {entry.strip() for entry in entries})
-    return tuple(sorted(name for name in names if not (_LATIN.search(name) and _NOT_LATIN.search(name))))
+    return tuple(sorted(filter(_is_name, {entry.strip() for entry in entries})))
+
+
+def _is_name(text: str) -> bool:
+    misspelt = _LATIN.search(text) and (_NOT_LATIN.search(text) or text.islower())
+    return bool(_NAME.fullmatch(text)) and not misspelt and not _TWO_CAPITALS.search(text)
 
 
 def own_list(section: str, code: str) -> tuple[str, ...]:
