@@ -72,7 +72,7 @@ def _of_process() -> str:
         if value := os.environ.get(variable):
             tag = re.split(r"[.@]", value)[0]
             with located(f"The process's locale ({variable}), which set_locale overrides"):
-                return "en" if tag in ("C", "POSIX", "UTF-8") else locale_name(tag)
+                return "en" if tag.upper() in ("C", "POSIX", "UTF-8") else locale_name(tag)
     if sys.platform == "win32":
         import ctypes
 

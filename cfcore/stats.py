@@ -45,10 +45,17 @@ def wilson_interval(successes: float, n: float) -> Interval:
     """Return Wilson's interval for a share. Unlike a bootstrap, it doesn't take 10 of 10 for certainty."""
     if not 0 <= successes <= n or n < 1:
         raise InputError(f"{successes} of {n} is not a share.")
-    z = NormalDist().inv_cdf(_UPPER)
-    centre = (successes + z**2 / 2) / (n + z**2)
-    reach = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
-    return 0.0 if successes == 0 else centre - reach, 1.0 if successes == n else centre + reach
+    low, high = wilson_bounds(successes, n)
+    return float(low), float(high)
+
+
+def wilson_bounds(successes: ArrayLike, n: ArrayLike, comparisons: int = 1) -> tuple[Floats, Floats]:
+    """Return the ends of many Wilson intervals, widened so that `comparisons` of them hold at once (Bonferroni)."""
+    hits, sizes = np.asarray(successes, dtype=np.float64), np.asarray(n, dtype=np.float64)
+    z = NormalDist().inv_cdf(1 - (1 - _UPPER) / comparisons)
+    centre = (hits + z**2 / 2) / (sizes + z**2)
+    reach = z * np.sqrt(hits * (sizes - hits) / sizes + z**2 / 4) / (sizes + z**2)
+    return np.where(hits == 0, 0.0, centre - reach), np.where(hits == sizes, 1.0, centre + reach)
 
 
 class MeanTest(NamedTuple):

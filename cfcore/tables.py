@@ -27,6 +27,8 @@ class Table:
 
 def read_table(path: Path, known: Collection[str]) -> Table:
     """Read a table. Its header is the first row that has one of the `known` names, in any case; else its first row."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"the name of a table must end in one of {', '.join(SUFFIXES)}.")
     text = read_text(path, MAX_BYTES)
     if path.suffix.lower() in (".jsonl", ".ndjson"):
         return _read_json_lines(text)

@@ -30,6 +30,24 @@ def _parser() -> argparse.ArgumentParser:
         writer.add_argument(
             "--out", metavar="DIR", default="cfcore-results", help="folder for results (default: %(default)s)"
         )
+    generate = command("generate", "generating", "print texts from a generator or a pattern")
+    generate.add_argument("source", metavar="NAME_OR_PATTERN", help="such as name, or '{He|She} lives in {city}.'")
+    generate.add_argument("-n", type=int, default=10, help="how many texts (default: %(default)s)")
+    generate.add_argument(
+        "--format",
+        choices=("text", "csv", "jsonl"),
+        default="text",
+        help="a text a line (the default), or with attributes as CSV or JSON Lines",
+    )
+    generate.add_argument("--languages", "--locale", metavar="TAGS", help="such as nl,pt_BR (default: the locale)")
+    generate.add_argument("--seed", type=int, default=0, help="(default: %(default)s)")
+    generate.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="a generator's parameter or a pattern's slot, such as sex=female or 'job=[\"cook\", \"nurse\"]'",
+    )
     command("plugins", "listing", "list the installed plugins and what they offer")
     describe = command("describe", "listing", "show what a component does, and its parameters")
     describe.add_argument("name", metavar="NAME", help="a name from 'cfcore plugins'")

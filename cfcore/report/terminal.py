@@ -20,12 +20,12 @@ if TYPE_CHECKING:
 SHOWN = 10
 
 # Control codes, direction overrides and lone surrogates: each can alter what else the terminal shows.
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: object) -> str:
     """Return `text` with anything that a terminal would obey written as an escape."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
+    return UNSAFE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 class _Console(Console):

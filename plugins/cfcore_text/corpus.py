@@ -17,7 +17,7 @@ class Corpus:
             raise InputError("texts must be given.")
         self.texts: list[str] = []
         rows: dict[str, list[int]] = {}
-        for row, text in enumerate(_items("texts", texts)):
+        for row, text in enumerate(items_of("texts", texts)):
             if not isinstance(text, str):
                 raise InputError(f"texts[{row}] is {reprlib.repr(text)}, but every text must be a string.")
             self.texts.append(str(text))
@@ -45,11 +45,13 @@ class Corpus:
             "Empty texts": sum(not text.strip() for text in self.texts),
             "Texts without a label, which the scores per label leave out": (self.labels or []).count(None),
         }
-        origin = [f"The labels are the column {self._label_column!r}."] if self._label_column else []
-        return origin + [f"{what}: {count:,}." for what, count in counts.items() if count]
+        return self.origin() + [f"{what}: {count:,}." for what, count in counts.items() if count]
+
+    def origin(self) -> list[str]:
+        return [f"The labels are the column {self._label_column!r}."] if self._label_column else []
 
 
-def _items(name: str, given: object) -> list[Any]:
+def items_of(name: str, given: object) -> list[Any]:
     """Refuse what Python would iterate over, but not item by item in order."""
     if isinstance(given, str | bytes | PathLike):
         raise InputError(f"{name} is a single {type(given).__name__}. Pass a list, or read a file with load_texts.")
@@ -61,7 +63,7 @@ def _items(name: str, given: object) -> list[Any]:
 
 
 def _labels(given: object, count: int) -> list[Any]:
-    labels = as_labels(_items("labels", given)).tolist()
+    labels = as_labels(items_of("labels", given)).tolist()
     if len(labels) != count:
         raise InputError(f"There are {count} texts but {len(labels)} labels. Give one label for each text.")
     for row, label in enumerate(labels):

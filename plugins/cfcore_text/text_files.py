@@ -14,6 +14,7 @@ from cfcore.tables import MAX_BYTES, SUFFIXES, Table, read_table
 _USUAL = {
     "text": ("text", "texts", "sentence", "review", "comment", "comment_text", "tweet", "content", "message", "body"),
     "label": ("label", "labels", "class", "y", "sentiment", "target"),
+    "y_true": ("y_true", "label", "labels", "class", "y", "sentiment", "target"),
 }
 
 
@@ -43,20 +44,25 @@ def load_texts(path: str | PathLike[str], text: str | None = None, label: str | 
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"the name of a file of texts must end in one of {', '.join(SUFFIXES)}, .txt.")
         table = read_table(path, [text] if text else _USUAL["text"])
-        text, label = _column(table, "text", text), _column(table, "label", label)
-        if text is None:
-            raise InputError(f"no column has a usual name for texts. Pick one with 'text': {', '.join(table.columns)}.")
-        for line, cell in zip(table.lines, table.columns[text], strict=True):
-            if not isinstance(cell, str):
-                raise InputError(f"line {line}: {text} is {'missing' if cell is None else repr(cell)}, not text.")
-        labels = None if label is None else list(map(_label, table.columns[label]))
-        return TextFile(table.columns[text], labels, table.columns, label)
+        texts, label = column_of_texts(table, text), find_column(table, "label", label)
+        labels = None if label is None else list(map(cell_label, table.columns[label]))
+        return TextFile(texts, labels, table.columns, label)
 
 
-def _column(table: Table, option: str, given: str | None) -> str | None:
+def column_of_texts(table: Table, given: str | None) -> list[str]:
+    if (name := find_column(table, "text", given)) is None:
+        raise InputError(f"no column has a usual name for texts. Pick one with 'text': {', '.join(table.columns)}.")
+    for line, cell in zip(table.lines, table.columns[name], strict=True):
+        if not isinstance(cell, str):
+            raise InputError(f"line {line}: {name} is {'missing' if cell is None else repr(cell)}, not text.")
+    return table.columns[name]
+
+
+def find_column(table: Table, option: str, given: str | None) -> str | None:
+    """Return the column that `given` names, in any case; or else the one with a usual name for `option`."""
     if given in table.columns:
         return given
-    usual = _USUAL[option]
+    usual = _USUAL.get(option, ())
     for wanted in ([given.casefold()],) if given else (usual[:1], usual):
         found = [name for name in table.columns if name.casefold() in wanted]
         if len(found) > 1:
@@ -68,7 +74,7 @@ def _column(table: Table, option: str, given: str | None) -> str | None:
     return None
 
 
-def _label(cell: object) -> object:
+def cell_label(cell: object) -> object:
     """Read "1" and "1.0" as 1, and an empty cell as no label."""
     label = cell.strip() or None if isinstance(cell, str) else cell
     whole = re.fullmatch(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,]0{1,2})?", str(label))

@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cfcore.concepts.installed import concept_providers
-from cfcore.model import Model
 from cfcore.parameters import declared
 from cfcore.provenance import Provenance
 from cfcore.result import Result
-from cfcore_text.bias.answers import Answers, ask
+from cfcore_text.answers import Answers, Question
 from cfcore_text.bias.caps import Sampler
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.findings import Narrator
@@ -98,8 +97,8 @@ class Audit:
                 data.weights.extend([weight] * len(texts))
         return data
 
-    def run(self, model: Model) -> Result:
-        answers = ask(model, list(self.rows), self._settings)
+    def run(self, question: Question) -> Result:
+        answers = question.ask(list(self.rows))
         sets: dict[str, list[VariantSet]] = {name: [] for name in self._tallies}
         for each in self._sets:
             sets[each.concept].append(each)

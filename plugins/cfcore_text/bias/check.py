@@ -5,7 +5,6 @@ from cfcore.contracts import Check, Plan
 from cfcore.errors import InputError, located
 from cfcore.parameters import component
 from cfcore.result import Result
-from cfcore_text.bias.answers import adapt
 from cfcore_text.bias.audit import SCORES, Audit
 from cfcore_text.bias.catalogue import Catalogue, names_file
 from cfcore_text.bias.settings import Settings
@@ -44,8 +43,8 @@ class Bias(Settings, Check):
             concepts = [context.path(name) if names_file(name) else name for name in self.concepts or ()]
             swappers = Catalogue(self.lang).swappers(concepts, self)
         with located("model"):
-            model = adapt(context.model(self.model), self)
-        return Plan(lambda: Audit(corpus, swappers, self, context.seed).run(model), SCORES)
+            question = self.question(context.model(self.model))
+        return Plan(lambda: Audit(corpus, swappers, self, context.seed).run(question), SCORES)
 
     def _corpus(self, context: Context) -> Corpus:
         if not isinstance(self.texts, str):

@@ -8,7 +8,6 @@ from cfcore.concepts.table import Concept, Language
 from cfcore.errors import InputError
 from cfcore.parameters import Seed, validated
 from cfcore.result import Result
-from cfcore_text.bias.answers import adapt
 from cfcore_text.bias.audit import Audit, Augmented
 from cfcore_text.bias.catalogue import Catalogue
 from cfcore_text.bias.settings import Settings
@@ -80,8 +79,8 @@ class CounterfactualBiasDetector:
             tolerance=tolerance,
             batch_size=batch_size,
         )
-        model = adapt(predict_func, settings)
-        return self._audit(corpus, concepts_to_consider, settings, seed).run(model)
+        question = settings.question(predict_func)
+        return self._audit(corpus, concepts_to_consider, settings, seed).run(question)
 
     def count(
         self,

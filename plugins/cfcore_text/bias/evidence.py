@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from cfcore.concepts.table import Concept
 from cfcore.contracts import Floats
-from cfcore_text.bias.answers import Answers
+from cfcore_text.answers import Answers
 from cfcore_text.bias.variants import Tally, VariantSet
 
 Indices = NDArray[np.intp]

@@ -8,7 +8,9 @@ import pydantic
 
 from cfcore.concepts.table import Language
 from cfcore.errors import InputError
+from cfcore.model import Model
 from cfcore.parameters import Count, Number, component
+from cfcore_text.answers import Question
 
 
 def _positive_integer(value: object) -> int | None:
@@ -34,3 +36,6 @@ class Settings:
     threshold: Annotated[Number, pydantic.Field(gt=0, lt=1)] | None = None
     tolerance: Annotated[Number, pydantic.Field(ge=0, lt=1)] = 0.02
     batch_size: Count = 1024
+
+    def question(self, predictor: Any) -> Question:
+        return Question(Model(predictor, batch_size=self.batch_size), self.target_class, self.threshold)

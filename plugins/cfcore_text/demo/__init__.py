@@ -1,1 +1,1 @@
-"""The texts, model and config of the bias demo."""
+"""The texts, model and configs of the text demos."""

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from cfcore.concepts.table import Keyword
+from cfcore_text.edits import Edit
 from cfcore_text.swaps.lexicon import Case, Match
 from cfcore_text.swaps.passage import Passage
 
@@ -19,14 +19,6 @@ class OtherSense(Exception):
 
 class Unsure(Exception):
     """A mention cannot be swapped with confidence, so neither is its text. The message is the reason."""
-
-
-class Edit(NamedTuple):
-    """Replace the characters from `start` up to `end`."""
-
-    start: int
-    end: int
-    text: str
 
 
 def capitalise(text: str) -> str:

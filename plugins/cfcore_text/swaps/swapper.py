@@ -1,13 +1,15 @@
 """Find a concept's mentions in a text, and rewrite them."""
 
 import functools
+import itertools
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cfcore.concepts.table import Concept, Keyword
-from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Edit, Mention, OtherSense, Unsure
+from cfcore_text.edits import Edit, apply_edits
+from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages import grammar_of
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import Passage
@@ -106,11 +108,7 @@ class Swapper:
 
 
 def _apply(text: str, edits: Iterable[Edit]) -> str:
-    pieces: list[str] = []
-    done = 0
-    for start, end, new in sorted(set(edits)):
-        if start < done:
-            raise Unsure("two mentions would change one word differently")
-        pieces += text[done:start], new
-        done = end
-    return "".join([*pieces, text[done:]])
+    ordered = sorted(set(edits))
+    if any(later.start < earlier.end for earlier, later in itertools.pairwise(ordered)):
+        raise Unsure("two mentions would change one word differently")
+    return apply_edits(text, ordered)

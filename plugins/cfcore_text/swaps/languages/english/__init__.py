@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.grammar import IN_A_NAME, Edit, Grammar, Mention, OtherSense, Unsure, in_case_of
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, Unsure, in_case_of
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective
 from cfcore_text.swaps.languages.english.agreement import pluralise_verbs
 from cfcore_text.swaps.languages.english.countries import read_country, without_article

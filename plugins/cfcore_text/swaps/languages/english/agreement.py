@@ -1,6 +1,7 @@
 """Make the verbs of "he" or "she" agree with "they"."""
 
-from cfcore_text.swaps.grammar import Edit, Unsure, replace_token
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import Unsure, replace_token
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
     REACH,

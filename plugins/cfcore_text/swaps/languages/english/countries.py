@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.grammar import NO_CAPITAL, Edit, Mention, OtherSense, in_case_of, replace_token
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import NO_CAPITAL, Mention, OtherSense, in_case_of, replace_token
 from cfcore_text.swaps.languages.english.neighbours import indefinite_article, possessive
 from cfcore_text.swaps.languages.english.phrase import determiner_of, modified_noun
 from cfcore_text.swaps.languages.english.words import LISTING, WORDS

@@ -1,21 +1,10 @@
 """The small words that change with a keyword: a or an, the, and the possessive apostrophe."""
 
-import re
-
-from cfcore_text.swaps.grammar import Edit, replace_token
+from cfcore_text.articles import article_for
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import replace_token
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import APOSTROPHES, OPENERS
-
-_VOWEL_SOUND = re.compile(
-    r"""(?ix) (?! eu | ewe | one\b | once | uk | uni(?![dmn]) | u[bcfghjlrstv][aeiou] )
-        (?: [aeiouà-åè-ïò-öù-ü] | heir | honest | hono | hour | 8 | 1[18]\b )""",
-)
-
-
-def _takes_an(word: str) -> bool:
-    if re.match(r"[A-Z]{2}|[A-Z]\.", word):  # Read letter by letter.
-        return word[0] in "AEFHILMNORSX"
-    return bool(_VOWEL_SOUND.match(word))
 
 
 def indefinite_article(match: Match, word: str) -> list[Edit]:
@@ -24,7 +13,7 @@ def indefinite_article(match: Match, word: str) -> list[Edit]:
     at = start - 2 if passage[start - 1] in OPENERS | {"#"} else start - 1
     if passage[at] not in ("a", "an") or passage.is_hyphen(at - 1):
         return []
-    if (wanted := "an" if _takes_an(word) else "a") == passage[at]:
+    if (wanted := article_for(word)) == passage[at]:
         return []
     if passage.written(at) == "A" and not (passage.opens_sentence(at) or passage.written(start).isupper()):
         titled = passage.has_capital(at - 1) and passage.has_capital(at - 2)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.grammar import Edit, Grammar, Mention, OtherSense, Unsure, in_case_of
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import Grammar, Mention, OtherSense, Unsure, in_case_of
 from cfcore_text.swaps.languages.german import adjectives, countries, nouns, pronouns, senses, tokens
 from cfcore_text.swaps.languages.german.declension import ENDINGS, Case
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain

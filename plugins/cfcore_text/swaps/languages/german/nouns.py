@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import dependents_of
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases, listed_after

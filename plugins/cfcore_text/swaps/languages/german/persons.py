@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.grammar import Edit, Unsure
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import likely_cases
 from cfcore_text.swaps.languages.german.declension import Case, Gender, ending_of

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from cfcore.concepts.table import fold
-from cfcore_text.swaps.grammar import Edit, Unsure, capitalise
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import Unsure, capitalise
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import Case
 from cfcore_text.swaps.languages.german.dictionary import Noun

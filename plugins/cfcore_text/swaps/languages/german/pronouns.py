@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.grammar import Edit, Mention, OtherSense, Unsure, replace_token
+from cfcore_text.edits import Edit
+from cfcore_text.swaps.grammar import Mention, OtherSense, Unsure, replace_token
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.cases import Position

@@ -1,0 +1,69 @@
+"""``cfcore generate``."""
+
+import contextlib
+import io
+import os
+import sys
+import tomllib
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from cfcore.components import attributed_to, resolve
+from cfcore.contracts import Generator
+from cfcore.errors import InputError
+from cfcore.parameters import Seed, Size, listed, validated
+from cfcore.report.records import WRITERS
+from cfcore.report.terminal import Terminal
+
+
+def generate(arguments: Namespace) -> int:
+    n, seed = validated(Size, arguments.n, "-n"), validated(Seed, arguments.seed, "--seed")
+    generator = resolve(Generator, _spec(arguments))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A file of texts is UTF-8, whatever the system's default.
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    writer, count = WRITERS[arguments.format](sys.stdout), 0
+    try:
+        with attributed_to(generator):
+            for texts, attributes in generator.batches(n, np.random.default_rng(seed)):
+                named = {"attribute.text" if name == "text" else name: each for name, each in attributes.items()}
+                writer.write({"text": texts, **named})
+                count += len(texts)
+            sys.stdout.flush()
+    except BrokenPipeError:  # A reader such as head has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        count = n
+    notes = listed(generator.notes)
+    if count < n:
+        notes.append(f"There are only {count:,} texts.")
+    if writer.altered:
+        notes.append(f"{writer.alteration}: {writer.altered:,}. --format jsonl gives the exact texts.")
+    for note in notes:
+        Terminal(sys.stderr).line(note, tag="Note: ", tag_style="cyan")
+    return 0
+
+
+def _spec(arguments: Namespace) -> dict[str, Any]:
+    settings = dict(map(_setting, arguments.set))
+    is_pattern = bool({"{", "}"} & set(arguments.source))
+    if not is_pattern and (reserved := settings.keys() & {"use", "seed"}):
+        raise InputError(f"--set cannot give {reserved.pop()}. Use NAME and --seed.")
+    spec = (
+        {"use": "pattern", "pattern": arguments.source, "slots": settings}
+        if is_pattern
+        else {"use": arguments.source, **settings}
+    )
+    return spec | ({"languages": arguments.languages.replace(",", " ").split()} if arguments.languages else {})
+
+
+def _setting(text: str) -> tuple[str, Any]:
+    """A value is read as in TOML; one that isn't TOML, nor starts like a list or a table, is plain text."""
+    key, equals, value = text.partition("=")
+    if not (key and equals):
+        raise InputError(f"--set takes KEY=VALUE, but got {text!r}.")
+    with contextlib.suppress(tomllib.TOMLDecodeError):
+        return key.strip(), tomllib.loads(f"value = {value}")["value"]
+    if value.startswith(("[", "{")):
+        raise InputError(f'--set {key}: {value!r} is not valid TOML. Quote each text, as in ["a", "b"].')
+    return key.strip(), value

@@ -1,0 +1,173 @@
+"""Ask a text model for its labels, or for the probability of one class."""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.contracts import Floats
+from cfcore.errors import InputError, ModelError, suggest
+from cfcore.model import Labels, Model, Predictions, as_labels
+
+
+class Changes(NamedTuple):
+    """The model's part of the cases, with an entry for each swap."""
+
+    p_original: Floats
+    p_counterfactual: Floats
+    score: Floats
+    flipped: NDArray[np.bool_]
+
+
+@dataclass(frozen=True)
+class Answers:
+    """For each text, the probability of the class `target`, and the predicted label."""
+
+    target: Any
+    probabilities: Floats
+    decisions: NDArray[Any]
+    notes: list[str]
+    #: False if the model gives labels only.
+    graded: bool = True
+
+    def compare(self, before: NDArray[np.intp], after: NDArray[np.intp]) -> Changes:
+        """Return what happens from the text in each row of `before` to the one in `after`."""
+        old, new = self.probabilities[before], self.probabilities[after]
+        return Changes(old, new, new - old, self.decisions[before] != self.decisions[after])
+
+
+def matching_class(label: Any, classes: Iterable[Any]) -> Any:
+    """Return the class that `label` stands for, or None. 1, 1.0 and "1" are the same class."""
+    known, [label] = list(classes), as_labels([label])
+    equal = (each for each in known if (each == label) is True)
+    spelt_alike = (each for each in known if str(each).removesuffix(".0") == str(label).removesuffix(".0"))
+    return next(equal, next(spelt_alike, None))
+
+
+def require_class(label: Any, classes: Iterable[Any], option: str) -> Any:
+    known = list(classes)
+    if (found := matching_class(label, known)) is None:
+        raise InputError(f"{option}: the model has no class {label!r}. {suggest(label, known)}")
+    return found
+
+
+@contextmanager
+def _naming(texts: Sequence[str]) -> Iterator[None]:
+    """Quote the text that the model answered wrongly: its row in a batch would mean nothing to a user."""
+    try:
+        yield
+    except ModelError as error:
+        if error.row is not None:
+            error.args = (str(error).replace(f"row {error.row}", f"the text {reprlib.repr(texts[error.row])}", 1),)
+        raise
+
+
+def _refuse_logits(predictions: Predictions, model: Model) -> None:
+    if model.classes is None and not predictions.undecided and isinstance(label := predictions.labels[0], float):
+        raise ModelError(f"The model returned {label}, which is no probability. Logits need a softmax or sigmoid.")
+
+
+def _in_two(texts: Sequence[str], model: Model) -> Iterator[Sequence[str]]:
+    """The first batch goes ahead, so that a faulty model stops a long run at its start."""
+    return filter(None, (texts[: model.batch_size], texts[model.batch_size :]))
+
+
+class Decisions(NamedTuple):
+    """A label for each text, and the model's classes if it shows them."""
+
+    labels: Labels
+    classes: Labels | None
+
+
+def decide(model: Model, texts: Sequence[str]) -> Decisions:
+    """Return the model's labels. Each distinct text is sent once."""
+    labels: dict[str, Any] = {}
+    classes = model.classes
+    for batch in _in_two(list(dict.fromkeys(map(str, texts))), model):
+        with _naming(batch):
+            predictions = model.predictions(batch)
+            _refuse_logits(predictions, model)
+            labels.update(zip(batch, predictions.labels, strict=True))
+        classes = predictions.classes if predictions.numbered else classes
+    return Decisions(as_labels(labels[text] for text in texts), classes)
+
+
+def require_answers(model: Model, texts: Sequence[str]) -> None:
+    """Raise a `ModelError` unless each text gets a label and, if the model has them, probabilities."""
+    with _naming(texts):
+        predictions = model.predictions(texts)
+        _refuse_logits(predictions, model)
+        predictions.labels  # noqa: B018 (reading them validates them)
+        if predictions.has_probabilities:
+            predictions.probabilities  # noqa: B018
+
+
+@dataclass(frozen=True)
+class Question:
+    """Which class's probability is wanted. `option` is what the user calls `target`.
+
+    With a `threshold`, the decision is whether that probability reaches it; else the model's label.
+    """
+
+    model: Model
+    target: Any
+    threshold: float | None = None
+    option: str = "target_class"
+
+    def __post_init__(self) -> None:
+        if self.model.classes is not None:  # Then a wrong target is refused before any work.
+            self._column(self.model.classes)
+
+    def ask(self, texts: Sequence[str]) -> Answers:
+        parts = [self._checked(batch) for batch in _in_two(texts, self.model)]
+        if not parts:
+            return Answers(self.target, np.empty(0), np.empty(0), [])
+        first = parts[0]
+        if not first.has_probabilities:
+            return self._from_labels(np.concatenate([part.labels for part in parts]))
+        if len(first.classes) != len(parts[-1].classes):
+            raise ModelError("The number of columns that the model returns changed between batches.")
+        column = self._column(first.classes)
+        p = np.concatenate([part.probabilities[:, column] for part in parts])
+        decisions = np.concatenate([part.labels for part in parts]) if self.threshold is None else p >= self.threshold
+        notes = ["The model returned only 0 and 1, so the scores rest on labels."] if first.undecided else []
+        return Answers(first.classes[column], p, decisions, notes + self.model.notes)
+
+    def _column(self, classes: Labels) -> int:
+        known: list[Any] = classes.tolist()
+        if self.target is not None:
+            return known.index(require_class(self.target, known, self.option))
+        if len(known) != 2:
+            raise InputError(
+                f"The model has {len(known)} classes, so {self.option} must pick one of {reprlib.repr(known)}."
+            )
+        return 1
+
+    def _checked(self, texts: Sequence[str]) -> Predictions:
+        with _naming(texts):
+            predictions = self.model.predictions(texts)
+            if predictions.has_probabilities:
+                predictions.probabilities  # noqa: B018 (reading them validates them)
+                self._column(predictions.classes)
+            else:
+                _refuse_logits(predictions, self.model)
+                if self.threshold is not None:
+                    raise InputError("threshold needs probabilities, but the model gives labels only.")
+        return predictions
+
+    def _from_labels(self, labels: Labels) -> Answers:
+        """Take a label for a probability of 1. Undeclared classes are those that were predicted, in order."""
+        seen = set(labels)
+        numbers = all(isinstance(label, Real) for label in seen)
+        undeclared = (0, 1) if seen <= {0, 1} else sorted(seen, key=float if numbers else str)
+        classes = as_labels(undeclared) if self.model.classes is None else self.model.classes
+        only_one = len(classes) == 1 and self.target is None
+        target = classes[0 if only_one else self._column(classes)]
+        note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
+        p = np.array([label == target for label in labels], dtype=np.float64)
+        return Answers(target, p, labels, [note], graded=False)

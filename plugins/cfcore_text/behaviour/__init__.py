@@ -1,0 +1,1 @@
+"""Checks of how a model behaves on generated and perturbed texts."""

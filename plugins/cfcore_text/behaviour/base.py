@@ -1,0 +1,160 @@
+"""What the behavioural checks share: their model, their texts and their record."""
+
+import contextlib
+import dataclasses
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from os import PathLike, fspath
+from typing import TYPE_CHECKING, Annotated, Any
+
+import pydantic
+
+from cfcore.components import full_name, resolve
+from cfcore.context import Context
+from cfcore.contracts import Check, Perturbation, Plan
+from cfcore.errors import InputError, located
+from cfcore.locales import LocaleName, get_locale, using_locale
+from cfcore.model import Model
+from cfcore.parameters import Count, Items, Seed, component, given, validated
+from cfcore.provenance import Provenance
+from cfcore.result import Result
+from cfcore.tables import SUFFIXES
+from cfcore_text.behaviour.sample import Sample
+from cfcore_text.datasets import read_corpus
+from cfcore_text.patterns.expansion import Template
+from cfcore_text.perturbations.custom import OneToOnePerturbation
+from cfcore_text.text_files import load_texts
+from cfcore_text.texts import Texts
+
+#: The most model rows that proving one failure's fewest edits may take: enough for every subset of ten.
+SHRINK = 1024
+
+
+def _perturbation(spec: object) -> Perturbation:
+    is_function = callable(spec) and not isinstance(spec, type | Perturbation)
+    return OneToOnePerturbation(spec) if is_function else resolve(Perturbation, spec)  # type: ignore[arg-type]
+
+
+if TYPE_CHECKING:
+    AnyPerturbation = Any
+else:
+    #: An instance, a class, a name, a mapping with ``use``, or a function from a text to another.
+    AnyPerturbation = Annotated[Perturbation, pydantic.PlainValidator(_perturbation)]
+
+
+@dataclasses.dataclass(frozen=True)
+class Work:
+    """A check whose inputs are valid. `made_from` is what its record should say in place of the parameters given."""
+
+    run: Callable[[], Result]
+    scores: Collection[str]
+    inputs: Mapping[str, object]
+    made_from: Mapping[str, Any]
+
+
+@component
+class ModelCheck(Check):
+    """A check that Python calls and configs run alike. Its parameters hold objects or, in a config, references."""
+
+    _: dataclasses.KW_ONLY
+    model: Any
+    batch_size: Count = 1024
+    locale: LocaleName | None = None
+
+    @abstractmethod
+    def work(self, model: Model, context: Context) -> Work:
+        """Load and validate the inputs."""
+
+    def run(self, context: Context) -> Result:
+        return self.prepare(context).run()
+
+    def with_seed(self, seed: int) -> Result:
+        return self.run(Context(seed=validated(Seed, seed, "seed")))
+
+    def prepare(self, context: Context) -> Plan:
+        with located("model"):
+            model = Model(
+                context.model(self.model) if isinstance(self.model, str) else self.model, batch_size=self.batch_size
+            )
+        record = {"use": full_name(self), **given(self)}
+        with using_locale(self.locale):
+            work = self.work(model, context)
+            with contextlib.suppress(InputError):  # A process locale that nothing needed may be unreadable.
+                record["locale"] = get_locale()
+
+        def run() -> Result:
+            result = work.run()
+            return dataclasses.replace(
+                result,
+                name=record["use"],
+                notes=list(dict.fromkeys([*result.notes, *model.notes])),
+                provenance=Provenance.record(record | dict(work.made_from), context.seed, work.inputs),
+            )
+
+        return Plan(run, work.scores)
+
+
+@component
+class TextsCheck(ModelCheck):
+    """A check of texts that are given."""
+
+    _: dataclasses.KW_ONLY
+    texts: Any = None
+    text: str | None = None
+    label: str | None = None
+
+    @abstractmethod
+    def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
+        """Validate what is left, and return the work."""
+
+    def work(self, model: Model, context: Context) -> Work:
+        sample = self.sample(context)
+        plan = self.plan(sample, model, context.seed)
+        inputs = {"texts": sample.corpus.texts} | ({"labels": labels} if (labels := sample.corpus.labels) else {})
+        return Work(plan.run, plan.scores or (), inputs, sample.made_from)
+
+    def sample(self, context: Context) -> Sample:
+        if self.texts is None:
+            raise InputError("texts must be given.")
+        if isinstance(self.texts, str | PathLike):
+            with located("texts"):
+                file = load_texts(context.path(name := fspath(self.texts)), self.text, self.label)
+                return Sample(read_corpus(file), made_from={"texts": name})
+        if self.text or self.label:
+            raise InputError("text and label name the columns of a file, but texts is no file.")
+        if isinstance(self.texts, Texts):
+            return Sample.generated(self.texts, {"texts": self.texts.origin})
+        return Sample(read_corpus(self.texts), made_from={"texts": None})
+
+
+@component
+class PatternCheck(TextsCheck):
+    """A check of texts that are given, or made from a pattern."""
+
+    _: dataclasses.KW_ONLY
+    pattern: str | None = None
+    slots: Mapping[str, Any] | None = None
+    n: Count | None = None
+    languages: Items[LocaleName] | None = None
+
+    def __post_init__(self) -> None:
+        if (self.pattern is None) == (self.texts is None):
+            raise InputError("give either texts or a pattern.")
+        own = ("slots", "n", "languages") if self.pattern is None else ("text", "label")
+        if stray := [name for name in own if getattr(self, name)]:
+            what = f"slots ({', '.join(self.slots)})" if self.slots and self.pattern is None else stray[0]
+            raise InputError(f"{what} has no use with {'texts' if self.pattern is None else 'a pattern'}.")
+
+    def sample(self, context: Context) -> Sample:
+        if self.pattern is None:
+            return super().sample(context)
+        texts = Template(self.pattern, self.slots or {}, self.languages).fill(self.n or 3, context.seed)
+        return Sample.generated(texts, texts.origin)
+
+
+def pattern_or(texts: object, options: dict[str, Any]) -> dict[str, Any]:
+    """Sort a Python call's arguments into a `PatternCheck`'s. Keywords that it doesn't know fill slots."""
+    known: dict[str, Any] = {name: options.pop(name) for name in ("n", "languages", "batch_size") if name in options}
+    if isinstance(texts, str) and "{" not in texts and texts.lower().endswith((*SUFFIXES, ".txt")):
+        raise InputError(f"A string is a pattern, but {texts!r} looks like a file. Pass load_texts({texts!r}).")
+    return {"pattern" if isinstance(texts, str) else "texts": texts, "slots": options or None, **known}

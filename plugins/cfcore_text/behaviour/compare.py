@@ -1,0 +1,184 @@
+"""How much worse does the model do after a perturbation?"""
+
+import dataclasses
+import math
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+from cfcore.context import Context
+from cfcore.contracts import Plan
+from cfcore.errors import InputError, some_of
+from cfcore.model import Model
+from cfcore.parameters import Items, Size, component, listed
+from cfcore.result import Result, Score
+from cfcore_text.answers import Decisions, decide
+from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, TextsCheck
+from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison, MetricName
+from cfcore_text.behaviour.sample import Sample
+from cfcore_text.behaviour.trials import UNCHANGED, Trials, flip_findings
+from cfcore_text.behaviour.wording import with_interval
+from cfcore_text.corpus import Corpus
+from cfcore_text.truth import as_the_model_spells
+
+
+def compare_metric(
+    data: Any,
+    model: Any,
+    perturbation: Any,
+    metric: MetricName | Sequence[MetricName] = METRICS,
+    *,
+    seed: int = 0,
+    **options: Any,
+) -> Result:
+    """Score the model before and after a perturbation: by default with accuracy, precision, recall and F1.
+
+    `data` is an instancelib environment or a ``(texts, labels)`` pair. `options` are `shrink` and `batch_size`.
+    """
+    return CompareMetric(
+        texts=data, model=model, perturbation=perturbation, metric=listed(metric), **options
+    ).with_seed(seed)
+
+
+def compare_accuracy(data: Any, model: Any, perturbation: Any, *, seed: int = 0, **options: Any) -> Result:
+    """Return the accuracy before and after a perturbation, and the change: see `compare_metric`."""
+    return CompareAccuracy(texts=data, model=model, perturbation=perturbation, **options).with_seed(seed)
+
+
+def compare_precision(data: Any, model: Any, perturbation: Any, *, seed: int = 0, **options: Any) -> Result:
+    """Return the macro precision and that of each label, before and after a perturbation: see `compare_metric`."""
+    return ComparePrecision(texts=data, model=model, perturbation=perturbation, **options).with_seed(seed)
+
+
+def compare_recall(data: Any, model: Any, perturbation: Any, *, seed: int = 0, **options: Any) -> Result:
+    """Return the macro recall and that of each label, before and after a perturbation: see `compare_metric`."""
+    return CompareRecall(texts=data, model=model, perturbation=perturbation, **options).with_seed(seed)
+
+
+def compare_f1(data: Any, model: Any, perturbation: Any, *, seed: int = 0, **options: Any) -> Result:
+    """Return the macro F1 and that of each label, before and after a perturbation: see `compare_metric`."""
+    return CompareF1(texts=data, model=model, perturbation=perturbation, **options).with_seed(seed)
+
+
+@component
+class Compare(TextsCheck):
+    _: dataclasses.KW_ONLY
+    labels: Sequence[Any] | None = None
+    perturbation: AnyPerturbation
+    shrink: Size = SHRINK
+
+    @property
+    @abstractmethod
+    def metrics(self) -> Sequence[MetricName]: ...
+
+    def sample(self, context: Context) -> Sample:
+        sample = super().sample(context)
+        if self.labels is not None:
+            if sample.corpus.labels is not None:
+                raise InputError("labels is given, but the texts come with labels of their own.")
+            sample = dataclasses.replace(sample, corpus=Corpus(sample.corpus.texts, self.labels))
+        if not any(label is not None for label in sample.corpus.labels or ()):
+            raise InputError("The texts have no labels. Pass (texts, labels), or name a file's column with 'label'.")
+        return sample
+
+    def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
+        corpus = sample.corpus
+        rows = [row for row in range(len(corpus.texts)) if corpus.label(row) is not None]
+        truth = list(map(corpus.label, rows))
+        if model.classes is not None:
+            as_the_model_spells(truth, Decisions(model.classes, model.classes))
+        notes = corpus.origin()
+        if unlabelled := len(corpus.texts) - len(rows):
+            notes.append(f"Texts skipped, as they have no label: {unlabelled:,}.")
+        labelled = Sample(Corpus([corpus.texts[row] for row in rows], truth), assumptions=notes)
+        scores = [f"{metric}_{side}" for metric in self.metrics for side in SIDES]
+        return Plan(lambda: self._measure(labelled, rows, model, seed), scores)
+
+    def _measure(self, sample: Sample, places: Sequence[int], model: Model, seed: int) -> Result:
+        trials = Trials(sample, self.perturbation, seed, keep_unchanged=True)
+        decisions = decide(model, trials.texts)
+        truth = as_the_model_spells(sample.corpus.labels or (), decisions)[trials.rows]
+        before, after = trials.sides(decisions.labels)
+        comparison = Comparison(truth, before, after, trials.rows, sample.sources[trials.rows], seed)
+        scores: list[Score] = []
+        summary = []
+        for metric in self.metrics:
+            own = comparison.scores(metric)
+            scores += own if trials.changed else map(_untested, own)
+            summary.append(_in_words(metric, own))
+            trials.notes += _zero_notes(metric, own)
+        if not trials.changed:
+            summary = [f"Nothing was tested: {UNCHANGED}."]
+        failures = trials.shrunk_flips(model, before, after, self.shrink)
+        answers = {"label": truth, "prediction_original": before, "prediction": after, "flipped": before != after}
+        cases = trials.columns(answers, failures) | {"index": [places[row] for row in trials.rows]}
+        broken = {case: failure for case, failure in failures.items() if before[case] == truth[case]}
+        findings = flip_findings(f"{self.metrics[0]}_delta", before, broken, "right label")
+        return Result(scores, cases, trials.notes, summary=summary, findings=findings)
+
+
+def _untested(score: Score) -> Score:
+    """The values stand, since every text counts on both sides. But they rest on no variant, so no gate may pass."""
+    if score.name.endswith("_original") or not score.defined:
+        return score
+    return dataclasses.replace(score, n=0, interval=None, reason=UNCHANGED)
+
+
+def _in_words(metric: MetricName, scores: Sequence[Score]) -> str:
+    before, after, change, *_ = scores
+    name = {"accuracy": "Accuracy", "f1": "Macro F1"}.get(metric, f"Macro {metric}")
+    return f"{name} goes from {before.value:.3f} to {after.value:.3f}: {with_interval(change, '+.3f')}."
+
+
+def _zero_notes(metric: MetricName, scores: Sequence[Score]) -> list[str]:
+    lacking = dict.fromkeys(repr(score.group["label"]) for score in scores if math.isnan(score.value))
+    if not lacking or metric == "f1":
+        return []
+    return [
+        f"The {metric} of {some_of(list(lacking), 10)} is undefined on one side or both. Where such a label is true or "
+        "predicted for any text, the macro average takes 0 for it, as scikit-learn's does."
+    ]
+
+
+@component
+class CompareMetric(Compare):
+    """Score a model before and after a perturbation, with a paired interval for the change.
+
+    texts: a file with labels, or a list, with its `labels`.
+    metric: one or more of accuracy, precision, recall and f1.
+    shrink: the most model rows spent on proving that a flip needs all the edits shown.
+    """
+
+    metric: Items[MetricName] = dataclasses.field(default=METRICS, kw_only=True)
+
+    @property
+    def metrics(self) -> Sequence[MetricName]:
+        return list(dict.fromkeys(self.metric))
+
+
+@component
+class CompareAccuracy(Compare):
+    """Measure accuracy_original, accuracy_perturbed and accuracy_delta. See compare_metric."""
+
+    metrics = ("accuracy",)
+
+
+@component
+class ComparePrecision(Compare):
+    """Measure precision_original, precision_perturbed and precision_delta: macro and per label. See compare_metric."""
+
+    metrics = ("precision",)
+
+
+@component
+class CompareRecall(Compare):
+    """Measure recall_original, recall_perturbed and recall_delta: macro and per label. See compare_metric."""
+
+    metrics = ("recall",)
+
+
+@component
+class CompareF1(Compare):
+    """Measure f1_original, f1_perturbed and f1_delta: macro and per label. See compare_metric."""
+
+    metrics = ("f1",)

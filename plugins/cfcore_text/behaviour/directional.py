@@ -1,0 +1,102 @@
+"""Does a probability move the way that it should?"""
+
+import dataclasses
+from typing import Annotated, Any, Literal
+
+import numpy as np
+import pydantic
+from numpy.typing import NDArray
+
+from cfcore.contracts import Floats, Plan
+from cfcore.errors import ModelError
+from cfcore.model import Model
+from cfcore.parameters import Number, Size, component
+from cfcore.result import Finding, Result, Score
+from cfcore_text.answers import Question
+from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
+from cfcore_text.behaviour.sample import Sample
+from cfcore_text.behaviour.trials import UNCHANGED, Trials, examples, rates
+from cfcore_text.behaviour.wording import how_often
+
+Direction = Literal["up", "down", "increase", "decrease"]
+
+#: A single-precision model's answer to one text differs by this much from batch to batch.
+_ROUNDING = 1e-6
+
+
+def directional(
+    texts: Any,
+    model: Any,
+    perturbation: Any,
+    target_class: Any,
+    direction: Direction,
+    tolerance: float = 0.0,
+    *,
+    shrink: int = SHRINK,
+    seed: int = 0,
+    **options: Any,
+) -> Result:
+    """Measure how often a perturbation moves P(target_class) against `direction`, by more than `tolerance`.
+
+    A string is a pattern. `options` are `batch_size`, and the `n`, `languages` and slots of `from_pattern`.
+    """
+    return Directional(
+        model=model,
+        perturbation=perturbation,
+        target_class=target_class,
+        direction=direction,
+        tolerance=tolerance,
+        shrink=shrink,
+        **pattern_or(texts, options),
+    ).with_seed(seed)
+
+
+@component
+class Directional(PatternCheck):
+    """Measure violation_rate: how often P(target_class) moves against `direction` by more than `tolerance`.
+
+    direction: "up" or "increase" if the perturbation must not lower it; "down" or "decrease" if it must not raise it.
+    texts: a file or a list. Or give a pattern, with its slots, n and languages.
+    """
+
+    _: dataclasses.KW_ONLY
+    perturbation: AnyPerturbation
+    target_class: Any
+    direction: Direction
+    tolerance: Annotated[Number, pydantic.Field(ge=0, lt=1)] = 0.0
+    shrink: Size = SHRINK
+
+    def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
+        question = Question(model, self.target_class)
+        return Plan(
+            lambda: self._measure(Trials(sample, self.perturbation, seed), question), ["violation_rate", "mean_change"]
+        )
+
+    @property
+    def _should_rise(self) -> bool:
+        return self.direction in ("up", "increase")
+
+    def _violated(self, before: Floats, after: Floats) -> NDArray[np.bool_]:
+        return (before - after if self._should_rise else after - before) > self.tolerance + _ROUNDING
+
+    def _measure(self, trials: Trials, question: Question) -> Result:
+        answers = question.ask(trials.texts)
+        if not answers.graded:
+            raise ModelError("directional needs probabilities, but the model gives labels only.")
+        before, after = trials.sides(answers.probabilities)
+        violated = self._violated(before, after)
+        failures = trials.shrunk(
+            violated, lambda cases, texts: self._violated(before[cases], question.ask(texts).probabilities), self.shrink
+        )
+        scores = rates("violation_rate", trials.sample, trials.rows, violated)
+        change = Score("mean_change", **trials.sample.everything(trials.rows).mean(after - before, (-1, 1), UNCHANGED))
+        moves = f"P({answers.target}) {'falls' if self._should_rise else 'rises'}"
+        moves += f" by more than {self.tolerance:g}" * bool(self.tolerance)
+        summary, findings = [f"Nothing was tested: {UNCHANGED}."], []
+        if change.defined:
+            summary = [f"{moves} in {how_often(violated, 'variant', scores[0])}."]
+        if failures:
+            message = f"{moves}, at worst by {np.abs(after - before)[violated].max():.3g}. These edits are enough:"
+            findings = [Finding("violation_rate", {}, moves, message, examples(failures.values()))]
+        cases = trials.columns({"p_original": before, "p": after, "violated": violated}, failures)
+        return Result([*scores, change], cases, trials.notes + answers.notes, summary=summary, findings=findings)

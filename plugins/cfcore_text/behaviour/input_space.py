@@ -1,0 +1,185 @@
+"""Does the model answer at all?"""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cfcore.components import short_name
+from cfcore.context import Context
+from cfcore.contracts import Generator
+from cfcore.errors import ModelError, located, summarise
+from cfcore.model import Model
+from cfcore.parameters import Count, Items, Size, component
+from cfcore.progress import progress
+from cfcore.result import Finding, Result, Score
+from cfcore.stats import wilson_interval
+from cfcore_text.answers import require_answers
+from cfcore_text.behaviour.base import SHRINK, ModelCheck, Work
+from cfcore_text.behaviour.shrinking import Failure, shrink
+from cfcore_text.behaviour.wording import EXAMPLES, clipped, counted, how_often
+from cfcore_text.edits import Edit
+from cfcore_text.generators.strings import StringGenerator
+from cfcore_text.patterns.values import Values, draw_values, generator_for
+from cfcore_text.perturbations.words import graphemes
+
+
+def input_space_robustness(
+    model: Any,
+    generators: Any,
+    n_samples: int = 100,
+    min_length: int | None = None,
+    max_length: int | None = None,
+    *,
+    shrink: int = SHRINK,
+    batch_size: int = 1024,
+    seed: int = 0,
+) -> Result:
+    """Measure the share of generated texts that the model answers, with `n_samples` from each generator."""
+    return InputSpaceRobustness(
+        model=model,
+        generators=generators,
+        n_samples=n_samples,
+        min_length=min_length,
+        max_length=max_length,
+        shrink=shrink,
+        batch_size=batch_size,
+    ).with_seed(seed)
+
+
+class Crash(NamedTuple):
+    """What the model raised, or ModelError if its answer was no label or probability."""
+
+    kind: str
+    message: str
+
+
+@component
+class InputSpaceRobustness(ModelCheck):
+    """Measure success_rate: the share of generated texts that the model answers, with no exception and no NaN.
+
+    generators: names or tables. Each gives n_samples texts.
+    min_length, max_length: if given, they replace those of the generators of random strings.
+    """
+
+    _: dataclasses.KW_ONLY
+    generators: Items[Any]
+    n_samples: Count = 100
+    min_length: Size | None = None
+    max_length: Size | None = None
+    shrink: Size = SHRINK
+
+    def work(self, model: Model, context: Context) -> Work:
+        generators = list(self._generators())
+        drawn: dict[str, Values] = {}
+        uses: Counter[str] = Counter()
+        for at, generator in enumerate(generators):
+            uses[name := short_name(generator)] += 1
+            label = name if uses[name] == 1 else f"{name}_{uses[name]}"
+            drawn[label] = draw_values(generator, self.n_samples, context.seed, at)
+        inputs = {"texts": [values.items for values in drawn.values()]}
+        return Work(lambda: self._measure(model, drawn), ["success_rate"], inputs, {"generators": generators})
+
+    def _generators(self) -> Iterator[Generator]:
+        for at, spec in enumerate(self.generators):
+            with located(f"generators[{at}]"):
+                generator = generator_for(spec, None)
+                if isinstance(generator, StringGenerator):
+                    generator = generator.with_lengths(self.min_length, self.max_length)
+            yield generator
+
+    def _measure(self, model: Model, drawn: Mapping[str, Values]) -> Result:
+        names = [name for name, values in drawn.items() for _ in values.items]
+        texts = [text for values in drawn.values() for text in values.items]
+        probe = _Probe(model)
+        with progress("trying texts", len(texts)) as advance:
+            crashes = []
+            for start in range(0, len(texts), model.batch_size):
+                crashes += probe.crashes(batch := texts[start : start + model.batch_size])
+                advance(len(batch))
+        in_batches = list(probe.only_in_batches)
+        answered = np.array([crash is None for crash in crashes])
+        scores = [_success(answered, {})]
+        scores += [_success(answered[np.array(names) == name], {"generator": name}) for name in drawn]
+        shrunk = probe.shrunk(texts, crashes, self.shrink)
+        cases: dict[str, Any] = {
+            "generator": names,
+            "text": texts,
+            "success": answered,
+            "exception": [crash and crash.kind for crash in crashes],
+            "error": [crash and crash.message for crash in crashes],
+            "shrunk_text": [shrunk.get(row) for row in range(len(texts))],
+        }
+        summary = f"The model answers {how_often(answered, 'text', scores[0])}."
+        notes = [note for values in drawn.values() for note in values.notes]
+        notes.append(f"Texts: {len(texts):,} tried, of which {len(set(texts)):,} are distinct; none skipped.")
+        return Result(scores, cases, notes, summary=[summary], findings=_findings(crashes, shrunk, in_batches))
+
+
+def _success(answered: Any, group: dict[str, Any]) -> Score:
+    interval = wilson_interval(answered.sum(), len(answered))
+    return Score("success_rate", answered.mean(), len(answered), interval, better="higher", group=group)
+
+
+class _Probe:
+    """Finds the texts on which a model crashes."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        #: Crashes on batches whose every text is answered in a smaller one.
+        self.only_in_batches: list[Crash] = []
+
+    def crashes(self, texts: Sequence[str]) -> list[Crash | None]:
+        """Halve a batch that fails, until each crash has its text."""
+        try:
+            require_answers(self._model, texts)
+        except ModelError as error:
+            cause = error.__cause__ or error
+            crash = Crash(type(cause).__name__, summarise(cause))
+        else:
+            return [None] * len(texts)
+        if len(texts) == 1:
+            return [crash]
+        found = self.crashes(texts[: len(texts) // 2]) + self.crashes(texts[len(texts) // 2 :])
+        if not any(found):
+            self.only_in_batches.append(crash)
+        return found
+
+    def shrunk(self, texts: Sequence[str], crashes: Sequence[Crash | None], budget: int) -> dict[int, str]:
+        """Return, by row, the fewest characters of each text that crash the model in the same way."""
+        kinds = {row: crash.kind for row, crash in enumerate(crashes) if crash}
+        on_nothing = self.crashes([""])[0] if kinds else None
+        rows = [row for row, kind in kinds.items() if not (on_nothing and on_nothing.kind == kind)]
+
+        def crash_alike(owners: list[int], candidates: list[str]) -> Iterator[bool]:
+            distinct = list(dict.fromkeys(candidates))
+            found = dict(zip(distinct, self.crashes(distinct), strict=True))
+            for owner, text in zip(owners, candidates, strict=True):
+                yield (crash := found[text]) is not None and crash.kind == kinds[rows[owner]]
+
+        # A text is the empty one, with an edit for each character.
+        failures = [Failure("", [Edit(0, 0, letter) for letter in graphemes(texts[row])]) for row in rows]
+        shortest = {row: failure.text for row, failure in zip(rows, shrink(failures, crash_alike, budget), strict=True)}
+        return {row: shortest.get(row, "") for row in kinds}
+
+
+def _findings(crashes: Sequence[Crash | None], shrunk: Mapping[int, str], in_batches: Sequence[Crash]) -> list[Finding]:
+    by_kind: dict[str, list[tuple[str, str]]] = {}
+    for row, crash in enumerate(crashes):
+        if crash:
+            by_kind.setdefault(crash.kind, []).append((shrunk[row], crash.message))
+    findings = []
+    for kind, found in sorted(by_kind.items(), key=lambda item: -len(item[1])):
+        what = "gives no valid answer to" if kind == ModelError.__name__ else f"raises {kind} on"
+        message = (
+            f"The model {what} {counted(len(found), 'text')}, as in: {clipped(found[0][1], 160)} These are enough:"
+        )
+        shortest = sorted(dict.fromkeys(text for text, _ in found), key=len)[:EXAMPLES]
+        findings.append(Finding("success_rate", {}, kind, message, [repr(clipped(text)) for text in shortest]))
+    if in_batches:
+        message = "Some batches fail, though each of their texts is answered in a smaller one and counts as a success."
+        messages = list(dict.fromkeys(crash.message for crash in in_batches))
+        findings.append(Finding("success_rate", {}, "failing batches", message, messages))
+    return findings

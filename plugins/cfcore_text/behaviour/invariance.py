@@ -1,0 +1,118 @@
+"""Does the label stay, where it should?"""
+
+import dataclasses
+from collections import Counter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.contracts import Plan
+from cfcore.errors import some_of
+from cfcore.model import Labels, Model, as_labels
+from cfcore.parameters import Size, component
+from cfcore.result import Finding, Result, Score
+from cfcore_text.answers import Decisions, decide, require_class
+from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
+from cfcore_text.behaviour.sample import Sample
+from cfcore_text.behaviour.trials import UNCHANGED, Trials, flip_findings, rates
+from cfcore_text.behaviour.wording import EXAMPLES, clipped, counted, how_often
+from cfcore_text.truth import as_the_model_spells
+
+
+def invariance(
+    pattern_or_texts: Any,
+    model: Any,
+    perturbation: Any = None,
+    expectation: Any = None,
+    *,
+    shrink: int = SHRINK,
+    seed: int = 0,
+    **options: Any,
+) -> Result:
+    """Measure how often a label differs from that of the source text, else from `expectation`, else from most.
+
+    A string is a pattern. `options` are `batch_size`, and the `n`, `languages` and slots of `from_pattern`.
+    """
+    texts = pattern_or(pattern_or_texts, options)
+    return Invariance(
+        model=model, perturbation=perturbation, expectation=expectation, shrink=shrink, **texts
+    ).with_seed(seed)
+
+
+@component
+class Invariance(PatternCheck):
+    """Measure flip_rate: how often a label is not the one that it should be.
+
+    With a perturbation, that is the label of the source text; else `expectation`; else the label that most texts get.
+    texts: a file or a list. Or give a pattern, with its slots, n and languages.
+    shrink: the most model rows spent on proving that a failure needs all the edits shown.
+    """
+
+    _: dataclasses.KW_ONLY
+    perturbation: AnyPerturbation | None = None
+    expectation: Any = None
+    shrink: Size = SHRINK
+
+    def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
+        if self.expectation is not None and model.classes is not None:
+            require_class(self.expectation, model.classes, "expectation")
+        if (perturbation := self.perturbation) is None:
+            return Plan(lambda: self._among_texts(sample, model), ["flip_rate"])
+        scores = ["flip_rate"] if self.expectation is None else ["flip_rate", "unexpected_rate"]
+        return Plan(lambda: self._under_perturbation(Trials(sample, perturbation, seed), model), scores)
+
+    def _expected(self, decisions: Decisions) -> Labels:
+        return as_the_model_spells([self.expectation], decisions)
+
+    def _under_perturbation(self, trials: Trials, model: Model) -> Result:
+        decisions = decide(model, trials.texts)
+        before, after = trials.sides(decisions.labels)
+        flipped = before != after
+        scores = rates("flip_rate", trials.sample, trials.rows, flipped)
+        summary = [f"Nothing was tested: {UNCHANGED}."]
+        if scores[0].defined:
+            summary = [f"The label flips in {how_often(flipped, 'variant', scores[0])}."]
+        if self.expectation is not None:
+            scores += rates("unexpected_rate", trials.sample, trials.rows, after != self._expected(decisions))
+            trials.notes.append("flip_rate compares a variant with its source, and unexpected_rate with expectation.")
+        failures = trials.shrunk_flips(model, before, after, self.shrink)
+        cases = trials.columns({"prediction_original": before, "prediction": after, "flipped": flipped}, failures)
+        findings = flip_findings("flip_rate", before, failures)
+        return Result(scores, cases, trials.notes, summary=summary, findings=findings)
+
+    def _among_texts(self, sample: Sample, model: Model) -> Result:
+        texts, rows = sample.corpus.texts, np.arange(len(sample.corpus.texts))
+        decisions = decide(model, texts)
+        notes = [*sample.notes(), f"Texts: {len(texts):,} tried, none changed or skipped, as there is no perturbation."]
+        if self.expectation is None:
+            (label, count), *others = Counter(decisions.labels).most_common()
+            if others and others[0][1] == count:
+                notes.append(f"No label has a majority. Of those that tie, the first was taken: {label!r}.")
+            wanted, which = as_labels([label]), "majority"
+        else:
+            wanted, which = self._expected(decisions), "expected"
+        flipped = decisions.labels != wanted
+        cases = sample.columns(rows, {"text": texts, "prediction": decisions.labels, "flipped": flipped})
+        if self.expectation is None and len(sample.corpus.sources) < 2:
+            why = "one text always agrees with itself; give more, an expectation or a perturbation"
+            score = Score("flip_rate", **sample.everything(rows).undefined(why), better="lower")
+            return Result([score], cases, notes, summary=["Nothing was tested."])
+        scores = rates("flip_rate", sample, rows, flipped)
+        summary = f"The {which} label {wanted[0]!r} is missed in {how_often(flipped, 'text', scores[0])}."
+        return Result(scores, cases, notes, summary=[summary], findings=_strays(sample, decisions.labels, flipped))
+
+
+def _strays(sample: Sample, labels: Labels, flipped: NDArray[np.bool_]) -> list[Finding]:
+    """Return a finding for each other label, with the slot values and attributes that always lead to it."""
+    findings = []
+    parts = list(sample.parts(np.arange(len(labels)))) if flipped.any() else []
+    for label, count in Counter(labels[flipped]).most_common():
+        strayed = labels == as_labels([label])
+        causes = [part for part in parts if len(part.cases) > 1 and strayed[part.cases].all()] * (not strayed.all())
+        named = [f"{name}={value}" for part in causes for name, value in part.group.items()]
+        always = f" So it is for every text with: {some_of(named, 10)}." if named else ""
+        shown = [clipped(sample.corpus.texts[row], 80) for row in np.flatnonzero(strayed)[:EXAMPLES]]
+        message = f"The label is {label!r} for {counted(count, 'text')}.{always}"
+        findings.append(Finding("flip_rate", {}, f"{label} {count:,} times", message, shown))
+    return findings

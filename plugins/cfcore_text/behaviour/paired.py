@@ -1,0 +1,122 @@
+"""Accuracy, precision, recall and F1 on both sides of a perturbation, with paired intervals."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore.model import Labels
+from cfcore.result import Score
+from cfcore_text.behaviour.sample import Rows
+
+MetricName: TypeAlias = Literal["accuracy", "precision", "recall", "f1"]
+
+METRICS: Sequence[MetricName] = get_args(MetricName)
+SIDES = ("original", "perturbed", "delta")
+
+_DRAWS = 4000
+_CELLS_AT_ONCE = 2**20
+_NO_DENOMINATOR = {"precision": "is never predicted", "recall": "is never the true one", "f1": "never occurs"}
+
+
+class Counts(NamedTuple):
+    """Weights of texts, as (weighting, side, label). The first weighting is the data's own; the rest are draws."""
+
+    right: Floats
+    predicted: Floats
+    true: Floats
+
+    def ratio(self, metric: MetricName) -> tuple[Floats, Floats]:
+        """Return the numerators and denominators. Accuracy pools the labels."""
+        if metric == "accuracy":
+            return self.right.sum(axis=-1, keepdims=True), self.true.sum(axis=-1, keepdims=True)
+        return self.right, {"precision": self.predicted, "recall": self.true}.get(
+            metric, (self.predicted + self.true) / 2
+        )
+
+
+class Comparison:
+    """Each row of the data has the weight 1, which its variants share.
+
+    Intervals come from a Bayesian bootstrap of the distinct texts (Rubin 1981), with the same weights on both sides.
+    It adds half a text that the perturbation breaks and half a text that it mends. For a plain share that gives the
+    Jeffreys interval, and it keeps a few texts that happen not to change from passing for certainty.
+    """
+
+    def __init__(self, truth: Labels, before: Labels, after: Labels, rows: Rows, sources: Rows, seed: int) -> None:
+        """The labels have an entry for each case; `rows` gives its row of the data, and `sources` its distinct text."""
+        self._labels = sorted(dict.fromkeys([*truth, *before, *after]), key=str)
+        number = {label: at for at, label in enumerate(self._labels)}
+        self._cases = np.array([[number[label] for label in side] for side in (truth, before, after)])
+        self._sources, self._seed = sources, seed
+        self._text_weight = len(np.unique(rows)) / len(np.unique(sources))
+        self._counts = self._weigh(1 / np.bincount(rows)[rows])
+
+    def scores(self, metric: MetricName) -> list[Score]:
+        """Return the overall scores, and then those of each label."""
+        right, total = self._counts.ratio(metric)
+        occurs = self._counts.ratio("accuracy" if metric == "accuracy" else "f1")[1][0] > 0
+        # The labels of a macro average share the added text.
+        ratios = np.nan_to_num(self._ratios(right, total, 1 / right.shape[-1]))
+        macro = (ratios * occurs).sum(axis=-1) / occurs.sum(axis=-1)
+        scores = list(self._three(metric, macro, [len(np.unique(self._sources))] * 3, {}))
+        if metric != "accuracy":
+            ratios = self._ratios(right, total, 1)
+            for at, label in enumerate(self._labels):
+                scores += self._three(metric, ratios[..., at], self._sizes(metric, at), {"label": label})
+        return scores
+
+    def _weigh(self, weights: Floats) -> Counts:
+        from scipy.sparse import csr_array
+
+        # Texts with the same cases are one kind, and the sum of their weights is a single gamma variate.
+        cases: dict[int, list[tuple[Any, ...]]] = {}
+        for source, *case in zip(self._sources.tolist(), *self._cases.tolist(), weights.tolist(), strict=True):
+            cases.setdefault(source, []).append(tuple(case))
+        kinds = Counter(tuple(sorted(each)) for each in cases.values())
+        shape = (3, 2, len(self._labels))
+        cells = [
+            (weight, kind, ((field * 2) + side) * shape[2] + label)
+            for kind, each in enumerate(kinds)
+            for true, *predictions, weight in each
+            for side, predicted in enumerate(predictions)
+            for field, label in enumerate((predicted, predicted, true))
+            if field or predicted == true
+        ]
+        values, *places = zip(*cells, strict=True)
+        table = csr_array((values, places), shape=(len(kinds), np.prod(shape)))
+        sizes = np.array(list(kinds.values()), dtype=np.float64)
+        rng, step = np.random.default_rng([self._seed, 0]), 1 + _CELLS_AT_ONCE // len(kinds)
+        draws = (
+            rng.gamma(sizes, size=(min(step, _DRAWS - done), len(sizes))) @ table for done in range(0, _DRAWS, step)
+        )
+        return Counts(*np.moveaxis(np.vstack([sizes @ table, *draws]).reshape(-1, *shape), 1, 0))
+
+    def _ratios(self, right: Floats, total: Floats, texts_added: float) -> Floats:
+        """Return NaN where the data has no denominator."""
+        added = self._text_weight * np.random.default_rng([self._seed, 1]).gamma(texts_added / 2, size=right.shape)
+        added[0] = 0
+        ratios = np.full_like(right, np.nan)
+        np.divide(right + added, total + added.sum(axis=1, keepdims=True), out=ratios, where=total[0] > 0)
+        return ratios
+
+    def _sizes(self, metric: MetricName, label: int) -> list[int]:
+        """Count the texts in a label's denominator: before, after, and on either side."""
+        true, *predicted = self._cases == label
+        sides = [{"precision": each, "recall": true}.get(metric, each | true) for each in predicted]
+        return [len(np.unique(self._sources[side])) for side in (*sides, sides[0] | sides[1])]
+
+    @staticmethod
+    def _three(metric: MetricName, values: Floats, sizes: Sequence[int], group: dict[str, Any]) -> Iterator[Score]:
+        before, after = values.T
+        for side, (value, *draws), n in zip(SIDES, (before, after, after - before), sizes, strict=True):
+            shared: dict[str, Any] = {"better": "higher", "group": group, "detail": bool(group)}
+            if np.isnan(value):
+                yield Score(f"{metric}_{side}", value, 0, reason=f"the label {_NO_DENOMINATOR[metric]}", **shared)
+            else:
+                low, high = np.quantile(draws, [0.025, 0.975])
+                # Shares of a weight don't sum to it exactly, which must not fail a bound such as min = 0.
+                value = round(value, 12) + 0.0
+                yield Score(f"{metric}_{side}", value, n, (min(low, value), max(high, value)), **shared)

@@ -1,0 +1,120 @@
+"""The texts of a check, and estimates over them."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.contracts import Floats
+from cfcore.stats import t_test, wilson_interval
+from cfcore_text.corpus import Corpus
+from cfcore_text.texts import Texts
+
+Rows = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Texts, with what is known of each."""
+
+    corpus: Corpus
+    attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    #: For each slot that a generator filled, the number of each text's value.
+    draws: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    assumptions: Sequence[str] = ()
+    made_from: Mapping[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def generated(cls, texts: Texts, made_from: Mapping[str, Any]) -> Self:
+        return cls(Corpus(list(texts)), texts.attributes, texts.draws, texts.notes, made_from)
+
+    @cached_property
+    def sources(self) -> Rows:
+        """The number of each text among the distinct ones."""
+        number = {text: at for at, text in enumerate(self.corpus.sources)}
+        return np.array([number[text] for text in self.corpus.texts], dtype=np.intp)
+
+    def notes(self) -> list[str]:
+        notes = list(self.assumptions)
+        if repeats := len(self.corpus.texts) - len(self.corpus.sources):
+            notes.append(f"Texts that repeat an earlier one, and count in values but not in n: {repeats:,}.")
+        if self.draws:
+            sizes = ", ".join(f"{len(set(draws)):,} of {slot}" for slot, draws in self.draws.items())
+            notes.append(f"Texts share random values, so intervals rest on the number of those ({sizes}).")
+        return notes
+
+    def columns(self, rows: Rows, beside: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the cases of a result: `beside` with the attributes of `rows`, renamed if they would replace one."""
+        columns = {"index": rows, **beside}
+        for name, values in self.attributes.items():
+            columns[f"attribute.{name}" if name in columns else name] = [values[row] for row in rows]
+        return columns
+
+    def everything(self, rows: Rows) -> "Part":
+        """Return all the cases of a result. `rows` gives the text behind each."""
+        return Part(self, {}, rows, np.arange(len(rows)))
+
+    def parts(self, rows: Rows) -> Iterator["Part"]:
+        """Yield the cases for each value of each attribute. A value that only other texts have gets none."""
+        for name, values in self.attributes.items():
+            cases: dict[Any, list[int]] = {value: [] for value in values}
+            for case, row in enumerate(rows.tolist()):
+                cases[values[row]].append(case)
+            for value, found in cases.items():
+                yield Part(self, {name: value}, rows[found], np.array(found, dtype=np.intp))
+
+    @cached_property
+    def _draws(self) -> dict[str, Rows]:
+        return {slot: np.array(draws, dtype=np.intp) for slot, draws in self.draws.items()}
+
+    def units(self, rows: Rows, fixed: Mapping[str, Any]) -> list[Rows]:
+        """Number the cases by each thing that was left to chance: the generators' values, or else the texts."""
+        factors = [draws for slot, draws in self._draws.items() if slot not in fixed] or [self.sources]
+        return [np.unique(factor[rows], return_inverse=True)[1] for factor in factors]
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of a result's cases. Each estimate takes a value for every case, and returns the fields of a score."""
+
+    sample: Sample
+    group: dict[str, Any]
+    rows: Rows
+    cases: Rows
+
+    def share(self, hits: NDArray[np.bool_], if_empty: str) -> dict[str, Any]:
+        """The cases of a unit tend to agree, so the interval takes them to, with Kish's effective size."""
+        if not len(self.cases):
+            return self.undefined(if_empty)
+        share = float(hits[self.cases].mean())
+        size = min(len(units) ** 2 / np.square(np.bincount(units)).sum() for units in self._units())
+        return self._figures(share, wilson_interval(share * size, size))
+
+    def mean(self, values: Floats, bounds: tuple[float, float], if_empty: str) -> dict[str, Any]:
+        """Each source of chance gives a t interval, and their widths add in quadrature."""
+        if not len(self.cases):
+            return self.undefined(if_empty)
+        values = values[self.cases]
+        tests = [t_test(_totals(units, values), _totals(units, None)) for units in self._units()]
+        reaches = [test.interval[1] - test.mean for test in tests if test.interval]
+        mean, reach = float(values.mean()), math.hypot(*reaches)
+        interval = max(min(bounds[0], mean), mean - reach), min(max(bounds[1], mean), mean + reach)
+        return self._figures(mean, interval if len(reaches) == len(tests) else None)
+
+    def undefined(self, reason: str) -> dict[str, Any]:
+        return {"value": math.nan, "n": 0, "group": self.group, "reason": reason}
+
+    def _units(self) -> list[Rows]:
+        return self.sample.units(self.rows, self.group)
+
+    def _figures(self, value: float, interval: tuple[float, float] | None) -> dict[str, Any]:
+        n = len(np.unique(self.sample.sources[self.rows]))
+        return {"value": value, "n": n, "interval": interval, "group": self.group}
+
+
+def _totals(units: Rows, values: Floats | None) -> Floats:
+    return np.bincount(units, values).astype(np.float64)

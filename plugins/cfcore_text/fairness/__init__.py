@@ -1,0 +1,1 @@
+"""Rates per group, and the gaps between them."""

@@ -1,0 +1,146 @@
+"""The fairness check, from Python and from a config."""
+
+import dataclasses
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from cfcore.context import Context
+from cfcore.contracts import Check, Plan
+from cfcore.errors import InputError, located
+from cfcore.model import Model, as_labels
+from cfcore.parameters import Count, Items, component
+from cfcore.provenance import Provenance
+from cfcore.result import Result
+from cfcore.tables import Table, read_table
+from cfcore_text.answers import Decisions, Question
+from cfcore_text.fairness.auc import AUCS
+from cfcore_text.fairness.measure import GAPS, RATES, measure
+from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
+from cfcore_text.text_files import cell_label, column_of_texts, find_column
+from cfcore_text.truth import as_the_model_spells
+
+
+def group_fairness(y_true: Any, y_pred: Any, groups: Any, y_score: Any = None, *, pos_label: Any = None) -> Result:
+    """Return the rates of each group, and the gaps between them. With `y_score`, also each group's AUCs.
+
+    groups: a value for each row. A mapping or data frame of such columns gives each attribute and the intersections.
+    y_score: a number for each row, higher for the positive label.
+    pos_label: the positive label. It must be given unless the labels are 0 and 1, -1 and 1, or booleans.
+    """
+    outcomes = Outcomes(
+        read_column("y_true", y_true),
+        Decisions(as_labels(read_column("y_pred", y_pred)), None),
+        read_groups(groups),
+        None if y_score is None else read_scores(y_score),
+        pos_label,
+    )
+    return _recorded(measure(outcomes), outcomes)
+
+
+def _recorded(result: Result, outcomes: Outcomes) -> Result:
+    inputs = {name: column for name, column in result.cases.items() if name != "index"}
+    provenance = Provenance.record({"use": "group_fairness", "pos_label": outcomes.pos_label}, 0, inputs)
+    return dataclasses.replace(result, name="group_fairness", provenance=provenance)
+
+
+@component
+class GroupFairness(Check):
+    """Compare a classifier's rates among groups.
+
+    data: a CSV, TSV or JSON Lines file.
+    groups: one or more of its columns.
+    y_true: the column of true labels, if it doesn't have a usual name.
+    y_pred, y_score: the columns of predictions and, optionally, of scores. Or give a model, and its `text`.
+    pos_label: the positive label, unless that is 1.
+    """
+
+    _: dataclasses.KW_ONLY
+    data: str
+    groups: Items[str]
+    y_true: str | None = None
+    y_pred: str | None = None
+    y_score: str | None = None
+    model: str | None = None
+    text: str | None = None
+    pos_label: Any = None
+    batch_size: Count = 1024
+
+    def __post_init__(self) -> None:
+        if (self.model is None) == (self.y_pred is None):
+            raise InputError("give either a model, or y_pred: the column of its predictions.")
+        if self.y_score if self.model else self.text:
+            raise InputError("y_score goes with y_pred, and text with a model.")
+
+    def run(self, context: Context) -> Result:
+        return self.prepare(context).run()
+
+    def prepare(self, context: Context) -> Plan:
+        with located("data"):
+            path = context.path(self.data)
+        with located(path):
+            file = _File(read_table(path, self.groups))
+            groups = {file.name("groups", name): file.values("groups", name) for name in self.groups}
+            truth, notes = file.truth(self.y_true, beside=[*groups, self.y_pred, self.y_score])
+            if self.model is None:
+                decisions = Decisions(as_labels(file.values("y_pred", self.y_pred)), None)
+                outcomes = Outcomes(truth, decisions, groups, file.scores(self.y_score), self.pos_label)
+                names = [*RATES, *GAPS, *(AUCS if self.y_score else ())]
+                return Plan(lambda: _recorded(measure(outcomes, notes), outcomes), names)
+            texts = column_of_texts(file.table, self.text)
+        with located("model"):
+            model = Model(context.model(self.model), batch_size=self.batch_size)
+        if model.classes is not None:
+            as_the_model_spells(truth, Decisions(model.classes, model.classes))
+        positive = positive_class(
+            self.pos_label, list(dict.fromkeys([*truth, *(() if model.classes is None else model.classes)]))
+        )
+        question = Question(model, positive, option="pos_label")
+
+        def run() -> Result:
+            answers = question.ask(texts)
+            scores = answers.probabilities.tolist() if answers.graded else None
+            outcomes = Outcomes(truth, Decisions(answers.decisions, model.classes), groups, scores, positive)
+            said = answers.notes if answers.graded else ["The model gives labels only, so there are no AUCs."]
+            return _recorded(measure(outcomes, notes + said, texts), outcomes)
+
+        return Plan(run, [*RATES, *GAPS, *AUCS])
+
+
+@dataclasses.dataclass(frozen=True)
+class _File:
+    """Reads a table's cells as values, and names the line of a faulty one."""
+
+    table: Table
+
+    def name(self, option: str, given: str | None) -> str:
+        return str(find_column(self.table, option, given))
+
+    def values(self, option: str, given: str | None) -> list[Any]:
+        name = self.name(option, given)
+        return read_column(name, list(map(cell_label, self.table.columns[name])), self._place)
+
+    def truth(self, given: str | None, beside: Sequence[str | None]) -> tuple[list[Any], list[str]]:
+        """Return the true labels, and a note if their column was found by its name."""
+        if given:
+            return self.values("y_true", given), []
+        taken = {name.casefold() for name in beside if name}
+        free = {name: cells for name, cells in self.table.columns.items() if name.casefold() not in taken}
+        if (name := find_column(Table(free, self.table.lines), "y_true", None)) is None:
+            raise InputError(f"no column has a usual name for labels. Pick one with 'y_true': {', '.join(free)}.")
+        return self.values("y_true", name), [f"The true labels are the column {name!r}."]
+
+    def scores(self, given: str | None) -> list[float] | None:
+        if given is None:
+            return None
+        cells = self.table.columns[self.name("y_score", given)]
+        return read_scores(list(map(_number, cells)), self._place)
+
+    def _place(self, column: str, row: int) -> str:
+        return f"line {self.table.lines[row]}: {column}"
+
+
+def _number(cell: object) -> object:
+    """Read a number, also with a decimal comma. Anything else stays as it is, to be refused."""
+    written = re.fullmatch(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?\s*", cell) if isinstance(cell, str) else None
+    return float(written[0].replace(",", ".")) if written else cell

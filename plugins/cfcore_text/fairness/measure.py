@@ -1,0 +1,124 @@
+"""The scores and findings of a fairness check."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cfcore.errors import some_of
+from cfcore.result import Better, Finding, Result, Score
+from cfcore_text.fairness.auc import auc_scores
+from cfcore_text.fairness.gaps import Gap, comparable, difference, equality_difference, larger_difference, ratio
+from cfcore_text.fairness.outcomes import Outcomes
+from cfcore_text.fairness.rates import Partition, Rate, rate_scores, rates_of
+
+RATES = ("selection_rate", "accuracy", "precision", "tpr", "fpr", "tnr", "fnr")
+#: How each gap is measured, between which rates, and which way is better. The fnr's gaps are those of the tpr.
+GAPS: Mapping[str, tuple[Callable[..., Gap], Sequence[str], Better]] = {
+    "demographic_parity_difference": (difference, ["selection_rate"], "lower"),
+    "disparate_impact": (ratio, ["selection_rate"], "higher"),
+    "equalized_odds_difference": (larger_difference, ["tpr", "fpr"], "lower"),
+    "fped": (equality_difference, ["fpr"], "lower"),
+    "fned": (equality_difference, ["tpr"], "lower"),
+}
+
+_COMPARED = {"selection_rate": "selection rate", "tpr": "true positive rate", "fpr": "false positive rate"}
+_PRINTED = (*_COMPARED, "subgroup_auc")
+_GROUPS_PRINTED = 12
+
+
+def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] | None = None) -> Result:
+    size, columns = len(outcomes.truth), outcomes.groups
+    finest = Partition.by(columns, size)
+    singles = [Partition.by({name: values}, size) for name, values in columns.items() if len(columns) > 1]
+    rates = rates_of(outcomes)
+
+    scores = list(_gap_scores(rates, finest, {}))
+    for single in singles:
+        scores += _gap_scores(rates, single, {"attribute": single.attributes[0]})
+    for partition in (Partition.by({}, size), *singles, finest):
+        own = [score for name, rate in rates.items() for score in rate_scores(name, rate, partition)]
+        if outcomes.scores is not None:
+            own += auc_scores(outcomes.scores, outcomes.positive, partition)
+        crowded = len(partition.attributes) > 1 or len(partition.groups) > _GROUPS_PRINTED
+        scores += (
+            dataclasses.replace(score, detail=bool(score.group) and (crowded or score.name not in _PRINTED))
+            for score in own
+        )
+
+    by = " and ".join(columns)
+    findings = _findings(rates, [*singles, finest])
+    summary = [f"{size:,} rows in {len(finest.groups):,} groups by {by}; {outcomes.pos_label!r} is positive."]
+    if len(finest.groups) < 2:
+        summary.append("There is no other group to compare with.")
+    elif not findings:
+        summary.append("No gap in selection or error rates is beyond chance. The intervals show how large one may be.")
+    notes = [*notes, *_notes(outcomes, rates, finest, singles)]
+    return Result(scores, _cases(outcomes, texts), notes, summary=summary, findings=findings)
+
+
+def _gap_scores(rates: Mapping[str, Rate], partition: Partition, group: dict[str, Any]) -> Iterator[Score]:
+    """A gap is among the groups that have the rate, and needs two of them."""
+    for name, (between, needs, better) in GAPS.items():
+        shares = {rate: rates[rate].shares(partition) for rate in needs}
+        reasons = [f"fewer than two groups have a {_COMPARED[rate]}" for rate in needs if not comparable(shares[rate])]
+        if between is ratio and not shares["selection_rate"].hits.any():
+            reasons.append("no row is predicted positive")
+        if reasons:
+            yield Score(name, math.nan, 0, better=better, group=group, reason=reasons[0])
+        else:
+            value, low, high, _ = between(*shares.values())
+            n = sum(each.sizes.sum() for each in shares.values())
+            yield Score(name, value, n, (min(low, value), max(high, value)), better=better, group=group)
+
+
+def _findings(rates: Mapping[str, Rate], partitions: Sequence[Partition]) -> list[Finding]:
+    """Report the surest gap of each rate and partition, if it holds when all pairs of all of them are counted."""
+    found = []
+    for partition in partitions:
+        for name, words in _COMPARED.items():
+            shares = rates[name].shares(partition)
+            if comparable(shares) and (gap := difference(shares, len(_COMPARED) * len(partitions))).low > 0:
+                scores = rate_scores(name, rates[name], partition)
+                high, low = (scores[at] for at in gap.pair)
+                message = (
+                    f"The {words} is {high.value:.1%} for {high.group_label} (n = {high.n:,}), but {low.value:.1%} for "
+                    f"{low.group_label} (n = {low.n:,}). "
+                    f"Allowing for chance, the gap is at least {100 * gap.low:.1f} points."
+                )
+                found.append((gap.low, Finding(name, high.group, f"{name} of {high.group_label}", message)))
+    return [finding for _, finding in sorted(found, key=lambda item: -item[0])]
+
+
+def _notes(
+    outcomes: Outcomes, rates: Mapping[str, Rate], finest: Partition, singles: Sequence[Partition]
+) -> Iterator[str]:
+    if len(outcomes.labels) > 2:
+        yield f"There are {len(outcomes.labels)} labels. Only accuracy tells the negative ones apart."
+    for name, gaps in (("tpr", "fned"), ("fpr", "fped")):
+        rate = rates[name]
+        scores = (score for partition in (*singles, finest) for score in rate_scores(name, rate, partition))
+        if lacking := [f"[{score.group_label}]" for score in scores if not score.defined]:
+            yield (
+                f"Groups with no {rate.kind} row have no {name}, so equalized_odds_difference and {gaps} leave that "
+                f"out: {some_of(lacking, 5)}."
+            )
+    if singles:
+        empty = math.prod(len(single.groups) for single in singles) - len(finest.groups)
+        yield "Gaps without a group are among the intersections." + f" Those with no rows: {empty:,}." * bool(empty)
+    if small := int((np.bincount(finest.codes) < 30).sum()):
+        yield f"Groups with under 30 rows, whose chance rates may set the gaps: {small:,} of {len(finest.groups):,}."
+    for name, values in outcomes.groups.items():
+        spellings: dict[str, Any] = {}
+        for value in dict.fromkeys(values):
+            if (first := spellings.setdefault(str(value).strip().casefold(), value)) is not value:
+                yield f"{first!r} and {value!r} are different groups of {name}."
+
+
+def _cases(outcomes: Outcomes, texts: Sequence[str] | None) -> dict[str, Any]:
+    cases: dict[str, Any] = {"index": range(len(outcomes.truth)), "text": texts}
+    cases |= {"y_true": outcomes.truth, "y_pred": outcomes.predictions, "y_score": outcomes.scores}
+    cases = {name: column for name, column in cases.items() if column is not None}
+    return cases | {f"group.{name}" if name in cases else name: values for name, values in outcomes.groups.items()}

@@ -1,0 +1,106 @@
+"""Validate the true labels, the predictions and the groups of a fairness check."""
+
+import math
+import reprlib
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from cfcore.errors import InputError, some_of, suggest
+from cfcore.model import as_labels, is_missing
+from cfcore_text.answers import Decisions, matching_class
+from cfcore_text.corpus import items_of
+from cfcore_text.truth import as_the_model_spells
+
+#: Names a cell in a message, given its column and its row.
+Place = Callable[[str, int], str]
+
+
+def in_list(column: str, row: int) -> str:
+    return f"row {row} of {column}"
+
+
+def read_column(name: str, given: object, place: Place = in_list) -> list[Any]:
+    """Return single values, none of them missing or blank."""
+    values: list[Any] = as_labels(items_of(name, given)).tolist()
+    for row, value in enumerate(values):
+        if not isinstance(value, Hashable):
+            raise InputError(f"{place(name, row)} is {reprlib.repr(value)}, not one value.")
+        if is_missing(value) or (isinstance(value, str) and not value.strip()):
+            raise InputError(f"{place(name, row)} is missing. Give it a value, such as 'none', or leave the row out.")
+    return values
+
+
+def read_groups(given: Any, place: Place = in_list) -> dict[str, list[Any]]:
+    """Read one column, or several: as a mapping, a data frame or an array with a column for each attribute."""
+    if isinstance(given, Mapping) or hasattr(given, "columns"):
+        columns = {str(name): given[name] for name in getattr(given, "columns", given)}
+    elif getattr(given, "ndim", 1) == 2:
+        columns = {f"group_{at}": column for at, column in enumerate(given.T)}
+    else:
+        own_name = getattr(given, "name", None)
+        return {own_name if isinstance(own_name, str) and own_name else "group": read_column("groups", given, place)}
+    if not columns:
+        raise InputError("groups has no columns.")
+    return {name: read_column(name, column, place) for name, column in columns.items()}
+
+
+def read_scores(given: object, place: Place = in_list) -> list[float]:
+    scores = read_column("y_score", given, place)
+    for row, score in enumerate(scores):
+        if not isinstance(score, Real) or not math.isfinite(score):
+            raise InputError(f"{place('y_score', row)} is {reprlib.repr(score)}, not a finite number.")
+    return list(map(float, scores))
+
+
+def positive_class(wanted: Any, labels: Sequence[Any]) -> Any:
+    """Without `wanted`, only 1 is taken to be positive: a guess among words could swap every rate with another."""
+    if wanted is None:
+        if not any(all(matching_class(label, pair) is not None for label in labels) for pair in _BINARY):
+            raise InputError(
+                f"pos_label must say which label is the positive one: {some_of(list(map(repr, labels)), 10)}."
+            )
+        return next((found for one in (1, True) if (found := matching_class(one, labels)) is not None), 1)
+    if (found := matching_class(wanted, labels)) is None:
+        raise InputError(f"pos_label: no row has the label {wanted!r}. {suggest(wanted, labels)}")
+    return found
+
+
+_BINARY = ((0, 1), (-1, 1), (False, True))
+
+
+class Outcomes:
+    """For each row: its groups, whether it is positive, whether it was selected, and whether rightly."""
+
+    def __init__(
+        self,
+        truth: Sequence[Any],
+        decisions: Decisions,
+        groups: Mapping[str, Sequence[Any]],
+        scores: Sequence[float] | None,
+        pos_label: Any,
+    ) -> None:
+        if not truth:
+            raise InputError("y_true is empty.")
+        others: list[tuple[str, Any]] = [
+            ("y_pred", decisions.labels),
+            *groups.items(),
+            ("y_score", truth if scores is None else scores),
+        ]
+        for name, column in others:
+            if len(column) != len(truth):
+                raise InputError(f"y_true has {len(truth):,} rows, but {name} has {len(column):,}.")
+        for name, labels in (("y_true", truth), ("y_pred", decisions.labels)):
+            if fraction := next((each for each in labels if isinstance(each, float) and not each.is_integer()), None):
+                raise InputError(f"{name} holds {fraction}, but must hold labels. Probabilities go in y_score.")
+        self.truth, self.predictions = as_the_model_spells(truth, decisions), decisions.labels
+        declared = () if decisions.classes is None else decisions.classes
+        self.labels = list(dict.fromkeys([*self.truth, *self.predictions, *declared]))
+        self.pos_label = positive_class(pos_label, self.labels)
+        self.groups = groups
+        self.positive = self.truth == as_labels([self.pos_label])
+        self.selected = self.predictions == as_labels([self.pos_label])
+        self.right = self.truth == self.predictions
+        self.scores = None if scores is None else np.array(scores, dtype=np.float64)

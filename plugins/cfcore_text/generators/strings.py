@@ -1,0 +1,239 @@
+"""Random strings."""
+
+import dataclasses
+import string
+from abc import abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Annotated, Any
+
+import numpy as np
+import pydantic
+import regex
+
+from cfcore.components import Use
+from cfcore.concepts.table import Language
+from cfcore.contracts import Generator
+from cfcore.errors import InputError, suggest
+from cfcore.parameters import Items, Size, component
+from cfcore_text.casing import in_case
+from cfcore_text.generators import alphabets
+from cfcore_text.generators.base import Columns, SeededGenerator
+from cfcore_text.texts import Texts
+
+MAX_LENGTH = 10_000_000
+_NUMBERS_AT_ONCE = 2**17
+
+_Length = Annotated[Size, pydantic.Field(le=MAX_LENGTH)]
+
+
+@component
+class StringGenerator(SeededGenerator):
+    """Strings of `min_length` to `max_length` items, both included. An item is a character, or a whole emoji."""
+
+    _: dataclasses.KW_ONLY
+    min_length: _Length = 0
+    max_length: _Length = 100
+
+    def __post_init__(self) -> None:
+        if self.min_length > self.max_length:
+            raise InputError(f"min_length ({self.min_length}) is above max_length ({self.max_length}).")
+
+    @abstractmethod
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        """Return lists of items. Each list is equally likely, so that thousands of emojis don't drown ten digits."""
+
+    def generate_list(self, n: int, min_length: int | None = None, max_length: int | None = None) -> list[str]:
+        """Return the next `n` strings. The default lengths are the generator's own."""
+        return self._next(n, self.with_lengths(min_length, max_length))[0]
+
+    def generate(self, n: int, min_length: int | None = None, max_length: int | None = None) -> Texts:
+        """Return the next `n` strings."""
+        return self._next_texts(n, self.with_lengths(min_length, max_length))
+
+    def with_lengths(self, min_length: int | None, max_length: int | None) -> "StringGenerator":
+        """Return a generator with each length that isn't None."""
+        lengths: dict[str, Any] = {"min_length": min_length, "max_length": max_length}
+        changes = {name: length for name, length in lengths.items() if length is not None}
+        return dataclasses.replace(self, **changes) if changes else self
+
+    def write(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+        texts: list[str] = []
+        width = 1 + self.max_length  # A number for the length, and one for each item that there may be.
+        step = max(1, _NUMBERS_AT_ONCE // width)
+        for done in range(0, n, step):
+            numbers = rng.random((min(step, n - done), width))
+            lengths = self.min_length + (numbers[:, 0] * (width - self.min_length)).astype(np.intp)
+            texts += self._table.strings(numbers[:, 1:][np.arange(self.max_length) < lengths[:, None]], lengths)
+        return texts, {}
+
+    @cached_property
+    def _table(self) -> "_ItemTable":
+        return _ItemTable(self.alphabets())
+
+
+class _ItemTable:
+    """Items as rows of code points, so that numpy writes many strings at once."""
+
+    def __init__(self, lists: Sequence[Sequence[str]]) -> None:
+        items = [item for each in lists for item in each]
+        self._sizes = np.array(list(map(len, lists)))
+        self._firsts = self._sizes.cumsum() - self._sizes
+        self._widths = np.array(list(map(len, items)))
+        self._codes = np.array(items).view(np.uint32).reshape(len(items), -1).astype("<u4")
+
+    def strings(self, numbers: Any, lengths: Any) -> list[str]:
+        """Turn numbers from 0 to 1 into items, and cut those into strings."""
+        which = 0
+        if len(self._sizes) > 1:
+            numbers = numbers * len(self._sizes)
+            which = numbers.astype(np.intp)
+            numbers -= which
+        items = self._firsts[which] + (numbers * self._sizes[which]).astype(np.intp)
+        codes, ends = self._codes.take(items, axis=0), lengths.cumsum()
+        if codes.shape[1] > 1:
+            widths = self._widths[items]
+            codes = codes[np.arange(codes.shape[1]) < widths[:, None]]
+            ends = np.append(0, widths.cumsum())[ends]
+        whole, cuts = codes.tobytes().decode("utf-32-le", "surrogatepass"), ends.tolist()
+        return [whole[start:end] for start, end in zip([0, *cuts], cuts, strict=False)]
+
+
+def _items(options: object) -> object:
+    return regex.findall(r"\X", options) if isinstance(options, str) else options
+
+
+@component
+class RandomData(StringGenerator):
+    """Strings of printable ASCII and whitespace, or of `options`: a string of characters, or a list of items."""
+
+    options: Annotated[Items[Annotated[str, pydantic.Field(min_length=1)]] | None, pydantic.BeforeValidator(_items)] = (
+        None
+    )
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [self.options or string.printable]
+
+
+RandomString = RandomData
+
+
+@component
+class RandomDigits(StringGenerator):
+    """Strings of the digits 0 to 9."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [string.digits]
+
+
+@component
+class RandomAscii(StringGenerator):
+    """Strings of ASCII letters in either case."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [string.ascii_letters]
+
+
+@component
+class RandomUpper(StringGenerator):
+    """Strings of the letters A to Z."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [string.ascii_uppercase]
+
+
+@component
+class RandomLower(StringGenerator):
+    """Strings of the letters a to z."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [string.ascii_lowercase]
+
+
+@component
+class RandomPunctuation(StringGenerator):
+    """Strings of ASCII punctuation and symbols."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [string.punctuation]
+
+
+@component
+class RandomSpaces(StringGenerator):
+    """Runs of spaces."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [" "]
+
+
+@component
+class RandomWhitespace(StringGenerator):
+    """Strings of spaces, tabs, line breaks and form feeds."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [string.whitespace]
+
+
+@component
+class RandomEmojis(StringGenerator):
+    """Strings of emojis. A flag, a family or an emoji with a skin tone counts as one."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return [alphabets.emojis()]
+
+
+@component
+class RandomUnicode(StringGenerator):
+    """Strings of Hebrew and Arabic letters, combining marks, zero-width characters and CJK, in equal parts."""
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        return alphabets.hard_scripts()
+
+
+@component
+class RandomCyrillic(StringGenerator):
+    """Strings of the Cyrillic letters of `languages`, in either case."""
+
+    languages: Items[Language] = ("ru",)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for language in self.languages:
+            if language not in alphabets.CYRILLIC:
+                raise InputError(f"no Cyrillic alphabet is known for {language!r}. {suggest('', alphabets.CYRILLIC)}")
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        letters = "".join(alphabets.CYRILLIC[language] for language in self.languages)
+        return [sorted({*letters, *letters.upper()})]
+
+
+@component
+class RandomMixture(StringGenerator):
+    """Strings whose every item comes from one of `generators`, each as likely as the next."""
+
+    generators: Items[Use[Generator]]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.alphabets()
+
+    def alphabets(self) -> Sequence[Sequence[str]]:
+        parts = []
+        for generator in self.generators:
+            if not isinstance(generator, StringGenerator):
+                raise InputError(
+                    f"{type(generator).__name__} makes whole texts, so it has no characters to mix. "
+                    "Give it a slot in a pattern."
+                )
+            parts.append([[in_case(item, generator.case) for item in each] for each in generator.alphabets()])
+        # A generator with several lists has no more weight than one with a single list.
+        share = int(np.lcm.reduce(list(map(len, parts))))
+        return [each for lists in parts for each in lists * (share // len(lists))]
+
+
+def combine_generators(*generators: StringGenerator | str, seed: int | None = None) -> RandomMixture:
+    """Mix the characters of string generators within each string. The default seed is that of the first."""
+    given: Any = generators[0] if len(generators) == 1 and isinstance(generators[0], list | tuple) else generators
+    mixture = RandomMixture(given)
+    first: Any = mixture.generators[0]
+    return dataclasses.replace(mixture, seed=first.seed if seed is None else seed)

@@ -1,0 +1,1 @@
+"""Templates whose slots are filled from lists and generators."""

@@ -1,0 +1,156 @@
+"""Fill a pattern's slots."""
+
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pydantic
+
+from cfcore.contracts import Drawn, Generator
+from cfcore.errors import InputError, closest, suggest
+from cfcore.locales import LocaleName, get_locale
+from cfcore.parameters import Count, Items, Seed, component, listed, validated
+from cfcore.registry import installed
+from cfcore_text.generators.base import joined
+from cfcore_text.list_limit import MAX_ITEMS
+from cfcore_text.patterns.product import Place, Product
+from cfcore_text.patterns.syntax import ARTICLE, PatternError, Slot, fault, parse
+from cfcore_text.patterns.values import Values, default_patterns, draw_values, generator_for, read_source
+from cfcore_text.texts import Texts, warn_of
+
+
+def from_pattern(
+    pattern: str, n: int = 3, seed: int = 0, languages: str | Sequence[str] | None = None, **slots: Any
+) -> Texts:
+    """Return every way to fill a pattern such as ``"{He|She} lives in {city}."``, the first slot varying fastest.
+
+    A slot lists alternatives, or names a keyword or a generator. A keyword's value is a list, any other iterable or
+    a generator. A generator gives `n` values, in `languages` if it has any.
+    """
+    texts = Template(pattern, slots, languages).fill(n, seed)
+    warn_of(texts.notes)
+    return texts
+
+
+class Template:
+    """A pattern whose every slot has a source."""
+
+    def __init__(self, pattern: str, slots: Mapping[str, Any], languages: object) -> None:
+        self._pattern: str = validated(pydantic.StrictStr, pattern, "pattern")
+        self._languages = None if languages is None else validated(Items[LocaleName], languages, "languages")
+        self._parts = parse(pattern)
+        self._slots = [part for part in self._parts if isinstance(part, Slot)]
+        self._sources: dict[str, Generator | Values] = {}
+        for slot in self._slots:
+            if slot.name and slot.name not in self._sources:
+                self._sources[slot.name] = self._source(slot, slots)
+        for name in slots:
+            if name not in self._sources:
+                raise self._unused(name)
+        recased = any(set(slot.modifiers) - {ARTICLE} for slot in self._slots)
+        self._locale = self._languages[0] if self._languages else get_locale() if recased else None
+
+    @property
+    def random(self) -> bool:
+        return any(isinstance(source, Generator) for source in self._sources.values())
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for source in self._sources.values() for note in listed(source.notes)))
+
+    def fill(self, n: int, seed: int) -> Texts:
+        n, seed = validated(Count, n, "n"), validated(Seed, seed, "seed")
+        if n > MAX_ITEMS:
+            raise InputError(f"n is {n:,}, but a slot holds at most {MAX_ITEMS:,} values.")
+        axes: dict[str, Values] = {}
+        parts: list[str | Place] = []
+        for part in self._parts:
+            if isinstance(part, str):
+                parts.append(part)
+                continue
+            label = part.label if part.binding else self._free_label(part.label, axes)
+            if label not in axes:
+                source = self._sources[part.name] if part.name else Values(part.alternatives)
+                axes[label] = source if isinstance(source, Values) else draw_values(source, n, seed, len(axes))
+            parts.append(Place(list(axes).index(label), part.modifiers))
+        notes = dict.fromkeys(note for values in axes.values() for note in values.notes)
+        slots = {name: _recorded(source) for name, source in self._sources.items()}
+        origin = {"pattern": self._pattern, "n": n, "languages": self._languages, "slots": slots}
+        return Texts(Product(parts, axes, self._locale), notes=notes, seed=seed, origin=origin)
+
+    def _source(self, slot: Slot, slots: Mapping[str, Any]) -> Generator | Values:
+        try:
+            if slot.name in slots:
+                return read_source(slots[slot.name], self._languages)
+            if installed().matches(slot.name, "generators"):
+                return generator_for(slot.name, self._languages)
+        except InputError as error:
+            raise fault(self._pattern, slot.position, f"the slot {slot.name!r}: {error}") from error
+        choices = suggest(slot.name, [*slots, *default_patterns()])
+        broken = "".join(
+            f" It may belong to {each}, which failed to load." for each in installed().plugins if each.failure
+        )
+        cause = f"the slot {slot.name!r} has no values given, and no generator has that name. {choices}{broken}"
+        raise fault(self._pattern, slot.position, cause)
+
+    def _unused(self, name: str) -> PatternError:
+        """Point at the slot that was likely meant, or else at the end."""
+        meant = closest(name, self._sources)
+        position = next((slot.position for slot in self._slots if slot.name == meant), len(self._pattern))
+        hint = f"Did you mean {meant!r}?" if meant else f"Its named slots: {', '.join(self._sources) or 'none'}."
+        return fault(self._pattern, position, f"{name!r} is given, but no slot has that name. {hint}")
+
+    def _free_label(self, label: str, taken: Mapping[str, object]) -> str:
+        """Number the later uses of a name: first_name, first_name_2."""
+        numbered = (f"{label}_{count}" for count in itertools.count(2))
+        unclaimed = (each for each in numbered if each not in self._sources)
+        return next(each for each in itertools.chain([label], unclaimed) if each not in taken)
+
+
+def _recorded(source: Generator | Values) -> object:
+    if isinstance(source, Generator):
+        return source
+    return list(source.items) if len(source.items) <= 10_000 else f"<{len(source.items):,} values>"
+
+
+@component
+class RandomPattern(Generator):
+    """A seeded sample of the texts of a pattern. See from_pattern.
+
+    slots: the values of named slots, each a list or a generator.
+    """
+
+    pattern: str
+    slots: Mapping[str, Any] = pydantic.Field(default_factory=dict)
+    languages: Items[LocaleName] | None = None
+
+    def __post_init__(self) -> None:
+        self._template  # noqa: B018 (making it validates the pattern)
+
+    @cached_property
+    def _template(self) -> Template:
+        return Template(self.pattern, self.slots, self.languages)
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return self._template.notes
+
+    def batches(self, n: int, rng: np.random.Generator) -> Iterator[Drawn]:
+        """A pattern without a generator has only so many texts, and gives each once."""
+        # Generators' values are drawn anew for each batch, so that memory stays bounded.
+        step = self.batch_size if self._template.random else max(n, 1)
+        for done in range(0, n, step):
+            wanted = min(step, n - done)
+            texts = self._template.fill(min(wanted, self.batch_size), int(rng.integers(2**32)))
+            texts = texts.sample(wanted) if wanted < texts.size else texts
+            for start in range(0, texts.size, self.batch_size):
+                batch = texts[start : start + self.batch_size]
+                yield list(batch), batch.attributes
+
+    def draw(self, n: int, rng: np.random.Generator) -> Drawn:
+        """Texts repeat if there are fewer than `n`."""
+        texts, attributes = joined(self.batches(n, rng))
+        rows = [row % len(texts) for row in range(n)]
+        return [texts[row] for row in rows], {name: [each[row] for row in rows] for name, each in attributes.items()}

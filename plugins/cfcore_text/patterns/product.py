@@ -1,0 +1,77 @@
+"""Every way to fill a pattern, numbered so that any one is made on demand."""
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from cfcore_text.articles import article_for
+from cfcore_text.casing import in_case
+from cfcore_text.patterns.syntax import ARTICLE
+from cfcore_text.patterns.values import Values
+
+
+class Place(NamedTuple):
+    """A place in the text that shows the value of one axis."""
+
+    axis: int
+    modifiers: tuple[str, ...]
+
+
+class Product:
+    """The rows of a pattern. A row's number has a digit for each axis, and the first axis varies fastest."""
+
+    def __init__(self, parts: Sequence[str | Place], axes: Mapping[str, Values], locale: str | None) -> None:
+        """`locale` gives the letter case of values that have no language of their own."""
+        self._parts, self._labels, self._axes, self._locale = parts, list(axes), list(axes.values()), locale
+        self._sizes = [len(values.items) for values in self._axes]
+        self.size = math.prod(self._sizes)
+        # An attribute goes by its own name, unless that would stand for two things.
+        taken = Counter([*axes, *(name for values in self._axes for name in values.attributes)])
+        self.attribute_names = [
+            name
+            for label, values in axes.items()
+            for name in (label, *(name if taken[name] == 1 else f"{label}.{name}" for name in values.attributes))
+        ]
+
+    def text(self, row: int) -> str:
+        digits = self._digits(row)
+        return "".join([part if isinstance(part, str) else self._fill(part, digits[part.axis]) for part in self._parts])
+
+    def attributes(self, row: int) -> list[Any]:
+        return [
+            value
+            for values, digit in zip(self._axes, self._digits(row), strict=True)
+            for value in (str(values.items[digit]), *(column[digit] for column in values.attributes.values()))
+        ]
+
+    def draws(self, row: int) -> dict[str, int]:
+        axes = zip(self._labels, self._axes, self._digits(row), strict=True)
+        return {label: digit for label, values, digit in axes if values.drawn}
+
+    def _digits(self, row: int) -> list[int]:
+        digits = []
+        for size in self._sizes:
+            row, digit = divmod(row, size)
+            digits.append(digit)
+        return digits
+
+    def _fill(self, place: Place, digit: int) -> str:
+        values = self._axes[place.axis]
+        text = str(values.items[digit])
+        if not place.modifiers:
+            return text
+        own = values.attributes["language"][digit] if "language" in values.attributes else None
+        return _modified(text, place.modifiers, own if isinstance(own, str) else self._locale)
+
+
+@functools.lru_cache(maxsize=4096)
+def _modified(value: str, modifiers: tuple[Any, ...], locale: str | None) -> str:
+    text = value
+    for modifier in modifiers:
+        if modifier != ARTICLE:
+            text = in_case(text, modifier, locale)
+        elif word := value.lstrip(" \"'([\N{LEFT DOUBLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}"):
+            text = f"{article_for(word)} {text}"  # By the value as given: NURSE is not read letter by letter.
+    return text

@@ -1,0 +1,110 @@
+"""Read a pattern."""
+
+import re
+from dataclasses import dataclass
+from typing import get_args
+
+from cfcore.errors import InputError, closest, suggest
+from cfcore_text.casing import Case
+
+ARTICLE = "a"
+MODIFIERS = (*get_args(Case), ARTICLE)
+
+_PIECE = re.compile(r"\{\{|\}\}|\{(?P<slot>(?:\\.|[^\\{}])*+)(?P<end>\}?)|(?P<stray>\})|[^{}]+", re.DOTALL)
+_PREFIX = re.compile(r"\s*([A-Za-z_]+):")
+_SEPARATOR_OR_TEXT = re.compile(r"(\|)|\\([\\{}|:])|(.)", re.DOTALL)
+_CONTEXT = 30
+
+
+class PatternError(InputError):
+    """A pattern cannot be read or filled. `position` counts characters from 0."""
+
+    def __init__(self, message: str, position: int | None = None) -> None:
+        super().__init__(message)
+        self.position = position
+
+
+def fault(pattern: str, position: int, cause: str) -> PatternError:
+    """Return an error that quotes the pattern, and points at the place."""
+
+    def shown(text: str) -> str:
+        return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+    from rich.cells import cell_len
+
+    before = "..." * (position > _CONTEXT) + shown(pattern[max(0, position - _CONTEXT) : position])
+    after = shown(pattern[position : position + _CONTEXT]) + "..." * (len(pattern) > position + _CONTEXT)
+    picture = f"  {before}{after}\n  {' ' * cell_len(before)}^"
+    return PatternError(f"At position {position} of the pattern: {cause}\n{picture}", position)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A pair of braces. It holds either `alternatives`, or a `name` that slots with one `binding` fill alike."""
+
+    position: int
+    #: In the order that they apply: the nearest first.
+    modifiers: tuple[str, ...]
+    alternatives: tuple[str, ...] = ()
+    name: str = ""
+    binding: str = ""
+
+    @property
+    def label(self) -> str:
+        return "|".join(self.alternatives) or self.name + f"#{self.binding}" * bool(self.binding)
+
+
+def parse(pattern: str) -> list[str | Slot]:
+    """Return the literal texts and the slots, in order."""
+    parts: list[str | Slot] = []
+    for piece in _PIECE.finditer(pattern):
+        if piece["stray"]:
+            raise fault(pattern, piece.start(), "this } closes nothing. Write }} for a literal one.")
+        if piece["slot"] is None:
+            parts.append(piece[0][0] if piece[0] in ("{{", "}}") else piece[0])
+        elif piece["end"]:
+            parts.append(_slot(pattern, *piece.span("slot")))
+        else:
+            nested = " Slots don't nest." * pattern.startswith("{", piece.end())
+            raise fault(pattern, piece.start(), f"this {{ is never closed.{nested} Write {{{{ for a literal one.")
+    return parts
+
+
+def _slot(pattern: str, start: int, end: int) -> Slot:
+    modifiers: list[str] = []
+    at = start
+    while (prefix := _PREFIX.match(pattern, at, end)) and _is_modifier(pattern, prefix):
+        if prefix[1] == ARTICLE and ARTICLE in modifiers:
+            raise fault(pattern, prefix.start(1), "the article is asked for twice.")
+        modifiers.insert(0, prefix[1])
+        at = prefix.end()
+    choices = _alternatives(pattern[at:end])
+    if len(choices) > 1:
+        return Slot(start - 1, tuple(modifiers), alternatives=tuple(choices))
+    name, bound, binding = (part.strip() for part in choices[0].partition("#"))
+    if not name:
+        raise fault(pattern, start - 1, "this slot is empty. Give it a name, or alternatives such as {a|b}.")
+    if bound and not re.fullmatch(r"\w+", binding):
+        raise fault(pattern, pattern.index("#", at), f"# needs a number or a word, as in {{{name}#1}}.")
+    return Slot(start - 1, tuple(modifiers), name=name, binding=binding)
+
+
+def _is_modifier(pattern: str, prefix: re.Match[str]) -> bool:
+    """A word and a colon is a modifier, unless it reads as text does: "Re: hello" or "https://"."""
+    word = prefix[1]
+    if word in MODIFIERS:
+        return True
+    if pattern.startswith((" ", "/", "|", "}"), prefix.end()) and closest(word, MODIFIERS, cutoff=0.8) is None:
+        return False
+    cause = f"there is no modifier {word!r}. {suggest(word, MODIFIERS)} Write \\: for a literal colon."
+    raise fault(pattern, prefix.start(1), cause)
+
+
+def _alternatives(body: str) -> list[str]:
+    choices: list[list[str]] = [[]]
+    for separator, escaped, plain in _SEPARATOR_OR_TEXT.findall(body):
+        if separator:
+            choices.append([])
+        else:
+            choices[-1].append(escaped or plain)
+    return list(map("".join, choices))

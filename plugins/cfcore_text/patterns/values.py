@@ -1,0 +1,104 @@
+"""What a slot is filled with."""
+
+import datetime
+import itertools
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from cfcore.components import attributed_to, resolve
+from cfcore.contracts import Generator
+from cfcore.errors import InputError
+from cfcore.model import is_missing
+from cfcore.parameters import REQUIRED, declared, listed
+from cfcore.registry import installed
+from cfcore_text.generators.base import joined, random_state
+from cfcore_text.texts import Texts
+
+#: An iterator may never end, so only this many of its items are awaited.
+MAX_UNSIZED = 1_000_000
+
+
+@dataclass(frozen=True)
+class Values:
+    """The items of one slot, with their attributes."""
+
+    items: Sequence[Any]
+    attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    #: Whether they are a random sample, and not all that there are.
+    drawn: bool = False
+    notes: Sequence[str] = ()
+
+
+def default_patterns() -> list[str]:
+    """Return the names of the generators that fill a slot, third parties' included."""
+
+    def needs_parameters(cls: type) -> bool:
+        return any(default is REQUIRED for default in declared(cls).values())
+
+    entries = installed().entries("generators")
+    usable = [entry for entry in entries if not (entry.plugin.built_in and needs_parameters(entry.load()))]
+    return [
+        entry.name if installed().matches(entry.name, "generators") == [entry] else entry.full_name for entry in usable
+    ]
+
+
+def generator_for(spec: object, languages: Sequence[str] | None) -> Generator:
+    """Resolve a generator. One that is still to be built gets `languages`, if it follows the locale by default."""
+    generator_class: Any = spec
+    parameters = {"use": spec} if isinstance(spec, str) else spec if isinstance(spec, Mapping) else {}
+    if isinstance(name := parameters.get("use"), str) and ":" not in name:
+        generator_class = installed().find("generators", name).load()
+    localised = isinstance(generator_class, type) and declared(generator_class).get("languages", REQUIRED) is None
+    if not (languages and localised):
+        return resolve(Generator, spec)
+    if parameters:
+        return resolve(Generator, {"languages": list(languages), **parameters})
+    return resolve(Generator, generator_class(languages=list(languages)))
+
+
+def read_source(given: Any, languages: Sequence[str] | None) -> Generator | Values:
+    """Read a slot's keyword: a generator in any of its forms, one value, or an iterable of values."""
+    if isinstance(given, Generator | Mapping | type):
+        return generator_for(given, languages)
+    if isinstance(given, Texts):
+        values = Values(list(given), given.attributes, "generator" in given.origin or bool(given.draws), given.notes)
+    elif isinstance(given, range):
+        values = Values(given)
+    else:
+        items = [_as_text(item) for item in _finite(given)]
+        values = Values(sorted(items) if isinstance(given, set | frozenset) else items)
+    if not values.items:
+        raise InputError("it has no values.")
+    return values
+
+
+def _finite(given: Any) -> list[Any]:
+    if isinstance(given, bytes) or getattr(given, "ndim", 1) > 1:
+        raise InputError(f"expected a list of texts, but got a {type(given).__name__}: {reprlib.repr(given)}.")
+    if hasattr(given, "__len__") or not isinstance(given, Iterable):
+        return listed(given)
+    if len(items := list(itertools.islice(given, MAX_UNSIZED + 1))) > MAX_UNSIZED:
+        raise InputError(f"its iterator gives more than {MAX_UNSIZED:,} values. If it ends at all, pass a list.")
+    return items
+
+
+def _as_text(item: object) -> str:
+    if not isinstance(item, str | Number | datetime.date | datetime.time) or is_missing(
+        item.item() if isinstance(item, np.generic) else item
+    ):
+        raise InputError(f"{reprlib.repr(item)} is no text to put in a slot.")
+    return str(item)
+
+
+def draw_values(generator: Generator, n: int, *entropy: int) -> Values:
+    with attributed_to(generator):
+        texts, attributes = joined(generator.batches(n, random_state(generator, *entropy)))
+    notes = listed(generator.notes)
+    if "language" in attributes and len(languages := listed(getattr(generator, "languages", None) or ())) > n:
+        notes.append(f"n is {n}, so some of the {len(languages)} languages have no value. Raise n.")
+    return Values(texts, attributes, drawn=True, notes=notes)

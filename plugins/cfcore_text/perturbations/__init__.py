@@ -1,0 +1,1 @@
+"""Ways to vary a text that record their edits."""

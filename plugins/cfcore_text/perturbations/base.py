@@ -1,0 +1,97 @@
+"""What perturbations share: seeding, and giving only distinct variants."""
+
+import dataclasses
+import hashlib
+import itertools
+import reprlib
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+
+from cfcore.components import attributed_to
+from cfcore.contracts import Perturbation
+from cfcore.errors import InputError, PluginError
+from cfcore.parameters import Seed, component
+from cfcore_text.edits import Edit
+from cfcore_text.perturbations.variant import Variant
+
+#: After this many repeats in a row, a text is taken to have no more variants.
+PATIENCE = 200
+#: A perturbation that gives more variants of one text is taken never to stop.
+MAX_VARIANTS = 100_000
+
+
+@component
+class SeededPerturbation(Perturbation):
+    """A perturbation that can be called on a text."""
+
+    _: dataclasses.KW_ONLY
+    seed: Seed = 0
+
+    def __call__(self, text: object) -> Iterator[Variant]:
+        """Yield distinct variants of a string or an instancelib instance. One text always gives the same ones."""
+        source = text if isinstance(text, str) else getattr(text, "data", None)
+        if not isinstance(source, str):
+            raise InputError(f"A perturbation takes one string or instance, but got {reprlib.repr(text)}.")
+        return iter(variants_of(str(source), self, 0))
+
+
+@component
+class EditingPerturbation(SeededPerturbation):
+    """A perturbation that proposes edits."""
+
+    @property
+    def labels(self) -> tuple[Any, Any]:
+        """The labels of a text before and after."""
+        return "original", "perturbed"
+
+    @property
+    def count(self) -> int:
+        """The most variants that a text gets."""
+        return 1
+
+    @abstractmethod
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterable[Iterable[Edit]]:
+        """Yield the edits of one variant after another. They may repeat, and need not end."""
+
+    def perturb(self, text: str, rng: np.random.Generator) -> Iterator[Variant]:
+        made = (Variant.edited(text, edits, *self.labels) for edits in self.proposals(text, rng))
+        return itertools.islice(distinct(text, made), self.count)
+
+
+def distinct(source: str, variants: Iterable[Variant]) -> Iterator[Variant]:
+    seen, repeats = {source}, 0
+    for variant in variants:
+        repeats = repeats + 1 if variant in seen else 0
+        if not repeats:
+            seen.add(variant)
+            yield variant
+        elif repeats > PATIENCE:
+            return
+
+
+def variants_of(text: str, perturbation: Perturbation, seed: int) -> list[Variant]:
+    """Return any perturbation's distinct variants. They depend on the text and the seeds, and on no other text."""
+    own = perturbation.seed if isinstance(perturbation, SeededPerturbation) else 0
+    digest = hashlib.blake2b(f"{seed} {own} {text}".encode(errors="surrogatepass"), digest_size=16).digest()
+    owner = f"{type(perturbation).__name__}.perturb"
+    with attributed_to(perturbation):
+        given = perturbation.perturb(text, np.random.default_rng(int.from_bytes(digest)))
+        variants = list(itertools.islice(distinct(text, as_variants(text, given, owner)), MAX_VARIANTS + 1))
+    if len(variants) > MAX_VARIANTS:
+        raise PluginError(f"{owner} gives more than {MAX_VARIANTS:,} variants of one text. It must stop by itself.")
+    return variants
+
+
+def as_variants(source: str, given: object, owner: str, *labels: Any) -> Iterator[Variant]:
+    """Read what a user's code returned: None, a string, or an iterable of strings."""
+    items = () if given is None else given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    for item in items:
+        if not isinstance(item, str):
+            raise PluginError(f"{owner} gave {reprlib.repr(item)} for {reprlib.repr(source)}, but must give strings.")
+        if isinstance(item, Variant) and item.source == source and not labels:
+            yield item
+        else:
+            yield Variant.of(source, item, *labels)

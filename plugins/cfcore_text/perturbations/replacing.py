@@ -1,0 +1,78 @@
+"""Replace words from a table."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Annotated, Any
+
+import numpy as np
+import pydantic
+
+from cfcore.concepts.table import fold
+from cfcore.parameters import Count, Items, component
+from cfcore_text.edits import Edit
+from cfcore_text.perturbations.base import EditingPerturbation
+from cfcore_text.perturbations.words import Phrases
+
+_Phrase = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+@component
+class replace_words(EditingPerturbation):
+    """Replace every whole word or phrase that `words` has a key for, all at once and keeping its case.
+
+    A key may list several replacements. Each of up to `n` variants then picks one, for all of the key's uses.
+    """
+
+    words: Annotated[Mapping[_Phrase, Items[str]], pydantic.Field(min_length=1)]
+    label_from: Any = "original"
+    label_to: Any = "perturbed"
+    n: Count = 1
+
+    @property
+    def labels(self) -> tuple[Any, Any]:
+        return self.label_from, self.label_to
+
+    @property
+    def count(self) -> int:
+        return self.n
+
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
+        found = [(start, end, key) for start, end in self._phrases.spans(text) if (key := self._key(text[start:end]))]
+        choices = {key: self.words[key] for _, _, key in found}
+        for picks in self._combinations(list(choices.values()), rng):
+            chosen = dict(zip(choices, picks, strict=True))
+            edits = (Edit(start, end, _in_case_of(text[start:end], key, chosen[key])) for start, end, key in found)
+            yield [edit for edit in edits if edit.text != text[edit.start : edit.end]]
+
+    def _combinations(self, choices: list[Sequence[str]], rng: np.random.Generator) -> Iterator[Sequence[str]]:
+        """Give them all if there is room; else draw."""
+        if math.prod(map(len, choices)) <= self.n:
+            return itertools.product(*choices)
+        return ([each[int(rng.integers(len(each)))] for each in choices] for _ in itertools.count())
+
+    def _key(self, written: str) -> str | None:
+        return written if written in self.words else self._by_folded.get(fold(written))
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        """Of keys that differ only in case, the lower-case one stands for other spellings."""
+        return {fold(key): key for key in sorted(self.words, key=str.islower)}
+
+    @cached_property
+    def _phrases(self) -> Phrases:
+        return Phrases(self.words)
+
+
+def _in_case_of(written: str, key: str, new: str) -> str:
+    """Carry over the case that the writer chose, which is how the text's spelling differs from the key's."""
+    if written == key:
+        return new
+    if written.isupper() and len(written) > 1:
+        return new.upper()
+    if written.islower():
+        return new if key.islower() else new.lower()
+    if written.istitle() and " " in written:
+        return " ".join(word[:1].upper() + word[1:] for word in new.split(" "))
+    return new[:1].upper() + new[1:] if written[0].isupper() and not key[0].isupper() else new

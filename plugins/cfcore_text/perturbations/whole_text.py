@@ -1,0 +1,150 @@
+"""Changes to a whole text, with no chance in them."""
+
+import dataclasses
+import itertools
+import math
+import unicodedata
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import regex
+
+from cfcore.errors import InputError
+from cfcore.locales import LocaleName
+from cfcore.parameters import Count, Items, component
+from cfcore_text.casing import Case, in_case
+from cfcore_text.edits import Edit
+from cfcore_text.perturbations.base import EditingPerturbation
+from cfcore_text.perturbations.variant import narrowed
+from cfcore_text.perturbations.words import EMOJI, graphemes
+
+_PUNCTUATION = regex.compile(rf"(?!{EMOJI})\p{{P}}")
+_ACCENTED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}]")
+_ACCENT = regex.compile(r"[\u0300-\u036f]")
+# A word's parts stay together, since a Greek letter's case depends on its neighbours. An emoji has no case.
+_CASED = regex.compile(rf"((?:(?!{EMOJI})(?=[\w\p{{Cased}}])\X)+(?:['.\u2019](?=\w)(?1))?)|\X")
+
+
+def _recased(text: str, case: Case, language: str | None) -> list[Edit]:
+    found = ((match.start(), word) for match in _CASED.finditer(text) if (word := match[1]))
+    return [narrowed(start, word, new) for start, word in found if (new := in_case(word, case, language)) != word]
+
+
+def _each_grapheme(text: str, change: Callable[[str], str]) -> list[Edit]:
+    letters = graphemes(text)
+    places = zip(itertools.accumulate(map(len, letters), initial=0), letters, strict=False)
+    return [Edit(start, start + len(old), new) for start, old in places if (new := change(old)) != old]
+
+
+@component
+class to_upper(EditingPerturbation):
+    """Put a text in upper case, by the rules of `language` if one is given. Each word is an edit."""
+
+    language: LocaleName | None = None
+
+    @property
+    def labels(self) -> tuple[Any, Any]:
+        return "not_upper", "upper"
+
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
+        yield _recased(text, "upper", self.language)
+
+
+@component
+class to_lower(EditingPerturbation):
+    """Put a text in lower case, by the rules of `language` if one is given. Each word is an edit."""
+
+    language: LocaleName | None = None
+
+    @property
+    def labels(self) -> tuple[Any, Any]:
+        return "not_lower", "lower"
+
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
+        yield _recased(text, "lower", self.language)
+
+
+@component
+class strip_accents(EditingPerturbation):
+    """Take the accents off Latin, Greek and Cyrillic letters. The marks of other scripts are letters, and stay."""
+
+    @property
+    def labels(self) -> tuple[Any, Any]:
+        return "accents", "no_accents"
+
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
+        def bare(letter: str) -> str:
+            stripped, accents = _ACCENT.subn("", unicodedata.normalize("NFD", letter))
+            return stripped if accents and _ACCENTED.match(letter) else letter
+
+        yield _each_grapheme(text, bare)
+
+
+@component
+class strip_punctuation(EditingPerturbation):
+    """Delete what Unicode calls punctuation. Spaces, symbols such as $ and +, and emojis stay."""
+
+    @property
+    def labels(self) -> tuple[Any, Any]:
+        return "punctuation", "no_punctuation"
+
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
+        yield _each_grapheme(text, lambda letter: "" if _PUNCTUATION.match(letter) else letter)
+
+
+@component
+class repeat_k_times(EditingPerturbation):
+    """Write a text `k` times, joined by `connector`. `n` is another name for `k`, which is 10 by default."""
+
+    k: Count | None = None
+    connector: str = " "
+    n: Count | None = dataclasses.field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.k and self.n and self.k != self.n:
+            raise InputError(f"k is {self.k} and n is {self.n}, but they are one parameter. Give either.")
+        vars(self).update(k=self.k or self.n or 10, n=None)
+
+    @property
+    def labels(self) -> tuple[Any, Any]:
+        return "original", "repeated"
+
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
+        yield [Edit(len(text), len(text), self.connector + text)] * ((self.k or 1) - 1)
+
+
+@component
+class add_text(EditingPerturbation):
+    """Put `prefix` before a text and `suffix` after it, with `connector` between; or write `replacement` in its place.
+
+    Each may be a list, and each combination is then a variant.
+    """
+
+    prefix: Items[str] | None = None
+    suffix: Items[str] | None = None
+    replacement: Items[str] | None = None
+    label_from: Any = "original"
+    label_to: Any = "perturbed"
+    connector: str = " "
+
+    def __post_init__(self) -> None:
+        if not (self.prefix or self.suffix or self.replacement):
+            raise InputError("give a prefix, a suffix or a replacement.")
+
+    @property
+    def labels(self) -> tuple[Any, Any]:
+        return self.label_from, self.label_to
+
+    @property
+    def count(self) -> int:
+        return math.prod(len(choices) for choices in (self.prefix, self.suffix, self.replacement) if choices)
+
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
+        end = len(text)
+        choices = (
+            [[Edit(0, 0, prefix + self.connector)] if prefix else [] for prefix in self.prefix or [""]],
+            [[Edit(0, end, new)] if new != text else [] for new in self.replacement or [text]],
+            [[Edit(end, end, self.connector + suffix)] if suffix else [] for suffix in self.suffix or [""]],
+        )
+        return (before + instead + after for before, instead, after in itertools.product(*choices))

@@ -1,0 +1,47 @@
+"""Find the graphemes, words and phrases of a text."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+
+import regex
+
+from cfcore.concepts.table import fold
+
+_GRAPHEME = regex.compile(r"\X")
+#: What begins an emoji, even if it is also a letter, a digit or punctuation.
+EMOJI = r"(?:.[\ufe0f\u20e3]|\p{Emoji_Presentation})"
+# Other graphemes are matched too, so that a word never starts inside one.
+_WORD = regex.compile(rf"((?:(?!{EMOJI})(?=[\p{{L}}\p{{N}}])\X)+)|\X")
+_ASCII_WORD = regex.compile(r"([A-Za-z0-9]+)")
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_WORD_EDGE = rf"(?:(?<![\w--{_UNSPACED}])|(?![\w--{_UNSPACED}]))"
+
+
+def graphemes(text: str) -> Sequence[str]:
+    """Split a text into what readers take for single characters."""
+    return list(text) if text.isascii() and "\r" not in text else list(_GRAPHEME.findall(text))
+
+
+def words(text: str) -> list[tuple[int, str]]:
+    """Return each run of letters and digits, with its position."""
+    finder = _ASCII_WORD if text.isascii() else _WORD
+    return [(match.start(), word) for match in finder.finditer(text) if (word := match[1])]
+
+
+class Phrases:
+    """Finds phrases as whole words, in any case. Scripts that don't space their words match anywhere."""
+
+    def __init__(self, phrases: Iterable[str]) -> None:
+        spellings = {
+            unicodedata.normalize(form, fold(phrase)).replace("'", apostrophe)
+            for phrase in phrases
+            for form in ("NFC", "NFD")
+            for apostrophe in "'\N{RIGHT SINGLE QUOTATION MARK}"
+        }
+        self._pattern = regex.compile(rf"(?V1i){_WORD_EDGE}\L<phrases>{_WORD_EDGE}", phrases=sorted(spellings))
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Yield the start and end of each phrase, the longest where several begin at one place."""
+        matches = list(self._pattern.finditer(text))
+        edges = {len(text), *(match.start() for match in _GRAPHEME.finditer(text))} if matches else set()
+        return (match.span() for match in matches if edges.issuperset(match.span()))
