@@ -32,7 +32,7 @@ class Score:
     group: dict[str, Any] = dataclasses.field(default_factory=dict)
     #: Why it is undefined, or has no p-value.
     reason: str | None = None
-    #: False for a score that holds by construction. An expectation skips it unless ``where`` picks it.
+    #: False if an expectation skips it unless ``where`` picks it, as for a score that holds by construction.
     gated: bool = True
     #: True for one of many breakdowns, which a summary leaves out.
     detail: bool = False

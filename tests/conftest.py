@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from cfcore import set_locale
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -43,3 +45,13 @@ def plugin_site(tmp_path_factory, pip_install):
     """A folder in which pip has installed a third party's plugin, and a broken one."""
     sources = ROOT / "tests" / "data" / "plugins"
     return pip_install(tmp_path_factory.mktemp("site"), sources / "acme", sources / "broken")
+
+
+@pytest.fixture(autouse=True)
+def english_locale(monkeypatch):
+    """Generators follow the process's locale, which no test should depend on."""
+    for variable in ("LC_ALL", "LC_MESSAGES"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    yield
+    set_locale(None)

@@ -12,7 +12,7 @@ from cfcore_text.text_files import TextFile
 def read_corpus(data: Any) -> Corpus:
     """Read an instancelib environment or provider, a ``(texts, labels)`` pair, a loaded file, or plain texts."""
     if hasattr(data, "dataset") and hasattr(data, "labels"):  # First, as an environment is also an empty mapping.
-        keys = list(data.dataset)
+        keys = _keys(data.dataset)
         return Corpus([data.dataset[key].data for key in keys], [_only_label(data, key) for key in keys])
     if isinstance(data, TextFile):
         return Corpus(data.texts, data.labels, data.label_column)
@@ -22,8 +22,16 @@ def read_corpus(data: Any) -> Corpus:
         if isinstance(data[1], list):
             raise InputError("Of (texts, labels), texts is a single string. Pass a list.")
     if isinstance(data, Mapping) and data and all(map(_is_instance, data.values())):
-        data = list(data.values())
+        data = [data[key] for key in _keys(data)]
     return Corpus([item.data if _is_instance(item) else item for item in items_of("texts", data)])
+
+
+def _keys(provider: Any) -> list[Any]:
+    """A part of a provider has its keys in a set, whose order changes with the hash seed. So follow the whole."""
+    if (whole := getattr(provider, "dataset", None)) is None:
+        return list(provider)
+    own = set(provider)
+    return [key for key in _keys(whole) if key in own]
 
 
 def _is_instance(item: object) -> bool:

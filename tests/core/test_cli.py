@@ -20,6 +20,9 @@ def test_the_demo_explains_scores_prints_and_saves(tmp_path, capsys):
     assert {finding.group["concept"] for finding in Result.load(tmp_path / "synthetic-planted-bias.json").findings} == {
         "age"
     }
+    typos = Result.load(tmp_path / "synthetic-typos.json")
+    assert 0 < typos["flip_rate"] < 0.25
+    assert typos.findings[0].examples[0] in out
     assert err == ""
 
 

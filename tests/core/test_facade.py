@@ -5,7 +5,7 @@ import pytest
 import cfcore
 from cfcore.registry import installed
 
-HEAVY = '{"numpy", "pydantic", "sklearn", "numba", "faker", "rich", "scipy"}'
+HEAVY = '{"numpy", "pydantic", "sklearn", "numba", "faker", "babel", "rich", "scipy"}'
 
 
 @pytest.mark.parametrize(

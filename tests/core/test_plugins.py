@@ -1,6 +1,8 @@
 """Third parties' plugins: installed by pip, and used from another process."""
 
 import importlib
+import json
+import re
 import sys
 
 import numpy as np
@@ -55,6 +57,23 @@ def test_a_concept_pack_serves_a_language_of_its_own(run, tmp_path, concepts):
     result = Result.load(tmp_path / "out" / "bias.json")
     assert result.score("ctf_gap", concept="acme/gender").value == 0.5
     assert result.provenance.versions["acme-cf"] == "1.2.3"
+
+
+def test_a_generator_is_at_once_a_slot_and_a_command(python, plugin_site):
+    code = "from cfcore import *; print(default_patterns()[-2:], *from_pattern('{lower:ticket} {acme/name}', n=1))"
+    assert re.fullmatch(r"\['ticket', 'acme/name'\] acme-\d+ ACME-\d+\n", python("-c", code, path=plugin_site).stdout)
+    done = python("-m", "cfcore", "generate", "ticket", "-n", "1", "--format", "jsonl", path=plugin_site)
+    row = json.loads(done.stdout)
+    assert row["even"] is (int(row["text"][-1]) % 2 == 0)
+
+
+def test_a_generator_and_a_perturbation_work_in_a_check(run, tmp_path):
+    (tmp_path / "mine.py").write_text("def model(texts): return ['SOON' in text for text in texts]")
+    done = run('use = "invariance"\nmodel = "mine:model"\npattern = "see {ticket} soon"\nperturbation = "shout"')
+    assert (done.returncode, done.stderr) == (0, "")
+    result = Result.load(tmp_path / "out" / "invariance.json")
+    assert result.cases["shrunk_text"] == [f"see {ticket} SOON" for ticket in result.cases["ticket"]]
+    assert (len(result.cases["even"]), result.provenance.versions["acme-cf"]) == (3, "1.2.3")
 
 
 def test_a_check_gets_a_table_a_gate_and_a_record(run, tmp_path):

@@ -173,11 +173,10 @@ def _findings(crashes: Sequence[Crash | None], shrunk: Mapping[int, str], in_bat
     findings = []
     for kind, found in sorted(by_kind.items(), key=lambda item: -len(item[1])):
         what = "gives no valid answer to" if kind == ModelError.__name__ else f"raises {kind} on"
-        message = (
-            f"The model {what} {counted(len(found), 'text')}, as in: {clipped(found[0][1], 160)} These are enough:"
-        )
-        shortest = sorted(dict.fromkeys(text for text, _ in found), key=len)[:EXAMPLES]
-        findings.append(Finding("success_rate", {}, kind, message, [repr(clipped(text)) for text in shortest]))
+        message = f"The model {what} {counted(len(found), 'text')}. The shortest parts of them that are enough:"
+        shortest = sorted(dict(found).items(), key=lambda item: len(item[0]))[:EXAMPLES]
+        shown = [f"{clipped(text)!r}, from a text that gave {clipped(error, 120)}" for text, error in shortest]
+        findings.append(Finding("success_rate", {}, kind, message, shown))
     if in_batches:
         message = "Some batches fail, though each of their texts is answered in a smaller one and counts as a success."
         messages = list(dict.fromkeys(crash.message for crash in in_batches))

@@ -52,9 +52,10 @@ def _measure(sample: Sample, question: Question) -> Result:
     for name in sample.attributes:
         own = [score for score in grouped if name in score.group]
         lowest, highest = (pick(own, key=lambda score: score.value) for pick in (min, max))
-        shown = own if 1 < len(own) <= _VALUES_SHOWN else [lowest, highest] * (len(own) > 1)
+        differ = highest.value - lowest.value >= 0.0005
+        shown = own if 1 < len(own) <= _VALUES_SHOWN else [lowest, highest] * differ
         scores += [dataclasses.replace(score, detail=score not in shown) for score in own]
-        if highest.value - lowest.value >= 0.0005:
+        if differ:
             ends = (f"{score.value:.3f} for {score.group[name]!r}" for score in (lowest, highest))
             summary.append(f"By {name}, it runs from {' to '.join(ends)}.")
     notes = [*sample.notes(), f"Texts: {len(rows):,} tried, none skipped.", *answers.notes]

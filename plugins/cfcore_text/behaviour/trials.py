@@ -35,7 +35,7 @@ class Trials:
         self.variants = [variant for variants in cases for variant in variants]
         self.rows: Rows = np.repeat(np.arange(len(texts)), list(map(len, cases)))
         self.changed = sum(bool(made[text]) for text in texts)
-        fate = "left alone, which count on both sides" if keep_unchanged else "skipped, as they were left alone"
+        fate = "left alone, which count on both sides" if keep_unchanged else "left alone and so skipped"
         self.notes = [
             *sample.notes(),
             f"Texts: {len(texts):,} tried, {self.changed:,} changed, {len(texts) - self.changed:,} {fate}. "

@@ -60,7 +60,8 @@ class Template:
     def notes(self) -> list[str]:
         return list(dict.fromkeys(note for source in self._sources.values() for note in listed(source.notes)))
 
-    def fill(self, n: int, seed: int) -> Texts:
+    def fill(self, n: int, seed: int, *, spread: bool = False) -> Texts:
+        """Return the whole product; or, with `spread`, only `n` texts that use each of a generator's values once."""
         n, seed = validated(Count, n, "n"), validated(Seed, seed, "seed")
         if n > MAX_ITEMS:
             raise InputError(f"n is {n:,}, but a slot holds at most {MAX_ITEMS:,} values.")
@@ -78,7 +79,9 @@ class Template:
         notes = dict.fromkeys(note for values in axes.values() for note in values.notes)
         slots = {name: _recorded(source) for name, source in self._sources.items()}
         origin = {"pattern": self._pattern, "n": n, "languages": self._languages, "slots": slots}
-        return Texts(Product(parts, axes, self._locale), notes=notes, seed=seed, origin=origin)
+        product = Product(parts, axes, self._locale)
+        picked = product.spread(n, np.random.default_rng(seed)) if spread else None
+        return Texts(product, picked, notes=notes, seed=seed, origin=origin)
 
     def _source(self, slot: Slot, slots: Mapping[str, Any]) -> Generator | Values:
         try:
@@ -117,7 +120,7 @@ def _recorded(source: Generator | Values) -> object:
 
 @component
 class RandomPattern(Generator):
-    """A seeded sample of the texts of a pattern. See from_pattern.
+    """Texts from a pattern, each with new values from its generators. See from_pattern.
 
     slots: the values of named slots, each a list or a generator.
     """
@@ -139,15 +142,14 @@ class RandomPattern(Generator):
 
     def batches(self, n: int, rng: np.random.Generator) -> Iterator[Drawn]:
         """A pattern without a generator has only so many texts, and gives each once."""
-        # Generators' values are drawn anew for each batch, so that memory stays bounded.
-        step = self.batch_size if self._template.random else max(n, 1)
-        for done in range(0, n, step):
-            wanted = min(step, n - done)
-            texts = self._template.fill(min(wanted, self.batch_size), int(rng.integers(2**32)))
-            texts = texts.sample(wanted) if wanted < texts.size else texts
-            for start in range(0, texts.size, self.batch_size):
-                batch = texts[start : start + self.batch_size]
-                yield list(batch), batch.attributes
+        sizes = (min(self.batch_size, n - done) for done in range(0, n, self.batch_size))
+        if self._template.random:
+            parts = (self._template.fill(size, int(rng.integers(2**32)), spread=True) for size in sizes)
+        else:
+            texts = self._template.fill(1, int(rng.integers(2**32)))
+            texts = texts.sample(n) if n < texts.size else texts
+            parts = (texts[start : start + self.batch_size] for start in range(0, texts.size, self.batch_size))
+        return ((list(part), part.attributes) for part in parts)
 
     def draw(self, n: int, rng: np.random.Generator) -> Drawn:
         """Texts repeat if there are fewer than `n`."""

@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cfcore_text.articles import article_for
 from cfcore_text.casing import in_case
 from cfcore_text.patterns.syntax import ARTICLE
@@ -49,6 +51,15 @@ class Product:
     def draws(self, row: int) -> dict[str, int]:
         axes = zip(self._labels, self._axes, self._digits(row), strict=True)
         return {label: digit for label, values, digit in axes if values.drawn}
+
+    def spread(self, n: int, rng: np.random.Generator) -> list[int]:
+        """Return `n` rows in which the values of each axis come equally often, in random pairings."""
+        rows, stride = [0] * n, 1
+        for size in self._sizes:
+            digits = rng.permutation(np.resize(rng.choice(size, min(n, size), replace=False), n))
+            rows = [row + digit * stride for row, digit in zip(rows, digits.tolist(), strict=True)]
+            stride *= size
+        return rows
 
     def _digits(self, row: int) -> list[int]:
         digits = []

@@ -204,7 +204,7 @@ class TestNames:
     @pytest.mark.parametrize(
         ("tag", "masculine", "feminine"),
         [
-            ("az", "(v|oğlu)$", "(va|qızı)$"),  # noqa: RUF001
+            ("az", "(v|oğlu)$", "(va|qızı)$"),
             ("bg", "в$", "ва$"),
             ("cs", "[^á]$", "á$"),
             ("ga", r"\b(Ó|Mac) ", r"\b(Ní|Nic) "),

@@ -21,3 +21,13 @@ def cfcore_checks():
 @hookimpl
 def cfcore_concepts():
     return {"gender": Path(__file__).with_name("gender.toml")}
+
+
+@hookimpl
+def cfcore_generators():
+    return {"ticket": "acme_cf.parts:Ticket", "name": "acme_cf.parts:Ticket"}
+
+
+@hookimpl
+def cfcore_perturbations():
+    return {"shout": "acme_cf.parts:Shout"}

@@ -1,6 +1,6 @@
 import numpy as np
 
-from cfcore import Check, Distance, Metric, Result, Score
+from cfcore import Check, Distance, Generator, Metric, Perturbation, Result, Score
 
 
 class Peak(Distance):
@@ -33,3 +33,14 @@ class Count(Check):
     def run(self, context):
         scores = [Score("letters", len(word), 1, group={"word": word}) for word in self.words]
         return Result(scores, {"word": self.words})
+
+
+class Ticket(Generator):
+    def draw(self, n, rng):
+        numbers = rng.integers(100, 1000, n)
+        return [f"ACME-{number}" for number in numbers], {"even": numbers % 2 == 0}
+
+
+class Shout(Perturbation):
+    def perturb(self, text, rng):
+        yield from (text, text.upper(), text.upper())

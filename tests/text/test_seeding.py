@@ -1,0 +1,40 @@
+"""One seed gives one output, and global random state is left alone."""
+
+SCRIPT = """
+import random, sys
+import numpy as np
+import cfcore
+from cfcore.registry import installed
+
+random.seed(sys.argv[1])
+np.random.seed(int(sys.argv[1]))
+states = lambda: repr((random.getstate(), np.random.get_state()[1].tolist(), np.random.get_state()[2:]))
+before = states()
+
+for name in cfcore.default_patterns():
+    print(ascii(list(cfcore.from_pattern("{%s} {x}" % name, 4, 3, ["it", "nl"], x={"p", "q", "r"}).sample(5))))
+text = "Él said: the quick BROWN fox jumps over a lazy dog"
+options = {"add_text": {"suffix": "a"}, "replace_words": {"words": {"the": list("abcdef")}, "n": 2}}
+for entry in installed().built_ins("perturbations"):
+    print(ascii(list(entry.load()(seed=3, **options.get(entry.name, {}))(text))))
+print(list(cfcore.OneToManyPerturbation.from_list({"fox", "dog", "cat", "owl"}, n=3)(text))[0][9:])
+
+model = lambda texts: [sum(map(ord, text)) % 10 / 10 for text in texts]
+typos, texts = cfcore.add_typos(3, stopwords={"a", "the"}), [f"{text} {at}" for at in range(8)]
+for result in (
+    cfcore.compare_metric((texts, [0, 1] * 4), model, typos),
+    cfcore.invariance("{name} in {city}", model, typos),
+    cfcore.directional(texts, model, typos, 1, "up"),
+    cfcore.mean_score("{name} in {city}", model),
+    cfcore.input_space_robustness(lambda texts: [1 / ("7" not in text) for text in texts], ["digits", "emojis"], 9),
+    cfcore.group_fairness([0, 1] * 4, [0, 1, 1, 1] * 2, {"a": list("xyzxyzxy"), "b": list("ppppqqqq")}, range(8)),
+):
+    print(ascii((result.scores, result.cases, result.notes, result.findings, result.provenance)))
+assert states() == before
+"""
+
+
+def test_output_is_the_same_whatever_the_process_hash_seed_and_global_state(python):
+    first, second = (python("-c", SCRIPT, seed, env={"PYTHONHASHSEED": seed}).stdout for seed in ("1", "2"))
+    assert first.splitlines() == second.splitlines()
+    assert len(first.splitlines()) > 40
