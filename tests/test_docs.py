@@ -33,6 +33,8 @@ def test_example_configs_pass(language, code, tmp_path):
         "from cfcore_text.demo.classifier import model as sentiment"
     )
     (tmp_path / "reviews.csv").write_text("text\nHe is a helpful Muslim engineer.")
+    rows = "".join(f"helpful,positive,{region}\nrude,negative,{region}\n" for region in ("north", "south"))
+    (tmp_path / "labelled.csv").write_text(f"text,label,region\n{rows}")
     terms = re.search(r"```toml\n(# our-terms.toml.*?)```", (ROOT / "docs" / "concepts.md").read_text(), re.DOTALL)
     (tmp_path / "our-terms.toml").write_text(terms[1])
     (tmp_path / f"cfcore.{language}").write_text(code)

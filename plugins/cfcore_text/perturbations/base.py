@@ -1,7 +1,6 @@
 """What perturbations share: seeding, and giving only distinct variants."""
 
 import dataclasses
-import hashlib
 import itertools
 import reprlib
 from abc import abstractmethod
@@ -15,6 +14,7 @@ from cfcore.contracts import Perturbation
 from cfcore.errors import InputError, PluginError
 from cfcore.parameters import Seed, component
 from cfcore_text.edits import Edit
+from cfcore_text.perturbations.seeding import rng_for
 from cfcore_text.perturbations.variant import Variant
 
 #: After this many repeats in a row, a text is taken to have no more variants.
@@ -75,10 +75,9 @@ def distinct(source: str, variants: Iterable[Variant]) -> Iterator[Variant]:
 def variants_of(text: str, perturbation: Perturbation, seed: int) -> list[Variant]:
     """Return any perturbation's distinct variants. They depend on the text and the seeds, and on no other text."""
     own = perturbation.seed if isinstance(perturbation, SeededPerturbation) else 0
-    digest = hashlib.blake2b(f"{seed} {own} {text}".encode(errors="surrogatepass"), digest_size=16).digest()
     owner = f"{type(perturbation).__name__}.perturb"
     with attributed_to(perturbation):
-        given = perturbation.perturb(text, np.random.default_rng(int.from_bytes(digest)))
+        given = perturbation.perturb(text, rng_for(text, seed, own))
         variants = list(itertools.islice(distinct(text, as_variants(text, given, owner)), MAX_VARIANTS + 1))
     if len(variants) > MAX_VARIANTS:
         raise PluginError(f"{owner} gives more than {MAX_VARIANTS:,} variants of one text. It must stop by itself.")

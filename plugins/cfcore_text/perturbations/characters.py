@@ -1,13 +1,12 @@
 """Slips within words: each variant has one in a share of the words."""
 
 import dataclasses
-import itertools
 import math
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 import numpy as np
 import pydantic
@@ -18,12 +17,18 @@ from cfcore_text.casing import in_case
 from cfcore_text.edits import Edit
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.keyboards import Keyboard, neighbours
-from cfcore_text.perturbations.words import Phrases, graphemes, words
+from cfcore_text.perturbations.words import Phrases, graphemes, is_simple, words
 
-#: A way to change a word: the graphemes from one index up to another, and those that take their place.
-Slip = tuple[int, int, Sequence[str]]
+#: Graphemes. A string stands for its characters.
+Letters = Sequence[str]
 
-_REMEMBERED_WORDS = 20_000
+_REMEMBERED_WORDS = 50_000
+
+
+class _Word(NamedTuple):
+    letters: Letters
+    #: Where a slip is possible.
+    places: Sequence[int]
 
 
 def _stopwords(given: object) -> list[str]:
@@ -35,6 +40,8 @@ class WordSlips(EditingPerturbation):
     """Up to `n` variants. Each changes `rate` of the words that can be changed, and at least one."""
 
     label: ClassVar[str]
+    #: How many graphemes a slip replaces.
+    width: ClassVar[int] = 1
 
     n: Count = 1
     _: dataclasses.KW_ONLY
@@ -43,8 +50,8 @@ class WordSlips(EditingPerturbation):
     include_upper_case: bool = True
 
     @abstractmethod
-    def slips(self, letters: Sequence[str]) -> Iterable[Slip]:
-        """Yield every way to change a word, which is given as its graphemes."""
+    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+        """Return each thing that may replace the graphemes at a place in a word."""
 
     @property
     def labels(self) -> tuple[Any, Any]:
@@ -56,48 +63,49 @@ class WordSlips(EditingPerturbation):
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         spared = {at for span in self._stopwords.spans(text) for at in range(*span)} if self.stopwords else ()
-        known = self._known
+        known, read = self._known.get, self._read
         targets = [
-            (start, edits)
-            for start, word in words(text)
-            if start not in spared and (edits := known[word] if word in known else self._edits_in(word))
+            (start, word)
+            for start, written in words(text)
+            if (word := known(written) or read(written)).places and start not in spared
         ]
         changed = max(1, math.floor(self.rate * len(targets) + 0.5))
         while targets:
             ranks, picks = rng.random((2, len(targets))).tolist()
-            proposal = []
-            for at in sorted(sorted(range(len(targets)), key=ranks.__getitem__)[:changed]):
-                offset, edits = targets[at]
-                start, end, new = edits[int(picks[at] * len(edits))]
-                proposal.append(Edit(offset + start, offset + end, new))
-            yield proposal
+            chosen = sorted(sorted(range(len(targets)), key=ranks.__getitem__)[:changed])
+            yield [self._edit(*targets[at], picks[at]) for at in chosen]
 
-    def _edits_in(self, word: str) -> list[tuple[int, int, str]]:
-        letters = graphemes(word)
-        edits = []
-        if self.include_upper_case or not word.isupper():
-            starts = [0, *itertools.accumulate(map(len, letters))]
-            for first, last, new in self.slips(letters):
-                if word.isascii() or _stay_apart(
-                    [*letters[max(0, first - 1) : first], *new, *letters[last : last + 1]]
-                ):
-                    edits.append((starts[first], starts[last], "".join(new)))
-        if len(self._known) < _REMEMBERED_WORDS and len(word) < 40:
-            self._known[word] = edits
-        return edits
+    def _read(self, text: str) -> _Word:
+        letters, slips = (text, self.slips) if is_simple(text) else (graphemes(text), self._unfused_slips)
+        spared = text.isupper() and not self.include_upper_case
+        word = _Word(letters, () if spared else tuple([at for at in range(len(letters)) if slips(letters, at)]))
+        if len(self._known) < _REMEMBERED_WORDS:
+            self._known[text] = word
+        return word
+
+    def _edit(self, start: int, word: _Word, pick: float) -> Edit:
+        """`pick`, from 0 to 1, chooses a place, and what is left of it chooses a slip there."""
+        letters, (place, rest) = word.letters, divmod(pick * len(word.places), 1)
+        at = word.places[int(place)]
+        if isinstance(letters, str):
+            slips, first, last = self.slips(letters, at), at, at + self.width
+        else:
+            slips = self._unfused_slips(letters, at)
+            first, last = (sum(map(len, letters[:edge])) for edge in (at, at + self.width))
+        return Edit(start + first, start + last, "".join(slips[int(rest * len(slips))]))
+
+    def _unfused_slips(self, letters: Letters, at: int) -> list[Letters]:
+        """Leave out those that fuse new neighbours, as a Hindi consonant does with one that lacks its vowel."""
+        before, after = letters[max(0, at - 1) : at], letters[at + self.width : at + self.width + 1]
+        return [new for new in self.slips(letters, at) if graphemes("".join(row := [*before, *new, *after])) == row]
 
     @cached_property
-    def _known(self) -> dict[str, list[tuple[int, int, str]]]:
+    def _known(self) -> dict[str, _Word]:
         return {}
 
     @cached_property
     def _stopwords(self) -> Phrases:
         return Phrases(self.stopwords)
-
-
-def _stay_apart(letters: list[str]) -> bool:
-    """New neighbours may fuse, as a Hindi consonant does with one that lacks its vowel."""
-    return graphemes("".join(letters)) == letters
 
 
 @component
@@ -107,10 +115,9 @@ class CaseSlips(WordSlips):
     @abstractmethod
     def recased(self, letter: str) -> str: ...
 
-    def slips(self, letters: Sequence[str]) -> Iterator[Slip]:
-        for at, letter in enumerate(letters):
-            if (new := self.recased(letter)) != letter:
-                yield at, at + 1, graphemes(new)
+    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+        new = self.recased(letters[at])
+        return [] if new == letters[at] else [graphemes(new)]
 
 
 @component
@@ -148,9 +155,10 @@ class random_spaces(WordSlips):
     """Split some words with a space."""
 
     label = "random_spaces"
+    width = 0
 
-    def slips(self, letters: Sequence[str]) -> Iterator[Slip]:
-        return ((at, at, " ") for at in range(1, len(letters)))
+    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+        return [" "] if at else []
 
 
 @component
@@ -158,10 +166,11 @@ class swap_random(WordSlips):
     """Swap two neighbouring letters in some words."""
 
     label = "swap_random"
+    width = 2
 
-    def slips(self, letters: Sequence[str]) -> Iterator[Slip]:
-        pairs = enumerate(itertools.pairwise(letters))
-        return ((at, at + 2, (second, first)) for at, (first, second) in pairs if first != second)
+    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+        pair = letters[at : at + 2]
+        return [pair[::-1]] if len(set(pair)) == 2 else []
 
 
 @component
@@ -170,8 +179,8 @@ class delete_random(WordSlips):
 
     label = "delete_random"
 
-    def slips(self, letters: Sequence[str]) -> Iterator[Slip]:
-        return ((at, at + 1, "") for at in range(len(letters)) if len(letters) > 1)
+    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+        return [""] if len(letters) > 1 else []
 
 
 @component
@@ -190,9 +199,8 @@ class add_typos(WordSlips):
     include_numeric: bool = True
     include_special_char: bool = True
 
-    def slips(self, letters: Sequence[str]) -> Iterator[Slip]:
-        mistyped = self._mistyped
-        return ((at, at + 1, key) for at, letter in enumerate(letters) for key in mistyped.get(letter, ""))
+    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+        return self._mistyped.get(letters[at], "")
 
     @cached_property
     def _mistyped(self) -> dict[str, str]:
@@ -227,5 +235,5 @@ class homoglyphs(WordSlips):
 
     label = "homoglyphs"
 
-    def slips(self, letters: Sequence[str]) -> Iterator[Slip]:
-        return ((at, at + 1, other) for at, letter in enumerate(letters) for other in _LOOK_ALIKES.get(letter, ""))
+    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+        return _LOOK_ALIKES.get(letters[at], "")

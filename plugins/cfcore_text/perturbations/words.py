@@ -1,5 +1,7 @@
 """Find the graphemes, words and phrases of a text."""
 
+import itertools
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,20 +14,28 @@ _GRAPHEME = regex.compile(r"\X")
 EMOJI = r"(?:.[\ufe0f\u20e3]|\p{Emoji_Presentation})"
 # Other graphemes are matched too, so that a word never starts inside one.
 _WORD = regex.compile(rf"((?:(?!{EMOJI})(?=[\p{{L}}\p{{N}}])\X)+)|\X")
-_ASCII_WORD = regex.compile(r"([A-Za-z0-9]+)")
+_SIMPLE_WORD = re.compile(r"([^\W_]+)")
+_JOINING = regex.compile(r"[^\x00-\x7f\p{Grapheme_Cluster_Break=Other}]")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD_EDGE = rf"(?:(?<![\w--{_UNSPACED}])|(?![\w--{_UNSPACED}]))"
 
 
 def graphemes(text: str) -> Sequence[str]:
     """Split a text into what readers take for single characters."""
-    return list(text) if text.isascii() and "\r" not in text else list(_GRAPHEME.findall(text))
+    return list(text) if is_simple(text) and "\r" not in text else list(_GRAPHEME.findall(text))
 
 
-def words(text: str) -> list[tuple[int, str]]:
-    """Return each run of letters and digits, with its position."""
-    finder = _ASCII_WORD if text.isascii() else _WORD
-    return [(match.start(), word) for match in finder.finditer(text) if (word := match[1])]
+def is_simple(text: str) -> bool:
+    """Say whether no two characters of `text`, in any order, make one grapheme; line breaks aside."""
+    return text.isascii() or not _JOINING.search(text)
+
+
+def words(text: str) -> Iterator[tuple[int, str]]:
+    """Yield each run of letters and digits, with its position."""
+    if not is_simple(text):
+        return ((match.start(), word) for match in _WORD.finditer(text) if (word := match[1]))
+    pieces = _SIMPLE_WORD.split(text)
+    return zip(list(itertools.accumulate(map(len, pieces)))[::2], pieces[1::2], strict=False)
 
 
 class Phrases:

@@ -6,6 +6,7 @@ from cfcore import (
     InputError,
     OneToManyPerturbation,
     OneToOnePerturbation,
+    Perturbation,
     RandomAscii,
     RandomDigits,
     RandomEmojis,
@@ -187,3 +188,12 @@ def test_a_crash_that_needs_a_batch_is_reported():
 def test_bad_input_is_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_third_partys_perturbation_gets_a_full_generator_seeded_by_the_run():
+    class Noise(Perturbation):
+        def perturb(self, text, rng):
+            return [f"{text} {each.random()}" for each in (rng, *rng.spawn(2), *rng.spawn(1))]
+
+    first, again, other = (invariance(["a"], has("x"), Noise, seed=seed).cases["text"] for seed in (0, 0, 1))
+    assert (len(first), first == again, set(first) & set(other)) == (4, True, set())
