@@ -168,7 +168,12 @@ class Generator(Component):
         for text in texts:
             if not isinstance(text, str):
                 raise PluginError(f"{owner} gave {reprlib.repr(text)}, but every text must be a string.")
-        return texts, {str(name): column(f"values of {name!r}", values) for name, values in drawn[1].items()}
+        attributes = {str(name): column(f"values of {name!r}", values) for name, values in drawn[1].items()}
+        # An attribute's value names a group, which a result must be able to store.
+        return texts, {
+            name: [value if isinstance(value, int | float | None) else str(value) for value in values]
+            for name, values in attributes.items()
+        }
 
 
 class Perturbation(Component):

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.contracts import Floats
-from cfcore.errors import ModelError, suggest, summarise
+from cfcore.errors import InputError, ModelError, suggest, summarise
 from cfcore.model.interfaces import Interface, interface_of
 from cfcore.model.labels import Labels, as_labels
 from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_probabilities
@@ -71,6 +71,8 @@ class Model:
         return output
 
     def _call(self, method: Callable[[Any], Any], inputs: Inputs) -> NDArray[Any]:
+        if isinstance(inputs, str):
+            raise InputError("A model takes a list of inputs, but got a single string.")
         parts = []
         with progress("asking the model", len(inputs)) as advance:
             for start in range(0, len(inputs), self.batch_size):

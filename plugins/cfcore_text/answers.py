@@ -1,7 +1,7 @@
 """Ask a text model for its labels, or for the probability of one class."""
 
 import reprlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
@@ -42,11 +42,16 @@ class Answers:
 
 
 def matching_class(label: Any, classes: Iterable[Any]) -> Any:
-    """Return the class that `label` stands for, or None. 1, 1.0 and "1" are the same class."""
+    """Return the class that `label` stands for, or None. 1, 1.0, "1" and "True" are the same class."""
     known, [label] = list(classes), as_labels([label])
     equal = (each for each in known if (each == label) is True)
-    spelt_alike = (each for each in known if str(each).removesuffix(".0") == str(label).removesuffix(".0"))
+    spelt_alike = (each for each in known if spelling(each) == spelling(label))
     return next(equal, next(spelt_alike, None))
+
+
+def spelling(label: object) -> str:
+    written = str(label)
+    return {"true": "1", "false": "0"}.get(written.lower(), written.removesuffix(".0"))
 
 
 def require_class(label: Any, classes: Iterable[Any], option: str) -> Any:
@@ -67,9 +72,15 @@ def _naming(texts: Sequence[str]) -> Iterator[None]:
         raise
 
 
-def _refuse_logits(predictions: Predictions, model: Model) -> None:
-    if model.classes is None and not predictions.undecided and isinstance(label := predictions.labels[0], float):
-        raise ModelError(f"The model returned {label}, which is no probability. Logits need a softmax or sigmoid.")
+def _refuse_logits(predictions: Predictions, model: Model, expected: Collection[Any] = ()) -> None:
+    """Whole floats from a model without classes are labels only if they are `expected`, or -1, 0 or 1."""
+    if model.classes is None:
+        for label in dict.fromkeys(predictions.labels):
+            if isinstance(label, float) and matching_class(label, [-1, 0, 1, *expected]) is None:
+                raise ModelError(
+                    f"The model returned {label}, which is no probability. "
+                    "Logits need a softmax or sigmoid, and labels should be integers."
+                )
 
 
 def _in_two(texts: Sequence[str], model: Model) -> Iterator[Sequence[str]]:
@@ -84,14 +95,14 @@ class Decisions(NamedTuple):
     classes: Labels | None
 
 
-def decide(model: Model, texts: Sequence[str]) -> Decisions:
+def decide(model: Model, texts: Sequence[str], expected: Collection[Any] = ()) -> Decisions:
     """Return the model's labels. Each distinct text is sent once."""
     labels: dict[str, Any] = {}
     classes = model.classes
     for batch in _in_two(list(dict.fromkeys(map(str, texts))), model):
         with _naming(batch):
             predictions = model.predictions(batch)
-            _refuse_logits(predictions, model)
+            _refuse_logits(predictions, model, expected)
             labels.update(zip(batch, predictions.labels, strict=True))
         classes = predictions.classes if predictions.numbered else classes
     return Decisions(as_labels(labels[text] for text in texts), classes)
@@ -99,10 +110,11 @@ def decide(model: Model, texts: Sequence[str]) -> Decisions:
 
 def require_answers(model: Model, texts: Sequence[str]) -> None:
     """Raise a `ModelError` unless each text gets a label and, if the model has them, probabilities."""
+    model = Model(model, batch_size=model.batch_size)  # A new adapter, which has learnt nothing from a faulty answer.
     with _naming(texts):
         predictions = model.predictions(texts)
-        _refuse_logits(predictions, model)
         predictions.labels  # noqa: B018 (reading them validates them)
+        _refuse_logits(predictions, model)
         if predictions.has_probabilities:
             predictions.probabilities  # noqa: B018
 
@@ -118,6 +130,8 @@ class Question:
     target: Any
     threshold: float | None = None
     option: str = "target_class"
+    #: Labels that are known to exist, even if a model without classes never gives them.
+    expected: Collection[Any] = ()
 
     def __post_init__(self) -> None:
         if self.model.classes is not None:  # Then a wrong target is refused before any work.
@@ -155,7 +169,7 @@ class Question:
                 predictions.probabilities  # noqa: B018 (reading them validates them)
                 self._column(predictions.classes)
             else:
-                _refuse_logits(predictions, self.model)
+                _refuse_logits(predictions, self.model, self.expected)
                 if self.threshold is not None:
                     raise InputError("threshold needs probabilities, but the model gives labels only.")
         return predictions
@@ -163,11 +177,16 @@ class Question:
     def _from_labels(self, labels: Labels) -> Answers:
         """Take a label for a probability of 1. Undeclared classes are those that were predicted, in order."""
         seen = set(labels)
+        seen |= {label for label in self.expected if matching_class(label, seen) is None}
         numbers = all(isinstance(label, Real) for label in seen)
         undeclared = (0, 1) if seen <= {0, 1} else sorted(seen, key=float if numbers else str)
         classes = as_labels(undeclared) if self.model.classes is None else self.model.classes
         only_one = len(classes) == 1 and self.target is None
-        target = classes[0 if only_one else self._column(classes)]
+        try:
+            target = classes[0 if only_one else self._column(classes)]
+        except InputError as error:
+            error.args = (f"{error} Those are the labels that it gave; to declare all, give it a classes_ attribute.",)
+            raise
         note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
         p = np.array([label == target for label in labels], dtype=np.float64)
         return Answers(target, p, labels, [note], graded=False)

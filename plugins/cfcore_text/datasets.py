@@ -10,20 +10,33 @@ from cfcore_text.text_files import TextFile
 
 
 def read_corpus(data: Any) -> Corpus:
-    """Read an instancelib environment or provider, a ``(texts, labels)`` pair, a loaded file, or plain texts."""
+    """Read an instancelib environment, a ``(texts, labels)`` pair, a loaded file, or texts alone."""
     if hasattr(data, "dataset") and hasattr(data, "labels"):  # First, as an environment is also an empty mapping.
-        keys = _keys(data.dataset)
-        return Corpus([data.dataset[key].data for key in keys], [_only_label(data, key) for key in keys])
+        return _labelled(data.dataset, data.labels)
     if isinstance(data, TextFile):
         return Corpus(data.texts, data.labels, data.label_column)
     if isinstance(data, tuple | list) and len(data) == 2 and hasattr(data[0], "__iter__"):
         if not isinstance(data[0], str | bytes):
-            return Corpus(*data)
+            return _labelled(*data)
         if isinstance(data[1], list):
             raise InputError("Of (texts, labels), texts is a single string. Pass a list.")
-    if isinstance(data, Mapping) and data and all(map(_is_instance, data.values())):
-        data = [data[key] for key in _keys(data)]
-    return Corpus([item.data if _is_instance(item) else item for item in items_of("texts", data)])
+    return _labelled(data, None)
+
+
+def _labelled(texts: Any, labels: Any) -> Corpus:
+    """`texts` may be instancelib's instances or their provider, and `labels` its label provider."""
+    is_provider = isinstance(texts, Mapping) and all(map(_is_instance, texts.values()))
+    items = list(texts.values()) if is_provider else items_of("texts", texts)
+    if hasattr(labels, "get_labels"):
+        if not all(map(_is_instance, items)):
+            raise InputError("A label provider goes with instances, but the texts are plain strings.")
+        labels = [_only_label(labels, item.identifier) for item in items]
+    corpus = Corpus([item.data if _is_instance(item) else item for item in items], labels)
+    if not is_provider:
+        return corpus
+    place = {key: row for row, key in enumerate(texts)}
+    rows = [place[key] for key in _keys(texts)]
+    return Corpus([corpus.texts[row] for row in rows], corpus.labels and list(map(corpus.label, rows)))
 
 
 def _keys(provider: Any) -> list[Any]:
@@ -38,8 +51,8 @@ def _is_instance(item: object) -> bool:
     return hasattr(item, "identifier") and hasattr(item, "data")
 
 
-def _only_label(environment: Any, key: Any) -> Any:
-    labels = environment.labels.get_labels(key)
+def _only_label(provider: Any, key: Any) -> Any:
+    labels = provider.get_labels(key)
     if len(labels) > 1:
         raise InputError(f"The instance {key!r} has {len(labels)} labels, but each text may have only one.")
     return next(iter(labels), None)

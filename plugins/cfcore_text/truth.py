@@ -2,35 +2,54 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from cfcore.errors import InputError, some_of, suggest
 from cfcore.model import Labels, as_labels, require_comparable
-from cfcore_text.answers import Decisions, matching_class
+from cfcore_text.answers import Decisions, matching_class, spelling
 
 
-def as_the_model_spells(truth: Sequence[Any], decisions: Decisions) -> Labels:
-    """Return the labels as the model's classes. Refuse those that would count as errors only for their spelling."""
+class Truth(NamedTuple):
+    labels: Labels
+    #: What may be a difference of names, but cannot be told from a model's errors.
+    notes: list[str]
+
+
+def as_the_model_spells(truth: Sequence[Any], decisions: Decisions) -> Truth:
+    """Return the labels as the model's classes. Refuse those that would count as errors only for their names."""
     declared = decisions.classes is not None
     known = list(dict.fromkeys(decisions.labels if decisions.classes is None else decisions.classes))
     counts = Counter(truth)
     matched = {label: matching_class(label, known) for label in counts}
     unmatched = [label for label, found in matched.items() if found is None]
-    loosely = {_loose(label) for label in known}
+    strays = [] if declared else [label for label in known if label not in matched.values()]
+    if declared and unmatched:
+        label = unmatched[0]
+        raise InputError(
+            f"The model has no class {label!r}, the label of {counts[label]:,} rows. {suggest(label, known)}"
+        )
+    loosely = {_loose(label): label for label in counts}
+    for stray in strays:
+        if _loose(stray) in loosely:
+            raise InputError(f"{stray!r} is predicted, but the true label is spelt {loosely[_loose(stray)]!r}.")
     for label in unmatched:
-        if declared or _loose(label) in loosely:
-            raise InputError(
-                f"The label {label!r} (of {counts[label]:,} rows) is not one that is predicted. {suggest(label, known)}"
-            )
+        if twin := next((each for each in known if _loose(each) == _loose(label)), None):
+            raise InputError(f"{twin!r} is predicted, but never the true label {label!r}. Spell them alike.")
     if len(unmatched) == len(counts):
         require_comparable("The data", as_labels(counts), "the model", decisions.labels)
-        if len(counts) > 1:
-            raise InputError(
-                f"The true labels ({some_of(unmatched, 5)}) and the predicted ones ({some_of(known, 5)}) "
-                "have none in common. Convert one of them."
-            )
-    return as_labels(label if matched[label] is None else matched[label] for label in truth)
+    notes = []
+    if unmatched and strays and len(counts) > 1:
+        never = f"Never predicted: {_listing(unmatched)}. Predicted, but never true: {_listing(strays)}."
+        # Among many labels, a few are missing on either side by chance.
+        if len(counts) == 2 or len(unmatched) == len(counts):
+            raise InputError(f"The true labels and the predicted ones have different names. {never} Convert either.")
+        notes.append(f"If these are two names for one label, the scores are wrong. {never}")
+    return Truth(as_labels(label if matched[label] is None else matched[label] for label in truth), notes)
 
 
 def _loose(label: object) -> str:
-    return str(label).strip().casefold()
+    return spelling(label).strip().casefold()
+
+
+def _listing(labels: Sequence[Any]) -> str:
+    return some_of(list(map(repr, labels)), 5)

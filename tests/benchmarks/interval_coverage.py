@@ -10,12 +10,12 @@ from cfcore import Generator, compare_metric, group_fairness, invariance, mean_s
 RUNS = 400
 
 
-def comparison(rng, size, right, broken, mended):
-    """Three equally common labels, so that each macro score's true value is the accuracy."""
-    truth = rng.integers(3, size=size)
+def comparison(rng, labels, size, right, broken, mended):
+    """Equally common labels, so that each macro score's true value is the accuracy."""
+    truth = rng.integers(labels, size=size)
     before = rng.random(size) < right
     after = np.where(before, rng.random(size) >= broken, rng.random(size) < mended)
-    wrong = (truth + rng.integers(1, 3, size)) % 3
+    wrong = (truth + rng.integers(1, labels, size)) % labels
     answers = {
         f"{side}{row}": label
         for side, hits in (("t", before), ("T", after))
@@ -25,8 +25,9 @@ def comparison(rng, size, right, broken, mended):
     result = compare_metric(data, lambda texts: [answers[text] for text in texts], to_upper, shrink=0)
     change = (1 - right) * mended - right * broken
     for metric in ("accuracy", "precision", "recall", "f1"):
-        yield "compare: a score", result.score(f"{metric}_original"), right
-        yield "compare: a change", result.score(f"{metric}_delta"), change
+        kind = "compare, 3 labels" if labels == 3 else "compare, many labels of few texts"
+        yield kind, result.score(f"{metric}_original"), right
+        yield kind, result.score(f"{metric}_delta"), change
 
 
 class Uniform(Generator):
@@ -40,6 +41,8 @@ def patterns(rng, n):
 
     options = {"x": Uniform(), "n": n, "seed": int(rng.integers(2**32))}
     yield "mean_score", mean_score("{x} {x} {a|b|c}", model, **options).score("mean_score"), 0.5
+    rare = mean_score("{x}", lambda texts: [0.2 if float(text) < 0.1 else 0.8 for text in texts], **options)
+    yield "mean_score", rare.score("mean_score"), 0.74
     yield "flip_rate", invariance("{x} {x} {a|b|c}", model, expectation=1, **options).score("flip_rate"), 0.5
 
 
@@ -62,10 +65,11 @@ def fairness(rng, groups, size, shift):
 
 SETTINGS = [
     *(
-        (comparison, size, *rates)
+        (comparison, 3, size, *rates)
         for size in (30, 300)
         for rates in ((0.8, 0.2, 0.1), (0.95, 0.02, 0), (0.7, 0.1, 0.2))
     ),
+    *((comparison, labels, size, 0.8, 0.2, 0.1) for labels, size in ((10, 30), (20, 100), (77, 300))),
     *((patterns, n) for n in (3, 20)),
     *((fairness, groups, size, shift) for groups in (2, 8) for size in (30, 300) for shift in (0, 0.5)),
 ]
@@ -75,11 +79,11 @@ if __name__ == "__main__":
     for at, (simulate, *setting) in enumerate(SETTINGS):
         rng, held = np.random.default_rng(at), defaultdict(list)
         for _ in range(RUNS):
-            for kind, score, true in simulate(rng, *setting):
+            for step, (kind, score, true) in enumerate(simulate(rng, *setting)):
                 if true is None:
-                    held[kind, ""].append(score)
+                    held[kind, step].append(score)
                 elif score.defined:
-                    held[kind, score.name].append(score.interval[0] <= true <= score.interval[1])
+                    held[kind, step].append(score.interval[0] <= true <= score.interval[1])
         for (kind, _), hits in held.items():
             coverage[kind].append(np.mean(hits))
     for kind, shares in coverage.items():

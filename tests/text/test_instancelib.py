@@ -112,3 +112,14 @@ def test_the_calls_of_text_sensitivitys_manual_work():
         cfcore.add_typos(n=10, stopwords=["is"], include_numeric=False, include_special_char=False): 10,
     }
     assert {each: len(list(each("Here is another short sentence, OK?"))) for each in perturbations} == perturbations
+
+
+def test_a_split_goes_with_a_label_provider_or_a_list():
+    env = environment([[label] for label in LABELS], "edcba")
+    part = env.create_bucket("ace")
+    model = import_model(pipeline(), (part, env.labels))
+    for labels in (env.labels, [LABELS[TEXTS.index(instance.data)] for instance in part.values()]):
+        cases = compare_metric((part, labels), model, to_lower).cases
+        assert (cases["source_text"], cases["label"], cases["prediction_original"]) == (TEXTS[::2], *[LABELS[::2]] * 2)
+    with pytest.raises(InputError, match="single string"):
+        model.predict("good")

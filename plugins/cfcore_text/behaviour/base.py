@@ -12,10 +12,10 @@ import pydantic
 from cfcore.components import full_name, resolve
 from cfcore.context import Context
 from cfcore.contracts import Check, Perturbation, Plan
-from cfcore.errors import InputError, located
+from cfcore.errors import InputError, located, suggest
 from cfcore.locales import LocaleName, get_locale, using_locale
 from cfcore.model import Model
-from cfcore.parameters import Count, Items, Seed, component, given, validated
+from cfcore.parameters import Count, Items, Seed, component, declared, given, validated
 from cfcore.provenance import Provenance
 from cfcore.result import Result
 from cfcore.tables import SUFFIXES
@@ -26,8 +26,10 @@ from cfcore_text.perturbations.custom import OneToOnePerturbation
 from cfcore_text.text_files import load_texts
 from cfcore_text.texts import Texts
 
-#: The most model rows that proving one failure's fewest edits may take: enough for every subset of ten.
+#: The most texts that proving one failure's fewest edits may try: enough for every subset of ten.
 SHRINK = 1024
+
+_OPTIONS = ("n", "languages", "locale", "batch_size")
 
 
 def _perturbation(spec: object) -> Perturbation:
@@ -123,7 +125,7 @@ class TextsCheck(ModelCheck):
         if self.text or self.label:
             raise InputError("text and label name the columns of a file, but texts is no file.")
         if isinstance(self.texts, Texts):
-            return Sample.generated(self.texts, {"texts": self.texts.origin})
+            return Sample.generated(self.texts, {"texts": self.texts.origin | {"size": self.texts.size}})
         return Sample(read_corpus(self.texts), made_from={"texts": None})
 
 
@@ -142,19 +144,22 @@ class PatternCheck(TextsCheck):
             raise InputError("give either texts or a pattern.")
         own = ("slots", "n", "languages") if self.pattern is None else ("text", "label")
         if stray := [name for name in own if getattr(self, name)]:
-            what = f"slots ({', '.join(self.slots)})" if self.slots and self.pattern is None else stray[0]
-            raise InputError(f"{what} has no use with {'texts' if self.pattern is None else 'a pattern'}.")
+            raise InputError(f"{stray[0]} has no use with {'texts' if self.pattern is None else 'a pattern'}.")
 
     def sample(self, context: Context) -> Sample:
         if self.pattern is None:
             return super().sample(context)
         texts = Template(self.pattern, self.slots or {}, self.languages).fill(self.n or 3, context.seed)
-        return Sample.generated(texts, texts.origin)
+        return Sample.generated(texts, {key: value for key, value in texts.origin.items() if key != "seed"})
 
 
-def pattern_or(texts: object, options: dict[str, Any]) -> dict[str, Any]:
+def pattern_or(check: type[PatternCheck], texts: object, options: dict[str, Any]) -> dict[str, Any]:
     """Sort a Python call's arguments into a `PatternCheck`'s. Keywords that it doesn't know fill slots."""
-    known: dict[str, Any] = {name: options.pop(name) for name in ("n", "languages", "batch_size") if name in options}
+    known: dict[str, Any] = {name: options.pop(name) for name in _OPTIONS if name in options}
+    if options and not isinstance(texts, str):
+        name = next(iter(options))
+        own = declared(check).keys() - declared(PatternCheck).keys()
+        raise InputError(f"{name}: no such parameter. {suggest(name, [*_OPTIONS, *own, 'seed'])}")
     if isinstance(texts, str) and "{" not in texts and texts.lower().endswith((*SUFFIXES, ".txt")):
         raise InputError(f"A string is a pattern, but {texts!r} looks like a file. Pass load_texts({texts!r}).")
     return {"pattern" if isinstance(texts, str) else "texts": texts, "slots": options or None, **known}

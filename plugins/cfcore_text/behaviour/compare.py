@@ -3,13 +3,14 @@
 import dataclasses
 import math
 from abc import abstractmethod
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 from cfcore.context import Context
 from cfcore.contracts import Plan
 from cfcore.errors import InputError, some_of
-from cfcore.model import Model
+from cfcore.model import Labels, Model
 from cfcore.parameters import Items, Size, component, listed
 from cfcore.result import Result, Score
 from cfcore_text.answers import Decisions, decide
@@ -20,6 +21,8 @@ from cfcore_text.behaviour.trials import UNCHANGED, Trials, flip_findings
 from cfcore_text.behaviour.wording import with_interval
 from cfcore_text.corpus import Corpus
 from cfcore_text.truth import as_the_model_spells
+
+_FEW = 10
 
 
 def compare_metric(
@@ -94,10 +97,19 @@ class Compare(TextsCheck):
         scores = [f"{metric}_{side}" for metric in self.metrics for side in SIDES]
         return Plan(lambda: self._measure(labelled, rows, model, seed), scores)
 
+    def _scarcity(self, labels: Labels) -> list[str]:
+        scarce = sum(count < _FEW for count in Counter(labels).values())
+        if not scarce or set(self.metrics) == {"accuracy"}:
+            return []
+        return [f"Labels with under {_FEW} texts, which bias a macro average and make its interval rough: {scarce:,}."]
+
     def _measure(self, sample: Sample, places: Sequence[int], model: Model, seed: int) -> Result:
         trials = Trials(sample, self.perturbation, seed, keep_unchanged=True)
-        decisions = decide(model, trials.texts)
-        truth = as_the_model_spells(sample.corpus.labels or (), decisions)[trials.rows]
+        given = sample.corpus.labels or []
+        decisions = decide(model, trials.texts, dict.fromkeys(given))
+        labels, doubts = as_the_model_spells(given, decisions)
+        truth = labels[trials.rows]
+        trials.notes += doubts + self._scarcity(labels)
         before, after = trials.sides(decisions.labels)
         comparison = Comparison(truth, before, after, trials.rows, sample.sources[trials.rows], seed)
         scores: list[Score] = []
@@ -146,7 +158,7 @@ class CompareMetric(Compare):
 
     texts: a file with labels, or a list, with its `labels`.
     metric: one or more of accuracy, precision, recall and f1.
-    shrink: the most model rows spent on proving that a flip needs all the edits shown.
+    shrink: the most texts tried to prove that a flip needs all the edits shown.
     """
 
     metric: Items[MetricName] = dataclasses.field(default=METRICS, kw_only=True)

@@ -47,7 +47,7 @@ def directional(
         direction=direction,
         tolerance=tolerance,
         shrink=shrink,
-        **pattern_or(texts, options),
+        **pattern_or(Directional, texts, options),
     ).with_seed(seed)
 
 

@@ -34,7 +34,7 @@ def invariance(
 
     A string is a pattern. `options` are `batch_size`, and the `n`, `languages` and slots of `from_pattern`.
     """
-    texts = pattern_or(pattern_or_texts, options)
+    texts = pattern_or(Invariance, pattern_or_texts, options)
     return Invariance(
         model=model, perturbation=perturbation, expectation=expectation, shrink=shrink, **texts
     ).with_seed(seed)
@@ -46,7 +46,7 @@ class Invariance(PatternCheck):
 
     With a perturbation, that is the label of the source text; else `expectation`; else the label that most texts get.
     texts: a file or a list. Or give a pattern, with its slots, n and languages.
-    shrink: the most model rows spent on proving that a failure needs all the edits shown.
+    shrink: the most texts tried to prove that a failure needs all the edits shown.
     """
 
     _: dataclasses.KW_ONLY
@@ -63,7 +63,7 @@ class Invariance(PatternCheck):
         return Plan(lambda: self._under_perturbation(Trials(sample, perturbation, seed), model), scores)
 
     def _expected(self, decisions: Decisions) -> Labels:
-        return as_the_model_spells([self.expectation], decisions)
+        return as_the_model_spells([self.expectation], decisions).labels
 
     def _under_perturbation(self, trials: Trials, model: Model) -> Result:
         decisions = decide(model, trials.texts)

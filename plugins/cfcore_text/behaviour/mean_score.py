@@ -22,7 +22,9 @@ def mean_score(pattern: Any, model: Any, selected_label: Any = None, *, seed: in
 
     `options` are `batch_size`, and the `n`, `languages` and slots of `from_pattern`.
     """
-    return MeanScore(model=model, selected_label=selected_label, **pattern_or(pattern, options)).with_seed(seed)
+    return MeanScore(model=model, selected_label=selected_label, **pattern_or(MeanScore, pattern, options)).with_seed(
+        seed
+    )
 
 
 @component

@@ -61,7 +61,7 @@ class Comparison:
         # The labels of a macro average share the added text.
         ratios = np.nan_to_num(self._ratios(right, total, 1 / right.shape[-1]))
         macro = (ratios * occurs).sum(axis=-1) / occurs.sum(axis=-1)
-        scores = list(self._three(metric, macro, [len(np.unique(self._sources))] * 3, {}))
+        scores = list(self._three(metric, macro, [len(np.unique(self._sources))] * 3, {}, metric != "accuracy"))
         if metric != "accuracy":
             ratios = self._ratios(right, total, 1)
             for at, label in enumerate(self._labels):
@@ -109,7 +109,9 @@ class Comparison:
         return [len(np.unique(self._sources[side])) for side in (*sides, sides[0] | sides[1])]
 
     @staticmethod
-    def _three(metric: MetricName, values: Floats, sizes: Sequence[int], group: dict[str, Any]) -> Iterator[Score]:
+    def _three(
+        metric: MetricName, values: Floats, sizes: Sequence[int], group: dict[str, Any], macro: bool = False
+    ) -> Iterator[Score]:
         before, after = values.T
         for side, (value, *draws), n in zip(SIDES, (before, after, after - before), sizes, strict=True):
             shared: dict[str, Any] = {"better": "higher", "group": group, "detail": bool(group)}
@@ -117,6 +119,11 @@ class Comparison:
                 yield Score(f"{metric}_{side}", value, 0, reason=f"the label {_NO_DENOMINATOR[metric]}", **shared)
             else:
                 low, high = np.quantile(draws, [0.025, 0.975])
+                if macro:
+                    # A mean of ratios of few texts is biased, and its draws as much again. So also reach as far
+                    # the other way.
+                    shift = 2 * (value - np.mean(draws))
+                    low, high = max(low + min(shift, 0), -(side == "delta")), min(high + max(shift, 0), 1)
                 # Shares of a weight don't sum to it exactly, which must not fail a bound such as min = 0.
                 value = round(value, 12) + 0.0
                 yield Score(f"{metric}_{side}", value, n, (min(low, value), max(high, value)), **shared)

@@ -95,15 +95,16 @@ class Part:
         return self._figures(share, wilson_interval(share * size, size))
 
     def mean(self, values: Floats, bounds: tuple[float, float], if_empty: str) -> dict[str, Any]:
-        """Each source of chance gives a t interval, and their widths add in quadrature."""
+        """Each source of chance reaches some way to either side, and the reaches add in quadrature."""
         if not len(self.cases):
             return self.undefined(if_empty)
-        values = values[self.cases]
-        tests = [t_test(_totals(units, values), _totals(units, None)) for units in self._units()]
-        reaches = [test.interval[1] - test.mean for test in tests if test.interval]
-        mean, reach = float(values.mean()), math.hypot(*reaches)
-        interval = max(min(bounds[0], mean), mean - reach), min(max(bounds[1], mean), mean + reach)
-        return self._figures(mean, interval if len(reaches) == len(tests) else None)
+        values, factors = values[self.cases], self._units()
+        mean = float(values.mean())
+        if not all(units.any() for units in factors):
+            return self._figures(mean, None)
+        room = np.abs(np.subtract(bounds, mean))
+        below, above = np.minimum(room, np.linalg.norm([_reach(units, values, room) for units in factors], axis=0))
+        return self._figures(mean, (mean - below, mean + above))
 
     def undefined(self, reason: str) -> dict[str, Any]:
         return {"value": math.nan, "n": 0, "group": self.group, "reason": reason}
@@ -116,5 +117,15 @@ class Part:
         return {"value": value, "n": n, "interval": interval, "group": self.group}
 
 
-def _totals(units: Rows, values: Floats | None) -> Floats:
-    return np.bincount(units, values).astype(np.float64)
+def _reach(units: Rows, values: Floats, room: Floats) -> Floats:
+    """Return how far below and above a mean its interval goes. `room` is how far its bounds are.
+
+    A model of known words gives one answer to every name that it doesn't know. Then the spread says little of the few
+    that it does know, so the interval allows for as large a share of them as could have gone unseen, at either bound.
+    """
+    totals, counts = (np.bincount(units, weights).astype(np.float64) for weights in (values, None))
+    mean, interval, _ = t_test(totals, counts)
+    assert interval is not None  # There are two units.
+    most_tie = 2 * np.unique((totals / counts).round(6), return_counts=True)[1].max() > len(totals)
+    unseen = wilson_interval(0, len(totals))[1] if most_tie else 0
+    return np.hypot(interval[1] - mean, unseen * room)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.contracts import Perturbation
+from cfcore.errors import ModelError
 from cfcore.model import Labels, Model
 from cfcore.progress import progress
 from cfcore.result import Finding, Score
@@ -57,13 +58,30 @@ class Trials:
         """Shrink each failed case. `fail` says which of some texts fail, given the case that each is part of."""
         cases = np.flatnonzero(failed)
         failures = [Failure(self.variants[case].source, self.variants[case].edits) for case in cases]
-        failures = shrink(failures, lambda owners, texts: fail(cases[owners], texts), budget)
+        refused: list[str] = []
+
+        def fail_if_answered(owners: list[int], texts: list[str]) -> list[bool]:
+            """The scores are complete, and must not be lost to a text that only the search made."""
+            try:
+                return list(fail(cases[owners], texts))
+            except ModelError as error:
+                if not (half := len(texts) // 2):
+                    refused.append(str(error))
+                    return [False]
+            return fail_if_answered(owners[:half], texts[:half]) + fail_if_answered(owners[half:], texts[half:])
+
+        failures = shrink(failures, fail_if_answered, budget)
+        if refused:
+            self.notes.append(f"Texts tried in shrinking that got no answer: {len(refused):,}. The first: {refused[0]}")
         if unproved := sum(not failure.fewest for failure in failures):
             self.notes.append(f"Failures that may need fewer edits than are shown (raise shrink to see): {unproved:,}.")
         return dict(zip(cases.tolist(), failures, strict=True))
 
     def shrunk_flips(self, model: Model, before: Labels, after: Labels, budget: int) -> dict[int, Failure]:
-        return self.shrunk(before != after, lambda cases, texts: decide(model, texts).labels != before[cases], budget)
+        seen = dict.fromkeys([*before, *after])
+        return self.shrunk(
+            before != after, lambda cases, texts: decide(model, texts, seen).labels != before[cases], budget
+        )
 
     def columns(self, answers: Mapping[str, Any], failures: Mapping[int, Failure]) -> dict[str, Any]:
         """Return the cases of a result."""

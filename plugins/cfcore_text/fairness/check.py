@@ -95,7 +95,7 @@ class GroupFairness(Check):
         positive = positive_class(
             self.pos_label, list(dict.fromkeys([*truth, *(() if model.classes is None else model.classes)]))
         )
-        question = Question(model, positive, option="pos_label")
+        question = Question(model, positive, option="pos_label", expected=dict.fromkeys(truth))
 
         def run() -> Result:
             answers = question.ask(texts)

@@ -31,14 +31,14 @@ _GROUPS_PRINTED = 12
 
 def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] | None = None) -> Result:
     size, columns = len(outcomes.truth), outcomes.groups
-    finest = Partition.by(columns, size)
-    singles = [Partition.by({name: values}, size) for name, values in columns.items() if len(columns) > 1]
+    finest = Partition.by(outcomes, *columns)
+    singles = [Partition.by(outcomes, name) for name in columns if len(columns) > 1]
     rates = rates_of(outcomes)
 
     scores = list(_gap_scores(rates, finest, {}))
     for single in singles:
         scores += _gap_scores(rates, single, {"attribute": single.attributes[0]})
-    for partition in (Partition.by({}, size), *singles, finest):
+    for partition in (Partition.by(outcomes), *singles, finest):
         own = [score for name, rate in rates.items() for score in rate_scores(name, rate, partition)]
         if outcomes.scores is not None:
             own += auc_scores(outcomes.scores, outcomes.positive, partition)
@@ -50,12 +50,17 @@ def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] 
 
     by = " and ".join(columns)
     findings = _findings(rates, [*singles, finest])
-    summary = [f"{size:,} rows in {len(finest.groups):,} groups by {by}; {outcomes.pos_label!r} is positive."]
+    summary = [f"Rows: {size:,}. Groups by {by}: {len(finest.groups):,}. The positive label: {outcomes.pos_label!r}."]
     if len(finest.groups) < 2:
         summary.append("There is no other group to compare with.")
+    elif not outcomes.selected.any():
+        summary.append("The positive label is never predicted, so every group is treated alike.")
     elif not findings:
-        summary.append("No gap in selection or error rates is beyond chance. The intervals show how large one may be.")
-    notes = [*notes, *_notes(outcomes, rates, finest, singles)]
+        summary.append(
+            "No gap stands out from chance, with the selection rate and both error rates tested together. "
+            "Each interval below is for one gap alone."
+        )
+    notes = [*notes, *outcomes.notes, *_notes(outcomes, rates, finest, singles)]
     return Result(scores, _cases(outcomes, texts), notes, summary=summary, findings=findings)
 
 

@@ -29,22 +29,25 @@ def read_column(name: str, given: object, place: Place = in_list) -> list[Any]:
         if not isinstance(value, Hashable):
             raise InputError(f"{place(name, row)} is {reprlib.repr(value)}, not one value.")
         if is_missing(value) or (isinstance(value, str) and not value.strip()):
-            raise InputError(f"{place(name, row)} is missing. Give it a value, such as 'none', or leave the row out.")
+            raise InputError(f"{place(name, row)} is missing. Give it a value, or leave the row out.")
     return values
 
 
-def read_groups(given: Any, place: Place = in_list) -> dict[str, list[Any]]:
-    """Read one column, or several: as a mapping, a data frame or an array with a column for each attribute."""
+def read_groups(given: Any) -> dict[str, list[Any]]:
+    """Read one column, or several: as a mapping, a data frame or rows with a value for each attribute."""
     if isinstance(given, Mapping) or hasattr(given, "columns"):
         columns = {str(name): given[name] for name in getattr(given, "columns", given)}
     elif getattr(given, "ndim", 1) == 2:
         columns = {f"group_{at}": column for at, column in enumerate(given.T)}
     else:
         own_name = getattr(given, "name", None)
-        return {own_name if isinstance(own_name, str) and own_name else "group": read_column("groups", given, place)}
+        rows = items_of("groups", given)
+        if not (rows and all(isinstance(row, tuple | list) and len(row) == len(rows[0]) for row in rows)):
+            return {own_name if isinstance(own_name, str) and own_name else "group": read_column("groups", rows)}
+        columns = {f"group_{at}": column for at, column in enumerate(zip(*rows, strict=True))}
     if not columns:
         raise InputError("groups has no columns.")
-    return {name: read_column(name, column, place) for name, column in columns.items()}
+    return {name: read_column(name, column) for name, column in columns.items()}
 
 
 def read_scores(given: object, place: Place = in_list) -> list[float]:
@@ -95,12 +98,26 @@ class Outcomes:
         for name, labels in (("y_true", truth), ("y_pred", decisions.labels)):
             if fraction := next((each for each in labels if isinstance(each, float) and not each.is_integer()), None):
                 raise InputError(f"{name} holds {fraction}, but must hold labels. Probabilities go in y_score.")
-        self.truth, self.predictions = as_the_model_spells(truth, decisions), decisions.labels
+        self.predictions = decisions.labels
+        self.truth, self.notes = as_the_model_spells(truth, decisions)
         declared = () if decisions.classes is None else decisions.classes
         self.labels = list(dict.fromkeys([*self.truth, *self.predictions, *declared]))
         self.pos_label = positive_class(pos_label, self.labels)
-        self.groups = groups
+        # Bands and dates keep their own order, but a result holds them as text.
+        self.groups = {name: list(map(_storable, column)) for name, column in groups.items()}
+        self.order = {name: list(map(_storable, _in_order(column))) for name, column in groups.items()}
         self.positive = self.truth == as_labels([self.pos_label])
         self.selected = self.predictions == as_labels([self.pos_label])
         self.right = self.truth == self.predictions
         self.scores = None if scores is None else np.array(scores, dtype=np.float64)
+
+
+def _storable(value: object) -> object:
+    return value if isinstance(value, int | float) else str(value)
+
+
+def _in_order(column: Sequence[Any]) -> list[Any]:
+    try:
+        return sorted(dict.fromkeys(column))
+    except TypeError:
+        return sorted(dict.fromkeys(column), key=str)

@@ -1,9 +1,8 @@
 """The rates of each group."""
 
 import math
-from collections.abc import Mapping, Sequence
+import operator
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -24,20 +23,17 @@ class Partition:
     codes: NDArray[np.intp]
 
     @classmethod
-    def by(cls, columns: Mapping[str, Sequence[Any]], size: int) -> Self:
+    def by(cls, outcomes: Outcomes, *columns: str) -> Self:
         """With no columns, all rows are one group."""
-        keys = list(zip(*columns.values(), strict=True)) if columns else [()] * size
-        ordered = sorted(dict.fromkeys(keys), key=lambda key: list(map(_natural, key)))
+        keys = list(zip(*map(outcomes.groups.__getitem__, columns), strict=True)) or [()] * len(outcomes.truth)
+        ranks = [{value: rank for rank, value in enumerate(outcomes.order[name])} for name in columns]
+        ordered = sorted(set(keys), key=lambda key: list(map(operator.getitem, ranks, key)))
         number = {key: at for at, key in enumerate(ordered)}
         groups = [dict(zip(columns, key, strict=True)) for key in ordered]
-        return cls(tuple(columns), groups, np.array([number[key] for key in keys], dtype=np.intp))
+        return cls(columns, groups, np.array([number[key] for key in keys], dtype=np.intp))
 
     def count(self, rows: NDArray[np.bool_]) -> Floats:
         return np.bincount(self.codes[rows], minlength=len(self.groups)).astype(np.float64)
-
-
-def _natural(value: object) -> tuple[float, str]:
-    return (float(value), "") if isinstance(value, Real) else (math.inf, str(value))
 
 
 class Shares(NamedTuple):

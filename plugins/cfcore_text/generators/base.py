@@ -8,7 +8,6 @@ from typing import Any, Literal, Self, TypeAlias, overload
 
 import numpy as np
 
-from cfcore.components import to_config
 from cfcore.contracts import Drawn, Generator
 from cfcore.parameters import Seed, Size, component, validated
 from cfcore_text.casing import Case, in_case
@@ -78,8 +77,8 @@ class SeededGenerator(Generator):
         return drawn
 
     def _next_texts(self, n: int, writer: "SeededGenerator") -> Texts:
-        rows = StoredRows(*self._next(n, writer))
-        return Texts(rows, notes=self.notes, seed=self.seed, origin={"generator": to_config(writer)})
+        origin = {"generator": writer, "start": self._stream.position}
+        return Texts(StoredRows(*self._next(n, writer)), notes=self.notes, seed=self.seed, origin=origin)
 
 
 @dataclasses.dataclass

@@ -78,7 +78,7 @@ class Template:
             parts.append(Place(list(axes).index(label), part.modifiers))
         notes = dict.fromkeys(note for values in axes.values() for note in values.notes)
         slots = {name: _recorded(source) for name, source in self._sources.items()}
-        origin = {"pattern": self._pattern, "n": n, "languages": self._languages, "slots": slots}
+        origin = {"pattern": self._pattern, "n": n, "seed": seed, "languages": self._languages, "slots": slots}
         product = Product(parts, axes, self._locale)
         picked = product.spread(n, np.random.default_rng(seed)) if spread else None
         return Texts(product, picked, notes=notes, seed=seed, origin=origin)

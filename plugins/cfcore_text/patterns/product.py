@@ -45,7 +45,7 @@ class Product:
         return [
             value
             for values, digit in zip(self._axes, self._digits(row), strict=True)
-            for value in (str(values.items[digit]), *(column[digit] for column in values.attributes.values()))
+            for value in (values.items[digit], *(column[digit] for column in values.attributes.values()))
         ]
 
     def draws(self, row: int) -> dict[str, int]:

@@ -8,12 +8,10 @@ from dataclasses import dataclass, field
 from numbers import Number
 from typing import Any
 
-import numpy as np
-
 from cfcore.components import attributed_to, resolve
 from cfcore.contracts import Generator
 from cfcore.errors import InputError
-from cfcore.model import is_missing
+from cfcore.model import as_labels, is_missing
 from cfcore.parameters import REQUIRED, declared, listed
 from cfcore.registry import installed
 from cfcore_text.generators.base import joined, random_state
@@ -70,8 +68,8 @@ def read_source(given: Any, languages: Sequence[str] | None) -> Generator | Valu
     elif isinstance(given, range):
         values = Values(given)
     else:
-        items = [_as_text(item) for item in _finite(given)]
-        values = Values(sorted(items) if isinstance(given, set | frozenset) else items)
+        items = [_value(item) for item in _finite(given)]
+        values = Values(sorted(items, key=str) if isinstance(given, set | frozenset) else items)
     if not values.items:
         raise InputError("it has no values.")
     return values
@@ -87,12 +85,12 @@ def _finite(given: Any) -> list[Any]:
     return items
 
 
-def _as_text(item: object) -> str:
-    if not isinstance(item, str | Number | datetime.date | datetime.time) or is_missing(
-        item.item() if isinstance(item, np.generic) else item
-    ):
+def _value(item: object) -> object:
+    """Numbers stay numbers, for attributes."""
+    [item] = as_labels([item])
+    if not isinstance(item, str | Number | datetime.date | datetime.time) or is_missing(item):
         raise InputError(f"{reprlib.repr(item)} is no text to put in a slot.")
-    return str(item)
+    return item if isinstance(item, int | float) else str(item)
 
 
 def draw_values(generator: Generator, n: int, *entropy: int) -> Values:

@@ -118,7 +118,7 @@ def test_the_mean_score_is_given_per_slot_value_and_attribute():
 
 
 def test_the_interval_of_a_pattern_rests_on_the_names_drawn_and_not_on_their_many_texts():
-    result = mean_score("{name} {x}", by_length, 1, x=range(100, 150), n=6)
+    result = mean_score("{name} {x}", lambda texts: [sum(map(ord, t)) / 9000 for t in texts], 1, x=range(50), n=8)
     women = result.to_pandas().query("sex == 'female'").groupby("name").p.mean()
     assert result.score("mean_score", sex="female").interval == pytest.approx(
         ttest_1samp(women, 0).confidence_interval()
@@ -173,7 +173,8 @@ def test_a_crash_that_needs_a_batch_is_reported():
         (lambda: invariance("{a|b}", sentiment, expectation="postive"), "Did you mean 'positive'"),
         (lambda: invariance("{a|b}", has("a"), expectation=1), "never match"),
         (lambda: invariance("{a|b}", sentiment, expectaton="positive"), "'expectaton' is given"),
-        (lambda: invariance(["a"], sentiment, expectaton="positive"), "expectaton"),
+        (lambda: invariance(["a"], sentiment, expectaton="positive"), "Did you mean 'expectation'"),
+        (lambda: mean_score("{a|b}", has("x"), "yes"), "give it a classes_"),
         (lambda: invariance("reviews.csv", sentiment, to_upper), "looks like a file"),
         (lambda: invariance(["a"], sentiment, "to_uper"), "Did you mean 'to_upper'"),
         (lambda: invariance(["a", "b"], lambda texts: [-3.0] * len(texts)), "Logits"),
@@ -197,3 +198,33 @@ def test_a_third_partys_perturbation_gets_a_full_generator_seeded_by_the_run():
 
     first, again, other = (invariance(["a"], has("x"), Noise, seed=seed).cases["text"] for seed in (0, 0, 1))
     assert (len(first), first == again, set(first) & set(other)) == (4, True, set())
+
+
+@pytest.mark.parametrize("batch_size", [1, 7, 1024])
+@pytest.mark.parametrize(("odd", "usual"), [(None, 0.7), (np.nan, 1)])
+def test_one_faulty_answer_spoils_no_other(odd, usual, batch_size):
+    result = input_space_robustness(
+        lambda texts: [usual if t[9:] else odd for t in texts], "ascii", batch_size=batch_size
+    )
+    assert result.cases["success"] == [len(text) > 9 for text in result.cases["text"]]
+    assert 0 < result["success_rate"] < 1
+
+
+def test_a_crash_on_a_text_that_only_shrinking_made_costs_no_result():
+    def model(texts):
+        return [("(" in text) / (text.count("(") == text.count(")")) for text in texts]
+
+    result = invariance(["a (b) c!"], model, "strip_punctuation")
+    assert (result["flip_rate"], result.cases["shrunk_text"]) == (1, ["a b c!"])
+    assert any("got no answer: 4" in note for note in result.notes)
+
+
+def test_names_that_all_get_one_answer_are_no_certainty():
+    few, many = (mean_score("{name}", lambda texts: [0.8] * len(texts), n=n).score("mean_score") for n in (3, 300))
+    assert few.interval[0] < 0.5 < 0.78 < many.interval[0] < 0.8 < many.interval[1] < few.interval[1]
+
+
+def test_slot_values_stay_numbers_and_generated_texts_are_recorded():
+    result = mean_score(from_pattern("{age} {name}", age=[7, 70], seed=5).sample(5), by_length, locale="nl")
+    assert result.score("mean_score", age=7).defined
+    assert {"seed": 5, "size": 5}.items() <= result.provenance.check["texts"].items()

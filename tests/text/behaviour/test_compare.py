@@ -135,10 +135,12 @@ def test_the_batch_size_changes_nothing():
         (([], []), lower_case_only, "empty"),
         ((["a", None], ["p", "n"]), lower_case_only, r"texts\[1\] is None"),
         ((FOUR[0], [1, 1, 0, 0]), lower_case_only, "numeric labels .* text labels"),
-        ((FOUR[0], ["yes", "yes", "no", "no"]), lower_case_only, "none in common"),
-        ((FOUR[0], ["P", "p", "n", "n"]), lower_case_only, "'P' .* Did you mean 'p'"),
+        ((FOUR[0], ["yes", "yes", "no", "no"]), lower_case_only, "different names"),
+        ((FOUR[0], ["P", "P", "n", "n"]), lower_case_only, "'p' is predicted, but the true label is spelt 'P'"),
+        ((FOUR[0], ["P", "p", "n", "n"]), lower_case_only, "the true label 'P'"),
+        ((FOUR[0], [1, 1, -1, -1]), lambda texts: [int(text < "g") for text in texts], "never true: 0"),
         (FOUR, sentiment, "Choices: negative, positive"),
-        ((FOUR[0], [1, 1, 2, 2]), lambda texts: [0.3] * len(texts), "The label 2 .* Choices: 0, 1"),
+        ((FOUR[0], [1, 1, 2, 2]), lambda texts: [0.3] * len(texts), "no class 2, .* Choices: 0, 1"),
     ],
 )
 def test_data_that_would_give_a_wrong_number_is_refused(data, model, message):
@@ -151,3 +153,19 @@ def test_a_wrong_answer_quotes_its_text():
         compare_accuracy(
             (FOUR[0], [1, 1, 0, 0]), lambda texts: [np.nan if t == "BAD" else 0.3 for t in texts], to_upper
         )
+
+
+@pytest.mark.parametrize(
+    ("truth", "answers"), [(["True", "FALSE"], [1, 0]), ([1, -1], [1.0, -1.0]), (["2", "3"], [2.0, 3.0])]
+)
+def test_booleans_from_a_file_and_whole_floats_are_labels(truth, answers):
+    result = compare_accuracy((["a", "b"], truth), lambda texts: [answers[text != "a"] for text in texts], to_upper)
+    assert (result["accuracy_original"], result["accuracy_perturbed"]) == (1, 0.5)
+
+
+def test_among_many_labels_a_doubtful_name_and_scarce_texts_are_noted():
+    result = compare_f1(
+        (list("abc"), list("abc")), lambda texts: [text.lower().replace("c", "d") for text in texts], to_upper
+    )
+    assert any("Never predicted: 'c'. Predicted, but never true: 'd'" in note for note in result.notes)
+    assert any("under 10 texts" in note for note in result.notes)

@@ -149,6 +149,9 @@ def test_further_labels_count_as_negative_but_accuracy_tells_them_apart():
         *(({"groups": ["a", missing, "b"]}, "row 1 of groups is missing") for missing in (None, np.nan, pd.NA, " ")),
         ({"groups": {"sex": ["a", "b", None]}}, "row 2 of sex is missing"),
         ({"groups": ["a", "b"]}, "y_true has 3 rows, but group has 2"),
+        ({"groups": [("a", 1), ("a", None), ("b", 2)]}, "row 1 of group_1 is missing"),
+        ({"y_true": list("pnp"), "y_pred": list("xxn"), "pos_label": "p"}, "Never predicted: 'p'"),
+        ({"y_pred": [1, 0, "1"]}, "'1' is predicted, but the true label is spelt 1"),
         ({"groups": "abc"}, "single str"),
         ({"y_true": [1, None, 0]}, "row 1 of y_true"),
         ({"y_pred": [0.2, 0.9, 0.4]}, "Probabilities go in y_score"),
@@ -210,3 +213,22 @@ def test_a_config_asks_a_model(run):
 def test_a_configs_error_names_the_place(run, keys, message):
     with pytest.raises(InputError, match=message):
         run("label,guess,who\n1,1,a\n\n0,1,\n", keys)
+
+
+def test_bands_keep_their_order_and_can_be_saved(tmp_path):
+    result = group_fairness([1, 0, 1], [1, 0, 0], pd.cut([50, 7, 1], [0, 5, 10, 100]))
+    scores = Result.load(result.save(tmp_path / "r.json")).scores
+    assert [score.group["group"] for score in scores if score.name == "tpr" and score.group] == [
+        "(0, 5]",
+        "(5, 10]",
+        "(10, 100]",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("yes", "no", "answer", "keys"), [("True", "False", 0, ""), ("p", "n", "n", 'pos_label = "p"')]
+)
+def test_a_model_that_never_predicts_the_positive_label_is_measured(run, tmp_path, yes, no, answer, keys):
+    (tmp_path / "mine.py").write_text(f"def model(texts): return [{answer!r}] * len(texts)")
+    result = run(f"text,label,who\na,{yes},x\nb,{no},y\n", f'groups = "who"\nmodel = "mine:model"\n{keys}')
+    assert (result["tpr"], result["tnr"], "never predicted" in result.summary[1]) == (0, 1, True)
