@@ -8,6 +8,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 import reprlib
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeAlias
@@ -143,6 +144,10 @@ class Generator(Component):
     @abstractmethod
     def draw(self, n: int, rng: np.random.Generator) -> Drawn:
         """Return `n` texts, and their attributes as columns of `n` values."""
+
+    def random_state(self, *seeds: int) -> np.random.Generator:
+        """Return an `rng` for `draw`. It depends on the class too, or years and days would rise and fall together."""
+        return np.random.default_rng([zlib.crc32(type(self).__name__.encode()), *seeds])
 
     def batches(self, n: int, rng: np.random.Generator) -> Iterator[Drawn]:
         """Yield `n` texts in parts. Override it to stop early, if there are only so many."""

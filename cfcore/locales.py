@@ -15,6 +15,7 @@ from cfcore.errors import InputError, located
 
 #: Country codes that people take for languages. Breton, whose code is br, is ``br_FR``.
 _ALIASES = {"jp": "ja", "br": "pt_BR"}
+_SCRIPTS = {"latin": "_Latn", "cyrillic": "_Cyrl"}
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|[0-9]{3}))?")
 
 _chosen: str | None = None
@@ -70,7 +71,8 @@ def _of_process() -> str:
     # locale.getlocale knows only the locales installed on the system, and takes C.UTF-8 for US English.
     for variable in ("LC_ALL", "LC_MESSAGES", "LANG"):
         if value := os.environ.get(variable):
-            tag = re.split(r"[.@]", value)[0]
+            tag, script = re.split(r"[.@]", value)[0], _SCRIPTS.get(value.partition("@")[2], "")
+            tag = re.sub(r"^[a-z]+", rf"\g<0>{script}", tag)
             with located(f"The process's locale ({variable}), which set_locale overrides"):
                 return "en" if tag.upper() in ("C", "POSIX", "UTF-8") else locale_name(tag)
     if sys.platform == "win32":

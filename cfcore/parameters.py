@@ -24,6 +24,8 @@ def _not_boolean(value: object) -> object:
 
 def listed(items: Any) -> list[Any]:
     """Return one item, or an iterable of them, as a list. Text and mappings are single items."""
+    if isinstance(items, set | frozenset):  # Its own order changes with the hash seed.
+        return sorted(items, key=str)
     return [items] if isinstance(items, str | Mapping) or not isinstance(items, Iterable) else list(items)
 
 

@@ -1,14 +1,11 @@
 """``cfcore generate``."""
 
-import contextlib
 import io
 import os
 import sys
 import tomllib
 from argparse import Namespace
 from typing import Any
-
-import numpy as np
 
 from cfcore.components import attributed_to, resolve
 from cfcore.contracts import Generator
@@ -26,7 +23,7 @@ def generate(arguments: Namespace) -> int:
     writer, count = WRITERS[arguments.format](sys.stdout), 0
     try:
         with attributed_to(generator):
-            for texts, attributes in generator.batches(n, np.random.default_rng(seed)):
+            for texts, attributes in generator.batches(n, generator.random_state(seed)):
                 named = {"attribute.text" if name == "text" else name: each for name, each in attributes.items()}
                 writer.write({"text": texts, **named})
                 count += len(texts)
@@ -45,8 +42,8 @@ def generate(arguments: Namespace) -> int:
 
 
 def _spec(arguments: Namespace) -> dict[str, Any]:
-    settings = dict(map(_setting, arguments.set))
     is_pattern = bool({"{", "}"} & set(arguments.source))
+    settings = dict(map(_setting, arguments.set))
     if not is_pattern and (reserved := settings.keys() & {"use", "seed"}):
         raise InputError(f"--set cannot give {reserved.pop()}. Use NAME and --seed.")
     spec = (
@@ -58,12 +55,11 @@ def _spec(arguments: Namespace) -> dict[str, Any]:
 
 
 def _setting(text: str) -> tuple[str, Any]:
-    """A value is read as in TOML; one that isn't TOML, nor starts like a list or a table, is plain text."""
+    """A list, a table or a quoted text is read as in TOML. Anything else stays as typed."""
     key, equals, value = text.partition("=")
     if not (key and equals):
         raise InputError(f"--set takes KEY=VALUE, but got {text!r}.")
-    with contextlib.suppress(tomllib.TOMLDecodeError):
-        return key.strip(), tomllib.loads(f"value = {value}")["value"]
-    if value.startswith(("[", "{")):
-        raise InputError(f'--set {key}: {value!r} is not valid TOML. Quote each text, as in ["a", "b"].')
-    return key.strip(), value
+    try:
+        return key.strip(), tomllib.loads(f"v = {value}")["v"] if value.startswith(("[", "{", '"')) else value
+    except tomllib.TOMLDecodeError:
+        raise InputError(f'--set {key}: {value!r} is not valid TOML. Quote each text, as in ["a", "b"].') from None

@@ -1,14 +1,20 @@
 """English "a" or "an"."""
 
 import re
+import unicodedata
 
 _VOWEL_SOUND = re.compile(
-    r"""(?ix) (?! eu | ewe | one\b | once | uk | uni(?![dmn]) | u[bcfghjlrstv][aeiou] )
-        (?: [aeiouà-åè-ïò-öù-ü] | heir | honest | hono | hour | 8 | 1[18]\b )""",
+    r"""(?ix) (?! eu | ewe | one\b | once | uk | uni(?![dmn]) | unani | u[bcfghjlrstv][aeiou] )
+        (?: [aeiouæœø] | heir | honest | hono | hour | 8 | 1[18](?!\d) )""",
+)
+# One letter, a few capitals, or capitals that no word starts with. NURSE and NASA are read as words.
+_SPELT_OUT = re.compile(
+    r"""(?x) (?: [A-Za-z](?![a-zA-Z'\u0300-\u036f]) | [A-Z]{2,3}(?![A-Z])
+        | (?! [A-Z][AEIOUY] | [AEIOU] | [FS][LR] | S[CHKMNPQTW] | RH )[A-Z]{2} )""",
 )
 
 
 def article_for(word: str) -> str:
     """Return the indefinite article, which follows the first sound and not the first letter."""
-    spelt_out = re.match(r"[A-Z]{2}|[A-Z]\.", word)
-    return "an" if (word[0] in "AEFHILMNORSX" if spelt_out else _VOWEL_SOUND.match(word)) else "a"
+    word = unicodedata.normalize("NFD", word)
+    return "an" if (word[0].upper() in "AEFHILMNORSX" if _SPELT_OUT.match(word) else _VOWEL_SOUND.match(word)) else "a"

@@ -14,7 +14,7 @@ MAX_ITEMS = 10_000_000
 class ListLimit:
     """Tells ``list(sequence)`` from a loop, before it takes the memory.
 
-    To make room, ``list``, ``tuple`` and ``sorted`` ask for an iterator and then for the length, within one
+    To make room, CPython's ``list``, ``tuple`` and ``sorted`` ask for an iterator and then for the length, within one
     instruction of their caller. ``str.join`` and numpy ask the iterator for a length hint. A loop does neither.
     """
 

@@ -40,6 +40,15 @@ def test_a_pattern_without_a_generator_gives_each_text_at_most_once(generate):
     assert len(set(generate("{0|1|2|3}" * 3, "-n", "60").out.split())) == 60
 
 
+@pytest.mark.parametrize("value", ["+3161", "1.10", "true", "10 # off", "a=b"])
+def test_a_value_stays_as_typed(generate, value):
+    assert generate("{x}", "--set", f"x={value}").out == f"{value}\n"
+
+
+def test_a_typed_number_serves_as_a_parameter(generate):
+    assert generate("spaces", "-n", "1", "--set", "min_length=2", "--set", "max_length=2").out == "  \n"
+
+
 def test_json_lines_are_exact_and_text_keeps_one_line_each(generate):
     texts = RandomWhitespace().generate_list(10)
     assert [json.loads(line)["text"] for line in generate("whitespace", "--format", "jsonl").out.splitlines()] == texts

@@ -24,6 +24,7 @@ def test_a_bad_tag_is_refused_and_changes_nothing(tag):
     [
         ({"LANG": "nl_NL.UTF-8"}, "nl_NL"),
         ({"LANG": "nl_NL.UTF-8", "LC_ALL": "de_DE@euro"}, "de_DE"),
+        ({"LANG": "sr_RS.UTF-8@latin"}, "sr_Latn_RS"),
         ({"LANG": "POSIX"}, "en"),
         ({"LANG": ""}, "en"),
     ],

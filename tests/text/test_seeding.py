@@ -17,7 +17,10 @@ text = "Él said: the quick BROWN fox jumps over a lazy dog"
 options = {"add_text": {"suffix": "a"}, "replace_words": {"words": {"the": list("abcdef")}, "n": 2}}
 for entry in installed().built_ins("perturbations"):
     print(ascii(list(entry.load()(seed=3, **options.get(entry.name, {}))(text))))
-print(list(cfcore.OneToManyPerturbation.from_list({"fox", "dog", "cat", "owl"}, n=3)(text))[0][9:])
+Many, animals = cfcore.OneToManyPerturbation, {"fox", "dog", "cat", "owl"}
+for made in (Many.from_list(animals), Many.from_dictionary({"a": animals}), Many(lambda text: animals, n=2)):
+    print(ascii(list(made(text))))
+print(cfcore.RandomData(animals).generate_list(2), cfcore.from_pattern("{day} {month}", languages={"nl", "da", "sv"}))
 
 model = lambda texts: [sum(map(ord, text)) % 10 / 10 for text in texts]
 typos, texts = cfcore.add_typos(3, stopwords={"a", "the"}), [f"{text} {at}" for at in range(8)]

@@ -34,10 +34,13 @@ def input_space_robustness(
     max_length: int | None = None,
     *,
     shrink: int = SHRINK,
-    batch_size: int = 1024,
     seed: int = 0,
+    **options: Any,
 ) -> Result:
-    """Measure the share of generated texts that the model answers, with `n_samples` from each generator."""
+    """Measure the share of generated texts that the model answers, with `n_samples` from each generator.
+
+    `options` are `batch_size` and `locale`.
+    """
     return InputSpaceRobustness(
         model=model,
         generators=generators,
@@ -45,7 +48,7 @@ def input_space_robustness(
         min_length=min_length,
         max_length=max_length,
         shrink=shrink,
-        batch_size=batch_size,
+        **options,
     ).with_seed(seed)
 
 

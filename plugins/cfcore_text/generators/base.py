@@ -67,7 +67,7 @@ class SeededGenerator(Generator):
 
     @cached_property
     def _stream(self) -> "_Stream":
-        return _Stream(np.random.default_rng(self.seed))
+        return _Stream(self.random_state(self.seed))
 
     def _next(self, n: int, writer: "SeededGenerator") -> tuple[list[str], Columns]:
         """Continue the stream. `writer` is this generator, or a copy with one call's options."""
@@ -117,8 +117,3 @@ def joined(batches: Iterable[Drawn]) -> tuple[list[str], Columns]:
         for name, values in attributes.items():
             columns.setdefault(name, []).extend(values)
     return texts, columns
-
-
-def random_state(generator: Generator, *entropy: int) -> np.random.Generator:
-    """Return random numbers that depend on a run's seed and on the generator's own. Its stream is left alone."""
-    return np.random.default_rng([*entropy, generator.seed if isinstance(generator, SeededGenerator) else 0])

@@ -5,7 +5,7 @@ import string
 from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, overload
 
 import numpy as np
 import pydantic
@@ -43,9 +43,18 @@ class StringGenerator(SeededGenerator):
     def alphabets(self) -> Sequence[Sequence[str]]:
         """Return lists of items. Each list is equally likely, so that thousands of emojis don't drown ten digits."""
 
-    def generate_list(self, n: int, min_length: int | None = None, max_length: int | None = None) -> list[str]:
-        """Return the next `n` strings. The default lengths are the generator's own."""
-        return self._next(n, self.with_lengths(min_length, max_length))[0]
+    @overload
+    def generate_list(self, n: int, min_length: int | None = None, max_length: int | None = None) -> list[str]: ...
+    @overload
+    def generate_list(
+        self, n: int, min_length: int | None = None, max_length: int | None = None, *, attributes: Literal[True]
+    ) -> tuple[list[str], Columns]: ...
+    def generate_list(
+        self, n: int, min_length: int | None = None, max_length: int | None = None, *, attributes: bool = False
+    ) -> list[str] | tuple[list[str], Columns]:
+        """Return the next `n` strings. The default lengths are the generator's own. Strings have no attributes."""
+        drawn = self._next(n, self.with_lengths(min_length, max_length))
+        return drawn if attributes else drawn[0]
 
     def generate(self, n: int, min_length: int | None = None, max_length: int | None = None) -> Texts:
         """Return the next `n` strings."""
@@ -232,8 +241,15 @@ class RandomMixture(StringGenerator):
 
 
 def combine_generators(*generators: StringGenerator | str, seed: int | None = None) -> RandomMixture:
-    """Mix the characters of string generators within each string. The default seed is that of the first."""
+    """Mix the characters of string generators within each string.
+
+    Its lengths span those of the generators, and its default seed is that of the first.
+    """
     given: Any = generators[0] if len(generators) == 1 and isinstance(generators[0], list | tuple) else generators
-    mixture = RandomMixture(given)
-    first: Any = mixture.generators[0]
-    return dataclasses.replace(mixture, seed=first.seed if seed is None else seed)
+    parts: Any = RandomMixture(given).generators
+    return RandomMixture(
+        parts,
+        min_length=min(part.min_length for part in parts),
+        max_length=max(part.max_length for part in parts),
+        seed=parts[0].seed if seed is None else seed,
+    )

@@ -71,17 +71,25 @@ class Template:
             if isinstance(part, str):
                 parts.append(part)
                 continue
-            label = part.label if part.binding else self._free_label(part.label, axes)
+            label = self._leader(part).label if part.binding else self._free_label(part.label, axes)
             if label not in axes:
                 source = self._sources[part.name] if part.name else Values(part.alternatives)
                 axes[label] = source if isinstance(source, Values) else draw_values(source, n, seed, len(axes))
-            parts.append(Place(list(axes).index(label), part.modifiers))
+            parts.append(Place(list(axes).index(label), part.alternatives or axes[label].items, part.modifiers))
         notes = dict.fromkeys(note for values in axes.values() for note in values.notes)
         slots = {name: _recorded(source) for name, source in self._sources.items()}
         origin = {"pattern": self._pattern, "n": n, "seed": seed, "languages": self._languages, "slots": slots}
         product = Product(parts, axes, self._locale)
         picked = product.spread(n, np.random.default_rng(seed)) if spread else None
         return Texts(product, picked, notes=notes, seed=seed, origin=origin)
+
+    def _leader(self, slot: Slot) -> Slot:
+        """Return the first slot that this one is bound to."""
+        leader = next(each for each in self._slots if (each.name, each.binding) == (slot.name, slot.binding))
+        if len(slot.alternatives) != len(leader.alternatives):
+            cause = f"it moves in step with {{{leader.label}}}, so it needs {len(leader.alternatives)} alternatives."
+            raise fault(self._pattern, slot.position, cause)
+        return leader
 
     def _source(self, slot: Slot, slots: Mapping[str, Any]) -> Generator | Values:
         try:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -13,11 +14,14 @@ from cfcore_text.casing import in_case
 from cfcore_text.patterns.syntax import ARTICLE
 from cfcore_text.patterns.values import Values
 
+_TAG = re.compile(r"[a-z]{2,3}([-_]\w+)*")
+
 
 class Place(NamedTuple):
-    """A place in the text that shows the value of one axis."""
+    """A place in the text that shows one of `items`, as one axis picks."""
 
     axis: int
+    items: Sequence[Any]
     modifiers: tuple[str, ...]
 
 
@@ -69,12 +73,12 @@ class Product:
         return digits
 
     def _fill(self, place: Place, digit: int) -> str:
-        values = self._axes[place.axis]
-        text = str(values.items[digit])
+        text = str(place.items[digit])
         if not place.modifiers:
             return text
-        own = values.attributes["language"][digit] if "language" in values.attributes else None
-        return _modified(text, place.modifiers, own if isinstance(own, str) else self._locale)
+        languages = self._axes[place.axis].attributes.get("language")
+        own = str(languages[digit]) if languages else ""
+        return _modified(text, place.modifiers, own if _TAG.fullmatch(own) else self._locale)
 
 
 @functools.lru_cache(maxsize=4096)
@@ -84,5 +88,5 @@ def _modified(value: str, modifiers: tuple[Any, ...], locale: str | None) -> str
         if modifier != ARTICLE:
             text = in_case(text, modifier, locale)
         elif word := value.lstrip(" \"'([\N{LEFT DOUBLE QUOTATION MARK}\N{LEFT SINGLE QUOTATION MARK}"):
-            text = f"{article_for(word)} {text}"  # By the value as given: NURSE is not read letter by letter.
+            text = f"{article_for(word)} {text.lstrip()}"  # By the value as given: CAT is not read letter by letter.
     return text

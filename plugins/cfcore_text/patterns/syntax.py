@@ -11,8 +11,10 @@ ARTICLE = "a"
 MODIFIERS = (*get_args(Case), ARTICLE)
 
 _PIECE = re.compile(r"\{\{|\}\}|\{(?P<slot>(?:\\.|[^\\{}])*+)(?P<end>\}?)|(?P<stray>\})|[^{}]+", re.DOTALL)
-_PREFIX = re.compile(r"\s*([A-Za-z_]+):")
-_SEPARATOR_OR_TEXT = re.compile(r"(\|)|\\([\\{}|:])|(.)", re.DOTALL)
+_PREFIX = re.compile(r"\s*([A-Za-z_][A-Za-z0-9_-]*):")
+_LATE_MODIFIER = re.compile(rf"\\.|\|\s*({'|'.join(MODIFIERS)}):", re.DOTALL)
+_BOUND_ALTERNATIVES = re.compile(r"([^#]*\|[^#]*(?<=\w))#([0-9]+)", re.DOTALL)
+_SEPARATOR_OR_TEXT = re.compile(r"(\|)|\\([\\{}|:#])|(.)", re.DOTALL)
 _CONTEXT = 30
 
 
@@ -40,7 +42,10 @@ def fault(pattern: str, position: int, cause: str) -> PatternError:
 
 @dataclass(frozen=True)
 class Slot:
-    """A pair of braces. It holds either `alternatives`, or a `name` that slots with one `binding` fill alike."""
+    """A pair of braces. It holds either `alternatives` or a `name`.
+
+    Slots with one name and one `binding` show the same value. Alternatives with one binding move in step.
+    """
 
     position: int
     #: In the order that they apply: the nearest first.
@@ -51,7 +56,7 @@ class Slot:
 
     @property
     def label(self) -> str:
-        return "|".join(self.alternatives) or self.name + f"#{self.binding}" * bool(self.binding)
+        return ("|".join(self.alternatives) or self.name) + f"#{self.binding}" * bool(self.binding)
 
 
 def parse(pattern: str) -> list[str | Slot]:
@@ -78,10 +83,14 @@ def _slot(pattern: str, start: int, end: int) -> Slot:
             raise fault(pattern, prefix.start(1), "the article is asked for twice.")
         modifiers.insert(0, prefix[1])
         at = prefix.end()
-    choices = _alternatives(pattern[at:end])
-    if len(choices) > 1:
-        return Slot(start - 1, tuple(modifiers), alternatives=tuple(choices))
-    name, bound, binding = (part.strip() for part in choices[0].partition("#"))
+    for late in _LATE_MODIFIER.finditer(pattern, at, end):
+        if late[1]:
+            raise fault(pattern, late.start(1), "a modifier goes first, for all alternatives. Write \\: for a colon.")
+    linked = _BOUND_ALTERNATIVES.fullmatch(pattern, at, end)
+    body, binding = linked.groups() if linked else (pattern[at:end], "")
+    if len(choices := _alternatives(body)) > 1:
+        return Slot(start - 1, tuple(modifiers), alternatives=tuple(choices), binding=binding)
+    name, bound, binding = (part.strip() for part in _alternatives(pattern[at:end])[0].partition("#"))
     if not name:
         raise fault(pattern, start - 1, "this slot is empty. Give it a name, or alternatives such as {a|b}.")
     if bound and not re.fullmatch(r"\w+", binding):

@@ -2,7 +2,9 @@
 
 import datetime
 import itertools
+import math
 import reprlib
+import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from numbers import Number
@@ -14,7 +16,8 @@ from cfcore.errors import InputError
 from cfcore.model import as_labels, is_missing
 from cfcore.parameters import REQUIRED, declared, listed
 from cfcore.registry import installed
-from cfcore_text.generators.base import joined, random_state
+from cfcore_text.generators.base import SeededGenerator, joined
+from cfcore_text.generators.entities.base import LocalisedEntity
 from cfcore_text.texts import Texts
 
 #: An iterator may never end, so only this many of its items are awaited.
@@ -66,10 +69,11 @@ def read_source(given: Any, languages: Sequence[str] | None) -> Generator | Valu
     if isinstance(given, Texts):
         values = Values(list(given), given.attributes, "generator" in given.origin or bool(given.draws), given.notes)
     elif isinstance(given, range):
+        if given[sys.maxsize :]:
+            raise InputError(f"{given} is too long.")
         values = Values(given)
     else:
-        items = [_value(item) for item in _finite(given)]
-        values = Values(sorted(items, key=str) if isinstance(given, set | frozenset) else items)
+        values = Values(list(map(_value, _finite(given))))
     if not values.items:
         raise InputError("it has no values.")
     return values
@@ -93,10 +97,14 @@ def _value(item: object) -> object:
     return item if isinstance(item, int | float) else str(item)
 
 
-def draw_values(generator: Generator, n: int, *entropy: int) -> Values:
+def draw_values(generator: Generator, n: int, *seeds: int) -> Values:
+    """The values depend on `seeds` and on the generator's own. Its stream is left alone."""
+    rng = generator.random_state(*seeds, generator.seed if isinstance(generator, SeededGenerator) else 0)
     with attributed_to(generator):
-        texts, attributes = joined(generator.batches(n, random_state(generator, *entropy)))
+        texts, attributes = joined(generator.batches(n, rng))
     notes = listed(generator.notes)
-    if "language" in attributes and len(languages := listed(getattr(generator, "languages", None) or ())) > n:
-        notes.append(f"n is {n}, so some of the {len(languages)} languages have no value. Raise n.")
+    if isinstance(generator, LocalisedEntity) and len(generator.tags) > 1:
+        kinds = generator.attribute_values()
+        if n < (groups := math.prod(map(len, kinds.values()))):
+            notes.append(f"n is {n}, so some of the {groups} groups by {' and '.join(kinds)} have no value. Raise n.")
     return Values(texts, attributes, drawn=True, notes=notes)

@@ -12,12 +12,12 @@ import numpy as np
 from cfcore.components import attributed_to
 from cfcore.contracts import Perturbation
 from cfcore.errors import InputError, PluginError
-from cfcore.parameters import Seed, component
+from cfcore.parameters import Seed, component, listed
 from cfcore_text.edits import Edit
 from cfcore_text.perturbations.seeding import rng_for
 from cfcore_text.perturbations.variant import Variant
 
-#: After this many repeats in a row, a text is taken to have no more variants.
+#: After this many proposals in a row that repeat, a text is taken to have no more variants.
 PATIENCE = 200
 #: A perturbation that gives more variants of one text is taken never to stop.
 MAX_VARIANTS = 100_000
@@ -58,17 +58,17 @@ class EditingPerturbation(SeededPerturbation):
 
     def perturb(self, text: str, rng: np.random.Generator) -> Iterator[Variant]:
         made = (Variant.edited(text, edits, *self.labels) for edits in self.proposals(text, rng))
-        return itertools.islice(distinct(text, made), self.count)
+        return itertools.islice(distinct(text, made, PATIENCE), self.count)
 
 
-def distinct(source: str, variants: Iterable[Variant]) -> Iterator[Variant]:
+def distinct(source: str, variants: Iterable[Variant], patience: int = MAX_VARIANTS) -> Iterator[Variant]:
     seen, repeats = {source}, 0
     for variant in variants:
         repeats = repeats + 1 if variant in seen else 0
         if not repeats:
             seen.add(variant)
             yield variant
-        elif repeats > PATIENCE:
+        elif repeats > patience:
             return
 
 
@@ -86,8 +86,7 @@ def variants_of(text: str, perturbation: Perturbation, seed: int) -> list[Varian
 
 def as_variants(source: str, given: object, owner: str, *labels: Any) -> Iterator[Variant]:
     """Read what a user's code returned: None, a string, or an iterable of strings."""
-    items = () if given is None else given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    for item in items:
+    for item in () if given is None else given if isinstance(given, Iterator) else listed(given):
         if not isinstance(item, str):
             raise PluginError(f"{owner} gave {reprlib.repr(item)} for {reprlib.repr(source)}, but must give strings.")
         if isinstance(item, Variant) and item.source == source and not labels:

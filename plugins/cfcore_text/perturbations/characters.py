@@ -32,7 +32,7 @@ class _Word(NamedTuple):
 
 
 def _stopwords(given: object) -> list[str]:
-    return [] if given is None else sorted(given) if isinstance(given, set | frozenset) else listed(given)
+    return [] if given is None else listed(given)
 
 
 @component

@@ -47,7 +47,10 @@ class OneToOnePerturbation(SeededPerturbation):
     @classmethod
     def from_dictionary(cls, dictionary: Mapping[str, str], *labels: Any, **options: Any) -> replace_words:
         """Replace each key with its value."""
-        return replace_words(dictionary, *labels, **options)
+        made = replace_words(dictionary, *labels, **options)
+        if any(len(values) > 1 for values in made.words.values()):
+            raise InputError("A list of replacements gives several variants. Use OneToManyPerturbation.")
+        return made
 
     @classmethod
     def from_tuples(cls, tuples: Iterable[tuple[str, str]], *labels: Any, **options: Any) -> replace_words:
@@ -60,9 +63,9 @@ class OneToOnePerturbation(SeededPerturbation):
         return replace_words({word: others[0] for word, others in partners.items()}, *labels, **options)
 
     @classmethod
-    def from_list(cls, mapping_list: Iterable[str], *labels: Any, **options: Any) -> replace_words:
+    def from_list(cls, words: Iterable[str], *labels: Any, **options: Any) -> replace_words:
         """Replace each word of the list with another of the list, drawn at random."""
-        return replace_words(_partners([mapping_list]), *labels, **options)
+        return replace_words(_partners([words]), *labels, **options)
 
 
 @component
@@ -112,16 +115,16 @@ class OneToManyPerturbation(SeededPerturbation):
         return cls.from_dictionary(_partners(tuples), *labels, **options)
 
     @classmethod
-    def from_list(cls, mapping_list: Iterable[str], *labels: Any, **options: Any) -> replace_words:
+    def from_list(cls, words: Iterable[str], *labels: Any, **options: Any) -> replace_words:
         """Replace each word of the list with another of the list."""
-        return cls.from_dictionary(_partners([mapping_list]), *labels, **options)
+        return cls.from_dictionary(_partners([words]), *labels, **options)
 
 
 def _partners(groups: Iterable[Iterable[str]]) -> dict[str, list[str]]:
     """Map each word to the others of the groups that it is in."""
     partners: dict[str, dict[str, None]] = {}
     for given in listed(groups):
-        group = validated(Items[str], sorted(given) if isinstance(given, set | frozenset) else given, "the words")
+        group = validated(Items[str], given, "the words")
         if len(set(map(fold, group))) < 2:
             raise InputError(f"Words are swapped within groups of at least two, but got {reprlib.repr(given)}.")
         for word in group:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Annotated, Any
@@ -16,6 +17,8 @@ from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.words import Phrases
 
 _Phrase = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
+_NEARBY = 40
+_SENTENCE_END = re.compile(r"[.!?\n]\W*\Z")
 
 
 @component
@@ -43,7 +46,7 @@ class replace_words(EditingPerturbation):
         choices = {key: self.words[key] for _, _, key in found}
         for picks in self._combinations(list(choices.values()), rng):
             chosen = dict(zip(choices, picks, strict=True))
-            edits = (Edit(start, end, _in_case_of(text[start:end], key, chosen[key])) for start, end, key in found)
+            edits = (Edit(start, end, _in_case(text, start, end, key, chosen[key])) for start, end, key in found)
             yield [edit for edit in edits if edit.text != text[edit.start : edit.end]]
 
     def _combinations(self, choices: list[Sequence[str]], rng: np.random.Generator) -> Iterator[Sequence[str]]:
@@ -53,20 +56,29 @@ class replace_words(EditingPerturbation):
         return ([each[int(rng.integers(len(each)))] for each in choices] for _ in itertools.count())
 
     def _key(self, written: str) -> str | None:
-        return written if written in self.words else self._by_folded.get(fold(written))
+        if written in self.words:
+            return written
+        key = self._by_folded.get(fold(written), "")
+        return key if written.isupper() or ("ß" in key) == ("ß" in written) else None  # Only capitals write SS for it.
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
-        """Of keys that differ only in case, the lower-case one stands for other spellings."""
-        return {fold(key): key for key in sorted(self.words, key=str.islower)}
+        """Of keys that differ only in case, the lower-case one stands for other spellings. US never stands for us."""
+        keys = (key for key in self.words if not (key.isupper() and len(key) > 1))
+        return {fold(key): key for key in sorted(keys, key=str.islower)}
 
     @cached_property
     def _phrases(self) -> Phrases:
         return Phrases(self.words)
 
 
-def _in_case_of(written: str, key: str, new: str) -> str:
+def _in_case(text: str, start: int, end: int, key: str, new: str) -> str:
     """Carry over the case that the writer chose, which is how the text's spelling differs from the key's."""
+    written, before = text[start:end], text[max(0, start - _NEARBY) : start]
+    if len(written) == 1 and written.isupper() and _shouting(before, text[end : end + _NEARBY]):
+        return new.upper()
+    if written[0].isupper() and written == key and _SENTENCE_END.search(before if start > _NEARBY else f". {before}"):
+        return new[:1].upper() + new[1:]
     if written == key:
         return new
     if written.isupper() and len(written) > 1:
@@ -76,3 +88,8 @@ def _in_case_of(written: str, key: str, new: str) -> str:
     if written.istitle() and " " in written:
         return " ".join(word[:1].upper() + word[1:] for word in new.split(" "))
     return new[:1].upper() + new[1:] if written[0].isupper() and not key[0].isupper() else new
+
+
+def _shouting(before: str, after: str) -> bool:
+    """One capital, as in A or I, doesn't tell. The words on either side do."""
+    return "".join(before.split()[-1:] + after.split()[:2]).isupper()

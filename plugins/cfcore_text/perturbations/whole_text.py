@@ -20,7 +20,7 @@ from cfcore_text.perturbations.variant import narrowed
 from cfcore_text.perturbations.words import EMOJI, graphemes
 
 _PUNCTUATION = regex.compile(rf"(?!{EMOJI})\p{{P}}")
-_ACCENTED = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}]")
+_ACCENTED = regex.compile(r"[\p{Latin}\p{Greek}]|\p{Cyrillic}(?!\u0306)")  # The short i is a letter of its own.
 _ACCENT = regex.compile(r"[\u0300-\u036f]")
 # A word's parts stay together, since a Greek letter's case depends on its neighbours. An emoji has no case.
 _CASED = regex.compile(rf"((?:(?!{EMOJI})(?=[\w\p{{Cased}}])\X)+(?:['.\u2019](?=\w)(?1))?)|\X")
@@ -75,8 +75,8 @@ class strip_accents(EditingPerturbation):
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         def bare(letter: str) -> str:
-            stripped, accents = _ACCENT.subn("", unicodedata.normalize("NFD", letter))
-            return stripped if accents and _ACCENTED.match(letter) else letter
+            stripped, accents = _ACCENT.subn("", parts := unicodedata.normalize("NFD", letter))
+            return stripped if accents and _ACCENTED.match(parts) else letter
 
         yield _each_grapheme(text, bare)
 
@@ -118,7 +118,7 @@ class repeat_k_times(EditingPerturbation):
 class add_text(EditingPerturbation):
     """Put `prefix` before a text and `suffix` after it, with `connector` between; or write `replacement` in its place.
 
-    Each may be a list, and each combination is then a variant.
+    Each may be a list, and each combination is then a variant; or, with `n`, that many drawn at random.
     """
 
     prefix: Items[str] | None = None
@@ -127,6 +127,7 @@ class add_text(EditingPerturbation):
     label_from: Any = "original"
     label_to: Any = "perturbed"
     connector: str = " "
+    n: Count | None = None
 
     def __post_init__(self) -> None:
         if not (self.prefix or self.suffix or self.replacement):
@@ -138,7 +139,7 @@ class add_text(EditingPerturbation):
 
     @property
     def count(self) -> int:
-        return math.prod(len(choices) for choices in (self.prefix, self.suffix, self.replacement) if choices)
+        return self.n or math.prod(len(choices) for choices in (self.prefix, self.suffix, self.replacement) if choices)
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         end = len(text)
@@ -147,4 +148,5 @@ class add_text(EditingPerturbation):
             [[Edit(0, end, new)] if new != text else [] for new in self.replacement or [text]],
             [[Edit(end, end, self.connector + suffix)] if suffix else [] for suffix in self.suffix or [""]],
         )
-        return (before + instead + after for before, instead, after in itertools.product(*choices))
+        made = [before + instead + after for before, instead, after in itertools.product(*choices)]
+        return iter(made if self.count >= len(made) else [made[at] for at in rng.permutation(len(made))])

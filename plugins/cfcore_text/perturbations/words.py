@@ -18,6 +18,7 @@ _SIMPLE_WORD = re.compile(r"([^\W_]+)")
 _JOINING = regex.compile(r"[^\x00-\x7f\p{Grapheme_Cluster_Break=Other}]")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD_EDGE = rf"(?:(?<![\w--{_UNSPACED}])|(?![\w--{_UNSPACED}]))"
+_NOT_NEGATED = r"(?!(?<=n)['\u2019]t\b)"  # There is no "won" in "won't", though there is a "he" in "he's".
 
 
 def graphemes(text: str) -> Sequence[str]:
@@ -48,7 +49,9 @@ class Phrases:
             for form in ("NFC", "NFD")
             for apostrophe in "'\N{RIGHT SINGLE QUOTATION MARK}"
         }
-        self._pattern = regex.compile(rf"(?V1i){_WORD_EDGE}\L<phrases>{_WORD_EDGE}", phrases=sorted(spellings))
+        self._pattern = regex.compile(
+            rf"(?V1i){_WORD_EDGE}\L<phrases>{_WORD_EDGE}{_NOT_NEGATED}", phrases=sorted(spellings)
+        )
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Yield the start and end of each phrase, the longest where several begin at one place."""

@@ -1,4 +1,5 @@
 import pickle
+import statistics
 import string
 import unicodedata
 from collections import Counter
@@ -65,6 +66,19 @@ def test_a_combination_mixes_within_a_string_and_weighs_each_generator_alike():
     mixture = combine_generators(RandomDigits(), cfcore.RandomUnicode(), cfcore.RandomLower().upper())
     [text] = mixture.generate_list(1, 9000, 9000)
     assert [len(regex.findall(kind, text)) for kind in ("[0-9]", "[A-Z]")] == pytest.approx([3000, 3000], rel=0.05)
+
+
+def test_a_combination_spans_the_lengths_of_its_parts():
+    mixture = combine_generators(
+        RandomDigits(min_length=2, max_length=3), cfcore.RandomUpper(min_length=3, max_length=4)
+    )
+    texts, attributes = mixture.generate_list(99, attributes=True)
+    assert (set(map(len, texts)), attributes) == ({2, 3, 4}, {})
+
+
+def test_generators_of_different_kinds_are_independent():
+    years, days = (list(map(int, kind().generate_list(2000))) for kind in (cfcore.RandomYear, cfcore.RandomDay))
+    assert abs(statistics.correlation(years, days)) < 0.1
 
 
 def test_options_are_graphemes_or_items():

@@ -42,6 +42,12 @@ DIGIT = "{0|1|2|3|4|5|6|7|8|9}"
         ("{a:nurse|engineer|hour|unicorn|MP|}", ["a nurse", "an engineer", "an hour", "a unicorn", "an MP", ""]),
         ("{sentence:a:owl|cat}", ["An owl", "A cat"]),
         ("{a:upper:nurse|owl}", ["a NURSE", "an OWL"]),
+        (
+            "{he|she#1} lost {his|her#1} {a|b}, {upper:he|she#1}",
+            [f"{x} {y}, {x.split()[0].upper()}" for y in "ab" for x in ("he lost his", "she lost her")],
+        ),
+        (r"{a|b\#1}{c|issue #2}", ["ac", "b#1c", "aissue #2", "b#1issue #2"]),
+        ("{a: cat|owl}", ["a cat", "an owl"]),
         ("plain", ["plain"]),
         ("", [""]),
     ],
@@ -74,6 +80,42 @@ def test_the_texts_are_the_product_with_the_first_slot_fastest(slots, literal):
 )
 def test_a_slot_takes_any_iterable_and_gives_all_of_it_each_time(values):
     assert from_pattern("{city}{city}", n=1, city=values) == ["11", "21", "12", "22"]
+
+
+@pytest.mark.parametrize(
+    "phrase",
+    [
+        "a NURSE",
+        "an UMPIRE",
+        "a HUMAN",
+        "a NASA job",
+        "an FBI job",
+        "an LGBT club",
+        "a US job",
+        "a U-turn",
+        "an x-ray",
+        "an 18th",
+        "a 180",
+        "an S-class",
+        "an Ōsaka man",
+        "a unanimous vote",
+        "a SHIP",
+        "an NGO",
+        "an émigré",
+        "a façade",
+    ],
+)
+def test_the_article_follows_the_sound(phrase):
+    assert from_pattern("{a:x}", x=phrase.split(" ", 1)[1]) == [phrase]
+
+
+def test_a_plugins_attributes_may_be_anything():
+    class Odd(Generator):
+        def draw(self, n, rng):
+            return ["ij"] * n, {"language": ["Dutch"] * n, "tags": [["a"]] * n}
+
+    texts = from_pattern("{title:x}", n=1, x=Odd)
+    assert (texts, texts.attributes["tags"]) == (["Ij"], ["['a']"])
 
 
 def test_a_string_is_one_value_and_values_are_not_patterns():
@@ -120,8 +162,8 @@ def test_both_seeds_count_and_a_generators_stream_is_left_alone():
 def test_what_is_assumed_is_said():
     with pytest.warns(CfcoreWarning, match="those of fr_FR are used"):
         assert from_pattern("{phone_number}", languages="fr_BE").notes
-    with pytest.warns(CfcoreWarning, match="some of the 2 languages have no value"):
-        from_pattern("{month}", n=1, languages=["nl", "de"])
+    with pytest.warns(CfcoreWarning, match="some of the 4 groups by language and sex have no value"):
+        from_pattern("{name}", languages=["nl", "de"])
 
 
 def test_every_default_pattern_fills_a_slot():
@@ -181,6 +223,10 @@ def test_a_sample_keeps_its_attributes_and_converts_to_instancelib():
         ("in {ctiy}", {}, 3, "Did you mean 'city'"),
         ("in {uper:city}", {}, 4, "no modifier 'uper'. Did you mean 'upper'"),
         ("{a:Lower: x|y}", {}, 3, "Did you mean 'lower'"),
+        ("{upper:a|lower:B}", {}, 9, "a modifier goes first"),
+        ("{upper-case:a|b}", {}, 1, "no modifier 'upper-case'"),
+        ("{a|b#1} {a|b|c#1}", {}, 8, "needs 2 alternatives"),
+        ("{x}", {"x": range(10**30)}, 0, "too long"),
         ("{a:a:x|y}", {}, 3, "twice"),
         ("in {city}", {"ctiy": ["a"]}, 3, "'ctiy' is given, but no slot has that name. Did you mean 'city'"),
         ("{a|b}", {"job": ["a"]}, 5, "'job' is given"),

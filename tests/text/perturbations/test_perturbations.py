@@ -132,7 +132,16 @@ def test_a_typo_is_a_neighbouring_key(options, key, near):
         (One.from_dictionary({"café": "bar", "don't": "do"}), "Cafe\u0301 don’t cafés", {"Bar do cafés"}),
         (One.from_dictionary({"cafe": "bar", "👨": "x"}), f"cafe\u0301 {FAMILY}", set()),
         (One.from_dictionary({"猫": "犬", "c++": "go"}), "私は猫が c++.", {"私は犬が go."}),
-        (One.from_list(["a", "b"]), "a b", {"b a"}),
+        (
+            One.from_dictionary({"won": "lost", "US": "UK", "maße": "x"}),
+            "won't us Masse won MASSE",
+            {"won't us Masse lost X"},
+        ),
+        (One.from_tuples([("I", "we")]), 'I am, I say. "I think."', {'We am, we say. "We think."'}),
+        (One.from_tuples([("a", "the")]), "A DOG AND A CAT. A cat", {"THE DOG AND THE CAT. The cat"}),
+        (cfcore.strip_accents(), "мой ёж", {"мой еж"}),
+        (Many.from_function(lambda text: [text] * 300 + ["b"]), "a", {"b"}),
+        (One.from_list(words=["a", "b"]), "a b", {"b a"}),
         (Many.from_list(["a", "b", "c"]), "a, a", {"b, b", "c, c"}),
         (Many.from_dictionary({"a": ["1", "2"], "b": ["3", "4"]}), "a b", {"1 3", "1 4", "2 3", "2 4"}),
         (Many.from_tuples([("his", "her"), ("him", "her")]), "her", {"his", "him"}),
@@ -171,6 +180,16 @@ def test_a_functions_changes_are_found_word_by_word():
     assert len(variant.edits) == 400
 
 
+def test_the_edits_of_a_long_text_are_found_across_windows():
+    text = " ".join(f"Word {number} is here." for number in range(3000))
+    [variant] = One(lambda text: text.replace(".", "!!!"))(text)
+    assert variant.edits == tuple((at, at + 1, "!!!") for at, letter in enumerate(text) if letter == ".")
+
+
+def test_a_list_of_suffixes_gives_all_or_n():
+    assert [len(list(Many.from_string(suffix=list("abcdefghijkl"), n=n)("x"))) for n in (None, 2, 99)] == [12, 2, 12]
+
+
 def test_a_variant_has_labels_and_pickles():
     [variant] = pickle.loads(pickle.dumps(list(to_upper()("a B"))))
     assert (variant.label_from, variant.label_to, variant.edits) == ("not_upper", "upper", ((0, 1, "A"),))
@@ -201,6 +220,9 @@ def test_a_word_in_two_pairs_is_reported():
         (lambda: repeat_k_times(k=2, n=3), "one parameter"),
         (lambda: One.from_string(), "give a prefix"),
         (lambda: One.from_string(suffix=["a", "b"]), "OneToManyPerturbation"),
+        (lambda: One.from_dictionary({"a": ["b", "c"]}), "OneToManyPerturbation"),
+        (lambda: cfcore.Variant.edited("abc", [cfcore.Edit(2, 3, ""), cfcore.Edit(0, 1, "")]), "out of order"),
+        (lambda: cfcore.Variant.edited("abc", [cfcore.Edit(2, 9, "")]), "ends past"),
         (lambda: One.from_dictionary({}), "at least 1"),
         (lambda: One.from_tuples(("he", "she")), "groups of at least two"),
     ],

@@ -2,11 +2,10 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Sequence, Set
-from typing import Annotated, ClassVar
+from collections.abc import Callable, Hashable, Sequence
+from typing import ClassVar
 
 import numpy as np
-import pydantic
 from numpy.typing import NDArray
 
 from cfcore.errors import InputError, located
@@ -16,9 +15,6 @@ from cfcore_text.generators.base import Columns, EntityGenerator
 from cfcore_text.generators.entities.catalogue import Catalogue, Source
 from cfcore_text.generators.entities.full_locale import expanded
 from cfcore_text.generators.entities.picking import Chance, pick
-
-#: Groups take turns in the order given, and that of a set changes with the hash seed.
-InOrder = pydantic.BeforeValidator(lambda given: sorted(given, key=str) if isinstance(given, Set) else given)
 
 
 @component
@@ -35,7 +31,7 @@ class ListedEntity(EntityGenerator):
 class LocalisedEntity(EntityGenerator):
     """An entity in one or more locales, which take turns."""
 
-    languages: Annotated[Items[LocaleName] | None, InOrder] = None
+    languages: Items[LocaleName] | None = None
 
     catalogue: ClassVar[Catalogue]
     #: How many random choices go into a text.

@@ -1,11 +1,10 @@
 """People's names, by language and sex."""
 
 from collections.abc import Sequence
-from typing import Annotated
 
 from cfcore.errors import located
 from cfcore.parameters import Items, component
-from cfcore_text.generators.entities.base import InOrder, LocalisedEntity, refuse_repeats
+from cfcore_text.generators.entities.base import LocalisedEntity, refuse_repeats
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, declares, locale_of
 from cfcore_text.generators.entities.first_names import SEXES, Sex, first_names
 from cfcore_text.generators.entities.picking import Chance, pick
@@ -29,7 +28,7 @@ def _has_full_names(code: str) -> bool:
 class PersonEntity(LocalisedEntity):
     """An entity that also depends on a person's sex."""
 
-    sex: Annotated[Items[Sex], InOrder] = SEXES
+    sex: Items[Sex] = SEXES
 
     def __post_init__(self) -> None:
         super().__post_init__()
