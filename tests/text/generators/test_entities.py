@@ -24,6 +24,7 @@ from cfcore_text.generators.entities.dates import RandomDay, RandomDayOfWeek, Ra
 from cfcore_text.generators.entities.money import RandomCryptoCurrency, RandomCurrencySymbol, RandomPriceTag
 from cfcore_text.generators.entities.people import RandomFirstName, RandomLastName, RandomName
 from cfcore_text.generators.entities.places import RandomAddress, RandomCity, RandomCountry
+from cfcore_text.generators.entities.word_lists import tidied
 from tests.text.generators.locale_table import ENTITIES
 
 LOCALISED = list(ENTITIES.values())
@@ -239,11 +240,71 @@ class TestNames:
 
     @pytest.mark.parametrize(
         ("tag", "man", "woman"),
-        [("nl", "Daan", "Sanne"), ("lt", "Tomas", "Rūta"), ("tr", "Mehmet", "Ayşe"), ("bg", "Иван", "Мария")],
+        [
+            ("nl", "Daan", "Sanne"),
+            ("lt", "Tomas", "Rūta"),
+            ("tr", "Mehmet", "Ayşe"),
+            ("bg", "Иван", "Мария"),
+            ("zu", "Dumisani", "Nomvula"),
+            ("zu", "Zakhele", "Zanele"),
+            ("sw", "Juma", "Mwanaidi"),
+            ("id", "Bambang", "Siti"),
+            ("ig", "Chukwuma", "Adaobi"),
+            ("yo", "Babatunde", "Yetunde"),
+            ("ne", "राम", "सीता"),
+            ("ta", "முருகன்", "கவிதா"),
+        ],
     )
     def test_well_known_first_names_go_to_their_sex(self, tag, man, woman):
         assert {man, woman} & drawn(RandomFirstName(tag, "male"), 5000) == {man}
         assert {man, woman} & drawn(RandomFirstName(tag, "female"), 5000) == {woman}
+
+    @pytest.mark.parametrize(
+        ("tag", "sex", "unfit"),
+        [
+            # The other sex's.
+            ("en_KE", "male", {"Wanja", "Gathoni", "Kanini", "Karimi", "Wanjiku"}),
+            ("hi", "male", {"अरुणा"}),
+            ("hi", "female", {"गोपीनाथ", "क्षितिज"}),
+            ("el", "male", {"Ραχήλ"}),
+            ("de", "female", {"Carmine", "Wendelin"}),
+            # Unisex.
+            ("fr", "female", {"Dominique", "Camille"}),
+            ("en_GB", "male", {"Alex", "Sam"}),
+            # No first names.
+            ("sw", "female", {"Nyoka", "Panya", "Kaskazi"}),
+            ("hi", "female", {"राज्य", "िकशोरी"}),
+            ("es_CO", "male", {"Ocampo", "Gallego"}),
+            ("fr_BE", "male", {"El"}),
+            ("th", "male", {"นาย"}),
+        ],
+    )
+    def test_fakers_misfiled_first_names_are_left_out(self, tag, sex, unfit):
+        assert not unfit & drawn(RandomFirstName(tag, sex), 20_000)
+
+    @pytest.mark.parametrize("tag", ["ar_PS", "ar_SA"])
+    def test_inherited_first_names_lose_their_slips_too(self, tag):
+        first_names = {name.split()[0] for name in drawn(RandomName(tag, "female"), 5000)}
+        assert {"مريم", "بهاء"} & first_names == {"مريم"}
+
+    def test_a_word_cannot_begin_with_a_combining_mark(self):
+        assert tidied(["िनशा", "निशा", "राम िकशोर"]) == ("निशा",)
+
+    @pytest.mark.parametrize(
+        ("tag", "surname", "sex"),
+        [
+            ("en_KE", "Kiprono", "male"),
+            ("sw", "Kiprono", "male"),
+            ("en_KE", "Wanjiku", "female"),
+            ("sw", "Akinyi", "female"),
+        ],
+    )
+    def test_a_surname_of_one_sex_goes_to_that_sex_alone(self, tag, surname, sex):
+        assert [s for s in ("male", "female") if surname in drawn(RandomLastName(tag, s), 30_000)] == [sex]
+
+    def test_garbled_surnames_are_left_out(self):
+        garbled = {"Dussen van", "auch Schlauchin", "Grein Groth", "Jacobi Jäckel"}
+        assert not garbled & drawn(RandomLastName("de"), 20_000)
 
     @pytest.mark.parametrize(
         ("tag", "layout"),
@@ -315,6 +376,12 @@ class TestDates:
         with pytest.raises(InputError, match="for 'nv'. Locales that work: .* nl, .* zh_Hant"):
             entity("nv")
 
+    def test_breton_is_offered_by_a_tag_that_does_not_mean_brazil(self):
+        with pytest.raises(InputError, match=" br_FR, ") as error:
+            RandomMonth("nv")
+        assert " br, " not in str(error.value)
+        assert "Genver" in drawn(RandomMonth("br_FR"))
+
 
 class TestMoney:
     @pytest.mark.parametrize(
@@ -370,6 +437,24 @@ class TestPlaces:
     )
     def test_cities_are_real(self, tag, city):
         assert city in drawn(RandomCity(tag), 50_000)
+
+    @pytest.mark.parametrize(
+        ("tag", "right", "wrong"),
+        [
+            ("ja", "大阪市", "印旛郡"),
+            ("ro", "Brașov", "Brasov|Soseaua"),
+            ("es_AR", "San Fernando del Valle de Catamarca", "Ferando"),
+        ],
+    )
+    @pytest.mark.parametrize("entity", [RandomCity, RandomAddress])
+    def test_mended_cities_are_in_addresses_too(self, entity, tag, right, wrong):
+        texts = "|".join(drawn(entity(tag), 1000))
+        assert right in texts
+        assert not re.search(wrong, texts)
+
+    def test_hungarian_addresses_have_real_cities(self):
+        cities = {address.split()[-1] for address in drawn(RandomAddress("hu"), 1000)}
+        assert {"Budapest", "Szeged"} <= cities <= drawn(RandomCity("hu"), 3000)
 
     @pytest.mark.parametrize("tag", ["en", "nl", "el", "es"])
     def test_sep_joins_the_lines_of_an_address(self, tag):

@@ -125,6 +125,12 @@ def test_first_names_are_in_the_locales_list_for_that_sex_and_not_in_the_other(s
 
 
 @pytest.mark.parametrize("sex", ["male", "female"])
+def test_our_own_first_names_are_all_given(sex):
+    for code, names in OWN_LISTS[f"{sex}_names"].items():
+        assert set(sample(RandomFirstName(code, sex), 3000)) == set(re.split(r",\s", names)), code
+
+
+@pytest.mark.parametrize("sex", ["male", "female"])
 def test_a_full_name_has_a_first_name_of_that_sex(supported, sex):
     for tag in own(supported[RandomName]):
         first_names = set(sample(RandomFirstName(tag, sex), 30_000))
@@ -139,7 +145,8 @@ def test_surnames_and_cities_come_from_the_locales_own_tables(supported):
             code, provider = fakers(topic, "en_PH" if tag.endswith("_PH") else tag)
             tables = OWN_LISTS[section].get(code) or str(vars(provider)).replace("\\u200d", "\u200d")
             texts = sample(entity(tag, "male") if entity is RandomLastName else generator, 20)
-            assert code == "is_IS" or [text for text in texts if text not in tables] == [], tag
+            from_first_names = entity is RandomLastName and code in ("is_IS", "ta_IN")
+            assert from_first_names or [text for text in texts if text not in tables] == [], tag
 
 
 def test_emails_are_valid_and_nobodys(supported):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from cfcore.locales import locale_name
 from cfcore_text.generators.entities.catalogue import Catalogue
 from cfcore_text.generators.entities.full_locale import FullLocale, expanded
 
@@ -25,7 +26,9 @@ class CldrCatalogue(Catalogue):
 
     def choices(self) -> list[str]:
         # Languages only, as there are some nine hundred locales.
-        return sorted(filter(self.find, {locale.writing for locale in self.codes()}))
+        languages = filter(self.find, {locale.writing for locale in self.codes()})
+        # A user's "br" means Brazil, so Breton needs its country.
+        return sorted(tag if locale_name(tag) == tag else str(expanded(tag)) for tag in languages)
 
 
 @functools.cache

@@ -9,13 +9,16 @@ from cfcore_text.generators.entities.word_lists import own_list, tidied
 Sex: TypeAlias = Literal["male", "female"]
 SEXES: tuple[Sex, ...] = ("male", "female")
 OTHER_SEX = {"male": "female", "female": "male"}
+#: Locales that inherit another's first names in faker, and so its slips.
+_INHERITED = {"ar_PS": "ar_AA", "ar_SA": "ar_AA"}
 
 
 @functools.cache
 def first_names(code: str, sex: str) -> tuple[str, ...]:
     """Return the names that are listed for this sex alone. There are none if the locale's list is not by sex."""
     unisex = getattr(provider("person", code), "first_names_unisex", ())
-    unfit = {*_listed(code, OTHER_SEX[sex]), *unisex, *own_list("doubtful_first_names", code)}
+    doubtful = own_list("doubtful_first_names", _INHERITED.get(code, code))
+    unfit = {*_listed(code, OTHER_SEX[sex]), *unisex, *doubtful}
     return tuple(name for name in _listed(code, sex) if name not in unfit)
 
 

@@ -19,6 +19,8 @@ from cfcore_text.generators.entities.word_lists import own_list, tidied
 
 #: What faker's providers call their lists of real places. Their city() often invents one instead.
 _CITY_LISTS = ("cities", "city_names", "real_city_names", "province_lgus")
+#: A word that faker misspells in a locale's addresses, and its right spelling.
+_MISSPELT = {"es_AR": ("San Ferando", "San Fernando"), "ro_RO": ("Soseaua", "Șoseaua")}
 
 
 @functools.cache
@@ -29,7 +31,7 @@ def _cities(code: str) -> tuple[str, ...]:
 def _fakers_cities(code: str) -> Iterable[str]:
     address = provider("address", code)
     match code:
-        case "es_AR" | "es_CO":
+        case "es_CO":
             return (row[1] for row in address.municipalities)
         case "es_CL":
             return tuple(address.communes.values())
@@ -52,8 +54,11 @@ class RandomAddress(LocalisedEntity):
     catalogue = FakerCatalogue("addresses", _has_addresses, national=True, topic="address")
 
     def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        real = {"city": cities} if (cities := own_list("cities", code)) else {}
+        # faker has real Hungarian cities, but invents most of those in addresses.
+        real = {"city": _cities(code)} if code == "hu_HU" or own_list("cities", code) else {}
         addresses = fill_formats("address", code, chance, lambda faker: faker.address(), **real)
+        if code in _MISSPELT:
+            addresses = [address.replace(*_MISSPELT[code]) for address in addresses]
         return [self.sep.join(_lines(address)) for address in addresses]
 
 

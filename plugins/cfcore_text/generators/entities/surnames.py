@@ -13,7 +13,14 @@ _INFLECTING = {"az", "be", "bg", "cs", "el", "kk", "ky", "lv", "mk", "ru", "sk",
 
 #: Surnames of one sex, which faker lists for the other too.
 _ONLY_FOR = {
-    "male": {"en_KE": "^Kip", "et_EE": "(ov|ev|Lukin)$", "hy_AM": "ով$", "ka_GE": "(ევი|ოვი)$", "uk_UA": "(шин|ній)$"},
+    "male": {
+        "en_KE": "^Kip",
+        "et_EE": "(ov|ev|Lukin)$",
+        "hy_AM": "ով$",
+        "ka_GE": "(ევი|ოვი)$",
+        "sw": "^Kip",
+        "uk_UA": "(шин|ній)$",
+    },
     "female": {"en_IN": "^(Devi|Kaur)$", "en_KE": "^(Chep|Jep)", "ka_GE": "(ევა|ოვა)$", "or_IN": "^ଦେବୀ$"},
 }
 
@@ -47,6 +54,8 @@ def surnames(code: str, sex: str) -> tuple[str, ...]:
         return tidied(map(_FEMININE[code], surnames(code, "male")))
     others = _ONLY_FOR[OTHER_SEX[sex]].get(code)
     names = set(_listed(code, sex)).difference(own_list("doubtful_surnames", code))
+    if sex == "male":
+        names.difference_update(own_list("womens_surnames", code))
     return tidied(name for name in names if not (others and re.search(others, name)))
 
 

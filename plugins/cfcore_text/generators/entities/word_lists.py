@@ -7,7 +7,7 @@ from importlib import resources
 
 import regex
 
-_LETTERS = r"[\p{L}\p{M}\N{ZERO WIDTH JOINER}]+"
+_LETTERS = r"\p{L}[\p{L}\p{M}\N{ZERO WIDTH JOINER}]*"
 _JOINT = r"(?:[- '\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}]| 't |(?<=St)\. )"
 _NAME = regex.compile(rf"(?:'(?=[st][- ]))?{_LETTERS}(?:{_JOINT}{_LETTERS})*")
 _LATIN, _NOT_LATIN = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}]")
