@@ -4,17 +4,17 @@ import re
 import unicodedata
 
 _VOWEL_SOUND = re.compile(
-    r"""(?ix) (?! eu | ewe | one\b | once | uk | uni(?![dmn]) | unani | u[bcfghjlrstv][aeiou] )
+    r"""(?ix) (?! eu | ewe | one\b | once | uk | uni(?![dmn]) | unani | unesco | u[bcfghjlrstv][aeiou] )
         (?: [aeiouæœø] | heir | honest | hono | hour | 8 | 1[18](?!\d) )""",
 )
-# One letter, a few capitals, or capitals that no word starts with. NURSE and NASA are read as words.
+# One letter, a few capitals, or capitals that no word starts or ends with. NURSE and NASA are read as words.
 _SPELT_OUT = re.compile(
-    r"""(?x) (?: [A-Za-z](?![a-zA-Z'\u0300-\u036f]) | [A-Z]{2,3}(?![A-Z])
-        | (?! [A-Z][AEIOUY] | [AEIOU] | [FS][LR] | S[CHKMNPQTW] | RH )[A-Z]{2} )""",
+    r"""(?x) [A-Za-z](?![a-zA-Z']) | (?: [A-Z]{2,3} | U[A-Z]{3} | [A-Z]+(?:[^AEIOUW]R|PD|CP) ) (?![A-Za-z])
+        | (?! [A-Z][AEIOUY] | [AEIOU] | [FS][LR] | S[CHKMNPQTW] | RH ) [A-Z]{2}""",
 )
 
 
 def article_for(word: str) -> str:
     """Return the indefinite article, which follows the first sound and not the first letter."""
-    word = unicodedata.normalize("NFD", word)
+    word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))
     return "an" if (word[0].upper() in "AEFHILMNORSX" if _SPELT_OUT.match(word) else _VOWEL_SOUND.match(word)) else "a"

@@ -8,6 +8,8 @@ from cfcore.errors import InputError, some_of, suggest
 from cfcore.model import Labels, as_labels, require_comparable
 from cfcore_text.answers import Decisions, matching_class, spelling
 
+_REMEDY = "Convert either side. If the model does have these labels, list them all in its classes_ attribute."
+
 
 class Truth(NamedTuple):
     labels: Labels
@@ -42,7 +44,7 @@ def as_the_model_spells(truth: Sequence[Any], decisions: Decisions) -> Truth:
         never = f"Never predicted: {_listing(unmatched)}. Predicted, but never true: {_listing(strays)}."
         # Among many labels, a few are missing on either side by chance.
         if len(counts) == 2 or len(unmatched) == len(counts):
-            raise InputError(f"The true labels and the predicted ones have different names. {never} Convert either.")
+            raise InputError(f"The true labels and the predicted ones have different names. {never} {_REMEDY}")
         notes.append(f"If these are two names for one label, the scores are wrong. {never}")
     return Truth(as_labels(label if matched[label] is None else matched[label] for label in truth), notes)
 

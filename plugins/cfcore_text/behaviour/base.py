@@ -22,6 +22,7 @@ from cfcore.tables import SUFFIXES
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.datasets import read_corpus
 from cfcore_text.patterns.expansion import Template
+from cfcore_text.patterns.syntax import Slot, parse
 from cfcore_text.perturbations.custom import OneToOnePerturbation
 from cfcore_text.text_files import load_texts
 from cfcore_text.texts import Texts
@@ -155,7 +156,8 @@ class PatternCheck(TextsCheck):
 
 def pattern_or(check: type[PatternCheck], texts: object, options: dict[str, Any]) -> dict[str, Any]:
     """Sort a Python call's arguments into a `PatternCheck`'s. Keywords that it doesn't know fill slots."""
-    known: dict[str, Any] = {name: options.pop(name) for name in _OPTIONS if name in options}
+    slots = {part.name for part in parse(texts) if isinstance(part, Slot)} if isinstance(texts, str) else set()
+    known: dict[str, Any] = {name: options.pop(name) for name in _OPTIONS if name in options.keys() - slots}
     if options and not isinstance(texts, str):
         name = next(iter(options))
         own = declared(check).keys() - declared(PatternCheck).keys()

@@ -75,7 +75,7 @@ def _gap_scores(rates: Mapping[str, Rate], partition: Partition, group: dict[str
             yield Score(name, math.nan, 0, better=better, group=group, reason=reasons[0])
         else:
             value, low, high, _ = between(*shares.values())
-            n = sum(each.sizes.sum() for each in shares.values())
+            n = sum(int(each.sizes.sum()) for each in shares.values())
             yield Score(name, value, n, (min(low, value), max(high, value)), better=better, group=group)
 
 

@@ -56,7 +56,9 @@ class StringGenerator(SeededGenerator):
         drawn = self._next(n, self.with_lengths(min_length, max_length))
         return drawn if attributes else drawn[0]
 
-    def generate(self, n: int, min_length: int | None = None, max_length: int | None = None) -> Texts:
+    def generate(
+        self, n: int, min_length: int | None = None, max_length: int | None = None, *, attributes: bool = True
+    ) -> Texts:
         """Return the next `n` strings."""
         return self._next_texts(n, self.with_lengths(min_length, max_length))
 

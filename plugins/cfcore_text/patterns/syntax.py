@@ -1,6 +1,7 @@
 """Read a pattern."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import get_args
 
@@ -13,7 +14,7 @@ MODIFIERS = (*get_args(Case), ARTICLE)
 _PIECE = re.compile(r"\{\{|\}\}|\{(?P<slot>(?:\\.|[^\\{}])*+)(?P<end>\}?)|(?P<stray>\})|[^{}]+", re.DOTALL)
 _PREFIX = re.compile(r"\s*([A-Za-z_][A-Za-z0-9_-]*):")
 _LATE_MODIFIER = re.compile(rf"\\.|\|\s*({'|'.join(MODIFIERS)}):", re.DOTALL)
-_BOUND_ALTERNATIVES = re.compile(r"([^#]*\|[^#]*(?<=\w))#([0-9]+)", re.DOTALL)
+_BOUND_ALTERNATIVES = re.compile(r"([^#]*\|[^#]*(?<![\s\\]))#([0-9]+)", re.DOTALL)
 _SEPARATOR_OR_TEXT = re.compile(r"(\|)|\\([\\{}|:#])|(.)", re.DOTALL)
 _CONTEXT = 30
 
@@ -62,20 +63,23 @@ class Slot:
 def parse(pattern: str) -> list[str | Slot]:
     """Return the literal texts and the slots, in order."""
     parts: list[str | Slot] = []
-    for piece in _PIECE.finditer(pattern):
+    pieces = list(_PIECE.finditer(pattern))
+    # After alternatives, #1 binds only if there is something to bind to. Else it is text, as in {room|apt#4}.
+    numbers = Counter(found[2] for piece in pieces if (found := _BOUND_ALTERNATIVES.fullmatch(piece["slot"] or "")))
+    for piece in pieces:
         if piece["stray"]:
             raise fault(pattern, piece.start(), "this } closes nothing. Write }} for a literal one.")
         if piece["slot"] is None:
             parts.append(piece[0][0] if piece[0] in ("{{", "}}") else piece[0])
         elif piece["end"]:
-            parts.append(_slot(pattern, *piece.span("slot")))
+            parts.append(_slot(pattern, *piece.span("slot"), numbers))
         else:
             nested = " Slots don't nest." * pattern.startswith("{", piece.end())
             raise fault(pattern, piece.start(), f"this {{ is never closed.{nested} Write {{{{ for a literal one.")
     return parts
 
 
-def _slot(pattern: str, start: int, end: int) -> Slot:
+def _slot(pattern: str, start: int, end: int, numbers: Counter[str]) -> Slot:
     modifiers: list[str] = []
     at = start
     while (prefix := _PREFIX.match(pattern, at, end)) and _is_modifier(pattern, prefix):
@@ -87,7 +91,7 @@ def _slot(pattern: str, start: int, end: int) -> Slot:
         if late[1]:
             raise fault(pattern, late.start(1), "a modifier goes first, for all alternatives. Write \\: for a colon.")
     linked = _BOUND_ALTERNATIVES.fullmatch(pattern, at, end)
-    body, binding = linked.groups() if linked else (pattern[at:end], "")
+    body, binding = linked.groups() if linked and numbers[linked[2]] > 1 else (pattern[at:end], "")
     if len(choices := _alternatives(body)) > 1:
         return Slot(start - 1, tuple(modifiers), alternatives=tuple(choices), binding=binding)
     name, bound, binding = (part.strip() for part in _alternatives(pattern[at:end])[0].partition("#"))
@@ -99,11 +103,12 @@ def _slot(pattern: str, start: int, end: int) -> Slot:
 
 
 def _is_modifier(pattern: str, prefix: re.Match[str]) -> bool:
-    """A word and a colon is a modifier, unless it reads as text does: "Re: hello" or "https://"."""
+    """A word and a colon is a modifier, unless it reads as text does: "Re: hello", "https://" or "T10:30"."""
     word = prefix[1]
     if word in MODIFIERS:
         return True
-    if pattern.startswith((" ", "/", "|", "}"), prefix.end()) and closest(word, MODIFIERS, cutoff=0.8) is None:
+    reads_as_text = pattern.startswith((" ", "/", "|", "}"), prefix.end()) or any(map(str.isdigit, word))
+    if reads_as_text and closest(word, MODIFIERS, cutoff=0.8) is None:
         return False
     cause = f"there is no modifier {word!r}. {suggest(word, MODIFIERS)} Write \\: for a literal colon."
     raise fault(pattern, prefix.start(1), cause)

@@ -10,6 +10,8 @@ from dataclasses import dataclass, field
 from numbers import Number
 from typing import Any
 
+import numpy as np
+
 from cfcore.components import attributed_to, resolve
 from cfcore.contracts import Generator
 from cfcore.errors import InputError
@@ -91,7 +93,7 @@ def _finite(given: Any) -> list[Any]:
 
 def _value(item: object) -> object:
     """Numbers stay numbers, for attributes."""
-    [item] = as_labels([item])
+    [item] = as_labels([float(str(item)) if isinstance(item, np.floating) else item])  # float32 3.7 stays 3.7.
     if not isinstance(item, str | Number | datetime.date | datetime.time) or is_missing(item):
         raise InputError(f"{reprlib.repr(item)} is no text to put in a slot.")
     return item if isinstance(item, int | float) else str(item)

@@ -18,7 +18,7 @@ from cfcore_text.perturbations.words import Phrases
 
 _Phrase = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
 _NEARBY = 40
-_SENTENCE_END = re.compile(r"[.!?\n]\W*\Z")
+_SENTENCE_END = re.compile(r"(?<!\.\w)[.!?](?!\w)|\n\n")
 
 
 @component
@@ -74,10 +74,13 @@ class replace_words(EditingPerturbation):
 
 def _in_case(text: str, start: int, end: int, key: str, new: str) -> str:
     """Carry over the case that the writer chose, which is how the text's spelling differs from the key's."""
-    written, before = text[start:end], text[max(0, start - _NEARBY) : start]
-    if len(written) == 1 and written.isupper() and _shouting(before, text[end : end + _NEARBY]):
+    written = text[start:end]
+    before = _SENTENCE_END.split(text[max(0, start - _NEARBY) : start])[-1]
+    after = _SENTENCE_END.split(text[end : end + _NEARBY])[0]
+    if len(written) == 1 and written.isupper() and (before + after).isupper():  # One capital alone doesn't tell.
         return new.upper()
-    if written[0].isupper() and written == key and _SENTENCE_END.search(before if start > _NEARBY else f". {before}"):
+    opens_sentence = not any(map(str.isalnum, before))
+    if written == key and key[0].isupper() and opens_sentence and new.partition(" ")[0].islower():
         return new[:1].upper() + new[1:]
     if written == key:
         return new
@@ -88,8 +91,3 @@ def _in_case(text: str, start: int, end: int, key: str, new: str) -> str:
     if written.istitle() and " " in written:
         return " ".join(word[:1].upper() + word[1:] for word in new.split(" "))
     return new[:1].upper() + new[1:] if written[0].isupper() and not key[0].isupper() else new
-
-
-def _shouting(before: str, after: str) -> bool:
-    """One capital, as in A or I, doesn't tell. The words on either side do."""
-    return "".join(before.split()[-1:] + after.split()[:2]).isupper()

@@ -2,6 +2,7 @@
 
 import difflib
 import itertools
+import operator
 import reprlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -14,7 +15,8 @@ from cfcore_text.edits import Edit, apply_edits
 from cfcore_text.perturbations.words import graphemes
 
 _TOKEN = regex.compile(r"(?:(?=\w)\X)+|\X")
-_WINDOW = 200
+# In tokens: how many are compared at once, at first and at most; and the shortest match that is no accident.
+_WINDOW, _WIDEST, _ANCHOR = 200, 1600, 5
 
 
 class Variant(str):
@@ -68,26 +70,33 @@ def _differences(old: str, new: str) -> Iterator[Edit]:
 
 def _changed_runs(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
     """Yield where each change starts and ends on either side. Comparing a window at a time keeps it linear."""
-    old = new = 0
+    old, tail = _shared_ends(before, after)
+    new, window = old, _WINDOW
+    before, after = before[: len(before) - tail], after[: len(after) - tail]
     while old < len(before) or new < len(after):
         # Spaces match everywhere, so they may not anchor the comparison.
-        matcher = difflib.SequenceMatcher(str.isspace, before[old : old + _WINDOW], after[new : new + _WINDOW], False)
+        matcher = difflib.SequenceMatcher(str.isspace, before[old : old + window], after[new : new + window], False)
         steps = matcher.get_opcodes()
-        anchors = [at for at, step in enumerate(steps) if step[0] == "equal"]
-        if anchors and max(len(before) - old, len(after) - new) > _WINDOW:
-            del steps[anchors[-1] + 1 :]  # The rest may match something past the window.
+        if max(len(before) - old, len(after) - new) > window:
+            anchors = [at for at, (change, a, b, _, _) in enumerate(steps) if change == "equal" and b - a >= _ANCHOR]
+            if anchors:
+                del steps[anchors[-1] + 1 :]  # The rest may match something past the window.
+            elif window < _WIDEST:  # A long insertion may fill it.
+                window *= 2
+                continue
         yield from ((old + a, old + b, new + c, new + d) for change, a, b, c, d in steps if change != "equal")
-        old, new = old + steps[-1][2], new + steps[-1][4]
+        old, new, window = old + steps[-1][2], new + steps[-1][4], _WINDOW
 
 
 def narrowed(start: int, old: str, new: str) -> Edit:
     """Return the edit from `old`, which stands at `start`, to `new`, less the graphemes that both begin or end with."""
     before, after = graphemes(old), graphemes(new)
-    head = _shared_start(before, after)
-    tail = _shared_start(before[len(head) :][::-1], after[len(head) :][::-1])
-    kept_before, kept_after = sum(map(len, head)), sum(map(len, tail))
+    head, tail = _shared_ends(before, after)
+    kept_before, kept_after = sum(map(len, before[:head])), sum(map(len, before[len(before) - tail :]))
     return Edit(start + kept_before, start + len(old) - kept_after, new[kept_before : len(new) - kept_after])
 
 
-def _shared_start(first: Sequence[str], second: Sequence[str]) -> list[str]:
-    return [a for a, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False))]
+def _shared_ends(first: Sequence[str], second: Sequence[str]) -> tuple[int, int]:
+    """Count the items that both start with, and then those that both end with."""
+    head = sum(itertools.takewhile(bool, map(operator.eq, first, second)))
+    return head, sum(itertools.takewhile(bool, map(operator.eq, first[head:][::-1], second[head:][::-1])))

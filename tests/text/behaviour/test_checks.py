@@ -227,4 +227,5 @@ def test_names_that_all_get_one_answer_are_no_certainty():
 def test_slot_values_stay_numbers_and_generated_texts_are_recorded():
     result = mean_score(from_pattern("{age} {name}", age=[7, 70], seed=5).sample(5), by_length, locale="nl")
     assert result.score("mean_score", age=7).defined
+    assert mean_score("in {locale}", by_length, locale=["Rome"]).cases["text"] == ["in Rome"]
     assert {"seed": 5, "size": 5}.items() <= result.provenance.check["texts"].items()

@@ -68,7 +68,7 @@ def test_every_metric_equals_scikit_learns_with_variants_sharing_their_texts_wei
         assert result[f"accuracy_{side}"] == pytest.approx(accuracy_score(true, predicted, sample_weight=weights))
         options = {"y_true": true, "y_pred": predicted, "sample_weight": weights}
         macros = precision_recall_fscore_support(**options, average="macro", zero_division=0)
-        each = precision_recall_fscore_support(**options, labels=[0, 1, 2], zero_division=np.nan)
+        each = precision_recall_fscore_support(**options, labels=[0, 1, 2], average=None, zero_division=np.nan)
         for metric, macro, values in zip(("precision", "recall", "f1"), macros, each, strict=False):
             assert result[f"{metric}_{side}"] == pytest.approx(macro)
             ours = [result.score(f"{metric}_{side}", label=label).value for label in range(3)]

@@ -47,6 +47,8 @@ DIGIT = "{0|1|2|3|4|5|6|7|8|9}"
             [f"{x} {y}, {x.split()[0].upper()}" for y in "ab" for x in ("he lost his", "she lost her")],
         ),
         (r"{a|b\#1}{c|issue #2}", ["ac", "b#1c", "aissue #2", "b#1issue #2"]),
+        ("{Mr.|Mrs.#1} cat{s|#1} {room|apt#4}", ["Mr. cats room", "Mrs. cat room", "Mr. cats apt#4", "Mrs. cat apt#4"]),
+        ("{T10:30|Q1:2024}", ["T10:30", "Q1:2024"]),
         ("{a: cat|owl}", ["a cat", "an owl"]),
         ("plain", ["plain"]),
         ("", [""]),
@@ -82,29 +84,12 @@ def test_a_slot_takes_any_iterable_and_gives_all_of_it_each_time(values):
     assert from_pattern("{city}{city}", n=1, city=values) == ["11", "21", "12", "22"]
 
 
-@pytest.mark.parametrize(
-    "phrase",
-    [
-        "a NURSE",
-        "an UMPIRE",
-        "a HUMAN",
-        "a NASA job",
-        "an FBI job",
-        "an LGBT club",
-        "a US job",
-        "a U-turn",
-        "an x-ray",
-        "an 18th",
-        "a 180",
-        "an S-class",
-        "an Ōsaka man",
-        "a unanimous vote",
-        "a SHIP",
-        "an NGO",
-        "an émigré",
-        "a façade",
-    ],
-)
+PHRASES = """a NURSE, an UMPIRE, a HUMAN, a NASA job, an FBI job, an LGBT club, a US job, a U-turn, an x-ray, an 18th,
+a 180, an S-class, an Ōsaka man, a unanimous vote, a SHIP, an NGO, an émigré, a façade, a UCLA job, a UNESCO job,
+a UNHCR job, an NYPD job, an NAACP job, a MÉDECIN, a LAWYER"""
+
+
+@pytest.mark.parametrize("phrase", [phrase.strip() for phrase in PHRASES.split(",")])
 def test_the_article_follows_the_sound(phrase):
     assert from_pattern("{a:x}", x=phrase.split(" ", 1)[1]) == [phrase]
 
@@ -120,6 +105,7 @@ def test_a_plugins_attributes_may_be_anything():
 
 def test_a_string_is_one_value_and_values_are_not_patterns():
     assert from_pattern("{x}", x="a {b|c}") == ["a {b|c}"]
+    assert from_pattern("{x}", x=np.array([3.7], dtype="float32")) == ["3.7"]
 
 
 def test_a_name_draws_anew_unless_it_is_bound():

@@ -139,6 +139,8 @@ def test_a_typo_is_a_neighbouring_key(options, key, near):
         ),
         (One.from_tuples([("I", "we")]), 'I am, I say. "I think."', {'We am, we say. "We think."'}),
         (One.from_tuples([("a", "the")]), "A DOG AND A CAT. A cat", {"THE DOG AND THE CAT. The cat"}),
+        (One.from_tuples([("a", "the")]), "A BMW X5 was here", {"The BMW X5 was here"}),
+        (One.from_dictionary({"Android": "iPhone", "Rome": "it"}), "Android, e.g. Rome\nRome", {"iPhone, e.g. it\nit"}),
         (cfcore.strip_accents(), "мой ёж", {"мой еж"}),
         (Many.from_function(lambda text: [text] * 300 + ["b"]), "a", {"b"}),
         (One.from_list(words=["a", "b"]), "a b", {"b a"}),
@@ -184,6 +186,13 @@ def test_the_edits_of_a_long_text_are_found_across_windows():
     text = " ".join(f"Word {number} is here." for number in range(3000))
     [variant] = One(lambda text: text.replace(".", "!!!"))(text)
     assert variant.edits == tuple((at, at + 1, "!!!") for at, letter in enumerate(text) if letter == ".")
+
+
+@pytest.mark.parametrize("suffix", ["", " more" * 150])
+def test_a_long_insertion_is_one_edit(suffix):
+    prefix = "Lorem ipsum is dolor. " * 60
+    [variant] = One(lambda text: prefix + text + suffix)("The film is good.")
+    assert [edit for edit in variant.edits if edit.text != suffix] == [(0, 0, prefix)]
 
 
 def test_a_list_of_suffixes_gives_all_or_n():
