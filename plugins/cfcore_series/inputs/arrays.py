@@ -126,7 +126,7 @@ def measure(values: Floats, name: str) -> Indices:
     """Return the length of each series in ``(M, ..., C, T)`` values, after checking what it holds."""
     missing = np.isnan(values)
     steps = np.arange(1, values.shape[-1] + 1)
-    lengths: Indices = (~missing.all(axis=-2) * steps).max(axis=-1, initial=0)
+    lengths: Indices = np.where(missing.all(axis=-2), 0, steps).max(axis=-1, initial=0)
     holes = missing & (steps <= lengths[..., np.newaxis, np.newaxis])
     faults = holes | (np.abs(values) > LARGEST)
     if faults.any():
