@@ -26,6 +26,10 @@ class PluginError(InputError):
     """A plugin cannot be loaded, or one of its components broke its contract."""
 
 
+class ExpectationError(CfcoreError, AssertionError):
+    """A score misses its bound, or has too little evidence."""
+
+
 class MissingDependencyError(CfcoreError, ImportError):
     """An optional package is needed. The message gives the install command."""
 

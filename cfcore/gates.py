@@ -1,21 +1,25 @@
-"""Hold a result's scores to a config's ``expect``."""
+"""Hold a result's scores to expectations."""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
-from cfcore.errors import InputError, located, some_of, suggest
+from cfcore.errors import ExpectationError, InputError, located, some_of, suggest
 from cfcore.parameters import Number, component, construct
 from cfcore.result import Result, Score, Verdict
 
 
 @component
 class Expectation:
-    """Inclusive bounds on a score, in every group unless `where` picks some, or the "overall" one."""
+    """Inclusive bounds on a score, in every group unless `where` picks some, or the "overall" one.
+
+    If `confident`, they must hold for the score's whole interval.
+    """
 
     min: Number | None = None
     max: Number | None = None
     where: dict[str, Any] | Literal["overall"] | None = None
+    confident: bool = False
 
     def __post_init__(self) -> None:
         bounds = [bound for bound in (self.min, self.max) if bound is not None]
@@ -32,17 +36,30 @@ class Expectation:
         return self.where.items() <= score.group.items() if self.where else score.gated
 
     def judge(self, score: Score) -> Verdict:
+        missed = self._missed_by(score.value)
         if not score.defined:
             passed, finding = False, f"has too little evidence ({score.reason or f'n = {score.n}'})"
-        elif self.min is not None and score.value < self.min:
-            passed, finding = False, f"is {_beside(score.value, self.min)}"
-        elif self.max is not None and score.value > self.max:
-            passed, finding = False, f"is {_beside(score.value, self.max)}"
-        else:
+        elif missed is not None:
+            passed, finding = False, f"is {_beside(score.value, missed)}"
+        elif not self.confident:
             passed, finding = True, f"is {score.value:.4g}"
+        elif score.interval is None or any(map(math.isnan, score.interval)):
+            passed, finding = False, f"is {score.value:.4g}, but has no interval (n = {score.n})"
+        else:
+            misses = [(end, self._missed_by(end)) for end in score.interval]
+            ends = " to ".join(f"{end:.4g}" if bound is None else _beside(end, bound) for end, bound in misses)
+            passed = all(bound is None for _, bound in misses)
+            finding = f"is {score.value:.4g}, {'and' if passed else 'but'} its 95% interval is {ends}"
         limits = (("at least", self.min), ("at most", self.max))
         wanted = " and ".join(f"{words} {bound:.15g}" for words, bound in limits if bound is not None)
+        wanted += " over the whole interval" * self.confident
         return Verdict(score.name, score.group, passed, f"{score.label} {finding}; expected {wanted}")
+
+    def _missed_by(self, value: float) -> float | None:
+        """Return the bound that `value` is on the wrong side of, if any."""
+        if self.min is not None and value < self.min:
+            return self.min
+        return self.max if self.max is not None and value > self.max else None
 
 
 def _beside(value: float, bound: float) -> str:
@@ -62,7 +79,7 @@ def read_expectations(table: object) -> Expectations:
     expectations = {}
     for name, bounds in table.items():
         with located(f"expect.{name}"):
-            listed = bounds if isinstance(bounds, list) and bounds else [bounds]
+            listed = bounds if isinstance(bounds, list | tuple) and bounds else [bounds]
             if not all(isinstance(item, Mapping) for item in listed):
                 raise InputError(f"expected bounds, {example}, but got {bounds!r}.")
             expectations[str(name)] = [construct(Expectation, item) for item in listed]
@@ -87,3 +104,13 @@ def judge(result: Result, expectations: Expectations) -> list[Verdict]:
             message = f"{name} has no group that matches where = {expectation.where}; it has [{some_of(groups, 10)}]"
             verdicts += covered or [Verdict(name, {}, False, message if scores else f"there is no score {name}")]
     return verdicts
+
+
+def enforce(verdicts: Sequence[Verdict]) -> None:
+    """Raise an `ExpectationError` if any verdict is a failure."""
+    from cfcore.report.terminal import SHOWN, printable
+
+    __tracebackhide__ = True
+    if failures := [printable(verdict.message) for verdict in verdicts if not verdict.passed]:
+        rest = [f"and {len(failures) - SHOWN:,} more"] * (len(failures) > SHOWN)
+        raise ExpectationError("\n".join(failures[:SHOWN] + rest))

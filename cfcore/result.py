@@ -56,12 +56,12 @@ class Score:
 
     @property
     def group_label(self) -> str:
-        return ", ".join(f"{key}={value}" for key, value in self.group.items())
+        return _group_label(self.group)
 
     @property
     def label(self) -> str:
         """The name, with the group if there is one."""
-        return f"{self.name} [{self.group_label}]" if self.group else self.name
+        return _label(self.name, self.group)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -72,6 +72,10 @@ class Verdict:
     group: dict[str, Any]
     passed: bool
     message: str
+
+    @property
+    def label(self) -> str:
+        return _label(self.score, self.group)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -152,6 +156,23 @@ class Result(Mapping[str, float]):
         """Whether every expectation holds."""
         return all(verdict.passed for verdict in self.verdicts)
 
+    def expect(self, scores: str | Mapping[str, Any] | None = None, /, **keywords: Any) -> None:
+        """Raise an AssertionError unless scores keep to their bounds, as under ``expect`` in a config.
+
+        ``expect("validity", min=0.9)``, ``expect(validity={"min": 0.9})`` and a mapping of that form are alike.
+        """
+        import cfcore.gates as gates
+
+        __tracebackhide__ = True
+        if isinstance(scores, str):
+            expectations = gates.read_expectations({scores: keywords})
+        elif scores is not None and keywords:
+            raise InputError("expect takes either a mapping or keywords.")
+        elif not (expectations := gates.read_expectations(keywords if scores is None else scores)):
+            raise InputError('expect needs a bound, such as expect("validity", min=0.9).')
+        gates.require_scores(expectations, {score.name for score in self.scores})
+        gates.enforce(gates.judge(self, expectations))
+
     def report(self, file: TextIO | None = None) -> None:
         """Print the summary."""
         from cfcore.report.terminal import print_result
@@ -181,6 +202,14 @@ class Result(Mapping[str, float]):
             raise MissingDependencyError("to_pandas needs pandas: pip install pandas") from error
         rows = self.cases if table == "cases" else [dataclasses.asdict(score) for score in self.scores]
         return pandas.DataFrame(rows)
+
+
+def _group_label(group: Mapping[str, Any]) -> str:
+    return ", ".join(f"{key}={value}" for key, value in group.items())
+
+
+def _label(name: str, group: Mapping[str, Any]) -> str:
+    return f"{name} [{_group_label(group)}]" if group else name
 
 
 def _plain(value: Any) -> Any:

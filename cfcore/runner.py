@@ -2,7 +2,7 @@
 
 import dataclasses
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -11,9 +11,10 @@ from cfcore.components import attributed_to, resolve
 from cfcore.config import CheckEntry, read_config
 from cfcore.context import Context
 from cfcore.contracts import Check, Plan
-from cfcore.errors import InputError, PluginError, located
+from cfcore.errors import InputError, PluginError, located, suggest
 from cfcore.gates import judge, require_scores
 from cfcore.locales import using_locale
+from cfcore.parameters import Items, validated
 from cfcore.provenance import Provenance
 from cfcore.result import Result
 
@@ -23,14 +24,21 @@ def run_config(
     out: str | PathLike[str] | None = None,
     *,
     on_result: Callable[[Result], object] | None = None,
+    only: Iterable[str] | None = None,
 ) -> dict[str, Result]:
     """Validate a whole config, run its checks, and return their results by name.
 
     Each result is saved as ``out/<name>.json`` and passed to `on_result` as soon as it is ready.
-    A failed expectation doesn't raise: see `Result.passed`.
+    A failed expectation doesn't raise: see `Result.passed`. `only` picks checks by name, and leaves the rest unloaded.
     """
     path = Path(path)
     config = read_config(path)
+    if only is not None:
+        entries = {entry.name: entry for entry in config.checks}
+        for name in (wanted := validated(Items[str], only, "only")):
+            if name not in entries:
+                raise InputError(f"{path}: there is no check named {name!r}. {suggest(name, entries)}")
+        config = dataclasses.replace(config, checks=[entry for entry in config.checks if entry.name in wanted])
     context = Context(path.absolute().parent, config.seed)
     results = {}
     with context.importing(), using_locale(config.locale):

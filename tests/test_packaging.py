@@ -45,3 +45,7 @@ def test_the_demo_runs_from_an_install(requirement, tmp_path, python, pip_instal
     assert [line.startswith(str(site)) for line in lines[:2]] == [True, True]
     assert Result.load(tmp_path / "cfcore-results" / "gunpoint.json")["validity"] == 1
     assert Result.load(tmp_path / "cfcore-results" / "synthetic-planted-bias.json").findings
+    if requirement is from_wheel:  # pytest rewrites the modules of an installed package that has a plugin for it.
+        shutil.copytree(site / "cfcore_series" / "demo", tmp_path / "suite")
+        (tmp_path / "suite" / "gunpoint.toml").rename(tmp_path / "suite" / "cfcore.toml")
+        assert "1 passed" in python("-m", "pytest", "suite", path=site, cwd=tmp_path).stdout

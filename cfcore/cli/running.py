@@ -1,38 +1,59 @@
 """``cfcore run`` and ``cfcore demo``."""
 
+import contextlib
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
+from cfcore.errors import InputError, summarise
 from cfcore.registry import installed
+from cfcore.report.junit import write_junit
 from cfcore.report.terminal import Terminal
 from cfcore.result import Result
 from cfcore.runner import run_config
 
 
 def run(arguments: Namespace) -> int:
-    return _run(Path(arguments.config), Path(arguments.out))
+    with _reporting(out := Path(arguments.out)) as results:
+        _run(Path(arguments.config), out, results)
+    return _status(results)
 
 
 def demo(arguments: Namespace) -> int:
-    statuses = []
-    for entry in installed().entries("demos"):
-        # A folder of its own keeps a third party's results from replacing another's.
-        out = Path(arguments.out, "" if entry.plugin.built_in else entry.plugin.name)
-        Terminal().line(f"Running {entry.target}", "dim")
-        statuses.append(_run(Path(entry.target), out))
-    return max(statuses)
+    with _reporting(out := Path(arguments.out)) as results:
+        for entry in installed().entries("demos"):
+            Terminal().line(f"Running {entry.target}", "dim")
+            # A folder of its own keeps a third party's results from replacing another's.
+            _run(Path(entry.target), out / ("" if entry.plugin.built_in else entry.plugin.name), results)
+    return _status(results)
 
 
-def _run(config: Path, out: Path) -> int:
-    terminal = Terminal()
-
+def _run(config: Path, out: Path, results: list[Result]) -> None:
     def show(result: Result) -> None:
+        results.append(result)
         result.report()
-        terminal.line(f"Saved {out / f'{result.name}.json'}", "dim")
-        terminal.line()
+        Terminal().line(f"Saved {out / f'{result.name}.json'}", "dim")
+        Terminal().line()
 
-    results = run_config(config, out, on_result=show).values()
+    run_config(config, out, on_result=show)
+
+
+@contextlib.contextmanager
+def _reporting(out: Path) -> Iterator[list[Result]]:
+    """Collect results, and write the files that cover them all."""
+    results: list[Result] = []
+    try:
+        yield results
+    except BaseException as error:
+        if out.is_dir():  # An earlier run's passes must not stand for this one.
+            with contextlib.suppress(InputError):
+                write_junit(results, out / "junit.xml", summarise(error))
+        raise
+    write_junit(results, out / "junit.xml")
+
+
+def _status(results: list[Result]) -> int:
     verdicts = [verdict.passed for result in results for verdict in result.verdicts]
     if verdicts:
-        terminal.line(f"Expectations: {sum(verdicts)} passed, {verdicts.count(False)} failed.", "bold")
+        Terminal().line(f"Expectations: {sum(verdicts)} passed, {verdicts.count(False)} failed.", "bold")
     return 0 if all(verdicts) else 1

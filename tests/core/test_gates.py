@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from cfcore import InputError, Result, Score
+from cfcore import CfcoreError, InputError, Result, Score
 from cfcore.gates import judge, read_expectations
 
 RESULT = Result(
@@ -67,3 +67,54 @@ def test_an_expectation_that_checks_nothing_is_refused(table, message):
 
 def test_an_expectation_on_a_missing_score_fails():
     assert [verdict.passed for verdict in verdicts(rte={"min": 0})] == [False]
+
+
+@pytest.mark.parametrize(
+    ("interval", "bounds", "passed", "message"),
+    [
+        ((0.4, 0.6), {"min": 0.4, "max": 0.6}, True, "and its 95% interval is 0.4 to 0.6"),
+        ((0.399999, 0.6), {"min": 0.4}, False, "but its 95% interval is 0.399999 to 0.6"),
+        ((0.4, 0.6), {"max": 0.55}, False, "expected at most 0.55 over the whole interval"),
+        ((0.6, 0.7), {"min": 0.55}, False, "is 0.5; expected"),
+        (None, {"min": 0}, False, "has no interval"),
+        ((math.nan, 0.6), {"min": 0}, False, "has no interval"),
+    ],
+)
+def test_a_confident_bound_holds_for_the_whole_interval(interval, bounds, passed, message):
+    [verdict] = judge(Result([Score("a", 0.5, 9, interval)]), read_expectations({"a": bounds | {"confident": True}}))
+    assert (verdict.passed, message in verdict.message) == (passed, True)
+
+
+@pytest.mark.parametrize(
+    "expect",
+    [
+        lambda **bounds: RESULT.expect("rate", **bounds),
+        lambda **bounds: RESULT.expect(rate=bounds),
+        lambda **bounds: RESULT.expect({"rate": [bounds]}),
+    ],
+)
+def test_expect_raises_an_assertion_error_with_each_miss(expect):
+    expect(max=0.5, where="overall")
+    with pytest.raises(AssertionError) as caught:
+        expect(max=0.4)
+    assert isinstance(caught.value, CfcoreError)
+    assert str(caught.value).splitlines() == [
+        "rate is 0.5; expected at most 0.4",
+        "rate [concept=age, to=young] is 0.8; expected at most 0.4",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: RESULT.expect(), "needs a bound"),
+        (lambda: RESULT.expect({}), "needs a bound"),
+        (lambda: RESULT.expect("rate"), "give min, max or both"),
+        (lambda: RESULT.expect(min=0.5), "expected bounds"),
+        (lambda: RESULT.expect("rte", min=0), "Did you mean 'rate'"),
+        (lambda: RESULT.expect({"rate": {"min": 0}}, confident=True), "either a mapping or keywords"),
+    ],
+)
+def test_a_call_of_expect_that_checks_nothing_is_refused(call, message):
+    with pytest.raises(InputError, match=message):
+        call()

@@ -1,0 +1,53 @@
+"""Collect each check of a ``cfcore*.toml`` file as a test.
+
+pytest loads this in every run, so the rest of cfcore is imported only once such a file is found.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ConfigFile | None":
+    return ConfigFile.from_parent(parent, path=file_path) if file_path.match("cfcore*.toml") else None
+
+
+class ConfigFile(pytest.File):
+    def collect(self) -> Iterator["CheckItem"]:
+        from cfcore.config import read_config
+        from cfcore.errors import InputError
+
+        try:
+            config = read_config(self.path)
+        except InputError as error:
+            raise self.CollectError(_shown(error)) from error
+        return (CheckItem.from_parent(self, name=entry.name) for entry in config.checks)
+
+
+class CheckItem(pytest.Item):
+    def runtest(self) -> None:
+        from cfcore.gates import enforce
+        from cfcore.runner import run_config
+
+        [result] = run_config(self.path, only=[self.name]).values()
+        result.report()
+        enforce(result.verdicts)
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        """A missed bound or bad input is told in words. Anything else gets its traceback."""
+        from cfcore.errors import CfcoreError
+
+        if isinstance(excinfo.value, CfcoreError) and not self.config.getoption("fulltrace"):
+            return _shown(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, self.name
+
+
+def _shown(error: BaseException) -> str:
+    from cfcore.report.terminal import printable
+
+    return "\n".join(map(printable, str(error).split("\n")))
