@@ -41,7 +41,11 @@ def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
 
 def on_screen() -> bool:
     """Say whether stderr is a terminal or a notebook."""
-    return type(sys.stderr).__module__.startswith("ipykernel.") or (sys.stderr is not None and sys.stderr.isatty())
+    return in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
+
+
+def in_notebook() -> bool:
+    return type(sys.stderr).__module__.startswith("ipykernel.")
 
 
 def _new_display() -> "Progress":

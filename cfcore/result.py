@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any, Literal, TextIO, TypeAlias
 
 from cfcore.errors import InputError, MissingDependencyError, suggest
-from cfcore.parameters import listed
+from cfcore.files import write_atomically
+from cfcore.parameters import listed, validated
 from cfcore.provenance import Provenance
+from cfcore.views import CaseGuide, View, checked
 
 Better: TypeAlias = Literal["higher", "lower"] | None
 
@@ -53,6 +55,16 @@ class Score:
     def defined(self) -> bool:
         """False for NaN, and for any value that rests on no cases."""
         return self.n > 0 and not math.isnan(self.value)
+
+    @property
+    def headline(self) -> bool:
+        """Whether a summary shows it."""
+        return self.gated and not (self.detail or self.name.startswith("_"))
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        """What no other score of a result has."""
+        return self.name, repr(sorted(self.group.items()))
 
     @property
     def group_label(self) -> str:
@@ -112,6 +124,9 @@ class Result(Mapping[str, float]):
     summary: Sequence[str] = ()
     #: Most important first.
     findings: Sequence[Finding] = ()
+    #: What a report draws. Without any, it draws the scores and the columns of numbers.
+    views: Sequence[View] = ()
+    guide: CaseGuide = dataclasses.field(default_factory=CaseGuide)
 
     def __post_init__(self) -> None:
         cases = {column: _plain_list(values) for column, values in self.cases.items()}
@@ -122,11 +137,13 @@ class Result(Mapping[str, float]):
             verdicts=list(self.verdicts),
             summary=listed(self.summary),
             findings=list(self.findings),
+            views=list(map(checked, listed(self.views))),
+            guide=checked(self.guide, CaseGuide),
         )
         lengths = {column: len(values) for column, values in cases.items()}
         if len(set(lengths.values())) > 1:
             raise InputError(f"The columns of cases differ in length: {lengths}.")
-        identities = Counter((score.name, repr(sorted(score.group.items()))) for score in self.scores)
+        identities = Counter(score.identity for score in self.scores)
         for (name, _), count in identities.items():
             if count > 1:
                 raise InputError(f"{count} scores are named {name!r} and have the same group.")
@@ -178,6 +195,35 @@ class Result(Mapping[str, float]):
         from cfcore.report.terminal import print_result
 
         print_result(self, file)
+
+    def dashboard(self, path: str | PathLike[str] | None = None, open: bool = True) -> Path:
+        """Write the report as one offline HTML file, by default a temporary one, and return its path.
+
+        With `open`, it is shown: inline in a notebook, or else in a browser if there is a screen.
+        """
+        from cfcore.report.page import dashboard
+
+        return dashboard(self, validated(Path | None, path, "path"), validated(bool, open, "open"))
+
+    def to_csv(self, path: str | PathLike[str] | None = None) -> str:
+        """Return the cases as CSV in which no cell is a formula, and write them to `path` if one is given."""
+        return self._export("csv", path)
+
+    def to_markdown(self, path: str | PathLike[str] | None = None) -> str:
+        """Return the scores as a Markdown table, and write it to `path` if one is given."""
+        return self._export("markdown", path)
+
+    def to_latex(self, path: str | PathLike[str] | None = None) -> str:
+        """Return the scores as a LaTeX table for booktabs, and write it to `path` if one is given."""
+        return self._export("latex", path)
+
+    def _export(self, form: str, path: str | PathLike[str] | None) -> str:
+        from cfcore.report.exports import EXPORTS
+
+        text = EXPORTS[form](self)
+        if path is not None:
+            write_atomically(validated(Path, path, "path"), text)
+        return text
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write strict JSON. The file is replaced whole or not at all."""

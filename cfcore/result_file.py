@@ -18,8 +18,9 @@ from cfcore.errors import InputError, located, summarise
 from cfcore.files import write_atomically
 from cfcore.provenance import Provenance
 from cfcore.result import Better, Finding, Result, Score, Verdict
+from cfcore.views import CaseGuide, View
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 
 def _encode(number: float) -> float | str | None:
@@ -30,14 +31,13 @@ def _decode(stored: float | str | None) -> float:
     return math.nan if stored is None else float(stored)
 
 
-def _tag(value: Any) -> Any:
+def _tag(value: Any, tuples: bool = True) -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return {"$float": str(value)}
-    if isinstance(value, tuple):
-        return {"$tuple": _tag(list(value))}
-    if isinstance(value, list):
-        return [_tag(item) for item in value]
-    return {key: _tag(item) for key, item in value.items()} if isinstance(value, dict) else value
+    if isinstance(value, list | tuple):
+        items = [_tag(item, tuples) for item in value]
+        return {"$tuple": items} if tuples and isinstance(value, tuple) else items
+    return {key: _tag(item, tuples) for key, item in value.items()} if isinstance(value, dict) else value
 
 
 def _untag(stored: dict[str, Any]) -> Any:
@@ -77,6 +77,9 @@ class _StoredResult(pydantic.BaseModel):
     # Not in version 1.
     summary: list[str] = []
     findings: list[Finding] = []
+    # Not in versions 1 and 2.
+    views: list[Annotated[View, pydantic.Discriminator("kind")]] = []
+    guide: CaseGuide = CaseGuide()
 
 
 def write_result(result: Result, path: Path) -> Path:
@@ -90,6 +93,8 @@ def write_result(result: Result, path: Path) -> Path:
         "verdicts": [_tag(dataclasses.asdict(verdict)) for verdict in result.verdicts],
         "notes": result.notes,
         **dataclasses.asdict(result.provenance),
+        "views": [_tag(dataclasses.asdict(view), tuples=False) for view in result.views],
+        "guide": dataclasses.asdict(result.guide),
         "float_columns": floats,
         "cases": {
             name: list(map(_encode if name in floats else _tag, values)) for name, values in result.cases.items()
@@ -140,6 +145,5 @@ def read_result(path: Path) -> Result:
             raise InputError(f"damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
         provenance = Provenance(stored.check, stored.seed, stored.versions, stored.inputs)
         scores = [Score(**dict(score)) for score in stored.scores]
-        return Result(
-            scores, cases, stored.notes, provenance, stored.name, stored.verdicts, stored.summary, stored.findings
-        )
+        kept = ("notes", "name", "verdicts", "summary", "findings", "views", "guide")
+        return Result(scores, cases, provenance=provenance, **{name: getattr(stored, name) for name in kept})

@@ -46,7 +46,7 @@ def test_example_configs_pass(language, code, tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_pages_and_headings(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text()):
-        text = (page.parent / path if path else page).read_text()
+        text = (page.parent / path if path else page).read_text(errors="replace")
         headings = [
             heading.lower().replace(" ", "-").replace("'", "")
             for heading in re.findall(r"^#+ (.*)", text, re.MULTILINE)

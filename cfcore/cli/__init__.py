@@ -30,6 +30,26 @@ def _parser() -> argparse.ArgumentParser:
         writer.add_argument(
             "--out", metavar="DIR", default="cfcore-results", help="folder for results (default: %(default)s)"
         )
+    report = command("report", "reporting", "turn saved results into a page, or export them")
+    report.add_argument("results", nargs="+", metavar="RESULT", help="a result's JSON file, or a folder of them")
+    report.add_argument(
+        "--out",
+        "-o",
+        metavar="FILE",
+        help="where to write (default: report.html beside the results; exports to stdout)",
+    )
+    report.add_argument(
+        "--format",
+        choices=("html", "csv", "markdown", "latex"),
+        help="csv has the cases, and markdown and latex the scores (default: by the ending of FILE, else html)",
+    )
+    diff = command("diff", "reporting", "show what changed between two results, and fail on a regression")
+    diff.add_argument("old", metavar="OLD", help="a result's JSON file, or a folder of them")
+    diff.add_argument("new", metavar="NEW", help="likewise")
+    diff.add_argument("--tolerance", type=float, default=0.0, help="how much worse a score may get (default: 0)")
+    diff.add_argument("--significant", action="store_true", help="fail only if a change's whole interval is that bad")
+    diff.add_argument("--score", action="append", default=[], metavar="NAME", help="compare only this; may be repeated")
+    diff.add_argument("--out", metavar="DIR", help="also write report.html and junit.xml of the changes there")
     generate = command("generate", "generating", "print texts from a generator or a pattern")
     generate.add_argument("source", metavar="NAME_OR_PATTERN", help="such as name, or '{He|She} lives in {city}.'")
     generate.add_argument("-n", type=int, default=10, help="how many texts (default: %(default)s)")

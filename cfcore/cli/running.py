@@ -8,15 +8,16 @@ from pathlib import Path
 from cfcore.errors import InputError, summarise
 from cfcore.registry import installed
 from cfcore.report.junit import write_junit
+from cfcore.report.page import write_page
 from cfcore.report.terminal import Terminal
-from cfcore.result import Result
+from cfcore.result import Result, Verdict
 from cfcore.runner import run_config
 
 
 def run(arguments: Namespace) -> int:
     with _reporting(out := Path(arguments.out)) as results:
         _run(Path(arguments.config), out, results)
-    return _status(results)
+    return exit_status(results)
 
 
 def demo(arguments: Namespace) -> int:
@@ -25,7 +26,7 @@ def demo(arguments: Namespace) -> int:
             Terminal().line(f"Running {entry.target}", "dim")
             # A folder of its own keeps a third party's results from replacing another's.
             _run(Path(entry.target), out / ("" if entry.plugin.built_in else entry.plugin.name), results)
-    return _status(results)
+    return exit_status(results)
 
 
 def _run(config: Path, out: Path, results: list[Result]) -> None:
@@ -48,11 +49,15 @@ def _reporting(out: Path) -> Iterator[list[Result]]:
         if out.is_dir():  # An earlier run's passes must not stand for this one.
             with contextlib.suppress(InputError):
                 write_junit(results, out / "junit.xml", summarise(error))
+                if results or (out / "report.html").exists():
+                    stopped = Result([], name="The run stopped", verdicts=[Verdict("", {}, False, summarise(error))])
+                    write_page([stopped, *results], out / "report.html")
         raise
     write_junit(results, out / "junit.xml")
+    Terminal().line(f"Report: {write_page(results, out / 'report.html')}")
 
 
-def _status(results: list[Result]) -> int:
+def exit_status(results: list[Result]) -> int:
     verdicts = [verdict.passed for result in results for verdict in result.verdicts]
     if verdicts:
         Terminal().line(f"Expectations: {sum(verdicts)} passed, {verdicts.count(False)} failed.", "bold")

@@ -30,7 +30,7 @@ def _suite(result: Result) -> Element:
     suite = Element("testsuite", name=_text(result.name))
     uses: Counter[str] = Counter()
     for verdict in result.verdicts:
-        uses[label := verdict.label] += 1  # Servers merge tests of one name.
+        uses[label := verdict.label or result.name] += 1  # Servers merge tests of one name.
         name = label if uses[label] == 1 else f"{label} ({uses[label]})"
         _case(suite, name, "system-out" if verdict.passed else "failure", verdict.message)
     if not result.verdicts:

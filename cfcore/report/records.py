@@ -54,7 +54,7 @@ class Csv(Writer):
 
     def _cell(self, value: object) -> object:
         if value is None or isinstance(value, int | float):
-            return value
+            return None if value != value else value  # NaN is an empty cell.
         text = str(value)
         is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
         return self._counted(text, "'" * is_formula + (printable(text) if self._on_screen else text))

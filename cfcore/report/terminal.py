@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 #: How many findings are printed in full, and how many verdicts of one kind on one score.
 SHOWN = 10
+#: What `figures` gives.
+SCORE_HEADERS = ("value", "95% interval", "n", "p")
 
 # Control codes, direction overrides and lone surrogates: each can alter what else the terminal shows.
 UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -65,7 +67,7 @@ def print_result(result: "Result", file: TextIO | None = None) -> None:
     terminal = Terminal(file)
     terminal.line(result.name, "bold")
     _print_findings(terminal, result)
-    scores = [score for score in result.scores if score.gated and not (score.detail or score.name.startswith("_"))]
+    scores = [score for score in result.scores if score.headline]
     repeated = _repeated_groups(scores)
     scores = [score for score in scores if score.group_label not in repeated]
     _print_scores(terminal, scores)
@@ -120,8 +122,8 @@ def _print_verdicts(terminal: Terminal, verdicts: Sequence["Verdict"]) -> None:
 
 def _repeated_groups(scores: list["Score"]) -> list[str]:
     """Return the groups whose rows would only repeat the overall ones."""
-    overall = {score.name: _figures(score) for score in scores if not score.group}
-    differing = {score.group_label for score in scores if _figures(score) != overall.get(score.name)}
+    overall = {score.name: figures(score) for score in scores if not score.group}
+    differing = {score.group_label for score in scores if figures(score) != overall.get(score.name)}
     return sorted({score.group_label for score in scores if score.group} - differing)
 
 
@@ -131,21 +133,21 @@ def _print_scores(terminal: Terminal, scores: list["Score"]) -> None:
     rows = []
     for score in sorted(scores, key=lambda score: (order[score.name], bool(score.group))):
         if score.group and score.name in overall:
-            rows.append([terminal.text(cell, "dim") for cell in (f"  {score.group_label}", *_figures(score), "")])
+            rows.append([terminal.text(cell, "dim") for cell in (f"  {score.group_label}", *figures(score), "")])
         else:
-            rows.append([terminal.text(cell) for cell in (score.label, *_figures(score), score.better or "")])
-    terminal.table(["score", "value", "95% interval", "n", "p", "better"], rows, right=("value", "n", "p"))
+            rows.append([terminal.text(cell) for cell in (score.label, *figures(score), score.better or "")])
+    terminal.table(["score", *SCORE_HEADERS, "better"], rows, right=("value", "n", "p"))
 
 
-def _figures(score: "Score") -> list[str]:
+def figures(score: "Score") -> list[str]:
     return [
-        _number(score.value) if score.defined else "undefined",
-        " to ".join(map(_number, score.interval)) if score.interval and score.defined else "",
+        number(score.value) if score.defined else "undefined",
+        " to ".join(map(number, score.interval)) if score.interval and score.defined else "",
         str(score.n),
         "" if score.p_value is None else f"{score.p_value:.2g}",
     ]
 
 
-def _number(value: float) -> str:
+def number(value: float) -> str:
     """Give at least three significant digits, with points that line up in the usual range."""
     return f"{value:.4f}" if value == 0 or not math.isfinite(value) or 0.01 <= abs(value) < 1e6 else f"{value:.2e}"

@@ -24,6 +24,7 @@ from cfcore_series.metrics.base import SeriesMetric, by_name, keyed
 from cfcore_series.metrics.validity import Validity
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask
+from cfcore_series.views import describe
 
 _TIME = "_evaluator_time_s"
 _RESERVED = (_TIME, "index", "valid", "failed")
@@ -161,8 +162,9 @@ def _run(metrics: Sequence[Metric], pairs: Pairs, valid: Mask | None, preparatio
     check = {"use": "evaluate", "metrics": list(metrics)}
     check |= {name: pairs.given[name] for name in ("target", "layout") if name in pairs.given}
     provenance = Provenance.record(check, pairs.seed, pairs.contents())
+    views, guide = describe(pairs, valid, scores, cases)
     scores.append(Score(_TIME, preparation + time.perf_counter() - started, 1, better="lower"))
-    return Result(scores, cases, pairs.notes, provenance, name="evaluate")
+    return Result(scores, cases, pairs.notes, provenance, name="evaluate", views=views, guide=guide)
 
 
 def _per_query(grid: Mask) -> Any:

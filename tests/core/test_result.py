@@ -8,6 +8,7 @@ import sys
 import numpy as np
 import pytest
 
+import cfcore
 from cfcore import Finding, InputError, MissingDependencyError, Provenance, Result, Score, Verdict
 from tests.samples import DATA
 
@@ -46,7 +47,7 @@ def test_it_is_a_mapping_of_the_ungrouped_scores():
 
 def test_it_comes_back_whole_from_strict_json(tmp_path):
     path = SAMPLE.save(tmp_path / "new" / "result.json")
-    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 2
+    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 3
     assert whole(Result.load(path)) == whole(SAMPLE)
 
 
@@ -65,6 +66,34 @@ WITH_FINDINGS = dataclasses.replace(
 def test_the_stored_sample_of_version_2_opens_whole(tmp_path):
     for path in (DATA / "results" / "v2.json", WITH_FINDINGS.save(tmp_path / "r.json")):
         assert whole(Result.load(path)) == whole(WITH_FINDINGS)
+
+
+WITH_VIEWS = dataclasses.replace(
+    WITH_FINDINGS,
+    views=[
+        cfcore.Intervals("Gaps", list(map(cfcore.Estimate.of, SAMPLE.scores)), "gap", 0, "A caption.", [0, 1]),
+        cfcore.Distributions("Values", [cfcore.Spread.of("a", [3, math.nan, 1]), cfcore.Spread.of("none", [])]),
+        cfcore.Lines("Series", {"one": [cfcore.Panel("p", {"query": [1, math.nan]}, [(0, 1)], [0, 5])]}),
+        cfcore.TextDiffs("Texts", [cfcore.TextDiff([("a ", "a "), ("b", "é")], "flips")]),
+    ],
+    guide=cfcore.CaseGuide(["text"], "n", {"gap": "value"}, [1]),
+)
+
+
+def test_the_stored_sample_of_version_3_opens_whole(tmp_path):
+    for path in (DATA / "results" / "v3.json", WITH_VIEWS.save(tmp_path / "r.json")):
+        assert whole(Result.load(path)) == whole(WITH_VIEWS)
+
+
+def test_a_spread_has_the_quartiles_of_all_values_and_a_few_of_them():
+    spread = cfcore.Spread.of("a", [*range(1001), math.inf])
+    assert (spread.n, spread.quartiles, len(spread.points)) == (1001, [0, 250, 500, 750, 1000], 40)
+
+
+@pytest.mark.parametrize("view", [{"kind": "lines"}, cfcore.Intervals("a", [cfcore.Estimate("b", "high")])])
+def test_a_faulty_view_is_refused_at_once(view):
+    with pytest.raises(InputError, match="Expected a view|Intervals.estimates"):
+        Result([], views=[view])
 
 
 def test_a_report_counts_the_findings_and_verdicts_past_ten(capsys):
@@ -102,7 +131,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     [
         (lambda text: text[:50], "cannot be read as JSON"),
         (lambda text: "[]", "not a cfcore result"),
-        (lambda text: text.replace('"schema_version": 2', '"schema_version": 3'), "Upgrade cfcore"),
+        (lambda text: text.replace('"schema_version": 3', '"schema_version": 4'), "Upgrade cfcore"),
         (lambda text: text.replace('"n": 4', '"n": "many"'), "damaged at scores.0.n"),
         (lambda text: text.replace('"notes"', '"motes"'), "damaged at notes"),
     ],

@@ -13,11 +13,13 @@ from cfcore.errors import InputError, some_of
 from cfcore.model import Labels, Model
 from cfcore.parameters import Items, Size, component, listed
 from cfcore.result import Result, Score
+from cfcore.views import View
 from cfcore_text.answers import Decisions, decide
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, TextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison, MetricName
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.trials import UNCHANGED, Trials, flip_findings
+from cfcore_text.behaviour.views import before_and_after, shrunk_failures
 from cfcore_text.behaviour.wording import with_interval
 from cfcore_text.corpus import Corpus
 from cfcore_text.truth import as_the_model_spells
@@ -123,10 +125,15 @@ class Compare(TextsCheck):
             summary = [f"Nothing was tested: {UNCHANGED}."]
         failures = trials.shrunk_flips(model, before, after, self.shrink)
         answers = {"label": truth, "prediction_original": before, "prediction": after, "flipped": before != after}
+        answers |= {"correct_original": before == truth, "correct": after == truth}
         cases = trials.columns(answers, failures) | {"index": [places[row] for row in trials.rows]}
         broken = {case: failure for case, failure in failures.items() if before[case] == truth[case]}
         findings = flip_findings(f"{self.metrics[0]}_delta", before, broken, "right label")
-        return Result(scores, cases, trials.notes, summary=summary, findings=findings)
+        views: list[View] = [before_and_after(scores, metric) for metric in self.metrics]
+        views += shrunk_failures(broken, lambda case: f"Loses the right label, {before[case]}")
+        means = {"accuracy_original": "correct_original", "accuracy_perturbed": "correct"}
+        guide = trials.guide(means, (before != after) * (1 + (before == truth)))
+        return Result(scores, cases, trials.notes, summary=summary, findings=findings, views=views, guide=guide)
 
 
 def _untested(score: Score) -> Score:

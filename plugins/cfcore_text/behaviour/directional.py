@@ -12,10 +12,12 @@ from cfcore.errors import ModelError
 from cfcore.model import Model
 from cfcore.parameters import Number, Size, component
 from cfcore.result import Finding, Result, Score
+from cfcore.views import Distributions, Spread, View
 from cfcore_text.answers import Question
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.trials import UNCHANGED, Trials, examples, rates
+from cfcore_text.behaviour.views import by_attribute, shrunk_failures
 from cfcore_text.behaviour.wording import how_often
 
 Direction = Literal["up", "down", "increase", "decrease"]
@@ -99,4 +101,19 @@ class Directional(PatternCheck):
             message = f"{moves}, at worst by {np.abs(after - before)[violated].max():.3g}. These edits are enough:"
             findings = [Finding("violation_rate", {}, moves, message, examples(failures.values()))]
         cases = trials.columns({"p_original": before, "p": after, "violated": violated}, failures)
-        return Result([*scores, change], cases, trials.notes + answers.notes, summary=summary, findings=findings)
+        p = f"P({answers.target})"
+        views: list[View] = [
+            *shrunk_failures(
+                failures, lambda case: f"With all edits, {p} goes from {before[case]:.3f} to {after[case]:.3f}"
+            ),
+            Distributions(
+                f"Change in {p}",
+                [Spread.of("variants", after - before)],
+                f"it should go {'up' if self._should_rise else 'down'}",
+                0,
+            ),
+            *by_attribute(scores),
+        ]
+        guide = trials.guide({"violation_rate": "violated"}, violated * np.abs(after - before))
+        notes = trials.notes + answers.notes
+        return Result([*scores, change], cases, notes, summary=summary, findings=findings, views=views, guide=guide)

@@ -16,10 +16,13 @@ from cfcore.parameters import Count, Items, Size, component
 from cfcore.progress import progress
 from cfcore.result import Finding, Result, Score
 from cfcore.stats import wilson_interval
+from cfcore.views import CaseGuide, worst_rows
 from cfcore_text.answers import require_answers
 from cfcore_text.behaviour.base import SHRINK, ModelCheck, Work
 from cfcore_text.behaviour.shrinking import Failure, shrink
-from cfcore_text.behaviour.wording import EXAMPLES, clipped, counted, how_often
+from cfcore_text.behaviour.views import by_attribute
+from cfcore_text.behaviour.wording import EXAMPLES, counted, how_often
+from cfcore_text.diffs import clipped
 from cfcore_text.edits import Edit
 from cfcore_text.generators.strings import StringGenerator
 from cfcore_text.patterns.values import Values, draw_values, generator_for
@@ -118,7 +121,9 @@ class InputSpaceRobustness(ModelCheck):
         summary = f"The model answers {how_often(answered, 'text', scores[0])}."
         notes = [note for values in drawn.values() for note in values.notes]
         notes.append(f"Texts: {len(texts):,} tried, of which {len(set(texts)):,} are distinct; none skipped.")
-        return Result(scores, cases, notes, summary=[summary], findings=_findings(crashes, shrunk, in_batches))
+        findings, views = _findings(crashes, shrunk, in_batches), list(by_attribute(scores))
+        guide = CaseGuide(["generator", "text"], None, {"success_rate": "success"}, worst_rows(~answered))
+        return Result(scores, cases, notes, summary=[summary], findings=findings, views=views, guide=guide)
 
 
 def _success(answered: Any, group: dict[str, Any]) -> Score:

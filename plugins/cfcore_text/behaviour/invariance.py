@@ -12,11 +12,14 @@ from cfcore.errors import some_of
 from cfcore.model import Labels, Model, as_labels
 from cfcore.parameters import Size, component
 from cfcore.result import Finding, Result, Score
+from cfcore.views import CaseGuide, View, worst_rows
 from cfcore_text.answers import Decisions, decide, require_class
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.trials import UNCHANGED, Trials, flip_findings, rates
-from cfcore_text.behaviour.wording import EXAMPLES, clipped, counted, how_often
+from cfcore_text.behaviour.views import by_attribute, shrunk_failures
+from cfcore_text.behaviour.wording import EXAMPLES, counted, how_often
+from cfcore_text.diffs import clipped
 from cfcore_text.truth import as_the_model_spells
 
 
@@ -79,7 +82,12 @@ class Invariance(PatternCheck):
         failures = trials.shrunk_flips(model, before, after, self.shrink)
         cases = trials.columns({"prediction_original": before, "prediction": after, "flipped": flipped}, failures)
         findings = flip_findings("flip_rate", before, failures)
-        return Result(scores, cases, trials.notes, summary=summary, findings=findings)
+        views: list[View] = [
+            *shrunk_failures(failures, lambda case: f"Loses the label {before[case]}"),
+            *by_attribute(scores),
+        ]
+        guide = trials.guide({"flip_rate": "flipped"}, flipped)
+        return Result(scores, cases, trials.notes, summary=summary, findings=findings, views=views, guide=guide)
 
     def _among_texts(self, sample: Sample, model: Model) -> Result:
         texts, rows = sample.corpus.texts, np.arange(len(sample.corpus.texts))
@@ -100,7 +108,9 @@ class Invariance(PatternCheck):
             return Result([score], cases, notes, summary=["Nothing was tested."])
         scores = rates("flip_rate", sample, rows, flipped)
         summary = f"The {which} label {wanted[0]!r} is missed in {how_often(flipped, 'text', scores[0])}."
-        return Result(scores, cases, notes, summary=[summary], findings=_strays(sample, decisions.labels, flipped))
+        findings, views = _strays(sample, decisions.labels, flipped), list(by_attribute(scores))
+        guide = CaseGuide(["text"], sample.unit or "text", {"flip_rate": "flipped"}, worst_rows(flipped))
+        return Result(scores, cases, notes, summary=[summary], findings=findings, views=views, guide=guide)
 
 
 def _strays(sample: Sample, labels: Labels, flipped: NDArray[np.bool_]) -> list[Finding]:

@@ -9,9 +9,11 @@ from cfcore.contracts import Plan
 from cfcore.model import Model
 from cfcore.parameters import component
 from cfcore.result import Result, Score
+from cfcore.views import CaseGuide, worst_rows
 from cfcore_text.answers import Question
 from cfcore_text.behaviour.base import PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
+from cfcore_text.behaviour.views import by_attribute
 from cfcore_text.behaviour.wording import counted, with_interval
 
 _VALUES_SHOWN = 8
@@ -61,4 +63,6 @@ def _measure(sample: Sample, question: Question) -> Result:
             ends = (f"{score.value:.3f} for {score.group[name]!r}" for score in (lowest, highest))
             summary.append(f"By {name}, it runs from {' to '.join(ends)}.")
     notes = [*sample.notes(), f"Texts: {len(rows):,} tried, none skipped.", *answers.notes]
-    return Result(scores, sample.columns(rows, {"text": sample.corpus.texts, "p": p}), notes, summary=summary)
+    cases = sample.columns(rows, {"text": sample.corpus.texts, "p": p})
+    guide = CaseGuide(["text"], sample.unit or "text", {"mean_score": "p"}, worst_rows(np.abs(p - overall.value)))
+    return Result(scores, cases, notes, summary=summary, views=list(by_attribute(scores)), guide=guide)

@@ -38,6 +38,11 @@ class Sample:
         number = {text: at for at, text in enumerate(self.corpus.sources)}
         return np.array([number[text] for text in self.corpus.texts], dtype=np.intp)
 
+    @property
+    def unit(self) -> str | None:
+        """The slot whose values make the units of a comparison between runs: the first that a generator filled."""
+        return next(iter(self.draws), None)
+
     def notes(self) -> list[str]:
         notes = list(self.assumptions)
         if repeats := len(self.corpus.texts) - len(self.corpus.sources):

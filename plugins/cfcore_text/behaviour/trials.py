@@ -4,16 +4,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from cfcore.contracts import Perturbation
 from cfcore.errors import ModelError
 from cfcore.model import Labels, Model
 from cfcore.progress import progress
 from cfcore.result import Finding, Score
+from cfcore.views import CaseGuide, worst_rows
 from cfcore_text.answers import decide
 from cfcore_text.behaviour.sample import Rows, Sample
 from cfcore_text.behaviour.shrinking import Failure, shrink
+from cfcore_text.behaviour.views import plainest_cases
 from cfcore_text.behaviour.wording import EXAMPLES, counted, marked
 from cfcore_text.perturbations.base import variants_of
 from cfcore_text.perturbations.variant import Variant
@@ -83,6 +85,9 @@ class Trials:
             before != after, lambda cases, texts: decide(model, texts, seen).labels != before[cases], budget
         )
 
+    def guide(self, means: dict[str, str], badness: ArrayLike) -> CaseGuide:
+        return CaseGuide(["source_text", "text"], self.sample.unit or "source_text", means, worst_rows(badness))
+
     def columns(self, answers: Mapping[str, Any], failures: Mapping[int, Failure]) -> dict[str, Any]:
         """Return the cases of a result."""
         found = [failures.get(case) for case in range(len(self.variants))]
@@ -108,10 +113,8 @@ def rates(name: str, sample: Sample, rows: Rows, failed: NDArray[np.bool_]) -> l
 
 def examples(failures: Iterable[Failure]) -> list[str]:
     """Show the plainest failures, each of another text."""
-    plainest: dict[str, Failure] = {}
-    for failure in sorted(failures, key=lambda failure: (len(failure.edits), len(failure.source))):
-        plainest.setdefault(failure.source, failure)
-    return [marked(failure.source, failure.edits) for failure in list(plainest.values())[:EXAMPLES]]
+    numbered = dict(enumerate(failures))
+    return [marked(numbered[at].source, numbered[at].edits) for at in plainest_cases(numbered)[:EXAMPLES]]
 
 
 def flip_findings(score: str, before: Labels, failures: Mapping[int, Failure], noun: str = "label") -> list[Finding]:

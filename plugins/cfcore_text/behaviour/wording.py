@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.result import Score
+from cfcore_text.diffs import clipped
 from cfcore_text.edits import Edit
 
 EXAMPLES = 3
@@ -26,10 +27,6 @@ def with_interval(score: Score, form: str = ".1%") -> str:
 
 def how_often(hits: NDArray[np.bool_], noun: str, share: Score) -> str:
     return f"{hits.sum():,} of {counted(len(hits), noun)}: {with_interval(share)}"
-
-
-def clipped(text: str, head: int = _CONTEXT, tail: int = _CONTEXT) -> str:
-    return text if len(text) <= head + tail + 3 else f"{text[:head]}...{text[len(text) - tail :]}"
 
 
 def marked(source: str, edits: Sequence[Edit]) -> str:

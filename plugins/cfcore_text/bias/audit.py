@@ -19,6 +19,7 @@ from cfcore_text.bias.findings import Narrator
 from cfcore_text.bias.scores import all_scores
 from cfcore_text.bias.settings import Settings
 from cfcore_text.bias.variants import Tally, VariantSet, drafts_by_text
+from cfcore_text.bias.views import describe
 from cfcore_text.corpus import Corpus
 from cfcore_text.swaps.languages import GRAMMARS
 from cfcore_text.swaps.swapper import Swapper
@@ -109,14 +110,18 @@ class Audit:
         by_label = self._corpus.sources_by_label()
         scores = all_scores(evidence, by_label if len(by_label) <= MAX_LABELS else {})
         narrator = Narrator(evidence, scores, f"P({answers.target})", self._settings.tolerance, self._seed)
+        cases = self._cases(answers)
+        views, guide = describe(scores, cases, f"P({answers.target})")
         return Result(
             scores,
-            self._cases(answers),
+            cases,
             [*narrator.notes(), *self._notes(len(by_label)), *self._corpus.notes(), *answers.notes],
             self._provenance(answers),
             name="bias",
             summary=list(narrator.summary()),
             findings=narrator.findings,
+            views=views,
+            guide=guide,
         )
 
     def _cases(self, answers: Answers) -> dict[str, Sequence[Any]]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from cfcore.errors import some_of
 from cfcore.result import Better, Finding, Result, Score
+from cfcore.views import CaseGuide, Intervals, score_chart, worst_rows
 from cfcore_text.fairness.auc import auc_scores
 from cfcore_text.fairness.gaps import Gap, comparable, difference, equality_difference, larger_difference, ratio
 from cfcore_text.fairness.outcomes import Outcomes
@@ -61,7 +62,19 @@ def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] 
             "Each interval below is for one gap alone."
         )
     notes = [*notes, *outcomes.notes, *_notes(outcomes, rates, finest, singles)]
-    return Result(scores, _cases(outcomes, texts), notes, summary=summary, findings=findings)
+    guide = CaseGuide(["index"], worst=worst_rows(~outcomes.right))
+    cases, views = _cases(outcomes, rates, texts), list(_views(scores, [*singles, finest]))
+    return Result(scores, cases, notes, summary=summary, findings=findings, views=views, guide=guide)
+
+
+def _views(scores: Sequence[Score], partitions: Sequence[Partition]) -> Iterator[Intervals]:
+    overall = {score.name: score.value for score in scores if score.defined and not score.group}
+    for partition in partitions:
+        for name, words in (_COMPARED | {"subgroup_auc": "subgroup AUC"}).items():
+            if own := [score for score in scores if score.name == name and tuple(score.group) == partition.attributes]:
+                title = f"{words[0].upper()}{words[1:]} by {' and '.join(partition.attributes)}"
+                reference = overall.get(name.removeprefix("subgroup_"))
+                yield score_chart(title, own, reference, "With 95% intervals. The line is the overall value.")
 
 
 def _gap_scores(rates: Mapping[str, Rate], partition: Partition, group: dict[str, Any]) -> Iterator[Score]:
@@ -122,8 +135,11 @@ def _notes(
                 yield f"{first!r} and {value!r} are different groups of {name}."
 
 
-def _cases(outcomes: Outcomes, texts: Sequence[str] | None) -> dict[str, Any]:
+def _cases(outcomes: Outcomes, rates: Mapping[str, Rate], texts: Sequence[str] | None) -> dict[str, Any]:
     cases: dict[str, Any] = {"index": range(len(outcomes.truth)), "text": texts}
     cases |= {"y_true": outcomes.truth, "y_pred": outcomes.predictions, "y_score": outcomes.scores}
     cases = {name: column for name, column in cases.items() if column is not None}
-    return cases | {f"group.{name}" if name in cases else name: values for name, values in outcomes.groups.items()}
+    # Each of these rates is the mean of its column, which lets two results be compared row by row.
+    means = {name: np.where(rates[name].among, rates[name].hits, np.nan) for name in ("accuracy", *_COMPARED)}
+    groups = {f"group.{name}" if name in cases | means else name: values for name, values in outcomes.groups.items()}
+    return cases | groups | means

@@ -53,19 +53,21 @@ class Variant(str):
 
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
-        return tuple(_differences(self.source, self.text))
+        return tuple(
+            narrowed(start, self.source[start:end], new) for start, end, new in changed_words(self.source, self.text)
+        )
 
 
-def _differences(old: str, new: str) -> Iterator[Edit]:
+def changed_words(old: str, new: str) -> Iterator[Edit]:
     """Compare word by word, so that each changed word is an edit that can be undone alone."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     starts = [0, *itertools.accumulate(map(len, before))]
     for first, last, begin, end in _changed_runs(before, after):
         if last - first == end - begin:
-            pairs = zip(starts[first:last], before[first:last], after[begin:end], strict=True)
-            yield from (narrowed(*pair) for pair in pairs if pair[1] != pair[2])
+            pairs = zip(range(first, last), after[begin:end], strict=True)
+            yield from (Edit(starts[at], starts[at + 1], word) for at, word in pairs if before[at] != word)
         else:
-            yield narrowed(starts[first], "".join(before[first:last]), "".join(after[begin:end]))
+            yield Edit(starts[first], starts[last], "".join(after[begin:end]))
 
 
 def _changed_runs(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:

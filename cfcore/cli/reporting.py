@@ -1,0 +1,94 @@
+"""``cfcore report`` and ``cfcore diff``."""
+
+import dataclasses
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from cfcore.cli.running import exit_status
+from cfcore.diffing import diff_results
+from cfcore.errors import InputError, located
+from cfcore.files import write_atomically
+from cfcore.report.exports import EXPORTS
+from cfcore.report.junit import write_junit
+from cfcore.report.page import render, write_page
+from cfcore.report.terminal import Terminal, printable
+from cfcore.result import Result, Verdict
+
+_FORMATS = {".html": "html", ".htm": "html", ".csv": "csv", ".md": "markdown", ".tex": "latex"}
+
+
+def report(arguments: Namespace) -> int:
+    paths = [file for given in arguments.results for file in _files(Path(given)).values()]
+    results = list(map(Result.load, paths))
+    out = Path(arguments.out) if arguments.out else None
+    form = arguments.format or (_FORMATS.get(out.suffix.lower()) if out and out.suffix and not out.is_dir() else "html")
+    if form is None:
+        raise InputError(f"{out} must end in one of {', '.join(_FORMATS)}, unless --format is given.")
+    if form == "csv" and len(results) > 1:
+        raise InputError(f"A CSV file holds the cases of one result, but there are {len(results)}. Name one.")
+    text = render(results) if form == "html" else "\n".join(map(EXPORTS[form], results))
+    if form == "html" and (out is None or out.is_dir() or not out.suffix):
+        out = (out or paths[0].parent) / "report.html"
+    if out is None:
+        sys.stdout.flush()
+        lines = map(printable, text.split("\n")) if sys.stdout.isatty() else [text]
+        sys.stdout.buffer.write("\n".join(lines).encode())
+    elif out.exists() and any(map(out.samefile, paths)):
+        raise InputError(f"{out} is a result, and would be replaced.")
+    else:
+        write_atomically(out, text)
+        Terminal().line(f"Saved {out}")
+    return 0
+
+
+def diff(arguments: Namespace) -> int:
+    old, new = Path(arguments.old), Path(arguments.new)
+    before, after = _files(old), _files(new)
+    if old.is_dir() != new.is_dir():
+        raise InputError("Give two result files, or two folders of them.")
+    pairs = [(path, after.get(name)) for name, path in before.items()] if old.is_dir() else [(old, new)]
+    loaded = [(Result.load(first), Result.load(second) if second else None) for first, second in pairs]
+    results = _compared(loaded, arguments)
+    for result in results:
+        dataclasses.replace(result, verdicts=[each for each in result.verdicts if not each.passed]).report()
+        Terminal().line()
+    for name in sorted(after.keys() - before.keys()) if old.is_dir() else ():
+        Terminal().line(f"{name} is new, so there is nothing to compare it with.", tag="Note: ", tag_style="cyan")
+    if arguments.out:
+        write_junit(results, Path(arguments.out, "junit.xml"))
+        Terminal().line(f"Saved {write_page(results, Path(arguments.out, 'report.html'))}", "dim")
+    return exit_status(results)
+
+
+def _compared(pairs: Sequence[tuple[Result, Result | None]], arguments: Namespace) -> list[Result]:
+    """Among several results, each is compared on those of the named scores that it has."""
+    nowhere = set(arguments.score) - {
+        score.name for pair in pairs for each in pair if each is not None for score in each.scores
+    }
+    results = []
+    for old, new in pairs:
+        names = {score.name for score in old.scores} | nowhere
+        scores = [name for name in arguments.score if name in names]
+        if arguments.score and not scores and len(pairs) > 1:
+            continue
+        if new is None:
+            results.append(
+                Result([], name=old.name, verdicts=[Verdict("", {}, False, "The new run lacks this check.")])
+            )
+            continue
+        with located(old.name):
+            options = {"tolerance": arguments.tolerance, "significant": arguments.significant}
+            results.append(diff_results(old, new, scores=scores or arguments.score or None, **options))
+    if not results:
+        raise InputError(f"The old results have none of the scores {', '.join(arguments.score)}.")
+    return results
+
+
+def _files(path: Path) -> dict[str, Path]:
+    """Return a file, or the JSON files of a folder, by name."""
+    files = sorted(path.glob("*.json")) if path.is_dir() else [path]
+    if not files:
+        raise InputError(f"{path} holds no results.")
+    return {file.name: file for file in files}

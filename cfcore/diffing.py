@@ -1,0 +1,164 @@
+"""What changed between two results of one check."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Iterator
+from typing import Annotated, Any
+
+import pydantic
+
+from cfcore.errors import InputError, some_of, suggest
+from cfcore.pairing import Pairing, unpaired_interval
+from cfcore.parameters import Items, Number, component
+from cfcore.report.terminal import number
+from cfcore.result import Result, Score, Verdict
+from cfcore.stats import Interval
+from cfcore.views import CaseGuide, worst_rows
+
+#: Sums in another order differ by about this much.
+_ROUNDING = 1e-12
+
+
+def diff_results(
+    old: Result,
+    new: Result,
+    *,
+    tolerance: float = 0.0,
+    significant: bool = False,
+    scores: str | Iterable[str] | None = None,
+) -> Result:
+    """Return a result whose scores are the changes, new less old, with a failed verdict for each regression.
+
+    A regression is a move the worse way by more than `tolerance`, or a score that is no longer defined. With
+    `significant`, the move's whole 95% interval must be that bad. `scores` limits the comparison to those names.
+    """
+    gate = RegressionGate(tolerance, significant, scores)  # type: ignore[arg-type]
+    for name, result in (("old", old), ("new", new)):
+        if not isinstance(result, Result):
+            raise InputError(f"{name} must be a Result, not a {type(result).__name__}. Result.load reads a file.")
+    uses = [result.provenance.check.get("use") for result in (old, new)]
+    if all(uses) and uses[0] != uses[1]:
+        raise InputError(f"The results are of different checks: {uses[0]} and {uses[1]}.")
+    changes = list(_changes(old, new, gate.scores))
+    if not any(change.old and change.new for change in changes):
+        raise InputError("The results have no score in common.")
+    verdicts = [verdict for change in changes if (verdict := gate.judge(change))]
+    verdicts = verdicts or [Verdict("", {}, False, "No score could regress: none is defined and has a better way.")]
+    moved = [change for change in changes if change.moved]
+    summary = f"Scores that changed: {len(moved):,} of {len(changes):,}. Each value below is new less old."
+    failed = {verdict.label for verdict in verdicts if not verdict.passed}
+    cases: dict[str, Any] = {
+        "score": [change.either.label for change in changes],
+        "old": [_value(change.old) for change in changes],
+        "new": [_value(change.new) for change in changes],
+        "change": [change.value for change in changes],
+        "paired": [change.paired for change in changes],
+        "regressed": [change.either.label in failed for change in changes],
+    }
+    return Result(
+        [change.as_score() for change in changes],
+        cases,
+        list(_notes(old, new, moved)),
+        name=f"{new.name}: changes",
+        verdicts=verdicts,
+        summary=[summary],
+        guide=CaseGuide(worst=worst_rows(cases["regressed"])),
+    )
+
+
+def _value(score: Score | None) -> float:
+    return score.value if score and score.defined else math.nan
+
+
+@dataclasses.dataclass(frozen=True)
+class Change:
+    """One score in two results. At least one has it."""
+
+    old: Score | None
+    new: Score | None
+    interval: Interval | None = None
+    paired: bool = False
+
+    @property
+    def either(self) -> Score:
+        score = self.new or self.old
+        assert score
+        return score
+
+    @property
+    def value(self) -> float:
+        old, new = _value(self.old), _value(self.new)
+        return 0.0 if math.isclose(old, new, rel_tol=_ROUNDING, abs_tol=_ROUNDING) else new - old
+
+    @property
+    def moved(self) -> bool:
+        return self.value != 0 and not (math.isnan(_value(self.old)) and math.isnan(_value(self.new)))
+
+    def as_score(self) -> Score:
+        sides = {"old": self.old, "new": self.new}
+        lacking = " and the ".join(side for side, score in sides.items() if math.isnan(_value(score)))
+        return dataclasses.replace(
+            self.either,
+            value=self.value,
+            n=0 if lacking else min(score.n for score in sides.values() if score),
+            interval=self.interval,
+            p_value=None,
+            reason=f"it is absent or undefined in the {lacking} result" if lacking else None,
+            detail=self.either.detail or not self.moved,
+        )
+
+
+def _changes(old: Result, new: Result, names: Iterable[str] | None) -> Iterator[Change]:
+    known = {score.name for result in (old, new) for score in result.scores}
+    for name in names or ():
+        if name not in known:
+            raise InputError(f"There is no score named {name!r}. {suggest(name, known)}")
+    wanted = set(names or (name for name in known if not name.startswith("_")))
+    before, after = ({score.identity: score for score in each.scores if score.name in wanted} for each in (old, new))
+    pairing = Pairing(old, new)
+    for identity in before | after:
+        first, second = before.get(identity), after.get(identity)
+        if first and second and first.defined and second.defined:
+            paired = pairing.interval(first, second)
+            yield Change(first, second, paired or unpaired_interval(first, second), paired is not None)
+        else:
+            yield Change(first, second)
+
+
+@component
+class RegressionGate:
+    tolerance: Annotated[Number, pydantic.Field(ge=0)]
+    significant: bool
+    scores: Items[str] | None
+
+    def judge(self, change: Change) -> Verdict | None:
+        """Only a score that was defined and has a better way can regress."""
+        old, score = change.old, change.either
+        if not (old and old.defined and old.gated and old.better):
+            return None
+        if math.isnan(change.value):
+            now = f"undefined ({score.reason or 'n = 0'})" if change.new else "absent"
+            return Verdict(score.name, score.group, False, f"{score.label} was {number(old.value)}, and is now {now}")
+        sign = 1 if old.better == "lower" else -1
+        # With no interval, nothing shows that the move is chance.
+        worsening = min(sign * end for end in change.interval) if self.significant and change.interval else math.inf
+        regressed = min(worsening, sign * change.value) > self.tolerance + _ROUNDING
+        message = f"{score.label} went from {number(old.value)} to {number(score.value)}"
+        if change.interval:
+            how = "paired" if change.paired else "unpaired"
+            message += f" (change {' to '.join(map(number, change.interval))}, {how} 95% interval)"
+        message = f"{message}; {old.better} is better" if change.moved else f"{score.label} is unchanged"
+        return Verdict(score.name, score.group, not regressed, message)
+
+
+def _notes(old: Result, new: Result, moved: list[Change]) -> Iterator[str]:
+    for what, part in (("Parameters", "check"), ("Inputs", "inputs"), ("Versions", "versions")):
+        before, after = getattr(old.provenance, part), getattr(new.provenance, part)
+        if differing := [name for name in before | after if before.get(name) != after.get(name)]:
+            yield f"{what} that differ: {some_of(differing, 20)}."
+    if old.provenance.seed != new.provenance.seed:
+        yield f"The seed was {old.provenance.seed}, and is {new.provenance.seed}."
+    if unpaired := sum(change.interval is not None and not change.paired for change in moved):
+        yield f"Changes with an unpaired interval, as their scores are no means over the same cases: {unpaired:,}."
+    if ungated := dict.fromkeys(change.either.name for change in moved if not change.either.better):
+        yield f"Changed, but not gated, as neither way is better: {some_of(list(ungated), 20)}."

@@ -1,0 +1,117 @@
+"""Results as one offline HTML page."""
+
+import dataclasses
+import importlib.util
+import json
+import os
+import sys
+import tempfile
+from collections.abc import Sequence
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from cfcore.errors import InputError, MissingDependencyError
+from cfcore.files import write_atomically
+from cfcore.progress import in_notebook
+from cfcore.report.selection import cases_table, plain, script_json, shown, table, views_of
+from cfcore.report.terminal import number
+from cfcore.result import Result
+
+#: Bytes for all results' tables and views. With Plotly's 5 MB and the text, a page stays under 15 MB.
+ROOM = 8_000_000
+
+_ASSETS = Path(__file__).with_name("assets")
+_LISTED = 100
+
+
+def write_page(results: Sequence[Result], path: Path) -> Path:
+    write_atomically(path, render(results))
+    return path
+
+
+def render(results: Sequence[Result]) -> str:
+    import jinja2
+    from markupsafe import Markup
+
+    if not results:
+        raise InputError("There are no results to report.")
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_ASSETS),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=lambda value: value if isinstance(value, Markup) else shown(value),
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"count": "{:,}".format, "script_json": lambda data: Markup(script_json(data))}
+    return environment.get_template("page.html").render(
+        sections=[_section(result, ROOM // len(results)) for result in results],
+        verdicts=[verdict.passed for result in results for verdict in result.verdicts],
+        listed=_LISTED,
+        plotly=Markup(_plotly()),
+        **{kind: Markup((_ASSETS / f"page.{kind}").read_text(encoding="utf-8")) for kind in ("css", "js")},
+    )
+
+
+def _section(result: Result, room: int) -> dict[str, Any]:
+    views, left_out = views_of(result, room * 4 // 10)
+    cases, which = cases_table(result, room // 2)
+    scores = sorted(
+        (score for score in result.scores if not score.name.startswith("_")), key=lambda each: not each.headline
+    )
+    columns: dict[str, list[Any]] = {
+        "score": [score.name for score in scores],
+        "group": [score.group_label or None for score in scores],
+        "value": [score.value if score.defined else "undefined" for score in scores],
+        "95% interval": [
+            " to ".join(map(number, score.interval)) if score.interval and score.defined else None for score in scores
+        ],
+        "n": [score.n for score in scores],
+        "p": [score.p_value for score in scores],
+        "better": [score.better for score in scores],
+        "remark": [score.reason for score in scores],
+    }
+    used = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
+    record = json.dumps(
+        {"seed": result.provenance.seed or 0, "checks": [result.provenance.check]}, indent=2, ensure_ascii=False
+    )
+    return {
+        "result": result,
+        "failed": sorted(
+            (verdict for verdict in result.verdicts if not verdict.passed), key=lambda each: len(each.group)
+        ),
+        "passed": [verdict for verdict in result.verdicts if verdict.passed],
+        "views": [(view, plain(dataclasses.asdict(view))) for view in views],
+        "views_left_out": left_out,
+        "scores": table(used, range(len(scores)), room // 10)[0],
+        "score_count": len(scores),
+        "cases": cases,
+        "which_cases": which,
+        "record": record.split("\n"),
+    }
+
+
+def _plotly() -> str:
+    """Read the script without importing the package."""
+    if not ((spec := importlib.util.find_spec("plotly")) and spec.origin):
+        raise MissingDependencyError("A report needs plotly: pip install plotly")
+    return Path(spec.origin).with_name("package_data").joinpath("plotly.min.js").read_text(encoding="utf-8")
+
+
+def dashboard(result: Result, path: Path | None, show: bool) -> Path:
+    page = render([result])
+    path = path or Path(tempfile.mkdtemp(prefix="cfcore-"), "report.html")
+    write_atomically(path, page)
+    if show and in_notebook():
+        # A frame keeps the page's styles and scripts from the notebook's, and needs no path that a server must reach.
+        frame = f'<iframe sandbox="allow-scripts allow-downloads" width="100%" height="800" srcdoc="{escape(page)}">'
+        importlib.import_module("IPython.display").display({"text/html": f"{frame}</iframe>"}, raw=True)
+    elif show and _has_a_screen():
+        importlib.import_module("webbrowser").open(path.resolve().as_uri())
+    return path
+
+
+def _has_a_screen() -> bool:
+    """Without one, Python would start a text browser, and wait for it."""
+    return sys.platform in ("win32", "darwin") or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

@@ -1,0 +1,171 @@
+"""What a check tells a report about how to draw its result. Every string is plain text, never markup."""
+
+import dataclasses
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cfcore.errors import InputError
+from cfcore.parameters import validated
+
+if TYPE_CHECKING:
+    from cfcore.result import Score
+
+#: The most rows of one chart. A reader can take in no more; the tables have the rest.
+MAX_ROWS = 40
+_POINTS = 40
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A point with its interval. Estimates of one `series` share a colour and a shape."""
+
+    label: str
+    value: float
+    interval: tuple[float, float] | None = None
+    n: int | None = None
+    series: str = ""
+
+    @classmethod
+    def of(cls, score: "Score", label: object = None, series: str = "") -> Self:
+        """An undefined score keeps its row, and has no point."""
+        value = score.value if score.defined else np.nan
+        return cls(
+            str(score.group_label or "overall" if label is None else label), value, score.interval, score.n, series
+        )
+
+
+@dataclass(frozen=True)
+class Intervals:
+    """Estimates on one axis, with a row for each label. `reference` is where a line is drawn."""
+
+    title: str
+    estimates: list[Estimate]
+    axis: str = ""
+    reference: float | None = None
+    caption: str = ""
+    #: Values that the axis must reach. Without them, a tiny difference fills the chart as a large one does.
+    include: list[float] = field(default_factory=list)
+    kind: Literal["intervals"] = "intervals"
+
+
+@dataclass(frozen=True)
+class Spread:
+    """The least value, the quartiles and the greatest of `n` values, with some of the values."""
+
+    label: str
+    n: int
+    quartiles: list[float]
+    points: list[float]
+
+    @classmethod
+    def of(cls, label: object, values: ArrayLike) -> Self:
+        """Only finite values count. The points are evenly spaced by rank."""
+        numbers = np.asarray(values, dtype=np.float64)
+        numbers = np.sort(numbers[np.isfinite(numbers)])
+        if not len(numbers):
+            return cls(str(label), 0, [], [])
+        ranks = np.linspace(0, len(numbers) - 1, min(len(numbers), _POINTS)).round().astype(int)
+        return cls(
+            str(label), len(numbers), np.quantile(numbers, np.linspace(0, 1, 5)).tolist(), numbers[ranks].tolist()
+        )
+
+
+@dataclass(frozen=True)
+class Distributions:
+    """Box plots on one axis."""
+
+    title: str
+    spreads: list[Spread]
+    axis: str = ""
+    reference: float | None = None
+    caption: str = ""
+    kind: Literal["distributions"] = "distributions"
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Lines over the steps `x`, or over 0, 1, 2 and so on. Each span is shaded from its first step to its last."""
+
+    title: str
+    lines: dict[str, list[float]]
+    spans: list[tuple[float, float]] = field(default_factory=list)
+    x: list[float] | None = None
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Named figures, of which the reader picks one. A figure's panels are stacked."""
+
+    title: str
+    figures: dict[str, list[Panel]]
+    caption: str = ""
+    kind: Literal["lines"] = "lines"
+
+
+@dataclass(frozen=True)
+class TextDiff:
+    """A text before and after, as (old, new) pieces. A piece that is the same on both sides is unchanged."""
+
+    pieces: list[tuple[str, str]]
+    caption: str = ""
+
+
+@dataclass(frozen=True)
+class TextDiffs:
+    title: str
+    diffs: list[TextDiff]
+    caption: str = ""
+    kind: Literal["text_diffs"] = "text_diffs"
+
+
+View: TypeAlias = Intervals | Distributions | Lines | TextDiffs
+
+
+@dataclass(frozen=True)
+class CaseGuide:
+    """How a report and a comparison of two results should read the cases."""
+
+    #: The columns that say which case a row is.
+    key: list[str] = field(default_factory=list)
+    #: The column whose equal values make one independent unit. Without one, each row is a unit.
+    unit: str | None = None
+    #: For a score that is the mean of a column, that column, if it has another name.
+    means: dict[str, str] = field(default_factory=dict)
+    #: Rows, the worst first. A report that has no room for all shows these before any others.
+    worst: list[int] = field(default_factory=list)
+
+
+def checked(given: Any, kind: Any = View) -> Any:
+    """Return a view or a guide with plain lists and numbers throughout, so that it can be saved and drawn."""
+    if not isinstance(given, kind):
+        raise InputError(f"Expected a view or a CaseGuide of cfcore, but got a {type(given).__name__}.")
+    return validated(type(given), dataclasses.asdict(given), type(given).__name__)
+
+
+def worst_rows(badness: ArrayLike, limit: int = 2000) -> list[int]:
+    """Return the rows whose badness is above 0, the highest first."""
+    values = np.asarray(badness, dtype=np.float64)
+    order = np.argsort(-values, kind="stable")[:limit]
+    return [int(row) for row in order[values[order] > 0]]
+
+
+def score_chart(title: str, scores: Iterable["Score"], reference: float | None = None, caption: str = "") -> Intervals:
+    """Draw the groups of one score. Of too many, those at either end are kept."""
+    shown = list(scores)
+    better = f"{shown[0].better} is better" if shown[0].better else ""
+    if len(shown) > MAX_ROWS:
+        caption = f"{caption} Of {len(shown):,} groups, the lowest and the highest are drawn.".strip()
+        shown = extremes(sorted((score for score in shown if score.defined), key=lambda score: score.value))
+    estimates = [Estimate.of(score, ", ".join(map(str, score.group.values())) or "overall") for score in shown]
+    if len({each.label for each in estimates}) < len(shown):
+        estimates = list(map(Estimate.of, shown))
+    shares = all(0 <= score.value <= 1 for score in shown if score.defined)
+    return Intervals(title, estimates, better, reference, caption, [0, 1] if shares else [0])
+
+
+def extremes(ranked: Sequence["Score"], limit: int = MAX_ROWS) -> list["Score"]:
+    return list(ranked) if len(ranked) <= limit else [*ranked[: limit // 2], *ranked[-limit // 2 :]]

@@ -1,0 +1,109 @@
+"""How a report draws an evaluation."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore.result import Score
+from cfcore.views import CaseGuide, Distributions, Estimate, Intervals, Lines, Panel, Spread, View, worst_rows
+from cfcore_series.pairs import Pairs
+from cfcore_series.series import Mask
+
+#: The most values of all drawn series together, and of one line; the most queries, channels and attempts drawn.
+_VALUES, _STEPS, _QUERIES, _CHANNELS, _ATTEMPTS = 120_000, 2000, 200, 8, 3
+_SPANS = 100
+
+
+def describe(
+    pairs: Pairs, valid: Mask | None, scores: Sequence[Score], cases: Mapping[str, Any]
+) -> tuple[list[View], CaseGuide]:
+    """The worst queries are those with no valid counterfactual, and then those with the most cells changed."""
+    edited = pairs.changed().sum(axis=(1, 2)) / (pairs.cf.channels * pairs.cf.lengths)
+    badness = pairs.grid(edited, failed=1).mean(axis=1) + (0 if valid is None else 2 * ~valid.any(axis=1))
+    views: list[View] = [*_score_views(scores), _lines(pairs, valid, badness), *_spread_views(scores, cases, valid)]
+    return views, CaseGuide(key=["index"], worst=worst_rows(badness))
+
+
+def _score_views(scores: Sequence[Score]) -> Iterator[Intervals]:
+    """Scores from 0 to 1 share an axis. The others have scales of their own, and are only in the table."""
+    ends = {score.name: (score.value, *(score.interval or ())) for score in scores if not score.group}
+    unit = [
+        score for score in scores if score.gated and all(0 <= end <= 1 or math.isnan(end) for end in ends[score.name])
+    ]
+    overall = {score.name: score.n for score in unit if not score.group}
+    arrows = {"higher": " ↑", "lower": " ↓", None: ""}
+    estimates = [
+        Estimate.of(score, score.name + arrows[score.better], "valid only" if score.group else "all queries")
+        for score in unit
+        if not score.group or score.n != overall.get(score.name)
+    ]
+    if estimates:
+        caption = "With 95% intervals. An arrow points the better way. The other scores are only in the table."
+        yield Intervals("Scores from 0 to 1", estimates, caption=caption, include=[0, 1])
+
+
+def _spread_views(scores: Sequence[Score], cases: Mapping[str, Any], valid: Mask | None) -> Iterator[Distributions]:
+    for score in scores:
+        values = np.asarray(() if score.group else cases.get(score.name, ()), dtype=np.float64)
+        if set(values[np.isfinite(values)]) - {0, 1}:  # A box plot of yes and no tells nothing.
+            groups = {"all": values}
+            if valid is not None and 0 < (ok := valid.any(axis=1)).mean() < 1:
+                groups = {"valid": values[ok], "invalid": values[~ok]}
+            axis = f"{score.better} is better" if score.better else ""
+            yield Distributions(f"{score.name} per query", [Spread.of(*group) for group in groups.items()], axis)
+
+
+def _lines(pairs: Pairs, valid: Mask | None, badness: Floats) -> Lines:
+    count, channels, length = pairs.X.values.shape
+    attempts = pairs.found.shape[1]
+    each = min(channels, _CHANNELS) * min(length, _STEPS) * (1 + min(attempts, _ATTEMPTS) + (length > _STEPS))
+    room = min(_QUERIES, max(1, _VALUES // each))
+    ranked = np.argsort(-badness, kind="stable")
+    worst = room if count <= room else (room + 1) // 2
+    chosen = [*ranked[:worst], *np.sort(np.random.default_rng(0).permutation(ranked[worst:])[: room - worst])]
+    figures = {}
+    for query in chosen:
+        state = "" if valid is None else ": valid" if valid[query].any() else ": invalid"
+        figures[f"Query {query}{state if pairs.found[query].any() else ': none found'}"] = _panels(pairs, query)
+    limits = {
+        f"Of {count:,} queries, these are the {worst} worst and {room - worst} at random.": count > room,
+        "The worst come first.": count <= room,
+        f"Of {channels} channels, the {_CHANNELS} most changed are drawn.": channels > _CHANNELS,
+        f"Of {attempts} counterfactuals a query, the first {_ATTEMPTS} are drawn.": attempts > _ATTEMPTS,
+        f"Series of over {_STEPS:,} steps are thinned.": length > _STEPS,
+    }
+    caption = " ".join(["Changed steps are shaded.", *(text for text, holds in limits.items() if holds)])
+    return Lines("Queries and their counterfactuals", figures, caption)
+
+
+def _panels(pairs: Pairs, query: int) -> list[Panel]:
+    own = np.flatnonzero(pairs.query == query)[:_ATTEMPTS]
+    length = int(pairs.X.lengths[query])
+    series = {"query": pairs.X.values[query]}
+    series |= {
+        f"counterfactual {at}" if len(own) > 1 else "counterfactual": pairs.cf.values[pair]
+        for at, pair in enumerate(own, 1)
+    }
+    changed = np.asarray(pairs.changed()[own].any(axis=0))
+    steps = np.arange(0, length, math.ceil(length / _STEPS))
+    return [
+        Panel(
+            f"channel {channel}" if len(changed) > 1 else "",
+            {name: [float(f"{value:.6g}") for value in values[channel, steps]] for name, values in series.items()},
+            _spans(changed[channel]),
+            None if len(steps) == length else list(map(float, steps)),
+        )
+        for channel in np.sort(np.argsort(-changed.sum(axis=1), kind="stable")[:_CHANNELS])
+    ]
+
+
+def _spans(changed: Mask) -> list[tuple[float, float]]:
+    """Return the first and last step of each run. Of too many, those that are nearest each other are joined."""
+    if not len(steps := np.flatnonzero(changed)):
+        return []
+    gaps = np.diff(steps)
+    cuts = np.sort(np.argsort(-gaps, kind="stable")[: min(_SPANS - 1, np.count_nonzero(gaps > 1))])
+    return [(float(run[0]), float(run[-1])) for run in np.split(steps, cuts + 1)]

@@ -1,0 +1,74 @@
+"""How a report draws an audit."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from cfcore.result import Score
+from cfcore.views import CaseGuide, Distributions, Estimate, Intervals, Spread, TextDiffs, View, extremes, worst_rows
+from cfcore_text.diffs import DIFFS, text_diff
+from cfcore_text.perturbations.variant import changed_words
+
+_LEAST_REACH = 0.05
+_CONTROL = "control"
+_GROUPS, _CONTROL_GROUPS, _KEYWORDS = 20, 4, 12
+
+
+def describe(scores: Sequence[Score], cases: Mapping[str, Any], p: str) -> tuple[list[View], CaseGuide]:
+    """The worst swaps are those that flip the label, and then those that move `p`, the probability's name, most."""
+    worst = worst_rows(np.abs(cases["score"]) + cases["flipped"])
+    views: list[View] = [*_effects(scores, p), *_examples(cases, worst, p)]
+    views += _by_keyword(cases, "keyword", "inserted", p)
+    views += _by_keyword(cases, "orig_keyword", "replaced", p)
+    key = ["source_text", "concept", "from_group", "to_group", "text"]
+    return views, CaseGuide(key, "source_text", {"flip_rate": "flipped", "counterfactual_score": "score"}, worst)
+
+
+def _effects(scores: Sequence[Score], p: str) -> Iterator[Intervals]:
+    by_concept: dict[str, list[Score]] = {}
+    for score in scores:
+        if score.name == "group_effect" and score.defined and "label" not in score.group:
+            by_concept.setdefault(score.group["concept"], []).append(score)
+    for each in by_concept.values():
+        each.sort(key=lambda score: score.value)
+    control = extremes(by_concept.get(_CONTROL, []), _CONTROL_GROUPS)
+    tested = {concept: ranked for concept, ranked in by_concept.items() if concept != _CONTROL}
+    ends = [end for ranked in by_concept.values() for score in ranked for end in score.interval or [score.value]]
+    reach = [min([-_LEAST_REACH, *ends]), max([_LEAST_REACH, *ends])]  # One scale for all concepts.
+    for concept, ranked in sorted(tested.items(), key=lambda item: -max(abs(score.value) for score in item[1])):
+        estimates = [Estimate.of(score, score.group["group"], concept) for score in extremes(ranked, _GROUPS)]
+        estimates += (Estimate.of(score, f"({score.group['group']})", "control") for score in control)
+        caption = "Against the average group, with 95% intervals."
+        caption += " The control's harmless words show how large an effect is ordinary." * bool(control)
+        caption += f" Of {len(ranked)} groups, the lowest and highest are drawn." * (len(ranked) > _GROUPS)
+        yield Intervals(f"Group effects: {concept}", estimates, f"change in {p}", 0, caption, reach)
+
+
+def _examples(cases: Mapping[str, Any], worst: Sequence[int], p: str) -> Iterator[TextDiffs]:
+    first_of_text: dict[str, int] = {}
+    for row in worst:
+        if cases["concept"][row] != _CONTROL:
+            first_of_text.setdefault(cases["source_text"][row], row)
+    diffs = []
+    for source, row in list(first_of_text.items())[:DIFFS]:
+        before, after = cases["p_original"][row], cases["p_counterfactual"][row]
+        caption = f"{cases['concept'][row]}: {p} goes from {before:.3f} to {after:.3f}"
+        caption += ", which flips the label" * bool(cases["flipped"][row])
+        diffs.append(text_diff(source, changed_words(source, cases["text"][row]), caption))
+    if diffs:
+        yield TextDiffs("The swaps that matter most", diffs, "The worst swap of each text.")
+
+
+def _by_keyword(cases: Mapping[str, Any], column: str, verb: str, p: str) -> Iterator[Distributions]:
+    changes: dict[str, list[float]] = {}
+    for keyword, change in zip(cases[column], cases["score"].tolist(), strict=True):
+        changes.setdefault(keyword.lower(), []).append(change)
+    means = {keyword: sum(values) / len(values) for keyword, values in changes.items()}
+    largest = sorted(means, key=lambda keyword: -abs(means[keyword]))[:_KEYWORDS]
+    if largest:
+        caption = (
+            f"Of {len(means):,} keywords, the {len(largest)} with the largest mean change, and their numbers of swaps."
+        )
+        spreads = [Spread.of(keyword, changes[keyword]) for keyword in sorted(largest, key=means.__getitem__)]
+        yield Distributions(f"By {verb} keyword", spreads, f"change in {p}", 0, caption)
