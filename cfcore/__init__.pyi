@@ -61,6 +61,7 @@ from cfcore_series.outliers.isolation_forest import IsolationForest as Isolation
 from cfcore_series.outliers.lof import DTWLOF as DTWLOF
 from cfcore_series.outliers.lof import LOF as LOF
 from cfcore_series.outliers.mp_ocsvm import MatrixProfileOCSVM as MatrixProfileOCSVM
+from cfcore_series.readers.loading import load_series as load_series
 from cfcore_text.behaviour.compare import compare_accuracy as compare_accuracy
 from cfcore_text.behaviour.compare import compare_f1 as compare_f1
 from cfcore_text.behaviour.compare import compare_metric as compare_metric

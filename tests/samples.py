@@ -15,6 +15,11 @@ def public_texts(name):
     return Path(os.environ.get("CFCORE_TEXT_DATA", DATA.parents[2] / "shared" / "data" / "text"), name)
 
 
+def public_files():
+    """Return the folder of public series files, which is kept outside the repository too."""
+    return Path(os.environ.get("CFCORE_SERIES_DATA", DATA.parents[2] / "shared" / "data" / "files"))
+
+
 class Linear:
     """softmax(flat(X) @ coef.T + intercept). It logs each call as (method, rows)."""
 

@@ -9,56 +9,46 @@ from cfcore.components import Use, attributed_to
 from cfcore.context import Context
 from cfcore.contracts import Check, Explainer, Metric, Plan
 from cfcore.errors import InputError, PluginError, located
+from cfcore.model import Model
 from cfcore.parameters import Count, Items, component
 from cfcore.result import Result
 from cfcore_series.evaluator import Evaluator
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
-from cfcore_series.readers.numpy_files import names_array, read_arrays
+from cfcore_series.readers.config_files import FILE_KEYS, DataFile, is_data_file, read_files
+from cfcore_series.readers.labels import spelt_alike
 from cfcore_series.series import Layout
-
-#: Each key that names a file, with the array that a bare .npz supplies if it has none of the key's name.
-_FILES = {
-    "X": "X",
-    "X_cf": "X",
-    "X_train": "X",
-    "y": "y",
-    "y_cf": "y",
-    "y_train": "y",
-    "time_per_instance": None,
-    "hardness_scores": None,
-    "perturbed_inputs": None,
-    "cf_sets": None,
-}
 
 
 @component
 class Evaluate(Check):
     """Score counterfactual explanations of time series.
 
-    Data are files relative to the config: "a.npy", "a.npz" or "a.npz:ARRAY".
+    Data are files relative to the config, in any format of load_series: "a.ts", "a.csv", "a.npz:ARRAY".
+    With its options, a file is a mapping: { path = "a.csv", label = "kind" }.
 
     X: the queries.
     X_cf: their counterfactuals; or give an explainer, which makes them from model and X_train.
     model: "module:name", or a .joblib or .pkl file.
     metrics: names or mappings. Without any, every built-in metric that the inputs allow.
-    inputs: further keywords for third parties' metrics. A .npy or .npz name is read as an array.
+    inputs: further keywords for third parties' metrics. A .npy, .npz, .ts or .arff name, or a file's
+        mapping, is read as an array.
     The other keys are the keywords of Evaluator.evaluate.
     """
 
-    X: str
-    X_cf: str | None = None
+    X: DataFile
+    X_cf: DataFile | None = None
     explainer: Use[Explainer] | None = None
     model: str | None = None
     metrics: Items[Use[Metric]] | None = None
-    X_train: str | None = None
-    y: str | None = None
-    y_cf: str | None = None
-    y_train: str | None = None
-    time_per_instance: str | None = None
-    hardness_scores: str | None = None
-    perturbed_inputs: str | None = None
-    cf_sets: str | None = None
+    X_train: DataFile | None = None
+    y: DataFile | None = None
+    y_cf: DataFile | None = None
+    y_train: DataFile | None = None
+    time_per_instance: DataFile | None = None
+    hardness_scores: DataFile | None = None
+    perturbed_inputs: DataFile | None = None
+    cf_sets: DataFile | None = None
     target: Any = None
     layout: Layout | None = None
     batch_size: Count = DEFAULT_BATCH_SIZE
@@ -69,15 +59,24 @@ class Evaluate(Check):
             raise InputError("give either X_cf or an explainer.")
         if self.explainer and not (self.model and self.X_train):
             raise InputError("an explainer needs model and X_train.")
-        for name in sorted(self.inputs.keys() & {*STANDARD_INPUTS, *_FILES}):
+        for name in sorted(self.inputs.keys() & {*STANDARD_INPUTS, *FILE_KEYS}):
             raise InputError(f"{name} is a standard key, and doesn't belong in inputs.")
 
     def run(self, context: Context) -> Result:
         return self.prepare(context).run()
 
     def prepare(self, context: Context) -> Plan:
+        data, notes = self._load(context)
+        plan = self._plan(data)
+
+        def run() -> Result:
+            result = plan.run()
+            return dataclasses.replace(result, notes=[*notes, *result.notes])
+
+        return Plan(run, plan.scores)
+
+    def _plan(self, data: dict[str, Any]) -> Plan:
         evaluator = Evaluator(self.metrics)  # type: ignore[arg-type]
-        data = self._load(context)
         X = data.pop("X")
         if self.explainer is None:
             return evaluator.prepare(X, **data)
@@ -85,15 +84,27 @@ class Evaluate(Check):
         scores = evaluator.prepare(X, X, **data).scores
         return Plan(lambda: evaluator.evaluate(X, self._explain(X, data), **data), scores)
 
-    def _load(self, context: Context) -> dict[str, Any]:
+    def _load(self, context: Context) -> tuple[dict[str, Any], list[str]]:
+        """Return the keywords of the evaluation, and notes on where its labels came from."""
         data = {"target": self.target, "layout": self.layout, "batch_size": self.batch_size, "seed": context.seed}
-        files = {key: getattr(self, key) for key in _FILES if getattr(self, key) is not None}
-        files |= {key: value for key, value in self.inputs.items() if names_array(value)}
-        data |= self.inputs | read_arrays(files, context, _FILES)
+        files = {key: getattr(self, key) for key in FILE_KEYS if getattr(self, key) is not None}
+        files |= {key: value for key, value in self.inputs.items() if is_data_file(value)}
+        arrays, own_labels = read_files(files, context, self.layout)
+        data |= self.inputs | arrays
+        classes, notes = None, []
         if self.model is not None:
             with located("model"):
                 data["model"] = context.model(self.model)
-        return {key: value for key, value in data.items() if value is not None}
+            classes = Model(data["model"]).classes
+        elif "y_cf" in arrays | own_labels:
+            data |= own_labels
+            notes = [
+                f"There is no model, so the labels in the file of X{key[1:]} stand for its predictions, as {key}."
+                for key in own_labels
+            ]
+        data = {key: value for key, value in data.items() if value is not None}
+        labels: dict[str, Any] = {key: data[key] for key in ("target", "y", "y_train", "y_cf") if key in data}
+        return data | spelt_alike(labels, classes), notes
 
     def _explain(self, X: Any, data: dict[str, Any]) -> Any:
         shared = {key: data[key] for key in QUERY_INPUTS if key in data}

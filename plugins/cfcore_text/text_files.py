@@ -1,15 +1,14 @@
 """Read a file of texts."""
 
-import re
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cfcore.errors import InputError, located, suggest
-from cfcore.files import read_text
+from cfcore.errors import InputError, located
+from cfcore.files import read_lines
 from cfcore.parameters import validated
-from cfcore.tables import MAX_BYTES, SUFFIXES, Table, read_table
+from cfcore.tables import SUFFIXES, Table, cell_label, read_table
 
 _USUAL = {
     "text": ("text", "texts", "sentence", "review", "comment", "comment_text", "tweet", "content", "message", "body"),
@@ -28,22 +27,25 @@ class TextFile:
     label_column: str | None = None
 
 
-def load_texts(path: str | PathLike[str], text: str | None = None, label: str | None = None) -> TextFile:
-    """Read CSV, TSV, JSON Lines, or a ``.txt`` file with a text on each line.
+def load_texts(
+    path: str | PathLike[str], text: str | None = None, label: str | None = None, *, sheet: str | None = None
+) -> TextFile:
+    """Read CSV, TSV, xlsx, JSON Lines, or a ``.txt`` file with a text on each line.
 
-    `text` and `label` name the columns, if they don't have usual names.
+    `text` and `label` name the columns, if they don't have usual names. `sheet` picks one of a workbook's sheets.
     """
     path = validated(Path, path, "path")
     text, label = validated(str | None, text, "text"), validated(str | None, label, "label")
+    sheet = validated(str | None, sheet, "sheet")
     with located(path):
         if path.suffix.lower() == ".txt":
-            if text or label:
+            if text or label or sheet:
                 raise InputError("a .txt file has a text on each line, and no columns to name.")
-            texts = [line for line in read_text(path, MAX_BYTES).split("\n") if line.strip()]
+            texts = [line.removesuffix("\n") for line in read_lines(path) if line.strip()]
             return TextFile(texts, None, {"text": texts})
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"the name of a file of texts must end in one of {', '.join(SUFFIXES)}, .txt.")
-        table = read_table(path, [text] if text else _USUAL["text"])
+        table = read_table(path, [text] if text else _USUAL["text"], sheet=sheet)
         texts, label = column_of_texts(table, text), find_column(table, "label", label)
         labels = None if label is None else list(map(cell_label, table.columns[label]))
         return TextFile(texts, labels, table.columns, label)
@@ -60,22 +62,4 @@ def column_of_texts(table: Table, given: str | None) -> list[str]:
 
 def find_column(table: Table, option: str, given: str | None) -> str | None:
     """Return the column that `given` names, in any case; or else the one with a usual name for `option`."""
-    if given in table.columns:
-        return given
-    usual = _USUAL.get(option, ())
-    for wanted in ([given.casefold()],) if given else (usual[:1], usual):
-        found = [name for name in table.columns if name.casefold() in wanted]
-        if len(found) > 1:
-            raise InputError(f"{' and '.join(found)} could each be the {option}. Pick one with {option!r}.")
-        if found:
-            return found[0]
-    if given:
-        raise InputError(f"{option}: there is no column {given!r}. {suggest(given, table.columns)}")
-    return None
-
-
-def cell_label(cell: object) -> object:
-    """Read "1" and "1.0" as 1, and an empty cell as no label."""
-    label = cell.strip() or None if isinstance(cell, str) else cell
-    whole = re.fullmatch(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,]0{1,2})?", str(label))
-    return int(whole[1]) if whole else label
+    return table.find(option, given, _USUAL.get(option, ()))

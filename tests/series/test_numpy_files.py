@@ -38,7 +38,6 @@ def test_picks_the_array_that_is_meant(read):
         ("objects.npy", "objects.npy: the array holds Python objects"),
         ("text.npy", "not a numpy file"),
         ("twice.npy", "more data after the array"),
-        ("data.csv", "not a .npy or .npz file"),
     ],
 )
 def test_never_guesses(read, reference, message):

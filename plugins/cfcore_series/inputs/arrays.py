@@ -92,7 +92,7 @@ def _from_array(array: Floats, name: str, layout: Layout | None, columns: Any) -
     if array.ndim not in (2, 3):
         hint = f" For one series, pass [{name}]." if array.ndim == 1 else ""
         raise InputError(f"{name} must have the shape (M, T) or (M, C, T), but has {array.shape}.{hint}")
-    form = Form(array.ndim == 3, _is_time_first([array[0]], layout), listed=False, columns=columns)
+    form = Form(array.ndim == 3, is_time_first([array[0]], layout), listed=False, columns=columns)
     return np.ascontiguousarray(canonical(array, form)), form
 
 
@@ -106,7 +106,7 @@ def _from_items(items: Sequence[Any], name: str, layout: Layout | None) -> tuple
             due = f"like row 0, of shape {arrays[0].shape}" if arrays else "of shape (T,) or (C, T)"
             raise InputError(f"{name} row {row} has the shape {array.shape}, but must be a series {due}.")
         arrays.append(array)
-    form = Form(arrays[0].ndim == 2, _is_time_first(arrays, layout), listed=True)
+    form = Form(arrays[0].ndim == 2, is_time_first(arrays, layout), listed=True)
     series = [canonical(array, form) for array in arrays]
     values = np.full((len(series), len(series[0]), max(one.shape[1] for one in series)), np.nan)
     for row, one in enumerate(series):
@@ -116,7 +116,7 @@ def _from_items(items: Sequence[Any], name: str, layout: Layout | None) -> tuple
     return values, form
 
 
-def _is_time_first(series: Sequence[Floats], layout: Layout | None) -> bool:
+def is_time_first(series: Sequence[Floats], layout: Layout | None) -> bool:
     if series[0].ndim == 1 or layout is not None:
         return layout == "time_first"
     return all(one.shape[1] == 1 for one in series) and any(len(one) > 1 for one in series)

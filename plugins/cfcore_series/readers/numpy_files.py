@@ -11,15 +11,29 @@ from numpy.typing import NDArray
 
 from cfcore.context import Context
 from cfcore.errors import InputError, located, suggest, summarise
+from cfcore.files import open_bytes
 
 #: The most that one array of a compressed archive may expand to.
 MAX_EXPANDED_BYTES = 2**33
 
-_REFERENCE = re.compile(r"(?P<file>.+\.np[yz])(?::(?P<array>.*))?", re.IGNORECASE)
+_REFERENCE = re.compile(r"(?P<file>.+\.np[yz])(?::(?P<array>.*))?", re.IGNORECASE | re.DOTALL)
 
 
 def names_array(value: object) -> bool:
     return isinstance(value, str) and _REFERENCE.fullmatch(value) is not None
+
+
+def read_data_set(reference: str) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """Return the array that a path stands for, and its labels if any: ``y`` goes with ``X``, ``y_cf`` with ``X_cf``."""
+    match = _REFERENCE.fullmatch(reference)
+    assert match
+    path = Path(match["file"])
+    name, X = _read(path, match["array"], "X", {"y": None})
+    if name is None or not name.startswith("X"):
+        return X, None
+    with zipfile.ZipFile(path) as archive:
+        labelled = f"y{name[1:]}.npy" in archive.namelist()
+    return X, _read(path, f"y{name[1:]}", "y", {})[1] if labelled else None
 
 
 def read_arrays(references: Mapping[str, str], context: Context, usual: Mapping[str, str | None]) -> dict[str, Any]:
@@ -32,8 +46,7 @@ def read_arrays(references: Mapping[str, str], context: Context, usual: Mapping[
     for key, reference in references.items():
         with located(key):
             match = _REFERENCE.fullmatch(reference)
-            if not match:
-                raise InputError(f"{reference!r} is not a .npy or .npz file, which are the formats that configs read.")
+            assert match
             path = context.path(match["file"])
             with located(path):
                 name, arrays[key] = _read(path, match["array"], key, usual)
@@ -48,7 +61,7 @@ def read_arrays(references: Mapping[str, str], context: Context, usual: Mapping[
 
 def _read(path: Path, name: str | None, key: str, usual: Mapping[str, str | None]) -> tuple[str | None, NDArray[Any]]:
     try:
-        with path.open("rb") as file:
+        with open_bytes(path) as file:
             if file.peek(6).startswith(np.lib.format.MAGIC_PREFIX):
                 if name is not None:
                     raise InputError(f"this file holds a single array without a name. Remove ':{name}'.")

@@ -12,12 +12,12 @@ from cfcore.model import Model, as_labels
 from cfcore.parameters import Count, Items, component
 from cfcore.provenance import Provenance
 from cfcore.result import Result
-from cfcore.tables import Table, read_table
+from cfcore.tables import Table, cell_label, read_table
 from cfcore_text.answers import Decisions, Question
 from cfcore_text.fairness.auc import AUCS
 from cfcore_text.fairness.measure import GAPS, RATES, measure
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
-from cfcore_text.text_files import cell_label, column_of_texts, find_column
+from cfcore_text.text_files import column_of_texts, find_column
 from cfcore_text.truth import as_the_model_spells
 
 
@@ -48,7 +48,7 @@ def _recorded(result: Result, outcomes: Outcomes) -> Result:
 class GroupFairness(Check):
     """Compare a classifier's rates among groups.
 
-    data: a CSV, TSV or JSON Lines file.
+    data: a CSV, TSV, xlsx or JSON Lines file. `sheet` picks one of a workbook's sheets.
     groups: one or more of its columns.
     y_true: the column of true labels, if it doesn't have a usual name.
     y_pred, y_score: the columns of predictions and, optionally, of scores. Or give a model, and its `text`.
@@ -65,6 +65,7 @@ class GroupFairness(Check):
     text: str | None = None
     pos_label: Any = None
     batch_size: Count = 1024
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
         if (self.model is None) == (self.y_pred is None):
@@ -79,7 +80,7 @@ class GroupFairness(Check):
         with located("data"):
             path = context.path(self.data)
         with located(path):
-            file = _File(read_table(path, self.groups))
+            file = _File(read_table(path, self.groups, sheet=self.sheet))
             groups = {file.name("groups", name): file.values("groups", name) for name in self.groups}
             truth, notes = file.truth(self.y_true, beside=[*groups, self.y_pred, self.y_score])
             if self.model is None:

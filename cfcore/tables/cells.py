@@ -1,0 +1,62 @@
+"""Read a cell as a label or as a number."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import Literal, TypeAlias
+
+DecimalMark: TypeAlias = Literal[".", ","]
+
+_MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "null", "none"})
+#: "1.000" is left out, as it may be a thousand.
+_WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,](?:0{1,2}|0{4,}))?")
+_SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[eE][-+][01][0-9]")
+_EITHER_MARK = re.compile(r"\s*[-+\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*")
+_GROUPED = {
+    mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[{other}'\u2019 \xa0\u202f][0-9]{{3}})+(?:[{mark}][0-9]*)?")
+    for mark, other in (".,", ",.")
+}
+
+
+def cell_label(cell: object) -> object:
+    """Read "1", "1.0" and "1.0e+00" as 1, and an empty cell as no label."""
+    label = cell.strip() or None if isinstance(cell, str) else cell
+    text = str(label).replace("\u2212", "-")
+    if _SCIENTIFIC.fullmatch(text):
+        text = str(float(text.replace(",", ".")))
+    whole = _WHOLE.fullmatch(text)
+    return int(whole[1]) if whole else label
+
+
+def cell_number(cell: str, decimal: DecimalMark = ".") -> float | None:
+    """Return the number that a cell holds, NaN if it marks a missing one, and None for anything else."""
+    text = cell.strip().replace("\u2212", "-")
+    if text.casefold() in _MISSING:
+        return math.nan
+    if _GROUPED[decimal].fullmatch(text):
+        text = re.sub(rf"[^-+0-9{decimal}]", "", text)
+    if "_" in text or (decimal == "," and "." in text):
+        return None
+    try:
+        return float(text.replace(decimal, "."))
+    except ValueError:
+        return None
+
+
+def is_word(cell: str) -> bool:
+    """Say whether a cell is neither a number, with either decimal mark, nor missing."""
+    return cell_number(cell, ".") is None and cell_number(cell, ",") is None
+
+
+def fits_either_mark(cell: str) -> bool:
+    """Say whether a cell is like "1,234", which is one number or another, depending on the decimal mark."""
+    return _EITHER_MARK.fullmatch(cell) is not None
+
+
+def decimal_mark(cells: Iterable[str]) -> DecimalMark | None:
+    """Return the mark of the first number that can be read in only one way."""
+    for cell in cells:
+        point, comma = cell_number(cell, "."), cell_number(cell, ",")
+        if (point is None) != (comma is None):
+            return "," if point is None else "."
+    return None

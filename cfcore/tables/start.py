@@ -1,0 +1,136 @@
+"""Find where a table starts below its title, what separates its cells, and whether it has a header."""
+
+import itertools
+import reprlib
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from typing import TypeAlias
+
+from cfcore.errors import InputError
+from cfcore.tables.cells import cell_number, is_word
+from cfcore.tables.delimited import SPACES
+from cfcore.tables.table import Row
+
+#: The cells of each of a file's first lines, blank ones included.
+Preview: TypeAlias = Sequence[Sequence[str]]
+
+TITLE_LINES = 20
+PREVIEW_LINES = 50
+#: No series begins 0, 1, 2, ... for this long by chance.
+_SURELY_NUMBERED = 8
+
+
+def find_start(previews: Mapping[str, Preview], known: Collection[str]) -> tuple[str, int]:
+    """Return the separator, and the number of lines above the table."""
+    named = [
+        (above, -_filled(preview[above]), separator)
+        for separator, preview in previews.items()
+        if separator != SPACES and (above := named_header(preview, known)) is not None
+    ]
+    if named:
+        # If nothing splits the header, a comma in the rows below is a fault worth reporting.
+        above, _, separator = min(named, key=lambda found: (*found[:2], found[2] != ","))
+        return separator, above
+    separator = next((each for each, preview in previews.items() if _usual_width(preview) > 1), next(iter(previews)))
+    return separator, _title_lines(previews[separator])
+
+
+def named_header(preview: Preview, known: Collection[str]) -> int | None:
+    """Return the index of the first line that has a known name, and only titles above it."""
+    for above, header in enumerate(preview[:TITLE_LINES]):
+        if _is_series(header) and not _names_any(header, known):
+            return None
+        titles = [_filled(title) for title in preview[:above]]
+        # A title is narrower than the table, or set off from it. Any other row may be data.
+        under_titles = all(title < _filled(header) for title in titles) or not titles[-1]
+        if under_titles and _names_any(header, known) and not _is_caption(preview, above):
+            return above
+    return None
+
+
+def _is_series(cells: Sequence[str]) -> bool:
+    """Say whether a line has several numbers, and after its first cell nothing else. No title does."""
+    return _filled(cells[1:]) > 1 and not any(map(is_word, cells[1:]))
+
+
+def _is_caption(preview: Preview, at: int) -> bool:
+    """Say whether a line such as "Class: 3" stands above a wider row of names."""
+    below = next((cells for cells in preview[at + 1 :] if _filled(cells)), [])
+    set_off = not any(map(_filled, preview[at + 1 : at + 2]))
+    return set_off and _filled(preview[at]) < _filled(below) == _usual_width(preview) and all(map(is_word, below))
+
+
+def _title_lines(preview: Preview) -> int:
+    width = _usual_width(preview)
+    fullest = max(map(_filled, preview[1:]), default=width)  # Less, if each row ends in a separator.
+
+    def is_title(cells: Sequence[str]) -> bool:
+        filled = [cell for cell in cells if cell]
+        misfit = len(cells) not in (width, min(width, fullest)) or len(filled) == 1 < width
+        return not filled or (misfit and is_word(filled[0]) and (len(filled) == 1 or any(map(is_word, filled[1:]))))
+
+    return len(list(itertools.takewhile(is_title, preview[:TITLE_LINES])))
+
+
+def _usual_width(preview: Preview) -> int:
+    """Return the commonest number of cells; in a tie, that of the later lines."""
+    widths = Counter(len(cells) for cells in reversed(preview) if _filled(cells))
+    return max(widths, key=widths.__getitem__, default=0)
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _names_any(cells: Sequence[str], known: Collection[str]) -> bool:
+    return any(cell.strip().casefold() in known for cell in cells)
+
+
+def is_header(rows: Sequence[Row], known: Collection[str]) -> bool:
+    """Say whether the first row of a table of numbers holds names."""
+    first = [cell.strip() for cell in rows[0].cells]
+    while not first[-1]:
+        first.pop()
+    names = [name for at, name in enumerate(first) if _is_name(name, at, rows[1:], known)]
+    numbers = [cell for cell in first if cell and not is_word(cell)]
+    if len(names) > 1 or (names and not numbers):
+        return True
+    if names:
+        # Alone among numbers, a word may be a label such as "y", or a typing error. Times would rise.
+        if names[0].casefold() in known and _rise(numbers):
+            return True
+        raise _unsure(rows[0], f", as {reprlib.repr(names[0])} stands among numbers")
+    labelled = len(numbers) < _filled(first)
+    counted = not labelled and len(numbers) > 1 and numbers == [str(at) for at in range(len(numbers))]
+    if counted and (not first[0] or len(numbers) >= _SURELY_NUMBERED):  # As pandas names columns.
+        return True
+    if counted or (len(numbers) >= (3 if labelled else _SURELY_NUMBERED) and _rise_evenly(numbers)):
+        raise _unsure(rows[0], ", as its numbers rise in equal steps")
+    return False
+
+
+def _is_name(cell: str, at: int, body: Sequence[Row], known: Collection[str]) -> bool:
+    """A word above numbers is a name. Above other words it is a label, unless it is a known name."""
+    if not is_word(cell):
+        return False
+    below = [each.strip() for row in body for each in row.cells[at : at + 1]]
+    return cell not in below and (cell.casefold() in known or (bool(below) and not any(map(is_word, below))))
+
+
+def _differences(numbers: Sequence[str]) -> list[float]:
+    values = [cell_number(cell) or cell_number(cell, ",") or 0 for cell in numbers]
+    return [later - earlier for earlier, later in itertools.pairwise(values)]
+
+
+def _rise(numbers: Sequence[str]) -> bool:
+    return all(step > 0 for step in _differences(numbers))
+
+
+def _rise_evenly(numbers: Sequence[str]) -> bool:
+    """Say whether numbers look like years or wavelengths, which may be rounded."""
+    steps = _differences(numbers)
+    return _rise(numbers) and max(steps) < 1.2 * min(steps)
+
+
+def _unsure(row: Row, reason: str = "") -> InputError:
+    return InputError(f"line {row.line} could be a header or data{reason}. Say which with 'header': true or false.")

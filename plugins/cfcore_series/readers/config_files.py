@@ -1,0 +1,122 @@
+"""Read the files that an ``evaluate`` check names, each as its key needs it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from cfcore.context import Context
+from cfcore.errors import InputError, located
+from cfcore.parameters import construct, validated
+from cfcore.tables import SUFFIXES
+from cfcore_series.inputs.arrays import read_series
+from cfcore_series.readers.labels import read_labels
+from cfcore_series.readers.loading import read_file
+from cfcore_series.readers.numbers import read_columns
+from cfcore_series.readers.numpy_files import names_array, read_arrays
+from cfcore_series.readers.options import Options
+from cfcore_series.readers.series_file import SeriesFile, trimmed_lengths
+from cfcore_series.readers.tabular import TABLE_SUFFIXES, single_column
+from cfcore_series.series import Form, Layout
+
+#: A path, or a mapping of "path" and the options of `load_series`.
+DataFile: TypeAlias = str | dict[str, Any]
+
+_LABELS = {"y": "X", "y_cf": "X_cf", "y_train": "X_train"}
+_OURS = (".ts", ".arff")
+_NUMBERS = ("time_per_instance", "hardness_scores")
+_SETS = ("X_cf", "perturbed_inputs", "cf_sets")
+#: Each key that names a file, with the array that a bare .npz supplies if it has none of the key's name.
+FILE_KEYS = dict.fromkeys([*_NUMBERS, *_SETS]) | dict.fromkeys(_LABELS.values(), "X") | dict.fromkeys(_LABELS, "y")
+
+
+class _Source(NamedTuple):
+    reference: str
+    options: Options
+
+
+def is_data_file(value: object) -> bool:
+    """Say whether a third party's input is surely a file of ours. A bare "a.csv" may be a path that it wants."""
+    path, endings = (value.get("path"), (*_OURS, *SUFFIXES, ".txt")) if isinstance(value, Mapping) else (value, _OURS)
+    return names_array(value) or (isinstance(path, str) and path.lower().endswith(endings))
+
+
+def read_files(
+    files: Mapping[str, DataFile], context: Context, layout: Layout | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return the data of each key; and the labels that came with series, under label keys that name no file."""
+    sources = {key: _source(key, file) for key, file in files.items()}
+    arrays = {key: source.reference for key, source in sources.items() if names_array(source.reference)}
+    data = read_arrays(arrays, context, FILE_KEYS)
+    series: dict[str, SeriesFile] = {}
+    for key, (reference, options) in sources.items():
+        with located(key):
+            if key in arrays and options.layout is None:
+                options.allow_only(of="a numpy file")
+            elif options.layout is not None:
+                raise InputError("'layout' is a key of the check, and holds for all its arrays.")
+            elif key in (*_LABELS, *_NUMBERS):
+                data[key] = _column(key, context.path(reference), options)
+            else:
+                series[key] = read_file(context.path(reference), options)
+    _require_same_order(series)
+    data |= _in_one_form(series, data.get("X"), layout)
+    own = {key: series[of].y for key, of in _LABELS.items() if of in series and key not in files}
+    return data, {key: labels for key, labels in own.items() if labels is not None}
+
+
+def _source(key: str, file: DataFile) -> _Source:
+    options = {"path": file} if isinstance(file, str) else dict(file)
+    with located(key):
+        return _Source(validated(str, options.pop("path", None), "path"), construct(Options, options))
+
+
+def _column(key: str, path: Path, options: Options) -> Any:
+    """Return a table's single column; or else the labels of a file of series, or its one series of numbers."""
+    with located(path):
+        if path.suffix.lower() in TABLE_SUFFIXES and (table := single_column(path, options)):
+            [(name, cells)] = table.columns.items()
+            return read_labels(cells) if key in _LABELS else read_columns(table, [name], options.decimal)[:, 0]
+    file = read_file(path, options)
+    if key in _LABELS and file.y is not None:
+        return file.y
+    if key in _NUMBERS and file.X.size == max(file.X.shape):
+        return file.X.ravel()
+    raise InputError(f"{path}: the file has several columns, and none is clearly {key}. Pick one with 'value'.")
+
+
+def _require_same_order(series: Mapping[str, SeriesFile]) -> None:
+    """Refuse a file that has X's cases, channels or steps shuffled: series are matched by position."""
+    for axis, ours in series["X"].names.items() if "X" in series else ():
+        for key, file in series.items():
+            theirs = file.names.get(axis, ours)
+            if theirs != ours and set(theirs) == set(ours) and (axis != "cases" or key in _SETS):
+                raise InputError(f"{key} has the {axis} of X in another order. Sort the two files alike.")
+
+
+def _in_one_form(series: Mapping[str, SeriesFile], X: Any, layout: Layout | None) -> dict[str, Any]:
+    """Give each file the axes of X, which are those that the model gets. Unequal series become a list."""
+    if not series:
+        return {}
+    if "X" in series:
+        channels, width = series["X"].X.shape[1], int(trimmed_lengths(series["X"].X).max())
+        form = Form(channels > 1 or layout is not None, layout == "time_first", listed=False)
+    else:
+        queries, form = read_series(X, "X", layout)
+        _, channels, width = queries.values.shape
+    data: dict[str, Any] = {}
+    for key, file in series.items():
+        values, lengths = file.X, trimmed_lengths(file.X)
+        if values.shape[1] != channels and key in FILE_KEYS:
+            raise InputError(f"{key} has {values.shape[1]} channels but X has {channels}.")
+        if values.shape[1] != channels:
+            data[key] = values
+        elif key in _SETS:  # Padded as far as X is.
+            missing = max(width - values.shape[2], 0)
+            values = np.pad(values, [(0, 0), (0, 0), (0, missing)], constant_values=np.nan)
+            data[key] = form.orient(values[:, :, : max(width, lengths.max())])
+        else:
+            trimmed = [form.orient(case[:, :length]) for case, length in zip(values, lengths, strict=True)]
+            data[key] = trimmed if len(set(lengths)) > 1 else np.array(trimmed)
+    return data

@@ -1,0 +1,57 @@
+"""Read a column of times as numbers that sort alike."""
+
+import contextlib
+import datetime
+import itertools
+import reprlib
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.errors import InputError
+from cfcore.tables import Table
+from cfcore.tables.cells import DecimalMark, is_word
+from cfcore_series.readers.numbers import read_columns
+
+_DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%b %d, %Y", "%Y-%m")
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+_REMEDY = "Write numbers or ISO 8601 dates; or, to keep the order of the rows, set 'time' to false."
+
+
+def read_times(table: Table, name: str, decimal: DecimalMark | None) -> NDArray[Any]:
+    cells = [cell.strip() for cell in table.columns[name]]
+    with contextlib.suppress(ValueError, OverflowError):
+        return np.array(cells, dtype=np.int64)  # Nanoseconds since 1970 are too many for a float.
+    readings = _as_dates(cells) if is_word(cells[0]) else [read_columns(table, [name], decimal)[:, 0]]
+    best = min(readings, key=lambda times: np.isnan(times).sum())
+    for row in np.flatnonzero(np.isnan(best))[:1]:
+        raise InputError(f"line {table.lines[row]}: {reprlib.repr(cells[row])} is not read as a time. {_REMEDY}")
+    for other in readings:
+        if not np.isnan(other).any():
+            for row in np.flatnonzero(other.argsort(kind="stable") != best.argsort(kind="stable"))[:1]:
+                raise InputError(f"line {table.lines[row]}: the day or the month could come first. {_REMEDY}")
+    return best
+
+
+def _as_dates(cells: Sequence[str]) -> list[NDArray[np.float64]]:
+    """Return the column in seconds, once for each format that fits its first cell."""
+    parsers: list[Callable[[str], datetime.datetime]] = [
+        lambda cell: datetime.datetime.fromisoformat(f"1970-01-01T{cell}" if cell[2:3] == ":" else cell),
+        *(_parser(day + clock) for day, clock in itertools.product(_DAYS, _CLOCKS)),
+    ]
+    fitting = [parse for parse in parsers if not np.isnan(_seconds(cells[0], parse))] or parsers[:1]
+    return [np.array([_seconds(cell, parse) for cell in cells]) for parse in fitting]
+
+
+def _parser(form: str) -> Callable[[str], datetime.datetime]:
+    return lambda cell: datetime.datetime.strptime(cell, form)
+
+
+def _seconds(cell: str, parse: Callable[[str], datetime.datetime]) -> float:
+    try:
+        moment = parse(cell)
+    except ValueError:
+        return np.nan
+    return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()

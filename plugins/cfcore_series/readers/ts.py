@@ -1,0 +1,90 @@
+"""Read the ``.ts`` format of aeon and sktime. Shapes come from the data, as headers are often wrong."""
+
+import re
+import reprlib
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore.errors import InputError, located
+from cfcore.files import read_lines
+from cfcore.tables.cells import is_word
+from cfcore_series.readers.labels import read_labels
+from cfcore_series.readers.numbers import read_listed
+from cfcore_series.readers.options import Options
+from cfcore_series.readers.series_file import SeriesFile, padded
+
+_PAIR = re.compile(r"\([^(),]*,([^(),]*)\)")
+_LABEL_HEADER = re.compile(r"@\s*(class|target)_?labels?\s+(true|false)", re.IGNORECASE)
+_DATA = re.compile(r"@\s*data\b", re.IGNORECASE)
+
+
+def read_ts(path: Path, options: Options) -> SeriesFile:
+    options.allow_only("label", of="a .ts file")
+    if options.label is not False and options.label not in (None, -1):
+        raise InputError("the label of a .ts file comes last, so 'label' must be -1 or false.")
+    declared: set[tuple[str, str]] = set()
+    cases: dict[int, list[Floats]] = {}
+    #: Each line's last field, if it may be a label. Headers can still follow.
+    tails: dict[int, str] = {}
+    in_data = False
+    for line, text in enumerate(map(str.strip, read_lines(path)), 1):
+        if text.startswith("@"):
+            in_data |= bool(_DATA.match(text))
+            declared |= {(kind.lower(), said.lower()) for kind, said in _LABEL_HEADER.findall(text)}
+        elif text and not text.startswith(("#", "%")) and (in_data or not _is_title(text)):
+            with located(f"line {line}"):
+                fields = _fields(text)
+                if len(fields) > 1 and "," not in fields[-1]:
+                    tails[line] = fields.pop().strip()
+                cases[line] = [read_listed(field) for field in fields]
+    if not _is_labelled(cases, tails, {said for _, said in declared}, options):
+        for line, tail in tails.items():
+            with located(f"line {line}"):
+                cases[line] += [read_listed(tail)] if tail else []
+        return SeriesFile(padded(cases))
+    for line in cases:
+        if not tails.get(line):
+            raise InputError(f"line {line} has no label after its last colon. If none has, set 'label' to false.")
+    if ("target", "true") in declared and ("class", "true") not in declared:
+        return SeriesFile(padded(cases), _targets(tails))
+    return SeriesFile(padded(cases), read_labels(list(tails.values())))
+
+
+def _is_title(text: str) -> bool:
+    """Say whether a line above ``@data`` is prose. One that starts with a number is a case, wherever it stands."""
+    return text[0].isalpha() and is_word(re.split("[,:]", text, maxsplit=1)[0])
+
+
+def _fields(text: str) -> list[str]:
+    """Split a case at its colons, after dropping time stamps, which may hold colons too."""
+    return (_PAIR.sub(r"\1", text) if text.startswith(("(", ":")) else text).split(":")
+
+
+def _is_labelled(
+    cases: Mapping[int, Sequence[Floats]], tails: Mapping[int, str], said: set[str], options: Options
+) -> bool:
+    if options.label is not None:
+        return options.label is not False
+    if "true" in said or not any(tails.values()):
+        return "true" in said
+    # A single value after longer channels, in every case, is a label; so is a word.
+    line = next(iter(tails))
+    longer = any(len(channel) > 1 for channels in cases.values() for channel in channels)
+    looks_labelled = any(map(is_word, tails.values())) or (longer and len(tails) == len(cases))
+    if looks_labelled == bool(said):
+        raise InputError(
+            f"line {line}: {reprlib.repr(tails[line])} could be a label or a channel, and no header says "
+            "'@classLabel true'. Set 'label' to -1 or false."
+        )
+    return looks_labelled
+
+
+def _targets(tails: Mapping[int, str]) -> Floats:
+    targets = []
+    for line, tail in tails.items():
+        with located(f"line {line}"):
+            targets.append(read_listed(tail))
+    return np.concatenate(targets)

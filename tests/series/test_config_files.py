@@ -1,0 +1,88 @@
+import json
+
+import numpy as np
+import pytest
+
+from cfcore import InputError, run_config
+
+FILES = {
+    "x.ts": "@classLabel true 1 2\n@data\n-1,2,3:1\n-4,5,6:1\n",
+    "x.csv": "id,kind,a,b,c\np,1,-1,2,3\nq,1,-4,5,6\n",
+    "cf.tsv": "2.0\t1\t2\t3\n1.0\t-4\t5\t7\n",
+    "shuffled.csv": "id,a,b,c\nq,-4,5,7\np,1,2,3\n",
+    "ragged.ts": "@data\n-1,2,3\n-4,5\n",
+    "failed.csv": "a,b,c\n1,2,3\nNaN,NaN,NaN\n",
+    "predicted.csv": "prediction\n2\n2\n",
+    "seconds.txt": "0.5\n1.5\n",
+    "models.py": """
+import numpy as np
+class Sign:
+    classes_ = np.array(["1", "2"])
+    def __init__(self, shape): self.shape = shape
+    def predict(self, X):
+        assert self.shape is None or X.shape[1:] == self.shape
+        return self.classes_[[int(np.ravel(x)[0] > 0) for x in X]]
+flat, deep, tall, unequal = Sign((3,)), Sign((1, 3)), Sign((3, 1)), Sign(None)
+""",
+}
+
+
+@pytest.fixture
+def evaluate(tmp_path):
+    for name, content in FILES.items():
+        (tmp_path / name).write_text(content)
+    np.save(tmp_path / "x.npy", [[[-1, 2, 3]], [[-4, 5, 6]]])
+    np.save(tmp_path / "y.npy", ["1", "1"])
+
+    def evaluate(**keys):
+        check = {"use": "evaluate", "X": "x.ts", "X_cf": "cf.tsv", "metrics": ["validity", "sparsity"]} | keys
+        (tmp_path / "c.yaml").write_text(json.dumps({"checks": [check]}))
+        return run_config(tmp_path / "c.yaml")["evaluate"]
+
+    return evaluate
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"model": "models:flat"},
+        {"model": "models:flat", "target": 2, "y": "x.ts", "X_train": "x.ts"},
+        {"model": "models:flat", "X": {"path": "x.csv", "label": "kind"}},
+        {"model": "models:deep", "X": "x.npy"},
+        {"model": "models:deep", "layout": "channels_first"},
+        {"model": "models:tall", "layout": "time_first"},
+        {"y": "y.npy"},
+    ],
+)
+def test_formats_mix_and_labels_match_across_spellings(evaluate, keys):
+    result = evaluate(**keys)
+    assert (result["validity"], result["sparsity"]) == (0.5, pytest.approx(1 / 3))
+
+
+def test_without_a_model_the_files_labels_are_used_and_the_result_says_so(evaluate):
+    result = evaluate()
+    assert result["validity"] == 0.5
+    assert "the labels in the file of X_cf stand for its predictions" in " ".join(result.notes)
+    assert evaluate(y_cf="predicted.csv")["validity"] == 1
+
+
+def test_a_column_of_numbers_is_read(evaluate):
+    assert evaluate(metrics=["efficiency"], time_per_instance="seconds.txt")["efficiency_time_s"] == 1
+
+
+def test_unequal_series_and_failed_attempts(evaluate):
+    assert evaluate(X="ragged.ts", X_cf="failed.csv", model="models:unequal")["validity"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"X": {"path": "x.csv", "label": "kind"}, "X_cf": "shuffled.csv"}, "X_cf has the cases of X in another order"),
+        ({"X": {"path": "x.npy", "label": "kind"}}, "X: 'label' does not apply to a numpy file"),
+        ({"X": {"label": "kind"}}, "X: path"),
+        ({"y": "shuffled.csv"}, "none is clearly y. Pick one with 'value'"),
+    ],
+)
+def test_files_that_do_not_fit_are_refused(evaluate, keys, message):
+    with pytest.raises(InputError, match=message):
+        evaluate(**keys)
