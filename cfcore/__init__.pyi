@@ -16,8 +16,10 @@ from cfcore.contracts import OutlierDetector as OutlierDetector
 from cfcore.contracts import Perturbation as Perturbation
 from cfcore.contracts import Plan as Plan
 from cfcore.contracts import SeriesBatch as SeriesBatch
+from cfcore.diffing import diff_results as diff_results
 from cfcore.errors import CfcoreError as CfcoreError
 from cfcore.errors import CfcoreWarning as CfcoreWarning
+from cfcore.errors import ExpectationError as ExpectationError
 from cfcore.errors import InputError as InputError
 from cfcore.errors import MissingDependencyError as MissingDependencyError
 from cfcore.errors import ModelError as ModelError
@@ -35,6 +37,15 @@ from cfcore.result import Verdict as Verdict
 from cfcore.runner import run_config as run_config
 from cfcore.stats import bootstrap_interval as bootstrap_interval
 from cfcore.stats import wilson_interval as wilson_interval
+from cfcore.views import CaseGuide as CaseGuide
+from cfcore.views import Distributions as Distributions
+from cfcore.views import Estimate as Estimate
+from cfcore.views import Intervals as Intervals
+from cfcore.views import Lines as Lines
+from cfcore.views import Panel as Panel
+from cfcore.views import Spread as Spread
+from cfcore.views import TextDiff as TextDiff
+from cfcore.views import TextDiffs as TextDiffs
 from cfcore_series.distances.dtw import DTW as DTW
 from cfcore_series.distances.lcss import LCSS as LCSS
 from cfcore_series.distances.lp import Euclidean as Euclidean

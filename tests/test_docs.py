@@ -55,5 +55,5 @@ def test_links_lead_to_pages_and_headings(page):
 
 
 def test_ci_runs_the_readmes_test_command():
-    [command] = [line for line in (ROOT / "README.md").read_text().splitlines() if "pytest" in line]
+    [command] = [line for line in (ROOT / "README.md").read_text().splitlines() if "bin/pytest" in line]
     assert f"\n{command} || exit\n" in (ROOT / ".ci" / "run").read_text()

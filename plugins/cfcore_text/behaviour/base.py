@@ -105,6 +105,7 @@ class TextsCheck(ModelCheck):
     texts: Any = None
     text: str | None = None
     label: str | None = None
+    sheet: str | None = None
 
     @abstractmethod
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
@@ -121,10 +122,10 @@ class TextsCheck(ModelCheck):
             raise InputError("texts must be given.")
         if isinstance(self.texts, str | PathLike):
             with located("texts"):
-                file = load_texts(context.path(name := fspath(self.texts)), self.text, self.label)
+                file = load_texts(context.path(name := fspath(self.texts)), self.text, self.label, sheet=self.sheet)
                 return Sample(read_corpus(file), made_from={"texts": name})
-        if self.text or self.label:
-            raise InputError("text and label name the columns of a file, but texts is no file.")
+        if self.text or self.label or self.sheet:
+            raise InputError("text, label and sheet name parts of a file, but texts is no file.")
         if isinstance(self.texts, Texts):
             return Sample.generated(self.texts, {"texts": self.texts.origin | {"size": self.texts.size}})
         return Sample(read_corpus(self.texts), made_from={"texts": None})
@@ -143,7 +144,7 @@ class PatternCheck(TextsCheck):
     def __post_init__(self) -> None:
         if (self.pattern is None) == (self.texts is None):
             raise InputError("give either texts or a pattern.")
-        own = ("slots", "n", "languages") if self.pattern is None else ("text", "label")
+        own = ("slots", "n", "languages") if self.pattern is None else ("text", "label", "sheet")
         if stray := [name for name in own if getattr(self, name)]:
             raise InputError(f"{stray[0]} has no use with {'texts' if self.pattern is None else 'a pattern'}.")
 

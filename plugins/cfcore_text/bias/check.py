@@ -17,8 +17,8 @@ class Bias(Settings, Check):
     """Find bias in a text classifier by swapping the groups that texts mention.
 
     model: "module:name", a .joblib or .pkl file, or "hf:NAME".
-    texts: a CSV, TSV, JSON Lines or .txt file, or a list of texts.
-    text, label: the file's columns, if they don't have usual names.
+    texts: a CSV, TSV, xlsx, JSON Lines or .txt file, or a list of texts.
+    text, label, sheet: the file's columns, if they don't have usual names; a workbook's sheet.
     concepts: names and .toml files. Without any, all the built-in ones.
     The other keys are the keywords of CounterfactualBiasDetector and its process.
     """
@@ -28,10 +28,11 @@ class Bias(Settings, Check):
     text: str | None = None
     label: str | None = None
     concepts: tuple[str, ...] | None = None
+    sheet: str | None = None
 
     def __post_init__(self) -> None:
-        if (self.text or self.label) and not isinstance(self.texts, str):
-            raise InputError("text and label name the columns of a file, but texts is a list.")
+        if (self.text or self.label or self.sheet) and not isinstance(self.texts, str):
+            raise InputError("text, label and sheet name parts of a file, but texts is a list.")
 
     def run(self, context: Context) -> Result:
         return self.prepare(context).run()
@@ -49,5 +50,5 @@ class Bias(Settings, Check):
     def _corpus(self, context: Context) -> Corpus:
         if not isinstance(self.texts, str):
             return Corpus(self.texts)
-        file = load_texts(context.path(self.texts), self.text, self.label)
+        file = load_texts(context.path(self.texts), self.text, self.label, sheet=self.sheet)
         return Corpus(file.texts, file.labels, file.label_column)

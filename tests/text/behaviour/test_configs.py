@@ -1,5 +1,6 @@
 import json
 
+import pandas as pd
 import pytest
 
 import cfcore
@@ -101,3 +102,14 @@ def test_a_faulty_check_stops_the_config_before_any_runs(config, tmp_path, check
     with pytest.raises(InputError, match=rf"checks\[1\].*{message}"):
         run_config(config({"name": "sound", "use": "invariance", **FILE}, check), tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "check", [{"use": "bias", "concepts": ["gender"]}, {"use": "invariance", "perturbation": "to_upper"}]
+)
+def test_a_check_reads_the_sheet_that_it_names(config, tmp_path, check):
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        for sheet in ("early", "late"):
+            pd.DataFrame({"text": [f"He was {sheet}."]}).to_excel(book, sheet_name=sheet, index=False)
+    [result] = run_config(config(check | {"texts": "book.xlsx", "sheet": "late"})).values()
+    assert set(result.cases["source_text"]) == {"He was late."}
