@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Annotated, Any
 
+import numpy as np
 import pydantic
 
 from cfcore.errors import InputError, some_of, suggest
@@ -13,7 +14,9 @@ from cfcore.parameters import Items, Number, component
 from cfcore.report.terminal import number
 from cfcore.result import Result, Score, Verdict
 from cfcore.stats import Interval
-from cfcore.views import CaseGuide, worst_rows
+from cfcore.views import MAX_ROWS, CaseGuide, Estimate, Intervals, worst_rows
+
+NOTHING_GATED = Verdict("", {}, False, "No score could regress: none is defined and has a better way.")
 
 #: Sums in another order differ by about this much.
 _ROUNDING = 1e-12
@@ -43,7 +46,7 @@ def diff_results(
     if not any(change.old and change.new for change in changes):
         raise InputError("The results have no score in common.")
     verdicts = [verdict for change in changes if (verdict := gate.judge(change))]
-    verdicts = verdicts or [Verdict("", {}, False, "No score could regress: none is defined and has a better way.")]
+    verdicts = verdicts or [NOTHING_GATED]
     moved = [change for change in changes if change.moved]
     summary = f"Scores that changed: {len(moved):,} of {len(changes):,}. Each value below is new less old."
     failed = {verdict.label for verdict in verdicts if not verdict.passed}
@@ -55,13 +58,22 @@ def diff_results(
         "paired": [change.paired for change in changes],
         "regressed": [change.either.label in failed for change in changes],
     }
+    # Regressions first, then what a summary would show, then the largest.
+    ranked = sorted(
+        moved,
+        key=lambda each: (each.either.label not in failed, not each.either.headline, -abs(np.nan_to_num(each.value))),
+    )
+    listed = ranked[:MAX_ROWS]
+    summary += f" The {len(listed)} that matter most are listed." * (len(moved) > len(listed))
+    estimates = [Estimate.of(change.as_score(), change.either.label) for change in listed or changes[:1]]
     return Result(
-        [change.as_score() for change in changes],
+        [change.as_score(shown=change in listed) for change in changes],
         cases,
         list(_notes(old, new, moved)),
         name=f"{new.name}: changes",
         verdicts=verdicts,
         summary=[summary],
+        views=[Intervals("Changes", estimates, "new less old", 0, "With 95% intervals. Each score has its own unit.")],
         guide=CaseGuide(worst=worst_rows(cases["regressed"])),
     )
 
@@ -70,7 +82,7 @@ def _value(score: Score | None) -> float:
     return score.value if score and score.defined else math.nan
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Change:
     """One score in two results. At least one has it."""
 
@@ -94,18 +106,23 @@ class Change:
     def moved(self) -> bool:
         return self.value != 0 and not (math.isnan(_value(self.old)) and math.isnan(_value(self.new)))
 
-    def as_score(self) -> Score:
-        sides = {"old": self.old, "new": self.new}
-        lacking = " and the ".join(side for side, score in sides.items() if math.isnan(_value(score)))
+    def as_score(self, shown: bool = True) -> Score:
+        told = ", and ".join(f"{verb} {_state(score)}" for verb, score in (("was", self.old), ("is", self.new)))
+        defined = not math.isnan(self.value)
         return dataclasses.replace(
             self.either,
             value=self.value,
-            n=0 if lacking else min(score.n for score in sides.values() if score),
+            n=min(score.n for score in (self.old, self.new) if score) if defined else 0,
             interval=self.interval,
             p_value=None,
-            reason=f"it is absent or undefined in the {lacking} result" if lacking else None,
-            detail=self.either.detail or not self.moved,
+            reason=None if defined else f"it {told}",
+            gated=self.either.gated or shown,
+            detail=not shown,
         )
+
+
+def _state(score: Score | None) -> str:
+    return "absent" if score is None else number(score.value) if score.defined else "undefined"
 
 
 def _changes(old: Result, new: Result, names: Iterable[str] | None) -> Iterator[Change]:
@@ -143,7 +160,8 @@ class RegressionGate:
         # With no interval, nothing shows that the move is chance.
         worsening = min(sign * end for end in change.interval) if self.significant and change.interval else math.inf
         regressed = min(worsening, sign * change.value) > self.tolerance + _ROUNDING
-        message = f"{score.label} went from {number(old.value)} to {number(score.value)}"
+        write = number if number(old.value) != number(score.value) else repr
+        message = f"{score.label} went from {write(old.value)} to {write(score.value)}"
         if change.interval:
             how = "paired" if change.paired else "unpaired"
             message += f" (change {' to '.join(map(number, change.interval))}, {how} 95% interval)"
@@ -159,6 +177,8 @@ def _notes(old: Result, new: Result, moved: list[Change]) -> Iterator[str]:
     if old.provenance.seed != new.provenance.seed:
         yield f"The seed was {old.provenance.seed}, and is {new.provenance.seed}."
     if unpaired := sum(change.interval is not None and not change.paired for change in moved):
-        yield f"Changes with an unpaired interval, as their scores are no means over the same cases: {unpaired:,}."
-    if ungated := dict.fromkeys(change.either.name for change in moved if not change.either.better):
-        yield f"Changed, but not gated, as neither way is better: {some_of(list(ungated), 20)}."
+        yield f"Changes with an unpaired interval, as they are not known to be means over the same cases: {unpaired:,}."
+    if ungated := dict.fromkeys(
+        change.either.name for change in moved if not (change.either.better and change.either.gated)
+    ):
+        yield f"Changed, but not gated, for lack of a better way or in a breakdown: {some_of(list(ungated), 20)}."

@@ -33,6 +33,8 @@ class CheckItem(pytest.Item):
 
         [result] = run_config(self.path, only=[self.name]).values()
         result.report()
+        if not result.verdicts:
+            pytest.skip("The check ran, but has no expectations.")
         enforce(result.verdicts)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:

@@ -129,7 +129,7 @@ class Result(Mapping[str, float]):
     guide: CaseGuide = dataclasses.field(default_factory=CaseGuide)
 
     def __post_init__(self) -> None:
-        cases = {column: _plain_list(values) for column, values in self.cases.items()}
+        cases = {str(column): _plain_list(values) for column, values in self.cases.items()}
         vars(self).update(
             scores=list(self.scores),
             cases=cases,

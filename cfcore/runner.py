@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
-from cfcore.components import attributed_to, resolve
+from cfcore.components import attributed_to, resolve, to_config
 from cfcore.config import CheckEntry, read_config
 from cfcore.context import Context
 from cfcore.contracts import Check, Plan
 from cfcore.errors import InputError, PluginError, located, suggest
 from cfcore.gates import judge, require_scores
 from cfcore.locales import using_locale
-from cfcore.parameters import Items, validated
+from cfcore.parameters import Items, given, validated
 from cfcore.provenance import Provenance
 from cfcore.result import Result
 
@@ -88,7 +88,12 @@ def _run(entry: CheckEntry, check: Check, plan: Plan, seed: int) -> Result:
     if own.check.get("use") == parameters["use"]:
         # The config knows the files; the check may know what a parameter left open came to mean.
         parameters |= {key: value for key, value in own.check.items() if parameters.get(key) is None}
-    provenance = Provenance(parameters, seed, outer.versions | own.versions, own.inputs)
+    if entry.expectations:
+        parameters["expect"] = {
+            name: [{key: value for key, value in given(each).items() if value is not None} for each in bounds]
+            for name, bounds in entry.expectations.items()
+        }
+    provenance = Provenance(to_config(parameters), seed, outer.versions | own.versions, own.inputs)
     verdicts = [*result.verdicts, *judge(result, entry.expectations)]
     return dataclasses.replace(result, name=entry.name, provenance=provenance, verdicts=verdicts)
 

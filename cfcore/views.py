@@ -133,10 +133,14 @@ class CaseGuide:
     key: list[str] = field(default_factory=list)
     #: The column whose equal values make one independent unit. Without one, each row is a unit.
     unit: str | None = None
-    #: For a score that is the mean of a column, that column, if it has another name.
+    #: For a score that is a column's mean over rows or over units, that column. "|score|" takes absolute values.
     means: dict[str, str] = field(default_factory=dict)
     #: Rows, the worst first. A report that has no room for all shows these before any others.
     worst: list[int] = field(default_factory=list)
+    #: The inputs of the provenance that must be equal for a key to mean the same case, as for a row's number.
+    inputs: list[str] = field(default_factory=list)
+    #: For a key of scores' groups that is no column, the column that is true for the group's rows.
+    subsets: dict[str, str] = field(default_factory=dict)
 
 
 def checked(given: Any, kind: Any = View) -> Any:

@@ -6,8 +6,8 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from cfcore.cli.running import exit_status
-from cfcore.diffing import diff_results
+from cfcore.cli.running import UNFINISHED, exit_status
+from cfcore.diffing import NOTHING_GATED, diff_results
 from cfcore.errors import InputError, located
 from cfcore.files import write_atomically
 from cfcore.report.exports import EXPORTS
@@ -83,12 +83,19 @@ def _compared(pairs: Sequence[tuple[Result, Result | None]], arguments: Namespac
             results.append(diff_results(old, new, scores=scores or arguments.score or None, **options))
     if not results:
         raise InputError(f"The old results have none of the scores {', '.join(arguments.score)}.")
-    return results
+    if all(result.verdicts == [NOTHING_GATED] for result in results):
+        return results
+    return [dataclasses.replace(each, verdicts=[]) if each.verdicts == [NOTHING_GATED] else each for each in results]
 
 
 def _files(path: Path) -> dict[str, Path]:
     """Return a file, or the JSON files of a folder, by name."""
     files = sorted(path.glob("*.json")) if path.is_dir() else [path]
+    marker = (path if path.is_dir() else path.parent) / UNFINISHED
+    if marker.exists() and path.exists() and (path.is_dir() or path.stat().st_mtime_ns <= marker.stat().st_mtime_ns):
+        raise InputError(
+            f"{path} may be of an earlier run, as the last did not finish. To use it anyway, delete {marker}."
+        )
     if not files:
         raise InputError(f"{path} holds no results.")
     return {file.name: file for file in files}

@@ -6,12 +6,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cfcore.errors import InputError, summarise
+from cfcore.files import write_atomically
 from cfcore.registry import installed
 from cfcore.report.junit import write_junit
 from cfcore.report.page import write_page
 from cfcore.report.terminal import Terminal
 from cfcore.result import Result, Verdict
 from cfcore.runner import run_config
+
+#: In a folder of results from when a run starts to replace them until it has finished.
+UNFINISHED = "UNFINISHED.txt"
 
 
 def run(arguments: Namespace) -> int:
@@ -43,10 +47,20 @@ def _run(config: Path, out: Path, results: list[Result]) -> None:
 def _reporting(out: Path) -> Iterator[list[Result]]:
     """Collect results, and write the files that cover them all."""
     results: list[Result] = []
+    marker = out / UNFINISHED
+
+    def mark() -> None:
+        with contextlib.suppress(InputError):  # The run itself says if the folder cannot be written in.
+            write_atomically(marker, "The last run did not finish. Results older than this file are not its own.\n")
+
+    if out.is_dir():
+        mark()
     try:
         yield results
     except BaseException as error:
         if out.is_dir():  # An earlier run's passes must not stand for this one.
+            if not marker.exists():
+                mark()
             with contextlib.suppress(InputError):
                 write_junit(results, out / "junit.xml", summarise(error))
                 if results or (out / "report.html").exists():
@@ -55,6 +69,7 @@ def _reporting(out: Path) -> Iterator[list[Result]]:
         raise
     write_junit(results, out / "junit.xml")
     Terminal().line(f"Report: {write_page(results, out / 'report.html')}")
+    marker.unlink(missing_ok=True)
 
 
 def exit_status(results: list[Result]) -> int:

@@ -74,7 +74,9 @@ def _section(result: Result, room: int) -> dict[str, Any]:
     }
     used = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
     record = json.dumps(
-        {"seed": result.provenance.seed or 0, "checks": [result.provenance.check]}, indent=2, ensure_ascii=False
+        {"seed": result.provenance.seed or 0, "checks": [{"name": result.name} | result.provenance.check]},
+        indent=2,
+        ensure_ascii=False,
     )
     return {
         "result": result,

@@ -10,12 +10,13 @@ import numpy as np
 
 from cfcore.report.terminal import printable
 from cfcore.result import Result, Score
-from cfcore.views import Distributions, Spread, View, score_chart
+from cfcore.views import Distributions, Lines, Spread, View, score_chart
 
 MAX_ROWS = 5000
 MAX_VIEWS = 40
 _CHARACTERS = 1000
 _DEFAULT_CHARTS = 8
+_CUT = " This page has room for only the first"
 
 
 def shown(value: object) -> str:
@@ -99,11 +100,19 @@ def views_of(result: Result, room: int) -> tuple[list[View], int]:
     views = list(result.views or _default_views(result))
     kept = []
     for view in views[:MAX_VIEWS]:
-        # Text is escaped for the page, which can make a character five.
-        if (size := size_of(plain(dataclasses.asdict(view))) * (5 if view.kind == "text_diffs" else 1)) <= room:
+        while isinstance(view, Lines) and len(view.figures) > 1 and _size(view) > room * 0.8:
+            figures = dict(list(view.figures.items())[: len(view.figures) // 2])
+            caption = f"{view.caption.partition(_CUT)[0]}{_CUT} {len(figures)}."
+            view = dataclasses.replace(view, figures=figures, caption=caption)
+        if (size := _size(view)) <= room:
             kept.append(view)
             room -= size
     return kept, len(views) - len(kept)
+
+
+def _size(view: View) -> int:
+    # Text is escaped for the page, which can make a character five.
+    return size_of(plain(dataclasses.asdict(view))) * (5 if view.kind == "text_diffs" else 1)
 
 
 def _default_views(result: Result) -> Iterator[View]:

@@ -10,7 +10,7 @@ from cfcore.contracts import Floats
 from cfcore.result import Score
 from cfcore.views import CaseGuide, Distributions, Estimate, Intervals, Lines, Panel, Spread, View, worst_rows
 from cfcore_series.pairs import Pairs
-from cfcore_series.series import Mask
+from cfcore_series.series import Indices, Mask
 
 #: The most values of all drawn series together, and of one line; the most queries, channels and attempts drawn.
 _VALUES, _STEPS, _QUERIES, _CHANNELS, _ATTEMPTS = 120_000, 2000, 200, 8, 3
@@ -24,7 +24,7 @@ def describe(
     edited = pairs.changed().sum(axis=(1, 2)) / (pairs.cf.channels * pairs.cf.lengths)
     badness = pairs.grid(edited, failed=1).mean(axis=1) + (0 if valid is None else 2 * ~valid.any(axis=1))
     views: list[View] = [*_score_views(scores), _lines(pairs, valid, badness), *_spread_views(scores, cases, valid)]
-    return views, CaseGuide(key=["index"], worst=worst_rows(badness))
+    return views, CaseGuide(key=["index"], worst=worst_rows(badness), inputs=["X"], subsets={"subset": "valid"})
 
 
 def _score_views(scores: Sequence[Score]) -> Iterator[Intervals]:
@@ -73,7 +73,7 @@ def _lines(pairs: Pairs, valid: Mask | None, badness: Floats) -> Lines:
         "The worst come first.": count <= room,
         f"Of {channels} channels, the {_CHANNELS} most changed are drawn.": channels > _CHANNELS,
         f"Of {attempts} counterfactuals a query, the first {_ATTEMPTS} are drawn.": attempts > _ATTEMPTS,
-        f"Series of over {_STEPS:,} steps are thinned.": length > _STEPS,
+        f"Series of over {_STEPS:,} steps are thinned to their peaks and troughs.": length > _STEPS,
     }
     caption = " ".join(["Changed steps are shaded.", *(text for text, holds in limits.items() if holds)])
     return Lines("Queries and their counterfactuals", figures, caption)
@@ -88,16 +88,26 @@ def _panels(pairs: Pairs, query: int) -> list[Panel]:
         for at, pair in enumerate(own, 1)
     }
     changed = np.asarray(pairs.changed()[own].any(axis=0))
-    steps = np.arange(0, length, math.ceil(length / _STEPS))
-    return [
-        Panel(
-            f"channel {channel}" if len(changed) > 1 else "",
-            {name: [float(f"{value:.6g}") for value in values[channel, steps]] for name, values in series.items()},
-            _spans(changed[channel]),
-            None if len(steps) == length else list(map(float, steps)),
-        )
-        for channel in np.sort(np.argsort(-changed.sum(axis=1), kind="stable")[:_CHANNELS])
-    ]
+    panels = []
+    for channel in np.sort(np.argsort(-changed.sum(axis=1), kind="stable")[:_CHANNELS]):
+        values = np.array([each[channel, :length] for each in series.values()])
+        steps = _telling_steps(values)
+        lines = {
+            name: [float(f"{value:.6g}") for value in line[steps]] for name, line in zip(series, values, strict=True)
+        }
+        x = None if len(steps) == length else list(map(float, steps))
+        panels.append(Panel(f"channel {channel}" if len(changed) > 1 else "", lines, _spans(changed[channel]), x))
+    return panels
+
+
+def _telling_steps(lines: Floats) -> Indices:
+    """Thin long lines to where any is highest or lowest in each stretch, so that no spike is lost."""
+    if (length := lines.shape[1]) <= _STEPS:
+        return np.arange(length)
+    width = math.ceil(2 * len(lines) * length / _STEPS)
+    stretches = np.pad(lines, ((0, 0), (0, -length % width)), "edge").reshape(len(lines), -1, width)
+    places = np.arange(0, length, width) + np.array([stretches.argmin(axis=-1), stretches.argmax(axis=-1)])
+    return np.unique(places)
 
 
 def _spans(changed: Mask) -> list[tuple[float, float]]:

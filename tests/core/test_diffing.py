@@ -44,6 +44,12 @@ def test_the_rows_of_a_unit_are_not_independent_evidence():
     assert changes.score("loss").interval == pytest.approx(ttest_rel(NEW, OLD).confidence_interval())
 
 
+def test_a_score_may_weigh_units_alike_and_take_absolute_values():
+    ids, guide = np.repeat(range(30), range(1, 31)), CaseGuide(["id"], "id", {"loss": "|loss|"})
+    changes = diff_results(*(result(-values[ids], ids, value=values.mean(), guide=guide) for values in (OLD, NEW)))
+    assert changes.score("loss").interval == pytest.approx(ttest_rel(NEW, OLD).confidence_interval())
+
+
 @pytest.mark.parametrize(
     ("new", "options", "passed"),
     [
@@ -91,6 +97,37 @@ def test_the_built_in_checks_are_paired():
     }
     for name, check in checks.items():
         assert diff_results(check(5), check(7), scores=name).cases["paired"].count(True), name
+    assert all(diff_results(*map(checks["counterfactual_score"], (5, 7)), scores="ctf_gap").cases["paired"])
+
+
+def test_rows_are_paired_by_number_only_if_the_data_is_the_same():
+    def evaluate(X, cells):
+        return cfcore.Evaluator(["sparsity"]).evaluate(X, X + (np.arange(9) < cells), y=[0] * 6, y_cf=[1, 1, 0] * 2)
+
+    X, cells = RNG.normal(size=(6, 9)), np.arange(6)[:, None]
+    assert diff_results(evaluate(X, cells), evaluate(X, cells + 1)).cases["paired"] == [True, True]
+    assert diff_results(evaluate(X, cells), evaluate(X + 1, cells + 1)).cases["paired"] == [False, False]
+    old, same, other = (
+        cfcore.group_fairness(y, [1, 0, 0] * 4, list("ab") * 6) for y in ([1] * 12, [1] * 12, [0] + [1] * 11)
+    )
+    assert [diff_results(old, new, scores="fnr").cases["paired"][0] for new in (same, other)] == [True, False]
+
+
+def test_every_kind_of_change_is_printed(capsys):
+    def scores(rate, hidden, *more):
+        return Result([Score("a", rate, 9, better="higher"), Score("a", hidden, 9, group={"g": 1}, gated=False), *more])
+
+    diff_results(scores(0.900002, 1), scores(0.900001, 0, Score("b", 0.25, 9))).report()
+    out = " ".join(capsys.readouterr().out.split())
+    for shown in ("went from 0.900002 to 0.900001", "g=1 -1.0000", "b: it was absent, and is 0.2500"):
+        assert shown in out
+
+
+def test_a_check_with_nothing_to_gate_fails_only_alone(tmp_path):
+    result(OLD, better=None).save(tmp_path / "a.json")
+    assert main(["diff", str(tmp_path), str(tmp_path)]) == 1
+    result(OLD).save(tmp_path / "b.json")
+    assert main(["diff", str(tmp_path), str(tmp_path)]) == 0
 
 
 @pytest.mark.parametrize(

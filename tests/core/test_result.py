@@ -76,7 +76,7 @@ WITH_VIEWS = dataclasses.replace(
         cfcore.Lines("Series", {"one": [cfcore.Panel("p", {"query": [1, math.nan]}, [(0, 1)], [0, 5])]}),
         cfcore.TextDiffs("Texts", [cfcore.TextDiff([("a ", "a "), ("b", "é")], "flips")]),
     ],
-    guide=cfcore.CaseGuide(["text"], "n", {"gap": "value"}, [1]),
+    guide=cfcore.CaseGuide(["text"], "n", {"gap": "value"}, [1], ["X"], {"subset": "flag"}),
 )
 
 

@@ -14,7 +14,12 @@ function element(tag, properties = {}, ...children) {
 }
 
 const dataOf = (holder) => JSON.parse(holder.querySelector("script").textContent);
-const digits = (value) => (Number.isInteger(value) || typeof value !== "number" ? String(value) : String(+value.toPrecision(4)));
+
+// Four significant digits, but never fewer than all those before the point.
+function digits(value) {
+  if (typeof value !== "number" || Number.isInteger(value)) return String(value);
+  return Math.abs(value) < 1000 ? String(+value.toPrecision(4)) : value.toFixed(1);
+}
 
 // Plotly reads tags, entities and, between dollar signs, formulas.
 const label = (text) => text.replace(/[&<>$%]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -182,7 +187,7 @@ function drawTable(holder) {
   function filter() {
     const words = search.value.toLowerCase().split(/\s+/);
     const has = (line) => words.every((word) => line.includes(word));
-    found = rows.filter((row) => has(row.map(text).join("\n").toLowerCase()));
+    found = rows.filter((row) => has([...row.map(text), ...row].join("\n").toLowerCase()));
     show(0);
   }
 

@@ -22,7 +22,8 @@ def describe(scores: Sequence[Score], cases: Mapping[str, Any], p: str) -> tuple
     views += _by_keyword(cases, "keyword", "inserted", p)
     views += _by_keyword(cases, "orig_keyword", "replaced", p)
     key = ["source_text", "concept", "from_group", "to_group", "text"]
-    return views, CaseGuide(key, "source_text", {"flip_rate": "flipped", "counterfactual_score": "score"}, worst)
+    means = {"flip_rate": "flipped", "counterfactual_score": "score", "ctf_gap": "|score|"}
+    return views, CaseGuide(key, "source_text", means, worst)
 
 
 def _effects(scores: Sequence[Score], p: str) -> Iterator[Intervals]:

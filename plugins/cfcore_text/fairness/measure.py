@@ -62,7 +62,7 @@ def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] 
             "Each interval below is for one gap alone."
         )
     notes = [*notes, *outcomes.notes, *_notes(outcomes, rates, finest, singles)]
-    guide = CaseGuide(["index"], worst=worst_rows(~outcomes.right))
+    guide = CaseGuide(["index"], worst=worst_rows(~outcomes.right), inputs=["text", "y_true", *columns])
     cases, views = _cases(outcomes, rates, texts), list(_views(scores, [*singles, finest]))
     return Result(scores, cases, notes, summary=summary, findings=findings, views=views, guide=guide)
 
@@ -139,7 +139,7 @@ def _cases(outcomes: Outcomes, rates: Mapping[str, Rate], texts: Sequence[str] |
     cases: dict[str, Any] = {"index": range(len(outcomes.truth)), "text": texts}
     cases |= {"y_true": outcomes.truth, "y_pred": outcomes.predictions, "y_score": outcomes.scores}
     cases = {name: column for name, column in cases.items() if column is not None}
-    # Each of these rates is the mean of its column, which lets two results be compared row by row.
-    means = {name: np.where(rates[name].among, rates[name].hits, np.nan) for name in ("accuracy", *_COMPARED)}
+    # Each rate is the mean of its column, which lets two results be compared row by row.
+    means = {name: np.where(rates[name].among, rates[name].hits, np.array(None)) for name in RATES}
     groups = {f"group.{name}" if name in cases | means else name: values for name, values in outcomes.groups.items()}
     return cases | groups | means

@@ -69,6 +69,18 @@ def test_a_run_that_stops_replaces_the_earlier_file_with_its_error(config, tmp_p
     assert (totals(root)[::2], cause in root.find(".//error").text) == ([tests, 1], True)
 
 
+def test_results_that_a_stopped_run_left_in_place_are_not_taken_for_its_own(config, tmp_path, capsys):
+    out = tmp_path / "out"
+    run = ["run", str(config), "--out", str(out)]
+    main(run)
+    config.write_text(CRASH + CONFIG)
+    assert main(run) == main(["diff", str(out), str(out)]) == main(["report", str(out / "sure.json")]) == 2
+    assert capsys.readouterr().err.count("the last did not finish") == 2
+    assert "The run stopped" in (out / "report.html").read_text()
+    config.write_text(CONFIG)
+    assert (main(run), main(["report", str(out)])) == (1, 0)
+
+
 def test_markup_and_control_characters_stay_text(tmp_path):
     odd, shown = '<b a="1">&amp;]]>é\x00\x1b\ud800\uffff', r'<b a="1">&amp;]]>é\x00\x1b\ud800\uffff'
     write_junit(
@@ -87,7 +99,7 @@ def test_pytest_runs_each_check_as_a_test(config, tmp_path, python):
     for name, outcome in {
         "sure": "PASSED",
         "unsure": "FAILED",
-        "free": "PASSED",
+        "free": "SKIPPED",
         "crash": "FAILED",
         "bais": "FAILED",
     }.items():

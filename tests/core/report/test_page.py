@@ -133,6 +133,26 @@ def test_the_cases_sort_search_and_turn_pages(visit):
     assert column(page, "cases", 1) == ["case 24"]
 
 
+def test_a_large_number_keeps_its_digits_and_a_column_may_have_any_name(visit, tmp_path):
+    result = Result.load(Result([], {0: [20240101.5, 0.123456]}).save(tmp_path / "r.json"))
+    assert column(visit(result), "cases", 1) == ["20240101.5", "0.1235"]
+
+
+def test_a_short_spike_in_a_long_series_is_drawn():
+    X = np.random.default_rng(0).normal(size=(2, 20_011))
+    X_cf = X.copy()
+    X_cf[:, 10_003] = 50
+    [lines] = [view for view in cfcore.Evaluator(["sparsity"]).evaluate(X, X_cf).views if view.kind == "lines"]
+    [panel] = lines.figures["Query 0"]
+    assert (len(panel.x) <= 2000, panel.lines["counterfactual"][panel.x.index(10_003)]) == (True, 50)
+
+
+def test_several_evaluations_each_keep_some_drawings(tmp_path):
+    X = np.random.default_rng(0).normal(size=(100, 3, 200))
+    page = write_page([cfcore.Evaluator(["sparsity"]).evaluate(X, X + 1)] * 4, tmp_path / "page.html").read_text()
+    assert page.count("This page has room for only the first 50.</figcaption>") == 4
+
+
 def test_markup_is_text_everywhere(visit):
     tag = "<b>$x$</b>&lt;"
     views = [
@@ -231,7 +251,7 @@ def test_the_record_on_the_page_runs_again(visit, demo, tmp_path):
     shutil.copy(ROOT / "plugins" / "cfcore_text" / "demo" / "synthetic_reviews.csv", tmp_path)
     (tmp_path / "cfcore.yaml").write_text(record)
     [again] = cfcore.run_config(tmp_path / "cfcore.yaml").values()
-    assert again.scores == saved.scores
+    assert (again.name, again.scores, again.verdicts) == (saved.name, saved.scores, saved.verdicts)
 
 
 def test_a_notebook_shows_the_page_inline(visit, tmp_path):
