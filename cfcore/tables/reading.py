@@ -35,11 +35,11 @@ def read_table(path: Path, known: Collection[str], *, sheet: str | None = None, 
     if suffix in WORKBOOKS:
         rows = _sheet_rows(read_sheets(path, sheet), known)
     else:
-        previews = delimited.previews(path, PREVIEW_LINES)
+        previews = delimited.previews(path, PREVIEW_LINES, known)
         if suffix == ".tsv" and header and named_header(previews["\t"], known) is not None:
             previews = {"\t": previews["\t"]}  # A single column of texts may hold any other separator.
         separator, above = find_start(previews, () if header is False else known)
-        rows = delimited.read_rows(path, separator, above)
+        rows = delimited.read_rows(path, separator, above, known)
     if not rows:
         raise InputError("the file is empty.")
     if header is None:
@@ -87,7 +87,8 @@ def _tabulate(rows: Sequence[Row], has_header: bool, separator: str | None) -> T
             name = f"column {at + 1}"
         if name:
             columns.setdefault(name, cells)
-    return Table(columns, [row.line for row in body], has_header, separator)
+    index = None if names[0] else [row.cells[0] for row in body]
+    return Table(columns, [row.line for row in body], has_header, separator, index)
 
 
 def _refuse_totals(table: Table, last: Row) -> None:

@@ -1,13 +1,14 @@
 """Find where a table starts below its title, what separates its cells, and whether it has a header."""
 
 import itertools
+import math
 import reprlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
 from cfcore.errors import InputError
-from cfcore.tables.cells import cell_number, is_word
+from cfcore.tables.cells import cell_label, cell_number, is_word
 from cfcore.tables.delimited import SPACES
 from cfcore.tables.table import Row
 
@@ -66,6 +67,8 @@ def _title_lines(preview: Preview) -> int:
 
     def is_title(cells: Sequence[str]) -> bool:
         filled = [cell for cell in cells if cell]
+        if len(cells) == width > 1 and not cells[0] and all(cells[1:]):
+            return False  # The header beside an index.
         misfit = len(cells) not in (width, min(width, fullest)) or len(filled) == 1 < width
         return not filled or (misfit and is_word(filled[0]) and (len(filled) == 1 or any(map(is_word, filled[1:]))))
 
@@ -96,17 +99,44 @@ def is_header(rows: Sequence[Row], known: Collection[str]) -> bool:
     if len(names) > 1 or (names and not numbers):
         return True
     if names:
-        # Alone among numbers, a word may be a label such as "y", or a typing error. Times would rise.
-        if names[0].casefold() in known and _rise(numbers):
+        # Alone among numbers, a word may be a label such as "y", or a typing error. Times would be in order.
+        if names[0].casefold() in known and _run_one_way(numbers):
             return True
         raise _unsure(rows[0], f", as {reprlib.repr(names[0])} stands among numbers")
     labelled = len(numbers) < _filled(first)
     counted = not labelled and len(numbers) > 1 and numbers == [str(at) for at in range(len(numbers))]
-    if counted and (not first[0] or len(numbers) >= _SURELY_NUMBERED):  # As pandas names columns.
+    body = rows[1:PREVIEW_LINES]
+    if not first[0] and (counted or (_run_one_way(numbers) and _has_index(body))):
         return True
+    if counted and (len(numbers) >= _SURELY_NUMBERED or (len(numbers) > 2 and _hold_fractions(body))):
+        return True  # As pandas names columns.
     if counted or (len(numbers) >= (3 if labelled else _SURELY_NUMBERED) and _rise_evenly(numbers)):
         raise _unsure(rows[0], ", as its numbers rise in equal steps")
+    if len(numbers) > 2 and _run_one_way(numbers) and _stand_out(numbers, body):
+        raise _unsure(rows[0], ", as its numbers are in order, and unlike those below")
     return False
+
+
+def _has_index(body: Sequence[Row]) -> bool:
+    """Say whether each row starts with a whole number or a word of its own."""
+    keys = {cell_label(row.cells[0]) for row in body if is_word(row.cells[0]) or row.cells[0].strip().isdecimal()}
+    return len(keys) == len(body) > 0
+
+
+def _hold_fractions(body: Sequence[Row]) -> bool:
+    """Say whether there are several rows, and none has only whole numbers."""
+    return len(body) > 1 and all(any(value % 1 for value in _values(row.cells)) for row in body)
+
+
+def _stand_out(numbers: Sequence[str], body: Sequence[Row]) -> bool:
+    """Say whether ordered numbers are the only such row, or lie far from the values below, as wavelengths do."""
+    below = [row.cells[1:] for row in body]  # The first cell may be a label or an id.
+    if len(numbers) >= _SURELY_NUMBERED and below and not any(map(_run_one_way, below)):
+        return True
+    ours, theirs = _values(numbers), _values(list(itertools.chain(*below)))
+    if len(below) < 2 or not (ours and theirs):
+        return False
+    return max(min(ours) - max(theirs), min(theirs) - max(ours)) > 3 * (max(theirs) - min(theirs)) > 0
 
 
 def _is_name(cell: str, at: int, body: Sequence[Row], known: Collection[str]) -> bool:
@@ -117,19 +147,25 @@ def _is_name(cell: str, at: int, body: Sequence[Row], known: Collection[str]) ->
     return cell not in below and (cell.casefold() in known or (bool(below) and not any(map(is_word, below))))
 
 
+def _values(cells: Sequence[str]) -> list[float]:
+    numbers = (cell_number(cell, "," if "," in cell else ".") for cell in cells)
+    return [number for number in numbers if number is not None and math.isfinite(number)]
+
+
 def _differences(numbers: Sequence[str]) -> list[float]:
     values = [cell_number(cell) or cell_number(cell, ",") or 0 for cell in numbers]
     return [later - earlier for earlier, later in itertools.pairwise(values)]
 
 
-def _rise(numbers: Sequence[str]) -> bool:
-    return all(step > 0 for step in _differences(numbers))
+def _run_one_way(numbers: Sequence[str]) -> bool:
+    steps = _differences(numbers)
+    return all(step > 0 for step in steps) or all(step < 0 for step in steps)
 
 
 def _rise_evenly(numbers: Sequence[str]) -> bool:
     """Say whether numbers look like years or wavelengths, which may be rounded."""
     steps = _differences(numbers)
-    return _rise(numbers) and max(steps) < 1.2 * min(steps)
+    return all(step > 0 for step in steps) and max(steps) < 1.2 * min(steps)
 
 
 def _unsure(row: Row, reason: str = "") -> InputError:

@@ -1,7 +1,7 @@
 """A table's columns, and finding one by its name."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from cfcore.errors import InputError, suggest
@@ -21,6 +21,8 @@ class Table:
     #: Without a header, the columns are named by their positions, from "0".
     has_header: bool = True
     separator: str | None = None
+    #: A first column without a name, as pandas saves its index. It is not among the columns.
+    index: list[Any] | None = None
 
     def find(self, option: str, given: str | None, usual: Sequence[str] = ()) -> str | None:
         """Return the column that `given` names, in any case, or else the one with a usual name. The first wins."""
@@ -39,4 +41,4 @@ class Table:
     def without(self, names: Iterable[str | None]) -> "Table":
         dropped = set(names)
         kept = {name: cells for name, cells in self.columns.items() if name not in dropped}
-        return Table(kept, self.lines, self.has_header, self.separator)
+        return replace(self, columns=kept)

@@ -85,23 +85,23 @@ class Evaluate(Check):
         return Plan(lambda: evaluator.evaluate(X, self._explain(X, data), **data), scores)
 
     def _load(self, context: Context) -> tuple[dict[str, Any], list[str]]:
-        """Return the keywords of the evaluation, and notes on where its labels came from."""
+        """Return the keywords of the evaluation, and notes on how its files were read."""
         data = {"target": self.target, "layout": self.layout, "batch_size": self.batch_size, "seed": context.seed}
         files = {key: getattr(self, key) for key in FILE_KEYS if getattr(self, key) is not None}
         files |= {key: value for key, value in self.inputs.items() if is_data_file(value)}
-        arrays, own_labels = read_files(files, context, self.layout)
+        arrays, notes, labelled = read_files(files, context, self.layout)
         data |= self.inputs | arrays
-        classes, notes = None, []
+        classes = None
         if self.model is not None:
             with located("model"):
                 data["model"] = context.model(self.model)
             classes = Model(data["model"]).classes
-        elif "y_cf" in arrays | own_labels:
-            data |= own_labels
-            notes = [
-                f"There is no model, so the labels in the file of X{key[1:]} stand for its predictions, as {key}."
-                for key in own_labels
-            ]
+        elif unused := [key for key in ("X", "X_cf", "X_train") if key in labelled and f"y{key[1:]}" not in files]:
+            # They may as well be true classes or targets, and would give a wrong validity.
+            notes.append(
+                f"The labels that came with {' and '.join(unused)} were not used. If they are the model's predictions, "
+                f"name the same file in {' and '.join(f'y{key[1:]}' for key in unused)}."
+            )
         data = {key: value for key, value in data.items() if value is not None}
         labels: dict[str, Any] = {key: data[key] for key in ("target", "y", "y_train", "y_cf") if key in data}
         return data | spelt_alike(labels, classes), notes

@@ -13,6 +13,11 @@ FILES = {
     "ragged.ts": "@data\n-1,2,3\n-4,5\n",
     "failed.csv": "a,b,c\n1,2,3\nNaN,NaN,NaN\n",
     "predicted.csv": "prediction\n2\n2\n",
+    "series.csv": ",0\n0,2\n1,2\n",
+    "indexed.csv": ",a,b,c\n0,-1,2,3\n1,-4,5,6\n",
+    "reindexed.csv": ",a,b,c\n1,-4,5,7\n0,1,2,3\n",
+    "shuffled_labels.csv": "id,prediction\nq,1\np,2\n",
+    "both.csv": "label,predicted\n1,2\n1,2\n",
     "seconds.txt": "0.5\n1.5\n",
     "models.py": """
 import numpy as np
@@ -51,7 +56,7 @@ def evaluate(tmp_path):
         {"model": "models:deep", "X": "x.npy"},
         {"model": "models:deep", "layout": "channels_first"},
         {"model": "models:tall", "layout": "time_first"},
-        {"y": "y.npy"},
+        {"y": "y.npy", "y_cf": "cf.tsv"},
     ],
 )
 def test_formats_mix_and_labels_match_across_spellings(evaluate, keys):
@@ -59,11 +64,23 @@ def test_formats_mix_and_labels_match_across_spellings(evaluate, keys):
     assert (result["validity"], result["sparsity"]) == (0.5, pytest.approx(1 / 3))
 
 
-def test_without_a_model_the_files_labels_are_used_and_the_result_says_so(evaluate):
-    result = evaluate()
-    assert result["validity"] == 0.5
-    assert "the labels in the file of X_cf stand for its predictions" in " ".join(result.notes)
-    assert evaluate(y_cf="predicted.csv")["validity"] == 1
+def test_the_labels_beside_series_are_predictions_only_if_a_key_says_so(evaluate):
+    result = evaluate(metrics=None)
+    assert "validity" not in result.scores
+    assert "The labels that came with X and X_cf were not used" in " ".join(result.notes)
+    assert evaluate(y="x.ts", y_cf="predicted.csv")["validity"] == 1
+    assert evaluate(y="x.ts", y_cf="series.csv")["validity"] == 1
+
+
+def test_the_result_says_what_the_readers_assumed(evaluate):
+    assert "X_cf: there is no header, and column 0 was read as labels" in evaluate(model="models:flat").notes[0]
+    assert not evaluate(model="models:flat", X_cf={"path": "cf.tsv", "label": 0}).notes
+
+
+def test_ids_can_be_left_unchecked(evaluate):
+    assert (
+        evaluate(X="indexed.csv", X_cf={"path": "reindexed.csv", "case": False}, model="models:flat")["sparsity"] == 1
+    )
 
 
 def test_a_column_of_numbers_is_read(evaluate):
@@ -79,6 +96,9 @@ def test_unequal_series_and_failed_attempts(evaluate):
     [
         ({"X": {"path": "x.csv", "label": "kind"}, "X_cf": "shuffled.csv"}, "X_cf has the cases of X in another order"),
         ({"X": {"path": "x.npy", "label": "kind"}}, "X: 'label' does not apply to a numpy file"),
+        ({"X": "indexed.csv", "X_cf": "reindexed.csv"}, "X_cf has the cases of X in another order"),
+        ({"X": {"path": "x.csv", "label": "kind"}, "y_cf": "shuffled_labels.csv"}, "y_cf has the cases of X in"),
+        ({"y_cf": "both.csv"}, "none is clearly y_cf"),
         ({"X": {"label": "kind"}}, "X: path"),
         ({"y": "shuffled.csv"}, "none is clearly y. Pick one with 'value'"),
     ],

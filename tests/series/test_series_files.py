@@ -109,6 +109,16 @@ def test_every_format_gives_the_same_series(read, name, encoding, newline):
         ("a.csv", 'label, t1, remarks\n1E+00, 2, "fine, checked"\n', {}, [[[2]]], [1]),
         ("a.tsv", "t1\tt2\n1\t2\t\n3\t4\t\n", {}, [[[1, 2]], [[3, 4]]], None),
         ("a.csv", "NA,1,2\nEU,3,4\n", {}, [[[1, 2]], [[3, 4]]], ["NA", "EU"]),
+        ("a.txt", "# My data\n0.5 1.5\n2.5 3.5\n", {}, [[[0.5, 1.5]], [[2.5, 3.5]]], None),
+        ("a.tsv", "".join(f"{n}\t0.5\t0.1\n" for n in range(1, 6)), {}, [[[0.5, 0.1]]] * 5, [1, 2, 3, 4, 5]),
+        ("a.txt", "# t0 t1\n1 2\n1 4\n", {}, [[[1, 2]], [[1, 4]]], None),
+        ("a.csv", "# By me\n# label,a,b\n1.0e+00,2,3\n", {}, [[[2, 3]]], [1]),
+        ("a.csv", "0,1,2\n0.5,1,2\n3,2,1.5\n", {}, [[[0.5, 1, 2]], [[3, 2, 1.5]]], None),
+        ("a.csv", ",401.5,403,409\n0,0.5,1,2\n", {}, [[[0.5, 1, 2]]], None),
+        ("a.csv", ",1,2\n0.5,1,2.5\n", {}, [[[nan, 1, 2]], [[0.5, 1, 2.5]]], None),
+        ("a.csv", "900,700,600,label\n0.5,1,2,1\n", {}, [[[0.5, 1, 2]]], [1]),
+        ("a.csv", 'value\n1\n""\n\n3\n', {}, [[[1, nan, 3]]], None),
+        ("a.csv", ",heat\n2020-01-01,1\n2020-01-02,2\n", {"value": "heat"}, [[[1, 2]]], None),
         ("a.txt", "0.5\n1.5\n", {"value": 0}, [[[0.5, 1.5]]], None),
     ],
 )
@@ -128,7 +138,13 @@ def test_a_file_means_what_it_says(read, name, content, options, series, labels)
         ("a.ts", "@data\n1,1_0:a\n", "line 2: '1_0' is not a number"),
         ("a.arff", ARFF + "@data\n1,2,3,4\n", "line 7 has 4 values, but there are 3"),
         ("a.arff", ARFF + "@data\n{0 1}\n", "line 7 is in the sparse form"),
-        ("a.txt", "0.5 1.5\n2.5 3.5\n", "line 1: there is no header.*'label'"),
+        ("a.txt", "0.5 1.5 2\n0.5 3.5 1.5\n", "line 1: there is no header.*'label'"),
+        ("a.txt", "20 22 25\n48 41 40\n", "the first column could hold labels"),
+        ("a.tsv", "".join(f"{row}\t0.5\t0.1\n" for row in range(5)), "the first column could hold labels"),
+        ("a.csv", "401.5,403,409.5\n0.5,0.2,0.3\n0.1,0.4,0.2\n", "line 1 could be a header or data"),
+        ("a.csv", "9,8,7,6,5,4,3,1.5\n1.5,9,2,8,3,7,4,6.5\n", "line 1 could be a header or data"),
+        ("a.csv", ",0\n0,0.5\n1,1.5\n", "a single column of values.*'value'"),
+        ("a.csv", ",heat\n2020-01-01,1\n2020-01-02,2\n", "a single column of values.*'value'"),
         ("a.csv", "0.5,1.5,1\n2.5,3.5,0\n", "the last column could hold labels"),
         ("a.csv", "0,1,2\n0.5,1.5,2.5\n", "line 1 could be a header or data.*'header'"),
         ("a.tsv", "1\t2.5\t3\n2\t4\n", "line 2 has 2 cells, but line 1 has 3"),
@@ -159,6 +175,14 @@ def test_an_unclear_file_is_refused_with_its_line_and_the_option(read, name, con
 def test_every_number_is_read_as_python_reads_it(read, values, form):
     cells = [format(value, form) for value in values]
     assert_array_equal(read("a.ts", "@data\n" + ",".join(cells)).X[0, 0], list(map(float, cells)))
+
+
+def test_the_notes_say_what_was_assumed_or_left_out(read):
+    assert not read("a.csv", SAMPLES["wide.csv"]).notes
+    assert read("a.csv", "time,value,flag\n1,2,0\n").notes == ["these columns were left out: flag."]
+    assert "was read as a header" in read("a.csv", ",0,1\n0,0.5,1\n").notes[0]
+    assert "keep the order of the rows" in read("a.csv", ",value\n2020-01-02,1\n2020-01-01,2\n").notes[0]
+    assert "every column was read as values" in read("a.txt", "0.5 1.5\n").notes[0]
 
 
 def test_an_option_is_never_passed_over(read):

@@ -35,6 +35,10 @@ def test_a_lone_quotation_mark_in_a_tsv_file_joins_no_rows(tmp_path):
     assert file.texts == ['"Open', '"Fine" he said', 'shut"', 'a "b"']
 
 
+def test_an_empty_text_in_a_single_column_is_kept(tmp_path):
+    assert read(tmp_path, 'text\na\n""\n\nb\n').texts == ["a", "", "b"]
+
+
 def test_the_plain_names_win_over_other_usual_ones(tmp_path):
     file = read(tmp_path, "comment,text,target,label\na,b,c,d\n")
     assert (file.texts, file.labels) == (["b"], ["d"])

@@ -1,6 +1,6 @@
 """Read the files that an ``evaluate`` check names, each as its key needs it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -23,9 +23,12 @@ from cfcore_series.series import Form, Layout
 #: A path, or a mapping of "path" and the options of `load_series`.
 DataFile: TypeAlias = str | dict[str, Any]
 
+_Names: TypeAlias = Mapping[str, Sequence[object]]
+
 _LABELS = {"y": "X", "y_cf": "X_cf", "y_train": "X_train"}
 _OURS = (".ts", ".arff")
 _NUMBERS = ("time_per_instance", "hardness_scores")
+_PER_TRAINING_CASE = ("X_train", "y_train", "hardness_scores")
 _SETS = ("X_cf", "perturbed_inputs", "cf_sets")
 #: Each key that names a file, with the array that a bare .npz supplies if it has none of the key's name.
 FILE_KEYS = dict.fromkeys([*_NUMBERS, *_SETS]) | dict.fromkeys(_LABELS.values(), "X") | dict.fromkeys(_LABELS, "y")
@@ -42,14 +45,20 @@ def is_data_file(value: object) -> bool:
     return names_array(value) or (isinstance(path, str) and path.lower().endswith(endings))
 
 
-def read_files(
-    files: Mapping[str, DataFile], context: Context, layout: Layout | None
-) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return the data of each key; and the labels that came with series, under label keys that name no file."""
+class Inputs(NamedTuple):
+    data: dict[str, Any]
+    #: What the readers assumed.
+    notes: list[str]
+    #: The keys whose files of series hold labels too.
+    labelled: list[str]
+
+
+def read_files(files: Mapping[str, DataFile], context: Context, layout: Layout | None) -> Inputs:
     sources = {key: _source(key, file) for key, file in files.items()}
     arrays = {key: source.reference for key, source in sources.items() if names_array(source.reference)}
     data = read_arrays(arrays, context, FILE_KEYS)
     series: dict[str, SeriesFile] = {}
+    names: dict[str, _Names] = {}
     for key, (reference, options) in sources.items():
         with located(key):
             if key in arrays and options.layout is None:
@@ -57,13 +66,13 @@ def read_files(
             elif options.layout is not None:
                 raise InputError("'layout' is a key of the check, and holds for all its arrays.")
             elif key in (*_LABELS, *_NUMBERS):
-                data[key] = _column(key, context.path(reference), options)
+                data[key], names[key] = _column(key, context.path(reference), options)
             else:
                 series[key] = read_file(context.path(reference), options)
-    _require_same_order(series)
+    _require_same_order(names | {key: file.names for key, file in series.items()})
     data |= _in_one_form(series, data.get("X"), layout)
-    own = {key: series[of].y for key, of in _LABELS.items() if of in series and key not in files}
-    return data, {key: labels for key, labels in own.items() if labels is not None}
+    notes = [f"{key}: {note}" for key, file in series.items() for note in file.notes]
+    return Inputs(data, notes, [key for key, file in series.items() if file.y is not None])
 
 
 def _source(key: str, file: DataFile) -> _Source:
@@ -72,27 +81,35 @@ def _source(key: str, file: DataFile) -> _Source:
         return _Source(validated(str, options.pop("path", None), "path"), construct(Options, options))
 
 
-def _column(key: str, path: Path, options: Options) -> Any:
-    """Return a table's single column; or else the labels of a file of series, or its one series of numbers."""
+def _column(key: str, path: Path, options: Options) -> tuple[Any, _Names]:
+    """Return a table's single column, the labels of a file of series, or its one series of numbers; and any ids."""
     with located(path):
         if path.suffix.lower() in TABLE_SUFFIXES and (table := single_column(path, options)):
             [(name, cells)] = table.columns.items()
-            return read_labels(cells) if key in _LABELS else read_columns(table, [name], options.decimal)[:, 0]
+            column = read_labels(cells) if key in _LABELS else read_columns(table, [name], options.decimal)[:, 0]
+            return column, {"cases": table.index} if table.index else {}
     file = read_file(path, options)
-    if key in _LABELS and file.y is not None:
-        return file.y
+    ids = {axis: names for axis, names in file.names.items() if axis == "cases"}
+    # Beside a column of predictions, "label" is likely the truth.
+    rival = options.label is None and any("pred" in str(name).casefold() for name in file.names.get("steps", ()))
+    if key in _LABELS and file.y is not None and not rival:
+        return file.y, ids
     if key in _NUMBERS and file.X.size == max(file.X.shape):
-        return file.X.ravel()
+        return file.X.ravel(), ids
     raise InputError(f"{path}: the file has several columns, and none is clearly {key}. Pick one with 'value'.")
 
 
-def _require_same_order(series: Mapping[str, SeriesFile]) -> None:
-    """Refuse a file that has X's cases, channels or steps shuffled: series are matched by position."""
-    for axis, ours in series["X"].names.items() if "X" in series else ():
-        for key, file in series.items():
-            theirs = file.names.get(axis, ours)
-            if theirs != ours and set(theirs) == set(ours) and (axis != "cases" or key in _SETS):
-                raise InputError(f"{key} has the {axis} of X in another order. Sort the two files alike.")
+def _require_same_order(names: Mapping[str, _Names]) -> None:
+    """Refuse a file that has another's cases, channels or steps shuffled: they are matched by position."""
+    for key, axes in names.items():
+        for axis, theirs in axes.items():
+            leader = "X_train" if axis == "cases" and key in _PER_TRAINING_CASE else "X"
+            ours = names.get(leader, {}).get(axis, theirs)
+            if theirs != ours and set(theirs) == set(ours) and (axis != "cases" or key in FILE_KEYS):
+                remedy = ", or set 'case' to false if their rows do match" if axis == "cases" else ""
+                raise InputError(
+                    f"{key} has the {axis} of {leader} in another order. Sort the two files alike{remedy}."
+                )
 
 
 def _in_one_form(series: Mapping[str, SeriesFile], X: Any, layout: Layout | None) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from cfcore.errors import InputError, some_of
 from cfcore.tables import Table, cell_label
 from cfcore_series.readers.numbers import read_columns
 from cfcore_series.readers.options import Options
-from cfcore_series.readers.roles import INDEXES, assign, find_column, ignored, labels_of
+from cfcore_series.readers.roles import INDEXES, assign, find_column, ignored, labels_of, left_out
 from cfcore_series.readers.series_file import SeriesFile, all_missing
 from cfcore_series.readers.times import read_times
 from cfcore_series.series import Indices
@@ -39,7 +39,10 @@ def read_long(table: Table, options: Options) -> SeriesFile:
     names: dict[str, Sequence[object]] = {"channels": channels if roles["channel"] else values}
     if roles["case"]:
         names["cases"] = cases
-    return SeriesFile(X, _case_labels(table, roles["label"], case), names)
+    notes = [] if options.value else left_out(table, options, [*roles.values(), *values])
+    if roles["time"] is None and options.time is None:
+        notes.append("no column has a usual name for time, so steps keep the order of the rows.")
+    return SeriesFile(X, _case_labels(table, roles["label"], case), names, notes=notes)
 
 
 def _value_columns(table: Table, options: Options, roles: dict[str, str | None]) -> list[str]:

@@ -1,11 +1,12 @@
 """Find the columns of a table of series by what they hold."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
-from cfcore.errors import InputError
-from cfcore.tables import Table
+from cfcore.errors import InputError, some_of
+from cfcore.tables import Table, cell_label
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.options import Column, Options
 
@@ -47,6 +48,24 @@ def assign(table: Table, options: Options, *roles: str) -> dict[str, str | None]
     values = [find_column(table, "value", column) for column in options.value or ()]
     free = table.without([*found.values(), *values, *ignored(table, options)])
     return found | {role: find_column(free, role, None) for role in roles if role not in found}
+
+
+def row_ids(table: Table, options: Options) -> list[object] | None:
+    """Return what the table calls its rows: its case column, or else the index that pandas saved."""
+    if options.case is False:
+        return None
+    name = assign(table, options, "label", "case")["case"]
+    name = name or next((each for each in table.columns if each.casefold() in INDEXES), None)
+    cells = table.columns[name] if name else table.index
+    return None if cells is None else list(map(cell_label, cells))
+
+
+def left_out(table: Table, options: Options, used: Sequence[str | None]) -> list[str]:
+    """Return a note on the columns that were not read, if no option said so."""
+    names = [
+        name for name in table.without([*used, *ignored(table, options)]).columns if name.casefold() not in INDEXES
+    ]
+    return [f"these columns were left out: {some_of(names)}."] if names and table.has_header else []
 
 
 def labels_of(table: Table, name: str | None) -> NDArray[Any] | None:

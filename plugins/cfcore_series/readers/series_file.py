@@ -26,6 +26,8 @@ class SeriesFile:
     names: Mapping[str, Sequence[object]] = dataclasses.field(default_factory=dict)
     #: False for a format that fixes the length, so that NaN at the end is a missing value too.
     has_padding: bool = True
+    #: What the reader assumed or left out, where an option could say otherwise.
+    notes: Sequence[str] = ()
 
     @property
     def lengths(self) -> Indices:

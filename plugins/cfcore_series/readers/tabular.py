@@ -3,6 +3,7 @@
 import dataclasses
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from cfcore.errors import InputError
@@ -10,33 +11,52 @@ from cfcore.tables import SUFFIXES, Table, cell_label, read_table
 from cfcore.tables.cells import is_word
 from cfcore_series.readers.long import is_long, read_long
 from cfcore_series.readers.options import Column, Options
-from cfcore_series.readers.roles import INDEXES, assign, find_column, ignored, known_names
+from cfcore_series.readers.roles import INDEXES, assign, find_column, ignored, known_names, row_ids
 from cfcore_series.readers.series_file import SeriesFile
 from cfcore_series.readers.wide import read_wide
 
 _UCR = (".tsv", ".txt", "")
 TABLE_SUFFIXES = (*SUFFIXES, *_UCR)
+#: In this many rows, some class is expected twice.
+_SURELY_REPEATED = 5
 
 
 def read_tabular(path: Path, options: Options) -> SeriesFile:
     table = _table(path, options)
     if is_long(table, options):
         return read_long(table, options)
-    if not table.has_header and options.label is None:
-        label = _unnamed_label(table, options, ucr=path.suffix.lower() in _UCR)
-        options = dataclasses.replace(options, label=label)
-    return read_wide(table, options)
+    notes = []
+    guessed = not table.has_header and options.label is None
+    if guessed:
+        ucr = path.suffix.lower() in _UCR
+        label = _unnamed_label(table, options, ucr)
+        if label or ucr:
+            reading = f"column {label} was read as labels" if label else "every column was read as values"
+            notes.append(f"there is no header, and {reading}. If that is wrong, set 'label'.")
+        file = read_wide(table, dataclasses.replace(options, label=label))
+    else:
+        file = read_wide(table, options)
+    if table.has_header and options.header is None and not any(map(is_word, table.columns)):
+        notes.append("the first row has only numbers, and was read as a header. If it is data, set 'header' to false.")
+    if file.X.shape[2] == 1 < len(file.X) and options.label is None and (guessed or file.y is None):
+        raise InputError(
+            "the file has a single column of values. If it is one series, name the column with 'value'. "
+            "If each row is a series of one step, set 'label' to a column or to false."
+        )
+    return dataclasses.replace(file, notes=[*notes, *file.notes])
 
 
 def single_column(path: Path, options: Options) -> Table | None:
-    """Return the column that `value` names, or the only one beside an id. A table of series has none."""
+    """Return the column that `value` names, or the only one beside an id, with the ids as its index."""
     table = _table(path, options)
     if options.value and len(options.value) == 1 and not assign(table, options, "time")["time"]:
         kept = [find_column(table, "value", options.value[0])]
     else:
         free = table.without([assign(table, options, "case")["case"], *ignored(table, options)])
         kept = [name for name in free.columns if name.casefold() not in INDEXES]
-    return table.without(table.columns.keys() - set(kept)) if len(kept) == 1 else None
+    if len(kept) != 1:
+        return None
+    return dataclasses.replace(table.without(table.columns.keys() - set(kept)), index=row_ids(table, options))
 
 
 def _table(path: Path, options: Options) -> Table:
@@ -58,11 +78,31 @@ def _unnamed_label(table: Table, options: Options, ucr: bool) -> Column:
         if any(map(is_word, cells)) and all(is_word(cell) for cell in cells if re.search(r"\d", cell)):
             return name
     whole = [name for name in ends if all(isinstance(cell_label(cell), int) for cell in table.columns[name])]
-    if ucr and ends[0] in whole:
-        return ends[0]
-    if ucr or whole:
+    first = table.columns[names[0]]
+    if ucr and names[0] in whole and _are_classes(first, table.columns[names[1]]):
+        return names[0]
+    if whole or (ucr and _may_be_classes(first)):
         raise InputError(
             f"line {table.lines[0]}: there is no header, and the {'last' if whole == ends[1:] else 'first'} column "
             "could hold labels or values. Set 'label' to 0 for the first column, -1 for the last, or false."
         )
     return False
+
+
+def _are_classes(whole: Sequence[str], beside: Sequence[str]) -> bool:
+    """Say whether whole numbers look like classes, rather than an index or the first step of series of counts."""
+    labels = [label for label in map(cell_label, whole) if isinstance(label, int)]
+    classes, many = set(labels), len(labels) >= _SURELY_REPEATED
+    if many and labels == list(range(len(labels))):
+        return False
+    if not all(isinstance(cell_label(cell), int) for cell in beside):
+        return True
+    small = min(classes) >= -1 and max(classes) <= max(len(classes), 9)
+    return small and not (many and len(classes) == len(labels))
+
+
+def _may_be_classes(cells: Sequence[str]) -> bool:
+    """Say whether numbers, though not all whole, are mostly whole or mostly repeats."""
+    return 2 * len(set(cells)) <= len(cells) or 2 * sum(isinstance(cell_label(cell), int) for cell in cells) >= len(
+        cells
+    )

@@ -10,7 +10,7 @@ from cfcore.tables import Table, cell_label
 from cfcore.tables.cells import is_word
 from cfcore_series.readers.numbers import read_columns
 from cfcore_series.readers.options import Options
-from cfcore_series.readers.roles import INDEXES, USUAL, assign, ignored, labels_of
+from cfcore_series.readers.roles import INDEXES, USUAL, assign, ignored, labels_of, left_out, row_ids
 from cfcore_series.readers.series_file import SeriesFile
 
 
@@ -29,10 +29,14 @@ def read_wide(table: Table, options: Options) -> SeriesFile:
         raise InputError("the file holds no series.")
     names: dict[str, list[object]] = {"steps": list(steps)} if table.has_header else {}
     if case := roles["case"]:
-        names["cases"] = _distinct_cases(table, case)
+        _refuse_repeats(table, case)
+    if ids := row_ids(table, options):
+        names["cases"] = ids
     X = read_columns(table, steps, options.decimal)[:, np.newaxis, :]
     _refuse_odd_column(steps)
-    return SeriesFile(X, labels_of(table, roles["label"]), names)
+    return SeriesFile(
+        X, labels_of(table, roles["label"]), names, notes=left_out(table, options, [*roles.values(), *steps])
+    )
 
 
 def _is_remarks(name: str, cells: Sequence[str]) -> bool:
@@ -50,7 +54,7 @@ def _refuse_odd_column(steps: Sequence[str]) -> None:
         )
 
 
-def _distinct_cases(table: Table, name: str) -> list[object]:
+def _refuse_repeats(table: Table, name: str) -> None:
     """Refuse a repeated id, which is the sign of a long table whose columns have unusual names."""
     cases = list(map(cell_label, table.columns[name]))
     seen: dict[object, int] = {}
@@ -60,4 +64,3 @@ def _distinct_cases(table: Table, name: str) -> list[object]:
                 f"line {line} repeats the {name} {case!r} of line {seen[case]}. If each row is a step, name the "
                 "columns with 'time' and 'value'. If each is a series, set 'case' to false."
             )
-    return cases
