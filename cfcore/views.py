@@ -1,11 +1,11 @@
 """What a check tells a report about how to draw its result. Every string is plain text, never markup."""
 
-import dataclasses
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 import numpy as np
+import pydantic
 from numpy.typing import ArrayLike
 
 from cfcore.errors import InputError
@@ -19,8 +19,14 @@ MAX_ROWS = 40
 _POINTS = 40
 
 
+class _Part:
+    """Lets `checked` look inside instances, which pydantic would otherwise take on trust."""
+
+    __pydantic_config__ = pydantic.ConfigDict(revalidate_instances="always")
+
+
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(_Part):
     """A point with its interval. Estimates of one `series` share a colour and a shape."""
 
     label: str
@@ -39,7 +45,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Intervals:
+class Intervals(_Part):
     """Estimates on one axis, with a row for each label. `reference` is where a line is drawn."""
 
     title: str
@@ -53,7 +59,7 @@ class Intervals:
 
 
 @dataclass(frozen=True)
-class Spread:
+class Spread(_Part):
     """The least value, the quartiles and the greatest of `n` values, with some of the values."""
 
     label: str
@@ -75,7 +81,7 @@ class Spread:
 
 
 @dataclass(frozen=True)
-class Distributions:
+class Distributions(_Part):
     """Box plots on one axis."""
 
     title: str
@@ -87,7 +93,7 @@ class Distributions:
 
 
 @dataclass(frozen=True)
-class Panel:
+class Panel(_Part):
     """Lines over the steps `x`, or over 0, 1, 2 and so on. Each span is shaded from its first step to its last."""
 
     title: str
@@ -97,7 +103,7 @@ class Panel:
 
 
 @dataclass(frozen=True)
-class Lines:
+class Lines(_Part):
     """Named figures, of which the reader picks one. A figure's panels are stacked."""
 
     title: str
@@ -107,7 +113,7 @@ class Lines:
 
 
 @dataclass(frozen=True)
-class TextDiff:
+class TextDiff(_Part):
     """A text before and after, as (old, new) pieces. A piece that is the same on both sides is unchanged."""
 
     pieces: list[tuple[str, str]]
@@ -115,7 +121,7 @@ class TextDiff:
 
 
 @dataclass(frozen=True)
-class TextDiffs:
+class TextDiffs(_Part):
     title: str
     diffs: list[TextDiff]
     caption: str = ""
@@ -126,7 +132,7 @@ View: TypeAlias = Intervals | Distributions | Lines | TextDiffs
 
 
 @dataclass(frozen=True)
-class CaseGuide:
+class CaseGuide(_Part):
     """How a report and a comparison of two results should read the cases."""
 
     #: The columns that say which case a row is.
@@ -147,7 +153,7 @@ def checked(given: Any, kind: Any = View) -> Any:
     """Return a view or a guide with plain lists and numbers throughout, so that it can be saved and drawn."""
     if not isinstance(given, kind):
         raise InputError(f"Expected a view or a CaseGuide of cfcore, but got a {type(given).__name__}.")
-    return validated(type(given), dataclasses.asdict(given), type(given).__name__)
+    return validated(type(given), given, type(given).__name__)
 
 
 def worst_rows(badness: ArrayLike, limit: int = 2000) -> list[int]:

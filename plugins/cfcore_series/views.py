@@ -92,9 +92,9 @@ def _panels(pairs: Pairs, query: int) -> list[Panel]:
     for channel in np.sort(np.argsort(-changed.sum(axis=1), kind="stable")[:_CHANNELS]):
         values = np.array([each[channel, :length] for each in series.values()])
         steps = _telling_steps(values)
-        lines = {
-            name: [float(f"{value:.6g}") for value in line[steps]] for name, line in zip(series, values, strict=True)
-        }
+        # A millionth of the panel's height is finer than any screen.
+        rounded = values[:, steps].round(6 - math.floor(math.log10(max(np.ptp(values), 1e-100))))
+        lines = dict(zip(series, rounded.tolist(), strict=True))
         x = None if len(steps) == length else list(map(float, steps))
         panels.append(Panel(f"channel {channel}" if len(changed) > 1 else "", lines, _spans(changed[channel]), x))
     return panels

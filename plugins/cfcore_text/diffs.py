@@ -1,5 +1,6 @@
 """Edits as a report shows them."""
 
+import itertools
 from collections.abc import Iterable
 
 from cfcore.views import TextDiff
@@ -19,10 +20,10 @@ def clipped(text: str, head: int = 40, tail: int = 40) -> str:
 def text_diff(source: str, edits: Iterable[Edit], caption: str) -> TextDiff:
     """Long stretches are cut, and so is all that follows the first edits."""
     pieces: list[tuple[str, str]] = []
-    done, edits = 0, list(edits)
+    done, edits = 0, list(itertools.islice(edits, _EDITS + 1))
     for start, end, new in edits[:_EDITS]:
         kept = clipped(source[done:start], _CONTEXT if pieces else 0, _CONTEXT)
         pieces += (kept, kept), (clipped(source[start:end], _CONTEXT), clipped(new, _CONTEXT))
         done = end
-    rest = f"... and {len(edits) - _EDITS:,} more edits" if edits[_EDITS:] else clipped(source[done:], _CONTEXT, 0)
+    rest = "... and more edits" if edits[_EDITS:] else clipped(source[done:], _CONTEXT, 0)
     return TextDiff([*pieces, (rest, rest)], caption)

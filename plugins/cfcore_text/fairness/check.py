@@ -39,7 +39,7 @@ def group_fairness(y_true: Any, y_pred: Any, groups: Any, y_score: Any = None, *
 
 
 def _recorded(result: Result, outcomes: Outcomes) -> Result:
-    inputs = {name: column for name, column in result.cases.items() if name != "index"}
+    inputs = {name: column for name, column in result.cases.items() if name not in ("index", *RATES)}
     provenance = Provenance.record({"use": "group_fairness", "pos_label": outcomes.pos_label}, 0, inputs)
     return dataclasses.replace(result, name="group_fairness", provenance=provenance)
 

@@ -75,6 +75,10 @@ def _changed_runs(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple
     old, tail = _shared_ends(before, after)
     new, window = old, _WINDOW
     before, after = before[: len(before) - tail], after[: len(after) - tail]
+    # Words replaced one for one need no search, which is slow in a text that repeats itself.
+    if len(before) == len(after) and _in_step(before[old:], after[old:]):
+        yield old, len(before), old, len(after)
+        return
     while old < len(before) or new < len(after):
         # Spaces match everywhere, so they may not anchor the comparison.
         matcher = difflib.SequenceMatcher(str.isspace, before[old : old + window], after[new : new + window], False)
@@ -88,6 +92,12 @@ def _changed_runs(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple
                 continue
         yield from ((old + a, old + b, new + c, new + d) for change, a, b, c, d in steps if change != "equal")
         old, new, window = old + steps[-1][2], new + steps[-1][4], _WINDOW
+
+
+def _in_step(before: Sequence[str], after: Sequence[str]) -> bool:
+    """An insertion that a later deletion makes up for would shift the words between, and leave a long run unequal."""
+    unequal = bytes(old != new for old, new in zip(before, after, strict=True) if not old == new == " ")
+    return b"\1\1\1" not in unequal
 
 
 def narrowed(start: int, old: str, new: str) -> Edit:
