@@ -9,7 +9,7 @@ import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.result import Result, Score
-from cfcore.stats import Interval, t_test
+from cfcore.stats import Interval, t_test, unit_totals
 
 
 def unpaired_interval(old: Score, new: Score) -> Interval | None:
@@ -103,7 +103,5 @@ class Pairing:
         # A score weighs either each row alike, or each unit. Its own value tells which.
         for weights in (np.ones(len(units)), 1 / np.bincount(units)[units]):
             if np.allclose(np.average(values, 1, weights), (old.value, new.value), rtol=1e-9, atol=1e-11):
-                changes = (values[1] - values[0]) * weights
-                totals, counts = (np.bincount(units, each).astype(np.float64) for each in (changes, weights))
-                return t_test(totals, counts).interval
+                return t_test(*unit_totals(units, values[1] - values[0], weights)).interval
         return None

@@ -58,6 +58,18 @@ def wilson_bounds(successes: ArrayLike, n: ArrayLike, comparisons: int = 1) -> t
     return np.where(hits == 0, 0.0, centre - reach), np.where(hits == sizes, 1.0, centre + reach)
 
 
+def unit_totals(units: ArrayLike, values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+    """Return each unit's total and count, as `t_test` takes them. `units` numbers the unit of each value, from 0."""
+    weighted = values if weights is None else values * weights
+    totals, counts = (np.bincount(np.asarray(units), each).astype(np.float64) for each in (weighted, weights))
+    return totals, counts
+
+
+def effective_size(counts: ArrayLike) -> float:
+    """Return how many independent cases units of these sizes are worth, if the cases of a unit all agree (Kish)."""
+    return float(np.sum(counts) ** 2 / np.square(counts).sum())
+
+
 class MeanTest(NamedTuple):
     """A mean, with its interval and its two-sided p-value against zero. Both need two units."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.contracts import Floats
-from cfcore.stats import t_test, wilson_interval
+from cfcore.stats import effective_size, t_test, unit_totals, wilson_interval
 from cfcore_text.corpus import Corpus
 from cfcore_text.texts import Texts
 
@@ -96,7 +96,7 @@ class Part:
         if not len(self.cases):
             return self.undefined(if_empty)
         share = float(hits[self.cases].mean())
-        size = min(len(units) ** 2 / np.square(np.bincount(units)).sum() for units in self._units())
+        size = min(effective_size(np.bincount(units)) for units in self._units())
         return self._figures(share, wilson_interval(share * size, size))
 
     def mean(self, values: Floats, bounds: tuple[float, float], if_empty: str) -> dict[str, Any]:
@@ -128,7 +128,7 @@ def _reach(units: Rows, values: Floats, room: Floats) -> Floats:
     A model of known words gives one answer to every name that it doesn't know. Then the spread says little of the few
     that it does know, so the interval allows for as large a share of them as could have gone unseen, at either bound.
     """
-    totals, counts = (np.bincount(units, weights).astype(np.float64) for weights in (values, None))
+    totals, counts = unit_totals(units, values)
     mean, interval, _ = t_test(totals, counts)
     assert interval is not None  # There are two units.
     most_tie = 2 * np.unique((totals / counts).round(6), return_counts=True)[1].max() > len(totals)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.result import Score
-from cfcore.stats import holm, t_test, wilson_interval
+from cfcore.stats import effective_size, holm, t_test, unit_totals, wilson_interval
 from cfcore_text.bias.evidence import Evidence, Sample
 
 MIN_TEXTS = 5
@@ -85,7 +85,7 @@ class _Scorer:
     def _units(self, sample: Sample) -> tuple[Floats, Floats, int]:
         """Return each unit's total and count, and the number of texts."""
         units = np.unique(self._evidence.units[sample.sources], return_inverse=True)[1]
-        totals, counts = (np.bincount(units, weights).astype(np.float64) for weights in (sample.values, None))
+        totals, counts = unit_totals(units, sample.values)
         return totals, counts, len(np.unique(sample.sources))
 
     def _test(self, sample: Sample, floor: float) -> dict[str, Any]:
@@ -108,7 +108,7 @@ class _Scorer:
     def _share(self, sample: Sample) -> dict[str, Any]:
         """A text's swaps tend to flip together, so the interval takes them to, with Kish's effective size."""
         totals, counts, n = self._units(sample)
-        share, size = totals.sum() / counts.sum(), counts.sum() ** 2 / np.square(counts).sum()
+        share, size = totals.sum() / counts.sum(), effective_size(counts)
         return {"value": share, "n": n, "interval": wilson_interval(share * size, size), "better": "lower"}
 
     def _coverage(self, sample: Sample) -> dict[str, Any]:
