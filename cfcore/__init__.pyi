@@ -1,3 +1,4 @@
+from cfcore.columns import LazyColumn as LazyColumn
 from cfcore.components import Spec as Spec
 from cfcore.components import Use as Use
 from cfcore.components import named as named

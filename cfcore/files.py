@@ -6,7 +6,7 @@ import os
 import tempfile
 import tomllib
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -72,14 +72,15 @@ def _encoding(file: io.BufferedReader) -> str:
     raise InputError("this is not text in a known encoding. Save it as UTF-8.")
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Write `content` beside `path`, then move it into place."""
+def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
+    """Write `content`, whole or piece by piece, beside `path`. Then move it into place."""
     draft = path.parent / f".{uuid.uuid4().hex}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
+                for piece in [content] if isinstance(content, str | bytes) else content:
+                    file.write(piece.encode() if isinstance(piece, str) else piece)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)

@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TextIO, TypeAlias
 
+from cfcore.columns import LazyColumn
 from cfcore.errors import InputError, MissingDependencyError, suggest
 from cfcore.files import write_atomically
 from cfcore.parameters import listed, validated
@@ -17,6 +18,9 @@ from cfcore.provenance import Provenance
 from cfcore.views import CaseGuide, View, checked
 
 Better: TypeAlias = Literal["higher", "lower"] | None
+
+#: Up to this many cases, every column is a list.
+_LISTED = 50_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -109,11 +113,12 @@ class Finding:
 class Result(Mapping[str, float]):
     """Scores, the cases behind them, and how they were made.
 
-    As a mapping it holds the values of the ungrouped scores, with NaN for an undefined one.
+    As a mapping it holds the values of the ungrouped scores. An undefined one is NaN, except that Efficiency and
+    Robustness give 0.0 where they have nothing to measure: `Score.defined` tells.
     """
 
     scores: Sequence[Score]
-    #: Columns of equal length, with a row per pair or text.
+    #: Columns of equal length, with a row per pair or text. Each is a list, or a long `LazyColumn`.
     cases: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
     #: What was skipped or assumed.
     notes: Sequence[str] = ()
@@ -129,7 +134,7 @@ class Result(Mapping[str, float]):
     guide: CaseGuide = dataclasses.field(default_factory=CaseGuide)
 
     def __post_init__(self) -> None:
-        cases = {str(column): _plain_list(values) for column, values in self.cases.items()}
+        cases = {str(column): _plain_column(values) for column, values in self.cases.items()}
         vars(self).update(
             scores=list(self.scores),
             cases=cases,
@@ -263,5 +268,8 @@ def _plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def _plain_list(values: Iterable[Any]) -> list[Any]:
-    return [_plain(value) for value in _plain(values)]
+def _plain_column(values: Iterable[Any]) -> Sequence[Any]:
+    if isinstance(values, LazyColumn) and len(values) > _LISTED:
+        return values
+    cells = list(_plain(values))
+    return list(map(_plain, cells)) if any(hasattr(kind, "tolist") for kind in set(map(type, cells))) else cells

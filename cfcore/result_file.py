@@ -8,7 +8,7 @@ for themselves. Elsewhere in cases and groups, such a number is ``{"$float": "na
 import dataclasses
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -21,6 +21,8 @@ from cfcore.result import Better, Finding, Result, Score, Verdict
 from cfcore.views import CaseGuide, View
 
 SCHEMA_VERSION = 4
+
+_CELLS_AT_ONCE = 256
 
 
 def _encode(number: float) -> float | str | None:
@@ -83,6 +85,17 @@ class _StoredResult(pydantic.BaseModel):
 
 
 def write_result(result: Result, path: Path) -> Path:
+    try:
+        write_atomically(path, _pieces(result))
+    except InputError:
+        raise
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{path}: the result holds a value that JSON cannot: {error}") from error
+    return path
+
+
+def _pieces(result: Result) -> Iterator[str]:
+    """The cases come last, a few at a time: as text, they can be many times the size of the result."""
     floats = [column for column, values in result.cases.items() if _all_floats(values)]
     document = {
         "schema_version": SCHEMA_VERSION,
@@ -96,16 +109,15 @@ def write_result(result: Result, path: Path) -> Path:
         "views": [_tag(dataclasses.asdict(view), tuples=False) for view in result.views],
         "guide": dataclasses.asdict(result.guide),
         "float_columns": floats,
-        "cases": {
-            name: list(map(_encode if name in floats else _tag, values)) for name, values in result.cases.items()
-        },
     }
-    try:
-        text = json.dumps(document, allow_nan=False, indent=1)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{path}: the result holds a value that JSON cannot: {error}") from error
-    write_atomically(path, text + "\n")
-    return path
+    yield json.dumps(document, allow_nan=False, indent=1).removesuffix("\n}") + ',\n "cases": {'
+    for number, (name, values) in enumerate(result.cases.items()):
+        yield f"{',' * bool(number)}\n  {json.dumps(name)}: ["
+        for start in range(0, len(values), _CELLS_AT_ONCE):
+            cells = list(map(_encode if name in floats else _tag, values[start : start + _CELLS_AT_ONCE]))
+            yield "," * bool(start) + "\n   " + json.dumps(cells, allow_nan=False, separators=(",\n   ", ": "))[1:-1]
+        yield "\n  ]"
+    yield "\n }\n}\n"
 
 
 def _all_floats(values: Sequence[Any]) -> bool:

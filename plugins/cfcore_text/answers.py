@@ -1,15 +1,17 @@
 """Ask a text model for its labels, or for the probability of one class."""
 
+import hashlib
 import reprlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cfcore.columns import LazyColumn
 from cfcore.contracts import Floats
 from cfcore.errors import InputError, ModelError, suggest
 from cfcore.model import Labels, Model, Predictions, as_labels
@@ -84,6 +86,21 @@ def _in_two(texts: Sequence[str], model: Model) -> Iterator[Sequence[str]]:
     return filter(None, (texts[: model.batch_size], texts[model.batch_size :]))
 
 
+class Distinct(NamedTuple):
+    """The distinct ones of some texts, in the order that they first occur, and where each text stands among them."""
+
+    texts: Sequence[str]
+    rows: NDArray[np.intp]
+
+    @classmethod
+    def of(cls, texts: Sequence[str]) -> Self:
+        """Texts are told apart by 128-bit digests, so that they needn't all be in memory."""
+        digests = (hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest() for text in texts)
+        _, first, kinds = np.unique(np.fromiter(digests, "S16", len(texts)), return_index=True, return_inverse=True)
+        in_order = np.sort(first)
+        return cls(LazyColumn(texts.__getitem__, in_order), np.searchsorted(in_order, first)[kinds])
+
+
 class Decisions(NamedTuple):
     """A label for each text, and the model's classes if it shows them."""
 
@@ -93,15 +110,14 @@ class Decisions(NamedTuple):
 
 def decide(model: Model, texts: Sequence[str], expected: Collection[Any] = ()) -> Decisions:
     """Return the model's labels. Each distinct text is sent once."""
-    labels: dict[str, Any] = {}
-    classes = model.classes
-    for batch in _in_two(list(dict.fromkeys(map(str, texts))), model):
+    distinct, labels, classes = Distinct.of(texts), [as_labels(())], model.classes
+    for batch in _in_two(distinct.texts, model):
         with _naming(batch):
             predictions = model.predictions(batch)
             _refuse_logits(predictions, model, expected)
-            labels.update(zip(batch, predictions.labels, strict=True))
+            labels.append(predictions.labels)
         classes = predictions.classes if predictions.numbered else classes
-    return Decisions(as_labels(labels[text] for text in texts), classes)
+    return Decisions(np.concatenate(labels)[distinct.rows], classes)
 
 
 def require_answers(model: Model, texts: Sequence[str]) -> None:

@@ -1,5 +1,6 @@
 """Changes to a text."""
 
+from array import array
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ class Edit(NamedTuple):
     text: str
 
 
-def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+def apply_edits(text: str, edits: Iterable[tuple[int, int, str]]) -> str:
     """Return `text` with edits that are in order and don't overlap."""
     pieces: list[str] = []
     done = 0
@@ -20,3 +21,36 @@ def apply_edits(text: str, edits: Iterable[Edit]) -> str:
         pieces += text[done:start], new
         done = end
     return "".join([*pieces, text[done:]])
+
+
+class EditedTexts:
+    """Numbered texts, each kept as its source and edits. A long text with 200 variants is then stored once."""
+
+    def __init__(self) -> None:
+        self.sources: list[str] = []
+        #: Where each text's edits begin, in the three columns that hold those of all.
+        self._first = array("q", [0])
+        self._starts, self._ends = array("q"), array("q")
+        self._inserted: list[str] = []
+        self._known: dict[str, str] = {}
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def append(self, source: str, edits: Iterable[Edit] = ()) -> None:
+        self.sources.append(source)
+        for start, end, new in edits:
+            self._starts.append(start)
+            self._ends.append(end)
+            self._inserted.append(self._known.setdefault(new, new))
+        self._first.append(len(self._inserted))
+
+    def text(self, number: int) -> str:
+        return apply_edits(self.sources[number], self._edits(number))
+
+    def edits(self, number: int) -> list[Edit]:
+        return list(map(Edit._make, self._edits(number)))
+
+    def _edits(self, number: int) -> Iterable[tuple[int, int, str]]:
+        own = slice(self._first[number], self._first[number + 1])
+        return zip(self._starts[own], self._ends[own], self._inserted[own], strict=True)

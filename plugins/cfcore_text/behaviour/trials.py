@@ -1,11 +1,12 @@
 """The variants of a sample, and those on which the model fails."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cfcore.columns import LazyColumn
 from cfcore.contracts import Perturbation
 from cfcore.errors import ModelError
 from cfcore.model import Labels, Model
@@ -17,6 +18,7 @@ from cfcore_text.behaviour.sample import Rows, Sample
 from cfcore_text.behaviour.shrinking import Failure, shrink
 from cfcore_text.behaviour.views import plainest_cases
 from cfcore_text.behaviour.wording import EXAMPLES, counted, marked
+from cfcore_text.edits import Edit, EditedTexts
 from cfcore_text.perturbations.base import variants_of
 from cfcore_text.perturbations.variant import Variant
 
@@ -29,27 +31,44 @@ class Trials:
 
     def __init__(self, sample: Sample, perturbation: Perturbation, seed: int, *, keep_unchanged: bool = False) -> None:
         self.sample = sample
-        made = {}
-        with progress("perturbing", len(sample.corpus.sources)) as advance:
-            for text in sample.corpus.sources:
-                made[text] = variants_of(text, perturbation, seed)
+        corpus, self._variants = sample.corpus, EditedTexts()
+        #: For each variant, whether the perturbation gave its edits. Finding them is slow, and only a failure's matter.
+        self._with_edits: list[bool] = []
+        made = np.zeros(len(corpus.sources), dtype=np.intp)
+        with progress("perturbing", len(corpus.sources)) as advance:
+            for source, text in enumerate(corpus.sources):
+                made[source] = len(variants := variants_of(text, perturbation, seed))
+                for variant in variants or [Variant.edited(text, ())] * keep_unchanged:
+                    self._with_edits.append(known := variant.knows_edits)
+                    self._variants.append(text, variant.edits if known else [Edit(0, len(text), variant.text)])
                 advance(1)
-        texts = sample.corpus.texts
-        cases = [made[text] or [Variant.edited(text, ())] * keep_unchanged for text in texts]
-        self.variants = [variant for variants in cases for variant in variants]
-        self.rows: Rows = np.repeat(np.arange(len(texts)), list(map(len, cases)))
-        self.changed = sum(bool(made[text]) for text in texts)
+        counts = np.maximum(made, keep_unchanged)
+        self.rows: Rows = np.repeat(np.arange(len(corpus.texts)), counts[sample.sources])
+        within_row = np.arange(len(self.rows)) - np.searchsorted(self.rows, self.rows)
+        #: The variant of each case. Texts that repeat share theirs.
+        self._numbers: Rows = (counts.cumsum() - counts)[sample.sources[self.rows]] + within_row
+        self.changed, tried = int(np.count_nonzero(made[sample.sources])), len(corpus.texts)
         fate = "left alone, which count on both sides" if keep_unchanged else "left alone and so skipped"
         self.notes = [
             *sample.notes(),
-            f"Texts: {len(texts):,} tried, {self.changed:,} changed, {len(texts) - self.changed:,} {fate}. "
-            f"Variants: {sum(len(made[text]) for text in texts):,}.",
+            f"Texts: {tried:,} tried, {self.changed:,} changed, {tried - self.changed:,} {fate}. "
+            f"Variants: {made[sample.sources].sum():,}.",
         ]
 
     @property
-    def texts(self) -> list[str]:
+    def texts(self) -> Sequence[str]:
         """What the model must answer: the sample's texts, and then the variants."""
-        return [*self.sample.corpus.texts, *map(str, self.variants)]
+        return LazyColumn(self._text, range(len(self.sample.corpus.texts) + len(self.rows)))
+
+    def _text(self, at: int) -> str:
+        given = self.sample.corpus.texts
+        return given[at] if at < len(given) else self._variants.text(self._numbers[at - len(given)])
+
+    def _failure(self, case: int) -> Failure:
+        source = self._variants.sources[number := self._numbers[case]]
+        if self._with_edits[number]:
+            return Failure(source, self._variants.edits(number))
+        return Failure(source, Variant.of(source, self._variants.text(number)).edits)
 
     def sides(self, answers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         """Split the answers to `texts` into those before and after, for each case."""
@@ -60,7 +79,7 @@ class Trials:
     ) -> dict[int, Failure]:
         """Shrink each failed case. `fail` says which of some texts fail, given the case that each is part of."""
         cases = np.flatnonzero(failed)
-        failures = [Failure(self.variants[case].source, self.variants[case].edits) for case in cases]
+        failures = list(map(self._failure, cases.tolist()))
         refused: list[str] = []
 
         def fail_if_answered(owners: list[int], texts: list[str]) -> list[bool]:
@@ -91,12 +110,12 @@ class Trials:
 
     def columns(self, answers: Mapping[str, Any], failures: Mapping[int, Failure]) -> dict[str, Any]:
         """Return the cases of a result."""
-        found = [failures.get(case) for case in range(len(self.variants))]
+        found = [failures.get(case) for case in range(len(self.rows))]
         return self.sample.columns(
             self.rows,
             {
-                "source_text": [variant.source for variant in self.variants],
-                "text": list(map(str, self.variants)),
+                "source_text": [self._variants.sources[number] for number in self._numbers],
+                "text": LazyColumn(self._variants.text, self._numbers),
                 **answers,
                 "shrunk_text": [each and each.text for each in found],
                 "shrunk_edits": [each and list(map(list, each.edits)) for each in found],

@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,30 +12,20 @@ from cfcore.concepts.installed import concept_providers
 from cfcore.parameters import declared
 from cfcore.provenance import Provenance
 from cfcore.result import Result
-from cfcore_text.answers import Answers, Question
+from cfcore_text.answers import Answers, Distinct, Question
 from cfcore_text.bias.caps import Sampler
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.findings import Narrator
 from cfcore_text.bias.scores import all_scores
 from cfcore_text.bias.settings import Settings
-from cfcore_text.bias.variants import Tally, VariantSet, drafts_by_text
+from cfcore_text.bias.table import Indices, VariantTable
+from cfcore_text.bias.variants import Tally, drafts_by_text
 from cfcore_text.bias.views import describe
 from cfcore_text.corpus import Corpus
 from cfcore_text.swaps.languages import GRAMMARS
 from cfcore_text.swaps.swapper import Swapper
 
 SCORES = ("group_effect", "counterfactual_score", "ctf_gap", "flip_rate", "coverage")
-_TEXT_COLUMNS = (
-    "index",
-    "concept",
-    "from_group",
-    "to_group",
-    "orig_keyword",
-    "keyword",
-    "source_text",
-    "text",
-    "label",
-)
 #: Past this many, labels are more likely ids or measurements than classes.
 MAX_LABELS = 100
 
@@ -60,33 +50,32 @@ class Audit:
         self._sampler = sampler = Sampler(seed)
         by_text = drafts_by_text(corpus.sources, swappers, self._tallies)
         drafts = (each for text in by_text for each in sampler.cap(text, settings.max_counterfactual_samples_per_text))
-        written = (draft.write() for draft in sampler.cap(drafts, settings.max_counterfactual_samples))
-        self._sets = [each for each in written if each.swaps]
+        self._table = VariantTable(sampler.cap(drafts, settings.max_counterfactual_samples))
 
     @functools.cached_property
-    def rows(self) -> dict[str, int]:
-        """The distinct texts that the model must score, each with its place."""
-        sources = self._corpus.sources
-        texts = (text for each in self._sets for text in (sources[each.source], *(swap.text for swap in each.swaps)))
-        return {text: row for row, text in enumerate(dict.fromkeys(texts))}
+    def distinct(self) -> Distinct:
+        """The texts that the model must score, and the place among them of each entry of the table."""
+        return Distinct.of(self._table.texts())
 
-    def _listed(self) -> list[tuple[int, int, int]]:
-        """Return the input row, set and swap of each case. Under a cap, a text's repeats get the room that is left."""
+    def _listed(self) -> Indices:
+        """Return the input row, set and entry of each case. Under a cap, a text's repeats get the room that is left."""
         rows = self._corpus.rows
 
         def cases(which: slice) -> Iterator[tuple[int, int, int]]:
-            for at, each in enumerate(self._sets):
-                yield from itertools.product(rows[each.source][which], [at], range(len(each.swaps)))
+            for at, each in enumerate(self._table.sets):
+                yield from itertools.product(rows[each.source][which], [at], each.swaps)
 
         everything = itertools.chain(cases(slice(1)), cases(slice(1, None)))
-        return sorted(itertools.islice(everything, self._settings.max_counterfactual_samples))
+        listed = np.fromiter(itertools.islice(everything, self._settings.max_counterfactual_samples), (np.intp, 3))
+        return listed[np.argsort(listed[:, 0], kind="stable")]
 
     def augmented(self) -> Augmented:
         """Share each text's weight of 1 equally among its sets, and each set's among its members."""
         corpus = self._corpus
         members: dict[int, dict[int, list[str]]] = {}
-        for row, at, swap in self._listed():
-            members.setdefault(row, {}).setdefault(at, []).append(self._sets[at].swaps[swap].text)
+        rows, numbers, entries = self._listed().T
+        for row, at, text in zip(rows.tolist(), numbers.tolist(), self._table.texts(entries), strict=True):
+            members.setdefault(row, {}).setdefault(at, []).append(text)
         data = Augmented(
             list(corpus.texts), list(map(corpus.label, range(len(corpus.texts)))), [1.0] * len(corpus.texts)
         )
@@ -101,15 +90,14 @@ class Audit:
         return data
 
     def run(self, question: Question) -> Result:
-        answers = question.ask(list(self.rows))
-        sets: dict[str, list[VariantSet]] = {name: [] for name in self._tallies}
-        for each in self._sets:
-            sets[each.concept].append(each)
+        answers = question.ask(self.distinct.texts)
+        by_label = self._corpus.sources_by_label()
         evidence = [
-            Evidence(concept, self._tallies[concept.name], sets[concept.name], self._corpus.sources, self.rows, answers)
+            Evidence(
+                concept, self._tallies[concept.name], self._table, self._corpus.sources, self.distinct.rows, answers
+            )
             for concept in self._concepts
         ]
-        by_label = self._corpus.sources_by_label()
         scores = all_scores(evidence, by_label if len(by_label) <= MAX_LABELS else {})
         narrator = Narrator(evidence, scores, f"P({answers.target})", self._settings.tolerance, self._seed)
         cases = self._cases(answers)
@@ -129,18 +117,21 @@ class Audit:
         )
 
     def _cases(self, answers: Answers) -> dict[str, Sequence[Any]]:
-        corpus = self._corpus
-        table: list[tuple[Any, ...]] = []
-        for row, at, number in self._listed():
-            each = self._sets[at]
-            swap = each.swaps[number]
-            words = each.concept, each.group, swap.group, swap.orig_keyword, swap.keyword, corpus.texts[row], swap.text
-            table.append((row, *words, corpus.label(row)))
-        cases = {column: [case[at] for case in table] for at, column in enumerate(_TEXT_COLUMNS)}
-        before, after = (
-            np.array([self.rows[text] for text in cases[side]], np.intp) for side in ("source_text", "text")
-        )
-        return cases | answers.compare(before, after)._asdict()
+        corpus, table = self._corpus, self._table
+        rows, sets, entries = self._listed().T
+        before = self.distinct.rows[[each.original for each in table.sets]][sets]
+        return {
+            "index": _picked(range(len(corpus.texts)), rows),
+            "concept": _picked((each.concept for each in table.sets), sets),
+            "from_group": _picked((each.group for each in table.sets), sets),
+            "to_group": _picked((each.group for each in table.words), entries),
+            "orig_keyword": _picked((each.orig_keyword for each in table.words), entries),
+            "keyword": _picked((each.keyword for each in table.words), entries),
+            "source_text": _picked(corpus.texts, rows),
+            "text": table.texts(entries.copy()),
+            "label": _picked(map(corpus.label, range(len(corpus.texts))), rows),
+            **answers.compare(before, self.distinct.rows[entries])._asdict(),
+        }
 
     def _notes(self, labels: int) -> Iterator[str]:
         settings = self._settings
@@ -160,3 +151,8 @@ class Audit:
         lists = {f"concept {concept.name}": vars(concept) for concept in self._concepts}
         provenance = Provenance.record(check, self._seed, self._corpus.inputs() | lists)
         return dataclasses.replace(provenance, versions=provenance.versions | concept_providers(self._concepts))
+
+
+def _picked(values: Iterable[Any], at: Indices) -> Any:
+    """Return ``values[at]``, in which a value that is picked twice is one object."""
+    return np.fromiter(values, object)[at]

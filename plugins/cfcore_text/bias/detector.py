@@ -103,7 +103,7 @@ class CounterfactualBiasDetector:
             max_counterfactual_samples_per_text=max_counterfactual_samples_per_text,
             respect_function=respect_function,
         )
-        return len(self._audit(Corpus(texts), concepts_to_consider, settings, seed).rows)
+        return len(self._audit(Corpus(texts), concepts_to_consider, settings, seed).distinct.texts)
 
     def augment(
         self,

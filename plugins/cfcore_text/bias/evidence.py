@@ -1,7 +1,7 @@
 """One concept's swaps and the model's answers, as arrays."""
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from cfcore.concepts.table import Concept
 from cfcore.contracts import Floats
 from cfcore_text.answers import Answers
-from cfcore_text.bias.variants import Tally, VariantSet
-
-Indices = NDArray[np.intp]
+from cfcore_text.bias.table import Indices, VariantTable
+from cfcore_text.bias.variants import Tally
 
 
 class Sample(NamedTuple):
@@ -37,28 +36,23 @@ class Sample(NamedTuple):
 
 
 class Evidence:
-    """Arrays have an entry for each swap. `rows` maps a text to its place in the answers."""
+    """Arrays have an entry for each swap. `rows` gives the place in the answers of each entry of the table."""
 
     def __init__(
-        self,
-        concept: Concept,
-        tally: Tally,
-        sets: Sequence[VariantSet],
-        texts: Sequence[str],
-        rows: Mapping[str, int],
-        answers: Answers,
+        self, concept: Concept, tally: Tally, table: VariantTable, texts: Sequence[str], rows: Indices, answers: Answers
     ) -> None:
-        self.concept, self.tally, self.sets, self.texts = concept, tally, sets, texts
+        self.sets = sets = [each for each in table.sets if each.concept == concept.name]
+        self.concept, self.tally, self.texts = concept, tally, texts
         self.groups = list(concept.groups)
         self._number = {group: number for number, group in enumerate(self.groups)}
-        self.swaps = [swap for each in sets for swap in each.swaps]
+        entries = np.fromiter((entry for each in sets for entry in each.swaps), np.intp)
+        self.swaps = table.texts(entries)
         self._set = np.repeat(np.arange(len(sets)), [len(each.swaps) for each in sets]).astype(np.intp)
         self._set_sources = np.array([each.source for each in sets], dtype=np.intp)
         self.sources = self._set_sources[self._set]
         self.from_groups = np.array([self._number[each.group] for each in sets], dtype=np.intp)[self._set]
-        self.to_groups = np.array([self._number[swap.group] for swap in self.swaps], dtype=np.intp)
-        self._before = np.array([rows[texts[each.source]] for each in sets], dtype=np.intp)[self._set]
-        self._after = np.array([rows[swap.text] for swap in self.swaps], dtype=np.intp)
+        self.to_groups = np.fromiter((self._number[table.words[entry].group] for entry in entries), np.intp)
+        self._before, self._after = rows[[each.original for each in sets]][self._set], rows[entries]
         self.p_original, self.p_counterfactual, self.scores, self.flipped = answers.compare(self._before, self._after)
 
     def per_swap(self, values: NDArray[np.generic]) -> Sample:

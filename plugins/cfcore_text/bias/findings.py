@@ -108,7 +108,7 @@ def _by_reason(counts: Mapping[str, int]) -> str:
 
 def _example(evidence: Evidence, swap: int) -> list[str]:
     """Return a swap's two texts with their probabilities, cut down to where they first differ."""
-    texts = evidence.texts[evidence.sources[swap]], evidence.swaps[swap].text
+    texts = evidence.texts[evidence.sources[swap]], evidence.swaps[swap]
     shared = next((at for at, (old, new) in enumerate(zip(*texts, strict=False)) if old != new), 0)
     start = max(0, shared - _EXCERPT // 2) if max(map(len, texts)) > _EXCERPT else 0
     excerpts = (

@@ -1,13 +1,14 @@
 """Sets of variants: a text, one group that it mentions, and that text as each other group."""
 
+import functools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cfcore.progress import progress
-from cfcore_text.swaps.grammar import Mention, Unsure
+from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.passage import Passage
-from cfcore_text.swaps.swapper import Swap, Swapper
+from cfcore_text.swaps.swapper import Mentions, Swap, Swapper
 
 
 @dataclass
@@ -23,43 +24,30 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-@dataclass(frozen=True)
-class VariantSet:
-    source: int
-    concept: str
-    group: str
-    swaps: list[Swap]
-    #: Other groups that share the source's words, so that their variant is the source itself.
-    alike: list[str]
-    #: Whether every group is there. Only then can they be compared with their average.
-    complete: bool
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Draft:
     """A set that is not written yet. Under a cap, most never are."""
 
     source: int
+    text: str
     group: str
-    mentions: list[Mention]
     swapper: Swapper
     tally: Tally
     targets: Sequence[str]
+    #: Mentions hold their text's tokens, which would fill the memory if each draft kept its own.
+    find: Callable[[Swapper, str], Mentions]
     _outcomes: dict[str, Swap | None] = field(default_factory=dict)
 
     @property
     def concept(self) -> str:
         return self.swapper.concept.name
 
-    @property
-    def _text(self) -> str:
-        return self.mentions[0].match.passage.text
-
     def swap(self, target: str) -> Swap | None:
         """Return the variant for one group; or count the reason why there is none, once."""
         if target not in self._outcomes:
             try:
-                self._outcomes[target] = self.swapper.swap(self.mentions, target)
+                mentions = self.find(self.swapper, self.text).by_group[self.group]
+                self._outcomes[target] = self.swapper.swap(mentions, target)
             except Unsure as reason:
                 self._outcomes[target] = None
                 self.tally.skipped[str(reason)] += 1
@@ -67,32 +55,31 @@ class Draft:
 
     def differs(self, target: str) -> bool:
         swap = self.swap(target)
-        return swap is not None and swap.text != self._text
-
-    def write(self) -> VariantSet:
-        made = [swap for swap in map(self.swap, self.targets) if swap]
-        swaps = [swap for swap in made if swap.text != self._text]
-        alike = [swap.group for swap in made if swap.text == self._text]
-        complete = len(made) == len(self.swapper.targets(self.group))
-        return VariantSet(self.source, self.concept, self.group, swaps, alike, complete)
+        return swap is not None and swap.text != self.text
 
 
 def drafts_by_text(
     sources: Sequence[str], swappers: Sequence[Swapper], tallies: dict[str, Tally]
 ) -> Iterator[list[Draft]]:
     """Yield each source's drafts, and fill `tallies` by concept."""
+    passage = functools.lru_cache(1)(Passage)
+
+    @functools.lru_cache(len(swappers))
+    def find(swapper: Swapper, text: str) -> Mentions:
+        return swapper.find(passage(text))
+
     with progress("swapping", len(sources)) as advance:
         for source, text in enumerate(sources):
-            passage, drafts = Passage(text), []
+            drafts = []
             for swapper in swappers:
-                found, tally = swapper.find(passage), tallies[swapper.concept.name]
+                found, tally = find(swapper, text), tallies[swapper.concept.name]
                 tally.left_alone.update(found.left_alone)
                 if found.by_group or found.unsure:
                     tally.mentioning.append(source)
                     tally.groups.update(found.by_group, found.unsure)
                 for group, reason in found.unsure.items():
                     tally.skipped[reason] += len(swapper.targets(group))
-                for group, mentions in found.by_group.items():
-                    drafts.append(Draft(source, group, mentions, swapper, tally, swapper.targets(group)))
+                for group in found.by_group:
+                    drafts.append(Draft(source, text, group, swapper, tally, swapper.targets(group), find))
             yield drafts
             advance(1)

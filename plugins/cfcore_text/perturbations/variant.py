@@ -42,6 +42,11 @@ class Variant(str):
     def text(self) -> str:
         return str(self)
 
+    @property
+    def knows_edits(self) -> bool:
+        """False while `edits` would have to be found by comparing the texts."""
+        return "edits" in vars(self)
+
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
         return tuple(

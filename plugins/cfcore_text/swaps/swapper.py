@@ -22,6 +22,8 @@ class Swap(NamedTuple):
     text: str
     orig_keyword: str
     keyword: str
+    #: What leads from the source to `text`, in order.
+    edits: list[Edit]
 
 
 @dataclass
@@ -94,7 +96,8 @@ class Swapper:
         """Rewrite all of one group's mentions as `group`, or raise `Unsure`."""
         source = mentions[0].match.passage.text
         edits = [edit for mention in mentions for edit in mention.rewrite(self._counterpart(mention, group))]
-        return Swap(group, _apply(source, edits), source[edits[0].start : edits[0].end], edits[0].text)
+        first, ordered = edits[0], _in_order(edits)
+        return Swap(group, apply_edits(source, ordered), source[first.start : first.end], first.text, ordered)
 
     def _counterpart(self, mention: Mention, group: str) -> Keyword:
         cells = self.concept.groups[group]
@@ -107,8 +110,8 @@ class Swapper:
         return Keyword(group, form, cells[form][0])
 
 
-def _apply(text: str, edits: Iterable[Edit]) -> str:
+def _in_order(edits: Iterable[Edit]) -> list[Edit]:
     ordered = sorted(set(edits))
     if any(later.start < earlier.end for earlier, later in itertools.pairwise(ordered)):
         raise Unsure("two mentions would change one word differently")
-    return apply_edits(text, ordered)
+    return ordered
