@@ -53,6 +53,12 @@ class Model:
         """What the calls so far have shown that a result should say, such as that texts were cut short."""
         return sorted(self._interface.notes)
 
+    def fingerprint(self) -> str:
+        """Hash the model's code and state as they are now. One that cannot be pickled never hashes alike twice."""
+        from cfcore.work.fingerprint import fingerprint
+
+        return fingerprint(self._interface)
+
     def predictions(self, inputs: Inputs) -> "Predictions":
         """Ask the model about `inputs`. A separate ``predict_proba`` is called only if it is needed."""
         return Predictions(self, inputs, self._ask(inputs))

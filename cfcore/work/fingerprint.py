@@ -17,18 +17,16 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any
 
-import numpy as np
-
 from cfcore.components import import_class
 from cfcore.contracts import Component
 from cfcore.errors import InputError
 from cfcore.parameters import given
 from cfcore.provenance import content_hash
 from cfcore.registry import installed
+from cfcore.work.libraries import CACHED, essence
 
 #: Longer containers are left to pickle, which is faster.
 _SHORT = 200
-_CACHED: Any = type(functools.cache(len))
 
 
 def fingerprint(value: object) -> str:
@@ -43,9 +41,8 @@ def fingerprint(value: object) -> str:
         return uuid.uuid4().hex
 
 
-def _release(module: str | None) -> object | None:
-    """Return what identifies the code of a module's package, or None if it is the user's own."""
-    top = str(module).partition(".")[0]
+def _release(top: str) -> object | None:
+    """Return what identifies the code of a top-level package, or None if it is the user's own."""
     package = sys.modules.get(top)
     file = Path(getattr(package, "__file__", None) or "")
     if top in {"cfcore", *(plugin.module.partition(".")[0] for plugin in installed().plugins)} and file.name:
@@ -60,7 +57,10 @@ class _Walk:
 
     def __init__(self) -> None:
         self._seen: dict[int, tuple[int, object]] = {}
-        self._release = functools.cache(_release)
+        self._releases = functools.cache(_release)
+
+    def _release(self, module: str | None) -> object | None:
+        return self._releases(str(module).partition(".")[0])
 
     def data(self, value: Any) -> Any:
         if value is None or type(value) in (str, int, float, bool):
@@ -80,7 +80,7 @@ class _Walk:
             return self.data((type(value), state, [_referred(each) for each in given(value).values()]))
         if inspect.ismethod(value):
             return self.data((value.__func__, value.__self__))
-        if isinstance(value, property | functools.cached_property | staticmethod | classmethod | _CACHED):
+        if isinstance(value, property | functools.cached_property | staticmethod | classmethod | CACHED):
             return self.data(tuple(getattr(value, name, None) for name in ("fget", "func", "__wrapped__")))
         if type(value).__module__.startswith("numba.") and hasattr(value, "py_func"):  # Its pickle has a random id.
             return self.data(value.py_func)
@@ -134,17 +134,9 @@ class _Pickler(pickle.Pickler):
         self._walk = walk
 
     def persistent_id(self, value: Any) -> Any:
-        if isinstance(value, type | FunctionType | ModuleType | _CACHED) or type(value) in (set, frozenset):
+        if isinstance(value, type | FunctionType | ModuleType | CACHED) or type(value) in (set, frozenset):
             return content_hash(self._walk.data(value))
-        if (
-            type(value) is np.ndarray and value.dtype.names
-        ):  # The padding between fields, as in a tree's nodes, is noise.
-            return content_hash([value[name] for name in value.dtype.names])
-        if type(value) is dict and "_stop_words_id" in value:  # scikit-learn's vectorisers keep an address there.
-            return [{key: item for key, item in value.items() if key != "_stop_words_id"}]
-        if type(value).__module__.startswith("torch") and hasattr(type(value), "detach"):  # Pickled under its address.
-            return content_hash(value.detach().cpu().double().numpy())
-        return None
+        return essence(value)
 
 
 def _is_cache(cls: type, name: str) -> bool:

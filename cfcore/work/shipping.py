@@ -1,7 +1,9 @@
 """Send calls to an executor's workers, with what they share going to each worker once."""
 
 import dataclasses
+import functools
 import hashlib
+import io
 import pickle
 import sys
 import tempfile
@@ -17,6 +19,7 @@ from cfcore.context import Context
 from cfcore.errors import InputError, PluginError, summarise
 from cfcore.registry import installed
 from cfcore.threads import thread_count
+from cfcore.work.libraries import CACHED
 from cfcore.work.spreading import Call, in_place
 
 #: How many shared objects a worker keeps unpickled.
@@ -104,7 +107,8 @@ class Courier:
         for module in modules:
             cloudpickle.register_pickle_by_value(module)
         try:
-            return bytes(cloudpickle.dumps(value))
+            _Pickler(file := io.BytesIO()).dump(value)
+            return file.getvalue()
         except Exception as error:
             raise InputError(
                 f"Work cannot be sent to the workers: {summarise(error)}. Make the model a function in a module "
@@ -113,6 +117,21 @@ class Courier:
         finally:
             for module in modules:
                 cloudpickle.unregister_pickle_by_value(module)
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    """A function behind ``functools.cache`` would go by its name, even if its module goes by value."""
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, CACHED):
+            top = str(value.__module__).partition(".")[0]
+            if top in {"__main__", *cloudpickle.list_registry_pickle_by_value()} or "<locals>" in value.__qualname__:
+                return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> object:
+    return functools.lru_cache(**parameters)(function)
 
 
 _unpacked: dict[str, object] = {}

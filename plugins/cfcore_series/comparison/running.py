@@ -50,6 +50,11 @@ class Comparison:
         )
         if self.store.reused:
             saved += f" The times of {', '.join(dict.fromkeys(self.store.reused))} are those measured then."
+        if self.store.doubtful:
+            saved += (
+                f" The model of {'; '.join(self.store.doubtful)} cannot be pickled, or changes as it is called, so it "
+                "was taken for the same by its answers alone. If it has changed, delete the folder."
+            )
         analysis = Analysis(marks, self.weights, self.scorer.costs, self.scorer.seed)
         return self._result(analysis, rows, [saved] if self.store.folder else [])
 

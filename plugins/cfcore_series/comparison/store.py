@@ -13,7 +13,7 @@ from cfcore.errors import ModelError
 from cfcore.model import Labels, Model
 from cfcore.progress import progress
 from cfcore.provenance import content_hash
-from cfcore.work import Call, spread
+from cfcore.work import Call, in_place, spread
 from cfcore.work.fingerprint import fingerprint
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.explaining import Problem
@@ -32,6 +32,12 @@ class Cell(NamedTuple):
     seed: int
 
 
+class _BlockKey(NamedTuple):
+    inputs_and_answers: str
+    #: None if the model's content says nothing.
+    model: str | None
+
+
 class Store:
     """A folder with a file for each cell, named by a hash of all that it depends on."""
 
@@ -41,7 +47,9 @@ class Store:
         self._methods = {name: fingerprint(method) for name, method in methods.items() if folder}
         #: The method of each cell that came whole from the folder.
         self.reused: list[str] = []
-        self._block_keys: dict[int, str] = {}
+        #: The blocks whose model is known by its answers alone, and which had work reused.
+        self.doubtful: list[str] = []
+        self._block_keys: dict[int, _BlockKey] = {}
 
     def explanations(self, cells: Sequence[Cell]) -> list[Explanations]:
         """Return what is saved, after making what is missing. A query that crashed is tried again."""
@@ -53,6 +61,8 @@ class Store:
         ]
         made = {at: calls[at]() for at, cell in enumerate(cells) if len(saved[at]) == len(cell.block.rows)}
         self.reused += [cells[at].name for at in made]
+        blocks = (cells[at].block for at, done in enumerate(saved) if done)
+        self.doubtful += dict.fromkeys(str(block) for block in blocks if not self._block_keys[id(block)].model)
         missing = [at for at in range(len(cells)) if at not in made]
         with progress("comparing", len(missing)) as advance:
             for number, explanations in spread(calls[at] for at in missing):
@@ -67,7 +77,7 @@ class Store:
         if self.folder is None:
             return None
         if id(block) not in self._block_keys:
-            self._block_keys[id(block)] = _block_key(block)
+            self._block_keys[id(block)] = _BlockKey(_inputs_and_answers(block), _content(block.problem))
         key = content_hash([self._block_keys[id(block)], self._methods[name], providers(method), seed])
         labels = (re.sub(r"[^A-Za-z0-9_]+", "_", label)[:40] for label in (block.dataset, block.model, name))
         return self.folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"
@@ -86,15 +96,25 @@ def _saved(path: Path, block: Block) -> dict[int, Attempt]:
     except ValueError:
         return {}
     problem = block.problem
-    for row, attempt in attempts.items():
-        found = attempt.series[~np.isnan(attempt.series[:, 0, 0])]
-        if not problem.meets_goal(row, problem.model.predict(found)).all():
-            return {}
+    found = [attempt.series[~np.isnan(attempt.series[:, 0, 0])] for attempt in attempts.values()]
+    labels = np.split(problem.model.predict(np.concatenate(found)), np.cumsum(list(map(len, found)))[:-1])
+    if not all(problem.meets_goal(row, own).all() for row, own in zip(attempts, labels, strict=True)):
+        return {}
     return {row: attempt for row, attempt in attempts.items() if not attempt.failure.startswith(CRASHED)}
 
 
-def _block_key(block: Block) -> str:
-    """Know a model by its answers: a refitted one's pickle may differ for no reason, and a function's never does."""
+def _content(problem: Problem) -> str | None:
+    """Return the model's fingerprint, unless it cannot be pickled or each call changes it, as by counting."""
+    seen = set()
+    with in_place():  # A checkpoint must not answer for it: its first call may load its weights.
+        for series in problem.X_train.values[[0, -1]]:
+            problem.model.predict(series[np.newaxis])
+            seen.add(problem.model.fingerprint())
+    return seen.pop() if len(seen) == 1 else None
+
+
+def _inputs_and_answers(block: Block) -> str:
+    """Answers show what a model's content cannot, such as a file that it reads or a service that it asks."""
     problem, train = block.problem, block.problem.X_train
     X, target = problem.queries.X[block.rows], problem.queries.target
     behaviour = [problem.train_labels, problem.labels[block.rows], *_probe(problem.model, train, problem.train_labels)]

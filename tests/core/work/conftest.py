@@ -12,8 +12,9 @@ from cfcore import Result
 from tests.samples import walks
 
 MODELS = '''
-import os, signal, time
+import functools, os, signal, time
 import numpy as np
+import cfcore
 
 def asked(kind, rows):
     """Log the call. Die if it is the one that the test has picked, or dawdle if it says so."""
@@ -35,7 +36,19 @@ def compared(X):
 
 def text(texts):
     asked("text", texts)
-    return [WEIGHT * ("She" in each) + len(each) / 99 for each in texts]
+    return [weight() * ("She" in each) + len(each) / 99 for each in texts]
+
+@functools.cache
+def weight():
+    return WEIGHT
+
+class Logged(cfcore.Distance):
+    def between(self, a, b):
+        return abs(a - b).max()
+
+    def pairwise(self, A, B=None):
+        asked("distance", A)
+        return abs(A[:, None] - (A if B is None else B)).max(axis=(2, 3))
 
 WEIGHT = 0.25
 '''
@@ -61,6 +74,11 @@ CHECKS = {
         seeds = [0, 1]
         n_queries = 4
         datasets.walks = { X = "data.npz:X", X_train = "data.npz:X_cf", model = "models:compared" }""",
+    "neighbours": """use = "evaluate"
+        X = "data.npz:X"
+        X_cf = "data.npz:X_cf"
+        X_train = "data.npz:X_train"
+        metrics = [{ use = "plausibility", method = { use = "lof", distance = "models:Logged" } }]""",
     "plugin": """use = "evaluate"
         X = "data.npz:X"
         X_cf = "data.npz:X_cf"

@@ -5,6 +5,7 @@ import signal
 import sqlite3
 import subprocess
 import sys
+import time
 import types
 
 import numpy as np
@@ -104,18 +105,37 @@ FITTED = """
 import sys
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from cfcore.work.fingerprint import fingerprint
 for ending, C in (("a", 1), ("b", 1), ("a", 2)):
     exec(f"def clean(text): return text + {ending!r}")
     model = make_pipeline(TfidfVectorizer(preprocessor=clean), RandomForestClassifier(5 * C, random_state=0))
-    print(fingerprint(model.fit(["good day", "bad day"], [1, 0]).predict))
+    print(fingerprint(GridSearchCV(model, {}, cv=2).fit(["good day", "bad day"] * 2, [1, 0] * 2).predict))
 """
 
 
 def test_a_model_fitted_anew_is_known_again_unless_its_data_or_code_differ(python):
     first, second = (python("-c", FITTED).stdout.split() for _ in range(2))
     assert (first, len(set(first))) == (second, 3)
+
+
+def test_a_keras_model_is_known_by_its_layers_and_weights_whatever_the_time(monkeypatch):
+    pytest.importorskip("torch")
+    monkeypatch.setenv("KERAS_BACKEND", "torch")
+    keras = pytest.importorskip("keras")
+
+    def built(weight=1, activation="softmax", **attributes):
+        keras.utils.clear_session()
+        model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(2, activation, use_bias=False)])
+        model.set_weights([np.full((1, 2), weight)])
+        vars(model.layers[0]).update(attributes)
+        return fingerprint(model.predict)
+
+    first = built()
+    time.sleep(1)
+    assert built() == first
+    assert len({first, built(weight=2), built(activation="sigmoid"), built(scale=2)}) == 4
 
 
 def test_what_cannot_be_pickled_is_never_taken_for_the_same():

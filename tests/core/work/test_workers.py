@@ -46,7 +46,10 @@ def test_a_cluster_gives_the_local_scores(project, plain_run, cluster_with_plugi
     assert all(len(processes(project, kind)) > 1 for kind in ("series", "text", "compared"))
 
 
-@pytest.mark.parametrize(("check", "kind", "number"), [("bias", "text", 5), ("compare", "compared", 50)])
+@pytest.mark.parametrize(
+    ("check", "kind", "number"),
+    [("series", "series", 3), ("neighbours", "distance", 8), ("bias", "text", 5), ("compare", "compared", 50)],
+)
 def test_a_cluster_outlives_a_worker_that_is_killed(project, plain_run, cluster, check, kind, number):
     project.order("kill", kind, number)
     assert project.run([check], "--scheduler", cluster.scheduler_address)[check] == plain_run[0][check]

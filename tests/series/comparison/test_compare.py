@@ -1,3 +1,4 @@
+import threading
 import time
 import types
 
@@ -252,6 +253,41 @@ def test_a_new_metric_needs_no_regeneration_and_any_other_change_does(tmp_path):
         {"dataset": data_set(model=lambda X: X.sum(axis=1) > 0.02)},
     ]
     assert [work(tmp_path, **change) for change in changes] == [8] * len(changes)
+
+
+def test_a_model_that_changed_only_where_no_probe_looks_is_not_taken_for_the_same(tmp_path):
+    def capped(limit):
+        return data_set(model=lambda X: is_positive(X) * (X.min(axis=1) > limit))
+
+    assert [work(tmp_path, capped(limit)) for limit in (-50, -50, -60)] == [8, 0, 8]
+
+
+class Counting:
+    calls = 0
+
+    def __call__(self, X):
+        self.calls += 1
+        return is_positive(X)
+
+
+class Locked:
+    def __init__(self):
+        self.lock = threading.Lock()
+
+    def __call__(self, X):
+        return is_positive(X)
+
+
+class Lazy:
+    def __call__(self, X):
+        return vars(self).setdefault("loaded", is_positive)(X)
+
+
+@pytest.mark.parametrize(("model", "doubtful"), [(Counting(), True), (Locked(), True), (Lazy(), False)])
+def test_the_result_says_so_if_only_a_models_answers_vouch_for_reused_work(tmp_path, model, doubtful):
+    first, second = (compare({"a": data_set(model=model)}, [Spike()], "sparsity", store=tmp_path) for _ in range(2))
+    assert "Runs reused: 1 of 1" in second.notes[-1]
+    assert ["by its answers alone" in each.notes[-1] for each in (first, second)] == [False, doubtful]
 
 
 SOURCE = """
