@@ -7,6 +7,7 @@ import functools
 import hashlib
 import inspect
 import itertools
+import os
 import pickle
 import re
 import sys
@@ -27,6 +28,11 @@ from cfcore.work.libraries import CACHED, essence
 
 #: Longer containers are left to pickle, which is faster.
 _SHORT = 200
+#: A model that names such a file may load it when it is called. Any other file could as well be its log.
+_WEIGHTS = (
+    *(".joblib", ".pkl", ".pickle", ".npy", ".npz", ".onnx", ".safetensors"),
+    *(".pt", ".pth", ".ckpt", ".keras", ".h5", ".ftz", ".ubj", ".cbm"),
+)
 
 
 def fingerprint(value: object) -> str:
@@ -52,19 +58,33 @@ def _release(top: str) -> object | None:
     return str(getattr(package, "__version__", "")) if is_library and top != "__main__" else None
 
 
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 class _Walk:
     """Types are tested exactly, since a subclass brings code of its own."""
 
     def __init__(self) -> None:
         self._seen: dict[int, tuple[int, object]] = {}
-        self._releases = functools.cache(_release)
+        self._releases, self._digest = functools.cache(_release), functools.cache(_digest)
+        #: Where a relative path may start: here, or beside any of the user's code so far.
+        self._folders = [Path()]
+
+    def weights(self, value: object) -> list[str]:
+        """Hash the files of weights that a string or a path may name."""
+        if not (isinstance(value, str | Path) and str(value).endswith(_WEIGHTS)):
+            return []
+        paths = (folder / Path(value).expanduser() for folder in self._folders)
+        return sorted(set(map(self._digest, filter(os.path.isfile, paths))))
 
     def _release(self, module: str | None) -> object | None:
         return self._releases(str(module).partition(".")[0])
 
     def data(self, value: Any) -> Any:
         if value is None or type(value) in (str, int, float, bool):
-            return value
+            return [value, files] if (files := self.weights(value)) else value
         if type(value) in (set, frozenset) or (type(value) is tuple and len(value) <= _SHORT):
             return [self.data(item) for item in (value if type(value) is tuple else sorted(value, key=repr))]
         if id(value) in self._seen:
@@ -113,17 +133,21 @@ class _Walk:
         return self.data([item for item in vars(module).items() if not item[0].startswith("__")])
 
     def _function(self, function: FunctionType) -> Any:
+        release = self._release(function.__globals__.get("__name__"))
+        if release is None and (folder := Path(function.__code__.co_filename).parent) not in self._folders:
+            self._folders.append(folder)
         codes = list(_nested(function.__code__))
         state = _state(codes)
         cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
         closure = [cell.cell_contents for name, cell in cells if name not in state]
         bound = self.data((function.__defaults__, function.__kwdefaults__, closure))
-        if (release := self._release(function.__globals__.get("__name__"))) is not None:
+        if release is not None:
             return [release, bound]
         steps = (step for code in codes for step in dis.get_instructions(code))
         names = sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")} - state)
         bodies = [[code.co_code.hex(), code.co_names, list(map(_spelt, code.co_consts))] for code in codes]
-        return [bodies, bound, self.data([function.__globals__.get(name) for name in names])]
+        files = [digest for code in codes for constant in code.co_consts for digest in self.weights(constant)]
+        return [bodies, bound, files, self.data([function.__globals__.get(name) for name in names])]
 
 
 class _Pickler(pickle.Pickler):
@@ -136,7 +160,7 @@ class _Pickler(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         if isinstance(value, type | FunctionType | ModuleType | CACHED) or type(value) in (set, frozenset):
             return content_hash(self._walk.data(value))
-        return essence(value)
+        return content_hash([str(value), files]) if (files := self._walk.weights(value)) else essence(value)
 
 
 def _is_cache(cls: type, name: str) -> bool:

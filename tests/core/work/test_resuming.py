@@ -167,3 +167,28 @@ def test_a_change_anywhere_in_a_model_is_seen_and_nothing_else(source, monkeypat
         return fingerprint(module.model)
 
     assert built(source) == built(source) != built(source.replace("1", "2"))
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "def model(): return load('here/w.pt')",
+        "import functools\n@functools.cache\ndef weights(): return load(HERE / 'w.pt')\ndef model(): weights()",
+        "NAME = 'w.pt'\ndef model(): return load(HERE / NAME)",
+        "FILE = HERE / 'w.pt'\ndef model(): return load(FILE)",
+        "def model(name='w.pt'): return load(HERE / name)",
+        "class M: ...\nmodel = M(); model.file = str(HERE / 'w.pt')",
+    ],
+)
+def test_weights_that_a_model_loads_when_called_are_seen_but_not_its_log(source, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setitem(sys.modules, "mine", module := types.ModuleType("mine"))
+    module.HERE = tmp_path / "here"
+    module.HERE.mkdir()
+    exec(compile(f"{source}\nmodel.log = 'calls.log'", module.HERE / "mine.py", "exec"), vars(module))
+
+    def after(file, content):
+        (tmp_path / file).write_text(content)
+        return fingerprint(module.model)
+
+    assert after("here/w.pt", "1") == after("here/w.pt", "1") == after("calls.log", "1") != after("here/w.pt", "2")
