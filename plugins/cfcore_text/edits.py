@@ -1,4 +1,4 @@
-"""Changes to a text."""
+"""Changes to a text, and texts that are stored as changes."""
 
 from array import array
 from collections.abc import Iterable

@@ -7,6 +7,7 @@ import json
 import resource
 import subprocess
 import sys
+import tempfile
 import time
 
 import numpy as np
@@ -38,7 +39,8 @@ def matrix(n, steps):
     return lambda: distance.pairwise(X)
 
 
-def audit(n, path):
+def text_check(n, path, name):
+    """As in a run from the command line, the result is saved and drawn."""
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import LogisticRegression
     from sklearn.pipeline import make_pipeline
@@ -49,7 +51,17 @@ def audit(n, path):
     model = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(pool[:2000], np.arange(len(pool[:2000])) % 2)
     rows = np.random.default_rng(0).integers(len(pool), size=n)
     texts = [f"{pool[row]} ({number})" for number, row in enumerate(rows)]
-    return lambda: cfcore.CounterfactualBiasDetector().process(texts, model, None, ["gender", "religion"])
+
+    def run():
+        if name == "bias":
+            result = cfcore.CounterfactualBiasDetector().process(texts, model, None, ["gender", "religion"])
+        else:
+            result = cfcore.invariance(texts, model, cfcore.add_typos(n=3))
+        with tempfile.TemporaryDirectory() as folder:
+            result.save(f"{folder}/result.json")
+            result.dashboard(f"{folder}/report.html", open=False)
+
+    return run
 
 
 def slow_model(X):
@@ -97,9 +109,12 @@ def main(path):
     gain = (5000 * 4999 / 2 + 500 * 5000) / runs["5,000"][0] / kernel
     rows("`dtw_lof`, length 150", runs, f"{gain:.2f}x the matrix's pairs a second", "1x; aim 2x", gain >= 1)
 
-    runs = {f"{n:,}": measured(audit, n, path) for n in (10_000, 100_000)}
+    runs = {f"{n:,}": measured(text_check, n, path, "bias") for n in (10_000, 100_000)}
     growth, peak = runs["100,000"][0] / runs["10,000"][0], runs["100,000"][1]
     rows("Bias audit", runs, f"{growth:.1f}x the time", "12x; under 1 GB", growth <= 12 and peak < 1000)
+
+    runs = {f"{n:,}": measured(text_check, n, path, "invariance") for n in (10_000, 100_000)}
+    rows("Invariance, three typo variants", runs, f"{runs['100,000'][0] / runs['10,000'][0]:.1f}x the time", "", True)
 
     for queries in (3, 30):
         runs = {

@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 from cfcore import DTW, Distance, Euclidean, PluginError, Proximity, Robustness
 from cfcore_series import distance_memo, measuring, neighbours
+from cfcore_series.distances import dtw
 from cfcore_series.series import SeriesSet
 from tests.samples import walks
 
@@ -38,6 +39,7 @@ def test_equals_a_stable_sort_of_the_matrix_at_any_tile_size(seed, n, k, tile, c
     parts = mock.patch.object(measuring, "_side", return_value=3)
     with (
         parts,
+        mock.patch.object(dtw, "PRUNED_BAND", 0),
         mock.patch.object(neighbours, "TILE", tile),
         mock.patch.object(distance_memo, "CAPACITY", capacity),
         memo,
@@ -64,10 +66,17 @@ def test_pruning_keeps_every_bit_within_the_limits(seed, channels, window, sprea
     )
     exact = distance.pairwise(A, B)
     limits = np.quantile(exact, share, axis=1, method="nearest", keepdims=True) * np.ones_like(exact)
-    pruned = distance.pairwise_within(A, B, limits)
+    with mock.patch.object(dtw, "PRUNED_BAND", 0):
+        pruned = distance.pairwise_within(A, B, limits)
     assert ((pruned == exact) | ((pruned == np.inf) & (exact > limits))).all()
     if channels[1] == "dependent":
         assert np.isinf(pruned[exact > 1.001 * limits]).all()
+
+
+@pytest.mark.parametrize(("steps", "window", "pruned"), [(150, None, True), (24, None, False), (150, 5, False)])
+def test_only_a_wide_band_is_pruned(steps, window, pruned):
+    distances = DTW(window).pairwise_within(walks(0, 2, steps), walks(1, 3, steps), np.zeros((2, 3)))
+    assert np.isinf(distances).tolist() == [[pruned] * 3] * 2
 
 
 def test_the_whole_matrix_is_never_held():

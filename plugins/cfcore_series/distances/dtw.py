@@ -9,6 +9,9 @@ from cfcore_series.distances.base import SeriesDistance
 from cfcore_series.kernels import collector_paused
 from cfcore_series.series import Indices, SeriesSet
 
+#: In a narrower band of steps, pruning costs more than it saves.
+PRUNED_BAND = 50
+
 
 @component
 class DTW(SeriesDistance):
@@ -25,10 +28,18 @@ class DTW(SeriesDistance):
 
     def pairwise_within(self, A: Any, B: Any, limits: Floats) -> Floats:
         A, B = self._read(A, B)
+        band = min(B.values.shape[-1], np.inf if self.window is None else 2 * self.window + 1)
+        # One channel may hold all of a mean, so the limit of each would be too loose to save anything.
+        if band < PRUNED_BAND or self._parts(A) > 1:
+            return self.pairwise(A.batch(), B.batch())
         i, j = np.arange(len(A)).repeat(len(B)), np.tile(_alike_together(B), len(A))
         matrix = np.empty((len(A), len(B)))
         matrix[i, j] = self._indexed(A, i, B, j, limits[i, j])
         return matrix
+
+    def _parts(self, series: SeriesSet) -> int:
+        """How many warpings a pair takes."""
+        return 1 if self.channels == "dependent" else series.channels
 
     @collector_paused()
     def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices, limits: Floats | None = None) -> Floats:
@@ -36,12 +47,12 @@ class DTW(SeriesDistance):
 
         longest = max(A.values.shape[-1], B.values.shape[-1])
         window = self.window if self.window is not None and self.window < longest else None
-        parts = 1 if self.channels == "dependent" else A.channels
-        if limits is not None:  # One channel may hold all of a mean. The margin covers rounding in the root.
-            limits = np.square(limits * parts * (1 + 1e-9)).repeat(parts)
-        if parts == 1:
-            return np.sqrt(least_costs(A, i, B, j, window, limits))
-        costs = least_costs(*_by_channel(A, i), *_by_channel(B, j), window, limits)
+        if (parts := self._parts(A)) == 1:
+            squares = (
+                None if limits is None else np.square(limits * (1 + 1e-9))
+            )  # The margin covers the root's rounding.
+            return np.sqrt(least_costs(A, i, B, j, window, squares))
+        costs = least_costs(*_by_channel(A, i), *_by_channel(B, j), window)
         return np.asarray(np.sqrt(costs).reshape(len(i), parts).mean(axis=1))
 
 
