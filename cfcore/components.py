@@ -90,6 +90,10 @@ def _subclass(cls: object, contract: type, label: str) -> type[Any]:
     return cls
 
 
+#: ``"module:name"``
+REFERENCE = re.compile(r"[\w.]+:[\w.]+")
+
+
 def import_class(reference: str) -> object:
     """Return what ``"module:name"`` names, which need not be a class."""
     try:

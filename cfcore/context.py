@@ -3,7 +3,6 @@
 import importlib
 import os
 import pkgutil
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,12 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from cfcore.components import REFERENCE
 from cfcore.errors import InputError, suggest, summarise
 from cfcore.hugging_face import load_pipeline
 from cfcore.registry import installed
 
 _PICKLES = (".joblib", ".pkl", ".pickle")
-_IMPORT = re.compile(r"[\w.]+:[\w.]+")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Context:
             return load_pipeline(str(local) if name and local.is_dir() else name)
         pickled = reference.lower().endswith(_PICKLES)
         module = reference.partition(":")[0]
-        if not (pickled or _IMPORT.fullmatch(reference)) or module.endswith(".py"):
+        if not (pickled or REFERENCE.fullmatch(reference)) or module.endswith(".py"):
             raise InputError(
                 f"{reference!r} is neither 'module:name' (the module without .py), 'hf:NAME' "
                 f"nor a file ending in {', '.join(_PICKLES)}."
@@ -81,7 +80,7 @@ class Context:
 
     def own_modules(self) -> set[str]:
         """Name the imported modules and packages that lie in the folder, other than installed plugins."""
-        plugins = {"cfcore", *(plugin.module.partition(".")[0] for plugin in installed().plugins)}
+        plugins = installed().packages()
         return {name for name in list(sys.modules) if "." not in name and name not in plugins and self._holds(name)}
 
     def _holds(self, name: str) -> bool:

@@ -268,6 +268,10 @@ class Generator(Component):
         }
 
 
+#: A perturbation that gives more variants of one text is taken not to stop.
+MAX_VARIANTS = 100_000
+
+
 class Perturbation(Component):
     """Varies a text."""
 

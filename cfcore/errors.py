@@ -68,6 +68,10 @@ def some_of(items: Sequence[object], limit: int = 60) -> str:
     return ", ".join(map(str, items[:limit])) + rest
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def summarise(error: BaseException) -> str:
     """Return an exception as it should read inside another message."""
     return str(error) if isinstance(error, CfcoreError) else f"{type(error).__name__}: {error}"

@@ -144,6 +144,10 @@ class Registry:
 
     plugins: tuple[Plugin, ...]
 
+    def packages(self) -> set[str]:
+        """Name the top-level packages of cfcore and its plugins."""
+        return {"cfcore", *(plugin.module.partition(".")[0] for plugin in self.plugins)}
+
     def entries(self, kind: str | None = None) -> list[Entry]:
         """List what every working plugin offers. This imports them all."""
         return _offers(self.plugins, kind)

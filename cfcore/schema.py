@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import pydantic
 from pydantic.json_schema import GenerateJsonSchema
 
-from cfcore.components import CONTRACTS, KIND_KEY, class_of, to_config
+from cfcore.components import CONTRACTS, KIND_KEY, REFERENCE, class_of, to_config
 from cfcore.errors import PluginError
 from cfcore.gates import Expectation
 from cfcore.locales import LocaleName
@@ -20,7 +20,11 @@ Schema = dict[str, Any]
 
 # After a validator, pydantic leaves a number's limits under their Python names.
 _LIMITS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
-_OWN_CLASS = {"type": "string", "pattern": r"^[\w.]+:[\w.]+$", "description": 'A class of your own: "module:Class".'}
+_OWN_CLASS = {
+    "type": "string",
+    "pattern": f"^{REFERENCE.pattern}$",
+    "description": 'A class of your own: "module:Class".',
+}
 
 
 def config_schema(registry: Registry) -> tuple[Schema, list[str]]:

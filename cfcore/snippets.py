@@ -10,7 +10,7 @@ from cfcore.components import to_config
 _SERIES = {"use": "evaluate", "model": "my_project:classifier", "X": "data.npz:X", "X_train": "data.npz:X_train"}
 _SCORED = _SERIES | {"X_cf": "data.npz:X_cf"}
 _MODEL = {"model": "my_project:sentiment"}
-_TEXTS = _MODEL | {"texts": "reviews.csv"}
+ON_TEXTS = _MODEL | {"texts": "reviews.csv"}
 
 
 def snippet(kind: str, name: str, parameters: Mapping[str, Any], /, **keys: Any) -> str:
@@ -23,8 +23,8 @@ def snippet(kind: str, name: str, parameters: Mapping[str, Any], /, **keys: Any)
         "outlier_detectors": _SCORED | {"metrics": [{"use": "plausibility", "method": spec}]},
         "explainers": _SERIES | {"explainer": spec, "metrics": ["validity", "sparsity"]},
         "generators": {"use": "invariance", **_MODEL, "pattern": "{it} was good.", "slots": {"it": table}},
-        "perturbations": {"use": "invariance", **_TEXTS, "perturbation": spec},
-        "concepts": {"use": "bias", **_TEXTS, **parameters, "concepts": [name]},
+        "perturbations": {"use": "invariance", **ON_TEXTS, "perturbation": spec},
+        "concepts": {"use": "bias", **ON_TEXTS, **parameters, "concepts": [name]},
         "checks": table,
     }
     entry = tomlkit.table()

@@ -11,13 +11,13 @@ DATA_SETS = ("GunPoint", "ItalyPowerDemand", "BasicMotions")
 
 
 def public_texts(name):
-    """Return the path of a public text data set. Those are kept outside the repository."""
-    return Path(os.environ.get("CFCORE_TEXT_DATA", DATA.parents[2] / "shared" / "data" / "text"), name)
+    """Return the path of a public text data set. Those are no part of the repository."""
+    return Path(os.environ.get("CFCORE_TEXT_DATA", DATA / "public" / "text"), name)
 
 
 def public_files():
-    """Return the folder of public series files, which is kept outside the repository too."""
-    return Path(os.environ.get("CFCORE_SERIES_DATA", DATA.parents[2] / "shared" / "data" / "files"))
+    """Return the folder of public series files, which is no part of the repository either."""
+    return Path(os.environ.get("CFCORE_SERIES_DATA", DATA / "public" / "files"))
 
 
 class Linear:

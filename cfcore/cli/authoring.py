@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest import SkipTest
 
 from cfcore.concepts.table import forms_of
-from cfcore.errors import ConformanceError, InputError
+from cfcore.errors import ConformanceError, InputError, counted
 from cfcore.files import write_atomically
 from cfcore.report.terminal import Terminal
 from cfcore.testing import Trial, conformance_trials
@@ -79,7 +79,7 @@ def _run(trials: Sequence[Trial], debug: bool) -> Counter[str]:
                 _print_failure(terminal, failure, debug)
                 outcomes["broken"] += 1
         if not outcomes["broken"]:
-            count = f"{outcomes['kept']} rule{'s' * (outcomes['kept'] != 1)}"
+            count = counted(outcomes["kept"], "rule")
             terminal.line(f"{subject} ({count})", tag="PASS " if outcomes["kept"] else "SKIP ", tag_style="bold green")
         for remark in remarks:
             terminal.line(f"  {remark}", "dim")

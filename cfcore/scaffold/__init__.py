@@ -15,7 +15,7 @@ import cfcore.testing.samples as samples
 from cfcore.components import contract_of
 from cfcore.errors import InputError, suggest
 from cfcore.registry import installed, noun
-from cfcore.snippets import snippet
+from cfcore.snippets import ON_TEXTS, snippet
 
 #: For each kind: the score that the example config gates, and its bound. {} stands for the component's name.
 _GATES: Mapping[str, tuple[str, Mapping[str, Any]]] = {
@@ -28,7 +28,6 @@ _GATES: Mapping[str, tuple[str, Mapping[str, Any]]] = {
     "check": ("agreement", {"min": 0.9}),
     "concepts": ("flip_rate", {"max": 0}),
 }
-_CHECK_PARAMETERS = {"model": "my_project:sentiment", "texts": "reviews.csv"}
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
 _TAKEN = ("tests", "src", "example", "my_project", "pytest")
 
@@ -61,7 +60,7 @@ def _render(sort: str, name: str) -> dict[str, bytes]:
     contract = "" if kind == "concepts" else contract_of(kind).__name__
     cls = "".join(word[0].upper() + word[1:] for word in re.split(r"[-_]", name))
     score, bound = _GATES[sort]
-    parameters = _CHECK_PARAMETERS if kind == "checks" else {}
+    parameters = ON_TEXTS if kind == "checks" else {}
     keys = {"texts": "jobs.txt"} if kind == "concepts" else {}
     values = {
         "name": name,
@@ -92,7 +91,8 @@ def _render(sort: str, name: str) -> dict[str, bytes]:
         trim_blocks=True,
     )
     files = {path: templates.get_template(f"{source}.jinja").render(values).encode() for path, source in layout.items()}
-    used = {file: content for file, content in samples.files().items() if Path(file).stem in str(values["config"])}
+    named = {file: f'"{Path(file).stem}:' if file.endswith(".py") else f'"{file}' for file in samples.files()}
+    used = {file: content for file, content in samples.files().items() if named[file] in str(values["config"])}
     return files | {f"example/{file}": content for file, content in used.items()}
 
 

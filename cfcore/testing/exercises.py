@@ -13,6 +13,7 @@ import numpy as np
 import cfcore.testing.samples as samples
 from cfcore.context import Context
 from cfcore.contracts import (
+    MAX_VARIANTS,
     Check,
     Component,
     Distance,
@@ -33,7 +34,6 @@ from cfcore.result import Result
 
 SEED = 7
 DRAWS = {"a draw of 1": (1, SEED), "a draw of 200": (200, SEED), "another seed": (200, SEED + 1)}
-_MAX_VARIANTS = 100_000
 _CHANNELS = {"series of one channel": 1, "series of three channels": 3}
 _RAGGED = "series of unequal length"
 
@@ -217,9 +217,9 @@ def _for_perturbation(perturbation: Perturbation) -> Iterator[Exercise]:
 def _perturb(perturbation: Perturbation, text: str) -> list[str]:
     answer: Iterable[object] | None = perturbation.perturb(text, np.random.default_rng(SEED))
     items = () if answer is None else answer if isinstance(answer, Iterator) else listed(answer)
-    variants = list(itertools.islice(items, _MAX_VARIANTS + 1))
-    if len(variants) > _MAX_VARIANTS:
-        raise ConformanceError(f"perturb must stop by itself, but gave more than {_MAX_VARIANTS:,} variants.")
+    variants = list(itertools.islice(items, MAX_VARIANTS + 1))
+    if len(variants) > MAX_VARIANTS:
+        raise ConformanceError(f"perturb must stop by itself, but gave more than {MAX_VARIANTS:,} variants.")
     for variant in variants:
         _require(isinstance(variant, str), "perturb must yield strings", variant)
     return list(map(str, variants))

@@ -9,7 +9,6 @@ import inspect
 import itertools
 import os
 import pickle
-import re
 import sys
 import uuid
 from collections import Counter
@@ -18,7 +17,7 @@ from pathlib import Path
 from types import CodeType, FunctionType, MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any
 
-from cfcore.components import import_class
+from cfcore.components import REFERENCE, import_class
 from cfcore.contracts import Component
 from cfcore.errors import InputError
 from cfcore.parameters import given
@@ -51,7 +50,7 @@ def _release(top: str) -> object | None:
     """Return what identifies the code of a top-level package, or None if it is the user's own."""
     package = sys.modules.get(top)
     file = Path(getattr(package, "__file__", None) or "")
-    if top in {"cfcore", *(plugin.module.partition(".")[0] for plugin in installed().plugins)} and file.name:
+    if top in installed().packages() and file.name:
         sources = sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
         return content_hash([source.read_text(errors="replace") for source in sources])
     is_library = top in sys.stdlib_module_names or not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
@@ -169,7 +168,7 @@ def _is_cache(cls: type, name: str) -> bool:
 
 def _referred(parameter: object) -> object:
     """Add to a parameter such as "module:name" what it names."""
-    if isinstance(parameter, str) and re.fullmatch(r"[\w.]+:[\w.]+", parameter):
+    if isinstance(parameter, str) and REFERENCE.fullmatch(parameter):
         with contextlib.suppress(InputError):
             return parameter, import_class(parameter)
     return parameter

@@ -8,9 +8,9 @@ import json
 import subprocess
 import sys
 
-from run import HERE, HOME, timed
+from processes import HERE, install, python_of, timed
 
-PEER = HOME / "biaslyze" / "bin" / "python"
+PEER = python_of("biaslyze")
 
 
 def prepare():
@@ -19,7 +19,7 @@ def prepare():
         subprocess.run(
             ["micromamba", "create", "-qy", "-p", PEER.parents[1], "-c", "conda-forge", *packages], check=True
         )
-    subprocess.run([PEER, "-m", "pip", "install", "--quiet", "biaslyze==0.1.0", "numpy<2"], check=True)
+    install(PEER, ["biaslyze==0.1.0", "numpy<2"])
 
 
 def measure(work, tool, data):

@@ -7,23 +7,10 @@ fitted ROCKET. Exits with 1 unless minimal_segment is the sparsest of itself and
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
-
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-PYTHON = ROOT / ".benchmarks" / "explainers" / "bin" / "python"
 
 OURS = ("minimal_segment", "native_guide", "comte", "tsevo")
 PEERS = ("NativeGuide", "COMTE", "TSEvo")
 KERNELS, ROCKET_QUERIES = 1000, 10
-
-
-def prepare():
-    if not PYTHON.exists():
-        subprocess.run([sys.executable, "-m", "venv", PYTHON.parents[1]], check=True)
-    install = [PYTHON, "-m", "pip", "install", "--quiet"]
-    subprocess.run([*install, "-r", HERE / "peers.txt", "--editable", ROOT], check=True)
-    subprocess.run([*install, "--no-deps", "tscf-eval==1.2.0"], check=True)
 
 
 def is_ahead(result, dataset, peer):
@@ -78,7 +65,8 @@ def measure():
 if __name__ == "__main__":
     if sys.argv[1:] == ["--measure"]:
         sys.exit(measure())
-    prepare()
-    sys.exit(
-        subprocess.run([PYTHON, "-W", "ignore", "-m", "tests.benchmarks.explainers", "--measure"], cwd=ROOT).returncode
-    )
+    from processes import HOME, SERIES_PEERS, install, python_of
+
+    install(python := python_of("explainers"), ["--editable", HOME.parent, *SERIES_PEERS[0]], SERIES_PEERS[1])
+    command = [python, "-W", "ignore", "-m", "tests.benchmarks.explainers", "--measure"]
+    sys.exit(subprocess.run(command, cwd=HOME.parent).returncode)

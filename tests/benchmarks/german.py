@@ -2,7 +2,7 @@
 
 It needs NLTK's ``universal_treebanks_v20``, unpacked: news, reviews and Wikipedia. It takes every sentence with er,
 ihn, ihm or a possessive sein, whatever that refers to. Whether a swap is right takes a reader, so ``--sample`` prints
-a seeded sample of the held-out half, with the changes marked.
+a seeded sample of the second half, with the changes marked.
 """
 
 import argparse
@@ -20,13 +20,13 @@ PRONOUN = re.compile("er|ihn|ihm|sein(e[mnrs]?)?", re.IGNORECASE)
 
 
 def halves(nltk_data):
-    found = {"development": [], "held out": []}
+    found = {"first": [], "second": []}
     for path in sorted(nltk_data.glob("corpora/universal_treebanks_v20/std/de/*.conll")):
         for block in path.read_text(encoding="utf-8").strip().split("\n\n"):
             rows = [line.split("\t") for line in block.splitlines()]
             if any(PRONOUN.fullmatch(word) and tag in ("PRON", "DET") for _, word, _, tag, *_ in rows):
                 text = re.sub(r" (?=[.,;:!?)])|(?<=\() ", "", " ".join(row[1] for row in rows)).replace(" - ", "-")
-                found["held out" if zlib.crc32(text.encode()) % 2 else "development"].append(text)
+                found["second" if zlib.crc32(text.encode()) % 2 else "first"].append(text)
     return found
 
 
@@ -49,6 +49,6 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     for half, texts in halves(arguments.nltk_data).items():
         made = swapped(texts)
-        print(f"{half}: {len(made):,} of {len(set(texts)):,} sentences swapped, {len(made) / len(set(texts)):.1%}")
+        print(f"The {half} half: {len(made):,} of {len(set(texts)):,} swapped, {len(made) / len(set(texts)):.1%}")
     for number, pair in enumerate(random.Random(0).sample(list(made.items()), arguments.sample), 1):
         print(number, marked(*pair))

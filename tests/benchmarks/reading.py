@@ -6,12 +6,12 @@ aeon runs in the peers' environment of ``run.py``. Linux only. Exits with 1 if a
 import hashlib
 import json
 import re
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
+from processes import HOME, SERIES_PEERS, install, python_of, timed
 
 SHAPE = (7_000, 3, 500)
 ROUNDS = 3
@@ -53,14 +53,10 @@ def measure(tool, path):
 
 
 def main():
-    from run import HERE, HOME, PEERS, timed
-
-    if not PEERS.exists():
-        subprocess.run([sys.executable, "-m", "venv", PEERS.parents[1]], check=True)
-    subprocess.run([PEERS, "-m", "pip", "install", "--quiet", "-r", HERE / "peers.txt"], check=True)
+    install(peers := python_of("peers"), *SERIES_PEERS)
     write(path := HOME / "reading.ts")
     print(f"{path.stat().st_size / 1e6:.0f} MB, shape {SHAPE}\n\n| Reader | Time | Peak memory |\n|---|---|---|")
-    pythons = {"cfcore": sys.executable, "aeon": PEERS}
+    pythons = {"cfcore": sys.executable, "aeon": peers}
     runs = {tool: [] for tool in pythons}
     for tool in [*pythons] * ROUNDS:
         runs[tool].append(json.loads(timed([pythons[tool], __file__, tool, path], cores=1)[1]))

@@ -4,23 +4,14 @@ The file has 5,000 or more sentences in its column ``text``. Exits with 1 if a t
 """
 
 import json
-import subprocess
 import sys
 
-from run import HERE, HOME, timed
+from processes import HERE, install, python_of, timed
 
-PEER = HOME / "text_sensitivity" / "bin" / "python"
+PEER = python_of("text_sensitivity")
 # These ask for sentence-transformers and an ONNX runtime, which the work here never imports.
 WITHOUT_DEPENDENCIES = ["text_sensitivity==0.3.6", "text_explainability==0.7.2", "genbase==0.3.6", "instancelib-onnx"]
 NEEDED = "six nlpaug faker yaspin instancelib plotly imodels matplotlib python-i18n srsly requests ipython lazy-load"
-
-
-def prepare():
-    if not PEER.exists():
-        subprocess.run([sys.executable, "-m", "venv", PEER.parents[1]], check=True)
-    install = [PEER, "-m", "pip", "install", "--quiet", "--no-warn-conflicts"]
-    subprocess.run([*install, *NEEDED.split()], check=True)
-    subprocess.run([*install, "--no-deps", *WITHOUT_DEPENDENCIES], check=True)
 
 
 def measure(work, tool, *arguments):
@@ -31,9 +22,9 @@ def measure(work, tool, *arguments):
 
 
 def main(data):
-    prepare()
+    install(PEER, NEEDED.split(), ["--no-deps", *WITHOUT_DEPENDENCIES])
     met = []
-    print("\n| Work | cfcore | Peer | Ratio | In a second call | Target |\n|---|---|---|---|---|---|")
+    print("\n| Work | cfcore | Peer | Ratio | Target |\n|---|---|---|---|---|")
     for label, work, peer, arguments, target in (
         ("100,000 strings of 5 to 20 characters", "strings", "text_sensitivity", [], 50),
         ("20,000 English names", "names", "text_sensitivity", [], 3),
@@ -41,15 +32,13 @@ def main(data):
     ):
         ours, theirs = measure(work, "cfcore", *arguments), measure(work, peer, *arguments)
         assert ours["count"] == theirs["count"]
-        first, second = (theirs[call] / ours[call] for call in ("first", "second"))
-        times = f"{ours['first']:.3g} s | {peer}, {theirs['first']:.3g} s"
-        print(f"| {label} | {times} | {first:.3g}x | {second:.3g}x | {target}x |", flush=True)
-        met.append(first >= target)
+        ratio = theirs["seconds"] / ours["seconds"]
+        times = f"{ours['seconds']:.3g} s | {peer}, {theirs['seconds']:.3g} s"
+        print(f"| {label} | {times} | {ratio:.3g}x | {target}x |", flush=True)
+        met.append(ratio >= target)
     small, large = (measure("pattern", "cfcore", slots) for slots in ("3", "6"))
     for run in (small, large):
-        print(
-            f"A loop over a pattern of {run['count']:,} texts: {run['first']:.3g} s, {run['megabytes']:.1f} MB at peak"
-        )
+        print(f"A pattern of {run['count']:,} texts: {run['seconds']:.3g} s, {run['megabytes']:.1f} MB at peak")
     return 0 if all(met) and large["megabytes"] < small["megabytes"] + 2 else 1
 
 

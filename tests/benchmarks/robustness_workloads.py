@@ -41,9 +41,6 @@ def pattern(tool, slots):
 if __name__ == "__main__":
     name, *arguments = sys.argv[1:]
     work = {"strings": strings, "names": names, "typos": typos, "pattern": pattern}[name](*arguments)
-    figures = {}
-    for call in ("first", "second"):
-        started = time.perf_counter()
-        figures["count"] = len(work())
-        figures[call] = time.perf_counter() - started
+    started = time.perf_counter()
+    figures = {"count": len(work()), "seconds": time.perf_counter() - started}
     print(json.dumps(figures | {"megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}))

@@ -5,18 +5,15 @@ Exits with 1 if a target is missed.
 """
 
 import json
-import os
 import statistics
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from numpy.testing import assert_allclose
+from processes import HERE, HOME, SERIES_PEERS, install, python_of, timed
 
-HERE = Path(__file__).resolve().parent
-HOME = HERE.parents[1] / ".benchmarks"
-PEERS = HOME / "peers" / "bin" / "python"
+PEERS = python_of("peers")
 DATA = HOME / "data.npz"
 
 # Controllability's trials are random, and tscf-eval does not seed them.
@@ -24,24 +21,11 @@ TOLERANCES = {"controllability": 0.02}
 
 
 def prepare():
-    if not PEERS.exists():
-        subprocess.run([sys.executable, "-m", "venv", PEERS.parents[1]], check=True)
-    install = [PEERS, "-m", "pip", "install", "--quiet"]
-    subprocess.run([*install, "-r", HERE / "peers.txt"], check=True)
-    subprocess.run([*install, "--no-deps", "tscf-eval==1.2.0"], check=True)
+    install(PEERS, *SERIES_PEERS)
     subprocess.run([PEERS, "-W", "ignore", HERE / "workloads.py", "data", "aeon", DATA], check=True)
     versions = "import numba, numpy; print('numba', numba.__version__, 'and numpy', numpy.__version__)"
     for name, python in (("cfcore", sys.executable), ("The peers", PEERS)):
         print(f"{name}: {subprocess.check_output([python, '-c', versions], text=True)}", end="")
-
-
-def timed(command, cores=None):
-    allowed = sorted(os.sched_getaffinity(0))[:cores]
-    started = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True, preexec_fn=lambda: os.sched_setaffinity(0, allowed))
-    if done.returncode:
-        sys.exit(done.stderr)
-    return time.perf_counter() - started, done.stdout
 
 
 def measure(work, tool, cores=None):

@@ -71,21 +71,35 @@ function intervals(view, width) {
   const series = [...new Set(view.estimates.map((each) => each.series))];
   const shareRows = view.estimates.length > labels.length;
   const drawn = view.estimates.filter((each) => typeof each.value === "number");
-  const traces = series.map((name, at) => {
+  // An infinite end is drawn past everything else.
+  const finite = drawn.flatMap((each) => [each.value, ...(each.interval ?? [])]).filter(Number.isFinite);
+  const [least, most] = [Math.min(...finite), Math.max(...finite)];
+  const place = (end) => ({ "-inf": least - (most - least || 1), inf: most + (most - least || 1) })[end] ?? end;
+  const traces = series.flatMap((name, at) => {
     const own = drawn.filter((each) => each.series === name);
-    const reach = (end) => own.map((each) => Math.abs((each.interval?.[end] ?? each.value) - each.value) || 0);
+    const row = (each) => labels.indexOf(each.label) + (shareRows ? ((at + 0.5) / series.length - 0.5) * 0.7 : 0);
     const colour = COLOURS[at % COLOURS.length];
     const within = (each) => (each.interval ? ` (${each.interval.map(digits).join(" to ")})` : "");
-    return {
+    const bars = {
+      mode: "lines",
+      x: own.flatMap((each) => [...(each.interval ?? [null, null]).map(place), null]),
+      y: own.flatMap((each) => [row(each), row(each), null]),
+      line: { color: colour, width: 1.5 },
+      legendgroup: `${at}`,
+      showlegend: false,
+      hoverinfo: "skip",
+    };
+    const points = {
       name: label(name),
+      legendgroup: `${at}`,
       mode: "markers",
       x: own.map((each) => each.value),
-      y: own.map((each) => labels.indexOf(each.label) + (shareRows ? ((at + 0.5) / series.length - 0.5) * 0.7 : 0)),
-      error_x: { symmetric: false, arrayminus: reach(0), array: reach(1), color: colour, thickness: 1.5, width: 0 },
+      y: own.map(row),
       marker: { color: colour, symbol: SHAPES[at % SHAPES.length], size: 8 },
       hoverinfo: "text",
       hovertext: own.map((each) => `${label(each.label)}<br>${digits(each.value)}${within(each)}, n = ${each.n ?? "?"}`),
     };
+    return [bars, points];
   });
   const named = labels.map((text) => (drawn.some((each) => each.label === text) ? text : `${text} (no value)`));
   return [traces, rowLayout(view, named, shareRows ? 14 + 9 * series.length : 28, width, series.length > 1)];
@@ -232,5 +246,5 @@ function drawTable(holder) {
   show(0);
 }
 
-document.querySelectorAll(".table").forEach(drawTable);
+document.querySelectorAll(".sortable").forEach(drawTable);
 Promise.all([...document.querySelectorAll(".chart")].map(drawChart)).then(() => (document.body.dataset.drawn = "true"));

@@ -6,15 +6,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from cfcore.errors import some_of
+from cfcore.errors import counted, some_of
 from cfcore.result import Finding
 from cfcore_series.comparison.analysis import Analysis
 from cfcore_series.comparison.rank_tests import data_sets_needed
 from cfcore_series.explanations import CRASHED
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def summary(analysis: Analysis, seeds: int) -> Iterator[str]:
@@ -22,8 +18,8 @@ def summary(analysis: Analysis, seeds: int) -> Iterator[str]:
     aside = ", apart from those set aside" * any(each.idle for each in marks)
     common, given = sum(int(each.common.sum()) for each in marks), sum(len(each.common) for each in marks)
     yield (
-        f"{_counted(len(methods), 'method')} on {_counted(len(analysis.datasets), 'data set')}, with "
-        f"{_counted(seeds, 'seed')}. Quality rests on the {common} of {given} queries that every method solved{aside}."
+        f"{counted(len(methods), 'method')} on {counted(len(analysis.datasets), 'data set')}, with "
+        f"{counted(seeds, 'seed')}. Quality rests on the {common} of {given} queries that every method solved{aside}."
     )
     if len(methods) < 2:
         return
@@ -51,7 +47,7 @@ def findings(analysis: Analysis, crashes: Mapping[str, Sequence[str]]) -> Iterat
     for method, causes in crashes.items():
         if causes:
             examples = [f"{count} x {cause.removeprefix(CRASHED)}" for cause, count in Counter(causes).most_common(3)]
-            message = f"{method} crashed {_counted(len(causes), 'time')}. Those queries count as unsolved:"
+            message = f"{method} crashed {counted(len(causes), 'time')}. Those queries count as unsolved:"
             yield Finding("crashes", {"method": method}, f"{method} crashed", message, examples)
     for each in analysis.marks:
         if 2 * (common := int(each.common.sum())) < len(each.common):

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from cfcore.components import any_of, short_name
 from cfcore.context import Context
 from cfcore.contracts import Generator
-from cfcore.errors import ModelError, located, summarise
+from cfcore.errors import ModelError, counted, located, summarise
 from cfcore.model import Model
 from cfcore.parameters import Count, Items, Size, component
 from cfcore.progress import progress
@@ -24,7 +24,7 @@ from cfcore_text.answers import require_answers
 from cfcore_text.behaviour.base import SHRINK, ModelCheck, Work
 from cfcore_text.behaviour.shrinking import Failure, shrink
 from cfcore_text.behaviour.views import by_attribute
-from cfcore_text.behaviour.wording import EXAMPLES, counted, how_often
+from cfcore_text.behaviour.wording import EXAMPLES, how_often
 from cfcore_text.diffs import clipped
 from cfcore_text.edits import Edit
 from cfcore_text.generators.strings import StringGenerator

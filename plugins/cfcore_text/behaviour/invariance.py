@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.contracts import Plan
-from cfcore.errors import some_of
+from cfcore.errors import counted, some_of
 from cfcore.model import Labels, Model, as_labels
 from cfcore.parameters import Size, component
 from cfcore.result import Finding, Result, Score
@@ -19,7 +19,7 @@ from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pa
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.trials import NOTHING_TESTED, Trials, flip_findings, rates
 from cfcore_text.behaviour.views import by_attribute, shrunk_failures
-from cfcore_text.behaviour.wording import EXAMPLES, counted, how_often
+from cfcore_text.behaviour.wording import EXAMPLES, how_often
 from cfcore_text.diffs import clipped
 from cfcore_text.truth import as_the_model_spells
 

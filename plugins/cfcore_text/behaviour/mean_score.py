@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cfcore.contracts import Plan
+from cfcore.errors import counted
 from cfcore.model import Model
 from cfcore.parameters import component
 from cfcore.result import Result, Score
@@ -15,7 +16,7 @@ from cfcore_text.answers import Question
 from cfcore_text.behaviour.base import PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.views import by_attribute
-from cfcore_text.behaviour.wording import counted, with_interval
+from cfcore_text.behaviour.wording import with_interval
 
 _VALUES_SHOWN = 8
 

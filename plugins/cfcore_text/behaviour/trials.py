@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from cfcore.columns import LazyColumn
 from cfcore.contracts import Perturbation
-from cfcore.errors import ModelError
+from cfcore.errors import ModelError, counted
 from cfcore.model import Labels, Model
 from cfcore.progress import progress
 from cfcore.result import Finding, Score
@@ -17,7 +17,7 @@ from cfcore_text.answers import decide
 from cfcore_text.behaviour.sample import Rows, Sample
 from cfcore_text.behaviour.shrinking import Failure, shrink
 from cfcore_text.behaviour.views import plainest_cases
-from cfcore_text.behaviour.wording import EXAMPLES, counted, marked
+from cfcore_text.behaviour.wording import EXAMPLES, marked
 from cfcore_text.edits import Edit, EditedTexts
 from cfcore_text.perturbations.base import variants_of
 from cfcore_text.perturbations.variant import Variant

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from cfcore.result import Score
-from cfcore.views import Estimate, Intervals, TextDiffs, score_chart
+from cfcore.views import MAX_ROWS, Estimate, Intervals, TextDiffs, score_chart
 from cfcore_text.behaviour.shrinking import Failure
 from cfcore_text.diffs import DIFFS, text_diff
 
@@ -30,7 +30,7 @@ def before_and_after(scores: Sequence[Score], metric: str) -> Intervals:
     sides = {f"{metric}_original": "original", f"{metric}_perturbed": "perturbed"}
     whole = "all texts" if metric == "accuracy" else "macro average"
     shown = [score for score in scores if score.name in sides]
-    labels = [score.group["label"] for score in shown if score.group][:40]
+    labels = [score.group["label"] for score in shown if score.group][:MAX_ROWS]
     estimates = [
         Estimate.of(score, score.group_label or whole, sides[score.name])
         for score in shown

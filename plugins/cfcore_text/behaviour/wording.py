@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from cfcore.errors import counted
 from cfcore.result import Score
 from cfcore_text.diffs import clipped
 from cfcore_text.edits import Edit
@@ -13,10 +14,6 @@ EXAMPLES = 3
 
 _CONTEXT = 40
 _EDITS_SHOWN = 8
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def with_interval(score: Score, form: str = ".1%") -> str:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from cfcore.components import attributed_to
-from cfcore.contracts import Perturbation
+from cfcore.contracts import MAX_VARIANTS, Perturbation
 from cfcore.errors import InputError, PluginError
 from cfcore.parameters import Seed, component, listed
 from cfcore_text.edits import Edit
@@ -19,8 +19,6 @@ from cfcore_text.perturbations.variant import Variant
 
 #: After this many proposals in a row that repeat, a text is taken to have no more variants.
 PATIENCE = 200
-#: A perturbation that gives more variants of one text is taken never to stop.
-MAX_VARIANTS = 100_000
 
 
 @component

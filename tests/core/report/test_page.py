@@ -78,7 +78,7 @@ def figure(page, title):
 
 
 def column(page, table, at):
-    return page.locator(f".table[data-label={table}] td:nth-child({at})").all_text_contents()
+    return page.locator(f".sortable[data-label={table}] td:nth-child({at})").all_text_contents()
 
 
 @pytest.mark.parametrize("width", [360, 1100])
@@ -108,10 +108,13 @@ def test_each_query_is_drawn_per_channel_with_its_edits_shaded(visit):
     assert [(shape["x0"], shape["x1"], shape["yref"]) for shape in shapes] == [(9.5, 19.5, "y3 domain")]
 
 
-def test_an_interval_is_drawn_where_it_lies_and_downloads_as_svg(visit):
-    page = visit(Result([Score("rate", 0.5, 9, (0.25, 0.6)), Score("rate", math.nan, 0, group={"g": "empty"})]))
-    [trace] = page.locator(".js-plotly-plot").evaluate("plot => plot.data")
-    assert [*trace["x"], *trace["error_x"]["arrayminus"], *trace["error_x"]["array"]] == pytest.approx([0.5, 0.25, 0.1])
+@pytest.mark.parametrize(
+    ("interval", "ends"), [((0.25, 0.6), [0.25, 0.6]), ((0.2, 0.4), [0.2, 0.4]), ((0.25, math.inf), [0.25, 0.75])]
+)
+def test_an_interval_is_drawn_where_it_lies_and_downloads_as_svg(visit, interval, ends):
+    page = visit(Result([Score("rate", 0.5, 9, interval), Score("rate", math.nan, 0, group={"g": "empty"})]))
+    bars, points = page.locator(".js-plotly-plot").evaluate("plot => plot.data")
+    assert (bars["x"], points["x"]) == ([*ends, None], [0.5])
     with page.expect_download() as download:
         page.get_by_text("Download SVG").click()
     assert download.value.suggested_filename == "rate.svg"
@@ -121,7 +124,7 @@ def test_an_interval_is_drawn_where_it_lies_and_downloads_as_svg(visit):
 def test_the_cases_sort_search_and_turn_pages(visit):
     cases = {"id": [f"case {at}" for at in range(25)], "size": [math.nan, math.inf, *map(float, range(23))]}
     page = visit(Result([Score("a", 1, 1)], cases, guide=CaseGuide(worst=[7])))
-    table = page.locator(".table[data-label=cases]")
+    table = page.locator(".sortable[data-label=cases]")
     assert column(page, "cases", 1)[:2] == ["case 7", "case 0"]
     table.get_by_role("button", name="size").click()
     assert column(page, "cases", 2) == list(map(str, range(20)))
