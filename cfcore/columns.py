@@ -15,7 +15,7 @@ _SHOWN = 50
 class LazyColumn(Sequence[T]):
     """``[make(row) for row in rows]``, without the memory. It is read-only, and equals a list of the same values.
 
-    A `Model` takes it a batch at a time, and a `Result` keeps a long one as it is. `make` gives plain Python values.
+    A `Model` takes it a batch at a time, and a `Result` keeps a large one as it is. `make` gives plain Python values.
     """
 
     def __init__(self, make: Callable[[int], T], rows: Sequence[int] | NDArray[np.intp]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import math
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from os import PathLike
@@ -19,8 +20,8 @@ from cfcore.views import CaseGuide, View, checked
 
 Better: TypeAlias = Literal["higher", "lower"] | None
 
-#: Up to this many cases, every column is a list.
-_LISTED = 50_000
+#: A lazy column becomes a list if that takes about this many bytes, or fewer.
+_LISTED = 2**25
 
 
 @dataclasses.dataclass(frozen=True)
@@ -118,7 +119,7 @@ class Result(Mapping[str, float]):
     """
 
     scores: Sequence[Score]
-    #: Columns of equal length, with a row per pair or text. Each is a list, or a long `LazyColumn`.
+    #: Columns of equal length, with a row per pair or text. Each is a list, or a large `LazyColumn`.
     cases: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
     #: What was skipped or assumed.
     notes: Sequence[str] = ()
@@ -269,7 +270,9 @@ def _plain(value: Any) -> Any:
 
 
 def _plain_column(values: Iterable[Any]) -> Sequence[Any]:
-    if isinstance(values, LazyColumn) and len(values) > _LISTED:
-        return values
+    if isinstance(values, LazyColumn):
+        step = 1 + len(values) // 1000
+        if step * sum(map(sys.getsizeof, values[::step])) > _LISTED:
+            return values
     cells = list(_plain(values))
     return list(map(_plain, cells)) if any(hasattr(kind, "tolist") for kind in set(map(type, cells))) else cells

@@ -16,6 +16,7 @@ from cfcore.gates import judge, require_scores
 from cfcore.locales import using_locale
 from cfcore.parameters import Items, given, validated
 from cfcore.provenance import Provenance
+from cfcore.registry import installed
 from cfcore.result import Result
 from cfcore.work import working
 from cfcore.work.checkpoints import Checkpoints
@@ -73,12 +74,19 @@ def run_config(
                 if out is not None:  # First, so that a misspelt expectation doesn't cost the work already done.
                     result.save(Path(out, f"{entry.name}.json"))
                 require_scores(entry.expectations, {score.name for score in result.scores})
+            if checkpoints and not _is_built_in(check):  # Ours only call a model, but another's might train it.
+                checkpoints.forget_models()
             results[entry.name] = result
             if on_result:
                 on_result(result)
         if checkpoints and only is None:
             checkpoints.drop_unused()
     return results
+
+
+def _is_built_in(check: Check) -> bool:
+    entry = installed().identify(type(check))
+    return bool(entry and entry.plugin.built_in)
 
 
 @contextmanager

@@ -15,7 +15,8 @@ from cfcore.model.labels import Labels, as_labels
 from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_probabilities
 from cfcore.parameters import Count, validated
 from cfcore.progress import progress
-from cfcore.work import Call, spread
+from cfcore.work import Call, in_place, spread
+from cfcore.work.spreading import current_checkpoints
 
 Inputs = NDArray[Any] | Sequence[Any]
 Method = Literal["predict", "predict_proba"]
@@ -40,6 +41,8 @@ class Model:
         if isinstance(model, Model):
             self.batch_size = min(self.batch_size, model.batch_size)
             self._presenters += model._presenters
+        elif checkpoints := current_checkpoints():
+            checkpoints.note_loaded(model, self._interface)
         # What predict gives. One batch may not show it, so it is remembered from any that does.
         self._gives: Output | None = None
 
@@ -53,11 +56,21 @@ class Model:
         """What the calls so far have shown that a result should say, such as that texts were cut short."""
         return sorted(self._interface.notes)
 
-    def fingerprint(self) -> str:
-        """Hash the model's code and state as they are now. One that cannot be pickled never hashes alike twice."""
-        from cfcore.work.fingerprint import fingerprint
+    def fingerprint(self, inputs: Inputs) -> str | None:
+        """Hash the model's code and state; None if it cannot be pickled, or if each call changes it.
 
-        return fingerprint(self._interface)
+        A config's run knows it as it was loaded. Otherwise it is first asked about two of `inputs`.
+        """
+        from cfcore.work.fingerprint import content_of
+
+        if (checkpoints := current_checkpoints()) and (content := checkpoints.as_loaded(self._interface)):
+            return content
+        seen = set()
+        with in_place():  # A checkpoint must not answer for it: its first call may load its weights.
+            for one in (inputs[:1], inputs[-1:]):
+                self.predict(one)
+                seen.add(content_of(self._interface))
+        return seen.pop() if len(seen) == 1 else None
 
     def predictions(self, inputs: Inputs) -> "Predictions":
         """Ask the model about `inputs`. A separate ``predict_proba`` is called only if it is needed."""

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import sqlite3
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
@@ -14,11 +15,13 @@ from numpy.typing import NDArray
 from cfcore.errors import InputError
 from cfcore.files import require_writable
 from cfcore.provenance import content_hash, environment
-from cfcore.work.fingerprint import fingerprint
+from cfcore.work.fingerprint import content_of, fingerprint
 from cfcore.work.spreading import Call
 
 FILE = "checkpoints.sqlite"
 FORMAT_VERSION = 1
+#: A config that is refused after more work than this keeps it, though a refused one otherwise leaves nothing behind.
+_FEW_CALLS, _FEW_SECONDS = 8, 60
 
 
 class FolderInUse(InputError):
@@ -35,13 +38,29 @@ class Checkpoints:
         self._is_new, self._claimed = not folder.exists(), False
         self._connection: sqlite3.Connection | None = None
         self._fingerprints: dict[int, tuple[object, str]] = {}  # Holding an object keeps its id its own.
+        self._as_loaded: dict[int, tuple[object, str | None]] = {}
         #: The number of this run, with which it marks each answer that it uses.
         self._run = 0
+        self._stored, self._started = 0, time.monotonic()
+
+    def note_loaded(self, model: object, interface: object) -> None:
+        """Know a model as it first came: calls may fill its caches, and a resumed run skips some of them."""
+        if not self._claimed:  # Later ones are a check's own business.
+            first = self._as_loaded.get(id(model)) or (model, content_of(interface))
+            self._as_loaded[id(model)], self._as_loaded[id(interface)] = first, (interface, first[1])
+
+    def as_loaded(self, interface: object) -> str | None:
+        return self._as_loaded.get(id(interface), (None, None))[1]
+
+    def forget_models(self) -> None:
+        """Call it after code that may have changed one."""
+        self._fingerprints.clear()
+        self._as_loaded.clear()
 
     def key(self, call: Call[Any]) -> bytes:
         for part in (call.function, call.shared):
             if id(part) not in self._fingerprints:
-                self._fingerprints[id(part)] = part, fingerprint(part)
+                self._fingerprints[id(part)] = part, self.as_loaded(part) or fingerprint(part)
         fixed = [self._fingerprints[id(part)][1] for part in (call.function, call.shared)]
         return bytes.fromhex(content_hash([self._sources, fixed, call.arguments]).removeprefix("sha256:"))
 
@@ -57,6 +76,7 @@ class Checkpoints:
         if (content := _encoded(answer)) is not None:
             with self._opened() as database:
                 database.execute("INSERT OR REPLACE INTO calls VALUES (?, ?, ?)", [key, self._run, content])
+            self._stored += 1
 
     def claim(self) -> None:
         """Open the file now, to learn before any work that the folder can be written in and is free."""
@@ -74,8 +94,10 @@ class Checkpoints:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if self._connection:
             self._connection.close()
-            if self._is_new and not self._claimed and isinstance(error, InputError) and self._run == 1:
-                with contextlib.suppress(OSError):  # A config that was refused leaves nothing behind.
+            refused = isinstance(error, InputError) and not self._claimed
+            brief = self._stored <= _FEW_CALLS and time.monotonic() - self._started < _FEW_SECONDS
+            if refused and self._is_new and self._run == 1 and (brief or not self._stored):
+                with contextlib.suppress(OSError):
                     self._path.unlink()
                     self._path.parent.rmdir()
 

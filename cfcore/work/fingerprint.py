@@ -2,64 +2,42 @@
 
 import contextlib
 import dataclasses
-import dis
 import functools
 import hashlib
 import inspect
-import itertools
-import os
 import pickle
-import sys
 import uuid
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from types import CodeType, FunctionType, MappingProxyType, ModuleType, SimpleNamespace
+from types import FunctionType, MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any
 
+import cfcore.work.bytecode as bytecode
 from cfcore.components import REFERENCE, import_class
 from cfcore.contracts import Component
 from cfcore.errors import InputError
 from cfcore.parameters import given
 from cfcore.provenance import content_hash
-from cfcore.registry import installed
+from cfcore.work.dependencies import Dependencies
 from cfcore.work.libraries import CACHED, essence
 
 #: Longer containers are left to pickle, which is faster.
 _SHORT = 200
-#: A model that names such a file may load it when it is called. Any other file could as well be its log.
-_WEIGHTS = (
-    *(".joblib", ".pkl", ".pickle", ".npy", ".npz", ".onnx", ".safetensors"),
-    *(".pt", ".pth", ".ckpt", ".keras", ".h5", ".ftz", ".ubj", ".cbm"),
-)
 
 
 def fingerprint(value: object) -> str:
-    """Hash an object's data and its code.
+    """Return `content_of`; or if there is none, something that matches nothing."""
+    return content_of(value) or uuid.uuid4().hex
 
-    A library counts by its version, and a plugin by its source files. A user's own code is followed name by name,
-    so that adding a metric to the script or notebook that holds a method changes nothing.
+
+def content_of(value: object) -> str | None:
+    """Hash an object's data and its code, or return None if it cannot be pickled.
+
+    A library or a plugin counts by its files. A user's own code is followed name by name, so that adding a metric
+    to the script or notebook that holds a method changes nothing.
     """
     try:
         return content_hash(_Walk().data(value))
-    except Exception:  # It cannot be pickled, so nothing would show that it is the same next time.
-        return uuid.uuid4().hex
-
-
-def _release(top: str) -> object | None:
-    """Return what identifies the code of a top-level package, or None if it is the user's own."""
-    package = sys.modules.get(top)
-    file = Path(getattr(package, "__file__", None) or "")
-    if top in installed().packages() and file.name:
-        sources = sorted(file.parent.rglob("*.py")) if file.stem == "__init__" else [file]
-        return content_hash([source.read_text(errors="replace") for source in sources])
-    is_library = top in sys.stdlib_module_names or not {"site-packages", "dist-packages"}.isdisjoint(file.parts)
-    return str(getattr(package, "__version__", "")) if is_library and top != "__main__" else None
-
-
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    except Exception:
+        return None
 
 
 class _Walk:
@@ -67,23 +45,11 @@ class _Walk:
 
     def __init__(self) -> None:
         self._seen: dict[int, tuple[int, object]] = {}
-        self._releases, self._digest = functools.cache(_release), functools.cache(_digest)
-        #: Where a relative path may start: here, or beside any of the user's code so far.
-        self._folders = [Path()]
-
-    def weights(self, value: object) -> list[str]:
-        """Hash the files of weights that a string or a path may name."""
-        if not (isinstance(value, str | Path) and str(value).endswith(_WEIGHTS)):
-            return []
-        paths = (folder / Path(value).expanduser() for folder in self._folders)
-        return sorted(set(map(self._digest, filter(os.path.isfile, paths))))
-
-    def _release(self, module: str | None) -> object | None:
-        return self._releases(str(module).partition(".")[0])
+        self.files = Dependencies()
 
     def data(self, value: Any) -> Any:
         if value is None or type(value) in (str, int, float, bool):
-            return [value, files] if (files := self.weights(value)) else value
+            return [value, files] if (files := self.files.weights(value)) else value
         if type(value) in (set, frozenset) or (type(value) is tuple and len(value) <= _SHORT):
             return [self.data(item) for item in (value if type(value) is tuple else sorted(value, key=repr))]
         if id(value) in self._seen:
@@ -101,8 +67,6 @@ class _Walk:
             return self.data((value.__func__, value.__self__))
         if isinstance(value, property | functools.cached_property | staticmethod | classmethod | CACHED):
             return self.data(tuple(getattr(value, name, None) for name in ("fget", "func", "__wrapped__")))
-        if type(value).__module__.startswith("numba.") and hasattr(value, "py_func"):  # Its pickle has a random id.
-            return self.data(value.py_func)
         if isinstance(value, ModuleType):
             return [value.__name__, self._module(value)]
         if isinstance(value, type):
@@ -116,7 +80,7 @@ class _Walk:
         return digest.hexdigest()
 
     def _class(self, cls: type) -> Any:
-        if (release := self._release(cls.__module__)) is not None:
+        if (release := self.files.release(cls.__module__)) is not None:
             return release
         members = {
             name: each
@@ -127,26 +91,22 @@ class _Walk:
         return self.data((cls.__bases__, list(members.items())))
 
     def _module(self, module: ModuleType) -> Any:
-        if (release := self._release(module.__name__)) is not None:
+        if (release := self.files.release(module.__name__)) is not None:
             return release
         return self.data([item for item in vars(module).items() if not item[0].startswith("__")])
 
     def _function(self, function: FunctionType) -> Any:
-        release = self._release(function.__globals__.get("__name__"))
-        if release is None and (folder := Path(function.__code__.co_filename).parent) not in self._folders:
-            self._folders.append(folder)
-        codes = list(_nested(function.__code__))
-        state = _state(codes)
-        cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-        closure = [cell.cell_contents for name, cell in cells if name not in state]
+        code, module = function.__code__, str(function.__globals__.get("__name__"))
+        release, tallies = self.files.release(module), bytecode.tallies(code)
+        # First, since the values below may name files beside this code.
+        needs = None if release is not None else self.files.of(code, module)
+        cells = zip(code.co_freevars, function.__closure__ or (), strict=True)
+        closure = [cell.cell_contents for name, cell in cells if name not in tallies]
         bound = self.data((function.__defaults__, function.__kwdefaults__, closure))
         if release is not None:
             return [release, bound]
-        steps = (step for code in codes for step in dis.get_instructions(code))
-        names = sorted({step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")} - state)
-        bodies = [[code.co_code.hex(), code.co_names, list(map(_spelt, code.co_consts))] for code in codes]
-        files = [digest for code in codes for constant in code.co_consts for digest in self.weights(constant)]
-        return [bodies, bound, files, self.data([function.__globals__.get(name) for name in names])]
+        names = sorted(bytecode.global_names(code) - tallies)
+        return [bytecode.body(code), bound, needs, self.data([function.__globals__.get(name) for name in names])]
 
 
 class _Pickler(pickle.Pickler):
@@ -159,7 +119,7 @@ class _Pickler(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         if isinstance(value, type | FunctionType | ModuleType | CACHED) or type(value) in (set, frozenset):
             return content_hash(self._walk.data(value))
-        return content_hash([str(value), files]) if (files := self._walk.weights(value)) else essence(value)
+        return content_hash([str(value), files]) if (files := self._walk.files.weights(value)) else essence(value)
 
 
 def _is_cache(cls: type, name: str) -> bool:
@@ -172,28 +132,3 @@ def _referred(parameter: object) -> object:
         with contextlib.suppress(InputError):
             return parameter, import_class(parameter)
     return parameter
-
-
-def _spelt(constant: object) -> object:
-    if isinstance(constant, frozenset):
-        return sorted(map(repr, constant))
-    return None if isinstance(constant, CodeType) else repr(constant)
-
-
-def _nested(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nested(constant)
-
-
-def _state(codes: Iterable[CodeType]) -> set[str]:
-    """Return the names that a function only counts up or appends to. They are tallies and logs, and no settings."""
-    reads, writes = Counter[str](), Counter[str]()
-    for step, after in itertools.pairwise(step for code in codes for step in dis.get_instructions(code)):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
-            reads[step.argval] += 1
-            writes[step.argval] += after.opname in ("LOAD_METHOD", "LOAD_ATTR") and after.argval == "append"
-        elif step.argrepr == "+=" and after.opname in ("STORE_GLOBAL", "STORE_DEREF"):
-            writes[after.argval] += 1
-    return {name for name in reads if reads[name] == writes[name]}

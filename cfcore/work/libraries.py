@@ -1,6 +1,8 @@
 """Objects of other libraries whose pickles say too much or too little."""
 
 import functools
+import sys
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -23,10 +25,20 @@ def essence(value: Any) -> object | None:
         return [{key: item for key, item in value.items() if key not in _INCIDENTAL}]
     if kind is np.ndarray and value.dtype.names:  # The padding between fields, as in a tree's nodes, is noise.
         return content_hash([value[name] for name in value.dtype.names])
+    if kind.__module__.startswith("numba.") and hasattr(value, "py_func"):  # Its pickle has a random id.
+        return [value.py_func]
     if kind.__module__.startswith("torch") and hasattr(kind, "detach"):  # A tensor is pickled under its address.
-        return content_hash(value.detach().cpu().double().numpy())
+        raw = value.detach().cpu().contiguous().flatten().view(sys.modules["torch"].uint8)
+        return content_hash([str(value.dtype), list(value.shape), raw.numpy()])
     if hasattr(kind, "get_weights") and any(base.__module__.startswith("keras.") for base in kind.__mro__):
-        settings = {name: each for name, each in vars(value).items() if name[0] != "_" and np.isscalar(each)}
+        settings = {name: each for name, each in vars(value).items() if name[0] != "_" and _is_setting(each)}
         parts = list(getattr(value, "layers", ()))
         return [kind, value.get_config(), settings, parts, content_hash(value.get_weights())]  # Its pickle is dated.
     return None
+
+
+def _is_setting(value: object) -> bool:
+    """A Keras config has only the name of a user's function, such as an activation."""
+    if isinstance(value, FunctionType):
+        return not value.__globals__.get("__name__", "").startswith("keras.")
+    return np.isscalar(value)

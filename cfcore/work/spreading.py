@@ -73,6 +73,10 @@ def working(
         yield
 
 
+def current_checkpoints() -> "Checkpoints | None":
+    return _session.get().checkpoints
+
+
 def spread(calls: Iterable[Call[R]]) -> Iterator[tuple[int, R]]:
     """Yield each call's number and answer, as they finish. Calls are drawn only as workers are ready for them.
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from cfcore import InputError, LazyColumn, Model, Result
 
-LONG = 50_001
+LONG = 40_000
 
 
 @given(st.lists(st.integers(0, 99), max_size=9), st.slices(12), st.integers(-12, 12))
@@ -57,9 +57,10 @@ def test_a_long_column_is_saved_without_ever_being_in_memory(tmp_path):
 
 
 def test_everything_that_reads_a_result_takes_a_long_column(tmp_path):
-    lazy, plain = (Result([], {"text": cells}) for cells in (LazyColumn(str, range(LONG)), [*map(str, range(LONG))]))
+    column = LazyColumn("{:900}".format, range(LONG))
+    lazy, plain = Result([], {"text": column}), Result([], {"text": list(column)})
     assert isinstance(lazy.cases["text"], LazyColumn)
-    assert repr(lazy.cases["text"]).endswith("'49', ... and 49,951 more]")
+    assert repr(lazy.cases["text"]).endswith(" 49', ... and 39,950 more]")
     assert lazy.to_csv() == plain.to_csv()
     assert lazy.to_pandas().equals(plain.to_pandas())
     first, second = (each.dashboard(tmp_path / "r.html", open=False).read_bytes() for each in (lazy, plain))

@@ -43,8 +43,7 @@ def with_peak(work):
 
 
 @pytest.mark.parametrize("check", [audit, invariance])
-def test_the_variants_of_long_texts_are_never_all_in_memory(check, monkeypatch):
-    monkeypatch.setattr("cfcore.result._LISTED", 0)
+def test_the_variants_of_long_texts_are_never_all_in_memory(check):
     check(TEXTS[:9])  # Imports.
     result, peak = with_peak(lambda: check(TEXTS))
     expected = [text.replace("groupaa", group) for text in TEXTS for group in GROUPS[1:]]

@@ -13,7 +13,7 @@ from cfcore.errors import ModelError
 from cfcore.model import Labels, Model
 from cfcore.progress import progress
 from cfcore.provenance import content_hash
-from cfcore.work import Call, in_place, spread
+from cfcore.work import Call, spread
 from cfcore.work.fingerprint import fingerprint
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.explaining import Problem
@@ -77,7 +77,10 @@ class Store:
         if self.folder is None:
             return None
         if id(block) not in self._block_keys:
-            self._block_keys[id(block)] = _BlockKey(_inputs_and_answers(block), _content(block.problem))
+            problem = block.problem
+            self._block_keys[id(block)] = _BlockKey(
+                _inputs_and_answers(block), problem.model.fingerprint(problem.X_train.values)
+            )
         key = content_hash([self._block_keys[id(block)], self._methods[name], providers(method), seed])
         labels = (re.sub(r"[^A-Za-z0-9_]+", "_", label)[:40] for label in (block.dataset, block.model, name))
         return self.folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"
@@ -101,16 +104,6 @@ def _saved(path: Path, block: Block) -> dict[int, Attempt]:
     if not all(problem.meets_goal(row, own).all() for row, own in zip(attempts, labels, strict=True)):
         return {}
     return {row: attempt for row, attempt in attempts.items() if not attempt.failure.startswith(CRASHED)}
-
-
-def _content(problem: Problem) -> str | None:
-    """Return the model's fingerprint, unless it cannot be pickled or each call changes it, as by counting."""
-    seen = set()
-    with in_place():  # A checkpoint must not answer for it: its first call may load its weights.
-        for series in problem.X_train.values[[0, -1]]:
-            problem.model.predict(series[np.newaxis])
-            seen.add(problem.model.fingerprint())
-    return seen.pop() if len(seen) == 1 else None
 
 
 def _inputs_and_answers(block: Block) -> str:

@@ -65,3 +65,12 @@ def test_a_name_that_could_not_work_is_refused_and_nothing_is_written(kind, name
     assert main(["new", kind, str(tmp_path / name)]) == 2
     assert message in capsys.readouterr().err
     assert list(tmp_path.rglob("*")) == [tmp_path / "here"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "samples"), [("generator", "metadata", set()), ("metric", "reviews", {"data.npz"})]
+)
+def test_a_scaffold_has_only_the_sample_files_that_its_config_names(kind, name, samples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert main(["new", kind, name]) == 0
+    assert {file.name for file in tmp_path.glob("*/example/*")} == {"cfcore.toml", "my_project.py", *samples}

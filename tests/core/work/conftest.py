@@ -24,6 +24,7 @@ def asked(kind, rows):
         action, where, number = open(order).read().split()
         if [line.split()[0] for line in open({log!r})].count(where) >= int(number):
             os.remove(order)
+            assert action != "raise"
             os.kill(os.getpid(), signal.SIGKILL) if action == "kill" else time.sleep(600)
 
 def series(X):

@@ -5,15 +5,13 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
-import types
 
 import numpy as np
 import pytest
 
+from cfcore import Result, run_config
 from cfcore.work.checkpoints import Checkpoints
-from cfcore.work.fingerprint import fingerprint
-from tests.core.work.conftest import wait_for
+from tests.core.work.conftest import CHECKS, wait_for
 from tests.samples import DATA
 
 THREE = ["series", "bias", "compare"]
@@ -101,94 +99,53 @@ def test_the_stored_sample_of_version_1_opens_whole(tmp_path):
         assert checkpoints.get(b"tuples") is None
 
 
-FITTED = """
-import sys
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
-from cfcore.work.fingerprint import fingerprint
-for ending, C in (("a", 1), ("b", 1), ("a", 2)):
-    exec(f"def clean(text): return text + {ending!r}")
-    model = make_pipeline(TfidfVectorizer(preprocessor=clean), RandomForestClassifier(5 * C, random_state=0))
-    print(fingerprint(GridSearchCV(model, {}, cv=2).fit(["good day", "bad day"] * 2, [1, 0] * 2).predict))
+STATEFUL = {
+    "lazy": "def base():\n global W\n if W is None: W = 1\n return W\nW = None",
+    "memo": "def base(): return MEMO.setdefault(len(MEMO), 1)\nMEMO = {}",
+    "unpicklable once loaded": "import threading\nBOX = []\ndef base(): BOX[:] = [threading.Lock()]; return 1",
+}
+
+
+@pytest.mark.parametrize("source", STATEFUL.values(), ids=STATEFUL)
+def test_a_model_that_its_calls_change_is_resumed_in_every_check(project, source):
+    models = project.folder / "models.py"
+    models.write_text(models.read_text().replace('    """Log the call', '    base()\n    """Log the call') + source)
+    for checks in (["bias", "series"], ["compare"]):
+        assert project.run(checks) == project.run(checks, "--resume")
+        assert {kind for kind, *_ in project.calls()} <= {"compared"}  # It confirms the saved counterfactuals.
+    assert "Runs reused: 4 of 4." in Result.load(project.folder / "out" / "compare.json").notes[-1]
+
+
+TRAINING = """
+import cfcore
+class Fixed:
+    p = 0.25
+    def __call__(self, texts): return [self.p] * len(texts)
+model = Fixed()
+@cfcore.component
+class Train(cfcore.Check):
+    p: float
+    def run(self, context):
+        model.p = self.p
+        return cfcore.Result([])
 """
 
 
-def test_a_model_fitted_anew_is_known_again_unless_its_data_or_code_differ(python):
-    first, second = (python("-c", FITTED).stdout.split() for _ in range(2))
-    assert (first, len(set(first))) == (second, 3)
+def test_a_model_that_a_third_partys_check_trains_is_not_taken_for_the_one_that_was_loaded(tmp_path):
+    (tmp_path / "mine.py").write_text(TRAINING)
+    ask = '[[checks]]\nname = "{}"\nuse = "mean_score"\nmodel = "mine:model"\ntexts = ["a"]\n'.format
+    for p in (0.5, 0.75):
+        (tmp_path / "c.toml").write_text(f'{ask("a")}[[checks]]\nname = "t"\nuse = "mine:Train"\np = {p}\n{ask("b")}')
+        results = run_config(tmp_path / "c.toml", tmp_path / "out", resume=True)
+        assert [results[name]["mean_score"] for name in "ab"] == [0.25, p]
 
 
-def test_a_keras_model_is_known_by_its_layers_and_weights_whatever_the_time(monkeypatch):
-    pytest.importorskip("torch")
-    monkeypatch.setenv("KERAS_BACKEND", "torch")
-    keras = pytest.importorskip("keras")
+def test_work_done_while_a_new_folders_config_is_prepared_outlasts_an_error(project, monkeypatch):
+    monkeypatch.setitem(CHECKS, "compare", CHECKS["compare"] + "\nbatch_size = 5")
 
-    def built(weight=1, activation="softmax", **attributes):
-        keras.utils.clear_session()
-        model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(2, activation, use_bias=False)])
-        model.set_weights([np.full((1, 2), weight)])
-        vars(model.layers[0]).update(attributes)
-        return fingerprint(model.predict)
+    def calls_after(status, out):
+        project.run(["compare"], "--resume", status=status, out=out)
+        return sum(rows == "5" for *_, rows in project.calls())
 
-    first = built()
-    time.sleep(1)
-    assert built() == first
-    assert len({first, built(weight=2), built(activation="sigmoid"), built(scale=2)}) == 4
-
-
-def test_what_cannot_be_pickled_is_never_taken_for_the_same():
-    endless = (n for n in range(9))
-    assert fingerprint(lambda: next(endless)) != fingerprint(lambda: next(endless))
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "class M:\n rules = [1]\n def add(self): self.rules.append(0)\nmodel = M()",
-        "RULES = [1]\ndef model(): RULES.append(0); return RULES[0]",
-        "import collections\nmodel = collections.defaultdict(lambda: 1)",
-        "import typing\nclass M(typing.NamedTuple):\n a: int\n def f(self): return 1\nmodel = M(0)",
-        "import functools\nclass M: ...\nmodel = functools.update_wrapper(M(), len); model.w = 1",
-        "import functools\n@functools.cache\ndef load(): return 1\nmodel = functools.partial(lambda: load())",
-        "def model(): ...\nmodel.w = 1",
-        "import types\nmodel = types.SimpleNamespace(own=types.ModuleType('own')); model.own.w = 1",
-        "import numba\nmodel = numba.njit(lambda: 1)",
-        "import shutil\nmodel = shutil.ignore_patterns('1')",
-        "import cfcore\nclass D(cfcore.Distance):\n def between(self, a, b): ...\nmodel = D(); model.w = 1",
-        "model = {n: [n] for n in range(999)} | {'w': 1}",
-    ],
-)
-def test_a_change_anywhere_in_a_model_is_seen_and_nothing_else(source, monkeypatch):
-    def built(text):
-        monkeypatch.setitem(sys.modules, "mine", module := types.ModuleType("mine"))
-        exec(text, vars(module))
-        return fingerprint(module.model)
-
-    assert built(source) == built(source) != built(source.replace("1", "2"))
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        "def model(): return load('here/w.pt')",
-        "import functools\n@functools.cache\ndef weights(): return load(HERE / 'w.pt')\ndef model(): weights()",
-        "NAME = 'w.pt'\ndef model(): return load(HERE / NAME)",
-        "FILE = HERE / 'w.pt'\ndef model(): return load(FILE)",
-        "def model(name='w.pt'): return load(HERE / name)",
-        "class M: ...\nmodel = M(); model.file = str(HERE / 'w.pt')",
-    ],
-)
-def test_weights_that_a_model_loads_when_called_are_seen_but_not_its_log(source, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(sys.modules, "mine", module := types.ModuleType("mine"))
-    module.HERE = tmp_path / "here"
-    module.HERE.mkdir()
-    exec(compile(f"{source}\nmodel.log = 'calls.log'", module.HERE / "mine.py", "exec"), vars(module))
-
-    def after(file, content):
-        (tmp_path / file).write_text(content)
-        return fingerprint(module.model)
-
-    assert after("here/w.pt", "1") == after("here/w.pt", "1") == after("calls.log", "1") != after("here/w.pt", "2")
+    project.order("raise", "compared", 12)
+    assert calls_after(2, "out") + calls_after(0, "out") == calls_after(0, "fresh") + 1
