@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 
@@ -62,20 +62,18 @@ def run_config(
                 checks.append(resolve(Check, entry.spec))
         plans = []
         for entry, check in zip(config.checks, checks, strict=True):
-            with _blaming(path, entry):
+            with _blaming(path, entry), _watching(check, checkpoints):
                 plans.append(plan := check.prepare(context))
                 if plan.scores is not None:
                     require_scores(entry.expectations, plan.scores)
         if checkpoints:
             checkpoints.claim()
         for entry, check, plan in zip(config.checks, checks, plans, strict=True):
-            with _blaming(path, entry):
+            with _blaming(path, entry), _watching(check, checkpoints):
                 result = _run(entry, check, plan, config.seed)
                 if out is not None:  # First, so that a misspelt expectation doesn't cost the work already done.
                     result.save(Path(out, f"{entry.name}.json"))
                 require_scores(entry.expectations, {score.name for score in result.scores})
-            if checkpoints and not _is_built_in(check):  # Ours only call a model, but another's might train it.
-                checkpoints.forget_models()
             results[entry.name] = result
             if on_result:
                 on_result(result)
@@ -84,9 +82,10 @@ def run_config(
     return results
 
 
-def _is_built_in(check: Check) -> bool:
+def _watching(check: Check, checkpoints: Checkpoints | None) -> AbstractContextManager[None]:
+    """Our checks only call a model, but another's might train it."""
     entry = installed().identify(type(check))
-    return bool(entry and entry.plugin.built_in)
+    return nullcontext() if checkpoints is None or (entry and entry.plugin.built_in) else checkpoints.lending()
 
 
 @contextmanager

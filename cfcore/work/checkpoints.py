@@ -35,7 +35,7 @@ class Checkpoints:
         #: Whatever else every call may depend on.
         self._sources = content_hash([sources, environment()])
         self._path, self._resume = folder / FILE, resume
-        self._is_new, self._claimed = not folder.exists(), False
+        self._is_new, self._claimed, self._lent = not folder.exists(), False, False
         self._connection: sqlite3.Connection | None = None
         self._fingerprints: dict[int, tuple[object, str]] = {}  # Holding an object keeps its id its own.
         self._as_loaded: dict[int, tuple[object, str | None]] = {}
@@ -45,17 +45,21 @@ class Checkpoints:
 
     def note_loaded(self, model: object, interface: object) -> None:
         """Know a model as it first came: calls may fill its caches, and a resumed run skips some of them."""
-        if not self._claimed:  # Later ones are a check's own business.
+        if not (self._claimed or self._lent):  # Others are a check's own business.
             first = self._as_loaded.get(id(model)) or (model, content_of(interface))
             self._as_loaded[id(model)], self._as_loaded[id(interface)] = first, (interface, first[1])
 
     def as_loaded(self, interface: object) -> str | None:
         return self._as_loaded.get(id(interface), (None, None))[1]
 
-    def forget_models(self) -> None:
-        """Call it after code that may have changed one."""
-        self._fingerprints.clear()
-        self._as_loaded.clear()
+    @contextlib.contextmanager
+    def lending(self) -> Iterator[None]:
+        """Run code that may change models. Inside it, and afterwards if it did, a model is known as it is then."""
+        held = [(entry, content_of(entry[0])) for entry in self._as_loaded.values()]
+        self._as_loaded, self._fingerprints, self._lent = {}, {}, True
+        yield
+        unchanged = (entry for entry, before in held if before and before == content_of(entry[0]))
+        self._as_loaded, self._fingerprints, self._lent = {id(entry[0]): entry for entry in unchanged}, {}, False
 
     def key(self, call: Call[Any]) -> bytes:
         for part in (call.function, call.shared):

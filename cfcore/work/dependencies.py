@@ -5,6 +5,7 @@ import functools
 import hashlib
 import importlib.util
 import os
+import re
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -22,6 +23,10 @@ _WEIGHTS = (
 #: How many folders deep they are looked for.
 _DEPTH = 3
 _SITES = {"site-packages", "dist-packages"}
+#: A file that is named by a hash is saved work, as a comparison's counterfactuals are.
+_SAVED = re.compile(r"-[0-9a-f]{16}\.npz$")
+#: The text that each of the user's modules had, the last time that this process could still have imported it.
+_importable: dict[Path, str] = {}
 
 
 class Dependencies:
@@ -41,7 +46,8 @@ class Dependencies:
 
     def of(self, code: CodeType, module: str) -> list[object]:
         """Identify what some of the user's own code imports, and the weights that it names."""
-        self._folders[Path(code.co_filename).absolute().parent] = None
+        file = Path(code.co_filename).absolute()
+        self._folders[file.parent if file.is_file() else Path.cwd()] = None  # A notebook's cell has no file.
         files = sorted({digest for constant in bytecode.constants(code) for digest in self.weights(constant)})
         return [files, *map(self._package, sorted(bytecode.imported(code, module)))]
 
@@ -53,7 +59,8 @@ class Dependencies:
         found = list(filter(os.path.isfile, (folder / path for folder in (Path(), *self._folders))))
         if not (found and path.is_absolute()):
             found += self._ending(name, *self._folders)
-        found = found or self._ending(name, *(folder.parent for folder in self._folders))
+        if not found and name not in _WEIGHTS:  # A bare suffix would match other projects' files.
+            found = self._ending(name, *(folder.parent for folder in self._folders))
         return sorted(set(map(self._digest, found)))
 
     def _ending(self, name: str, *folders: Path) -> list[Path]:
@@ -67,11 +74,20 @@ class Dependencies:
         if (release := self.release(top)) is not None:
             return release
         parts: list[object] = []
-        for source in _sources(_places(top)):
-            parts.append(self._digest(source))
+        for source in _sources(_places(top)) or self._unlisted(top):
+            parts.append(digest := self._digest(source))
+            if top not in sys.modules:
+                _importable[source] = digest
+            elif _importable.setdefault(source, digest) != digest:
+                raise ImportError(f"{source} has changed, and Python may still run its old code.")
             with contextlib.suppress(SyntaxError):
                 parts.append(self.of(compile(source.read_bytes(), source, "exec"), top))
         return parts
+
+    def _unlisted(self, top: str) -> list[Path]:
+        """Find a module that cannot be imported until the code has added to ``sys.path``."""
+        sources = ((folder, file) for folder in self._folders for file in self._stored(folder) if file.suffix == ".py")
+        return sorted({file for folder, file in sources if top in file.relative_to(folder).with_suffix("").parts})
 
 
 def _places(top: str) -> list[Path]:
@@ -115,10 +131,10 @@ def _digest(path: Path) -> str:
 
 
 def _stored(top: Path) -> list[Path]:
-    """List the weights in and below a folder, apart from hidden folders, environments and saved counterfactuals."""
+    """List the weights and modules in and below a folder."""
     found = []
-    for place, folders, names in os.walk(top):
-        found += [Path(place, name) for name in names if name.endswith(_WEIGHTS)]
+    for place, folders, names in os.walk(top, followlinks=True):
+        found += [Path(place, name) for name in names if name.endswith((".py", *_WEIGHTS)) and not _SAVED.search(name)]
         deep = len(Path(place).relative_to(top).parts) >= _DEPTH
-        folders[:] = [name for name in folders if not (deep or name[0] == "." or name in {*_SITES, "counterfactuals"})]
-    return list(filter(Path.is_file, found))
+        folders[:] = [] if deep else list(set(folders) - {".git", *_SITES})
+    return list(filter(os.path.isfile, found))

@@ -8,7 +8,7 @@ import types
 import numpy as np
 import pytest
 
-from cfcore.work.fingerprint import fingerprint
+from cfcore.work.fingerprint import content_of, fingerprint
 
 FITTED = """
 import sys
@@ -111,6 +111,10 @@ def write(path, text):
         ("def model(): return load(f'{HERE}/w.pt')", "w.pt"),
         ("def model(n): return load(f'{HERE}/fold{n}.pt')", "fold1.pt"),
         ("def model(): return [load(HERE / name) for name in ('v.pt', 'w.pt')]", "w.pt"),
+        ("def model(): return load(HERE / '.cache' / 'w.pt')", ".cache/w.pt"),
+        ("def model(): return load(HERE / 'link' / 'w.pt')", "../../elsewhere/w.pt"),
+        ("def model(name): return load(f'{name}.npz')", "w.npz"),
+        ("def model(): sys.path.append('src'); import net", "src/net.py"),
         ("def model(): import loader", "w.pt"),
         ("def model(): import loader", "inner.py"),
         ("def model():\n from src.net import W", "src/net.py"),
@@ -121,6 +125,9 @@ def write(path, text):
 def test_what_a_model_loads_or_imports_when_called_is_seen_but_not_its_log(source, file, here):
     write(here / "loader.py", "import inner, loader, absent\nW = load('w.pt')")
     write(here / "own" / "__init__.py", "")
+    write(here / "mine.py", "")
+    (elsewhere := here.parents[1] / "elsewhere").mkdir()
+    (here / "link").symlink_to(elsewhere)
     scope = {"__name__": "own.mine", "HERE": here}
     exec(compile(f"{source}\nmodel.log = 'calls.log'", here / "mine.py", "exec"), scope)
 
@@ -128,7 +135,9 @@ def test_what_a_model_loads_or_imports_when_called_is_seen_but_not_its_log(sourc
         write(here / name, content)
         return fingerprint(scope["model"])
 
-    assert after(file, "1") == after(file, "1") == after("calls.log", "1") != after(file, "2")
+    first = after(file, "1")
+    assert first == after(file, "1") == after("calls.log", "1") == after(f"store/a-seed0-{'0' * 16}.npz", "1")
+    assert after(file, "2") != first
     assert not {"loader", "src", "own", "library"} & sys.modules.keys()
 
 
@@ -143,3 +152,22 @@ def test_a_library_is_known_by_its_installed_files_whether_or_not_it_is_imported
 
     first, again, rebuilt = map(installed, "aab")
     assert (len(first), again, first & rebuilt) == (1, first, set())
+
+
+def test_a_notebooks_weights_are_looked_for_below_the_working_folder(here):
+    exec(compile("def model(): load(Path('here') / 'w.pt')", "/absent/kernel/1.py", "exec"), scope := {})
+    before = fingerprint(scope["model"])
+    write(here / "w.pt", "1")
+    assert fingerprint(scope["model"]) == fingerprint(scope["model"]) != before
+
+
+def test_a_module_that_was_edited_after_python_imported_it_is_in_doubt(here):
+    exec("def model(): import edited", scope := {})
+    write(here / "edited.py", "W = 1")
+    before = content_of(model := scope["model"])
+    model()
+    assert content_of(model) == before
+    write(here / "edited.py", "W = 2")
+    assert content_of(model) is None
+    del sys.modules["edited"]
+    assert content_of(model) not in (None, before)

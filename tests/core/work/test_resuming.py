@@ -119,25 +119,47 @@ def test_a_model_that_its_calls_change_is_resumed_in_every_check(project, source
 TRAINING = """
 import cfcore
 class Fixed:
-    p = 0.25
-    def __call__(self, texts): return [self.p] * len(texts)
+    p, asked = 0.25, []
+    def __call__(self, texts):
+        self.asked.append(texts)
+        return [self.p] * len(texts)
 model = Fixed()
 @cfcore.component
 class Train(cfcore.Check):
     p: float
-    def run(self, context):
-        model.p = self.p
-        return cfcore.Result([])
+    early: bool
+    def run(self, context): ...
+    def prepare(self, context):
+        adapter = cfcore.Model(model)
+        if self.early:
+            model.p = self.p
+        def run():
+            model.p = self.p
+            return cfcore.Result([cfcore.Score("mean_score", adapter.predict_proba(["a"])[0, 1], 1)])
+        return cfcore.Plan(run)
+class Count(cfcore.Check):
+    def run(self, context): return cfcore.Result([cfcore.Score("calls", len(model.asked), 1)])
 """
+ASK = '[[checks]]\nname = "{}"\nuse = "mean_score"\nmodel = "mine:model"\ntexts = ["{}"]\n'.format
+OWN = '[[checks]]\nname = "{}"\nuse = "mine:{}"\n'.format
 
 
-def test_a_model_that_a_third_partys_check_trains_is_not_taken_for_the_one_that_was_loaded(tmp_path):
-    (tmp_path / "mine.py").write_text(TRAINING)
-    ask = '[[checks]]\nname = "{}"\nuse = "mean_score"\nmodel = "mine:model"\ntexts = ["a"]\n'.format
+def resumed(folder, config):
+    (folder / "mine.py").write_text(TRAINING)
+    (folder / "c.toml").write_text(config)
+    return [result.scores[0].value for result in run_config(folder / "c.toml", folder / "out", resume=True).values()]
+
+
+@pytest.mark.parametrize("early", ["false", "true"])
+def test_a_model_that_a_third_partys_check_trains_is_not_taken_for_the_one_that_was_loaded(tmp_path, early):
     for p in (0.5, 0.75):
-        (tmp_path / "c.toml").write_text(f'{ask("a")}[[checks]]\nname = "t"\nuse = "mine:Train"\np = {p}\n{ask("b")}')
-        results = run_config(tmp_path / "c.toml", tmp_path / "out", resume=True)
-        assert [results[name]["mean_score"] for name in "ab"] == [0.25, p]
+        config = f"{ASK('a', 'a')}{OWN('t', 'Train')}p = {p}\nearly = {early}\n{ASK('b', 'a')}"
+        assert resumed(tmp_path, config) == [p if early == "true" else 0.25, p, p]
+
+
+def test_a_third_partys_check_that_leaves_a_model_alone_costs_no_work(tmp_path):
+    config = ASK("a", "a") + OWN("between", "Count") + ASK("b", "b") + OWN("after", "Count")
+    assert [resumed(tmp_path, config)[-1] for _ in range(2)] == [2, 0]
 
 
 def test_work_done_while_a_new_folders_config_is_prepared_outlasts_an_error(project, monkeypatch):
