@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 
 from cfcore.components import attributed_to, resolve, to_config
-from cfcore.config import CheckEntry, read_config
+from cfcore.config import CheckEntry, Config, read_config
 from cfcore.context import Context
 from cfcore.contracts import Check, Plan
 from cfcore.errors import InputError, PluginError, located, suggest
@@ -38,13 +38,7 @@ def run_config(
     Heavy work goes to `executor`, and is checkpointed in `out`. With `resume`, what is there is not done again.
     """
     path = Path(path)
-    config = read_config(path)
-    if only is not None:
-        entries = {entry.name: entry for entry in config.checks}
-        for name in (wanted := validated(Items[str], only, "only")):
-            if name not in entries:
-                raise InputError(f"{path}: there is no check named {name!r}. {suggest(name, entries)}")
-        config = dataclasses.replace(config, checks=[entry for entry in config.checks if entry.name in wanted])
+    config = read_config(path) if only is None else _narrowed(read_config(path), only, path)
     context = Context(path.absolute().parent, config.seed, None if out is None else Path(out))
     if resume and out is None:
         raise InputError("resume needs out, the folder of the run to resume.")
@@ -68,6 +62,7 @@ def run_config(
                     require_scores(entry.expectations, plan.scores)
         if checkpoints:
             checkpoints.claim()
+            checkpoints.keys.loading = False
         for entry, check, plan in zip(config.checks, checks, plans, strict=True):
             with _blaming(path, entry), _watching(check, checkpoints):
                 result = _run(entry, check, plan, config.seed)
@@ -82,10 +77,19 @@ def run_config(
     return results
 
 
+def _narrowed(config: Config, only: Iterable[str], path: Path) -> Config:
+    names = [entry.name for entry in config.checks]
+    for name in (wanted := validated(Items[str], only, "only")):
+        if name not in names:
+            raise InputError(f"{path}: there is no check named {name!r}. {suggest(name, names)}")
+    return dataclasses.replace(config, checks=[entry for entry in config.checks if entry.name in wanted])
+
+
 def _watching(check: Check, checkpoints: Checkpoints | None) -> AbstractContextManager[None]:
     """Our checks only call a model, but another's might train it."""
     entry = installed().identify(type(check))
-    return nullcontext() if checkpoints is None or (entry and entry.plugin.built_in) else checkpoints.lending()
+    ours = entry and entry.plugin.built_in
+    return checkpoints.keys.lending() if checkpoints and not ours else nullcontext()
 
 
 @contextmanager

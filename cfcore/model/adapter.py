@@ -16,7 +16,7 @@ from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_pro
 from cfcore.parameters import Count, validated
 from cfcore.progress import progress
 from cfcore.work import Call, in_place, spread
-from cfcore.work.spreading import current_checkpoints
+from cfcore.work.spreading import current_keys
 
 Inputs = NDArray[Any] | Sequence[Any]
 Method = Literal["predict", "predict_proba"]
@@ -41,8 +41,8 @@ class Model:
         if isinstance(model, Model):
             self.batch_size = min(self.batch_size, model.batch_size)
             self._presenters += model._presenters
-        elif checkpoints := current_checkpoints():
-            checkpoints.note_loaded(model, self._interface)
+        elif keys := current_keys():
+            keys.note_loaded(model, self._interface)
         # What predict gives. One batch may not show it, so it is remembered from any that does.
         self._gives: Output | None = None
 
@@ -63,7 +63,7 @@ class Model:
         """
         from cfcore.work.fingerprint import content_of
 
-        if (checkpoints := current_checkpoints()) and (content := checkpoints.as_loaded(self._interface)):
+        if (keys := current_keys()) and (content := keys.as_loaded(self._interface)):
             return content
         seen = set()
         with in_place():  # A checkpoint must not answer for it: its first call may load its weights.

@@ -14,9 +14,7 @@ from numpy.typing import NDArray
 
 from cfcore.errors import InputError
 from cfcore.files import require_writable
-from cfcore.provenance import content_hash, environment
-from cfcore.work.fingerprint import content_of, fingerprint
-from cfcore.work.spreading import Call
+from cfcore.work.keys import Keys
 
 FILE = "checkpoints.sqlite"
 FORMAT_VERSION = 1
@@ -32,41 +30,13 @@ class Checkpoints:
     """Answers are always stored, and read only to `resume`. The file is locked from first use until closed."""
 
     def __init__(self, folder: Path, resume: bool, sources: object = None) -> None:
-        #: Whatever else every call may depend on.
-        self._sources = content_hash([sources, environment()])
+        self.keys = Keys(sources)
         self._path, self._resume = folder / FILE, resume
-        self._is_new, self._claimed, self._lent = not folder.exists(), False, False
+        self._is_new, self._claimed = not folder.exists(), False
         self._connection: sqlite3.Connection | None = None
-        self._fingerprints: dict[int, tuple[object, str]] = {}  # Holding an object keeps its id its own.
-        self._as_loaded: dict[int, tuple[object, str | None]] = {}
         #: The number of this run, with which it marks each answer that it uses.
         self._run = 0
         self._stored, self._started = 0, time.monotonic()
-
-    def note_loaded(self, model: object, interface: object) -> None:
-        """Know a model as it first came: calls may fill its caches, and a resumed run skips some of them."""
-        if not (self._claimed or self._lent):  # Others are a check's own business.
-            first = self._as_loaded.get(id(model)) or (model, content_of(interface))
-            self._as_loaded[id(model)], self._as_loaded[id(interface)] = first, (interface, first[1])
-
-    def as_loaded(self, interface: object) -> str | None:
-        return self._as_loaded.get(id(interface), (None, None))[1]
-
-    @contextlib.contextmanager
-    def lending(self) -> Iterator[None]:
-        """Run code that may change models. Inside it, and afterwards if it did, a model is known as it is then."""
-        held = [(entry, content_of(entry[0])) for entry in self._as_loaded.values()]
-        self._as_loaded, self._fingerprints, self._lent = {}, {}, True
-        yield
-        unchanged = (entry for entry, before in held if before and before == content_of(entry[0]))
-        self._as_loaded, self._fingerprints, self._lent = {id(entry[0]): entry for entry in unchanged}, {}, False
-
-    def key(self, call: Call[Any]) -> bytes:
-        for part in (call.function, call.shared):
-            if id(part) not in self._fingerprints:
-                self._fingerprints[id(part)] = part, self.as_loaded(part) or fingerprint(part)
-        fixed = [self._fingerprints[id(part)][1] for part in (call.function, call.shared)]
-        return bytes.fromhex(content_hash([self._sources, fixed, call.arguments]).removeprefix("sha256:"))
 
     def get(self, key: bytes) -> Any:
         with self._opened() as database:

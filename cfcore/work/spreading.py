@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 if TYPE_CHECKING:
     from cfcore.context import Context
     from cfcore.work.checkpoints import Checkpoints
+    from cfcore.work.keys import Keys
     from cfcore.work.shipping import Courier
 
 R = TypeVar("R")
@@ -73,8 +74,9 @@ def working(
         yield
 
 
-def current_checkpoints() -> "Checkpoints | None":
-    return _session.get().checkpoints
+def current_keys() -> "Keys | None":
+    checkpoints = _session.get().checkpoints
+    return checkpoints.keys if checkpoints else None
 
 
 def spread(calls: Iterable[Call[R]]) -> Iterator[tuple[int, R]]:
@@ -103,7 +105,7 @@ def spread(calls: Iterable[Call[R]]) -> Iterator[tuple[int, R]]:
 
     try:
         for number, call in enumerate(itertools.chain(head, waiting)):
-            key = checkpoints.key(call) if checkpoints and call.kept else None
+            key = checkpoints.keys.of(call) if checkpoints and call.kept else None
             if checkpoints and key and (saved := checkpoints.get(key)) is not None:
                 yield number, saved
             elif courier and capacity:

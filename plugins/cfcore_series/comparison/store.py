@@ -77,10 +77,8 @@ class Store:
         if self.folder is None:
             return None
         if id(block) not in self._block_keys:
-            problem = block.problem
-            self._block_keys[id(block)] = _BlockKey(
-                _inputs_and_answers(block), problem.model.fingerprint(problem.X_train.values)
-            )
+            problem, answers = block.problem, _inputs_and_answers(block)
+            self._block_keys[id(block)] = _BlockKey(answers, problem.model.fingerprint(problem.X_train.values))
         key = content_hash([self._block_keys[id(block)], self._methods[name], providers(method), seed])
         labels = (re.sub(r"[^A-Za-z0-9_]+", "_", label)[:40] for label in (block.dataset, block.model, name))
         return self.folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"

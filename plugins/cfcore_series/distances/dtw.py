@@ -48,9 +48,8 @@ class DTW(SeriesDistance):
         longest = max(A.values.shape[-1], B.values.shape[-1])
         window = self.window if self.window is not None and self.window < longest else None
         if (parts := self._parts(A)) == 1:
-            squares = (
-                None if limits is None else np.square(limits * (1 + 1e-9))
-            )  # The margin covers the root's rounding.
+            # The margin covers rounding in the root.
+            squares = None if limits is None else np.square(limits * (1 + 1e-9))
             return np.sqrt(least_costs(A, i, B, j, window, squares))
         costs = least_costs(*_by_channel(A, i), *_by_channel(B, j), window)
         return np.asarray(np.sqrt(costs).reshape(len(i), parts).mean(axis=1))

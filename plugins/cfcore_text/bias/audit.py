@@ -91,13 +91,12 @@ class Audit:
 
     def run(self, question: Question) -> Result:
         answers = question.ask(self.distinct.texts)
-        by_label = self._corpus.sources_by_label()
+        sources, rows = self._corpus.sources, self.distinct.rows
         evidence = [
-            Evidence(
-                concept, self._tallies[concept.name], self._table, self._corpus.sources, self.distinct.rows, answers
-            )
+            Evidence(concept, self._tallies[concept.name], self._table, sources, rows, answers)
             for concept in self._concepts
         ]
+        by_label = self._corpus.sources_by_label()
         scores = all_scores(evidence, by_label if len(by_label) <= MAX_LABELS else {})
         narrator = Narrator(evidence, scores, f"P({answers.target})", self._settings.tolerance, self._seed)
         cases = self._cases(answers)
