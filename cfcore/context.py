@@ -84,8 +84,8 @@ class Context:
         return {name for name in list(sys.modules) if "." not in name and name not in plugins and self._holds(name)}
 
     def _holds(self, name: str) -> bool:
-        module = sys.modules[name]
-        places = [getattr(module, "__dict__", {}).get("__file__"), *getattr(module, "__dict__", {}).get("__path__", ())]
+        scope = getattr(sys.modules[name], "__dict__", {})
+        places = [scope.get("__file__"), *scope.get("__path__", ())]
         return any(Path(place).parent.resolve() == self.folder.resolve() for place in places if place)
 
     @contextmanager

@@ -14,8 +14,7 @@ from cfcore.model.interfaces import Interface, interface_of
 from cfcore.model.labels import Labels, as_labels
 from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_probabilities
 from cfcore.parameters import Count, validated
-from cfcore.progress import progress
-from cfcore.work import Call, in_place, spread
+from cfcore.work import Call, in_order, in_place
 from cfcore.work.spreading import current_keys
 
 Inputs = NDArray[Any] | Sequence[Any]
@@ -100,15 +99,12 @@ class Model:
         calls = (
             Call(_answer, self._interface, (method, self._presented(each), len(each)), kept=True) for each in batches
         )
-        parts = {}
-        with progress("asking the model", len(inputs)) as advance:
-            for number, (rows, notes) in spread(calls):
-                parts[number] = rows
-                self._interface.notes.update(notes.tolist())
-                advance(len(rows))
-        if len({part.shape[1:] for part in parts.values()}) > 1:
+        answers = in_order(calls, "asking the model", len(inputs))
+        self._interface.notes.update(*(notes.tolist() for _, notes in answers))
+        parts = [rows for rows, _ in answers]
+        if len({part.shape[1:] for part in parts}) > 1:
             raise ModelError("The number of columns that the model returns changed between batches.")
-        return np.concatenate([parts[number] for number in sorted(parts)]) if parts else np.empty(0, dtype=object)
+        return np.concatenate(parts) if parts else np.empty(0, dtype=object)
 
     def _presented(self, batch: Any) -> Any:
         with _blaming_the_model():

@@ -91,9 +91,11 @@ def _render(sort: str, name: str) -> dict[str, bytes]:
         trim_blocks=True,
     )
     files = {path: templates.get_template(f"{source}.jinja").render(values).encode() for path, source in layout.items()}
-    named = {file: f'"{Path(file).stem}:' if file.endswith(".py") else f'"{file}' for file in samples.files()}
-    used = {file: content for file, content in samples.files().items() if named[file] in str(values["config"])}
-    return files | {f"example/{file}": content for file, content in used.items()}
+    for file, content in samples.files().items():
+        reference = f'"{Path(file).stem}:' if file.endswith(".py") else f'"{file}'
+        if reference in str(values["config"]):
+            files[f"example/{file}"] = content
+    return files
 
 
 def _require_free(name: str, module: str, kind: str) -> None:

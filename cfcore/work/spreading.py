@@ -8,6 +8,8 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from cfcore.progress import progress
+
 if TYPE_CHECKING:
     from cfcore.context import Context
     from cfcore.work.checkpoints import Checkpoints
@@ -119,3 +121,13 @@ def spread(calls: Iterable[Call[R]]) -> Iterator[tuple[int, R]]:
     finally:
         for future in running:
             future.cancel()
+
+
+def in_order(calls: Iterable[Call[list[R]]], description: str, rows: int) -> list[list[R]]:
+    """Return every answer, and show progress. The first part of an answer has an item for each row of its batch."""
+    answers: dict[int, list[Any]] = {}
+    with progress(description, rows) as advance:
+        for number, answer in spread(calls):
+            answers[number] = answer
+            advance(len(answers[number][0]))
+    return [answers[number] for number in sorted(answers)]

@@ -20,13 +20,18 @@ def _side(distance: Distance) -> int:
     return 32 if type(distance).pairwise is Distance.pairwise else 256
 
 
+def corners(rows: int, columns: int, side: int, mirror: bool) -> list[tuple[int, int]]:
+    """Return where each square tile of a matrix starts. With `mirror`, those below the diagonal are left out."""
+    every = itertools.product(range(0, rows, side), range(0, columns, side))
+    return [(row, column) for row, column in every if not (mirror and column < row)]
+
+
 def whole(distance: Distance, A: SeriesSet, B: SeriesSet | None = None) -> Floats:
     """Return the distances from each series of `A` to each of `B`, or of `A`."""
     others, side, mirror = A if B is None else B, _side(distance), B is None and distance.symmetric
     parts = [
         (slice(row, row + side), slice(column, column + side))
-        for row, column in itertools.product(range(0, len(A), side), range(0, len(others), side))
-        if not (mirror and column < row)
+        for row, column in corners(len(A), len(others), side, mirror)
     ]
     arguments = (
         ("pairwise", A[rows].batch(), *([] if B is None and rows == columns else [others[columns].batch()]))

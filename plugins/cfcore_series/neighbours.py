@@ -10,7 +10,7 @@ from cfcore.contracts import Distance, Floats
 from cfcore.progress import progress
 from cfcore.work import Call, spread
 from cfcore_series.distance_memo import matrix
-from cfcore_series.measuring import whole, within
+from cfcore_series.measuring import corners, whole, within
 from cfcore_series.series import Indices, SeriesSet
 
 TILE = 512
@@ -60,11 +60,8 @@ class _Search(NamedTuple):
 def nearest(distance: Distance, A: SeriesSet, B: SeriesSet | None = None, *, k: int) -> Neighbours:
     """Find each series' `k` nearest in `B`, or among the others in `A`. There must be that many."""
     mirror = B is None and distance.symmetric
-    corners = itertools.product(range(0, len(A), TILE), range(0, len(A if B is None else B), TILE))
     # The diagonal goes first, so that every row soon has a limit.
-    tiles = sorted(
-        ((row, column) for row, column in corners if not (mirror and column < row)), key=lambda at: abs(at[0] - at[1])
-    )
+    tiles = sorted(corners(len(A), len(A if B is None else B), TILE, mirror), key=lambda at: abs(at[0] - at[1]))
     search, found = _Search(distance, A, B, k, TILE, large=len(tiles) > _SMALL), Neighbours(len(A), k)
 
     def call(row: int, column: int) -> Call[list[NDArray[Any]]]:

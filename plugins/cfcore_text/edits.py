@@ -34,9 +34,6 @@ class EditedTexts:
         self._inserted: list[str] = []
         self._known: dict[str, str] = {}
 
-    def __len__(self) -> int:
-        return len(self.sources)
-
     def append(self, source: str, edits: Iterable[Edit] = ()) -> None:
         self.sources.append(source)
         for start, end, new in edits:

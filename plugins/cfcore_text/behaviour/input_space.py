@@ -15,11 +15,10 @@ from cfcore.contracts import Generator
 from cfcore.errors import ModelError, counted, located, summarise
 from cfcore.model import Model
 from cfcore.parameters import Count, Items, Size, component
-from cfcore.progress import progress
 from cfcore.result import Finding, Result, Score
 from cfcore.stats import wilson_interval
 from cfcore.views import CaseGuide, worst_rows
-from cfcore.work import Call, spread
+from cfcore.work import Call, in_order
 from cfcore_text.answers import require_answers
 from cfcore_text.behaviour.base import SHRINK, ModelCheck, Work
 from cfcore_text.behaviour.shrinking import Failure, shrink
@@ -131,14 +130,8 @@ class InputSpaceRobustness(ModelCheck):
 def _try_all(model: Model, texts: Sequence[str]) -> tuple[list[Crash | None], list[Crash], list[str]]:
     """Return each text's crash, the crashes that only whole batches have, and the model's notes."""
     batches = (texts[start : start + model.batch_size] for start in range(0, len(texts), model.batch_size))
-    answers = {}
-    with progress("trying texts", len(texts)) as advance:
-        for number, answer in spread(Call(_try_batch, model, (batch,), kept=True) for batch in batches):
-            answers[number] = answer
-            advance(len(answer[0]))
-    own, shared, notes = (
-        np.concatenate(parts).tolist() for parts in zip(*(answers[number] for number in sorted(answers)), strict=True)
-    )
+    answers = in_order((Call(_try_batch, model, (batch,), kept=True) for batch in batches), "trying texts", len(texts))
+    own, shared, notes = (np.concatenate(parts).tolist() for parts in zip(*answers, strict=True))
     return [Crash(*row) if row[0] else None for row in own], [Crash(*row) for row in shared], list(dict.fromkeys(notes))
 
 

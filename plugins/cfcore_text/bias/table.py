@@ -20,12 +20,15 @@ class VariantSet:
     concept: str
     group: str
     #: Its entries in the table.
-    original: int
     swaps: range
     #: Other groups that share the source's words, so that their variant is the source itself.
     alike: tuple[str, ...]
     #: Whether every group is there. Only then can they be compared with their average.
     complete: bool
+
+    @property
+    def original(self) -> int:
+        return self.swaps.start - 1
 
 
 class Words(NamedTuple):
@@ -61,7 +64,7 @@ class VariantTable:
         alike = tuple(swap.group for swap in made if swap.text == draft.text)
         complete = len(made) == len(draft.swapper.targets(draft.group))
         entries = range(original + 1, len(self.words))
-        self.sets.append(VariantSet(draft.source, draft.concept, draft.group, original, entries, alike, complete))
+        self.sets.append(VariantSet(draft.source, draft.concept, draft.group, entries, alike, complete))
 
     def _add(self, source: str, edits: list[Edit], words: Words) -> None:
         self._texts.append(source, edits)
