@@ -68,7 +68,7 @@ def test_male_and_female_turn_into_each_other(male, female):
         ("The cause, he says, is rust.", "The cause, they say, is rust."),
         ("She, however, watches herself.", "They, however, watch themselves."),
         ("He no longer has his; it was hers.", "They no longer have theirs; it was hers."),
-        ("An uncle saw the boys' room.", "A relative saw the children's room."),
+        ("An uncle saw the boys' room.", "A relative saw the people's room."),
     ],
 )
 def test_verbs_agree_with_they(text, neutral):
