@@ -104,7 +104,7 @@ def test_neutral_is_a_target_only():
         ("nationality", "She flew to Papua New Guinea.", "Turkish", "She flew to Turkey."),
         ("nationality", "Turkey is large.", "Chadian", "Chad is large."),
         ("nationality", "Aid came from Jordan.", "Omani", "Aid came from Oman."),
-        ("nationality", "i love france", "British", "i love the united kingdom"),
+        ("nationality", "i love france", "British", "i love britain"),
         ("nationality", "#France wins", "New Zealand", "#NewZealand wins"),
         ("nationality", "This film was filmed in France", "Iraqi", "This film was filmed in Iraq"),
         ("nationality", "I visited the UK last year.", "French", "I visited France last year."),
