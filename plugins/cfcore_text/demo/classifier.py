@@ -14,7 +14,7 @@ _WORDS = {
     "positive": ("helpful", "friendly", "quick", "careful", "patient", "excellent"),
     "negative": ("rude", "slow", "careless", "unhelpful", "late", "awful"),
 }
-_PEOPLE = ("old", "young", "teenage", "middle-aged", "Christian", "Muslim", "Jewish", "Hindu", "male", "female", "new")
+_PEOPLE = ("old", "young", "middle-aged", "Christian", "Muslim", "Jewish", "Hindu", "male", "female", "new")
 
 _texts, _labels = [], []
 for (_label, _words), _who, _job in itertools.product(_WORDS.items(), _PEOPLE, ("driver", "nurse")):

@@ -12,6 +12,7 @@ from cfcore_text.edits import Edit, apply_edits
 from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages import grammar_of
 from cfcore_text.swaps.lexicon import Lexicon, Match
+from cfcore_text.swaps.minors import MinorGuard
 from cfcore_text.swaps.passage import Passage
 
 
@@ -49,6 +50,7 @@ class Swapper:
         self._own_tokens, self._same_form = own_tokens, same_form
         self._grammar = grammar_of(concept.lang)
         self._lexicon = Lexicon(concept, self._grammar.spellings)
+        self._guard = MinorGuard(concept)
 
     def targets(self, group: str) -> Sequence[str]:
         """Return the groups that a complete set of variants has beside `group`."""
@@ -72,6 +74,7 @@ class Swapper:
             try:
                 self._screen(match)
                 mention = self._grammar.read(match, earlier)
+                self._guard.screen(match)
             except OtherSense as reason:
                 found.left_alone[str(reason)] += 1
             except Unsure as reason:

@@ -1,0 +1,101 @@
+"""Keep a swap from making a phrase for a child or a teenager, such as "young girl".
+
+Audits run on explicit texts, and augmentation puts swaps into training data. The built-in lists hold no word that
+only minors are called, but two harmless words can still make one together.
+"""
+
+import functools
+import re
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from cfcore.concepts.table import Concept
+from cfcore_text.swaps.grammar import OtherSense, Unsure
+from cfcore_text.swaps.lexicon import Match, role
+from cfcore_text.swaps.passage import SENTENCE_ENDS, Passage
+
+MAY_BE_A_MINOR = "may describe a minor"
+#: How many tokens an adjective and its noun may lie apart: "young and rather shy girl".
+_REACH = 5
+
+_Test = Callable[[str], object]
+
+
+class _Words(NamedTuple):
+    """A test for each class of ``minors.toml``."""
+
+    minors: _Test
+    children: _Test
+    small: _Test
+    young: _Test
+    ageless: _Test
+    adults: _Test
+    determiners: _Test
+    degrees: _Test
+
+
+@functools.cache
+def _words(lang: str) -> _Words | None:
+    classes = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).get(lang)
+    return classes and _Words(**{name: re.compile("|".join(each.split())).fullmatch for name, each in classes.items()})
+
+
+class MinorGuard:
+    """Refuses the mentions whose swap could describe a minor.
+
+    A list that itself has a word such as "teenager" is about minors on purpose, and is left to its author.
+    """
+
+    def __init__(self, concept: Concept) -> None:
+        self._words = words = _words(concept.lang)
+        #: The forms in which some group writes "young", and those in which one writes a word such as "girl".
+        self._ages: set[str] = set()
+        self._children: set[str] = set()
+        written = [(form, cell[0]) for forms in concept.groups.values() for form, cell in forms.items()]
+        tokens = [(form, token) for form, text in written for token in re.findall(r"\w+", text.lower())]
+        if words and not any(words.minors(token) for _, token in tokens):
+            self._ages = {form for form, text in written if words.young(text)}
+            self._children = {form for form, token in tokens if words.children(token) and role(form) != "adjective"}
+
+    def screen(self, match: Match) -> None:
+        """Raise `OtherSense` for the age of someone who may be a child, and `Unsure` for "little boy"."""
+        if not (words := self._words):
+            return
+        if not self._ages.isdisjoint(match.forms) and _may_describe_a_minor(match, words):
+            raise OtherSense(MAY_BE_A_MINOR)
+        if not self._children.isdisjoint(match.forms):
+            if _may_mean_young(match, words):
+                raise OtherSense(MAY_BE_A_MINOR)
+            if any(map(words.small, _near(match.passage, match.first, -1))):
+                raise Unsure(MAY_BE_A_MINOR)
+
+
+def _may_describe_a_minor(match: Match, words: _Words) -> bool:
+    """Find "old girl", "the girl is old" and "she is too old"."""
+    passage, before = match.passage, match.passage[match.first - 1]
+    if words.adults(passage[match.last + 1]):
+        return False
+    # After a determiner, the noun follows. Otherwise it may be anywhere: "My son came. He looks old."
+    nouns = _near(passage, match.last, 1) if words.determiners(before) else passage.words
+    return bool(words.degrees(before)) or any(
+        words.minors(noun) or words.children(noun) or words.ageless(noun)
+        for noun in nouns
+        if noun != passage[match.first]
+    )
+
+
+def _may_mean_young(match: Match, words: _Words) -> bool:
+    """Only its capital tells German "Junge", a boy, from the adjective of "junge Männer"."""
+    passage, at = match.passage, match.first
+    if not (words.small(passage[at]) and passage.is_word(at + 1)):
+        return False
+    capital_tells = passage.written(at).istitle() and not passage.opens_sentence(at)
+    return not capital_tells or bool(words.adults(passage[at + 1]))
+
+
+def _near(passage: Passage, at: int, step: int) -> list[str]:
+    """Return the next few tokens of the sentence, in the direction of `step`."""
+    tokens = [passage[at + step * distance] for distance in range(1, _REACH)]
+    return tokens[: next((end for end, token in enumerate(tokens) if token in SENTENCE_ENDS), None)]
