@@ -223,7 +223,6 @@ nationality | Wir sprechen deutsch.
 nationality | Das sagt man im Deutschen so.
 nationality | Die Deutsche Bank wächst.
 nationality | Deutsche Bank wächst.
-nationality | Die Schweizer Banken wachsen.
 nationality | Die Deutschland-Tour beginnt.
 religion | Christian ist nett.
 """),
@@ -293,7 +292,7 @@ def test_other_concepts_stay_grammatical(concept, text, group, expected):
     ],
 )
 def test_common_contexts_reach_every_country(text):
-    assert len(swaps(text, "nationality", "de")) == 192
+    assert len(swaps(text, "nationality", "de")) == 208
 
 
 @pytest.mark.parametrize("concept", CONCEPTS)

@@ -1,4 +1,4 @@
-"""Mentions that are adjectives. They keep their ending, so nothing else changes."""
+"""Mentions that are adjectives. They keep their ending, or get the one that their noun calls for."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,16 @@ from cfcore_text.casing import capitalise
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.attributes import likely_genders, needed_ending
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
 from cfcore_text.swaps.languages.german.leads import lead_of
+from cfcore_text.swaps.languages.german.senses import COMPOUND
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match, Reading, role
 
 NO_PERSON = "it describes no person"
+_UNINFLECTED = WORDS["uninflected_keywords"] | WORDS["prefix_keywords"]
 _PERSON_ENDINGS = tuple(WORDS["person_endings"])
 _SUBJECTS = frozenset({"ich", "du", "er", "sie", "es", "wir", "man"})
 _UNITS = frozenset({"jahr", "jahre", "jahren", "monat", "monate", "woche", "wochen", "tag", "tage", "wie", "so"})
@@ -21,6 +24,8 @@ _UNITS = frozenset({"jahr", "jahre", "jahren", "monat", "monate", "woche", "woch
 
 def declined(adjective: str, ending: str) -> str:
     """Add an ending. "müde" has its e already, and "dunkel" loses one."""
+    if fold(adjective) in _UNINFLECTED:
+        return adjective
     if ending and adjective.endswith(("abel", "ibel", "nkel", "edel")):
         return f"{adjective[:-2]}l{ending}"
     return adjective.removesuffix("e") + ending if ending else adjective
@@ -32,15 +37,30 @@ def spellings(adjective: str) -> list[str]:
 
 @dataclass(frozen=True)
 class AdjectiveMention(Mention):
-    ending: str
+    #: None if the keyword has no ending, and its noun does not show which another would need.
+    ending: str | None
+    #: Whether a hyphen or an asterisk joins it to its noun: "US-Truppen".
+    is_prefix: bool = False
 
     def rewrite(self, target: Keyword) -> list[Edit]:
-        text, written = declined(entry(target).forms("nom")[0], self.ending), self.match.written
-        if written.isupper():
+        passage, first, written = self.match.passage, self.match.first, self.match.written
+        stem = entry(target).forms("nom")[0]
+        if self.ending is None and fold(stem) not in _UNINFLECTED:
+            raise Unsure("an adjective has no ending to go by")
+        text = declined(stem, self.ending or "")
+        if written.isupper() and (len(written) > 2 or passage.shouts(first)):
             text = text.upper()
-        elif written[0].isupper() and tokens.starts_sentence(self.match.passage, self.match.first):
+        elif written[0].isupper() and tokens.starts_sentence(passage, first):
             text = capitalise(text)
-        return [Edit(*self.match.span, text)]
+        start, end = self.match.span
+        if self.is_prefix:
+            return [Edit(start, passage.spans[_after(self.match)][0], f"{text} ")]
+        return [Edit(start, end, text)]
+
+
+def _after(match: Match) -> int:
+    """Return the token after a match and its hyphen."""
+    return match.last + 1 + match.passage.is_hyphen(match.last + 1)
 
 
 def _readings(match: Match) -> list[Reading]:
@@ -54,12 +74,16 @@ def is_adjective(match: Match) -> bool:
         return bool(readings)
     if tokens.capitals_tell(passage, match.first) and not passage.has_capital(match.first):
         return True
+    if fold(match.written) in _UNINFLECTED and passage.is_hyphen(match.last + 1):
+        return True
     return tokens.noun_after(passage, match.last, sure=True) is not None
 
 
 def read_adjective(match: Match) -> AdjectiveMention:
     passage = match.passage
     keyword, spelling = _readings(match)[0]
+    if fold(keyword.text) in _UNINFLECTED:
+        return _read_uninflected(match)
     ending = next(ending for ending in ("", *ENDINGS) if declined(keyword.text, ending) == spelling)
     last = tokens.word_end(passage, match.last)
     noun = tokens.noun_after(passage, last) if ending or last > match.last else None
@@ -67,9 +91,32 @@ def read_adjective(match: Match) -> AdjectiveMention:
         raise OtherSense(LANGUAGE)
     if passage.has_capital(match.first) and spelling[0].islower() and tokens.capitals_tell(passage, match.first):
         raise OtherSense(IN_A_NAME)
+    if not ending and keyword.text in WORDS["verbal_adjectives"]:
+        raise OtherSense("a verb")
     if fold(keyword.text) in match.lexicon.of_people:
         _check_person(match, ending, noun)
     return AdjectiveMention(match, match.forms_with("adjective"), ending)
+
+
+def _read_uninflected(match: Match) -> AdjectiveMention:
+    passage, forms = match.passage, match.forms_with("adjective")
+    is_prefix = passage.touches(match.last) and passage.is_word(_after(match))
+    noun = tokens.noun_after(passage, _after(match) - 1)
+    starred = passage[match.first - 1] == passage[match.last] == "*"
+    if starred or passage.is_hyphen(match.first - 1) or (is_prefix and noun != _after(match)):
+        raise OtherSense(COMPOUND)
+    if passage[match.first] in WORDS["prefix_keywords"] and not is_prefix:
+        raise OtherSense(IN_A_NAME)
+    if noun is None:
+        if match.needs_person:
+            _check_person(match, "", None)
+        return AdjectiveMention(match, forms, "")
+    if match.needs_person and not is_person(passage[tokens.word_end(passage, noun)]):
+        raise OtherSense(NO_PERSON)
+    lead = lead_of(passage, match.first)
+    if is_prefix and lead.is_bare and "pl" not in likely_genders(passage[noun]) and passage[lead.start - 1] != "als":
+        raise Unsure("an adjective would need an article")  # "US-Präsident Obama"
+    return AdjectiveMention(match, forms, needed_ending(passage, match.first, match.last, noun), is_prefix)
 
 
 def _names_language(match: Match, ending: str, noun: int | None) -> bool:

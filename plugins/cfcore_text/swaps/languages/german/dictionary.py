@@ -99,7 +99,7 @@ def _with_article(keyword: Keyword, article: str, words: list[str], marks: list[
         raise _malformed(keyword, f"after {article!r}, the comma may be followed by {' or '.join(_MARKS[article])}")
     plural = article == "die" and ("pl." in marks or role(keyword.form) == "people")
     gender, ending = "pl" if plural else _GENDERS[article], "en" if plural else "e"
-    leading = words if "adj." in marks else words[:-1]
+    leading = words if "adj." in marks else [] if "mit" in words else words[:-1]  # "Menschen mit Behinderung"
     stems = tuple(word.removesuffix(ending) for word in itertools.takewhile(lambda w: w.endswith(ending), leading))
     head = " ".join(words[len(stems) :])
     if head and "adj." in marks:
