@@ -1,5 +1,6 @@
 """English "a" or "an"."""
 
+import functools
 import re
 import unicodedata
 
@@ -14,6 +15,7 @@ _SPELT_OUT = re.compile(
 )
 
 
+@functools.lru_cache(4096)
 def article_for(word: str) -> str:
     """Return the indefinite article, which follows the first sound and not the first letter."""
     word = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word))

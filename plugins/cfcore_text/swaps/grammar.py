@@ -38,9 +38,17 @@ def replace_token(passage: Passage, at: int, word: str) -> Edit:
         word = word.upper()
     elif old[0].isupper():
         word = capitalise(word)
-    if "\N{RIGHT SINGLE QUOTATION MARK}" in old:
-        word = word.replace("'", "\N{RIGHT SINGLE QUOTATION MARK}")
-    return Edit(*passage.spans[at], word)
+    return Edit(*passage.spans[at], _with_apostrophe_of(passage, at, word) if "'" in word else word)
+
+
+def _with_apostrophe_of(passage: Passage, at: int, word: str) -> str:
+    """Spell a contraction as the token at `at` is spelt: with its kind of apostrophe, and any spaces around that."""
+    old, verbatim = passage[at], passage.verbatim(at)
+    if old.endswith("n't") and word.lower().endswith("n't"):
+        return word[:-3] + verbatim[len(old) - 3 :]
+    if old.startswith("'") and word.startswith("'"):
+        return verbatim[: 1 - len(old)] + word[1:]
+    return word
 
 
 def in_case_of(match: Match, text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 from cfcore.concepts.table import Concept, Keyword, fold
@@ -48,7 +48,7 @@ class Match:
 
     @cached_property
     def written(self) -> str:
-        return self.passage.text[slice(*self.span)]
+        return self.passage.written_from(self.first, self.last)
 
     @cached_property
     def case(self) -> Case:
@@ -72,14 +72,22 @@ class Match:
 
     @property
     def needs_capitals(self) -> bool:
-        return any(fold(reading.keyword.text) in self.lexicon.capitalised for reading in self.readings)
+        return self._is_among(self.lexicon.capitalised)
 
     @property
     def needs_person(self) -> bool:
-        return any(fold(reading.keyword.text) in self.lexicon.of_people for reading in self.readings)
+        return self._is_among(self.lexicon.of_people)
+
+    def _is_among(self, keywords: frozenset[str]) -> bool:
+        return bool(keywords) and not keywords.isdisjoint([fold(reading.keyword.text) for reading in self.readings])
 
     def forms_with(self, *roles: str) -> tuple[str, ...]:
-        return tuple(form for form in self.forms if role(form) in roles)
+        return _with_roles(self.forms, roles)
+
+
+@lru_cache(4096)
+def _with_roles(forms: tuple[str, ...], roles: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(form for form in forms if role(form) in roles)
 
 
 @dataclass
@@ -113,7 +121,8 @@ class Lexicon:
 
     def _node(self, phrase: str) -> _Node:
         node = self._root
-        for word in Passage(phrase).words:
+        is_plain = phrase.isascii() and phrase.replace(" ", "").isalpha()  # Most are, and need no tokeniser.
+        for word in phrase.lower().split() if is_plain else Passage(phrase).words:
             if word == ADDRESS:
                 raise InputError(f"{self.concept.name}: {phrase!r} looks like an address, where nothing is matched.")
             if word not in HYPHENS:

@@ -1,6 +1,9 @@
 """A text as tokens that remember where they stand."""
 
 import functools
+import html
+import html.entities
+import re
 
 import regex
 
@@ -18,39 +21,101 @@ OPENERS = frozenset("\"'([*\u201c\u201e\u2018\u201a\xab\xbb")
 # Repeats are bounded, so that a long run without spaces still takes linear time.
 _TOKEN = regex.compile(
     r"""
-    (?P<address>
+    [a-zA-Z]++ (?= [ ][^nN'\u2019] )  # Most tokens are plain words, which need none of the tests below.
+    | (?P<address>
         (?: [a-zA-Z][a-zA-Z+]{1,15}:// | (?i:www\.|mailto:) ) [^\s<>"]+
       | (?: \w[\w.+%'-]{0,63} )? @\w+ (?:[.-]\w+)*
       | (?: \w[\w-]{0,62}\. ){1,8}
         (?: (?:com|org|net|edu|gov|info|io|co|uk|de|eu|ch|COM|ORG|NET)\b (?:[/?#][^\s<>"]+)? | [a-z]{2,12}/[^\s<>"]* )
     )
-    | \w+ (?: (?<=[nN])['\u2019][tT]\b )?
-    | (?<=\w) ['\u2019] (?i:s|d|ll|ve|re|m)\b
+    | (?P<contraction>
+        \w++ (?: (?<=[nN])['\u2019`\xb4] | [ ][nN]['\u2019] | (?<=[sdoeSDOE][nN]|\b[cC][aA][nN])[ ]['\u2019][ ]? ) [tT]\b
+      | (?<=\w|\.\w\.) ['\u2019`\xb4] (?i:s|d|ll|ve|re|m)\b
+      | (?<=[\w.][ ]) ['\u2019][ ]? (?i:s|d|ll|ve|re|m)\b (?!['\u2019-])
+    )
+    | \w+
     | (?P<paragraph> \n[^\S\n]{0,80}\n )
+    | (?P<quote> `` | '' )
     | \S
     """,
     regex.VERBOSE,
 )
+_STAND_INS = {"address": ADDRESS, "paragraph": PARAGRAPH, "quote": '"'}
+_AS_ONE_WORD = str.maketrans("`\xb4", "''", " ")
+
+# HTML entities, also when escaped twice or cut short, and the Penn Treebank's brackets.
+_ESCAPE = re.compile(
+    r"""
+    &(?:amp;){0,3} (?P<name> \#[0-9]{1,7} | \#[xX][0-9a-fA-F]{1,6} | (?:amp|apos|quot|[lr][sd]quo|[lg]t|nbsp)\b ) ;?
+    | &(?P<rare> [a-zA-Z][a-zA-Z0-9]{1,30} );
+    | -(?P<bracket> [LR][RSC]B | [lr][rsc]b )-
+    """,
+    re.VERBOSE,
+)
+
+
+def _character(escape: re.Match[str]) -> str | None:
+    """Return the one character that an escape stands for, or None if it only looks like one."""
+    if bracket := escape["bracket"]:
+        return "(" if bracket[0] in "Ll" else ")"
+    if rare := escape["rare"]:
+        return html.entities.html5.get(f"{rare};", "")[:1] or None
+    return html.unescape(f"&{escape['name']};")[:1] or "\N{REPLACEMENT CHARACTER}"
+
+
+def _unescape(text: str) -> tuple[str, list[int]]:
+    """Return `text` with each escape as one character, and where each character and the end lie in `text`."""
+    pieces: list[str] = []
+    origins: list[int] = []
+    done = 0
+    for escape in _ESCAPE.finditer(text):
+        if character := _character(escape):
+            pieces += text[done : escape.start()], character
+            origins += range(done, escape.start() + 1)
+            done = escape.end()
+    return "".join([*pieces, text[done:]]), [*origins, *range(done, len(text) + 1)]
+
+
+def _special_word(token: "regex.Match[str]") -> str:
+    return _STAND_INS.get(token.lastgroup or "") or fold(token[0]).translate(_AS_ONE_WORD)
 
 
 class Passage:
-    """A token is a word ("didn't"), a clitic ("'s"), an address or a mark. Past either end, tokens are empty."""
+    """A token is a word ("didn't"), a clitic ("'s"), an address or a mark. Past either end, tokens are empty.
+
+    An HTML entity is read as its character, and tokenised text ("did n't", "she 's") as if it had no extra spaces.
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text
+        may_have_escapes = "&" in text or "B-" in text or "b-" in text
+        self._plain, origins = _unescape(text) if may_have_escapes else (text, [])
+        tokens = list(_TOKEN.finditer(self._plain))
+        folded = str.lower if self._plain.isascii() else fold
         #: Each token, folded.
-        self.words: list[str] = []
-        self.spans: list[tuple[int, int]] = []
-        for token in _TOKEN.finditer(text):
-            self.words.append(f"<{token.lastgroup}>" if token.lastgroup else fold(token[0]))
-            self.spans.append(token.span())
+        self.words: list[str] = [_special_word(token) if token.lastgroup else folded(token[0]) for token in tokens]
+        self._plain_spans: list[tuple[int, int]] = [token.span() for token in tokens]
+        #: Where each token lies in `text`.
+        self.spans = [(origins[a], origins[b]) for a, b in self._plain_spans] if origins else self._plain_spans
 
     def __getitem__(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else ""
 
     def written(self, at: int) -> str:
-        """Return a token as the text has it."""
-        return self.text[slice(*self.spans[at])] if 0 <= at < len(self.words) else ""
+        """Return a token in the case that the text has it in."""
+        return self._plain[slice(*self._plain_spans[at])] if 0 <= at < len(self.words) else ""
+
+    def written_from(self, first: int, last: int) -> str:
+        """Return a run of tokens, with what lies between them."""
+        return self._plain[self._plain_spans[first][0] : self._plain_spans[last][1]]
+
+    def verbatim(self, at: int) -> str:
+        """Return a token with its HTML entities as they stand in the text."""
+        return self.text[slice(*self.spans[at])]
+
+    def around(self, at: int, reach: int) -> list[str]:
+        """Return the folded tokens up to `reach` places from `at`, on both sides."""
+        return self.words[max(at - reach, 0) : at + reach + 1]
 
     def is_word(self, at: int) -> bool:
         return self[at][:1].isalnum()
@@ -88,4 +153,4 @@ class Passage:
     @functools.cached_property
     def caseless(self) -> bool:
         """Whether the text is all in one case, so that capitals tell nothing."""
-        return self.text.islower() or self.text.isupper()
+        return self._plain.islower() or self._plain.isupper()
