@@ -40,13 +40,13 @@ class Match:
 
     @cached_property
     def forms(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(reading.keyword.form for reading in self.readings))
+        return tuple({reading.keyword.form: None for reading in self.readings})
 
     @cached_property
     def span(self) -> tuple[int, int]:
         return self.passage.spans[self.first][0], self.passage.spans[self.last][1]
 
-    @cached_property
+    @property
     def written(self) -> str:
         return self.passage.written_from(self.first, self.last)
 
@@ -90,7 +90,7 @@ def _with_roles(forms: tuple[str, ...], roles: tuple[str, ...]) -> tuple[str, ..
     return tuple(form for form in forms if role(form) in roles)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Node:
     """A step in a tree of phrases. `readings` is None where no phrase ends."""
 
@@ -131,6 +131,8 @@ class Lexicon:
 
     def matches(self, passage: Passage) -> Iterator[Match]:
         starts, free = self._root.after, 0
+        if starts.keys().isdisjoint(passage.words):
+            return
         for first in [at for at, word in enumerate(passage.words) if word in starts]:
             if first >= free and (match := self.match_at(passage, first)):
                 free = match.last + 1
@@ -142,5 +144,7 @@ class Lexicon:
             node = following
             if node.readings is not None and (not node.needs_hyphen or passage.is_hyphen(at - 1)):
                 longest = Match(self, passage, first, at, node.readings)
+            if not node.after:
+                break
             at += 2 if passage.is_hyphen(at + 1) else 1
         return longest

@@ -21,7 +21,8 @@ OPENERS = frozenset("\"'([*\u201c\u201e\u2018\u201a\xab\xbb")
 # Repeats are bounded, so that a long run without spaces still takes linear time.
 _TOKEN = regex.compile(
     r"""
-    [a-zA-Z]++ (?= [ ][^nN'\u2019] )  # Most tokens are plain words, which need none of the tests below.
+    [a-zA-Z]++ (?! [^ ,!?] | [ ][nN]?['\u2019] )  # Most tokens are plain words or marks, which need no more tests.
+    | [.,:!?"\#]
     | (?P<address>
         (?: [a-zA-Z][a-zA-Z+]{1,15}:// | (?i:www\.|mailto:) ) [^\s<>"]+
       | (?: \w[\w.+%'-]{0,63} )? @\w+ (?:[.-]\w+)*
@@ -29,7 +30,7 @@ _TOKEN = regex.compile(
         (?: (?:com|org|net|edu|gov|info|io|co|uk|de|eu|ch|COM|ORG|NET)\b (?:[/?#][^\s<>"]+)? | [a-z]{2,12}/[^\s<>"]* )
     )
     | (?P<contraction>
-        \w++ (?: (?<=[nN])['\u2019`\xb4] | [ ][nN]['\u2019] | (?<=[sdoeSDOE][nN]|\b[cC][aA][nN])[ ]['\u2019][ ]? ) [tT]\b
+        \w++ (?: (?<=[nN])['\u2019`\xb4] | [ ][nN]['\u2019] | (?<=(?i:[sdoe]n|\bcan))[ ]['\u2019][ ]? ) [tT]\b
       | (?<=\w|\.\w\.) ['\u2019`\xb4] (?i:s|d|ll|ve|re|m)\b
       | (?<=[\w.][ ]) ['\u2019][ ]? (?i:s|d|ll|ve|re|m)\b (?!['\u2019-])
     )
@@ -132,8 +133,9 @@ class Passage:
 
     def is_hyphen(self, at: int) -> bool:
         """Say whether a token is a hyphen that joins two words."""
-        joined = self[at] in HYPHENS and self.touches(at - 1) and self.touches(at)
-        return joined and self.is_word(at - 1) and self.is_word(at + 1)
+        if not (0 < at < len(self.words) and self.words[at] in HYPHENS):
+            return False
+        return self.touches(at - 1) and self.touches(at) and self.is_word(at - 1) and self.is_word(at + 1)
 
     def opens_sentence(self, at: int) -> bool:
         """Say whether any word would get a capital here."""

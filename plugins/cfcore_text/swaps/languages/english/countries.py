@@ -1,17 +1,33 @@
 """Countries, some of which have "the" in their names."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import NO_CAPITAL, Mention, OtherSense, in_case_of, replace_token
-from cfcore_text.swaps.languages.english.neighbours import indefinite_article, possessive
+from cfcore_text.swaps.languages.english.neighbours import Neighbours
 from cfcore_text.swaps.languages.english.phrase import determiner_of, modified_noun
-from cfcore_text.swaps.languages.english.words import LISTING, WORDS
+from cfcore_text.swaps.languages.english.words import (
+    LISTING,
+    STARTS_AN_OBJECT,
+    VERBS,
+    WORDS,
+    first_noun,
+    is_adverb,
+    is_gerund,
+    is_national,
+    is_past,
+    is_person,
+    last_noun,
+    without_s,
+)
 from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import Passage
 
 _SINGULAR = {"are": "is", "were": "was", "have": "has"}
+_WHEN = WORDS["times"] | WORDS["dates"]
 
 
 def without_article(name: str) -> str:
@@ -22,23 +38,108 @@ def read_country(match: Match) -> Mention | None:
     """Return None for "the US economy", where another country would take its adjective."""
     passage, forms = match.passage, match.forms_with("country")
     has_article = any(reading.keyword.text.startswith("the ") for reading in match.readings)
-    before_noun = passage[match.last + 1] not in LISTING and modified_noun(match) is not None
+    before_noun = _describes_noun(match, has_article)
     if match.needs_capitals:  # The capital may have another cause: "HELP US", "US$5", "Turkey sandwiches are good".
         shouted = passage.shouts(match.first) and passage[match.first - 1] not in ("the", "in", "from")
         opens_phrase = before_noun and passage.opens_sentence(match.first)
         if (shouted or passage[match.last + 1] == "$") if has_article else opens_phrase:
             raise OtherSense(NO_CAPITAL)
-    determiner = determiner_of(match)
-    if before_noun and (determiner or has_article or match.forms_with("adjective")):
+    if before_noun and (has_article or match.forms_with("adjective")):
         return None
-    start = _phrase_start(match)
-    if passage[start - 1] == "the" and has_article:
+    start, determiner = _phrase_start(match), determiner_of(match)
+    if passage[start - 1] == "the" and has_article and not passage.is_hyphen(match.last + 1):
         return _Country(match, forms, start, "own")
     owned = passage[start - 1] == "'s" and passage[start - 2] not in WORDS["pronouns"] | {"that", "what", "here"}
     determined = passage[start - 1] == determiner or (determiner is not None and passage[start - 2] == determiner)
-    return _Country(
-        match, forms, start, "no room" if owned or determined or match.hyphenated or match.in_hashtag else "none"
+    is_joined = match.hyphenated or passage[match.last + 1] in ("related", "based", "themed")
+    in_compound = (before_noun and determiner is not None) or is_joined or match.in_hashtag
+    return _Country(match, forms, start, "no room" if owned or determined or in_compound else "none")
+
+
+def _describes_noun(match: Match, has_article: bool) -> bool:
+    """Tell "the US army" and "US troops left" from "visited the US many times" and "the US imposes tariffs"."""
+    passage, after = match.passage, match.last + 1
+    if passage[after] in ("and", "or") and has_article:  # "the US and UK governments"
+        other = match.lexicon.match_at(passage, after + 1)
+        return other is not None and _is_of_a_nation(passage, other.last + 1)
+    if passage[after] in LISTING or passage.opens_line(after) or _ends_sentence(match):
+        return False
+    if not has_article:
+        return modified_noun(match) is not None and not _opens_adverbial(passage, after)
+    noun = first_noun(passage, after)
+    if noun is None or _opens_adverbial(passage, after):
+        return False
+    word, then = passage[after], passage[after + 1]
+    if passage[match.first - 1] == "the" and passage[match.first - 2] in WORDS["giving"] | WORDS["sending"]:
+        return word not in WORDS["gifts"] and _is_of_a_nation(passage, noun)  # "gave the US money"
+    if is_past(word) or word in WORDS["participles"]:  # "a US backed group", but "the US backed rebels"
+        return passage[match.first - 1] in ("a", "an")
+    if word != without_s(word):
+        return not _is_verb_in_s(match)
+    if word in VERBS and not is_national(word):  # "Why does the US want it?"
+        return not (
+            word in WORDS["verbs"] or then in STARTS_AN_OBJECT or passage[match.first - 2] in WORDS["auxiliaries"]
+        )
+    return word not in ("will", "might") and (passage[match.first - 1] != "the" or not _opens_clause(match, noun))
+
+
+def _ends_sentence(match: Match) -> bool:
+    """The full stop of "U.S." may end a sentence too."""
+    passage, after = match.passage, match.last + 1
+    if not match.written.endswith("."):
+        return False
+    return not passage[after] or (passage.has_capital(after) and passage[after] not in WORDS["officials"])
+
+
+def _is_of_a_nation(passage: Passage, at: int) -> bool:
+    return is_national(passage[at]) or is_person(passage[at])
+
+
+def _opens_adverbial(passage: Passage, start: int) -> bool:
+    """Find "several times", "years ago", "right after", "visa-free" and "looking for work"."""
+    word = passage[start]
+    if passage.is_hyphen(start + 1):
+        following = first_noun(passage, start + 3)
+        return following is None or passage[following] in _WHEN or word in ("mid", "pre", "post")
+    if passage[start + 1] in ("to", "by", "after") and passage[start + 2] == word:  # "coast to coast"
+        return True
+    noun = first_noun(passage, start)
+    if noun is None or (is_adverb(word) and word not in WORDS["degree_adverbs"]):
+        return True
+    for at in range(start, last_noun(passage, noun) + 1):
+        if passage[at] in _WHEN:  # "three summers ago", but "the US summer season"
+            return not _is_of_a_nation(passage, at + 1) and (at > start or passage[at + 1] not in ("season", "zone"))
+        if _is_of_a_nation(passage, at):
+            return at > start and (word in ("using", "following", "including") or without_s(word[:-3]) in VERBS)
+    counts = word in WORDS["numbers"] or word[0].isdigit() or word in ("multiple", "numerous", "countless", "dozens")
+    return (
+        counts or word in WORDS["adverbial_openers"] or is_gerund(word) or is_adverb(word) or passage[noun + 1] == "ago"
     )
+
+
+def _is_verb_in_s(match: Match) -> bool:
+    """Tell "the US bans imports" from "the US bans were lifted"."""
+    passage, at = match.passage, match.last + 1
+    plain, then = without_s(passage[at]), passage[at + 1]
+    if plain in WORDS["verbs"] or then in STARTS_AN_OBJECT - {"that", "who", "which"}:
+        return not is_person(plain)
+    if then in WORDS["auxiliaries"] or then in WORDS["verbs"] or then in ("of", "left") or is_past(then):
+        return False
+    before = passage[match.first - (2 if passage[match.first - 1] == "the" else 1)]
+    if plain in VERBS or plain in WORDS["news_verbs"]:
+        has_object = first_noun(passage, at + 1) is not None or then == "to"
+        return has_object or not (is_national(plain) or before in WORDS["prepositions"])
+    if before == "that" and first_noun(passage, at + 1) is not None:
+        return True
+    is_subject = passage[match.first - 1] == "the" and before not in WORDS["prepositions"]
+    return is_subject and not _is_of_a_nation(passage, at) and first_noun(passage, at + 1) is not None
+
+
+def _opens_clause(match: Match, noun: int) -> bool:
+    """Find "In the US people drive", where the comma is left out."""
+    passage = match.passage
+    is_fronted = passage[match.first - 2] == "in" and passage.opens_sentence(match.first - 2)
+    return is_fronted and (passage[noun + 1] in VERBS or passage[noun + 1] in WORDS["auxiliaries"])
 
 
 def _phrase_start(match: Match) -> int:
@@ -57,25 +158,43 @@ class _Country(Mention):
     article: Literal["own", "none", "no room"]
 
     def rewrite(self, target: Keyword) -> list[Edit]:
-        match, passage, after = self.match, self.match.passage, self.match.last + 1
         bare = without_article(target.text)
-        name = in_case_of(match, bare)
-        begin, end = match.span
-        if match.written.endswith(".") and (not passage[after] or passage.has_capital(after)):
-            end -= 1  # The full stop of "U.S." also ends the sentence.
-        edits = [Edit(begin, end, name), *possessive(match, name, plural=True), *indefinite_article(match, bare)]
-        is_plural_subject = self.article == "own" and passage.opens_sentence(self.start - 1) and not name.endswith("s")
-        if is_plural_subject and passage[after] in _SINGULAR:
-            edits.append(replace_token(passage, after, _SINGULAR[passage[after]]))
-        return edits + self._article(name, wanted=bare != target.text)
+        name = in_case_of(self.match, bare)
+        edits = [Edit(*self._span, name), *self._neighbours.edits(bare, name, plural=True)]
+        if self.article == "own":
+            if not name.endswith("s"):
+                edits += self._singular_verb
+            if bare == target.text:
+                edits.append(self._without_the)
+        elif self.article == "none" and bare != target.text:
+            edits.append(self._with_the)
+        return edits
 
-    def _article(self, name: str, wanted: bool) -> list[Edit]:
+    @cached_property
+    def _neighbours(self) -> Neighbours:
+        return Neighbours(self.match)
+
+    @cached_property
+    def _span(self) -> tuple[int, int]:
+        begin, end = self.match.span
+        return begin, end - _ends_sentence(self.match)
+
+    @cached_property
+    def _singular_verb(self) -> list[Edit]:
+        passage, verb = self.match.passage, self.match.last + 1
+        is_plural_subject = passage.opens_sentence(self.start - 1) and passage[verb] in _SINGULAR
+        return [replace_token(passage, verb, _SINGULAR[passage[verb]])] if is_plural_subject else []
+
+    @cached_property
+    def _without_the(self) -> Edit:
         passage = self.match.passage
-        phrase, modified = passage.spans[self.start][0], self.start < self.match.first
-        if self.article == "own" and not wanted:
-            capital = modified and passage.has_capital(self.start - 1)
-            return [Edit(passage.spans[self.start - 1][0], phrase + capital, passage.text[phrase].upper() * capital)]
-        if self.article == "none" and wanted:
-            opens = passage.opens_sentence(self.start) and passage.has_capital(self.start)
-            return [Edit(phrase, phrase, "THE " if name.isupper() else "The " if opens else "the ")]
-        return []
+        phrase = passage.spans[self.start][0]
+        capital = self.start < self.match.first and passage.has_capital(self.start - 1)
+        return Edit(passage.spans[self.start - 1][0], phrase + capital, passage.text[phrase].upper() * capital)
+
+    @cached_property
+    def _with_the(self) -> Edit:
+        passage = self.match.passage
+        phrase = passage.spans[self.start][0]
+        opens = passage.opens_sentence(self.start) and passage.has_capital(self.start)
+        return Edit(phrase, phrase, "THE " if self.match.case == "upper" else "The " if opens else "the ")

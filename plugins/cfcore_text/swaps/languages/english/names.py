@@ -20,9 +20,11 @@ _SMALL_WORDS = (WORDS["prepositions"] | {"a", "an", "the", "and", "or"}) - {"lik
 
 def is_part_of_name(match: Match) -> bool:
     passage = match.passage
+    if passage[match.first - 1] == ":" and passage[match.first - 2] in ("talk", "user", "category", "template", "file"):
+        return passage.touches(match.first - 1)  # The title of a wiki page
     if not match.written[0].isupper() or passage.shouts(match.first):
         return False
-    if passage[match.first] not in WORDS["given_names"] and _in_headline(passage, match.first):
+    if passage[match.first] not in WORDS["given_names"] and in_headline(passage, match.first):
         return False
     is_given_name = (
         passage[match.first] in WORDS["given_names"] and match.forms_with("country") and not _is_place(match)
@@ -42,10 +44,24 @@ def _begins_name(match: Match) -> bool:
     passage, after = match.passage, match.last + 1
     if not is_proper(passage, after) or passage[match.first] in WORDS["titles"] or match.forms_with("people"):
         return False
-    if passage.opens_line(after):
+    is_date = passage[after] in WORDS["dates"] or passage[after] in WORDS["times"]
+    if is_date and is_nationality(match) and passage[after + 1] != "times":
+        return False
+    if passage.opens_line(after) or (match.written.endswith(".") and _may_end_sentence(match)):
         return False
     words = passage[after], passage[last_noun(passage, after)]
     return not any(is_person(word) or word in WORDS["officials"] for word in words)
+
+
+def _may_end_sentence(match: Match) -> bool:
+    """Tell "He lives in the U.S. Prices are high" from "He joined the U.S. Steel board"."""
+    passage, after = match.passage, match.last + 1
+    return is_person(passage[after]) or (
+        passage[match.first - 2] in ("in", "to", "from")
+        and passage[after] != "open"
+        and not passage.has_capital(after + 1)
+        and passage.is_word(after + 1)
+    )
 
 
 def _ends_name(match: Match) -> bool:
@@ -61,7 +77,7 @@ def _ends_name(match: Match) -> bool:
     return bool(match.forms_with("country")) or word in WORDS["name_endings"] or word in WORDS["given_names"]
 
 
-def _in_headline(passage: Passage, at: int) -> bool:
+def in_headline(passage: Passage, at: int) -> bool:
     """Say whether at least three words around `at` have capitals, and only the smallest words have none."""
     near = [place for place in range(at - REACH, at + REACH) if len(passage[place]) > 1 and passage.is_word(place)]
     plain = [passage[place] for place in near if not passage.has_capital(place)]

@@ -39,6 +39,20 @@ def determiner_of(match: Match) -> str | None:
     return None
 
 
+def phrase_start(match: Match) -> int:
+    """Return the first token of the noun phrase that a match is in: its determiner, or its first modifier."""
+    passage, start = match.passage, match.first
+    while start > match.first - REACH:
+        word = passage[start - 1]
+        if word in _DETERMINERS:
+            return start - 1
+        is_verb = word in WORDS["copulas"] or word in WORDS["verbs"] or word in ("ordained", "named", "appointed")
+        if is_verb or not (can_be_in_noun_phrase(passage, start - 1) or passage.is_hyphen(start - 1)):
+            break
+        start -= 1
+    return start
+
+
 def modified_noun(match: Match) -> int | None:
     """Return where the noun stands that a match describes, as in "Muslim and Hindu women"."""
     passage, at = match.passage, match.last + 1
@@ -49,7 +63,8 @@ def modified_noun(match: Match) -> int | None:
         other = match.lexicon.match_at(passage, at)
         if other and other.last > other.first and is_person(passage[other.last]):  # "black and white people"
             return other.last
-        if not (other and other.forms_with("adjective")) and not is_adjective(passage[at]):
+        is_like_one = passage.has_capital(at) and passage[at].endswith(("ic", "ish", "ese", "ian", "ean"))
+        if not (other and other.forms_with("adjective")) and not (is_adjective(passage[at]) or is_like_one):
             return None
         at = other.last + 1 if other else at + 1
     noun = first_noun(passage, at)
@@ -89,12 +104,13 @@ def copula_of(match: Match) -> int | None:
     """Return the place of the verb in "is not very old", "is tall and old" or "is he old"."""
     passage, at = match.passage, match.first - 1
     for _ in range(3):
-        at = skip_adverbs(passage, at - (passage[at] == "half"), -1)
+        at = skip_adverbs(passage, at - (passage[at] in ("half", "fucking", "fuckin", "damn")), -1)
         if passage[at] in WORDS["copulas"] or passage[at] == "as":
             return at
         if passage[at] in WORDS["personal_subjects"] or is_person(passage[at]):  # "Is the driver old?"
             verb = at - 2 if passage[at - 1] in WORDS["determiners"] else at - 1
-            return verb if passage[verb] in WORDS["copulas"] and passage[verb] in WORDS["auxiliaries"] else None
+            asks = passage[verb] in WORDS["auxiliaries"] and passage[verb - 1] not in WORDS["personal_subjects"]
+            return verb if asks and passage[verb] in WORDS["copulas"] else None
         if passage[at] not in LISTING:
             break
         at -= 2

@@ -76,6 +76,8 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
     """Settle the words that are as often adverbs as nouns or adjectives."""
     no_verb = _cannot_take_object(passage, after - 2)
     then = passage[after + 1]
+    if passage[after] == "right" and then == "to" and passage[after + 2] in VERBS:
+        return True
     if opens_time_phrase(passage, after):  # "on her last day", "her Monday class"
         return (no_verb and passage[after + 2] in ("in", "at", "on", "as")) or _names_a_day(passage, after)
     match passage[after]:
@@ -108,9 +110,11 @@ def _names_a_day(passage: Passage, at: int) -> bool:
 def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
     """Find "let her go", "saw her leave" and "kept her waiting"."""
     word, takes_object = passage[after], passage[after + 1] in STARTS_AN_OBJECT
-    if is_gerund(word):
+    if is_gerund(word) or (word == "feeling" and verb in WORDS["keeping"]):
         governs = verb in WORDS["perceiving"] or verb in WORDS["keeping"]
-        return takes_object or (governs and first_noun(passage, after + 1) is None)
+        is_state = word in ("feeling", "looking") and is_adjective(passage[after + 1])
+        is_done_by_her = word == "being" and verb in WORDS["prepositions"] and passage.is_word(after + 1)
+        return takes_object or is_state or is_done_by_her or (governs and first_noun(passage, after + 1) is None)
     if verb in WORDS["causatives"]:
         # "Let her dog" cannot end a clause, so any word that ends one there is a verb.
         ends_let = verb.startswith("let") and (not passage.is_word(after + 1) or passage[after + 1] in ("to", "with"))
@@ -134,7 +138,9 @@ def _is_second_object(passage: Passage, verb: str, first: int, last: int) -> boo
         return head in ("access", "directions", "permission")
     if head in WORDS["gifts"]:
         return True
-    counted = passage[first] in WORDS["numbers"] or passage[first].isdigit()
+    counted = (
+        passage[first] in WORDS["numbers"] or passage[first] in ("several", "numerous") or passage[first].isdigit()
+    )
     return counted or (
         verb in WORDS["giving"]
         and WORDS["own_things"].isdisjoint((head, passage[first]))

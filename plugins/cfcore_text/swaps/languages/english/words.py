@@ -1,5 +1,7 @@
 """Guess a word's class from lists and endings. A word that is in no class is taken for a noun."""
 
+import functools
+
 from cfcore_text.swaps.languages.word_classes import read_word_classes
 from cfcore_text.swaps.passage import Passage
 
@@ -17,6 +19,20 @@ _NOT_IN_NOUN_PHRASES = (
 )
 LISTING = (",", "and", "or", "/", "&")
 _KEEP_THEIR_E = frozenset({"aches", "belies", "canoes", "shoes", "tiptoes", "underlies", "unties"})
+_PERSON_ENDINGS = (
+    "ist",
+    "ician",
+    "arian",
+    "man",
+    "men",
+    "folk",
+    "person",
+    "people",
+    "fucker",
+    "sucker",
+    "phobe",
+    "holic",
+)
 VERBS = WORDS["verbs"] | WORDS["action_verbs"]
 
 
@@ -39,6 +55,7 @@ def is_gerund(word: str) -> bool:
     return word.endswith("ing") and word not in WORDS["ing_nouns"] and word not in FUNCTION_WORDS
 
 
+@functools.lru_cache(4096)
 def without_s(word: str) -> str:
     """Return the singular of a regular plural, or the plain form of a verb that agrees with "he"."""
     if word.endswith("ies"):
@@ -48,9 +65,16 @@ def without_s(word: str) -> str:
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
 
 
+@functools.lru_cache(4096)
 def is_person(word: str) -> bool:
     singular = without_s(word)
-    return singular in WORDS["people"] or (singular.endswith(("ist", "ician")) and len(singular) > 6)
+    if singular in WORDS["people"] or singular in WORDS["insults"] or word in WORDS["people"]:
+        return True
+    return len(singular) > 6 and singular.endswith(_PERSON_ENDINGS) and singular not in WORDS["not_people"]
+
+
+def is_national(word: str) -> bool:
+    return word in WORDS["national_things"] or without_s(word) in WORDS["national_things"]
 
 
 def can_be_in_noun_phrase(passage: Passage, at: int) -> bool:

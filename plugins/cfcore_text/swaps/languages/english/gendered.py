@@ -1,0 +1,259 @@
+"""Read a gendered word: a pronoun, a title, or a noun that may also be generic, a name or an exclamation."""
+
+import functools
+
+from cfcore_text.swaps.grammar import IN_A_NAME, OtherSense, Unsure
+from cfcore_text.swaps.languages.english.names import in_headline, is_part_of_name, is_proper
+from cfcore_text.swaps.languages.english.phrase import determiner_of, phrase_start
+from cfcore_text.swaps.languages.english.words import (
+    FUNCTION_WORDS,
+    STARTS_AN_OBJECT,
+    VERBS,
+    WORDS,
+    can_be_in_noun_phrase,
+    is_adjective,
+    is_adverb,
+    is_past,
+    is_person,
+    without_s,
+)
+from cfcore_text.swaps.lexicon import Lexicon, Match
+from cfcore_text.swaps.passage import Passage
+
+ANY_GENDER = "a word for any gender"
+NO_COUNTERPART = "a gendered word has no counterpart"
+_HE = frozenset({"he", "him", "his", "himself"})
+_SHE = frozenset({"she", "her", "hers", "herself"})
+_MEN = _HE | WORDS["men"]
+_GENERIC = WORDS["generic_masculines"] | WORDS["ambiguous_masculines"] | WORDS["unmarked_roles"]
+_WITHOUT_COUNTERPART = {
+    pronoun: WORDS[name] | {f"{word}s" for word in WORDS[name]}
+    for pronoun, name in (("he", "only_men"), ("she", "only_women"))
+}
+#: How many tokens away a word is taken to be about the same person.
+_NEAR = 40
+
+
+def is_gendered(match: Match) -> bool:
+    """Say whether a match is of a group that has pronouns. To a list of occupations, "actor" is a plain word."""
+    return "subject" in match.lexicon.concept.groups[match.group]
+
+
+def refuse_contradiction(match: Match) -> None:
+    """Raise `Unsure` if a swap would leave a word behind that contradicts it: "The ballerina tied his shoes"."""
+    pronoun = match.lexicon.concept.groups[match.group]["subject"][0]
+    if not _WITHOUT_COUNTERPART.get(pronoun, frozenset()).isdisjoint(match.passage.around(match.first, _NEAR)):
+        raise Unsure(NO_COUNTERPART)
+    if pronoun == "she" and any(abs(at - match.first) <= _NEAR for at in _unlisted_women(match.lexicon, match.passage)):
+        raise Unsure(NO_COUNTERPART)
+
+
+@functools.lru_cache(1)
+def _unlisted_women(lexicon: Lexicon, passage: Passage) -> list[int]:
+    """Return the places of compounds in -woman that the concept lacks."""
+    compounds = [at for at, word in enumerate(passage.words) if "wom" in word and word.endswith(("woman", "women"))]
+    return [at for at in compounds if not lexicon.match_at(passage, at)]
+
+
+def forms_of_noun(match: Match) -> tuple[str, ...]:
+    """Return the forms that a gendered noun or title has here, or raise `OtherSense` or `Unsure`."""
+    passage, word = match.passage, match.passage[match.first]
+    singular = without_s(word)
+    if word in ("sir", "dame", "lady", "ladies"):
+        return _forms_of_rank_or_courtesy(match)
+    if match.forms_with("title") and not is_title(match):
+        raise OtherSense("not a title")
+    if singular in _GENERIC and not _names_a_man(match, singular):
+        raise OtherSense(ANY_GENDER)
+    if _is_name(match, singular):
+        raise OtherSense(IN_A_NAME)
+    if match.forms_with("person") and is_exclamation_or_verb(match):
+        raise OtherSense("an exclamation or a verb")
+    if _is_only_said_of_women(match, singular):
+        raise Unsure(NO_COUNTERPART)
+    if passage.is_hyphen(match.first - 1) and word == "man" and _is_number(passage[match.first - 2]):
+        raise OtherSense(ANY_GENDER)  # "a four-man team"
+    return match.forms
+
+
+def _is_only_said_of_women(match: Match, singular: str) -> bool:
+    """A lover is no "master", and a maid of honour no "manservant"."""
+    passage, after = match.passage, match.last + 1
+    if singular == "maid":
+        return passage[after] == "of" or passage[match.first - 1] == "old"
+    is_owned = passage[match.first - 1] == "'s" or determiner_of(match) not in ("the", "a", None)
+    return singular == "mistress" and passage[after] != "of" and (is_owned or not passage.is_word(after))
+
+
+def _is_number(word: str) -> bool:
+    return word.isdigit() or word in WORDS["numbers"]
+
+
+def _is_feudal(match: Match) -> bool:
+    return not WORDS["feudal_words"].isdisjoint(match.passage.around(match.first, 20))
+
+
+def goes_with_name(match: Match) -> bool:
+    """Find "Uncle Bob" and "Duke of York"."""
+    passage, after = match.passage, match.last + 1
+    word = passage[match.first]
+    if word in WORDS["ranks"] and passage[after] == "of":
+        return is_proper(passage, after + 1)
+    return (word in WORDS["titles"] or word in WORDS["ranks"]) and is_proper(passage, after)
+
+
+def _forms_of_rank_or_courtesy(match: Match) -> tuple[str, ...]:
+    """Tell "Lady Grey" from "a kind lady", and "Sir Tom" from "yes, sir"."""
+    passage, word = match.passage, match.passage[match.first]
+    is_rank = goes_with_name(match) and passage.has_capital(match.first)
+    if word in ("lady", "ladies"):
+        is_rank = is_rank or (_is_feudal(match) and passage[match.last + 1] != "in" and not match.hyphenated)
+        if not is_rank and passage[match.first - 1] != "first" and (is_part_of_name(match) or is_in_title(match)):
+            raise OtherSense(IN_A_NAME)
+    elif word == "dame" and not is_rank:
+        raise OtherSense("not a title")
+    return tuple(form for form in match.forms if form.endswith(("_lord", "_knight")) == is_rank) or match.forms
+
+
+def is_in_title(match: Match) -> bool:
+    """Find a word whose capital shows the name of a work, a group or a place: "Working Girl", "King's Road"."""
+    passage, before, after = match.passage, match.first - 1, match.last + 1
+    if not match.written[0].isupper() or passage.opens_sentence(match.first) or passage.opens_line(match.first):
+        return False
+    if match.written.isupper() or in_headline(passage, match.first):
+        return False
+    word, following = passage[match.first], after + (passage[after] in ("'s", "'"))
+    if word in WORDS["titles"] or word in WORDS["ranks"] or match.forms_with("title"):
+        return passage.has_capital(following) and any(
+            passage[at] in WORDS["named_after_royals"] and passage.has_capital(at) for at in (following, following + 1)
+        )
+    if word in ("his", "her"):
+        return is_proper(passage, after) and passage[after] not in WORDS["honorifics"] and passage.is_word(before)
+    if not match.forms_with("person") or word in _GENERIC or passage[before] in WORDS["office_modifiers"]:
+        return False
+    return is_proper(passage, before) and not passage.opens_sentence(before)
+
+
+def _is_name(match: Match, singular: str) -> bool:
+    passage, before, after = match.passage, match.first - 1, match.last + 1
+    if singular == "mother" and passage[after].startswith(("fuc", "fuk", "fux", "effin", "frick")):
+        return True
+    if is_in_title(match):
+        return True
+    if singular in WORDS["ranks"] and goes_with_name(match):
+        is_surname = passage[before] in WORDS["common_names"] and passage[after] != "of"
+        return is_surname or passage[after] in ("university", "street", "energy", "ellington", "krishna", "shiva")
+    if passage[match.first] == "lord":  # Without a name, it is usually God.
+        is_plain = not passage.has_capital(match.first) and (passage[after] == "of" or _is_feudal(match))
+        return not (is_plain or determiner_of(match) in ("a", "an"))
+    if passage[match.first] in WORDS["surname_ranks"] and passage.has_capital(match.first):
+        return determiner_of(match) is None or passage[before] in WORDS["common_names"] or is_proper(passage, after)
+    if singular == "bachelor" and passage[after] in ("in", "degree", "degrees", "'"):
+        return True
+    return not match.forms_with("title") and is_part_of_name(match)
+
+
+def _names_a_man(match: Match, singular: str) -> bool:
+    """Say whether a noun such as "actor" or "host" stands for a man: the text has a man in it, and no "she"."""
+    passage, after = match.passage, match.last + 1
+    if singular in WORDS["unmarked_roles"]:
+        return False
+    if singular in ("count", "prior"):
+        is_rank = passage.has_capital(match.first) and (goes_with_name(match) or passage[match.first - 1] == "the")
+        of_a_place = goes_with_name(match) and passage[after] == "of" and passage[match.first - 1] in ("the", "became")
+        is_taken_up = passage[match.first - 1] == "the" and passage[after + 1] in ("his", "himself")
+        return (
+            of_a_place
+            or (is_taken_up and passage[after] not in WORDS["prepositions"] | WORDS["copulas"])
+            or (is_rank and not passage.shouts(match.first))
+        )
+    near = passage.around(match.first, _NEAR)
+    if _MEN.isdisjoint(near) or not _SHE.isdisjoint(near):
+        return False
+    if singular in WORDS["ambiguous_masculines"] and not _is_person_in_role(match, singular):
+        return False
+    if singular in WORDS["generic_masculines"]:
+        is_mixed = match.forms_with("people") and singular in ("actor", "hero", "heir")
+        return not is_mixed or passage[match.first - 1] in ("other", "fellow", "male") or _is_one_of(match)
+    if match.forms_with("people"):
+        return _is_one_of(match)
+    is_taken_up = passage[match.first - 1] == "the" and passage[after + 1] in ("his", "himself")
+    return (is_taken_up or _is_said_of_subject(match)) and WORDS["computing"].isdisjoint(near)
+
+
+def _is_person_in_role(match: Match, singular: str) -> bool:
+    """Refuse "a host of problems", "the host city", "a master's degree" and "he hosts"."""
+    passage, after = match.passage, match.last + 1
+    if singular == "master" or (singular == "god" and (passage.has_capital(match.first) or passage[after] != "of")):
+        return False
+    if (can_be_in_noun_phrase(passage, after) and not is_past(passage[after])) or passage[match.first - 1] == "to":
+        return False
+    return not (singular == "host" and passage[after] == "of" and passage[match.first - 1] in ("a", "whole"))
+
+
+def _is_one_of(match: Match) -> bool:
+    start = phrase_start(match)
+    return match.passage.words[max(start - 2, 0) : start] == ["one", "of"]
+
+
+def _is_said_of_subject(match: Match) -> bool:
+    """Find "he became a priest", "his work as an actor", "he is a writer and actor" and "his son, an actor"."""
+    passage, at = match.passage, phrase_start(match) - 1
+    if passage[at + 1] in ("my", "your", "our", "their", "his") and passage[at] not in WORDS["copulas"]:
+        return False
+    for _ in range(4):
+        while is_adverb(passage[at]):
+            at -= 1
+        word = passage[at]
+        if word in WORDS["copulas"] or word in ("as", "ordained", "named", "made", "appointed", "declared", "male"):
+            return passage[at - 1] not in ("i", "you", "it", "there", "such")
+        if word not in (",", "and"):
+            return False
+        at -= 1 + (passage[at - 1] == ",")
+        if passage[at] in WORDS["men"]:
+            return True
+        while (can_be_in_noun_phrase(passage, at) and passage[at] not in WORDS["copulas"]) or passage[at] in (
+            "a",
+            "an",
+        ):
+            at -= 1
+    return False
+
+
+def is_exclamation_or_verb(match: Match) -> bool:
+    """Find "Man, that hurt", "thanks man" and "to man the desk", but not "Man, 34, wins"."""
+    passage = match.passage
+    before, word, after = (passage[match.first + step] for step in (-1, 0, 1))
+    if word not in ("man", "boy", "dude", "groom") or match.hyphenated:
+        return False
+    if before == "to":
+        return after in STARTS_AN_OBJECT or after == "up"
+    if passage.is_word(match.first - 1):
+        if before in WORDS["interjections"]:
+            return before != "no" or not passage.is_word(match.last + 1)
+        return word in ("man", "dude") and _is_tacked_on(passage, match)
+    addressed = after in STARTS_AN_OBJECT - {"who", "whom", "whose"} or after in ("!", "fuck", "shut", "stop", "stfu")
+    set_off = "," in (before, after) and not (passage.is_word(match.last + 1) or passage[match.last + 2].isdigit())
+    return addressed or set_off
+
+
+def _is_tacked_on(passage: Passage, match: Match) -> bool:
+    """Find "I love it man" and "I wanted chips man", where no phrase is open for the noun."""
+    before = passage[match.first - 1]
+    if before in WORDS["pronouns"] or (is_adverb(before) and determiner_of(match) is None):
+        return not passage.is_word(match.last + 1) or passage[match.last + 1] in STARTS_AN_OBJECT
+    is_plural = before != without_s(before) and before not in FUNCTION_WORDS and without_s(before) not in VERBS
+    is_insult = before in WORDS["insults"] or before == "shit"
+    opens_phrase = is_adjective(before) or passage.has_capital(match.first - 1) or passage[match.last + 1] == "'s"
+    return (is_plural or is_insult) and not opens_phrase and not is_person(passage[match.last + 1])
+
+
+def is_title(match: Match) -> bool:
+    """Refuse "I Miss You", "MS Word" and "50 ms"."""
+    passage = match.passage
+    name = match.last + (2 if passage[match.last + 1] == "." else 1)
+    if match.needs_capitals:
+        return passage.has_capital(name) and passage[name] not in FUNCTION_WORDS
+    if passage[match.first - 1].isdigit() or (match.written.isupper() and not passage.shouts(match.first)):
+        return False
+    return not match.written.islower() or (can_be_in_noun_phrase(passage, name) and not is_adverb(passage[name]))

@@ -1,0 +1,130 @@
+"""Tell anyone's given name from that of a known figure, a book or a place, and from a surname."""
+
+import re
+
+from cfcore_text.swaps.languages.english.names import is_proper
+from cfcore_text.swaps.languages.english.words import (
+    FUNCTION_WORDS,
+    VERBS,
+    WORDS,
+    is_adverb,
+    is_gerund,
+    is_modifier,
+    is_past,
+    is_person,
+    without_s,
+)
+from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import Passage
+
+_REGNAL_NUMBER = re.compile(r"II|III|IV|VI{0,3}|IX|XI{0,3}|X[IV]+")
+_WORKS = frozenset({"book", "gospel", "epistle", "letter", "church", "feast", "house", "tomb", "reign", "life", "name"})
+#: How many tokens away the words are that show who is meant.
+_NEAR = 60
+
+
+def is_given_name(match: Match) -> bool:
+    """Say whether a form is a given name. A list of surnames has none of these rules."""
+    return match.forms[0].startswith(("name_female", "name_male"))
+
+
+def is_fixed_name(match: Match) -> bool:
+    """Say whether a given name is one that no other could stand for, here or where it is written out nearby."""
+    passage, word = match.passage, match.passage[match.first]
+    if is_figure(match, "scripture") or is_figure(match, "royal") or _is_holy_figure(match):
+        return True
+    near = range(max(match.first - 3 * _NEAR, 0), min(match.first + 3 * _NEAR, len(passage.words)))
+    words = passage.words
+    return any(_ends_name(passage, at) or _begins_name(passage, at) for at in near if words[at] == word)
+
+
+def is_figure(match: Match, kind: str) -> bool:
+    """Say whether a name that "scripture" or "royal" history has stands among words of that field."""
+    passage = match.passage
+    is_known = passage[match.first] in WORDS[f"{kind}_names"]
+    return is_known and not WORDS[f"{kind}_words"].isdisjoint(passage.around(match.first, _NEAR))
+
+
+def _is_holy_figure(match: Match) -> bool:
+    """Tell "the Catholic view of Mary" from "Mary is Catholic"."""
+    passage, word = match.passage, match.passage[match.first]
+    if word not in ("mary", "mohamed", "mohammed", "muhammad") or passage.opens_sentence(match.first):
+        return False
+    if passage[match.last + 1] in WORDS["copulas"]:
+        return False
+    is_topic = word == "muhammad" and (
+        passage[match.first - 1] in ("of", "about", "on") or passage[match.last + 1] == "'s"
+    )
+    return is_topic or not WORDS["faiths"].isdisjoint(passage.around(match.first, _NEAR))
+
+
+def _ends_name(passage: Passage, at: int) -> bool:
+    """Find "St. Mary", "Rick James", "the Gospel of John", "1 Peter" and "the Thomas"."""
+    before = at - 2 if passage[at - 1] in (".", "-") and passage.touches(at - 2) else at - 1
+    word = passage[before]
+    if word in WORDS["name_titles"]:
+        return passage[at - 1] != "." or len(word) < 5
+    if passage[at - 1] == ".":
+        return len(word) == 1 and passage.has_capital(before) and word != "i"
+    if passage.opens_line(at):
+        return False
+    if word == "of":
+        return passage[before - 1] in _WORKS or _is_capitalised_noun(passage, before - 1)
+    if word == "in":  # "in Guadalupe", "in Matthew", but not "in Mary's house" or "interested in Mary"
+        return passage[at + 1] != "'s" and not passage[before - 1].startswith(("interest", "believ", "confid", "trust"))
+    if word == ":" and passage.touches(before - 1) and passage.touches(before):
+        return True
+    known = word in ("the", "1", "2", "3") or word in WORDS["common_names"] or word in WORDS["name_particles"]
+    has_capitals = passage.has_capital(at) and not passage.shouts(at)
+    return known or (_is_unknown(passage, before) and (passage.has_capital(before) or not has_capitals))
+
+
+def _is_capitalised_noun(passage: Passage, at: int) -> bool:
+    return is_proper(passage, at) and not passage.opens_sentence(at) and _is_unknown(passage, at)
+
+
+def _is_unknown(passage: Passage, at: int) -> bool:
+    """Say whether a word is in no class, so that it may be a name."""
+    word = passage[at]
+    if not word.isalpha() or word in FUNCTION_WORDS or word in WORDS["interjections"] or word in WORDS["times"]:
+        return False
+    is_verb = without_s(word) in VERBS or word in WORDS["participles"] or is_gerund(word)
+    return not (is_verb or is_modifier(word) or is_person(word) or word in ("contact", "email", "welcome", "hire"))
+
+
+def _is_counted(passage: Passage, at: int) -> bool:
+    """Tell "gave John 5 dollars" from "John 5 says"."""
+    return passage[at] != without_s(passage[at]) and without_s(passage[at]) not in VERBS
+
+
+def _begins_name(passage: Passage, at: int) -> bool:
+    """Find "Matthew 6:26", "Elizabeth II", "Peter the Great", "Mary of Guise" and "John Wayne"."""
+    after = at + 2 if passage.is_hyphen(at + 1) else at + 1
+    word = passage[after]
+    if passage.opens_line(after):
+        return False
+    if word.isdigit():
+        cites_verse = passage[after + 1] in (":", ".") and passage.touches(after) and passage[after + 2][:1].isdigit()
+        return cites_verse or (
+            passage[at] in ("matthew", "john", "james", "peter") and not _is_counted(passage, after + 1)
+        )
+    if _REGNAL_NUMBER.fullmatch(passage.written(after)) or word in WORDS["name_particles"] or word == "chapter":
+        return True
+    if word == "i":  # "Elizabeth I ruled", but not "John I agree"
+        return passage[at] in WORDS["royal_names"] and (
+            not passage.is_word(after + 1) or passage[after + 1] in ("of", "'s")
+        )
+    if word in ("the", "of"):
+        return is_proper(passage, after + 1)
+    if word == "'s":  # "Peter's Square"
+        return is_proper(passage, after + 1) and is_proper(passage, after + 2)
+    if len(word) == 1 and passage.has_capital(after) and passage[after + 1] == ".":
+        return is_proper(passage, after + 2)
+    if word in WORDS["plain_surnames"]:
+        return is_proper(passage, after + 1)
+    if not passage.is_word(after) or word in FUNCTION_WORDS or is_adverb(word) or word in WORDS["times"]:
+        return False
+    if passage.written(at)[0].isupper() and not passage.shouts(at):
+        return passage.has_capital(after)
+    # Without capitals to go by, a word that is in no class is taken for a surname.
+    return not (without_s(word) in VERBS or is_past(word) or word in WORDS["participles"])

@@ -1,0 +1,115 @@
+"""Find a nation's word in another sense: a language, or the fixed name of a dish, a breed, an event or a body."""
+
+from cfcore_text.swaps.languages.english.given_names import is_figure
+from cfcore_text.swaps.languages.english.names import is_proper
+from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, is_subject_of
+from cfcore_text.swaps.languages.english.words import (
+    LISTING,
+    REACH,
+    WORDS,
+    is_adjective,
+    is_national,
+    is_person,
+    last_noun,
+    without_s,
+)
+from cfcore_text.swaps.lexicon import Match
+
+
+def is_fixed_name(match: Match) -> bool:
+    """Find "Greek salad", "Bank of England", "Anglo-Irish" and "Lyon, France"."""
+    passage, before, after = match.passage, match.first - 1, match.last + 1
+    prefix = passage[before - 1]
+    if passage.is_hyphen(before) and (prefix in WORDS["compound_prefixes"] or (len(prefix) > 4 and prefix[-1] == "o")):
+        return not match.lexicon.match_at(passage, before - 1)
+    noun = after + 1 if passage[after] in ("civil", "red", "green", "black", "blue", "style") else after
+    if match.forms_with("adjective", "country") and without_s(passage[noun]) in WORDS["named_things"]:
+        # "Irish war veterans" are people, and in "Spain rolls on" the word is a verb.
+        is_event = passage[noun] in ("war", "empire", "revolution", "genocide", "famine")
+        if (match.forms_with("adjective") or is_event) and not is_person(passage[noun + 1]):
+            return True
+    if not match.forms_with("country"):
+        return False
+    is_branch = passage[before] in WORDS["brands"]  # "BBC America"
+    return is_branch or _ends_name_of_body(match) or _ends_address(match) or _is_other_place(match)
+
+
+def _ends_name_of_body(match: Match) -> bool:
+    passage = match.passage
+    joint = match.first - (2 if passage[match.first - 1] == "the" else 1)
+    if passage[joint] not in ("of", "for"):
+        return False
+    head = passage[joint - 1]
+    if head in WORDS["institutions"]:
+        return passage[joint] == "of"
+    is_office = is_person(head) or head in WORDS["officials"] or is_national(head)
+    is_titled = is_proper(passage, joint - 1) and passage.is_word(joint - 2) and not passage.opens_sentence(joint - 1)
+    return is_titled and not is_office and not match.lexicon.match_at(passage, joint - 1)
+
+
+def _ends_address(match: Match) -> bool:
+    """A town is in one country only. A list of countries is no address."""
+    passage, town = match.passage, match.first - 2
+    if passage[town + 1] != "," or not is_proper(passage, town) or passage.opens_sentence(town):
+        return False
+    if any((other := match.lexicon.match_at(passage, at)) and other.last == town for at in range(town - 2, town + 1)):
+        return False
+    after = match.last + 1
+    in_list = passage[after] in LISTING and any(match.lexicon.match_at(passage, after + step) for step in (1, 2))
+    return not in_list and not is_subject_of(match, after) and passage[town] not in WORDS["times"] | WORDS["dates"]
+
+
+def _is_other_place(match: Match) -> bool:
+    """Georgia is usually the American state, and Israel may be that of the Bible."""
+    if match.passage[match.first] == "georgia":
+        signs = {"country", "nation", "tbilisi", "caucasus", "russia", "armenia", "azerbaijan", "ukraine", "turkey"}
+        return signs.isdisjoint(match.passage.around(match.first, 30))
+    return match.passage[match.first] == "israel" and is_figure(match, "scripture")
+
+
+def is_language(match: Match, noun: int | None) -> bool:
+    """Say whether an adjective names a language. `noun` is the place of the noun that it describes."""
+    passage = match.passage
+    following = without_s(passage[match.last + (2 if passage.is_hyphen(match.last + 1) else 1)])
+    if following in ("language", "speaking", "speaker") or passage[match.last + 1] == "english":
+        return True
+    if passage[match.last] not in WORDS["languages"]:
+        return False
+    if following in WORDS["language_nouns"] or _follows_language_verb(match, noun):
+        return True
+    if noun is not None:
+        nouns = passage.words[noun : last_noun(passage, noun) + 1]
+        if without_s(nouns[-1] if len(nouns) == 2 else nouns[0]) in WORDS["language_nouns"]:
+            return not is_person(nouns[0])
+        return passage[match.last] == "english" and not any(is_person(word) or is_national(word) for word in nouns)
+    if match.hyphenated or match.in_hashtag:
+        return passage[match.last] == "english" and passage[match.first - 2] not in ("anti", "pro", "half")
+    return _is_language_alone(match)
+
+
+def _follows_language_verb(match: Match, noun: int | None) -> bool:
+    passage = match.passage
+    for at in range(match.first - 1, match.first - REACH, -1):
+        word = passage[at]
+        if word in WORDS["language_verbs"]:
+            return noun is None or word.startswith(("speak", "spoke"))
+        if not (word in (*LISTING, "some", "no", "any", "both") or is_adjective(word) or passage.has_capital(at)):
+            break
+    return False
+
+
+def _is_language_alone(match: Match) -> bool:
+    """With no noun to describe, it takes "a German", "the French" or "she is Welsh" to mean people."""
+    passage, determiner = match.passage, determiner_of(match)
+    before = passage[match.first - 1]
+    if before in ("my", "your", "his", "her", "our", "their", "some", "original"):
+        return True
+    if determiner == "the" and passage[match.last] == "english":
+        return passage[match.first - 2] in ("in", "from", "into") or passage[match.first - 2] in WORDS["language_verbs"]
+    if determiner is not None or before in ("half", "part", "proud", "ur", "u", "you"):
+        return False
+    copula = copula_of(match)
+    if copula is None:
+        return not is_adjective(before) or before in ("good", "bad", "perfect", "poor", "simple", "proper", "old")
+    subject = passage[copula - 1]
+    return subject in ("it", "this", "that", "which", "language") or without_s(subject) in WORDS["language_nouns"]

@@ -1,0 +1,180 @@
+"""Say whether a word such as "black", "old", "blind" or "queer" describes a person, and in the sense of its group."""
+
+from cfcore_text.swaps.languages.english.names import is_proper
+from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, phrase_start
+from cfcore_text.swaps.languages.english.words import (
+    REACH,
+    VERBS,
+    WORDS,
+    can_be_in_noun_phrase,
+    is_adverb,
+    is_person,
+    last_noun,
+    skip_adverbs,
+    without_s,
+)
+from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import Passage
+
+_BETWEEN_SUBJECT_AND_COPULA = WORDS["auxiliaries"] | {"to", "identify", "identifies", "who", "that"}
+_POSSESSIVES = frozenset({"my", "your", "ur", "yo", "his", "her", "our", "their", "'s"})
+#: Adjectives that describe far more things than people, so that an unknown noun after them is a thing.
+_MOSTLY_OF_THINGS = frozenset({"black", "white", "brown", "old", "young", "straight", "queer"})
+_AGES = frozenset({"old", "young"})
+
+
+def describes_person(match: Match, noun: int | None) -> bool:
+    """`noun` is the place of the noun that the match describes."""
+    passage, after = match.passage, match.last + 1
+    word = passage[match.first]
+    if passage.is_hyphen(match.first - 1):
+        return passage[match.first - 2] in ("anti", "pro", "non")
+    if passage.is_hyphen(after):
+        return passage[after + 1] in ("owned", "led", "majority", "friendly", "inclusive", "hating")
+    if noun is not None:
+        is_verb = passage[match.first - 1] in ("i", "we", "he", "she", "they", "have", "has", "had", "'ve")
+        if is_verb and (word not in _MOSTLY_OF_THINGS or passage[match.first - 1] not in ("have", "has", "had")):
+            return False
+        return not _has_other_sense(match, noun) and (_names_person(passage, noun) or _is_used_of_people(match, noun))
+    if can_be_in_noun_phrase(passage, skip_adverbs(passage, after)) and word != "queer":
+        return False
+    if (copula := copula_of(match)) is None:
+        return _is_noun(match)
+    if word in ("old", "queer") and passage[copula].startswith(("get", "got", "gr", "feel", "felt")):
+        return False  # Nobody grows young, and who feels queer is ill.
+    return _has_personal_subject(passage, copula)
+
+
+def is_other_gay(match: Match, noun: int | None) -> bool:
+    """Find "gay" where it means cheerful ("gay colours") or bad ("that is so gay"), or is a surname."""
+    passage, before = match.passage, match.first - 1
+    if passage[before] in WORDS["common_names"] and passage.has_capital(match.first):
+        return True
+    if noun is not None:
+        if passage[noun] in ("ass", "lil"):
+            return not _names_person(passage, noun) and passage[before] not in _POSSESSIVES
+        return without_s(passage[noun]) in WORDS["cheerful_things"] or passage[noun] in ("shit", "crap")
+    if passage[before] in ("and", ",") and passage[before - 1] in ("bright", "merry", "light", "cheerful", "carefree"):
+        return True
+    copula = copula_of(match)
+    if copula is None:
+        return False
+    subject = passage[copula - 1]
+    is_thing = subject in ("it", "this", "that", "which", "shit") or passage[copula - 2] in ("the", "this", "that")
+    is_relative = subject == "that" and is_person(passage[copula - 2])
+    return is_thing and not is_relative and not _has_personal_subject(passage, copula)
+
+
+def _has_other_sense(match: Match, noun: int) -> bool:
+    """Find "my old teacher", "the old cook beat the new one" and "a straight fool"."""
+    passage, word = match.passage, match.passage[match.first]
+    nouns = [without_s(each) for each in passage.words[noun : last_noun(passage, noun) + 1]]
+    if word == "straight":
+        return passage[noun] in WORDS["insults"] or passage[noun] in WORDS["abusive_things"]
+    if word not in _AGES:
+        return False
+    if not WORDS["sexual_insults"].isdisjoint(nouns[:3]):
+        return True
+    if word == "young":
+        return False
+    head = next((each for each in nouns if is_person(each)), nouns[0])
+    is_owned = passage[match.first - 1] in _POSSESSIVES
+    if head in WORDS["age_bearers"]:
+        return is_owned and head in ("man", "lady", "woman", "dude", "guy")
+    is_contrasted = not {"new", "newer", "current", "former", "replaced"}.isdisjoint(passage.around(match.first, 15))
+    return is_owned or is_contrasted or head in WORDS["post_holders"]
+
+
+def _names_person(passage: Passage, noun: int) -> bool:
+    """Find "woman" and "police officer", but not "baby stroller" or "DVD player"."""
+    last = last_noun(passage, noun)
+    if is_person(passage[noun]):
+        then = passage[noun + 1]
+        compound = last > noun and then == without_s(then) and then not in VERBS and not is_person(then)
+        return not (compound and passage[noun] in WORDS["compounding_people"])
+    later = range(noun + 1, min(last, noun + 2) + 1)
+    if any(passage[at + 1] in ("player", "players", "driver", "drivers") for at in later) and noun + 1 < last:
+        return False
+    return (passage.caseless or not passage.has_capital(noun)) and any(is_person(passage[at]) for at in later)
+
+
+def _is_used_of_people(match: Match, noun: int) -> bool:
+    """Go by the sentence where the noun is no known word for a person."""
+    passage, word = match.passage, match.passage[match.first]
+    first, mostly_of_things = without_s(passage[noun]), word in _MOSTLY_OF_THINGS
+    if _is_treated_as_person(match, noun):
+        return True
+    if word in _AGES:
+        return False
+    if passage[match.last + 1] in WORDS["human_things"]:
+        return word not in ("straight", "queer") or passage[noun] not in ("voice", "voices", "life", "issue", "race")
+    if word in ("queer", "straight"):
+        return word == "queer" and (first in WORDS["queer_things"] or passage[noun] in WORDS["queer_things"])
+    if match.written.istitle() and not passage.opens_sentence(match.first) and not passage.has_capital(noun):
+        return passage.is_word(match.first - 1) and not passage.has_capital(match.first - 1)  # "a Black church"
+    determiner, ends_phrase = determiner_of(match), last_noun(passage, noun) == noun
+    if first in WORDS["bodies"]:
+        return determiner in _POSSESSIVES or passage[noun + 1] == "of"
+    if mostly_of_things:
+        return ends_phrase and first in ("trash", "garbage", "ass", "devil")
+    if first in WORDS["switchable_things"]:
+        return False
+    if first.endswith(("er", "or")) and first not in WORDS["devices"] and ends_phrase:
+        return True
+    is_pointed_at = determiner in ("these", "those") and first != passage[noun]
+    return (
+        (word in ("trans", "cis") and first in WORDS["queer_things"])
+        or is_pointed_at
+        or (first in WORDS["abusive_things"] and first not in ("dog", "animal", "rat", "cow", "monkey"))
+    )
+
+
+def _is_treated_as_person(match: Match, noun: int) -> bool:
+    """Find a phrase that is spoken to, is followed by "who" or "like you", or does what only people do."""
+    passage, start = match.passage, phrase_start(match)
+    after = noun + 1
+    then = passage[after]
+    if then in ("who", "whom") or (then == "like" and passage[after + 1] in ("you", "u", "him", "her", "yourself")):
+        return True
+    is_plural = passage[noun] != without_s(passage[noun])
+    verb = passage[skip_adverbs(passage, after + (then in ("should", "don't", "can't")))]
+    if is_plural and verb in WORDS["mental_verbs"] and without_s(passage[noun]) not in WORDS["switchable_things"]:
+        return True
+    opens_clause = not passage.is_word(start - 2) or passage[start - 2] in ("up", "off", "fuck", "all", "hey", "hate")
+    is_addressed = passage[start - 1] in ("you", "u", "ya") and passage[start] not in WORDS["determiners"]
+    # In "You disabled cookies", the word is a verb.
+    return (
+        is_addressed
+        and opens_clause
+        and without_s(passage[noun]) not in WORDS["switchable_things"]
+        and (
+            passage[match.first] != "disabled"
+            or start < match.first
+            or without_s(passage[noun]) in WORDS["abusive_things"]
+        )
+    )
+
+
+def _is_noun(match: Match) -> bool:
+    """Find "help for the disabled" and "such a queer", but not "close the blind"."""
+    passage, word = match.passage, match.passage[match.first]
+    before = passage[match.first - 1]
+    if word == "queer":
+        return before in ("a", "another", "you", "fucking") and not passage.is_word(match.last + 1)
+    if before != "the" or word not in ("disabled", "deaf", "blind") or passage[match.last + 1] in (",", "one", "ones"):
+        return False
+    return word != "blind" or passage[match.first - 2] in ("for", "help", "helps") or passage[match.last + 1] == "are"
+
+
+def _has_personal_subject(passage: Passage, copula: int) -> bool:
+    if passage[copula] == "im" or (passage[copula] == "being" and passage[copula - 1] not in WORDS["auxiliaries"]):
+        return True
+    if any(passage[at] in WORDS["personal_subjects"] or is_person(passage[at]) for at in (copula + 1, copula + 2)):
+        return True
+    for at in range(copula - 1, copula - REACH, -1):
+        word = passage[at]
+        if word in WORDS["personal_subjects"] or word in WORDS["common_names"] or is_person(word):
+            return True
+        if word not in _BETWEEN_SUBJECT_AND_COPULA and not is_adverb(word) and word not in ("proud", "glad", "happy"):
+            return is_proper(passage, at) and not passage.opens_sentence(at) and passage[at - 1] != "the"
+    return False
