@@ -9,7 +9,7 @@ import numpy as np
 import pydantic
 
 from cfcore.errors import InputError, some_of, suggest
-from cfcore.pairing import Pairing, unpaired_interval
+from cfcore.pairing.intervals import Pairing, unpaired_interval
 from cfcore.parameters import Items, Number, component
 from cfcore.report.formatting import number
 from cfcore.result import Result, Score, Verdict
@@ -177,7 +177,7 @@ def _notes(old: Result, new: Result, moved: list[Change]) -> Iterator[str]:
     if old.provenance.seed != new.provenance.seed:
         yield f"The seed was {old.provenance.seed}, and is {new.provenance.seed}."
     if unpaired := sum(change.interval is not None and not change.paired for change in moved):
-        yield f"Changes with an unpaired interval, as they are not known to be means over the same cases: {unpaired:,}."
+        yield f"Changes with an unpaired interval, as they are not known to follow from the same cases: {unpaired:,}."
     if ungated := dict.fromkeys(
         change.either.name for change in moved if not (change.either.better and change.either.gated)
     ):

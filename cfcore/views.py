@@ -10,6 +10,7 @@ import pydantic
 from numpy.typing import ArrayLike
 
 from cfcore.errors import InputError
+from cfcore.formulas import Formula
 from cfcore.parameters import validated
 
 if TYPE_CHECKING:
@@ -188,6 +189,8 @@ class CaseGuide(_Part):
     inputs: list[str] = field(default_factory=list)
     #: For a key of scores' groups that is no column, the column that is true for the group's rows.
     subsets: dict[str, str] = field(default_factory=dict)
+    #: For a score that is no mean of a column, how it follows from the cases.
+    formulas: dict[str, Formula] = field(default_factory=dict)
 
 
 def checked(given: Any, kind: Any = View) -> Any:

@@ -94,7 +94,7 @@ class ModelCheck(Check):
                 result,
                 name=record["use"],
                 notes=list(dict.fromkeys([*result.notes, *model.notes])),
-                provenance=Provenance.record(record | dict(work.made_from), context.seed, work.inputs),
+                provenance=Provenance.record(record | dict(work.made_from), context.seed, work.inputs, model),
             )
 
         return Plan(run, work.scores)

@@ -4,20 +4,21 @@ import dataclasses
 import math
 from abc import abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
 from cfcore.context import Context
 from cfcore.contracts import Plan
 from cfcore.errors import InputError, some_of
+from cfcore.formulas import Difference, Formula, LabelMetric, MetricName
 from cfcore.model import Labels, Model
 from cfcore.parameters import Items, Size, component, listed
 from cfcore.result import Result, Score
 from cfcore.views import View
-from cfcore_text.answers import decide
+from cfcore_text.answers import Decisions, decide
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, TextsCheck
-from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison, MetricName
+from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.trials import NOTHING_TESTED, UNCHANGED, Trials, flip_findings
 from cfcore_text.behaviour.views import before_and_after, shrunk_failures
@@ -111,11 +112,27 @@ class Compare(TextsCheck):
         scores = [f"{metric}_{side}" for metric in self.metrics for side in SIDES]
         return Plan(lambda: self._measure(labelled, rows, model, seed), scores)
 
-    def _scarcity(self, labels: Labels) -> list[str]:
-        scarce = sum(count < _FEW for count in Counter(labels).values())
-        if not scarce or set(self.metrics) == {"accuracy"}:
-            return []
-        return [f"Labels with under {_FEW} texts, which bias a macro average and make its interval rough: {scarce:,}."]
+    def _scarcity(self, labels: Labels, decisions: Decisions) -> Iterator[str]:
+        if set(self.metrics) == {"accuracy"}:
+            return
+        if scarce := sum(count < _FEW for count in Counter(labels).values()):
+            yield f"Labels with under {_FEW} texts, which bias a macro average and widen its interval: {scarce:,}."
+        occurring = {*labels, *decisions.labels}
+        declared = () if decisions.classes is None else decisions.classes
+        if absent := [repr(label) for label in declared if label not in occurring]:
+            yield (
+                f"Classes of the model that are never true or predicted: {some_of(absent, 10)}. A macro average leaves "
+                "them out, but its interval allows for any score of theirs."
+            )
+
+    def _formulas(self, classes: int | None) -> dict[str, Formula]:
+        formulas: dict[str, Formula] = {}
+        for metric in self.metrics:
+            original, perturbed, delta = (f"{metric}_{side}" for side in SIDES)
+            formulas[original] = LabelMetric(metric, "label", "prediction_original", "index", classes)
+            formulas[perturbed] = LabelMetric(metric, "label", "prediction", "index", classes)
+            formulas[delta] = Difference(perturbed, original)
+        return formulas
 
     def _measure(self, sample: Sample, places: Sequence[int], model: Model, seed: int) -> Result:
         trials = Trials(sample, self.perturbation, seed, keep_unchanged=True)
@@ -123,9 +140,10 @@ class Compare(TextsCheck):
         decisions = decide(model, trials.texts, dict.fromkeys(given))
         labels, doubts = as_the_model_spells(given, decisions)
         truth = labels[trials.rows]
-        trials.notes += doubts + self._scarcity(labels)
+        trials.notes += [*doubts, *self._scarcity(labels, decisions)]
         before, after = trials.sides(decisions.labels)
-        comparison = Comparison(truth, before, after, trials.rows, sample.sources[trials.rows], seed)
+        classes = None if decisions.classes is None else len(decisions.classes)
+        comparison = Comparison(truth, before, after, trials.rows, sample.sources[trials.rows], seed, classes)
         scores: list[Score] = []
         summary = []
         for metric in self.metrics:
@@ -145,6 +163,7 @@ class Compare(TextsCheck):
         views += shrunk_failures(broken, lambda case: f"Loses the right label, {before[case]}")
         means = {"accuracy_original": "correct_original", "accuracy_perturbed": "correct"}
         guide = trials.guide(means, (before != after) * (1 + (before == truth)))
+        guide = dataclasses.replace(guide, formulas=self._formulas(classes))
         return Result(scores, cases, trials.notes, summary=summary, findings=findings, views=views, guide=guide)
 
 

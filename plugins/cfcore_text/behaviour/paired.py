@@ -2,22 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from cfcore.contracts import Floats
+from cfcore.formulas import MetricName
 from cfcore.model import Labels
+from cfcore.pairing.labels import LabelCounts, macro_difference_interval
 from cfcore.result import Score
 from cfcore_text.behaviour.sample import Rows
-
-MetricName: TypeAlias = Literal["accuracy", "precision", "recall", "f1"]
 
 METRICS: Sequence[MetricName] = get_args(MetricName)
 SIDES = ("original", "perturbed", "delta")
 
 _DRAWS = 4000
 _CELLS_AT_ONCE = 2**20
+_ONE_TEXT = "one text gives no interval for an average over labels"
 _NO_DENOMINATOR = {"precision": "is never predicted", "recall": "is never the true one", "f1": "never occurs"}
 
 
@@ -40,33 +41,49 @@ class Counts(NamedTuple):
 class Comparison:
     """Each row of the data has the weight 1, which its variants share.
 
-    Intervals come from a Bayesian bootstrap of the distinct texts (Rubin 1981), with the same weights on both sides.
-    It adds half a text that the perturbation breaks and half a text that it mends. For a plain share that gives the
-    Jeffreys interval, and it keeps a few texts that happen not to change from passing for certainty.
+    The intervals of accuracy and of a label's scores come from a Bayesian bootstrap of the distinct texts (Rubin 1981),
+    with the same weights on both sides. It adds half a text that the perturbation breaks and half a text that it
+    mends. For a plain share that gives the Jeffreys interval, and it keeps a few texts that happen not to change from
+    passing for certainty. A bootstrap fails for a macro average, whose intervals come from `cfcore.pairing.labels`.
     """
 
-    def __init__(self, truth: Labels, before: Labels, after: Labels, rows: Rows, sources: Rows, seed: int) -> None:
-        """The labels have an entry for each case; `rows` gives its row of the data, and `sources` its distinct text."""
+    def __init__(
+        self, truth: Labels, before: Labels, after: Labels, rows: Rows, sources: Rows, seed: int, classes: int | None
+    ) -> None:
+        """The labels have an entry for each case; `rows` gives its row of the data, and `sources` its distinct text.
+
+        `classes` is the number of the model's classes, if it declares them.
+        """
         self._labels = sorted(dict.fromkeys([*truth, *before, *after]), key=str)
         number = {label: at for at, label in enumerate(self._labels)}
         self._cases = np.array([[number[label] for label in side] for side in (truth, before, after)])
-        self._sources, self._seed = sources, seed
-        self._text_weight = len(np.unique(rows)) / len(np.unique(sources))
-        self._counts = self._weigh(1 / np.bincount(rows)[rows])
+        self._sources, self._seed, self._classes = sources, seed, classes
+        distinct, units = np.unique(sources, return_inverse=True)
+        self._size, self._text_weight = len(distinct), len(np.unique(rows)) / len(distinct)
+        weights = 1 / np.bincount(rows)[rows]
+        self._counts = self._weigh(weights)
+        self._sides = [LabelCounts(self._cases[0], predictions, units, weights) for predictions in self._cases[1:]]
 
     def scores(self, metric: MetricName) -> list[Score]:
         """Return the overall scores, and then those of each label."""
-        right, total = self._counts.ratio(metric)
-        occurs = self._counts.ratio("accuracy" if metric == "accuracy" else "f1")[1][0] > 0
-        # The labels of a macro average share the added text.
-        ratios = np.nan_to_num(self._ratios(right, total, 1 / right.shape[-1]))
-        macro = (ratios * occurs).sum(axis=-1) / occurs.sum(axis=-1)
-        scores = list(self._three(metric, macro, [len(np.unique(self._sources))] * 3, {}, metric != "accuracy"))
-        if metric != "accuracy":
-            ratios = self._ratios(right, total, 1)
-            for at, label in enumerate(self._labels):
-                scores += self._three(metric, ratios[..., at], self._sizes(metric, at), {"label": label})
+        ratios = self._ratios(*self._counts.ratio(metric))
+        if metric == "accuracy":
+            return list(self._three(metric, ratios[..., 0], [self._size] * 3, {}))
+        scores = list(self._macro(metric))
+        for at, label in enumerate(self._labels):
+            scores += self._three(metric, ratios[..., at], self._sizes(metric, at), {"label": label})
         return scores
+
+    def _macro(self, metric: MetricName) -> Iterator[Score]:
+        before, after = (counts.macro(metric, self._classes) for counts in self._sides)
+        values = before.value, after.value, after.value - before.value
+        if self._size < 2:
+            for side, value in zip(SIDES, values, strict=True):
+                yield Score(f"{metric}_{side}", _tidy(value), 1, better="higher", reason=_ONE_TEXT)
+            return
+        intervals = before.interval(), after.interval(), macro_difference_interval([(1, after), (-1, before)])
+        for side, value, (low, high) in zip(SIDES, map(_tidy, values), intervals, strict=True):
+            yield Score(f"{metric}_{side}", value, self._size, (min(low, value), max(high, value)), better="higher")
 
     def _weigh(self, weights: Floats) -> Counts:
         from scipy.sparse import csr_array
@@ -94,9 +111,9 @@ class Comparison:
         )
         return Counts(*np.moveaxis(np.vstack([sizes @ table, *draws]).reshape(-1, *shape), 1, 0))
 
-    def _ratios(self, right: Floats, total: Floats, texts_added: float) -> Floats:
+    def _ratios(self, right: Floats, total: Floats) -> Floats:
         """Return NaN where the data has no denominator."""
-        added = self._text_weight * np.random.default_rng([self._seed, 1]).gamma(texts_added / 2, size=right.shape)
+        added = self._text_weight * np.random.default_rng([self._seed, 1]).gamma(1 / 2, size=right.shape)
         added[0] = 0
         ratios = np.full_like(right, np.nan)
         np.divide(right + added, total + added.sum(axis=1, keepdims=True), out=ratios, where=total[0] > 0)
@@ -109,9 +126,7 @@ class Comparison:
         return [len(np.unique(self._sources[side])) for side in (*sides, sides[0] | sides[1])]
 
     @staticmethod
-    def _three(
-        metric: MetricName, values: Floats, sizes: Sequence[int], group: dict[str, Any], macro: bool = False
-    ) -> Iterator[Score]:
+    def _three(metric: MetricName, values: Floats, sizes: Sequence[int], group: dict[str, Any]) -> Iterator[Score]:
         before, after = values.T
         for side, (value, *draws), n in zip(SIDES, (before, after, after - before), sizes, strict=True):
             shared: dict[str, Any] = {"better": "higher", "group": group, "detail": bool(group)}
@@ -119,11 +134,10 @@ class Comparison:
                 yield Score(f"{metric}_{side}", value, 0, reason=f"the label {_NO_DENOMINATOR[metric]}", **shared)
             else:
                 low, high = np.quantile(draws, [0.025, 0.975])
-                if macro:
-                    # A mean of ratios of few texts is biased, and its draws as much again. So also reach as far
-                    # the other way.
-                    shift = 2 * (value - np.mean(draws))
-                    low, high = max(low + min(shift, 0), -(side == "delta")), min(high + max(shift, 0), 1)
-                # Shares of a weight don't sum to it exactly, which must not fail a bound such as min = 0.
-                value = round(value, 12) + 0.0
+                value = _tidy(value)
                 yield Score(f"{metric}_{side}", value, n, (min(low, value), max(high, value)), **shared)
+
+
+def _tidy(value: float) -> float:
+    """Shares of a weight don't sum to it exactly, which must not fail a bound such as min = 0."""
+    return round(value, 12) + 0.0

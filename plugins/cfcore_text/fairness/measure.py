@@ -3,10 +3,11 @@
 import dataclasses
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
+import cfcore.formulas as formulas
 from cfcore.errors import some_of
 from cfcore.result import Better, Finding, Result, Score
 from cfcore.views import CaseGuide, Intervals, score_chart, worst_rows
@@ -26,6 +27,7 @@ GAPS: Mapping[str, tuple[Callable[..., Gap], Sequence[str], Better]] = {
     "fned": (equality_difference, ["tpr"], "lower"),
 }
 
+_FORMS: Mapping[Callable[..., Gap], Literal["ratio", "deviation"]] = {ratio: "ratio", equality_difference: "deviation"}
 _COMPARED = {"selection_rate": "selection rate", "tpr": "true positive rate", "fpr": "false positive rate"}
 _PRINTED = (*_COMPARED, "subgroup_auc")
 _GROUPS_PRINTED = 12
@@ -63,9 +65,24 @@ def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] 
             "Each interval below is for one gap alone."
         )
     notes = [*notes, *outcomes.notes, *_notes(outcomes, rates, finest, singles)]
-    guide = CaseGuide(["index"], worst=worst_rows(~outcomes.right), inputs=["text", "y_true", *columns])
+    worst, inputs = worst_rows(~outcomes.right), ["text", "y_true", *columns]
+    guide = CaseGuide(["index"], worst=worst, inputs=inputs, formulas=_formulas(outcomes))
     cases, views = _cases(outcomes, rates, texts), list(_views(scores, [*singles, finest]))
     return Result(scores, cases, notes, summary=summary, findings=findings, views=views, guide=guide)
+
+
+def _formulas(outcomes: Outcomes) -> dict[str, formulas.Formula]:
+    """Say how the gaps and the AUCs follow from the cases, so that two results can be paired."""
+    found: dict[str, formulas.Formula] = {
+        name: formulas.Gap(list(needs), list(outcomes.groups), _FORMS.get(between, "range"))
+        for name, (between, needs, _) in GAPS.items()
+    }
+    if outcomes.scores is not None:
+        own = formulas.Auc("y_true", "y_score", outcomes.pos_label)
+        found |= {"auc": own, "subgroup_auc": own}
+        found["bpsn_auc"] = dataclasses.replace(own, positives="others")
+        found["bnsp_auc"] = dataclasses.replace(own, negatives="others")
+    return found
 
 
 def _views(scores: Sequence[Score], partitions: Sequence[Partition]) -> Iterator[Intervals]:

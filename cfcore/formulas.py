@@ -1,0 +1,90 @@
+"""How a score follows from a result's cases, as plain data that a `CaseGuide` holds.
+
+A diff works a formula out on both results, and pairs the score only if that gives both values. Unless a formula
+gives it another meaning, each key of a score's group is a column, and picks the rows that have the group's value.
+"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, TypeAlias
+
+import pydantic
+
+MetricName: TypeAlias = Literal["accuracy", "precision", "recall", "f1"]
+
+
+class _Formula:
+    __pydantic_config__ = pydantic.ConfigDict(revalidate_instances="always")
+
+
+@dataclass(frozen=True)
+class LabelMetric(_Formula):
+    """A metric of the columns `truth` and `prediction`: a label's if the group has the key "label", or else of all.
+
+    Precision, recall and F1 of all labels are macro averages, as scikit-learn's with ``zero_division=0``.
+    """
+
+    metric: MetricName
+    truth: str
+    prediction: str
+    #: The column whose equal values share a weight of 1. Without one, each row has that weight.
+    per: str | None = None
+    #: How many classes there are, if that is known. Otherwise the rare labels tell how many the cases may lack.
+    classes: int | None = None
+    kind: Literal["label_metric"] = "label_metric"
+
+
+@dataclass(frozen=True)
+class Auc(_Formula):
+    """The area under the ROC curve of the column `score`. A row is positive if its `truth` equals `positive`."""
+
+    truth: str
+    score: str
+    positive: Any = 1
+    #: Whether the positives are the group's own rows or all the others; and likewise the negatives.
+    positives: Literal["group", "others"] = "group"
+    negatives: Literal["group", "others"] = "group"
+    kind: Literal["auc"] = "auc"
+
+
+@dataclass(frozen=True)
+class Effect(_Formula):
+    """A level's mean distance from the average level, in blocks of rows that try each level on the same subject.
+
+    `column` holds a row's change from its block's baseline, and `level` names the column of its level. A score's
+    group gives the level under the key "group".
+    """
+
+    column: str
+    level: str
+    #: The columns that say which block a row is in. The blocks that agree in the first are averaged, and count once.
+    block: list[str]
+    #: The column that lists the levels of the block's baseline, which have no row. A block with none is left out.
+    baseline: str
+    kind: Literal["effect"] = "effect"
+
+
+@dataclass(frozen=True)
+class Gap(_Formula):
+    """How far the scores named in `of` lie apart among groups. They are all means, or else one `Effect`.
+
+    A "range" is the highest less the lowest, and of several scores the largest such. A "ratio" is the lowest over the
+    highest. A "deviation" is the sum of the distances from the mean of all rows.
+    """
+
+    of: list[str]
+    #: The columns that make the groups. If the gap's own group has the key "attribute", that names the only one.
+    by: list[str]
+    form: Literal["range", "ratio", "deviation"] = "range"
+    kind: Literal["gap"] = "gap"
+
+
+@dataclass(frozen=True)
+class Difference(_Formula):
+    """The score named `of`, less the one named `less`, in the same group. Neither is a gap or a difference."""
+
+    of: str
+    less: str
+    kind: Literal["difference"] = "difference"
+
+
+Formula: TypeAlias = Annotated[LabelMetric | Auc | Effect | Gap | Difference, pydantic.Discriminator("kind")]

@@ -1,0 +1,154 @@
+"""The cases of two results, matched row by row."""
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.contracts import Floats
+from cfcore.result import Result
+from cfcore.views import CaseGuide
+
+Indices = NDArray[np.intp]
+
+OLD, NEW = SIDES = (0, 1)
+
+
+class Unpairable(Exception):
+    """The cases differ, or lack what a score's formula needs."""
+
+
+def numbered(*columns: Indices) -> Indices:
+    """Number the distinct combinations of some columns of codes, from 0."""
+    numbers = np.zeros(len(columns[0]), dtype=np.intp)
+    for column in columns:
+        numbers = np.unique(numbers * (column.max(initial=0) + 1) + column, return_inverse=True)[1]
+    return numbers
+
+
+class MatchedCases:
+    """Rows match if they agree in the guide's key, or else in the first column. Equal keys match in their order."""
+
+    def __init__(self, old: Result, new: Result, guide: CaseGuide) -> None:
+        self.tables, self.guide = (old.cases, new.cases), guide
+        self._same_inputs = all(old.provenance.inputs.get(n) == new.provenance.inputs.get(n) for n in guide.inputs)
+        self._codebook: dict[Hashable, int] = {}
+        self._codes: dict[tuple[int, str], Indices] = {}
+        self._numbers: dict[tuple[int, str], Floats | None] = {}
+        self._groups: dict[tuple[int, tuple[str, ...]], dict[tuple[int, ...], Indices]] = {}
+
+    def encode(self, cells: Iterable[Any]) -> Indices:
+        """Return a code for each cell. Equal cells have one code, in any column of either result."""
+        book = self._codebook
+        keys = (cell if isinstance(cell, str | int | float) and cell == cell else (repr(cell),) for cell in cells)
+        return np.fromiter((book.setdefault(key, len(book)) for key in keys), np.intp)
+
+    def codes(self, side: int, name: str) -> Indices:
+        if (side, name) not in self._codes:
+            if name not in self.tables[side]:
+                raise Unpairable
+            self._codes[side, name] = self.encode(self.tables[side][name])
+        return self._codes[side, name]
+
+    def numbers(self, side: int, name: str) -> Floats:
+        """Return a column with NaN for its empty cells. "|name|" takes absolute values."""
+        if (side, name) not in self._numbers:
+            column = name if name in self.tables[side] else name.strip("|")
+            cells, self._numbers[side, name] = self.tables[side].get(column, [""]), None
+            if all(issubclass(kind, int | float | None) for kind in set(map(type, cells))):
+                numbers = np.array(cells, dtype=np.float64)
+                self._numbers[side, name] = numbers if column == name else np.abs(numbers)
+        if (found := self._numbers[side, name]) is None:
+            raise Unpairable
+        return found
+
+    def select(self, group: Mapping[str, Any], column: str | None = None) -> "Selection":
+        """Return a group's rows, which must be the same cases in both results; or else those with a `column` value."""
+        if (partners := self._partners) is None:
+            raise Unpairable
+        old, new = (self._rows(side, group) for side in SIDES)
+        if len(new) and np.array_equal(np.sort(partners[new]), old):
+            return Selection(self, (partners[new], new))
+        if column is not None:
+            old, new = (rows[~np.isnan(self.numbers(side, column)[rows])] for side, rows in enumerate((old, new)))
+            if len(new) and np.array_equal(np.sort(partners[new]), old):
+                return Selection(self, (partners[new], new))
+        raise Unpairable
+
+    @cached_property
+    def _partners(self) -> Indices | None:
+        """For each new row, the old row of the same case, or -1."""
+        key = self.guide.key or list(self.tables[NEW])[:1]
+        if not (self._same_inputs and key and all(name in table for name in key for table in self.tables)):
+            return None
+        keys = numbered(*(np.concatenate([self.codes(side, name) for side in SIDES]) for name in key))
+        split = [len(self.codes(OLD, key[0]))]
+        repeats = np.concatenate([_earlier_equals(each) for each in np.split(keys, split)])
+        old, new = np.split(numbered(keys, repeats), split)
+        rows = np.full(len(keys), -1, dtype=np.intp)
+        rows[old] = np.arange(len(old))
+        # Without a guide, a key that repeats may be no key at all.
+        return rows[new] if self.guide.key else np.where(repeats[len(old) :], -1, rows[new])
+
+    def _rows(self, side: int, group: Mapping[str, Any]) -> Indices:
+        if subset := next((name for name in group if name in self.guide.subsets), None):
+            rows = self._rows(side, {name: value for name, value in group.items() if name != subset})
+            return rows.compress(np.nan_to_num(self.numbers(side, self.guide.subsets[subset])[rows]) != 0)
+        if not group:
+            return np.arange(len(next(iter(self.tables[side].values()))))
+        if (side, names := tuple(group)) not in self._groups:
+            columns = [self.codes(side, name) for name in names]
+            order = np.argsort(numbers := numbered(*columns), kind="stable")
+            parts = np.split(order, np.bincount(numbers).cumsum())[:-1]
+            self._groups[side, names] = {tuple(column[rows[0]] for column in columns): rows for rows in parts}
+        return self._groups[side, names].get(tuple(self.encode(group.values())), np.arange(0))
+
+
+def _earlier_equals(keys: Indices) -> Indices:
+    """Count, for each key, how often it came before."""
+    order = np.argsort(keys, kind="stable")
+    counts = np.empty_like(keys)
+    counts[order] = np.arange(len(keys)) - np.searchsorted(keys[order], keys[order])
+    return counts
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Some cases, by their rows in the old result and in the new one."""
+
+    cases: MatchedCases
+    rows: tuple[Indices, Indices]
+
+    def where(self, keep: NDArray[np.bool_] | Indices) -> Self:
+        return type(self)(self.cases, (self.rows[OLD][keep], self.rows[NEW][keep]))
+
+    def codes(self, side: int, name: str) -> Indices:
+        return self.cases.codes(side, name)[self.rows[side]]
+
+    def numbers(self, side: int, name: str) -> Floats:
+        """NaN stands for no value. No interval follows from an infinite one."""
+        numbers = self.cases.numbers(side, name)[self.rows[side]]
+        if np.isinf(numbers).any():
+            raise Unpairable
+        return numbers
+
+    def shared_cells(self, name: str) -> Sequence[Any]:
+        """Return a column that describes the cases and not the answers, so that either result may supply it."""
+        side = self._side_with(name)
+        return [self.cases.tables[side][name][row] for row in self.rows[side].tolist()]
+
+    @cached_property
+    def units(self) -> Indices:
+        """The number of each case's independent unit."""
+        if not (name := self.cases.guide.unit):
+            return np.arange(len(self.rows[NEW]))
+        return numbered(self.codes(self._side_with(name), name))
+
+    def _side_with(self, name: str) -> int:
+        for side in (NEW, OLD):
+            if name in self.cases.tables[side]:
+                return side
+        raise Unpairable

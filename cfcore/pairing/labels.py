@@ -1,0 +1,181 @@
+"""Precision, recall and F1, and intervals for their macro averages over the population's labels.
+
+A sample's macro average is biased: it scores a label that is never predicted as 0, takes F1 from a text or two, and
+knows nothing of the labels that it lacks. Resampling repeats those faults. So the interval here is built around an
+estimate without them, and reaches further by what the labels with no evidence could add or take away.
+
+The allowances were set by simulation: see ``tests/benchmarks/interval_coverage.py``.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore.formulas import MetricName
+from cfcore.pairing.cases import Indices
+from cfcore.pairing.influence import UNSEEN_EVENTS, Linearised, margin, mean, total
+from cfcore.stats import Interval
+
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class MacroAverage:
+    """A label has no evidence if its denominator is 0, or if the sample lacks it."""
+
+    #: The sample's macro average, as scikit-learn gives it.
+    value: float
+    #: The population's, if the labels with no evidence score as the rarest others do.
+    estimate: Linearised
+    #: The same if those of them that the sample names all score 0, and if they all score 1.
+    extremes: tuple[float, float]
+    #: How far below and above the estimate it could be, for lack of evidence and for events too rare to be seen.
+    allowance: tuple[float, float]
+    #: The largest likely share of labels with no evidence, and the share of a single label.
+    lacking: float
+    label_share: float
+    #: The labels with evidence, in order; their scores; and the inverse of their sizes.
+    labels: Indices
+    scores: Floats
+    rarity: Floats
+
+    def interval(self) -> Interval:
+        """It needs two units. It holds the sample's value too, so that a chart can draw both."""
+        centre, noise = self.estimate.value, margin([(1, self.estimate)])
+        low = min(centre - math.hypot(noise, self.allowance[0]), self.extremes[0] - noise)
+        high = max(centre + math.hypot(noise, self.allowance[1]), self.extremes[1] + noise)
+        # One label that draws all the errors weighs less, the more labels there are, and their number is a guess.
+        high += min(1, 3 * self.lacking) * self.label_share
+        return max(min(low, self.value), 0), min(max(high, self.value), 1)
+
+
+def macro_difference_interval(terms: Sequence[tuple[int, MacroAverage]]) -> Interval:
+    """Return the paired interval of a signed sum of macro averages, of which half are subtracted."""
+    estimates = [(sign, term.estimate) for sign, term in terms]
+    centre, noise = total(estimates), margin(estimates)
+    lacking = max(term.lacking for _, term in terms)
+    rare_events = (1 + lacking) * max(term.estimate.rare_events for _, term in terms)
+    # A label with no evidence may have changed twice as much as the rarest others have.
+    reach = math.hypot(noise, rare_events, lacking * min(1, 2 * _typical_change(terms)))
+    extremes = [sum(sign * term.extremes[end] for sign, term in terms) for end in (0, 1)]
+    value, limit = sum(sign * term.value for sign, term in terms), len(terms) / 2
+    low, high = min(centre - reach, min(extremes) - noise, value), max(centre + reach, max(extremes) + noise, value)
+    return max(low, -limit), min(high, limit)
+
+
+def _typical_change(terms: Sequence[tuple[int, MacroAverage]]) -> float:
+    """Return the mean absolute change of the labels that have evidence throughout, with most weight on the rarest."""
+    labels, counts = np.unique(np.concatenate([term.labels for _, term in terms]), return_counts=True)
+    if not len(common := labels[counts == len(terms)]):
+        return 1
+    places = [(sign, term, term.labels.searchsorted(common)) for sign, term in terms]
+    changes = np.sum([sign * term.scores[at] for sign, term, at in places], axis=0)
+    return float(np.average(np.abs(changes), weights=np.max([term.rarity[at] for _, term, at in places], axis=0)))
+
+
+class LabelCounts:
+    """The weight of the right, predicted and true cases in each cell: a label and a unit that has it."""
+
+    def __init__(self, truth: Indices, predictions: Indices, units: Indices, weights: Floats) -> None:
+        """Labels are any codes from 0 up. Units are numbered from 0, with none left out."""
+        self._size = int(units.max()) + 1
+        cells, at = np.unique(
+            np.concatenate([truth, predictions]) * self._size + np.tile(units, 2), return_inverse=True
+        )
+        self._units = cells % self._size
+        self._labels, self._label_at = np.unique(cells // self._size, return_inverse=True)
+        # A typical unit weighs 1, so that a sum of weights counts units, however often the data repeats them.
+        unit_weights = np.bincount(units, weights)
+        weights = weights * unit_weights.sum() / np.square(unit_weights).sum()
+        true_at, predicted_at = np.split(at, 2)
+        self._right = np.bincount(true_at, weights * (truth == predictions), len(cells)).astype(np.float64)
+        true, predicted = (
+            np.bincount(each, weights, len(cells)).astype(np.float64) for each in (true_at, predicted_at)
+        )
+        self._totals = {"accuracy": true, "recall": true, "precision": predicted, "f1": (true + predicted) / 2}
+
+    def ratio(self, metric: MetricName, label: int | None) -> Linearised:
+        """Return one label's score, or that of all cells pooled."""
+        totals = self._totals[metric]
+        cells = np.arange(len(totals)) if label is None else self._cells_of(label)
+        cells = cells[totals[cells] > 0]
+        return mean(self._units[cells], self._right[cells] / totals[cells], totals[cells], share=True)
+
+    def _cells_of(self, label: int) -> Indices:
+        places = self._labels.searchsorted([label, label + 1])
+        return np.arange(*self._label_at.searchsorted(places))
+
+    def macro(self, metric: MetricName, classes: int | None = None) -> MacroAverage:
+        """`classes` is the number of labels in the population, if that is known."""
+        kept = self._totals[metric] > 0
+        right, totals, units = self._right[kept], self._totals[metric][kept], self._units[kept]
+        labels, label_at = np.unique(self._label_at[kept], return_inverse=True)
+        label_totals = np.bincount(label_at, totals)
+        scores = np.bincount(label_at, right) / label_totals
+
+        # A label with under two units has no variance of its own, and a biased F1. All such form one stratum.
+        involved = 2 * totals - right if metric == "f1" else totals
+        scarce = (np.bincount(label_at) < 2) | (np.bincount(label_at, involved) < 2 - _ROUNDING)
+        stratum_of = np.unique(np.where(scarce, -1, labels), return_inverse=True)[1]
+        strata = _Strata(stratum_of[label_at], units, right, totals)
+        members = np.bincount(stratum_of)
+
+        # The rarest labels stand in for those with no evidence.
+        stand_ins = members / np.maximum(strata.totals / members, 1) ** 2
+        stand_ins /= stand_ins.sum()
+        likely, most = self._label_count(classes)
+        weights = (members + (likely - len(labels)) * stand_ins) / likely
+        centre, imputed = float(weights @ strata.scores), float(stand_ins @ strata.scores)
+        named = (len(self._labels) - len(labels)) / likely
+        lacking = 1 - len(labels) / most
+        floor = float(members @ strata.scores) / most
+
+        # Events too rare to be seen are put where they would matter most.
+        events = members * (weights / strata.totals) ** 2
+        events *= UNSEEN_EVENTS / events.sum()
+        steps = events / (strata.totals + events)
+        down, up = (float(weights @ np.minimum(steps, room)) for room in (strata.scores, 1 - strata.scores))
+        influence = weights[strata.at] * strata.influence
+        return MacroAverage(
+            float(scores.sum()) / len(self._labels),
+            Linearised(centre, strata.units, influence, self._size - 1, float(weights @ steps)),
+            (centre - named * imputed, centre + named * (1 - imputed)),
+            (math.hypot(down, max(centre - floor, 0)), math.hypot(up, max(floor + lacking - centre, 0))),
+            lacking,
+            1 / likely,
+            self._labels[labels],
+            scores,
+            1 / np.maximum(label_totals, 1),
+        )
+
+    def _label_count(self, classes: int | None) -> tuple[float, float]:
+        """Return how many labels the population likely has (the bias-corrected Chao1 estimate), and a high guess."""
+        seen = len(self._labels)
+        if classes is not None:
+            return max(classes, seen), max(classes, seen)
+        sizes = np.bincount(self._label_at)
+        once, twice = int((sizes == 1).sum()), int((sizes == 2).sum())
+        likely = max(2, seen + once * (once - 1) / (2 * twice + 2))
+        # Any label with a handful of units hints at a few that are rarer still.
+        most = seen + once * (once + 3) / (2 * twice + 2) + min(3, 2 * float(np.exp(-sizes / 2).sum()))
+        return likely, max(likely, most)
+
+
+class _Strata:
+    """The ratio of right to total weight in each stratum, less its jackknife bias; and each unit's influence on it."""
+
+    def __init__(self, strata: Indices, units: Indices, right: Floats, totals: Floats) -> None:
+        width = units.max() + 1
+        cells, at = np.unique(strata * width + units, return_inverse=True)
+        self.at, self.units = np.divmod(cells, width)
+        right, totals = (np.bincount(at, each).astype(np.float64) for each in (right, totals))
+        self.totals, sizes = np.bincount(self.at, totals), np.bincount(self.at)
+        plain = np.bincount(self.at, right) / self.totals
+        residuals = right - plain[self.at] * totals
+        others = np.where(sizes[self.at] > 1, self.totals[self.at] - totals, np.inf)
+        self.scores: Floats = np.clip(plain + (1 - 1 / sizes) * np.bincount(self.at, residuals / others), 0, 1)
+        # Between the plain influence and the jackknife's, which makes the variance of a share unbiased.
+        self.influence: Floats = residuals / np.sqrt(self.totals[self.at] * others)
