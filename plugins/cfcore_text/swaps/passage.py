@@ -19,9 +19,10 @@ APOSTROPHES = frozenset("'\N{RIGHT SINGLE QUOTATION MARK}")
 OPENERS = frozenset("\"'([*\u201c\u201e\u2018\u201a\xab\xbb")
 
 # Repeats are bounded, so that a long run without spaces still takes linear time.
-_TOKEN = regex.compile(
+_TOKEN = re.compile(
     r"""
-    [a-zA-Z]++ (?! [^ ,!?] | [ ][nN]?['\u2019] )  # Most tokens are plain words or marks, which need no more tests.
+    (?=[^ ]) (?:
+      [a-zA-Z]++ (?! [^ ,!?] | [ ][nN]?['\u2019] )  # Most tokens are plain words or marks, and need no more tests.
     | [.,:!?"\#]
     | (?P<address>
         (?: [a-zA-Z][a-zA-Z+]{1,15}:// | (?i:www\.|mailto:) ) [^\s<>"]+
@@ -30,17 +31,21 @@ _TOKEN = regex.compile(
         (?: (?:com|org|net|edu|gov|info|io|co|uk|de|eu|ch|COM|ORG|NET)\b (?:[/?#][^\s<>"]+)? | [a-z]{2,12}/[^\s<>"]* )
     )
     | (?P<contraction>
-        \w++ (?: (?<=[nN])['\u2019`\xb4] | [ ][nN]['\u2019] | (?<=(?i:[sdoe]n|\bcan))[ ]['\u2019][ ]? ) [tT]\b
-      | (?<=\w|\.\w\.) ['\u2019`\xb4] (?i:s|d|ll|ve|re|m)\b
+        \w++ (?: (?<=[nN])['\u2019`\xb4] | [ ][nN]['\u2019] | (?<=(?i:[sdoea]n))[ ]['\u2019][ ]? ) [tT]\b
+      | (?: (?<=\w) | (?<=\.\w\.) ) ['\u2019`\xb4] (?i:s|d|ll|ve|re|m)\b
       | (?<=[\w.][ ]) ['\u2019][ ]? (?i:s|d|ll|ve|re|m)\b (?!['\u2019-])
     )
     | \w+
     | (?P<paragraph> \n[^\S\n]{0,80}\n )
     | (?P<quote> `` | '' )
     | \S
+    )
     """,
-    regex.VERBOSE,
+    re.VERBOSE,
 )
+# `re` is much faster here than `regex`, but ends a word at a combining mark, and not at a superscript.
+_IN_WORDS = regex.compile(r"[\p{M}\p{Join_Control}]")
+_NOT_IN_WORDS = regex.compile(r"\p{No}")
 _STAND_INS = {"address": ADDRESS, "paragraph": PARAGRAPH, "quote": '"'}
 _AS_ONE_WORD = str.maketrans("`\xb4", "''", " ")
 
@@ -77,8 +82,20 @@ def _unescape(text: str) -> tuple[str, list[int]]:
     return "".join([*pieces, text[done:]]), [*origins, *range(done, len(text) + 1)]
 
 
-def _special_word(token: "regex.Match[str]") -> str:
-    return _STAND_INS.get(token.lastgroup or "") or fold(token[0]).translate(_AS_ONE_WORD)
+def _tokenise(text: str) -> tuple[list[str], list[tuple[int, int]]]:
+    """Return the folded tokens, and their spans."""
+    masked = text if text.isascii() else _NOT_IN_WORDS.sub("~", _IN_WORDS.sub("\xaa", text))
+    tokens = list(_TOKEN.finditer(masked))
+    spans = [token.span() for token in tokens]
+    if text.isascii():
+        lowered = text.lower()
+        words = [lowered[start:end] for start, end in spans]
+    else:
+        words = [fold(text[start:end]) for start, end in spans]
+    for at, token in enumerate(tokens):
+        if kind := token.lastgroup:
+            words[at] = _STAND_INS.get(kind) or words[at].translate(_AS_ONE_WORD)
+    return words, spans
 
 
 class Passage:
@@ -91,11 +108,9 @@ class Passage:
         self.text = text
         may_have_escapes = "&" in text or "B-" in text or "b-" in text
         self._plain, origins = _unescape(text) if may_have_escapes else (text, [])
-        tokens = list(_TOKEN.finditer(self._plain))
-        folded = str.lower if self._plain.isascii() else fold
+        words, self._plain_spans = _tokenise(self._plain)
         #: Each token, folded.
-        self.words: list[str] = [_special_word(token) if token.lastgroup else folded(token[0]) for token in tokens]
-        self._plain_spans: list[tuple[int, int]] = [token.span() for token in tokens]
+        self.words: list[str] = words
         #: Where each token lies in `text`.
         self.spans = [(origins[a], origins[b]) for a, b in self._plain_spans] if origins else self._plain_spans
 

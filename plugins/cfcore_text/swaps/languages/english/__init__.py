@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense
-from cfcore_text.swaps.languages.english import gendered, given_names, nations
+from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, Unsure
+from cfcore_text.swaps.languages.english import clashes, gendered, given_names, nations
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective
 from cfcore_text.swaps.languages.english.countries import read_country, without_article
 from cfcore_text.swaps.languages.english.names import is_nationality, is_part_of_name
@@ -31,10 +31,13 @@ class English(Grammar):
         return super().lacks_capitals(match) and not (passage.caseless and (is_place or is_people))
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
-        is_gendered = gendered.is_gendered(match)
-        mention = _read_gendered(match) if is_gendered else _read_other(match)
-        if is_gendered:
+        if gendered.is_gendered(match):
+            mention = _read_gendered(match)
             gendered.refuse_contradiction(match)
+        else:
+            mention = _read_other(match)
+            if clashes.fits_only_its_faith(match) or clashes.fits_only_its_age(match):
+                raise Unsure(clashes.CLASH)
         return mention
 
 

@@ -1,6 +1,6 @@
 """Read a word that can be an adjective. It may also be a noun, a language or a colour."""
 
-from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, OtherSense, Unsure
+from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, OtherSense
 from cfcore_text.swaps.languages.english.names import is_nationality
 from cfcore_text.swaps.languages.english.nations import is_language
 from cfcore_text.swaps.languages.english.people import describes_person, is_other_gay
@@ -13,13 +13,12 @@ from cfcore_text.swaps.languages.english.words import (
     is_adverb,
     is_modifier,
     is_past,
-    without_s,
 )
 from cfcore_text.swaps.lexicon import Match
 
 
 def role_of_adjective(match: Match) -> str:
-    """Return "adjective", "person" or "people", or raise `OtherSense` or `Unsure`."""
+    """Return "adjective", "person" or "people", or raise `OtherSense`."""
     passage, before, after = match.passage, match.first - 1, match.last + 1
     noun = modified_noun(match)
     _refuse_other_sense(match, noun)
@@ -43,9 +42,6 @@ def _refuse_other_sense(match: Match, noun: int | None) -> None:
         raise OtherSense("does not describe a person")
     if is_nationality(match) and is_language(match, noun):
         raise OtherSense(LANGUAGE)
-    is_faith = "faith" in match.lexicon.concept.groups[match.group]
-    if is_faith and without_s(passage[match.last + 1]) in WORDS["faith_nouns"]:
-        raise Unsure("a neighbouring word belongs to the group")  # There is no "Catholic mosque".
 
 
 def _refuse_bare_noun(match: Match) -> None:

@@ -18,7 +18,7 @@ from cfcore_text.swaps.languages.english.words import (
     without_s,
 )
 from cfcore_text.swaps.lexicon import Lexicon, Match
-from cfcore_text.swaps.passage import Passage
+from cfcore_text.swaps.passage import ADDRESS, Passage
 
 ANY_GENDER = "a word for any gender"
 NO_COUNTERPART = "a gendered word has no counterpart"
@@ -30,6 +30,7 @@ _WITHOUT_COUNTERPART = {
     pronoun: WORDS[name] | {f"{word}s" for word in WORDS[name]}
     for pronoun, name in (("he", "only_men"), ("she", "only_women"))
 }
+_ORGANS = {"he": WORDS["male_organs"], "she": WORDS["female_organs"]}
 #: How many tokens away a word is taken to be about the same person.
 _NEAR = 40
 
@@ -44,8 +45,18 @@ def refuse_contradiction(match: Match) -> None:
     pronoun = match.lexicon.concept.groups[match.group]["subject"][0]
     if not _WITHOUT_COUNTERPART.get(pronoun, frozenset()).isdisjoint(match.passage.around(match.first, _NEAR)):
         raise Unsure(NO_COUNTERPART)
+    if _owns_organ(match, _ORGANS.get(pronoun, frozenset())):
+        raise Unsure(NO_COUNTERPART)
     if pronoun == "she" and any(abs(at - match.first) <= _NEAR for at in _unlisted_women(match.lexicon, match.passage)):
         raise Unsure(NO_COUNTERPART)
+
+
+def _owns_organ(match: Match, organs: frozenset[str]) -> bool:
+    """Find "her womb" and "his enlarged prostate"."""
+    passage, after = match.passage, match.last + 1
+    if organs.isdisjoint(passage.words[after : after + 2]) or not match.forms_with("determiner"):
+        return False
+    return passage[after] in organs or can_be_in_noun_phrase(passage, after)
 
 
 @functools.lru_cache(1)
@@ -142,7 +153,15 @@ def _is_name(match: Match, singular: str) -> bool:
         return True
     if singular in WORDS["ranks"] and goes_with_name(match):
         is_surname = passage[before] in WORDS["common_names"] and passage[after] != "of"
-        return is_surname or passage[after] in ("university", "street", "energy", "ellington", "krishna", "shiva")
+        return is_surname or passage[after] in (
+            "university",
+            "street",
+            "energy",
+            "ellington",
+            "krishna",
+            "shiva",
+            "ram",
+        )
     if passage[match.first] == "lord":  # Without a name, it is usually God.
         is_plain = not passage.has_capital(match.first) and (passage[after] == "of" or _is_feudal(match))
         return not (is_plain or determiner_of(match) in ("a", "an"))
@@ -212,12 +231,13 @@ def _is_said_of_subject(match: Match) -> bool:
         at -= 1 + (passage[at - 1] == ",")
         if passage[at] in WORDS["men"]:
             return True
-        while (can_be_in_noun_phrase(passage, at) and passage[at] not in WORDS["copulas"]) or passage[at] in (
-            "a",
-            "an",
-        ):
+        while _is_in_complement(passage, at):
             at -= 1
     return False
+
+
+def _is_in_complement(passage: Passage, at: int) -> bool:
+    return passage[at] in ("a", "an") or (can_be_in_noun_phrase(passage, at) and passage[at] not in WORDS["copulas"])
 
 
 def is_exclamation_or_verb(match: Match) -> bool:
@@ -231,7 +251,11 @@ def is_exclamation_or_verb(match: Match) -> bool:
     if passage.is_word(match.first - 1):
         if before in WORDS["interjections"]:
             return before != "no" or not passage.is_word(match.last + 1)
+        if before == "and" and word == "boy":  # "and boy are they good"
+            return after in WORDS["auxiliaries"] and passage[match.last + 2] in WORDS["pronouns"]
         return word in ("man", "dude") and _is_tacked_on(passage, match)
+    if word == "man" and (is_adverb(after) or (before == ADDRESS and match.written.islower())):
+        return True
     addressed = after in STARTS_AN_OBJECT - {"who", "whom", "whose"} or after in ("!", "fuck", "shut", "stop", "stfu")
     set_off = "," in (before, after) and not (passage.is_word(match.last + 1) or passage[match.last + 2].isdigit())
     return addressed or set_off

@@ -50,7 +50,7 @@ def _is_holy_figure(match: Match) -> bool:
     passage, word = match.passage, match.passage[match.first]
     if word not in ("mary", "mohamed", "mohammed", "muhammad") or passage.opens_sentence(match.first):
         return False
-    if passage[match.last + 1] in WORDS["copulas"]:
+    if passage[match.last + 1] in WORDS["copulas"] - {"'s"}:
         return False
     is_topic = word == "muhammad" and (
         passage[match.first - 1] in ("of", "about", "on") or passage[match.last + 1] == "'s"
@@ -75,7 +75,7 @@ def _ends_name(passage: Passage, at: int) -> bool:
     if word == ":" and passage.touches(before - 1) and passage.touches(before):
         return True
     known = word in ("the", "1", "2", "3") or word in WORDS["common_names"] or word in WORDS["name_particles"]
-    has_capitals = passage.has_capital(at) and not passage.shouts(at)
+    has_capitals = passage.has_capital(at) and not passage.written(at).isupper()
     return known or (_is_unknown(passage, before) and (passage.has_capital(before) or not has_capitals))
 
 
@@ -124,7 +124,7 @@ def _begins_name(passage: Passage, at: int) -> bool:
         return is_proper(passage, after + 1)
     if not passage.is_word(after) or word in FUNCTION_WORDS or is_adverb(word) or word in WORDS["times"]:
         return False
-    if passage.written(at)[0].isupper() and not passage.shouts(at):
+    if passage.has_capital(at) and not passage.written(at).isupper():
         return passage.has_capital(after)
     # Without capitals to go by, a word that is in no class is taken for a surname.
     return not (without_s(word) in VERBS or is_past(word) or word in WORDS["participles"])

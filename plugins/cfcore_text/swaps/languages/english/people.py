@@ -1,6 +1,6 @@
 """Say whether a word such as "black", "old", "blind" or "queer" describes a person, and in the sense of its group."""
 
-from cfcore_text.swaps.languages.english.names import is_proper
+from cfcore_text.swaps.languages.english.names import in_headline, is_proper
 from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, phrase_start
 from cfcore_text.swaps.languages.english.words import (
     REACH,
@@ -75,10 +75,13 @@ def _has_other_sense(match: Match, noun: int) -> bool:
         return False
     if not WORDS["sexual_insults"].isdisjoint(nouns[:3]):
         return True
+    is_titled = match.written.istitle() and is_proper(passage, noun) and not passage.opens_sentence(match.first)
+    if is_titled and not in_headline(passage, match.first):  # "the song Old Man"
+        return True
     if word == "young":
         return False
     head = next((each for each in nouns if is_person(each)), nouns[0])
-    is_owned = passage[match.first - 1] in _POSSESSIVES
+    is_owned = passage[match.first - 1] in _POSSESSIVES or determiner_of(match) in _POSSESSIVES
     if head in WORDS["age_bearers"]:
         return is_owned and head in ("man", "lady", "woman", "dude", "guy")
     is_contrasted = not {"new", "newer", "current", "former", "replaced"}.isdisjoint(passage.around(match.first, 15))

@@ -93,6 +93,8 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
             if passage[after] == "past":
                 return then not in WORDS["determiners"]
             return can_be_in_noun_phrase(passage, after + 1) and not is_adverb(then) and then not in ("back", "home")
+        case "wrong" | "justice" | "harm" if verb in ("do", "does", "did", "done", "doing"):
+            return False
         case "all" | "half":
             return False
         case "will" | "might":
@@ -110,6 +112,8 @@ def _names_a_day(passage: Passage, at: int) -> bool:
 def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
     """Find "let her go", "saw her leave" and "kept her waiting"."""
     word, takes_object = passage[after], passage[after + 1] in STARTS_AN_OBJECT
+    if word.endswith("in") and takes_object and (word[:-2] in VERBS or f"{word[:-2]}e" in VERBS):  # "her takin my seat"
+        return True
     if is_gerund(word) or (word == "feeling" and verb in WORDS["keeping"]):
         governs = verb in WORDS["perceiving"] or verb in WORDS["keeping"]
         is_state = word in ("feeling", "looking") and is_adjective(passage[after + 1])

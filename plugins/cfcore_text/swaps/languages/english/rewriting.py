@@ -6,11 +6,11 @@ from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Mention, Unsure, in_case_of
 from cfcore_text.swaps.languages.english.agreement import pluralise_verbs
+from cfcore_text.swaps.languages.english.clashes import CLASH, fits_only_migrants
 from cfcore_text.swaps.languages.english.countries import without_article
 from cfcore_text.swaps.languages.english.gendered import goes_with_name
 from cfcore_text.swaps.languages.english.neighbours import Neighbours
 from cfcore_text.swaps.languages.english.phrase import modified_noun
-from cfcore_text.swaps.languages.english.words import WORDS, without_s
 from cfcore_text.swaps.lexicon import Match, role
 
 
@@ -25,8 +25,8 @@ class Word(Mention):
         concept = match.lexicon.concept
         if target.group in concept.target_only and goes_with_name(match):
             raise Unsure("a title has no neutral form")
-        if text.startswith("native-born") and _is_said_only_of_migrants(match):
-            raise Unsure("a neighbouring word belongs to the group")
+        if text.startswith("native-born") and fits_only_migrants(match):
+            raise Unsure(CLASH)
         countries = concept.groups[target.group].get("country") if kind == "adjective" else None
         if countries and text == without_article(countries[0]) and _stands_alone(match):
             text = f"from {countries[0]}"  # There is no "I am New Zealand".
@@ -43,9 +43,3 @@ def word_for(match: Match, forms: tuple[str, ...]) -> Word:
 
 def _stands_alone(match: Match) -> bool:
     return modified_noun(match) is None and not (match.hyphenated or match.in_hashtag)
-
-
-def _is_said_only_of_migrants(match: Match) -> bool:
-    """Find "illegal immigrants" and "refugee camp"."""
-    before, after = match.passage[match.first - 1], match.passage[match.last + 1]
-    return before in WORDS["migrant_modifiers"] or without_s(after) in WORDS["migrant_things"]
