@@ -6,8 +6,19 @@ from dataclasses import dataclass, replace
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Grammar, Mention, OtherSense, Unsure, in_case_of
-from cfcore_text.swaps.languages.german import adjectives, countries, nouns, pronouns, senses, tokens
+from cfcore_text.swaps.languages.german import (
+    adjectives,
+    animacy,
+    countries,
+    nouns,
+    persons,
+    pronouns,
+    senses,
+    tokens,
+    unlisted,
+)
 from cfcore_text.swaps.languages.german.declension import ENDINGS, Case
+from cfcore_text.swaps.languages.german.dependents import GenderedMention, gender_of_group
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.lexicon import Match, role
@@ -29,9 +40,17 @@ class German(Grammar):
             return adjectives.spellings(keyword.text)
         if role(keyword.form) == "determiner" and pronouns.gender_of(keyword.text.lower()):
             return [keyword.text + ending for ending in ("", *ENDINGS)]
-        return entry(keyword).spellings()
+        return persons.spellings_of(keyword)
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
+        mention = self._read(match, earlier)
+        if isinstance(mention, GenderedMention) and gender_of_group(match):
+            others = (each for each in reversed(earlier) if isinstance(each, GenderedMention))
+            if not any(each.match.group == match.group for each in others):
+                return replace(mention, unlisted=tuple(unlisted.dependents(match)))
+        return mention
+
+    def _read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
         gender = pronouns.gender_of(match.passage[match.first])
         if gender and match.first == match.last and match.forms_with(*pronouns.ROLES):
             return pronouns.read_pronoun(match, earlier, gender)
@@ -54,7 +73,7 @@ def _read_plain(match: Match) -> PlainMention:
         noun = tokens.noun_after(passage, match.last)
         if noun is None:
             raise Unsure("it may describe a thing")
-        if not adjectives.is_person(passage[noun]):
+        if not animacy.is_person(passage[noun]):
             raise OtherSense(adjectives.NO_PERSON)
     if match.forms_with("name") and any(entry(each.keyword).mark == "-s" for each in match.readings):
         senses.check_compound(match)

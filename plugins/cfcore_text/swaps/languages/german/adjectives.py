@@ -7,6 +7,7 @@ from cfcore_text.casing import capitalise
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.animacy import is_person
 from cfcore_text.swaps.languages.german.attributes import likely_genders, needed_ending
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
@@ -17,7 +18,6 @@ from cfcore_text.swaps.lexicon import Match, Reading, role
 
 NO_PERSON = "it describes no person"
 _UNINFLECTED = WORDS["uninflected_keywords"] | WORDS["prefix_keywords"]
-_PERSON_ENDINGS = tuple(WORDS["person_endings"])
 _SUBJECTS = frozenset({"ich", "du", "er", "sie", "es", "wir", "man"})
 _UNITS = frozenset({"jahr", "jahre", "jahren", "monat", "monate", "woche", "wochen", "tag", "tage", "wie", "so"})
 
@@ -129,10 +129,6 @@ def _names_language(match: Match, ending: str, noun: int | None) -> bool:
         return passage[match.first - 1] in ("ins", "im")
     spoken = tokens.holds(passage, tokens.clause_of(passage, match.first), WORDS["language_verbs"])
     return spoken or passage[match.first - 1] in ("auf", "in", "zu") or passage.has_capital(match.first)
-
-
-def is_person(word: str) -> bool:
-    return word in WORDS["people"] or word.endswith(_PERSON_ENDINGS) or word.removesuffix("n").endswith(_PERSON_ENDINGS)
 
 
 def _check_person(match: Match, ending: str, noun: int | None) -> None:

@@ -65,6 +65,8 @@ def _is_attribute_of_rival(match: Match, lead: Lead, gender: Gender) -> bool:
     passage = match.passage
     if not follows_noun(lead) and lead.preposition != "von":
         return False
+    if tokens.holds(passage, tokens.clause_of(passage, end_of_name(passage, match.last) + 2), WORDS["done_by_people"]):
+        return False
     head = lead.start - 1 - (bool(lead.preposition) and not lead.is_contracted)
     is_other = tokens.is_noun(passage, head) and not match.lexicon.match_at(passage, head)
     return is_other and may_have_gender(passage, head, gender)
@@ -111,7 +113,7 @@ def _office(match: Match, title: Phrase) -> Iterator[Dependent]:
     lead = title.lead.after_title(at)
     if is_mention(match, at):
         return
-    if office := compound_at(match, lead, at):
+    if office := compound_at(match.lexicon, match.group, lead, at):
         cases = tuple(case for case in title.cases if case in office.phrase.cases or title.noun.gender == "f")
         yield replace(office, phrase=replace(office.phrase, cases=cases or office.phrase.cases))
     elif is_adjective_as_noun(word := passage[at]) and word.removesuffix(ending_of(word)) not in WORDS["adjectives"]:

@@ -10,9 +10,9 @@ from cfcore_text.swaps.passage import Passage
 _BY_END: tuple[tuple[tuple[str, ...], tuple[Gender, ...]], ...] = (
     (tuple(WORDS["plural_ends"]), ("pl",)),
     (tuple(WORDS["feminine_ends"]), ("f",)),
-    (tuple(WORDS["masculine_ends"]), ("m",)),
     ((*WORDS["neuter_ends"], *tokens.NEUTER_SUFFIXES), ("n",)),
-    (("er", "en"), ("m", "pl")),
+    (tuple(WORDS["masculine_ends"]), ("m",)),
+    (("er", "en", "ern", "eln"), ("m", "pl")),
     (("e",), ("f", "pl")),
     (("s",), ("m", "n", "pl")),
 )

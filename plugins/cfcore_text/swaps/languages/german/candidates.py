@@ -8,19 +8,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 from cfcore_text.swaps.grammar import Mention
-from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german import animacy, tokens, unlisted
+from cfcore_text.swaps.languages.german.attributes import likely_genders
 from cfcore_text.swaps.languages.german.cases import follows_noun
-from cfcore_text.swaps.languages.german.declension import DETERMINERS, Case, Gender
+from cfcore_text.swaps.languages.german.declension import DETERMINERS, RELATIVE, Case, Gender
 from cfcore_text.swaps.languages.german.dependents import Declined, GenderedMention, end_of_name
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import Agreeing, is_mention
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
+from cfcore_text.swaps.languages.german.word_order import number_of, opener_of
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
 #: How many tokens back a referent may be.
 WINDOW = 60
 _OTHER_SUBJECTS = frozenset({"ich", "du", "wir", "man"})
+_SPEAKERS = frozenset({"ich", "wir", "mir", "uns", "mich", "man", "mein", "meine", "meinem", "meiner", "meinen"})
 _PLACE_SUFFIXES = ("land", "ien", "stan")
 
 
@@ -61,7 +64,18 @@ class Candidates:
                     places.add(mention.match.first)
                 places.update(each.at for each in mention.dependents if isinstance(each, Declined))
                 places.update(each.lead.start for each in mention.dependents if isinstance(each, Agreeing))
+        places.update(at for at in unlisted.singulars(self.match) if limit < at < self.match.first)
         return frozenset(places)
+
+    @cached_property
+    def is_personal(self) -> bool:
+        """Whether the pronoun's own clause shows that it is no lifeless thing."""
+        passage, at = self.match.passage, self.match.first
+        if self.possessive:
+            noun = tokens.noun_after(passage, at)
+            owned = animacy.possession(passage, at)
+            return animacy.is_belonging(owned) or (noun is not None and is_mention(self.match, noun))
+        return passage[at] in ("er", "sie") and animacy.acts_as_person(passage, at)
 
     def at(self, at: int) -> Referent | None:
         passage = self.match.passage
@@ -69,10 +83,28 @@ class Candidates:
             return Referent(Kind.SWAPPED, at)
         if tokens.is_noun(passage, at):
             inside = (tokens.is_noun(passage, at - 1) and not passage.caseless) or passage.is_hyphen(at + 1)
-            return None if inside or self._is_addressed(at) else self._noun(at)
+            return None if inside or self._is_addressed(at) or at == self._head_of_clause else self._noun(at)
         if not self._is_rival_pronoun(at):
             return None
         return self._name_before(at) or Referent(Kind.RIVAL, at)
+
+    @cached_property
+    def _head_of_clause(self) -> int | None:
+        """The noun of the relative clause that a pronoun is in, which it cannot be too: "die Rose, die sie trug"."""
+        passage = self.match.passage
+        start = tokens.clause_of(passage, self.match.first).start
+        relative = start + (passage[start] in PREPOSITIONS)
+        forms = [RELATIVE[self.gender, case] for case in ("acc", "dat")]
+        if self.possessive or passage[relative] not in forms or not opener_of(passage, relative):
+            return None
+        nouns = (at for at in reversed(tokens.clause_of(passage, start - 2)) if tokens.is_noun(passage, at))
+        return next((at for at in nouns if not lead_of(passage, at).is_bare and self._noun(at)), None)
+
+    @cached_property
+    def _is_narrative(self) -> bool:
+        """Whether nobody says "ich". Those who do, as in reviews, often mean a thing by "er"."""
+        passage, at = self.match.passage, self.match.first
+        return _SPEAKERS.isdisjoint(passage.words[max(0, at - WINDOW) : at + tokens.REACH])
 
     def _is_addressed(self, at: int) -> bool:
         passage = self.match.passage
@@ -96,14 +128,19 @@ class Candidates:
         if word in DETERMINERS and tokens.noun_after(passage, at, sure=True) is not None:
             return False
         if self.gender == "f":
-            return word in ("die", "diese", "jede", "alle", "viele") or (word == "sie" and at < self.match.first)
+            return word in ("diese", "jede") or (at < self.match.first and not self.is_personal and _is_it(passage, at))
         if word in ("er", "ihn", "ihm"):
             return at < self.match.first
         picks = word.startswith(("eine", "ander", "andre", "erste", "zweite", "letztere"))
         if picks and passage[at - 1] in ("der", "des", "dem", "den", "ein", "einem", "einen"):
             return tokens.noun_after(passage, at) is None
         if word in ("der", "dieser", "jener", "welcher", "das", "welches"):
-            return opens and (word.endswith("er") or (self.possessive and passage[at - 1] == ","))
+            neuter = self.possessive and passage[at - 1] == ","
+            if self.is_personal and passage[at - 1] == "," and word != "dieser":  # It is what its noun is.
+                return (neuter or word.endswith("er")) and not animacy.is_lifeless(passage[at - 2], feminine=False)
+            return opens and (word.endswith("er") or neuter)
+        if self.is_personal and word in ("es", "alles", "nichts", "etwas"):
+            return False
         general = word in WORDS["generic_pronouns"] or (self.possessive and word in WORDS["generic_owners"])
         return general and (passage[at - 1] not in PREPOSITIONS or "mand" in word)
 
@@ -114,6 +151,11 @@ class Candidates:
         lead = lead_of(passage, at)
         if lead.is_bare:
             return self._bare_noun(lead, at)
+        word = passage[at]
+        if animacy.is_lifeless(word, feminine=self.gender == "f"):
+            aside = (lead.preposition or follows_noun(lead)) and not animacy.is_thing(word) and not self.possessive
+            if self.is_personal or (aside and self._is_narrative):
+                return None
         if not (cases := self._fitting_cases(lead, passage[at])):
             thing = passage[self.match.first] == "ihm" and lead.article == "das" and passage[at] not in WORDS["times"]
             return Referent(Kind.BYSTANDER, at) if thing else None
@@ -132,7 +174,12 @@ class Candidates:
             and tokens.capitals_tell(passage, at)
         )
         place = acronym or word in WORDS["not_men"] or (word.endswith(_PLACE_SUFFIXES) and len(word) > 6)
-        if place and not named and self.gender == "m" and (self.possessive or word == "gott"):
+        if (
+            place
+            and not named
+            and self.gender == "m"
+            and ((self.possessive and passage[at - 1] != ",") or word == "gott")
+        ):
             return Referent(Kind.BYSTANDER if lead.preposition else Kind.RIVAL, at)
         if lead.preposition or place or not (named or (tokens.is_name(passage, at) and self._may_be_subject(at))):
             return None
@@ -152,16 +199,23 @@ class Candidates:
 
     def _fitting_cases(self, lead: Lead, word: str) -> tuple[Case, ...]:
         if self.gender == "f":
-            return lead.cases("f") or lead.cases("pl")
+            genders = likely_genders(word)
+            feminine = genders == ("f",) or lead.article in ("eine", "einer") or ("f" in genders and lead.article)
+            return lead.cases("f") if feminine else ()
         oblique = word.endswith("e") and lead.adjectives and not lead.article  # "guter Dinge"
         if oblique or word in WORDS["times"] or tokens.is_feminine(word):
             return ()
         neuter = (
-            word.endswith(tokens.NEUTER_SUFFIXES)
+            likely_genders(word) == ("n",)
             and not word.endswith(("schen", "irrtum", "reichtum"))
-            and lead.cases("n")
+            and lead.article not in ("der", "den", "einen")
         )
         return (() if neuter else lead.cases("m")) or (lead.cases("n") if self.possessive else ())
+
+
+def _is_it(passage: Passage, at: int) -> bool:
+    """Say whether a token is "sie" beside a singular verb."""
+    return passage[at] == "sie" and number_of(passage, at + 1) == "singular"
 
 
 def _may_be_singular_verb(passage: Passage, at: int) -> bool:

@@ -8,6 +8,7 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, Case
 from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
 from cfcore_text.swaps.languages.german.tokens import COPULAS, WORDS
+from cfcore_text.swaps.languages.german.word_order import Front, final_number, front_of, number_of, opener_of
 from cfcore_text.swaps.passage import Passage
 
 _JOINTS = ("und", "oder", "sowie", ",")
@@ -33,6 +34,10 @@ class Position:
 
     def has(self, words: frozenset[str]) -> bool:
         return any(self.passage[at] in words for at in self.clause if not self.start <= at <= self.last)
+
+    def has_verb(self, verbs: frozenset[str]) -> bool:
+        """Say whether the clause has one of `verbs`, and not as a noun: "folge", but not "die Folge"."""
+        return any(self.passage[at] in verbs and not tokens.is_noun(self.passage, at) for at in self.clause)
 
     @property
     def has_copula(self) -> bool:
@@ -63,7 +68,7 @@ class Position:
             return False
         if self.start - 1 == self.clause.start and self._shares_subject:
             return False
-        return not any(self._may_be_subject(at) for at in range(self.clause.start, self.start - 1))
+        return not any(self.may_be_subject(at) for at in range(self.clause.start, self.start - 1))
 
     @property
     def _shares_subject(self) -> bool:
@@ -76,9 +81,9 @@ class Position:
     @cached_property
     def is_alone(self) -> bool:
         """Whether nothing else in the clause could be its subject."""
-        return not any(self._may_be_subject(at) for at in self.clause if not self.start <= at <= self.last)
+        return not any(self.may_be_subject(at) for at in self.clause if not self.start <= at <= self.last)
 
-    def _may_be_subject(self, at: int) -> bool:
+    def may_be_subject(self, at: int) -> bool:
         passage = self.passage
         if passage[at] in WORDS["nominative_pronouns"] or passage[at] in ("sie", "es", "dies", "was", "jemand"):
             return passage[at - 1] not in tokens.PREPOSITIONS
@@ -105,7 +110,10 @@ def follows_noun(lead: Lead) -> bool:
 
 
 def _predicate(place: Position) -> Case | None:
-    return "nom" if place.is_linked or place.passage[place.start - 1] == "als" else None
+    if place.passage[place.start - 1] != "als":
+        return "nom" if place.is_linked else None
+    of_object = place.has_verb(WORDS["labelling"]) and not (place.has_copula or place.has(frozenset({"sich"})))
+    return "acc" if of_object and place.start - 1 > place.clause.start else "nom"
 
 
 def _address(place: Position) -> Case | None:
@@ -116,23 +124,49 @@ def _address(place: Position) -> Case | None:
 def _object(place: Position) -> Case | None:
     if not place.has_other_subject:
         return None
-    if place.has(WORDS["dative_verbs"]):
+    if place.has_verb(WORDS["dative_verbs"]):
         return "dat"
-    return None if place.has(WORDS["giving_verbs"]) else "acc"
+    return None if place.has_verb(WORDS["giving_verbs"]) else "acc"
 
 
 def _subject(place: Position) -> Case | None:
-    if place.has_other_subject or (place.has(WORDS["dative_verbs"]) and not place.is_first):
+    if place.has_other_subject or (place.has_verb(WORDS["dative_verbs"]) and not place.is_first):
         return None
     finite = any(tokens.is_verb(place.passage, at) for at in place.clause) and not place.has(frozenset({"zu"}))
     return "nom" if place.is_first or place.is_inverted or (place.is_alone and finite) else None
+
+
+def _by_order(place: Position) -> Case | None:
+    """Tell a subject from an object of the same form: the subject comes first."""
+    passage, clause = place.passage, place.clause
+    if passage[place.start - 1] == "wie" or (place.has_copula and not place.has(frozenset({"zu"}))):
+        return "nom"
+    verb = next((at for at in range(clause.start, place.start) if number_of(passage, at)), None)
+    opener = opener_of(
+        passage, clause.start + (passage[clause.start] in tokens.PREPOSITIONS and passage[clause.start] != "während")
+    )
+    if verb is not None and not opener:
+        front = front_of(passage, verb)
+        if front is not Front.OTHER:
+            return None if front is Front.EITHER else "acc"
+    elif not opener:
+        return "acc" if passage[clause.start] in ("um", "ohne") or passage[clause[-1] - 1] == "zu" else None
+    elif opener in ("die", "das", "was", "welche") and passage[clause.start] == opener:
+        singular = passage[place.start].startswith("ein")
+        return "acc" if singular and final_number(passage, place.last) == "plural" else None
+    elif passage[clause.start] in ("der", "welcher"):
+        return "acc"
+    first = clause.start + 1 if verb is None or opener else verb + 1
+    return (
+        "acc" if any(place.may_be_subject(at) for at in range(first, place.start) if passage[at] != opener) else "nom"
+    )
 
 
 def _existential(place: Position) -> Case | None:
     return "acc" if place.has(frozenset({"es"})) and place.has(frozenset({"gibt", "gab"})) else None
 
 
-_RULES: tuple[Callable[[Position], Case | None], ...] = (_existential, _predicate, _address, _object, _subject)
+_RULES: tuple[Callable[[Position], Case | None], ...] = (_existential, _predicate, _address, _object)
 _PLACES = frozenset({"in", "zwischen", "neben", "unter", "vor", "hinter"})
 
 
@@ -153,12 +187,18 @@ def likely_cases(lead: Lead, last: int, cases: tuple[Case, ...]) -> tuple[Case, 
         return ("dat",) if "dat" in cases and (preposition in _PLACES or "gen" in cases) else cases
     place = Position(passage, lead.start, last)
     if set(cases) == {"dat", "gen"}:
+        if passage[lead.start - 1] in ("die", "dem", "den") and passage[lead.start - 2] != ",":  # "wie die einer Frau"
+            return ("gen",)
+        if passage[lead.start - 1] == "," and tokens.is_noun(passage, lead.start - 2):  # An apposition
+            if tokens.governed(lead_of(passage, lead.start - 2).preposition) == ("dat",):
+                return ("dat",)
         if not tokens.is_noun(passage, lead.start - 1) and passage[lead.start - 1] not in WORDS["quantifiers"]:
             return cases if passage[lead.start - 1] in (",", "und", "oder") else ("dat",)
-        return cases if place.has(WORDS["dative_verbs"] | WORDS["giving_verbs"]) else ("gen",)
+        return cases if place.has_verb(WORDS["dative_verbs"] | WORDS["giving_verbs"]) else ("gen",)
     if passage[lead.start - 1] in ("und", "oder") and tokens.is_noun(passage, lead.start - 2):
         place = replace(place, start=lead_of(passage, lead.start - 2).start)  # Partners share their case.
-    guess = next((case for rule in _RULES if (case := rule(place)) in cases), None)
+    rules = (*_RULES, _by_order, _subject) if set(cases) == {"nom", "acc"} else (*_RULES, _subject)
+    guess = next((case for rule in rules if (case := rule(place)) in cases), None)
     return (guess,) if guess else cases
 
 

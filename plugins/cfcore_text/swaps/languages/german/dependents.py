@@ -1,7 +1,7 @@
 """Words outside a noun's phrase that follow its gender, above all relative pronouns."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from cfcore_text.edits import Edit
@@ -12,13 +12,14 @@ from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, RE
 from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
 from cfcore_text.swaps.languages.german.phrases import alike
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
-from cfcore_text.swaps.lexicon import Lexicon
+from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import Passage
 
 #: Words that begin an attribute, across which a relative clause may reach.
 _ATTRIBUTES = frozenset(
     {"des", "der", "eines", "einer", "seines", "dieses", "von", "vom", "aus", "mit", "in", "im", "am", "ohne"}
 )
+_GROUP_GENDERS: dict[str, Gender] = {"er": "m", "sie": "f"}
 UNCLEAR_RELATIVE = "a relative clause may belong to another noun"
 
 
@@ -56,11 +57,23 @@ class GenderedMention(Mention):
 
     gender: Gender
     dependents: tuple[Dependent, ...]
+    #: Nouns of the same group that no list has. The group's first mention carries them for the whole text.
+    unlisted: tuple[Dependent, ...] = field(default=(), kw_only=True)
 
     def agreement(self, gender: Gender, group: str) -> list[Edit]:
+        edits = [edit for each in self.unlisted for edit in each.rewrite("f" if self._is_male else "m", group)]
         if gender == self.gender:
-            return []
-        return [edit for dependent in self.dependents for edit in dependent.rewrite(gender, group)]
+            return edits
+        return [*edits, *(edit for dependent in self.dependents for edit in dependent.rewrite(gender, group))]
+
+    @property
+    def _is_male(self) -> bool:
+        return gender_of_group(self.match) == "m"
+
+
+def gender_of_group(match: Match) -> Gender | None:
+    """Return the gender of the match's group, if the concept sets "er" against "sie"."""
+    return _GROUP_GENDERS.get(match.lexicon.concept.groups[match.group].get("subject", ("",))[0])
 
 
 def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> Iterator[Dependent]:

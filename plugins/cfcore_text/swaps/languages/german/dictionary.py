@@ -71,7 +71,14 @@ class Noun:
             return None
         if self.is_weak:
             return Noun(self.head + self.mark[1:], "pl")
-        return Noun(self.head + ("" if self.head.endswith(("er", "el", "chen")) else "e"), "pl")
+        ending = (
+            "s"
+            if self.head.endswith(("ord", "ard", "hef"))
+            else ""
+            if self.head.endswith(("er", "el", "chen"))
+            else "e"
+        )
+        return Noun(self.head + ending, "pl")
 
 
 @functools.lru_cache(maxsize=8192)

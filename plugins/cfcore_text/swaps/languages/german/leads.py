@@ -55,6 +55,12 @@ class Lead:
             return EXPANSIONS[self.passage[self.start]][0]
         word = self.passage[self.start - 1]
         opens_clause = word in ("während", "seit", "um") and tokens.ends_clause(self.passage, self.start - 2)
+        if (
+            opens_clause
+            and word == "um"
+            and "zu" in self.passage.words[self.start : tokens.clause_of(self.passage, self.start).stop]
+        ):
+            return ""
         if opens_clause and not any(self._agrees(g, case) for g in ("m", "n") for case in PREPOSITIONS[word]):
             return ""
         return word if word in PREPOSITIONS else ""
@@ -105,6 +111,7 @@ def new_ending(passage: Passage, at: int, old: str, new: str) -> Edit:
     return Edit(end - len(old), end, new.upper() if passage.written(at).isupper() else new)
 
 
+@tokens.remembered
 def lead_of(passage: Passage, noun: int) -> Lead:
     """Walk back from a noun to its determiner."""
     first = tokens.word_start(passage, noun)

@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Iterator, Sequence
 
-from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german import tokens, unlisted
+from cfcore_text.swaps.languages.german.animacy import is_belonging, possession
 from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.cases import follows_noun
 from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt
@@ -22,19 +23,21 @@ from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
+_HOLDINGS = tuple(WORDS["holdings"])
 NOT_SWAPPED = "a pronoun may refer to something that is not swapped"
 
 
 def leftovers(match: Match, kind: str, referent: Referent | None, seen_to: Sequence[Dependent]) -> Iterator[Doubt]:
     passage = match.passage
     changed = {each.phrase.last for each in seen_to if isinstance(each, Agent | Compound)}
+    changed.update(unlisted.singulars(match))
     sentence = tokens.sentence_of(passage, match.first)
     if any(at not in changed and _is_masculine_role(match, at) for at in sentence):
         yield Doubt(UNKNOWN_NOUN)
     if kind == "determiner" and not _has_er(passage, sentence) and not _shows_a_person(match):
         stray = (at for at in sentence if passage[at] == "dessen" and "," not in (passage[at - 1], passage[at - 2]))
         neuter = (at for at in range(sentence.start, match.first) if _is_neuter_argument(match, at))
-        if next(itertools.chain(stray, neuter), None) is not None or _is_lone_name(passage, referent):
+        if next(itertools.chain(stray, neuter), None) is not None or _is_lone_name(match, referent):
             yield Doubt(NOT_SWAPPED)
 
 
@@ -42,11 +45,16 @@ def _has_er(passage: Passage, places: range) -> bool:
     return any(passage[at] == "er" for at in places)
 
 
-def _is_lone_name(passage: Passage, referent: Referent | None) -> bool:
+def _is_lone_name(match: Match, referent: Referent | None) -> bool:
     """Say whether an owner is one name, which could as well be a firm's or a town's."""
     if referent is None or referent.kind is not Kind.NAME:
         return False
+    passage = match.passage
     clause = tokens.clause_of(passage, referent.at)
+    if tokens.holds(passage, clause, WORDS["done_by_people"]) and not possession(passage, match.first).endswith(
+        _HOLDINGS
+    ):
+        return False
     is_person = passage[referent.at] in WORDS["given_names"] or tokens.holds(passage, clause, WORDS["speech_verbs"])
     return not (is_person or tokens.is_name(passage, referent.at + 1) or tokens.is_name(passage, referent.at - 1))
 
@@ -54,7 +62,7 @@ def _is_lone_name(passage: Passage, referent: Referent | None) -> bool:
 def _shows_a_person(match: Match) -> bool:
     """Say whether the possession is something that only people have: "sein Sohn", "seine Karriere"."""
     noun = tokens.noun_after(match.passage, match.first)
-    return noun is not None and (match.passage[noun] in WORDS["belongings"] or is_mention(match, noun))
+    return noun is not None and (is_belonging(possession(match.passage, match.first)) or is_mention(match, noun))
 
 
 def _is_masculine_role(match: Match, at: int) -> bool:
@@ -75,7 +83,7 @@ def _is_masculine_role(match: Match, at: int) -> bool:
     ):
         return False
     is_linked = tokens.holds(passage, clause, WORDS["singular_copulas"])
-    if compound_at(match, lead, at):
+    if compound_at(match.lexicon, match.group, lead, at):
         return is_linked or is_role(lead) or (tokens.is_name(passage, at + 1) and at < match.first)
     # By its ending alone, it could as well be a surname.
     stands_last = at == clause[-1] and not (tokens.is_name(passage, at - 1) and lead_of(passage, at - 1).is_bare)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
-from cfcore_text.swaps.grammar import Mention, OtherSense, Unsure
+from cfcore_text.swaps.grammar import IN_A_NAME, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import PRONOUN_STAYS, dependents_of
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases, listed_after
@@ -14,9 +14,11 @@ from cfcore_text.swaps.languages.german.declension import Case, Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, GenderedMention, end_of_name
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
-from cfcore_text.swaps.languages.german.persons import one_alone
+from cfcore_text.swaps.languages.german.persons import plural_of
 from cfcore_text.swaps.languages.german.phrases import Phrase
+from cfcore_text.swaps.languages.german.predicates import one_of_them
 from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.languages.german.word_order import number_of, opener_of
 from cfcore_text.swaps.lexicon import Match, role
 
 _PLURAL_SIGNS = tokens.PLURAL_VERBS | {"wir", "uns"}
@@ -41,6 +43,8 @@ class NounMention(GenderedMention):
         noun = entry(target)
         if noun.gender is None:
             return [Edit(*self.match.span, self.phrase.in_its_case(noun.head))]
+        if self.phrase.noun.gender == "pl" and role(target.form) == "person":
+            noun = plural_of(noun)
         one_of_many = self.gender != self.phrase.noun.gender
         gender = _gender_of_one(self.match, target.group, target.form) if one_of_many else noun.gender
         return [*self.phrase.rewrite(noun), *self.agreement(gender, target.group)]
@@ -61,6 +65,12 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     if not forms:
         raise OtherSense("a plural for people of any gender")
     phrase = parses[0].phrase
+    if (
+        phrase.cases == ("gen",)
+        and phrase.lead.is_bare
+        and not (previous or tokens.noun_after(match.passage, match.last))
+    ):
+        raise OtherSense(IN_A_NAME)  # "die Ottawa Senators"
     if previous is None or previous.match.last + 1 == match.first:
         senses.check_surname(match, phrase.lead)
     shared = tuple(case for case in phrase.cases if previous and case in previous.phrase.cases)
@@ -101,9 +111,22 @@ def _fitting_parses(match: Match, lead: Lead, previous: NounMention | None) -> l
         return parses
     if senses.may_be_pronoun(lead) and (parses := _parses(match, Lead(passage, match.first))):
         return parses
+    if parses := _parses(match, _without_stray_words(lead, match.first)):
+        return parses
     if lead.cases("f") and not any(entry(each.keyword).head for each in match.readings):
         raise OtherSense("the same word for another gender")  # "die Abgeordnete"
     raise Unsure(UNCLEAR_PHRASE)
+
+
+def _without_stray_words(lead: Lead, noun: int) -> Lead:
+    """Drop a relative pronoun that passed for an article, or a name or a verb that passed for an adjective."""
+    passage = lead.passage
+    if lead.determiner is not None:
+        relative = opener_of(passage, lead.determiner) and lead.adjectives
+        return Lead(passage, min(lead.adjectives), None, lead.adjectives) if relative else lead
+    sure = tuple(at for at in lead.adjectives if tokens.looks_like_adjective(passage[at]))
+    owner = not sure and passage[noun - 1].endswith("s") and passage.has_capital(noun - 1)
+    return Lead(passage, noun) if owner else lead
 
 
 def _joined_to(match: Match, lead: Lead, earlier: Sequence[Mention]) -> NounMention | None:
@@ -126,7 +149,9 @@ def _parses(match: Match, lead: Lead) -> list[Parse]:
         if (noun := entry(keyword)).gender:
             nouns.append((keyword.form, noun))
             unlisted = role(keyword.form) == "person" and keyword.form.replace("person", "people", 1) not in cells
-            if unlisted and (plural := noun.likely_plural()):
+            if unlisted and noun.gender == "f" and noun.head.endswith("in"):
+                nouns.append((keyword.form, plural_of(noun)))
+            elif unlisted and (plural := noun.likely_plural()):
                 nouns.append((None, plural))
     parses = (Parse(form, Phrase.parse(lead, match.first, match.last, noun)) for form, noun in nouns)
     return [parse for parse in parses if parse.phrase.cases]
@@ -150,7 +175,11 @@ def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
     place, before = Position(passage, lead.start, phrase.last), passage[lead.start - 1]
     named = tokens.is_name(passage, phrase.last + 1) and not passage.caseless
     if lead.determiner is None:
-        is_title = named and (not has_plural or passage[phrase.last] in WORDS["people"])
+        is_title = (
+            named
+            and not (phrase.noun.is_weak and "nom" not in phrase.cases and passage[phrase.last] != "herrn")
+            and (not has_plural or passage[phrase.last] in WORDS["people"])
+        )
         oblique = "nom" not in phrase.cases and not (lead.adjectives or is_title)
         declined = (
             not phrase.noun.head and phrase.written.endswith("er") and not tokens.is_noun(passage, lead.start - 1)
@@ -161,6 +190,14 @@ def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
         return named or not (follows_noun(lead) or before in WORDS["quantifiers"] or before in WORDS["numerals"])
     if named or (place.has(WORDS["dative_verbs"]) and "dat" not in phrase.cases):
         return named
+    if lead.preposition in ("unter", "zwischen", "vor"):
+        return False
+    if (
+        "acc" in phrase.cases
+        and not lead.preposition
+        and not place.has_verb(WORDS["dative_verbs"] | WORDS["giving_verbs"])
+    ):
+        return True  # "den Jungen" is an object, and no verb asks for a dative.
     raise Unsure("a noun may be singular or plural")
 
 
@@ -168,7 +205,10 @@ def _is_one_person(place: Position, *, is_title: bool) -> bool:
     """Say whether a noun without an article is singular: "als Lehrer", "Trainer Weber", "er ist Lehrer"."""
     passage, before = place.passage, place.passage[place.start - 1]
     if before == "als":
-        return not place.has(_PLURAL_SIGNS) and passage[place.start - 2] not in WORDS["plural_people"]
+        singular = number_of(passage, place.last + 1) == "singular"
+        return (singular or not place.has(_PLURAL_SIGNS)) and passage[place.start - 2] not in WORDS["plural_people"]
+    if before in ("und", "sowie") and passage[place.start - 3] == "als" and tokens.is_noun(passage, place.start - 2):
+        return _is_one_person(replace(place, start=place.start - 2), is_title=False)
     if before in tokens.PREPOSITIONS:
         return is_title
     if is_title:  # Not "weil Lehrer Geld brauchen"
@@ -188,9 +228,10 @@ def _by_role(match: Match, parses: list[Parse]) -> list[Parse]:
 
 def _plural(match: Match, forms: tuple[str, ...], phrase: Phrase) -> NounMention:
     """Nothing follows a plural's gender, except in "einer der Männer"."""
-    passage, lead = match.passage, phrase.lead
-    one = lead.start - 1 - (lead.preposition == "von")
     gender = _gender_of_one(match, match.group, forms[0])
-    if passage[one].startswith(("ein", "jed", "kein")) and passage[one] in WORDS["quantifiers"] and gender != "pl":
-        return NounMention(match, forms, gender, tuple(one_alone(passage, one, gender)), phrase)
-    return NounMention(match, forms, "pl", (), phrase)
+    one = (
+        ()
+        if gender == "pl" or match.passage.is_hyphen(phrase.lead.start - 2)
+        else tuple(one_of_them(phrase.lead, gender))
+    )
+    return NounMention(match, forms, gender if one else "pl", one, phrase)

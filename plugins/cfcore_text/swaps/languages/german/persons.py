@@ -1,13 +1,15 @@
 """Nouns that are no keyword but name the same person as one, and so must change gender with it."""
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cfcore.concepts.table import Keyword
+from cfcore.concepts.table import Keyword, fold
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.animacy import is_lifeless, is_woman
 from cfcore_text.swaps.languages.german.cases import likely_cases
 from cfcore_text.swaps.languages.german.declension import Case, Gender, ending_of
 from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, relatives
@@ -25,12 +27,15 @@ _PAIRS = [
     for name, mark in (("agent_pairs", "-s"), ("weak_agent_pairs", "-en"))
     for male, female in (pair.split("/") for pair in sorted(WORDS[name]))
 ]
+_PLURALS = [pair.split("/") for pair in sorted(WORDS["irregular_plurals"])]
 #: Ends of nouns that name a gender, but do not show the other's form.
 _GENDERED = {"m": ("mann", "herr", "anwalt", "arzt", "ose"), "f": ("in", "frau")}
 _NEUTRAL = (*WORDS["neutral_endings"], *tokens.NEUTER_SUFFIXES)
 #: "Gefallener" and "Verletzter" decline as adjectives, but "Vertreter" and "Begleiter" do not.
 _PARTICIPLE = re.compile(r"(ge\w{2,}[^aeiou]t|en|iert|igt|tet|det|tzt)er$")
 _NO_COMPOUNDS = ("mann", "mannes", "manns", "herr", "herrn", "frau", "dame", "ograf", "ografen")
+#: Ends of words that only look like compounds, or whose counterpart is a child's: "Fahrzeuge", "Dienstmädchen".
+_FALSE_HEADS = tuple(WORDS["false_heads"])
 _WEAK_ADJECTIVES = ("ige", "liche", "ische", "ende")
 _ADJECTIVES_AS_NOUNS = tuple(WORDS["adjectives_as_nouns"])
 
@@ -61,11 +66,7 @@ class Compound:
         if not (cell := self.lexicon.concept.groups[group].get(self.form)):
             raise Unsure(UNKNOWN_NOUN)
         noun = _with_prefix(self.prefix, entry(Keyword(group, self.form, cell[0])))
-        if self.phrase.noun.gender != "pl":
-            return self.phrase.rewrite(noun)
-        if noun.head and not noun.head.endswith("in"):
-            raise Unsure(UNKNOWN_NOUN)
-        return self.phrase.rewrite(Noun(noun.head + "nen", "pl")) if noun.head else []
+        return self.phrase.rewrite(plural_of(noun) if self.phrase.noun.gender == "pl" else noun)
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,24 @@ class Agent:
 
     def rewrite(self, gender: Gender, group: str) -> list[Edit]:
         return self.phrase.rewrite(self.other) if "m" in (gender, self.phrase.noun.gender) else []
+
+
+def plural_of(noun: Noun) -> Noun:
+    """Return the plural of a noun for a person, or raise `Unsure`."""
+    head = noun.head
+    if not head:
+        return Noun("", "pl", adjectives=noun.adjectives)
+    for singular, plural in _PLURALS:
+        if head.lower().endswith(singular) and (not noun.is_weak or singular == "herr"):
+            return _with_prefix(head[: -len(singular)], Noun(plural.capitalize(), "pl"))
+    if noun.gender == "f" and head.endswith("in"):
+        return Noun(head + "nen", "pl")
+    if noun.gender != "m":
+        raise Unsure(UNKNOWN_NOUN)
+    ending = (
+        noun.mark[1:] if noun.is_weak else "en" if head.endswith("or") else "" if head.endswith(("er", "el")) else "e"
+    )
+    return Noun(head + ending, "pl")
 
 
 def _with_prefix(prefix: str, noun: Noun) -> Noun:
@@ -92,23 +111,45 @@ def _parse(lead: Lead, at: int, noun: Noun) -> Phrase | None:
     return replace(phrase, cases=likely_cases(lead, at, phrase.cases)) if phrase.cases else None
 
 
-def compound_at(match: Match, lead: Lead, at: int, *, plural: bool = False) -> Compound | None:
-    """Read a token as a compound of a noun for a person of the match's group."""
-    word, folded = match.passage.written(at), match.passage[at]
-    if len(word) > _LONGEST_WORD or folded in WORDS["devices"] or folded.endswith(_NO_COMPOUNDS):
+def compound_at(lexicon: Lexicon, group: str, lead: Lead, at: int, *, plural: bool = False) -> Compound | None:
+    """Read a token as a compound of a noun for a person of a group."""
+    word, folded = lead.passage.written(at), lead.passage[at]
+    if len(word) > _LONGEST_WORD or folded in WORDS["devices"] or folded.endswith(_NO_COMPOUNDS + _FALSE_HEADS):
         return None
+    heads = _heads(lexicon, group)
     for cut in range(0 if plural else 3, len(word) - 3):
-        head = match.lexicon.match_at(Passage(word[cut:]), 0)
-        for keyword, _ in head.readings if head else ():
+        for keyword in heads.get(fold(word[cut:]), ()):
             noun = _with_prefix(word[:cut], entry(keyword))
-            phrase = _parse(lead, at, (noun.likely_plural() if plural else None) or noun)
-            if phrase and keyword.group == match.group and role(keyword.form) == "person":
-                return Compound(match.lexicon, phrase, word[:cut], keyword.form)
+            if plural:
+                noun = plural_of(noun) if noun.head.endswith("in") else noun.likely_plural() or noun
+            if phrase := _parse(lead, at, noun):
+                return Compound(lexicon, phrase, word[:cut], keyword.form)
     return None
 
 
+@functools.lru_cache(maxsize=64)
+def _heads(lexicon: Lexicon, group: str) -> dict[str, list[Keyword]]:
+    """Map each spelling of a group's nouns for one person to its keywords."""
+    heads: dict[str, list[Keyword]] = {}
+    for keyword in lexicon.concept.keywords():
+        if keyword.group == group and role(keyword.form) == "person":
+            for spelling in spellings_of(keyword):
+                heads.setdefault(fold(spelling), []).append(keyword)
+    return heads
+
+
+def spellings_of(keyword: Keyword) -> list[str]:
+    """Return a noun's forms. One in -in has its plural too, which the concept of gender does not list."""
+    noun = entry(keyword)
+    regular = noun.gender == "f" and noun.head.endswith("in") and keyword.form.startswith("person_")
+    return [*noun.spellings(), *([f"{noun.head}nen"] if regular and keyword.form != "person_female" else [])]
+
+
 def agent_at(lead: Lead, at: int, gender: Gender) -> Agent | None:
+    """Read a token as a noun whose end shows the other gender's form. The plural is that of women."""
     written, fits = lead.passage.written(at), []
+    if plural := gender == "pl":
+        written, gender = written[:-3], "f"
     for own, other in (pair if gender == "m" else pair[::-1] for pair in _PAIRS):
         for form in own.spellings() if own.gender == gender and own.head in written.lower() else ():
             if written.lower().endswith(form) and len(written) > 3:
@@ -116,8 +157,9 @@ def agent_at(lead: Lead, at: int, gender: Gender) -> Agent | None:
     if not fits:
         return None
     prefix, own, other = min(fits, key=lambda fit: len(fit[0]))
-    phrase = _parse(lead, at, _with_prefix(prefix, own))
-    return Agent(phrase, _with_prefix(prefix, replace(other, head=other.head.capitalize()))) if phrase else None
+    own, other = _with_prefix(prefix, own), _with_prefix(prefix, replace(other, head=other.head.capitalize()))
+    phrase = _parse(lead, at, plural_of(own) if plural else own)
+    return Agent(phrase, plural_of(other) if plural else other) if phrase else None
 
 
 def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) -> Iterator[Dependent]:
@@ -128,18 +170,24 @@ def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) ->
     other_gender = match.lexicon.match_at(passage, at) and not is_adjective_as_noun(word)
     neutral = word in WORDS["neutral_nouns"] or word.endswith(_NEUTRAL) or (gender == "m" and tokens.is_feminine(word))
     attribute = word.removesuffix(ending_of(word)) in WORDS["adjectives"] and tokens.is_noun(passage, at + 1)
+    neutral = neutral or (gender == "m" and word.endswith("e") and lead.article in ("die", "eine"))
     if is_mention(match, at) or other_gender or neutral or attribute or not lead.cases(gender):
         return
-    if compound := compound_at(match, lead, at):
+    if compound := compound_at(match.lexicon, match.group, lead, at):
         yield compound
     elif is_adjective_as_noun(word) or (lead.article == "der" and gender == "m" and word.endswith(_WEAK_ADJECTIVES)):
         yield from without_noun(replace(lead, adjectives=(at, *lead.adjectives)), at, gender)
-    elif (agent := agent_at(lead, at, gender)) and sure and not _PARTICIPLE.search(word) and passage[at + 1] != "of":
+    elif (
+        (agent := agent_at(lead, at, gender))
+        and (sure or is_woman(word))
+        and not _PARTICIPLE.search(word)
+        and passage[at + 1] != "of"
+    ):
         yield agent
     elif (
         agent
         or word.endswith(_GENDERED.get(gender, ()))
-        or (sure and gender == "m" and (lead.article or not passage.caseless))
+        or (sure and gender == "m" and (lead.article or not passage.caseless) and not is_lifeless(word, feminine=False))
     ):
         yield Doubt(UNKNOWN_NOUN)
     else:

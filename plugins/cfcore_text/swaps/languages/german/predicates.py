@@ -43,7 +43,11 @@ class Predication:
         for at in tokens.clause_of(passage, self.start):
             if self.start <= at <= self.last or not passage.is_word(at) or passage.is_hyphen(at + 1):
                 continue
-            if passage[at] in _ONE and (passage[at + 1] in DETERMINERS or passage[at + 1] in ("von", ",", ".")):
+            if (
+                passage[at] in _ONE
+                and not passage.is_hyphen(at - 1)
+                and (passage[at + 1] in DETERMINERS or passage[at + 1] in ("von", ",", "."))
+            ):
                 if self._equates(Lead(passage, at)) or passage[at - 1] == "zu":
                     yield from self._one_of(at)
             elif tokens.is_noun(passage, at):
@@ -71,7 +75,9 @@ class Predication:
         passage = self.match.passage
         lead = lead_of(passage, at)
         before = passage[lead.start - 1]
-        role = compound_at(self.match, lead, at) or (before == "als" and not passage[at].endswith("er"))
+        role = compound_at(self.match.lexicon, self.match.group, lead, at) or (
+            before == "als" and not passage[at].endswith("er")
+        )
         if (tokens.is_noun(passage, at + 1) and lead.is_bare and not role) or not self._equates(lead):
             return  # A name, or a place: "Berliner Meister"
         fronted = (
@@ -85,7 +91,9 @@ class Predication:
         follows = tokens.is_noun(passage, lead.start - 1 - (before in ("und", "oder", "sowie", ",")))
         if follows and not lead.preposition and lead.article not in ("ein", "eine") and not (lead.is_bare and titled):
             # "bei Max Weber" and "mit Roth und Weber", but not "in Bonn Leiter des Amts" or "in Bonn Vizemeister"
-            if lead.is_bare and (compound_at(self.match, lead, at) or is_adjective_as_noun(passage[at])):
+            if lead.is_bare and (
+                compound_at(self.match.lexicon, self.match.group, lead, at) or is_adjective_as_noun(passage[at])
+            ):
                 yield from same_person(self.match, at, self.gender)
             return
         sure = titled or not lead.is_bare or passage[self.start] in ("er", "sie") or before == "als"
@@ -117,10 +125,21 @@ class Predication:
             yield from relatives(match.lexicon, passage, at, self.gender)
         elif not is_adjective_as_noun(passage[noun := tokens.word_end(passage, noun)]):
             found = match.lexicon.match_at(passage, noun)
-            if found and found.forms_with("people"):  # That mention sees to "einer" itself.
+            if passage[noun].endswith("innen") or (
+                found and found.forms_with("people")
+            ):  # That mention sees to "einer" itself.
                 return
-            yield compound_at(match, lead_of(passage, noun), noun, plural=True) or Doubt(UNKNOWN_NOUN)
+            yield compound_at(match.lexicon, match.group, lead_of(passage, noun), noun, plural=True) or Doubt(
+                UNKNOWN_NOUN
+            )
         yield from one
+
+
+def one_of_them(plural: Lead, gender: Gender) -> Iterator[Dependent]:
+    """Yield the "eine" of "eine der Schwestern"."""
+    passage, one = plural.passage, plural.start - 1 - (plural.preposition == "von")
+    if passage[one].startswith(("ein", "jed", "kein")) and passage[one] in WORDS["quantifiers"]:
+        yield from one_alone(passage, one, gender)
 
 
 def roles_near(match: Match, gender: Gender) -> Iterator[Dependent]:
@@ -141,7 +160,9 @@ def roles_near(match: Match, gender: Gender) -> Iterator[Dependent]:
         listed = apart and at not in seen and not any(tokens.is_verb(passage, each) for each in clause)
         office = titled and lead.is_bare and not lead.preposition and Position(passage, at, at).is_linked
         role = (office or is_role(lead)) and not tokens.holds(passage, clause, tokens.PLURAL_VERBS)
-        if (role or passage[lead.start] in ("zum", "zur")) and compound_at(match, lead, at):  # Like any keyword
+        if (role or passage[lead.start] in ("zum", "zur")) and compound_at(
+            match.lexicon, match.group, lead, at
+        ):  # Like any keyword
             yield from same_person(match, at, gender)
         elif listed or (role and not tokens.holds(passage, clause, _PRONOUNS)):  # Each sees to its own clause.
             yield from same_person(match, at, gender, sure=titled and (office or passage[clause.start - 1] == ")"))

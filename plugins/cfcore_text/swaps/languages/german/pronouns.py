@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Mention, OtherSense, Unsure, replace_token
-from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german import feminine, tokens
 from cfcore_text.swaps.languages.german.candidates import Kind, Referent
-from cfcore_text.swaps.languages.german.cases import Position
-from cfcore_text.swaps.languages.german.declension import DETERMINERS, Gender
+from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, end_of_name, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
 from cfcore_text.swaps.languages.german.leads import has_noun, lead_of
@@ -24,8 +23,6 @@ from cfcore_text.swaps.lexicon import Match, role
 
 ROLES = ("subject", "object", "determiner", "possessive")
 _PERSON_SUFFIXES = (*WORDS["male_suffixes"], *(f"{stem}e" for stem in WORDS["adjectives_as_nouns"]))
-_TAKE_DATIVE = WORDS["giving_verbs"] | WORDS["dative_verbs"]
-_NOT_HER = "sie or ihr may be plural or polite"
 
 
 def gender_of(pronoun: str) -> Gender | None:
@@ -54,14 +51,18 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
     capital = passage.has_capital(at) and tokens.capitals_tell(passage, at) and passage.is_word(at - 1)
     if capital and passage[at] not in ("ihn", "ihm"):
         raise OtherSense("a polite form or a noun")
-    forms = _female_forms(match) if gender == "f" else _male_forms(match)
+    forms = feminine.forms_of(match) if gender == "f" else _male_forms(match)
     kind = role(forms[0])
     search = Search(match, earlier, gender, possessive=kind in ("determiner", "possessive"))
-    referent = search.referent()
-    known = referent and referent.kind in (Kind.SWAPPED, Kind.RIVAL) and kind != "determiner"
+    referent = None
+    if gender == "f" and kind != "subject":
+        feminine.Her(search).check()
+    else:
+        referent = search.referent()
+    known = kind != "determiner" and (referent.kind in (Kind.SWAPPED, Kind.RIVAL) if referent else search.swapped)
     adopted = tuple(_adopt(match, referent, gender)) if referent else ()
     if not adopted:
-        _check(search, referent, kind)
+        _check(search, referent)
     if not known and suits_thing(passage, at, kind):
         raise Unsure("a pronoun may refer to a thing")
     dependents = (*adopted, *_dependents(match, kind, gender), *roles_near(match, gender))
@@ -73,7 +74,11 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
 
 def _male_forms(match: Match) -> tuple[str, ...]:
     passage, at = match.passage, match.first
-    if passage[at] != "sein" or (passage[at - 1] != "zu" and has_noun(passage, at)):
+    if (
+        passage[at] != "sein"
+        or passage[at + 1].startswith("eigene")
+        or (passage[at - 1] != "zu" and has_noun(passage, at))
+    ):
         return match.forms
     after = passage[at + 1]
     known = after in tokens.FUNCTION_WORDS or tokens.is_verb(passage, at + 1) or after.endswith("en")
@@ -82,54 +87,13 @@ def _male_forms(match: Match) -> tuple[str, ...]:
     raise OtherSense("the verb sein")
 
 
-def _female_forms(match: Match) -> tuple[str, ...]:
-    passage, at = match.passage, match.first
-    before = PREPOSITIONS.get(passage[at - 1], ())
-    if passage[at] == "sie":
-        forms = match.forms_with("object" if "acc" in before else _role_of_sie(match))
-    elif passage[at] != "ihr":
-        forms = match.forms
-    elif tokens.noun_after(passage, at) is None:
-        dative = "dat" in before or Position(passage, at, at).has_other_subject
-        forms = match.forms_with("object") if dative else ()
-    else:  # "Er gab ihr Geld."
-        place = Position(passage, at, at)
-        either = place.has(_TAKE_DATIVE) and not place.is_first and not before
-        forms = () if either else match.forms_with("object" if before == ("dat",) else "determiner")
-    if not forms:
-        raise Unsure(_NOT_HER)
-    return forms
-
-
-def _role_of_sie(match: Match) -> str:
-    """Only a singular verb shows that "sie" is "she"."""
-    passage, at = match.passage, match.first
-    place = Position(passage, at, at)
-    if place.has_other_subject:
-        return "object"
-    if place.is_first:
-        subordinate = passage[at - 1] in WORDS["subordinators"] and not tokens.is_verb(passage, at + 1)
-        verb = place.clause[-1] if subordinate else at + 1
-    elif place.is_inverted:
-        verb = at - 1
-    elif at - 1 == place.clause.start or passage[at - 2] in PREPOSITIONS:  # After a relative pronoun
-        verb = place.clause[-1] if passage[at - 1] in ("den", "dem", "denen") else -1
-    else:
-        verb = -1
-    if tokens.is_singular_verb(passage, verb):
-        return "subject"
-    if verb >= 0 and passage[verb].endswith(("en", "sind", "ern", "eln")):
-        raise OtherSense("sie is plural")
-    raise Unsure(_NOT_HER)
-
-
 def _adopt(match: Match, referent: Referent, gender: Gender) -> Iterator[Dependent]:
     """Swap a referent such as "der Vereinspräsident" along with its pronoun, and a name's relative pronoun."""
     passage, at = match.passage, referent.at
     if referent.kind not in (Kind.RIVAL, Kind.NAME) or not tokens.is_noun(passage, at):
         return
     titled = referent.kind is Kind.RIVAL or tokens.is_name(passage, at + 1)
-    compound = compound_at(match, lead_of(passage, at), at) if titled else None
+    compound = compound_at(match.lexicon, match.group, lead_of(passage, at), at) if titled else None
     if compound and compound.phrase.noun.gender == gender:
         yield compound
     elif referent.kind is Kind.RIVAL and gender == "m" and _is_person(match, at):
@@ -146,37 +110,12 @@ def _is_person(match: Match, noun: int) -> bool:
     return speaks or passage[noun].endswith(_PERSON_SUFFIXES)
 
 
-def _check(search: Search, referent: Referent | None, kind: str) -> None:
+def _check(search: Search, referent: Referent | None) -> None:
     found = referent.kind if referent else None
     if referent and found is Kind.RIVAL and not search.is_contested(referent):
         raise OtherSense("a pronoun for something that is not swapped")
     if found in (Kind.RIVAL, Kind.BYSTANDER):
         raise Unsure(NOT_SWAPPED)
-    if search.gender == "f" and kind != "subject" and found is not Kind.SWAPPED and not _is_dative(search):
-        precedes_owner = search.possessive and _she_follows(search.match)
-        if search.possessive and not search.swapped and not _sie_follows(search.match):
-            raise OtherSense(_NOT_HER)
-        if found or not precedes_owner:
-            raise Unsure(_NOT_HER)
-
-
-def _is_dative(search: Search) -> bool:
-    """Say whether "ihr" can only be "her": "mit ihr", "ich gebe ihr das Buch"."""
-    passage, at = search.match.passage, search.match.first
-    alone = passage[at + 1] in DETERMINERS or not passage.is_word(at + 1)
-    governed = passage[at - 1] in PREPOSITIONS or (alone and passage[at - 1] in _TAKE_DATIVE)
-    return governed and passage[at] == "ihr" and not search.possessive
-
-
-def _sie_follows(match: Match) -> bool:
-    return any(match.passage[at] == "sie" for at in tokens.rest_of_sentence(match.passage, match.first))
-
-
-def _she_follows(match: Match) -> bool:
-    """Say whether a possessive comes before its owner: "Nach ihrem Studium ging sie"."""
-    passage = match.passage
-    after = range(match.first, tokens.clause_of(passage, match.first).stop)
-    return any(passage.written(at) == "sie" and tokens.is_singular_verb(passage, at - 1) for at in after)
 
 
 def _dependents(match: Match, kind: str, gender: Gender) -> Iterator[Dependent]:
@@ -184,7 +123,7 @@ def _dependents(match: Match, kind: str, gender: Gender) -> Iterator[Dependent]:
     if kind in ("subject", "object"):
         if passage[at + 1] == ",":
             yield from relatives(match.lexicon, passage, at, gender)
-        if passage[at - 1] not in PREPOSITIONS or kind == "subject":
+        if kind == "subject" or (passage[at - 1] not in PREPOSITIONS and passage[at] not in ("ihm", "ihr")):
             yield from Predication(match, at, at, gender, kind == "subject").predicates()
     elif (noun := tokens.noun_after(passage, at)) is not None and passage[noun + 1] == "als":  # "sein Ruf als Koch"
         yield from Predication(match, at, noun, gender, is_subject=False).predicates()

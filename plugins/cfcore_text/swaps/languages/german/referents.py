@@ -9,12 +9,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.animacy import is_belonging, is_thing
 from cfcore_text.swaps.languages.german.candidates import WINDOW, Candidates, Kind, Referent
 from cfcore_text.swaps.languages.german.cases import Position
 from cfcore_text.swaps.languages.german.declension import EXPANSIONS, RELATIVE
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.persons import is_mention
-from cfcore_text.swaps.languages.german.things import is_thing
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.passage import Passage
 
@@ -125,11 +125,11 @@ class Search(Candidates):
         before = range(clause.start, end)
         if found := self._choose(before):
             return None if found.kind is Kind.RIVAL and self._is_owned(found, noun) else found
-        if passage[noun] not in WORDS["belongings"]:
+        if not is_belonging(passage[noun]):
             for head in range(noun + 1, clause.stop):  # "der wegen seiner Länge gerügte Film"
                 if tokens.is_noun(passage, head) and lead_of(passage, head).start < at and (found := self.at(head)):
                     return found
-        if not self.swapped and passage[noun] not in WORDS["belongings"] and (other := self._bystander(before)):
+        if not self.swapped and not is_belonging(passage[noun]) and (other := self._bystander(before)):
             return other
         return self._later_owner(before, range(noun, clause.stop))
 
@@ -141,7 +141,7 @@ class Search(Candidates):
         for at in after:
             if passage[at] in ("jeder", "jemand", "niemand", "keiner") or (passage[at] == "man" and not fronted):
                 return Referent(Kind.RIVAL, at)
-        if not fronted or passage[after.start] in WORDS["belongings"]:
+        if not fronted or is_belonging(passage[after.start]):
             return None
         verb = next((at for at in after if tokens.is_verb(passage, at)), after.stop)
         return self._choose(range(verb + 1, min(verb + 5, after.stop)))

@@ -6,10 +6,11 @@ from cfcore_text.swaps.languages.german.declension import DEFINITE, DETERMINERS
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match
-from cfcore_text.swaps.passage import HYPHENS
+from cfcore_text.swaps.passage import HYPHENS, Passage
 
 COMPOUND = "part of a compound"
 _LORD = "Herr may be the Lord, or a master"
+_NO_UMLAUTS = str.maketrans("äöü", "aou")
 _BOTH_GENDERS = "both genders are named"
 
 
@@ -49,10 +50,21 @@ def _is_head_count(match: Match) -> bool:
 
 
 def _is_marked_for_both(match: Match) -> bool:
-    """Recognise "Lehrer*innen" and "LehrerIn"."""
-    passage, mark = match.passage, match.last + 1
+    """In a concept other than gender, both halves of "Jüdinnen und Juden" are mentions."""
+    passage = match.passage
+    paired = passage[match.last].endswith("innen") and not passage.written(match.last).endswith("Innen")
+    return names_both_genders(passage, match.last) and not (paired and match.forms_with("people"))
+
+
+def names_both_genders(passage: Passage, noun: int) -> bool:
+    """Recognise "Lehrer*innen", "LehrerIn" and "Lehrerinnen und Lehrer"."""
+    mark, word = noun + 1, passage[noun]
     marked = passage[mark] in ("*", ":", "/", "(") and passage[mark + 1] in ("in", "innen", "-")
-    return (marked and passage.touches(mark)) or match.written.endswith("In")
+    if (marked and passage.touches(mark)) or passage.written(noun).endswith(("In", "Innen")):
+        return True
+    stem = word.removesuffix("innen").translate(_NO_UMLAUTS)
+    near = (passage[at].translate(_NO_UMLAUTS) for at in range(noun - 3, noun + 4))
+    return word.endswith("innen") and any(each.startswith(stem) and not each.endswith("innen") for each in near)
 
 
 def _is_lower_case_twin(match: Match) -> bool:

@@ -1,16 +1,13 @@
 """Tell from a pronoun's own clause that it stands for a thing, although no noun for that thing is in the text."""
 
 from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.animacy import acts_as_person, is_thing
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.tokens import COPULAS, PREPOSITIONS, WORDS
 from cfcore_text.swaps.passage import Passage
 
-_THINGS, _PARTS = tuple(WORDS["things"]), tuple(WORDS["parts_of_things"])
-
-
-def is_thing(noun: str) -> bool:
-    return noun.endswith(_THINGS)
+_PARTS = tuple(WORDS["parts_of_things"])
 
 
 def suits_thing(passage: Passage, at: int, kind: str) -> bool:
@@ -23,6 +20,8 @@ def suits_thing(passage: Passage, at: int, kind: str) -> bool:
     if kind != "subject":
         inside = passage[at - 1] == "in" and passage[at] in ("ihm", "ihr")
         return inside or (handled and passage[at] == "ihn" and passage[at - 1] not in PREPOSITIONS)
+    if (acts_as_person(passage, at) and not handled) or place.has(frozenset({"darauf"})):  # "er besteht darauf"
+        return False
     if tokens.holds(passage, tokens.clause_of(passage, at), WORDS["done_by_things"]) or (handled and place.has_copula):
         return True
     if place.has(WORDS["lying"]):

@@ -1,5 +1,6 @@
 """What a token is, as far as word lists, endings and capitals tell, and where its clause ends."""
 
+import functools
 import re
 
 from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, Case, ending_of
@@ -8,6 +9,9 @@ from cfcore_text.swaps.passage import HYPHENS, SENTENCE_ENDS, Passage
 
 #: How many tokens away a search for the end of a clause, a sentence or a word goes. That keeps time linear.
 REACH = 30
+
+#: Remembers answers about the tokens of the last few texts, as many rules ask the same.
+remembered = functools.lru_cache(maxsize=1024)
 
 WORDS = read_word_classes(__file__)
 _GOVERNED: dict[str, tuple[Case, ...]] = {
@@ -26,6 +30,7 @@ VERBS = SINGULAR_VERBS | PLURAL_VERBS | COPULAS | WORDS["other_verbs"] | WORDS["
 PRONOUNS = WORDS["nominative_pronouns"] | WORDS["other_pronouns"]
 CONJUNCTIONS = WORDS["subordinators"] | WORDS["coordinators"]
 FUNCTION_WORDS = PRONOUNS | CONJUNCTIONS | WORDS["adverbs"] | WORDS["numerals"] | {*PREPOSITIONS, *DETERMINERS}
+_STRONG_PASTS = frozenset(prefix + past for prefix in ("", *WORDS["verb_prefixes"]) for past in WORDS["strong_pasts"])
 QUOTES = frozenset("\"'`\u201c\u201d\u201e\u2018\u201a\xab\xbb")
 NEUTER_SUFFIXES = ("chen", "lein", "ment", "tum", "nis", "ium", "haus", "buch", "land", "jahr", "mal", "werk", "spiel")
 _BRACKETS = frozenset("()[]*")
@@ -91,6 +96,7 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
     return not passage.caseless or looks_like_adjective(word) or passage[at - 1] in DETERMINERS
 
 
+@remembered
 def is_noun(passage: Passage, at: int) -> bool:
     word = passage[at]
     if not word[:1].isalpha() or word in FUNCTION_WORDS:
@@ -119,17 +125,20 @@ def is_name(passage: Passage, at: int) -> bool:
     return is_noun(passage, at) and not is_common_noun(passage[at])
 
 
+@remembered
 def is_verb(passage: Passage, at: int) -> bool:
     word = passage[at]
     if word in FUNCTION_WORDS or is_noun(passage, at):
         return False
-    return word in VERBS or (word.endswith(("t", "te", "ten")) and noun_after(passage, at - 1, sure=True) is None)
+    if word in VERBS or word in _STRONG_PASTS:
+        return True
+    return word.endswith(("t", "te", "ten")) and noun_after(passage, at - 1, sure=True) is None
 
 
 def is_singular_verb(passage: Passage, at: int) -> bool:
     word = passage[at]
     regular = word.endswith(("t", "te")) and word not in WORDS["adjectives"]
-    return is_verb(passage, at) and (word in SINGULAR_VERBS or regular)
+    return is_verb(passage, at) and (word in SINGULAR_VERBS or word in _STRONG_PASTS or regular)
 
 
 def noun_after(passage: Passage, at: int, *, sure: bool = False) -> int | None:
@@ -174,14 +183,18 @@ def ends_sentence(passage: Passage, at: int) -> bool:
     return passage[at] in SENTENCE_ENDS and not _is_inner_dot(passage, at)
 
 
+@remembered
 def ends_clause(passage: Passage, at: int) -> bool:
     if passage[at] not in _CLAUSE_MARKS or _is_inner_dot(passage, at):
         return False
+    if passage[at - 1].isdigit() and passage[at + 1].isdigit() and passage.touches(at - 1) and passage.touches(at):
+        return False  # "2,5" and "16:41"
     if passage[at] == ",":  # Not between two adjectives
         return not (looks_like_adjective(passage[at + 1]) and may_be_adjective(passage, at - 1))
     return not (passage[at] in HYPHENS and passage.touches(at - 1))
 
 
+@remembered
 def clause_of(passage: Passage, at: int) -> range:
     """Return the tokens between the marks on either side of a token."""
     first = next((place for place in range(at, at - REACH, -1) if ends_clause(passage, place - 1)), at - REACH)

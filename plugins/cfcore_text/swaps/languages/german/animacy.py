@@ -1,0 +1,70 @@
+"""Whether a noun stands for a person, a body of people or a thing, as far as its end tells."""
+
+import re
+
+from cfcore_text.swaps.languages.german import tokens
+from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.passage import Passage
+
+_PEOPLE = (*WORDS["person_endings"], *WORDS["person_nouns"])
+_THINGS, _ORGANISATIONS = tuple(WORDS["things"]), tuple(WORDS["organisations"])
+_ANIMATE = (*WORDS["animate_ends"], *WORDS["adjectives_as_nouns"])
+_BELONGINGS = tuple(word for word in WORDS["belongings"] if len(word) > 5)
+_WOMAN = re.compile(r"..(er|eur|or|är|ist|ent|ant|og|at|ot|eut|af|aph|nd|nn?es|ss|ekt)in$")
+#: Suffixes of nouns for men. Those for things have some of them too.
+_MAN = re.compile(r"(er|[^r]ist|ent|ant|eur|or|är|at|ot|og|graf|nom|soph|ling|ar|us|et|[iou]|[^e]e|en)n?$")
+_PEOPLE_IN_PLURAL = re.compile(r"(isten|enten|anten|eure|ogen|innen|iker|ler|ner|aten)n?$")
+
+
+def is_person(word: str) -> bool:
+    """Say whether a noun is known to stand for one or more people."""
+    return word in WORDS["people"] or word.endswith(_PEOPLE) or word.removesuffix("n").endswith(_PEOPLE)
+
+
+def is_woman(word: str) -> bool:
+    """Say whether a noun has a suffix for a woman: "Komikerin"."""
+    return bool(_WOMAN.search(word)) and word not in WORDS["not_women"]
+
+
+def may_be_people(word: str) -> bool:
+    """Say whether a plural noun may stand for people."""
+    return (
+        is_person(word) or bool(_PEOPLE_IN_PLURAL.search(word)) or (word.endswith(("er", "ern")) and not is_thing(word))
+    )
+
+
+def is_thing(word: str) -> bool:
+    return word.endswith(_THINGS)
+
+
+def is_organisation(word: str) -> bool:
+    return word.endswith(_ORGANISATIONS)
+
+
+def is_lifeless(word: str, *, feminine: bool) -> bool:
+    """Say whether a singular noun can be no person, animal or body of people."""
+    stem = word.removesuffix("es").removesuffix("s")
+    if is_person(word) or is_organisation(word) or word.endswith(_ANIMATE) or stem.endswith(_ANIMATE):
+        return False
+    if feminine:
+        return not (word.endswith("in") or word.removesuffix("n").removesuffix("e").endswith(_ANIMATE))
+    return is_thing(word) or word.endswith(tokens.NEUTER_SUFFIXES) or not _MAN.search(word)
+
+
+def possession(passage: Passage, possessive: int) -> str:
+    """Return the noun that a possessive belongs to, or the last part of it if it has hyphens."""
+    noun = tokens.noun_after(passage, possessive)
+    return "" if noun is None else passage[tokens.word_end(passage, noun)]
+
+
+def is_belonging(word: str) -> bool:
+    """Say whether a noun is something that people have, and things do not."""
+    return word in WORDS["belongings"] or word.endswith(_BELONGINGS)
+
+
+def acts_as_person(passage: Passage, subject: int) -> bool:
+    """Say whether a pronoun's clause shows that it is a person: "sie studierte", "er verlor seine Mutter"."""
+    clause = tokens.clause_of(passage, subject)
+    own = "sein" if passage[subject] == "er" else "ihr"
+    owns = (passage[at].startswith(own) and is_belonging(possession(passage, at)) for at in clause)
+    return tokens.holds(passage, clause, WORDS["done_by_people"]) or any(owns)

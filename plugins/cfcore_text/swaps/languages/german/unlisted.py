@@ -1,0 +1,100 @@
+"""Nouns that show a gender by their end, though no list has them: "Komikerinnen", "der Schornsteinfegermeister".
+
+They are swapped along with any listed word of their group, so that a text changes as a whole.
+"""
+
+import functools
+from collections.abc import Iterator, Mapping
+
+from cfcore_text.swaps.languages.german import animacy, tokens
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun
+from cfcore_text.swaps.languages.german.declension import Gender
+from cfcore_text.swaps.languages.german.dependents import Dependent, end_of_name, gender_of_group, relatives
+from cfcore_text.swaps.languages.german.leads import Lead, lead_of
+from cfcore_text.swaps.languages.german.persons import Agent, Compound, agent_at, compound_at, same_person
+from cfcore_text.swaps.languages.german.predicates import Predication, one_of_them
+from cfcore_text.swaps.languages.german.senses import names_both_genders
+from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.lexicon import Lexicon, Match
+from cfcore_text.swaps.passage import Passage
+
+_SHORTEST = 7
+_LIKE_ADJECTIVES = tuple(f"{stem}e" for stem in WORDS["adjectives_as_nouns"])
+
+
+def singulars(match: Match) -> list[int]:
+    """Return where the text has such a noun for one person of the match's group."""
+    return [at for at, noun in _nouns_of(match).items() if noun.phrase.noun.gender != "pl"]
+
+
+def dependents(match: Match) -> Iterator[Dependent]:
+    """Yield those nouns, and the words that agree with them."""
+    passage = match.passage
+    if gender_of_group(match) == "f":
+        yield from _adjectives_as_nouns(match)
+    for at, noun in _nouns_of(match).items():
+        yield noun
+        lead, gender = noun.phrase.lead, noun.phrase.noun.gender or "n"
+        if gender == "pl":
+            yield from one_of_them(lead, "f")
+            continue
+        if not follows_noun(lead):
+            yield from relatives(match.lexicon, passage, at, gender)
+        if noun.phrase.cases == ("nom",) and lead.article and passage[lead.start - 1] != "als":
+            yield from Predication(match, lead.start, end_of_name(passage, at), gender, is_subject=True).predicates()
+
+
+def _adjectives_as_nouns(match: Match) -> Iterator[Dependent]:
+    """Yield "die Vorsitzende", whose spelling the lexicon has for a man."""
+    passage = match.passage
+    for at, word in enumerate(passage.words):
+        if word.endswith(_LIKE_ADJECTIVES) and tokens.is_noun(passage, at) and match.lexicon.match_at(passage, at):
+            lead, place = lead_of(passage, at), Position(passage, at, at)
+            said = lead.is_bare and place.has(WORDS["singular_copulas"]) and not place.has(tokens.PLURAL_VERBS)
+            if (said and not lead.preposition) or lead.article.endswith("e"):
+                yield from same_person(match, at, "f")
+
+
+def _nouns_of(match: Match) -> Mapping[int, Agent | Compound]:
+    gender = gender_of_group(match)
+    return _nouns(match.lexicon, match.passage, match.group, gender) if gender else {}
+
+
+@functools.lru_cache(maxsize=4)
+def _nouns(lexicon: Lexicon, passage: Passage, group: str, gender: Gender) -> Mapping[int, Agent | Compound]:
+    found = {}
+    for at, word in enumerate(passage.words):
+        if len(word) < _SHORTEST or not tokens.is_noun(passage, at) or lexicon.match_at(passage, at):
+            continue
+        if passage.is_hyphen(at + 1) or passage[at - 1] in ("herr", "herrn", "frau") or names_both_genders(passage, at):
+            continue
+        if noun := _read(lexicon, group, lead_of(passage, at), at, gender):
+            found[at] = noun
+    return found
+
+
+def _read(lexicon: Lexicon, group: str, lead: Lead, at: int, gender: Gender) -> Agent | Compound | None:
+    passage, word = lead.passage, lead.passage[at]
+    if gender == "f" and word.endswith("innen"):
+        plural = compound_at(lexicon, group, lead, at, plural=True)
+        return plural or (agent_at(lead, at, "pl") if animacy.is_woman(word[:-3]) else None)
+    noun: Agent | Compound | None = compound_at(lexicon, group, lead, at)
+    if gender == "f":
+        return noun or (agent_at(lead, at, "f") if animacy.is_woman(word) else None)
+    return noun if noun and _is_one_man(lead, at) else None
+
+
+def _is_one_man(lead: Lead, at: int) -> bool:
+    """Say whether a masculine noun can be neither a plural nor a surname."""
+    passage = lead.passage
+    if not lead.article:
+        said = passage[lead.start - 1] == "als" or tokens.holds(
+            passage, tokens.clause_of(passage, at), WORDS["singular_copulas"]
+        )
+        plural = tokens.holds(passage, tokens.clause_of(passage, at), tokens.PLURAL_VERBS)
+        return said and not (plural or lead.preposition or tokens.is_noun(passage, lead.start - 1))
+    if lead.article in ("der", "dieser", "seiner", "ihrer") and not lead.preposition:
+        return not (follows_noun(lead) or passage[lead.start - 1] in WORDS["quantifiers"] | WORDS["numerals"])
+    return not lead.cases("pl") or (
+        bool(lead.cases("m")) and not passage[at].endswith(("n", "e")) and "dat" in lead.cases("pl")
+    )
