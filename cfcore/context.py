@@ -1,21 +1,31 @@
 """Find the files, modules and models that a config names."""
 
+import hashlib
 import importlib
 import os
 import pkgutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from cfcore.components import REFERENCE
 from cfcore.errors import InputError, suggest, summarise
-from cfcore.hugging_face import load_pipeline
+from cfcore.hugging_face import cached_revision, load_pipeline
 from cfcore.registry import installed
 
 _PICKLES = (".joblib", ".pkl", ".pickle")
+
+
+def _sha256(*files: Path) -> str:
+    """Hash the bytes of files, one after another, as ``cat FILES | sha256sum`` does."""
+    digest = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return f"sha256:{digest.hexdigest()}"
 
 
 @dataclass(frozen=True)
@@ -26,6 +36,8 @@ class Context:
     seed: int = 0
     #: The folder of results, in which a check may keep files of its own. None if nothing is saved.
     out: Path | None = None
+    #: Each model that was loaded through this context, as a result's provenance records it.
+    models: dict[str, str | None] = field(default_factory=dict, init=False, compare=False)
 
     def path(self, reference: str) -> Path:
         """Return the existing file that `reference` names, relative to the config."""
@@ -40,10 +52,16 @@ class Context:
 
         The first two run the model's code.
         """
+        model, self.models[reference] = self._load(reference)
+        return model
+
+    def _load(self, reference: str) -> tuple[Any, str | None]:
+        """Return the model, and the hash of its file or its revision."""
         if reference.startswith("hf:"):
             name = reference.removeprefix("hf:")
-            local = self.folder / Path(name).expanduser()
-            return load_pipeline(str(local) if name and local.is_dir() else name)
+            if name and (local := self.folder / Path(name).expanduser()).is_dir():
+                return load_pipeline(str(local)), _sha256(*sorted(filter(Path.is_file, local.glob("[!.]*"))))
+            return load_pipeline(name), cached_revision(name)
         pickled = reference.lower().endswith(_PICKLES)
         module = reference.partition(":")[0]
         if not (pickled or REFERENCE.fullmatch(reference)) or module.endswith(".py"):
@@ -55,9 +73,11 @@ class Context:
             if pickled:
                 import joblib
 
-                return joblib.load(self.path(reference))
+                return joblib.load(path := self.path(reference)), _sha256(path)
             self._refuse_shadowed(module)
-            return pkgutil.resolve_name(reference)
+            model = pkgutil.resolve_name(reference)
+            source = Path(getattr(sys.modules[module], "__file__", None) or "")
+            return model, _sha256(source) if source.is_file() else None
         except InputError:
             raise
         except (Exception, SystemExit) as error:

@@ -14,13 +14,15 @@ from cfcore.result import Result, Score, Verdict
 class Expectation:
     """Inclusive bounds on a score, in every group unless `where` picks some, or the "overall" one.
 
-    If `confident`, they must hold for the score's whole interval.
+    If `exact`, `where` is a score's whole group, so its breakdowns are left out. If `confident`, the bounds must
+    hold for the score's whole interval.
     """
 
     min: Number | None = None
     max: Number | None = None
     where: dict[str, Any] | Literal["overall"] | None = None
     confident: bool = False
+    exact: bool = False
 
     def __post_init__(self) -> None:
         bounds = [bound for bound in (self.min, self.max) if bound is not None]
@@ -30,15 +32,19 @@ class Expectation:
             raise InputError("a bound cannot be NaN.")
         if bounds != sorted(bounds):
             raise InputError(f"min ({self.min}) is above max ({self.max}).")
+        if self.exact and not self.where:
+            raise InputError('exact needs where, such as where = { concept = "gender" }.')
 
     def covers(self, score: Score) -> bool:
         if self.where == "overall":
             return not score.group
+        if self.exact:
+            return self.where == score.group
         return self.where.items() <= score.group.items() if self.where else score.gated
 
     def judge(self, score: Score) -> Verdict:
         missed = self._missed_by(score.value)
-        if not score.defined:
+        if not (score.defined and score.sufficient):
             passed, finding = False, f"has too little evidence ({score.reason or f'n = {score.n}'})"
         elif missed is not None:
             passed, finding = False, f"is {_beside(score.value, missed)}"

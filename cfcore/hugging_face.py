@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from cfcore.errors import InputError, MissingDependencyError, summarise
@@ -38,6 +39,14 @@ def load_pipeline(name: str) -> Any:
     return transformers.pipeline(
         "text-classification", model=model, tokenizer=tokenizer, batch_size=batch_size, truncation=True
     )
+
+
+def cached_revision(name: str) -> str | None:
+    """Return the commit of a Hub model that was just loaded. The Hub's cache names each snapshot by it."""
+    from huggingface_hub import try_to_load_from_cache
+
+    config = try_to_load_from_cache(name, "config.json")
+    return f"revision:{Path(config).parent.name}" if isinstance(config, str) else None
 
 
 @contextmanager

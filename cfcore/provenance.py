@@ -7,11 +7,14 @@ import pickle
 import platform
 from collections.abc import Iterator, Mapping
 from importlib import metadata
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cfcore.components import providers, to_config
+
+if TYPE_CHECKING:
+    from cfcore.model import Model
 
 _PACKAGES = ("cfcore", "numpy", "scipy", "scikit-learn", "numba", "tslearn", "stumpy", "faker", "babel", "regex")
 
@@ -27,12 +30,15 @@ class Provenance:
     versions: dict[str, str] = dataclasses.field(default_factory=dict)
     #: A SHA-256 of each input's content.
     inputs: dict[str, str] = dataclasses.field(default_factory=dict)
+    #: The reference of each model tested, and the SHA-256 of its file or its Hub revision; None if it has neither.
+    models: dict[str, str | None] = dataclasses.field(default_factory=dict)
 
     @classmethod
-    def record(cls, check: object, seed: int, inputs: Mapping[str, object]) -> "Provenance":
+    def record(cls, check: object, seed: int, inputs: Mapping[str, object], *models: "Model | None") -> "Provenance":
         """Describe a run of `check`: a component, or a config's mapping that may hold components."""
         hashes = {name: content_hash(value) for name, value in inputs.items()}
-        return cls(to_config(check), seed, environment() | providers(check), hashes)
+        tested = dict(model.origin for model in models if model)
+        return cls(to_config(check), seed, environment() | providers(check), hashes, tested)
 
 
 def content_hash(value: object) -> str:

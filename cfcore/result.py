@@ -43,6 +43,8 @@ class Score:
     gated: bool = True
     #: True for one of many breakdowns, which a summary leaves out.
     detail: bool = False
+    #: False if it rests on too few units for any expectation to pass. `reason` says so.
+    sufficient: bool = True
 
     def __post_init__(self) -> None:
         if self.better not in ("higher", "lower", None):
@@ -106,7 +108,7 @@ class Finding:
     message: str
     #: Lines that show it, such as a text and its counterfactual.
     examples: list[str] = dataclasses.field(default_factory=list)
-    #: True if the evidence is thin. Reports say so beside it.
+    #: True if the evidence is thin. Reports say so beside it. No built-in check gives such a finding.
     weak: bool = False
 
 

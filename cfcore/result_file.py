@@ -20,7 +20,7 @@ from cfcore.provenance import Provenance
 from cfcore.result import Better, Finding, Result, Score, Verdict
 from cfcore.views import CaseGuide, View
 
-SCHEMA_VERSION = 4
+SCHEMA_VERSION = 5
 
 _CELLS_AT_ONCE = 256
 
@@ -63,6 +63,7 @@ class _StoredScore(pydantic.BaseModel):
     reason: str | None
     gated: bool
     detail: bool = False  # Not in version 1.
+    sufficient: bool = True  # Not before version 5.
 
 
 class _StoredResult(pydantic.BaseModel):
@@ -82,6 +83,8 @@ class _StoredResult(pydantic.BaseModel):
     # Not in versions 1 and 2. Version 3 lacks the kinds "table" and "ranks".
     views: list[Annotated[View, pydantic.Discriminator("kind")]] = []
     guide: CaseGuide = CaseGuide()
+    # Not before version 5.
+    models: dict[str, str | None] = {}
 
 
 def write_result(result: Result, path: Path) -> Path:
@@ -155,7 +158,7 @@ def read_result(path: Path) -> Result:
         except pydantic.ValidationError as error:
             fault = error.errors()[0]
             raise InputError(f"damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
-        provenance = Provenance(stored.check, stored.seed, stored.versions, stored.inputs)
+        provenance = Provenance(stored.check, stored.seed, stored.versions, stored.inputs, stored.models)
         scores = [Score(**dict(score)) for score in stored.scores]
         kept = ("notes", "name", "verdicts", "summary", "findings", "views", "guide")
         return Result(scores, cases, provenance=provenance, **{name: getattr(stored, name) for name in kept})

@@ -54,18 +54,18 @@ def run_config(
         for entry in config.checks:
             with _blaming(path, entry):
                 checks.append(resolve(Check, entry.spec))
-        plans = []
-        for entry, check in zip(config.checks, checks, strict=True):
+        plans, contexts = [], [dataclasses.replace(context) for _ in checks]  # Each remembers its check's models.
+        for entry, check, own in zip(config.checks, checks, contexts, strict=True):
             with _blaming(path, entry), _watching(check, checkpoints):
-                plans.append(plan := check.prepare(context))
+                plans.append(plan := check.prepare(own))
                 if plan.scores is not None:
                     require_scores(entry.expectations, plan.scores)
         if checkpoints:
             checkpoints.claim()
             checkpoints.keys.loading = False
-        for entry, check, plan in zip(config.checks, checks, plans, strict=True):
+        for entry, check, plan, own in zip(config.checks, checks, plans, contexts, strict=True):
             with _blaming(path, entry), _watching(check, checkpoints):
-                result = _run(entry, check, plan, config.seed)
+                result = _run(entry, check, plan, own)
                 if out is not None:  # First, so that a misspelt expectation doesn't cost the work already done.
                     result.save(Path(out, f"{entry.name}.json"))
                 require_scores(entry.expectations, {score.name for score in result.scores})
@@ -104,12 +104,12 @@ def _blaming(path: Path, entry: CheckEntry) -> Iterator[None]:
         raise
 
 
-def _run(entry: CheckEntry, check: Check, plan: Plan, seed: int) -> Result:
+def _run(entry: CheckEntry, check: Check, plan: Plan, context: Context) -> Result:
     with attributed_to(check):
         result = plan.run()
     if not isinstance(result, Result):
         raise PluginError(f"the check returned {type(result).__name__}, not a cfcore.Result.")
-    own, outer = result.provenance, Provenance.record(check, seed, {})
+    own, outer = result.provenance, Provenance.record(check, context.seed, {})
     parameters = outer.check
     if own.check.get("use") == parameters["use"]:
         # The config knows the files; the check may know what a parameter left open came to mean.
@@ -119,6 +119,7 @@ def _run(entry: CheckEntry, check: Check, plan: Plan, seed: int) -> Result:
             name: [{key: value for key, value in given(each).items() if value is not None} for each in bounds]
             for name, bounds in entry.expectations.items()
         }
-    provenance = Provenance(to_config(parameters), seed, outer.versions | own.versions, own.inputs)
+    versions, models = outer.versions | own.versions, context.models or own.models
+    provenance = Provenance(to_config(parameters), context.seed, versions, own.inputs, models)
     verdicts = [*result.verdicts, *judge(result, entry.expectations)]
     return dataclasses.replace(result, name=entry.name, provenance=provenance, verdicts=verdicts)

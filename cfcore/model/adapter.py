@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cfcore.contracts import Floats
 from cfcore.errors import InputError, ModelError, suggest, summarise
-from cfcore.model.interfaces import Interface, interface_of
+from cfcore.model.interfaces import Interface, interface_of, origin_of
 from cfcore.model.labels import Labels, as_labels
 from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_probabilities
 from cfcore.parameters import Count, validated
@@ -37,6 +37,8 @@ class Model:
         self.batch_size: int = validated(Count, batch_size, "batch_size")
         self._presenters: list[Callable[[Any], Any]] = [present]
         self._interface: Interface = model._interface if isinstance(model, Model) else interface_of(model)
+        #: The reference and revision that a result records.
+        self.origin: tuple[str, str | None] = model.origin if isinstance(model, Model) else origin_of(model)
         if isinstance(model, Model):
             self.batch_size = min(self.batch_size, model.batch_size)
             self._presenters += model._presenters

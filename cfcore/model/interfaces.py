@@ -21,13 +21,26 @@ class Interface:
     notes: set[str] = field(default_factory=set)
 
 
+def origin_of(model: Any) -> tuple[str, str | None]:
+    """Return a reference to a model that was passed as an object, and its Hub revision if it knows that."""
+    if _is_pipeline(model) and (name := getattr(model.model.config, "name_or_path", None)):
+        commit = getattr(model.model.config, "_commit_hash", None)
+        return f"hf:{name}", commit and f"revision:{commit}"
+    named = model if hasattr(model, "__qualname__") else type(model)
+    return f"{getattr(named, '__module__', None)}:{named.__qualname__}", None
+
+
+def _is_pipeline(model: Any) -> bool:
+    return hasattr(model, "task") and hasattr(model, "tokenizer")
+
+
 def interface_of(model: Any) -> Interface:
     if isinstance(model, type):
         raise ModelError(f"The model is the class {model.__name__}. Pass a fitted instance of it.")
     if hasattr(model, "predict_instances"):
         instances = _InstanceLib(model)
         return Interface(instances.predict, instances.predict_proba, instances.classes)
-    if hasattr(model, "task") and hasattr(model, "tokenizer"):  # It has a `predict` too, of top labels only.
+    if _is_pipeline(model):  # It has a `predict` too, of top labels only.
         pipeline = _TransformersPipeline(model)
         classes = as_labels(pipeline.names) if pipeline.names[1:] else None
         return Interface(pipeline.predict, classes=classes, notes=pipeline.notes)

@@ -171,7 +171,7 @@ def _run(metrics: Sequence[Metric], pairs: Pairs, valid: Mask | None, preparatio
             advance(1)
     check = {"use": "evaluate", "metrics": list(metrics)}
     check |= {name: pairs.given[name] for name in ("target", "layout") if name in pairs.given}
-    provenance = Provenance.record(check, pairs.seed, pairs.contents())
+    provenance = Provenance.record(check, pairs.seed, pairs.contents(), pairs.model)
     views, guide = describe(pairs, valid, scores, cases)
     scores.append(Score(_TIME, preparation + time.perf_counter() - started, 1, better="lower"))
     return Result(scores, cases, pairs.notes, provenance, name="evaluate", views=views, guide=guide)

@@ -31,6 +31,8 @@ def verdicts(**table):
         ({"min": 0.3, "where": {"concept": "age"}}, [False, True]),
         ({"max": 0.6, "where": {"subset": "trivial"}}, [False]),
         ({"min": 0, "where": {"concept": "aeg"}}, [False]),
+        ({"max": 0.3, "where": {"concept": "age", "to": "old"}, "exact": True}, [True]),
+        ({"min": 0, "where": {"concept": "age"}, "exact": True}, [False]),
         ([{"max": 0.2, "where": {"to": "old"}}, {"min": 0.9, "where": {"to": "young"}}], [True, False]),
     ],
 )

@@ -47,7 +47,7 @@ def test_it_is_a_mapping_of_the_ungrouped_scores():
 
 def test_it_comes_back_whole_from_strict_json(tmp_path):
     path = SAMPLE.save(tmp_path / "new" / "result.json")
-    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 4
+    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 5
     assert whole(Result.load(path)) == whole(SAMPLE)
 
 
@@ -99,6 +99,18 @@ def test_the_stored_sample_of_version_4_opens_whole(tmp_path):
         assert whole(Result.load(path)) == whole(WITH_TABLES)
 
 
+WITH_MODELS = dataclasses.replace(
+    WITH_TABLES,
+    scores=[*WITH_TABLES.scores, Score("thin", 0.5, 2, reason="too few texts", sufficient=False)],
+    provenance=dataclasses.replace(SAMPLE.provenance, models={"model.joblib": "sha256:01", "mine:predict": None}),
+)
+
+
+def test_the_stored_sample_of_version_5_opens_whole(tmp_path):
+    for path in (DATA / "results" / "v5.json", WITH_MODELS.save(tmp_path / "r.json")):
+        assert whole(Result.load(path)) == whole(WITH_MODELS)
+
+
 def test_a_spread_has_the_quartiles_of_all_values_and_a_few_of_them():
     spread = cfcore.Spread.of("a", [*range(1001), math.inf])
     assert (spread.n, spread.quartiles, len(spread.points)) == (1001, [0, 250, 500, 750, 1000], 40)
@@ -145,7 +157,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     [
         (lambda text: text[:50], "cannot be read as JSON"),
         (lambda text: "[]", "not a cfcore result"),
-        (lambda text: text.replace('"schema_version": 4', '"schema_version": 5'), "Upgrade cfcore"),
+        (lambda text: text.replace('"schema_version": 5', '"schema_version": 6'), "Upgrade cfcore"),
         (lambda text: text.replace('"n": 4', '"n": "many"'), "damaged at scores.0.n"),
         (lambda text: text.replace('"notes"', '"motes"'), "damaged at notes"),
     ],

@@ -88,6 +88,7 @@ class Comparison:
                 self.record,
                 analysis.seed,
                 inputs | training | {"common queries": [each.common for each in analysis.marks]},
+                *(block.problem.queries.model for block in self.blocks),
             ),
             name="compare",
             summary=list(wording.summary(analysis, len(self.seeds))),
