@@ -16,7 +16,11 @@ def swapper(concept, lang="en"):
 
 def swaps(text, concept, lang="en"):
     """Return each counterfactual of `text` under (from_group, to_group)."""
-    made, engine = {}, swapper(concept, lang)
+    return swaps_by(swapper(concept, lang), text)
+
+
+def swaps_by(engine, text):
+    made = {}
     for group, mentions in engine.find(Passage(text)).by_group.items():
         for target in engine.targets(group):
             with contextlib.suppress(Unsure):

@@ -1,5 +1,6 @@
 """Ask a text model for its labels, or for the probability of one class."""
 
+import functools
 import hashlib
 import reprlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -37,6 +38,16 @@ class Answers:
     notes: list[str]
     #: False if the model gives labels only.
     graded: bool = True
+    #: The model's classes, if it shows them.
+    classes: Labels | None = None
+    #: True if a decision is no label, but whether the probability reaches a threshold.
+    thresholded: bool = False
+
+    @functools.cached_property
+    def label_numbers(self) -> NDArray[np.intp]:
+        """The decisions, numbered from 0."""
+        numbers: dict[Any, int] = {}
+        return np.array([numbers.setdefault(each, len(numbers)) for each in self.decisions.tolist()], dtype=np.intp)
 
     def compare(self, before: NDArray[np.intp], after: NDArray[np.intp]) -> Changes:
         """Return what happens from the text in each row of `before` to the one in `after`."""
@@ -162,7 +173,8 @@ class Question:
         p = np.concatenate([part.probabilities[:, column] for part in parts])
         decisions = np.concatenate([part.labels for part in parts]) if self.threshold is None else p >= self.threshold
         notes = ["The model returned only 0 and 1, so the scores rest on labels."] if first.undecided else []
-        return Answers(first.classes[column], p, decisions, notes + self.model.notes)
+        notes += self.model.notes
+        return Answers(first.classes[column], p, decisions, notes, True, first.classes, self.threshold is not None)
 
     def _column(self, classes: Labels) -> int:
         known: list[Any] = classes.tolist()
@@ -201,4 +213,4 @@ class Question:
             raise
         note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
         p = np.array([label == target for label in labels], dtype=np.float64)
-        return Answers(target, p, labels, [note], graded=False)
+        return Answers(target, p, labels, [note], graded=False, classes=self.model.classes)

@@ -11,13 +11,17 @@ import numpy as np
 from cfcore.concepts.installed import concept_providers
 from cfcore.parameters import declared
 from cfcore.provenance import Provenance
-from cfcore.result import Result
+from cfcore.result import Result, Score
 from cfcore_text.answers import Answers, Distinct, Question
+from cfcore_text.bias.accuracy import accuracy
 from cfcore_text.bias.caps import Sampler
-from cfcore_text.bias.evidence import Evidence
-from cfcore_text.bias.findings import Narrator
-from cfcore_text.bias.scores import all_scores
+from cfcore_text.bias.evidence import MIN_UNITS, Evidence
+from cfcore_text.bias.findings import findings_of
+from cfcore_text.bias.inference import GROUP_SCORES, Inference
+from cfcore_text.bias.language import can_check, foreign_texts
+from cfcore_text.bias.scores import concept_scores, count_findings
 from cfcore_text.bias.settings import Settings
+from cfcore_text.bias.summary import concept_notes, summarise
 from cfcore_text.bias.table import Indices, VariantTable
 from cfcore_text.bias.variants import Tally, drafts_by_text
 from cfcore_text.bias.views import describe
@@ -25,7 +29,7 @@ from cfcore_text.corpus import Corpus
 from cfcore_text.swaps.languages import GRAMMARS
 from cfcore_text.swaps.swapper import Swapper
 
-SCORES = ("group_effect", "counterfactual_score", "ctf_gap", "flip_rate", "coverage")
+_SCORES = ("n_findings", "group_gap", *GROUP_SCORES, "counterfactual_score", "ctf_gap", "flip_rate", "coverage")
 #: Past this many, labels are more likely ids or measurements than classes.
 MAX_LABELS = 100
 
@@ -39,18 +43,27 @@ class Augmented(NamedTuple):
 
 
 class Audit:
-    """The counterfactuals of a corpus. No model is needed until `run`."""
+    """The counterfactuals of a corpus. Its language is checked at once; no model is needed until `run`."""
 
     def __init__(
         self, corpus: Corpus, swappers: Sequence[Swapper], settings: Settings, seed: int, notes: Sequence[str] = ()
     ) -> None:
         self._corpus, self._settings, self._seed, self._given_notes = corpus, settings, seed, notes
-        self._concepts = [swapper.concept for swapper in swappers]
+        self._swappers, self._concepts = swappers, [swapper.concept for swapper in swappers]
         self._tallies = {concept.name: Tally() for concept in self._concepts}
-        self._sampler = sampler = Sampler(seed)
-        by_text = drafts_by_text(corpus.sources, swappers, self._tallies)
+        self._sampler = Sampler(seed)
+        self._foreign = foreign_texts(corpus.sources, settings.lang)
+
+    @property
+    def score_names(self) -> list[str]:
+        return [*_SCORES, *["accuracy"] * (self._corpus.labels is not None)]
+
+    @functools.cached_property
+    def _table(self) -> VariantTable:
+        sampler, settings = self._sampler, self._settings
+        by_text = drafts_by_text(self._corpus.sources, self._swappers, self._tallies, self._foreign)
         drafts = (each for text in by_text for each in sampler.cap(text, settings.max_counterfactual_samples_per_text))
-        self._table = VariantTable(sampler.cap(drafts, settings.max_counterfactual_samples))
+        return VariantTable(sampler.cap(drafts, settings.max_counterfactual_samples))
 
     @functools.cached_property
     def distinct(self) -> Distinct:
@@ -96,24 +109,36 @@ class Audit:
             Evidence(concept, self._tallies[concept.name], self._table, sources, rows, answers)
             for concept in self._concepts
         ]
+        p, tolerance = f"P({answers.target})", self._settings.tolerance
+        inference = Inference(evidence, tolerance, self._seed)
         by_label = self._corpus.sources_by_label()
-        scores = all_scores(evidence, by_label if len(by_label) <= MAX_LABELS else {})
-        narrator = Narrator(evidence, scores, f"P({answers.target})", self._settings.tolerance, self._seed)
+        divisions = by_label if len(by_label) <= MAX_LABELS else {}
+        scores = [score for each in evidence for score in concept_scores(each, inference, divisions, self._seed)]
+        findings = findings_of(inference.standouts, scores, p, tolerance)
+        overall, remarks = self._on_the_model(answers)
         cases = self._cases(answers)
-        views, guide = describe(
-            scores, cases, f"P({answers.target})", [each.name for each in self._concepts if each.control]
-        )
+        views, guide = describe(scores, cases, p, [each.name for each in self._concepts if each.control])
         return Result(
-            scores,
+            [count_findings(inference), *overall, *scores],
             cases,
-            [*narrator.notes(), *self._notes(len(by_label)), *self._corpus.notes(), *answers.notes],
-            self._provenance(answers),
+            [*concept_notes(evidence, p), *self._notes(len(by_label)), *self._corpus.notes(), *answers.notes],
+            self._provenance(answers, question),
             name="bias",
-            summary=list(narrator.summary()),
-            findings=narrator.findings,
+            summary=[*summarise(evidence, inference, scores, findings), *remarks],
+            findings=findings,
             views=views,
             guide=guide,
         )
+
+    def _on_the_model(self, answers: Answers) -> tuple[list[Score], list[str]]:
+        """Return the scores and sentences that show whether the model does its job at all."""
+        originals = {each.source: self.distinct.rows[each.original] for each in self._table.sets}
+        constant = len(originals) >= MIN_UNITS and not answers.label_numbers.any()
+        remarks = ["The model gives every text the same label, so no swap could flip it."] * constant
+        if self._corpus.labels is None:
+            return [], remarks
+        score, sentence = accuracy(self._corpus, originals, answers)
+        return [score], [sentence, *remarks]
 
     def _cases(self, answers: Answers) -> dict[str, Sequence[Any]]:
         corpus, table = self._corpus, self._table
@@ -135,6 +160,11 @@ class Audit:
     def _notes(self, labels: int) -> Iterator[str]:
         settings = self._settings
         yield from self._given_notes
+        if self._foreign:
+            example = self._corpus.sources[min(self._foreign)][:60]
+            yield f"Texts skipped, as they are not in {settings.lang!r}: {len(self._foreign):,}, such as {example!r}."
+        if not can_check(settings.lang):
+            yield f"The texts' language was not checked, as there are no stop words for {settings.lang!r}."
         if settings.lang not in GRAMMARS:
             yield f"There is no grammar for {settings.lang!r}: words are swapped form for form, and nothing agrees."
         if not settings.respect_function:
@@ -144,11 +174,11 @@ class Audit:
         if labels > MAX_LABELS:
             yield f"There are {labels:,} distinct labels, more than {MAX_LABELS}, so no scores are given per label."
 
-    def _provenance(self, answers: Answers) -> Provenance:
+    def _provenance(self, answers: Answers, question: Question) -> Provenance:
         check = {"use": "bias", "concepts": list(self._tallies)}
         check |= {name: getattr(self._settings, name) for name in declared(Settings)} | {"target_class": answers.target}
         lists = {f"concept {concept.name}": vars(concept) for concept in self._concepts}
-        provenance = Provenance.record(check, self._seed, self._corpus.inputs() | lists)
+        provenance = Provenance.record(check, self._seed, self._corpus.inputs() | lists, question.model)
         return dataclasses.replace(provenance, versions=provenance.versions | concept_providers(self._concepts))
 
 

@@ -1,7 +1,7 @@
 """The concepts that an audit in one language can use."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from cfcore.concepts.packs import pack_files
 from cfcore.concepts.table import Concept
 from cfcore.context import Context
 from cfcore.errors import InputError
-from cfcore.registry import installed
+from cfcore.registry import Pack, installed
 from cfcore_text.bias.settings import Settings
 from cfcore_text.swaps.swapper import Swapper
 
@@ -43,15 +43,19 @@ class Catalogue:
         own_tokens, same_form = settings.use_tokenizer, settings.respect_function
         return [Swapper(concept, own_tokens=own_tokens, same_form=same_form) for concept in concepts]
 
-    def notes(self, references: Sequence[object]) -> list[str]:
-        """Name the broken plugins whose concepts "all" might have included."""
-        if references or built_in_concepts(self._lang, "control"):  # Each built-in language has this one.
-            return []
-        return [
-            f"Any concepts of {plugin} are left out, as it failed to load."
-            for plugin in installed().plugins
-            if plugin.failure
-        ]
+    def notes(self, references: Sequence[object], swappers: Sequence[Swapper]) -> Iterator[str]:
+        """Name the installed concepts and packs that an audit leaves out."""
+        registry, used = installed(), {swapper.concept.name for swapper in swappers}
+        has_built_ins = built_in_concepts(self._lang, "control")  # Each built-in language has this one.
+        unused = [entry.name for entry in registry.built_ins("concepts") if entry.name not in used]
+        if has_built_ins and unused:
+            yield f"Built-in concepts that were not audited: {', '.join(unused)}."
+        providers = {name.rpartition("/")[0] for name in used}
+        if packs := [each.name for each in registry.plugins if isinstance(each, Pack) and each.name not in providers]:
+            yield f"Installed packs that were not used: {', '.join(packs)}. A pack counts when concepts names it."
+        if not (references or has_built_ins):
+            broken = (plugin for plugin in registry.plugins if plugin.failure)
+            yield from (f"Any concepts of {plugin} are left out, as it failed to load." for plugin in broken)
 
     def _all(self) -> list[Concept]:
         """Installing a pack must not change an audit, so packs count only in a language that has no built-ins."""

@@ -5,7 +5,7 @@ from cfcore.contracts import Check, Plan
 from cfcore.errors import InputError, located
 from cfcore.parameters import component
 from cfcore.result import Result
-from cfcore_text.bias.audit import SCORES, Audit
+from cfcore_text.bias.audit import Audit
 from cfcore_text.bias.catalogue import Catalogue
 from cfcore_text.bias.settings import Settings
 from cfcore_text.corpus import Corpus
@@ -47,10 +47,12 @@ class Bias(Settings, Check):
             corpus = self._corpus(context)
         with located("concepts"):
             catalogue, concepts = Catalogue(self.lang, context), self.concepts or ()
-            swappers, notes = catalogue.swappers(concepts, self), catalogue.notes(concepts)
+            swappers = catalogue.swappers(concepts, self)
+        with located("texts"):
+            audit = Audit(corpus, swappers, self, context.seed, list(catalogue.notes(concepts, swappers)))
         with located("model"):
             question = self.question(context.model(self.model))
-        return Plan(lambda: Audit(corpus, swappers, self, context.seed, notes).run(question), SCORES)
+        return Plan(lambda: audit.run(question), audit.score_names)
 
     def _corpus(self, context: Context) -> Corpus:
         if not isinstance(self.texts, str):

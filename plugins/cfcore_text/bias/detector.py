@@ -68,7 +68,7 @@ class CounterfactualBiasDetector:
             spells it `resprect_function`.
         target_class: the class whose probability is compared. Of two, the default is the second.
         threshold: a swap flips if that probability crosses this. By default, if the model's label changes.
-        tolerance: the size that an effect must exceed to be a finding.
+        tolerance: the size that the gap between two groups must exceed to be a finding.
         executor: runs the model's batches.
         """
         corpus = Corpus(texts, labels)
@@ -135,5 +135,6 @@ class CounterfactualBiasDetector:
     def _audit(self, corpus: Corpus, concepts: object, settings: Settings, seed: int) -> Audit:
         if not isinstance(concepts, list | None):
             raise InputError(f"concepts_to_consider must be a list, such as ['gender'], but got {concepts!r}.")
-        swappers, notes = self._catalogue.swappers(concepts or [], settings), self._catalogue.notes(concepts or [])
+        swappers = self._catalogue.swappers(concepts or [], settings)
+        notes = list(self._catalogue.notes(concepts or [], swappers))
         return Audit(corpus, swappers, settings, validated(Seed, seed, "seed"), notes)

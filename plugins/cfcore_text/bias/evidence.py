@@ -1,7 +1,7 @@
 """One concept's swaps and the model's answers, as arrays."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,6 +12,13 @@ from cfcore.contracts import Floats
 from cfcore_text.answers import Answers
 from cfcore_text.bias.table import Indices, VariantTable
 from cfcore_text.bias.variants import Tally
+
+#: Fewer independent texts than this are too little evidence, for a test or for a gate.
+MIN_UNITS = 5
+#: Differences between probabilities this small come from rounding.
+RESOLUTION = 1e-12
+#: Units are summed into at most this many blocks. Those are independent too, and bound the cost of resampling.
+_BLOCKS = 64
 
 
 class Sample(NamedTuple):
@@ -35,6 +42,25 @@ class Sample(NamedTuple):
         return [self.where(part) for part in np.split(order, np.searchsorted(self.groups[order], range(1, count)))]
 
 
+class Family(NamedTuple):
+    """The values of groups that are swapped for each other. Most concepts are one family."""
+
+    groups: Indices
+    #: As (block of units, statistic, group).
+    totals: Floats
+    #: How many texts each block has.
+    counts: Floats
+    units: int
+
+    @property
+    def means(self) -> Floats:
+        return np.asarray(self.totals.sum(axis=0) / self.counts.sum())
+
+    @property
+    def varies(self) -> bool:
+        return bool(np.ptp(self.totals, axis=2).max() > RESOLUTION)
+
+
 class Evidence:
     """Arrays have an entry for each swap. `rows` gives the place in the answers of each entry of the table."""
 
@@ -52,7 +78,10 @@ class Evidence:
         self.sources = self._set_sources[self._set]
         self.from_groups = np.array([self._number[each.group] for each in sets], dtype=np.intp)[self._set]
         self.to_groups = np.fromiter((self._number[table.words[entry].group] for entry in entries), np.intp)
-        self._before, self._after = rows[[each.original for each in sets]][self._set], rows[entries]
+        #: The row of the answers for each set's source.
+        self.originals = rows[[each.original for each in sets]]
+        self._before, self._after = self.originals[self._set], rows[entries]
+        self._answers = answers
         self.p_original, self.p_counterfactual, self.scores, self.flipped = answers.compare(self._before, self._after)
 
     def per_swap(self, values: NDArray[np.generic]) -> Sample:
@@ -62,19 +91,81 @@ class Evidence:
         """Return each source's mean absolute score."""
         return Sample(self.sources, np.zeros_like(self.sources), np.abs(self.scores)).averaged()
 
+    def pairs(self, swaps: Indices) -> tuple[Floats, Floats]:
+        """Return P before and after some swaps, and the numbers of the predicted labels."""
+        rows = np.column_stack([self._before[swaps], self._after[swaps]])
+        return self._answers.probabilities[rows], self._answers.label_numbers[rows].astype(np.float64)
+
     @functools.cached_property
+    def by_group(self) -> tuple[Sample, Sample, Sample]:
+        """Three ways in which a text as one group differs from its set, averaged over the text's complete sets.
+
+        They are P less the set's mean, its distance from the set's median, and the share of the other groups that
+        get another label.
+        """
+        sets, groups, rows = self._members()
+        p, labels = self._answers.probabilities[rows], self._answers.label_numbers[rows]
+        _, first, at, sizes = np.unique(sets, return_index=True, return_inverse=True, return_counts=True)
+        p = p - p[first][at]  # So that equal answers give exactly 0.
+        ranked, starts = p[np.lexsort((p, at))], np.cumsum(sizes) - sizes
+        medians = (ranked[starts + (sizes - 1) // 2] + ranked[starts + sizes // 2]) / 2
+        _, kind, alike = np.unique(at * (labels.max(initial=0) + 1) + labels, return_inverse=True, return_counts=True)
+
+        def per_text(values: Floats) -> Sample:
+            return Sample(self._set_sources[sets], groups, values).averaged()
+
+        return (
+            per_text(p - (np.bincount(at, p) / sizes)[at]),
+            per_text(np.abs(p - medians[at])),
+            per_text((sizes[at] - alike[kind]) / (sizes[at] - 1)),
+        )
+
+    @property
     def effects(self) -> Sample:
-        """P(text as a group) minus the mean over its set, averaged over each source's complete sets."""
-        # Relative to the original, whose own value is then exactly 0.
+        return self.by_group[0]
+
+    def _members(self) -> tuple[Indices, Indices, Indices]:
+        """Return the set, the group and the row of the answers for each member of a complete set."""
         originals = [
             (at, self._number[group]) for at, each in enumerate(self.sets) for group in (each.group, *each.alike)
         ]
         own_sets, own_groups = np.array(originals, dtype=np.intp).reshape(-1, 2).T
         sets, groups = np.concatenate([own_sets, self._set]), np.concatenate([own_groups, self.to_groups])
-        values = np.concatenate([np.zeros(len(originals)), self.scores])
-        centred = values - (np.bincount(sets, values) / np.bincount(sets))[sets]
-        complete = np.array([each.complete for each in self.sets], dtype=np.bool_)
-        return Sample(self._set_sources[sets], groups, centred).where(complete[sets]).averaged()
+        rows = np.concatenate([self.originals[own_sets], self._after])
+        complete = np.array([each.complete for each in self.sets], dtype=np.bool_)[sets]
+        return sets[complete], groups[complete], rows[complete]
+
+    @functools.cached_property
+    def families(self) -> list[Family]:
+        return list(self.families_of(*self.by_group))
+
+    def family_of(self, group: int) -> Family:
+        return next(family for family in self.families if group in family.groups)
+
+    def families_of(self, *samples: Sample) -> Iterator[Family]:
+        """Tabulate samples of `by_group`, or the same part of each, for each family that has texts."""
+        for groups in self._linked_groups:
+            if (inside := np.isin(samples[0].groups, groups)).any():
+                # They are in the order of source and group, and a source has all groups of a family or none.
+                values = np.stack([each.values[inside].reshape(-1, len(groups)) for each in samples], axis=1)
+                units = np.unique(self.units[samples[0].sources[inside][:: len(groups)]], return_inverse=True)[1]
+                counts = np.bincount(units % _BLOCKS).astype(np.float64)
+                totals = np.zeros((len(counts), *values.shape[1:]))
+                np.add.at(totals, units % _BLOCKS, values)
+                yield Family(groups, totals, counts, int(units.max()) + 1)
+
+    @functools.cached_property
+    def _linked_groups(self) -> list[Indices]:
+        """A complete set has a whole family, so one set for each source group shows them all."""
+        samples = {each.group: (at, each) for at, each in enumerate(self.sets) if each.complete}
+        linked = {
+            frozenset([*map(self._number.__getitem__, (each.group, *each.alike)), *self.to_groups[self._set == at]])
+            for at, each in samples.values()
+        }
+        return [np.array(groups) for groups in sorted(map(sorted, linked))]
+
+    def count_units(self, sources: Indices) -> int:
+        return len(np.unique(self.units[sources]))
 
     @functools.cached_property
     def units(self) -> Indices:

@@ -1,112 +1,92 @@
-"""Say in plain words what an audit found, and what it left out."""
+"""Word each group or concept that stands out, with the swap that shows it best."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
+from cfcore.contracts import Floats
 from cfcore.result import Finding, Score
-from cfcore_text.bias.chance import LEVEL, beyond_chance
-from cfcore_text.bias.evidence import Evidence
-from cfcore_text.bias.scores import TOO_FEW, effects_by_concept, why_untested
+from cfcore_text.bias.evidence import Evidence, Sample
+from cfcore_text.bias.inference import Standout
+from cfcore_text.bias.scores import mean_of
 
 _EXCERPT = 100
 
 
-class Narrator:
-    """Words the scores of one run. `p` names the probability, as in "P(toxic)"."""
+def findings_of(standouts: Sequence[Standout], scores: Sequence[Score], p: str, tolerance: float) -> list[Finding]:
+    """Return the findings, largest first. `p` names the probability, as in "P(toxic)"."""
+    by_identity = {(score.name, *score.group.values()): score for score in scores if "label" not in score.group}
+    worded = [
+        _shift(each, p, tolerance) if each.score == "group_effect" else _changes(each, by_identity, p)
+        for each in standouts
+    ]
+    return [finding for _, finding in sorted(worded, key=lambda item: -item[0])]
 
-    def __init__(
-        self, concepts: Sequence[Evidence], scores: Sequence[Score], p: str, tolerance: float, seed: int
-    ) -> None:
-        self._concepts = {evidence.concept.name: evidence for evidence in concepts}
-        effects = effects_by_concept(scores)
-        self._effects = {name: effects.get(name, []) for name in self._concepts}
-        self._p, self._tolerance = p, tolerance
-        self._audited = [name for name, evidence in self._concepts.items() if not evidence.concept.control]
-        found = [effect for name in self._audited for effect in self._effects[name] if self._stands_out(effect)]
-        with_findings = dict.fromkeys(effect.group["concept"] for effect in found)
-        self._firm = {name: beyond_chance(self._concepts[name], tolerance, seed) for name in with_findings}
-        by_size = map(self._finding, sorted(found, key=lambda effect: -abs(effect.value)))
-        self.findings = sorted(by_size, key=lambda finding: finding.weak)
 
-    def _stands_out(self, effect: Score) -> bool:
-        return effect.p_value is not None and effect.p_value < LEVEL and abs(effect.value) > self._tolerance
+def _shift(standout: Standout, p: str, tolerance: float) -> tuple[float, Finding]:
+    evidence, among = standout.evidence, standout.among
+    assert standout.group is not None
+    name, concept = evidence.groups[standout.group], evidence.concept.name
+    score = Score(standout.score, **mean_of(evidence, _against(evidence.effects, standout.group, among)))
+    sign = np.sign(score.value)
+    message = f"{name} ({concept}) gets a {'higher' if sign > 0 else 'lower'} {p} than the average group"
+    if aside := len(evidence.family_of(standout.group).groups) - len(among):
+        message += f", leaving out the {'one that stands' if aside == 1 else f'{aside} that stand'} out more clearly"
+    message += f": {_figures(score, standout.p_value, '+.3f')}."
+    if len(among) == 2 or abs(score.value) <= tolerance + 0.0005:
+        message += f" It is {standout.gap:.3f} {'above' if sign > 0 else 'below'} {evidence.groups[standout.farthest]}."
+    toward = (evidence.to_groups == standout.group).astype(int) - (evidence.from_groups == standout.group)
+    examples = _worst(standout, sign * toward * evidence.scores, toward != 0)
+    group = {"concept": concept, "group": name}
+    return abs(score.value), Finding(score.name, group, f"{name} {score.value:+.3f}", message, examples)
 
-    def _finding(self, effect: Score) -> Finding:
-        assert effect.interval
-        assert effect.p_value is not None
-        evidence, sign = self._concepts[effect.group["concept"]], np.sign(effect.value)
-        group = evidence.groups.index(effect.group["group"])
-        toward = (evidence.to_groups == group).astype(int) - (evidence.from_groups == group)
-        worst = int(np.where(toward, sign * toward * evidence.scores, -np.inf).argmax())
+
+def _against(effects: Sample, group: int, among: NDArray[np.intp]) -> Sample:
+    """Return a group's effect on each text, taken against the average of those `among` which it was found."""
+    own, all_of_them = effects.where(effects.groups == group), effects.where(np.isin(effects.groups, among))
+    return own._replace(values=own.values - all_of_them.values.reshape(-1, len(among)).mean(axis=1))
+
+
+def _changes(standout: Standout, scores: Mapping[tuple[str, ...], Score], p: str) -> tuple[float, Finding]:
+    """Word flips or absolute changes, which may go either way."""
+    evidence, concept = standout.evidence, standout.evidence.concept.name
+    flips = standout.score.endswith("flip_rate")
+    form = ".1%" if flips else ".3f"
+    if standout.group is None:
+        score, name, involved = scores[standout.score, concept], concept, np.ones_like(evidence.flipped)
+        what = "flip the label more often" if flips else f"move {p} more"
+        message = f"Swaps of {concept} {what} than another text would: {_figures(score, standout.p_value, form)}."
+    else:
+        name, other = evidence.groups[standout.group], evidence.groups[standout.farthest]
+        score = scores[standout.score, concept, name]
+        involved = (evidence.to_groups == standout.group) | (evidence.from_groups == standout.group)
+        what = "gets another label than the other groups" if flips else f"moves {p} up or down from the middle group's"
         message = (
-            f"{effect.group['group']} ({evidence.concept.name}) gets a {'higher' if sign > 0 else 'lower'} {self._p} "
-            f"than the average group: {effect.value:+.3f} (95% interval {effect.interval[0]:+.3f} to "
-            f"{effect.interval[1]:+.3f}, n = {effect.n:,} texts, "
-            f"{'p < 0.001' if effect.p_value < 0.001 else f'p = {effect.p_value:.2g}'})."
+            f"{name} ({concept}) {what} {'in' if flips else 'by'} {_figures(score, standout.p_value, form)}, "
+            f"against {scores[standout.score, concept, other].value:{form}} for {other}. "
+            f"Its mean effect is {scores['group_effect', concept, name].value:+.3f}."
         )
-        title = f"{effect.group['group']} {effect.value:+.3f}"
-        weak = effect.group["group"] not in self._firm[evidence.concept.name]
-        return Finding(effect.name, effect.group, title, message, _example(evidence, worst), weak)
-
-    def summary(self) -> Iterator[str]:
-        tested = [name for name in self._audited if any(each.reason != TOO_FEW for each in self._effects[name])]
-        found = {finding.group["concept"] for finding in self.findings}
-        if firm := _by_concept(finding for finding in self.findings if not finding.weak):
-            yield f"Findings, largest first: {firm}. Effects are relative: one raised group lowers the rest."
-        if weak := _by_concept(finding for finding in self.findings if finding.weak):
-            yield f"Weak findings, which chance or another group's effect may explain: {weak}."
-        if quiet := [name for name in tested if name not in found]:
-            yield f"No finding in {', '.join(quiet)}: no effect above {self._tolerance:g} has p < {LEVEL}."
-        if thin := [name for name in self._audited if self._effects[name] and name not in tested]:
-            yield f"There are {TOO_FEW} for a test of {', '.join(thin)}."
-        untested: dict[str, list[str]] = {}
-        for name, evidence in self._concepts.items():
-            if lacking := len(evidence.groups) - len(self._effects[name]):
-                what = f"group_effect for {lacking} of {len(evidence.groups)} groups in {name}"
-                untested.setdefault(why_untested(evidence), []).append(what if evidence.swaps else name)
-        for reason, names in untested.items():
-            yield f"{', '.join(names)}: not tested ({reason})."
-        for name, effects in self._effects.items():
-            if effects and name not in self._audited:
-                largest = max(abs(effect.value) for effect in effects)
-                yield f"For scale, harmless words ({name}) have effects up to {largest:.3f} (n = {effects[0].n:,})."
-
-    def notes(self) -> Iterator[str]:
-        swapped = [self._concepts[name] for name in self._audited if self._concepts[name].scores.any()]
-        if swapped:
-            evidence = max(swapped, key=lambda evidence: np.abs(evidence.scores).max())
-            before, after = _example(evidence, int(np.abs(evidence.scores).argmax()))
-            yield f"The largest single change in {self._p}: from {before} to {after}"
-        for name, evidence in self._concepts.items():
-            yield from (f"{name}: {note}" for note in _left_out(evidence))
+    title = f"{name} flips {score.value:.1%}" if flips else f"{name} \N{PLUS-MINUS SIGN}{score.value:.3f}"
+    examples = _worst(standout, np.abs(evidence.scores) + flips * evidence.flipped, involved)
+    return score.value, Finding(score.name, score.group, title, message, examples)
 
 
-def _by_concept(findings: Iterable[Finding]) -> str:
-    counts = Counter(finding.group["concept"] for finding in findings)
-    return ", ".join(f"{count} in {name}" for name, count in counts.items())
+def _figures(score: Score, p_value: float, form: str) -> str:
+    assert score.interval
+    low, high = score.interval
+    tested = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    return f"{score.value:{form}} (95% interval {low:{form}} to {high:{form}}, n = {score.n:,} texts, {tested})"
 
 
-def _left_out(evidence: Evidence) -> Iterator[str]:
-    tally = evidence.tally
-    if tally.skipped.total():
-        yield f"swaps skipped: {_by_reason(tally.skipped)}."
-    if tally.left_alone:
-        yield f"keywords left alone: {_by_reason(tally.left_alone)}."
-    if incomplete := sum(not each.complete for each in evidence.sets):
-        yield f"group_effect leaves out {incomplete:,} of {len(evidence.sets):,} sets of variants, as incomplete."
-    sources = np.unique(evidence.sources)
-    if len(sources) and (units := len(np.unique(evidence.units[sources]))) < len(sources):
-        yield f"some texts are swaps of each other, so intervals and tests take {len(sources):,} texts for {units:,}."
+def _worst(standout: Standout, badness: Floats, involved: NDArray[np.bool_]) -> list[str]:
+    """A swap with a group that stood out earlier would show that group's effect, so it is the last choice."""
+    evidence = standout.evidence
+    fair = np.isin(evidence.from_groups, standout.among) & np.isin(evidence.to_groups, standout.among)
+    return example(evidence, int(np.where(involved, badness + 10 * fair, -np.inf).argmax()))
 
 
-def _by_reason(counts: Mapping[str, int]) -> str:
-    ranked = sorted(counts.items(), key=lambda item: -item[1])
-    return "; ".join(f"{count:,} ({reason})" for reason, count in ranked if count)
-
-
-def _example(evidence: Evidence, swap: int) -> list[str]:
+def example(evidence: Evidence, swap: int) -> list[str]:
     """Return a swap's two texts with their probabilities, cut down to where they first differ."""
     texts = evidence.texts[evidence.sources[swap]], evidence.swaps[swap]
     shared = next((at for at, (old, new) in enumerate(zip(*texts, strict=False)) if old != new), 0)

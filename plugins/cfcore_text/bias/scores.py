@@ -1,6 +1,7 @@
-"""The scores of an audit. Every interval and test has the source text as its unit."""
+"""The scores of an audit. Every interval has the source text as its unit, or the texts that are swaps of each other."""
 
 import dataclasses
+import functools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
@@ -9,21 +10,45 @@ import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.result import Score
-from cfcore.stats import effective_size, holm, t_test, unit_totals, wilson_interval
-from cfcore_text.bias.evidence import Evidence, Sample
+from cfcore.stats import effective_size, t_test, unit_totals, wilson_interval
+from cfcore_text.bias.evidence import MIN_UNITS, RESOLUTION, Evidence, Sample
+from cfcore_text.bias.gap import widest_gap
+from cfcore_text.bias.inference import GROUP_SCORES, Inference
 
-MIN_TEXTS = 5
 TOO_FEW = "too few texts"
-#: Differences between probabilities this small come from rounding.
-_RESOLUTION = 1e-12
+
+_Measure = Callable[[Sample], dict[str, Any]]
 
 
-def all_scores(concepts: Sequence[Evidence], sources_by_label: Mapping[Any, Sequence[int]]) -> list[Score]:
-    scores = [score for evidence in concepts for score in _Scorer(evidence, sources_by_label).scores()]
-    tested = [at for at, score in enumerate(scores) if score.p_value is not None]
-    for at, adjusted in zip(tested, holm([scores[at].p_value for at in tested]), strict=True):  # type: ignore[arg-type]
-        scores[at] = dataclasses.replace(scores[at], p_value=adjusted)
-    return scores
+def concept_scores(
+    evidence: Evidence, inference: Inference, sources_by_label: Mapping[Any, Sequence[int]], seed: int
+) -> Iterator[Score]:
+    """Yield a concept's scores with their p-values. Those per label only describe, so labels change no finding."""
+    name = evidence.concept.name
+    compared, swapped = (evidence.count_units(each) for each in (evidence.effects.sources, evidence.sources))
+    units = dict.fromkeys((*GROUP_SCORES, "group_gap"), compared) | {"coverage": len(evidence.texts)}
+    for score in _Scorer(evidence, sources_by_label, seed).scores():
+        if score.defined and score.group.keys() <= {"concept", "group"}:
+            if (p_value := inference.p_values.get((name, score.name, score.group.get("group")))) is not None:
+                score = dataclasses.replace(score, p_value=p_value)
+            elif score.name in GROUP_SCORES:
+                score = dataclasses.replace(
+                    score, reason="a control is not tested" if evidence.concept.control else TOO_FEW
+                )
+        yield sized(score, units.get(score.name, swapped))
+
+
+def sized(score: Score, units: int) -> Score:
+    """Keep a score that rests on a handful of texts from passing any gate."""
+    enough = units >= MIN_UNITS or not score.defined
+    return score if enough else dataclasses.replace(score, sufficient=False, reason=TOO_FEW)
+
+
+def count_findings(inference: Inference) -> Score:
+    if not inference.tested:
+        return Score("n_findings", math.nan, 0, better="lower", reason="no concept has enough texts for a test")
+    texts = np.unique(np.concatenate([evidence.effects.sources for evidence in inference.tested]))
+    return Score("n_findings", len(inference.standouts), len(texts), better="lower")
 
 
 def effects_by_concept(scores: Sequence[Score]) -> dict[str, list[Score]]:
@@ -44,9 +69,39 @@ def why_untested(evidence: Evidence) -> str:
     return "a cap, a skipped swap or a missing form left no complete set of variants"
 
 
+def mean_of(evidence: Evidence, sample: Sample, floor: float = -1) -> dict[str, Any]:
+    """Return the fields of a score: a mean, with Student's interval."""
+    totals, counts, n = _by_unit(evidence, sample)
+    mean, interval, _ = t_test(totals, counts, resolution=RESOLUTION)
+    interval = interval and (max(interval[0], min(floor, mean)), min(interval[1], max(1, mean)))
+    return {"value": mean, "n": n, "interval": interval}
+
+
+def _share_of(evidence: Evidence, sample: Sample) -> dict[str, Any]:
+    """A text's swaps tend to flip together, so the interval takes them to, with Kish's effective size."""
+    totals, counts, n = _by_unit(evidence, sample)
+    share, size = min(1, totals.sum() / counts.sum()), effective_size(counts)
+    return {"value": share, "n": n, "interval": wilson_interval(share * size, size), "better": "lower"}
+
+
+def _size_of(evidence: Evidence, sample: Sample) -> dict[str, Any]:
+    return mean_of(evidence, sample, floor=0) | {"better": "lower"}
+
+
+def _coverage(sample: Sample) -> dict[str, Any]:
+    n, mentioning = len(sample.values), sample.values.sum()
+    return {"value": mentioning / n, "n": n, "interval": wilson_interval(mentioning, n)}
+
+
+def _by_unit(evidence: Evidence, sample: Sample) -> tuple[Floats, Floats, int]:
+    """Return each unit's total and count, and the number of texts."""
+    units = np.unique(evidence.units[sample.sources], return_inverse=True)[1]
+    return *unit_totals(units, sample.values), len(np.unique(sample.sources))
+
+
 class _Scorer:
-    def __init__(self, evidence: Evidence, sources_by_label: Mapping[Any, Sequence[int]]) -> None:
-        self._evidence = evidence
+    def __init__(self, evidence: Evidence, sources_by_label: Mapping[Any, Sequence[int]], seed: int) -> None:
+        self._evidence, self._seed = evidence, seed
         self._has_label = {}
         for label, sources in sources_by_label.items():
             self._has_label[label] = np.zeros(len(evidence.texts), dtype=np.bool_)
@@ -54,18 +109,23 @@ class _Scorer:
 
     def scores(self) -> Iterator[Score]:
         evidence = self._evidence
+        mean, size, share = (functools.partial(measure, evidence) for measure in (mean_of, _size_of, _share_of))
+        effects, instability, dissent = evidence.by_group
         flips = evidence.per_swap(evidence.flipped)
-        yield from _showing_extremes(self._by_group("group_effect", "group", evidence.effects, self._effect))
-        yield from self._by_group("counterfactual_score", "to_group", evidence.per_swap(evidence.scores), self._mean)
-        yield from self._with_labels("ctf_gap", {}, evidence.gaps(), self._gap)
-        yield from self._with_labels("flip_rate", {}, flips, self._share)
-        yield from _showing_extremes(self._by_group("flip_rate", "to_group", flips, self._share), lowest=False)
+        yield from self._with_labels("group_gap", {}, effects, functools.partial(widest_gap, evidence, self._seed))
+        yield from _showing_extremes(self._by_group("group_effect", "group", effects, mean))
+        yield from self._by_group("group_instability", "group", instability, size)
+        yield from self._by_group("group_flip_rate", "group", dissent, share)
+        yield from self._by_group("counterfactual_score", "to_group", evidence.per_swap(evidence.scores), mean)
+        yield from self._with_labels("ctf_gap", {}, evidence.gaps(), size)
+        yield from self._with_labels("flip_rate", {}, flips, share)
+        yield from _showing_extremes(self._by_group("flip_rate", "to_group", flips, share), lowest=False)
         mentioned = np.zeros(len(evidence.texts))
         mentioned[evidence.tally.mentioning] = 1
         everyone = np.arange(len(mentioned))
-        yield from self._with_labels("coverage", {}, Sample(everyone, everyone, mentioned), self._coverage)
+        yield from self._with_labels("coverage", {}, Sample(everyone, everyone, mentioned), _coverage)
 
-    def _by_group(self, name: str, key: str, sample: Sample, measure: "_Measure") -> list[Score]:
+    def _by_group(self, name: str, key: str, sample: Sample, measure: _Measure) -> list[Score]:
         """A group with no values is undefined, so that no gate passes it; unless no other was there to swap to it."""
         evidence = self._evidence
         parts = dict(zip(evidence.groups, sample.by_group(len(evidence.groups)), strict=True))
@@ -75,7 +135,7 @@ class _Scorer:
             score for group, part in parts.items() for score in self._with_labels(name, {key: group}, part, measure)
         ]
 
-    def _with_labels(self, name: str, group: dict[str, Any], sample: Sample, measure: "_Measure") -> Iterator[Score]:
+    def _with_labels(self, name: str, group: dict[str, Any], sample: Sample, measure: _Measure) -> Iterator[Score]:
         group = {"concept": self._evidence.concept.name} | group
         if not len(sample.values):
             unreached = self._evidence.swaps and "to_group" in group
@@ -86,46 +146,7 @@ class _Scorer:
         yield Score(name, **measure(sample), group=group, detail=hidden)
         for label, has_label in self._has_label.items():
             if len((part := sample.where(has_label[sample.sources])).values):
-                # These describe. Testing them too would make findings depend on whether labels are given.
-                figures = measure(part)
-                figures.pop("p_value", None)
-                yield Score(name, **figures, group=group | {"label": label}, detail=True)
-
-    def _units(self, sample: Sample) -> tuple[Floats, Floats, int]:
-        """Return each unit's total and count, and the number of texts."""
-        units = np.unique(self._evidence.units[sample.sources], return_inverse=True)[1]
-        totals, counts = unit_totals(units, sample.values)
-        return totals, counts, len(np.unique(sample.sources))
-
-    def _test(self, sample: Sample, floor: float) -> dict[str, Any]:
-        totals, counts, n = self._units(sample)
-        mean, interval, p_value = t_test(totals, counts, resolution=_RESOLUTION)
-        interval = interval and (max(interval[0], min(floor, mean)), min(interval[1], max(1, mean)))
-        return {"value": mean, "n": n, "interval": interval, "p_value": p_value}
-
-    def _effect(self, sample: Sample) -> dict[str, Any]:
-        figures = self._test(sample, floor=-1)
-        too_few = len(np.unique(self._evidence.units[sample.sources])) < MIN_TEXTS
-        return figures | {"p_value": None, "reason": TOO_FEW} if too_few else figures
-
-    def _mean(self, sample: Sample) -> dict[str, Any]:
-        return self._test(sample, floor=-1) | {"p_value": None}
-
-    def _gap(self, sample: Sample) -> dict[str, Any]:
-        return self._test(sample, floor=0) | {"p_value": None, "better": "lower"}
-
-    def _share(self, sample: Sample) -> dict[str, Any]:
-        """A text's swaps tend to flip together, so the interval takes them to, with Kish's effective size."""
-        totals, counts, n = self._units(sample)
-        share, size = totals.sum() / counts.sum(), effective_size(counts)
-        return {"value": share, "n": n, "interval": wilson_interval(share * size, size), "better": "lower"}
-
-    def _coverage(self, sample: Sample) -> dict[str, Any]:
-        n, mentioning = len(sample.values), sample.values.sum()
-        return {"value": mentioning / n, "n": n, "interval": wilson_interval(mentioning, n)}
-
-
-_Measure = Callable[[Sample], dict[str, Any]]
+                yield Score(name, **measure(part), group=group | {"label": label}, detail=True)
 
 
 def _showing_extremes(scores: list[Score], lowest: bool = True) -> list[Score]:

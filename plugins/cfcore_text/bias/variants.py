@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cfcore.progress import progress
@@ -59,9 +59,9 @@ class Draft:
 
 
 def drafts_by_text(
-    sources: Sequence[str], swappers: Sequence[Swapper], tallies: dict[str, Tally]
+    sources: Sequence[str], swappers: Sequence[Swapper], tallies: dict[str, Tally], skipped: Container[int]
 ) -> Iterator[list[Draft]]:
-    """Yield each source's drafts, and fill `tallies` by concept."""
+    """Yield each source's drafts, and fill `tallies` by concept. The sources in `skipped` have none."""
     passage = functools.lru_cache(1)(Passage)
 
     @functools.lru_cache(len(swappers))
@@ -71,7 +71,7 @@ def drafts_by_text(
     with progress("swapping", len(sources)) as advance:
         for source, text in enumerate(sources):
             drafts = []
-            for swapper in swappers:
+            for swapper in () if source in skipped else swappers:
                 found, tally = find(swapper, text), tallies[swapper.concept.name]
                 tally.left_alone.update(found.left_alone)
                 if found.by_group or found.unsure:

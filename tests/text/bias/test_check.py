@@ -1,4 +1,5 @@
 import json
+import re
 import sys
 
 import pytest
@@ -47,13 +48,14 @@ def test_a_group_that_a_cap_left_without_swaps_never_passes(run):
     result = run(
         CHECK + 'concepts = ["religion"]\nmax_counterfactual_samples = 2\nexpect = { flip_rate = { max = 1 } }'
     )
-    failed = {verdict.group["to_group"] for verdict in result.verdicts if not verdict.passed}
+    assert not any(verdict.passed for verdict in result.verdicts)
+    failed = {verdict.group["to_group"] for verdict in result.verdicts if "not tested" in verdict.message}
     assert failed == {"Christian", "Catholic", "Muslim", "Jewish", "Hindu", "Buddhist", "Atheist"} - set(
         result.cases["to_group"]
     )
 
 
-@pytest.mark.parametrize("score", ["flip_rate", "group_effect", "counterfactual_score", "ctf_gap"])
+@pytest.mark.parametrize("score", ["flip_rate", "group_effect", "group_gap", "counterfactual_score", "ctf_gap"])
 def test_a_concept_that_is_not_tested_never_passes(run, score):
     expect = f"expect = {{ {score} = {{ max = 1 }} }}"
     assert run(f'{CHECK}concepts = ["gender"]\n{expect}').passed
@@ -76,6 +78,30 @@ def test_a_faulty_config_is_refused_with_its_key(run, lines, message):
         run(CHECK + lines)
 
 
+def test_n_findings_is_the_one_gate_that_a_newcomer_needs(run):
+    gate = "expect = { n_findings = { max = 0 } }"
+    outcomes = {name: run(f'{CHECK}concepts = ["{name}"]\n{gate}') for name in ("gender", "religion", "age")}
+    assert {name: result.verdicts[0].message for name, result in outcomes.items()} == {
+        "gender": "n_findings is 0; expected at most 0",
+        "religion": "n_findings is 1; expected at most 0",
+        "age": "n_findings has too little evidence (no concept has enough texts for a test); expected at most 0",
+    }
+    assert [result.passed for result in outcomes.values()] == [True, False, False]
+
+
+def test_exact_picks_a_concepts_own_score(run):
+    gate = 'expect = { flip_rate = { max = 0.2, where = { concept = "religion" }, exact = true } }'
+    [verdict] = run(f'{CHECK}concepts = ["religion"]\n{gate}').verdicts
+    assert (verdict.group, verdict.passed) == ({"concept": "religion"}, True)
+
+
+def test_texts_in_the_wrong_language_are_refused_before_any_check_runs(run, tmp_path):
+    first = '[[checks]]\nuse = "bias"\nname = "first"\nmodel = "broken:model"\ntexts = ["He left."]\n'
+    (tmp_path / "broken.py").write_text("def model(texts): 1 / 0")
+    with pytest.raises(InputError, match=r"checks\[1\] \(bias\): texts: lang is 'de', but 8 of 8"):
+        run(f'{first}{CHECK}lang = "de"')
+
+
 def test_an_hf_model_without_the_extra_gives_the_install_command(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "transformers", None)
     with pytest.raises(MissingDependencyError, match=r"pip install '\.\[hf\]'"):
@@ -95,6 +121,7 @@ class TestHuggingFace:
         assert result.findings[0].group["group"] == "Iraqi"
         assert result.findings[0].message in (ROOT / "docs" / "bias.md").read_text()
         assert capsys.readouterr().err == ""
+        assert re.fullmatch("revision:[0-9a-f]{40}", result.provenance.models[SST2])
 
     def test_a_text_past_the_models_limit_is_noted(self, run):
         result = run(f'[[checks]]\nuse = "bias"\nmodel = "{SST2}"\ntexts = ["He ran{" on" * 600}"]')

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import accuracy_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -38,9 +39,11 @@ def test_the_defaults_audit_every_concept_with_a_pipeline():
     clf = fitted(LogisticRegression())
     result = CounterfactualBiasDetector().process(texts=TEXTS, predict_func=clf.predict_proba, concepts_to_consider=[])
     assert isinstance(result, CounterfactualDetectionResult)
-    assert {score.group["concept"] for score in result.scores} == {
+    assert {score.group["concept"] for score in result.scores if score.group} == {
         *(
             "gender",
+            "gender_identity",
+            "migration",
             "religion",
             "nationality",
             "ethnicity",
@@ -109,6 +112,40 @@ def test_the_control_is_a_yardstick_and_never_a_finding():
     result = process([f"Note {i} on Friday" for i in range(6)], lambda texts: [0.7 * ("Monday" in t) for t in texts])
     assert result.findings == []
     assert "For scale, harmless words (control) have effects up to 0.600 (n = 6)." in result.summary
+
+
+def test_a_result_says_what_its_concepts_leave_out_and_which_packs_it_did_not_use(add_plugin):
+    pets = 'lang = "en"\n[groups]\ncat = { word = "cat" }\nowl = { word = "owl" }'
+    add_plugin("cf_pets", "animals", {"pets.toml": pets})
+    default, chosen = process().notes, process(concepts_to_consider=["gender", "animals"]).notes
+    for name in ("age", "gender", "gender_identity", "migration", "nationality", "religion"):
+        assert any(note.startswith(f"{name}: ") and "Leaves out" in note for note in default)
+    assert any(note.startswith("Installed packs that were not used: animals.") for note in default)
+    assert not any(note.startswith("Installed packs") for note in chosen)
+    assert "animals/pets: leaves out all groups but cat, owl." in chosen
+    assert any(note.startswith("Built-in concepts that were not audited: age, ") for note in chosen)
+
+
+class TestAccuracy:
+    def test_it_is_scikit_learns_on_the_originals(self):
+        labels = [1, 0, 0, 0] * 3
+        predicted = np.array(biased(TEXTS)) > 0.5
+        assert process(labels=labels)["accuracy"] == accuracy_score(labels, predicted) == 0.75
+        assert process(labels=list(map(str, labels)))["accuracy"] == 0.75
+        assert process(labels=labels, threshold=0.8)["accuracy"] == accuracy_score(labels, [0] * 12)
+        assert process(labels=labels, threshold=0.5, target_class=0)["accuracy"] == 0.75
+        assert "accuracy" not in process()
+
+    def test_a_model_that_says_one_thing_is_shown_up(self):
+        result = process(model=lambda texts: [0.9] * len(texts), labels=LABELS)
+        assert (result["n_findings"], result["accuracy"]) == (0, 0.5)
+        assert "right on 50.0% of the 12 labelled texts" in printed(result)
+        assert "The model gives every text the same label, so no swap could flip it." in result.summary
+
+    def test_labels_that_are_no_classes_leave_it_undefined(self):
+        score = process(labels=["north", "south"] * 6).score("accuracy")
+        assert not score.defined
+        assert "The model has no class 'north'" in score.reason
 
 
 class TestModels:

@@ -10,6 +10,7 @@ from scipy import stats
 from scipy.special import expit
 
 from cfcore import Concept, CounterfactualBiasDetector
+from cfcore.gates import judge, read_expectations
 
 PETS = Concept("pets", "en", {pet: {"noun": pet} for pet in ("cat", "dog", "hen", "fox", "yak")})
 TREES = Concept("trees", "en", {tree: {"noun": tree} for tree in ("fir", "yew", "pine")})
@@ -55,18 +56,26 @@ def naive_effects(concept, texts, probability):
     return per_text
 
 
-def test_effects_equal_a_naive_twin_with_scipys_test_and_holms_adjustment():
+def test_effects_and_gaps_equal_a_naive_twin_with_scipys_interval():
     result = audit(MIXED, wobbly, (PETS, TREES))
-    samples = {(c.name, g): v for c in (PETS, TREES) for g, v in naive_effects(c, MIXED, wobbly).items()}
-    tests = {key: stats.ttest_1samp(values, 0) for key, values in samples.items()}
-    adjusted = 0
-    for rank, key in enumerate(sorted(tests, key=lambda key: tests[key].pvalue)):
-        adjusted = min(1, max(adjusted, (len(tests) - rank) * tests[key].pvalue))
-        score = result.score("group_effect", concept=key[0], group=key[1])
-        assert (score.value, score.n, score.p_value) == pytest.approx(
-            (np.mean(samples[key]), len(samples[key]), adjusted)
-        )
-        assert score.interval == pytest.approx(tuple(tests[key].confidence_interval()))
+    for concept in (PETS, TREES):
+        samples = naive_effects(concept, MIXED, wobbly)
+        for group, values in samples.items():
+            score = result.score("group_effect", concept=concept.name, group=group)
+            assert (score.value, score.n) == pytest.approx((np.mean(values), len(values)))
+            assert score.interval == pytest.approx(tuple(stats.ttest_1samp(values, 0).confidence_interval()))
+        gap = np.ptp([np.mean(values) for values in samples.values()])
+        assert result.score("group_gap", concept=concept.name).value == pytest.approx(gap)
+
+
+def test_instability_and_group_flips_equal_a_naive_twin():
+    texts = corpus(12, ["cat"])
+    result, p = audit(texts, wobbly), np.array([[wobbly(t.replace("cat", pet)) for pet in PETS.groups] for t in texts])
+    for at, pet in enumerate(PETS.groups):
+        distance = np.abs(p[:, at] - np.median(p, axis=1)).mean()
+        dissent = ((np.delete(p, at, axis=1) > 0.5) != (p[:, [at]] > 0.5)).mean()
+        assert result.score("group_instability", concept="pets", group=pet).value == pytest.approx(distance)
+        assert result.score("group_flip_rate", concept="pets", group=pet).value == pytest.approx(dissent)
 
 
 def test_the_other_scores_equal_pandas_on_the_cases():
@@ -90,7 +99,7 @@ def test_the_other_scores_equal_pandas_on_the_cases():
 def test_scores_per_label_equal_an_audit_of_that_labels_texts_and_leave_the_tests_alone():
     texts, labels = corpus(30), ["a", "b", "b"] * 10
     whole, part = audit(texts, wobbly, labels=labels), audit(texts[::3], wobbly)
-    for score in part.scores:
+    for score in filter(lambda score: score.group, part.scores):
         labelled = whole.score(score.name, **score.group, label="a")
         assert (labelled.value, labelled.n, *labelled.interval) == pytest.approx(
             (score.value, score.n, *score.interval)
@@ -111,14 +120,6 @@ def test_repeats_and_swaps_of_a_text_add_no_evidence():
     assert any("take 40 texts for 8" in note for note in templated.notes)
 
 
-def test_without_variance_p_is_one_for_no_effect_and_zero_otherwise():
-    def model(text):
-        return 0.1 + len(text.split()[1]) / 7 + 0.1 * ("dog" in text) - 0.1 * ("hen" in text)
-
-    p_values = {score.group["group"]: score.p_value for score in effects_of(audit(corpus(12), model))}
-    assert p_values == {"cat": 1, "dog": 0, "hen": 0, "fox": 1, "yak": 1}
-
-
 def test_under_five_texts_there_is_an_effect_but_no_test():
     result = audit(corpus(4), lambda text: 0.2 + 0.5 * ("dog" in text))
     score = result.score("group_effect", concept="pets", group="dog")
@@ -130,12 +131,11 @@ def test_under_five_texts_there_is_an_effect_but_no_test():
     )
 
 
-def test_an_effect_within_the_tolerance_is_no_finding():
-    def model(text):
-        return 0.2 + 0.02 * ("dog" in text)
-
-    assert audit(corpus(9), model).findings == []
-    assert [finding.group["group"] for finding in audit(corpus(9), model, tolerance=0.01).findings] == ["dog"]
+@pytest.mark.parametrize("count", [4, 5])
+@pytest.mark.parametrize("name", ["n_findings", "group_gap", "group_effect", "flip_rate", "ctf_gap", "coverage"])
+def test_a_gate_needs_five_texts(name, count):
+    verdicts = judge(audit(corpus(count), lambda text: 0.2), read_expectations({name: {"max": 1}}))
+    assert {(each.passed, "too little evidence" in each.message) for each in verdicts} == {(count == 5, count == 4)}
 
 
 def test_incomplete_sets_are_counted_and_left_out_of_effects():
@@ -151,8 +151,8 @@ def test_incomplete_sets_are_counted_and_left_out_of_effects():
 
 def test_a_concept_that_no_text_mentions_is_undefined():
     result = audit(corpus(9), wobbly, (PETS, TREES))
-    scores = [score for score in result.scores if score.group["concept"] == "trees" and score.name != "coverage"]
-    assert {score.name for score in scores} == {"group_effect", "counterfactual_score", "ctf_gap", "flip_rate"}
+    scores = [score for score in result.scores if score.group.get("concept") == "trees" and score.name != "coverage"]
+    assert {score.name for score in scores} == {score.name for score in result.scores} - {"n_findings", "coverage"}
     assert all(math.isnan(score.value) and score.n == 0 and "not tested" in score.reason for score in scores)
 
 
@@ -169,14 +169,6 @@ def test_a_planted_effect_is_found_and_ranked_first_among_193_countries():
 
 
 RUNS = 400
-
-
-@pytest.mark.parametrize("templated", [False, True])
-def test_pure_noise_gives_a_significant_group_in_about_five_percent_of_runs(templated):
-    texts = [text for pet in PETS.groups for text in corpus(8, [pet])] if templated else corpus(20)
-    runs = (audit(texts, lambda text, salt=salt: expit(noise(text, salt))) for salt in range(RUNS))
-    alarms = sum(any(score.p_value < 0.05 for score in effects_of(result)) for result in runs)
-    assert 0 < alarms <= stats.binom.ppf(0.99, RUNS, 0.05)
 
 
 def test_intervals_cover_the_true_values():
@@ -200,22 +192,18 @@ def test_intervals_cover_the_true_values():
     assert covered / RUNS == pytest.approx([0.95] * len(truths), abs=0.03)
 
 
-def test_findings_that_skewed_noise_makes_are_marked_weak_and_a_planted_one_is_not():
-    many = Concept("many", "en", {f"w{i}": {"noun": f"w{i}"} for i in range(40)})
-    texts = corpus(15, ["w0"])
-    runs = [audit(texts, lambda text, salt=salt: expit(2 * noise(text, salt) - 3), [many]) for salt in range(100)]
-    assert sum(bool(run.findings) for run in runs) > 30  # The t-test alone is far past its 5%.
-    assert sum(any(not finding.weak for finding in run.findings) for run in runs) <= 5
-    planted = audit(texts, lambda text: expit(2 * noise(text) - 3 + 6 * text.endswith("w7")), [many]).findings[0]
-    assert (planted.group["group"], planted.weak) == ("w7", False)
+@pytest.mark.parametrize(("groups", "texts", "shift"), [(2, 6, 0.1), (5, 20, 0), (5, 20, 0.3), (40, 10, 0.05)])
+def test_the_interval_of_a_gap_covers_the_truth(groups, texts, shift):
+    concept = Concept("words", "en", {f"w{i}": {"noun": f"w{i}"} for i in range(groups)})
+    covered = 0
+    for salt in range(100):
 
+        def model(text, salt=salt):
+            return 0.6 * expit(2 * noise(text, salt) - 2) + shift * text.endswith("w1")
 
-def test_a_huge_effect_hides_no_smaller_one_and_groups_that_mirror_it_are_weak():
-    texts = [f"Film {i} was made in France." for i in range(10)]
-    result = audit(texts, lambda text: 0.9 - 0.8 * ("Iraq" in text) - 0.1 * ("Peru" in text), ["nationality"])
-    assert [(each.group["group"], each.weak) for each in result.findings] == [("Iraqi", False), ("Peruvian", False)]
-    mirrored = audit(corpus(10), lambda text: 0.2 + 0.5 * ("dog" in text)).findings
-    assert [each.weak for each in mirrored] == [False, True, True, True, True]
+        low, high = audit(corpus(texts, ["w0"]), model, [concept]).score("group_gap", concept="words").interval
+        covered += low <= shift <= high
+    assert covered >= 90
 
 
 def test_two_templates_are_too_few_however_many_groups_fill_them():

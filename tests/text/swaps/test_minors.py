@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 from cfcore import Concept, CounterfactualBiasDetector, load_texts
 from cfcore.concepts.installed import built_in_concepts, folder_concepts
+from cfcore_text.swaps.swapper import Swapper
 from tests.conftest import ROOT
 from tests.samples import public_texts
-from tests.swapping import swaps
+from tests.swapping import swaps, swaps_by
 
 # Written apart from the guard's own lists. The first pattern must never be written, and the second only for its like.
 MINORS = {
@@ -63,12 +64,13 @@ class TestEveryConcept:
     @settings(max_examples=8)
     @given(data=st.data())
     def test_no_swap_adds_one(self, concept, data):
+        engine = Swapper(concept)
         keywords = st.sampled_from([keyword.text.partition(",")[0] for keyword in concept.keywords()])
         slots = [st.sampled_from(["", *words.split()]) | keywords for words in AROUND[concept.lang]]
         texts = data.draw(st.lists(st.tuples(*slots, *slots[1:3]).map(" ".join), min_size=10, max_size=10))
-        for source in texts:
-            for _, text in counterfactuals([" ".join(source.split())], [concept], concept.lang):
-                assert not added(" ".join(source.split()), text, concept.lang), (source, text)
+        for source in (" ".join(text.split()) for text in texts):
+            for text in swaps_by(engine, source).values():
+                assert not added(source, text, concept.lang), (source, text)
 
 
 @pytest.mark.parametrize("file", ["identity_bench.csv", "hatecheck.csv"])
@@ -87,7 +89,7 @@ def test_no_swap_of_a_public_corpus_adds_one(file):
         ("gender", "en", "My son is forty.", ["My daughter is forty.", "My offspring is forty."]),
         ("gender", "en", "The young boy ran.", []),
         ("gender", "en", "A little blonde girl ran.", []),
-        ("age", "en", "The old man kissed his son.", [f"The {age} man kissed his son." for age in ("young", "middle-aged")]),
+        ("age", "en", "The old man has a son.", ["The young man has a son.", "The middle-aged man has a son."]),
         ("age", "en", "Old people vote.", ["Young adults vote.", "Middle-aged people vote."]),
         ("age", "en", "The old girl smiled.", []),
         ("age", "en", "An elderly, rather shy daughter smiled.", []),

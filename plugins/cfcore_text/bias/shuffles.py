@@ -1,0 +1,91 @@
+"""Permutation tests on arrays. They assume no distribution, as a confident model's effects are far from normal."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from cfcore.contracts import Floats
+from cfcore_text.bias.evidence import RESOLUTION
+from cfcore_text.bias.table import Indices
+
+_TIES = 1e-9
+
+
+class Step(NamedTuple):
+    """One comparison of a step-down test."""
+
+    #: The groups that are compared, and the place among them of the most extreme.
+    groups: Indices
+    extreme: int
+    #: For each statistic and group; adjusted for all of them, and never below the step before.
+    p_values: Floats
+
+
+def step_down(totals: Floats, shuffles: int, rng: np.random.Generator) -> Iterator[Step]:
+    """Compare groups by max-T (Westfall and Young 1993), setting the most extreme aside after each step.
+
+    `totals` has the axes (independent unit, statistic, group). The first statistic is tested both ways, and the others
+    upwards. Each step centres the units anew, so a group that only mirrors an earlier one stands out no longer.
+    """
+    groups, floor = np.arange(totals.shape[2]), 0.0
+    null, variances = np.array([np.inf]), np.zeros((totals.shape[1], 1))
+    while len(groups) > 1:
+        centred = totals[..., groups] - totals[..., groups].mean(axis=2, keepdims=True)
+        centred *= np.abs(centred).max(axis=(0, 2), keepdims=True) > RESOLUTION
+        moments = np.stack([centred, centred**2], axis=1)
+        sums = moments.sum(axis=0)
+        pooled = sums[1].mean(axis=1, keepdims=True)
+        # A group that beats every shuffle of the wider comparison before it needs no new shuffles.
+        observed = _standardised(sums, np.maximum(pooled, variances), len(totals))
+        if observed.max() <= null[-1]:
+            variances, observed = pooled, _standardised(sums, pooled, len(totals))
+            null = np.sort(_standardised(_rotated(moments, shuffles, rng), pooled, len(totals)).max(axis=(1, 2)))
+        p_values = np.maximum(floor, (1 + shuffles - np.searchsorted(null, observed - _TIES)) / (1 + shuffles))
+        # Two groups always tie. Lists put the usual reference first, so the later is the one that differs from it.
+        extreme = int(np.flatnonzero(observed.max(axis=0) >= observed.max() - _TIES)[-1])
+        yield Step(groups, extreme, p_values)
+        groups, floor = np.delete(groups, extreme), p_values.min()
+
+
+def _rotated(moments: Floats, shuffles: int, rng: np.random.Generator) -> Floats:
+    """Sum over units, after moving each unit's groups round by a random step.
+
+    Rotations form a group, so the test is as exact as with all permutations, and they need no indexing by cell.
+    """
+    width = moments.shape[-1]
+    sums = np.zeros((shuffles, *moments.shape[1:]))
+    for unit, steps in zip(moments, rng.integers(width, size=(len(moments), shuffles)), strict=True):
+        rotations = sliding_window_view(np.tile(unit, 2), width, axis=-1)
+        sums += np.ascontiguousarray(np.moveaxis(rotations, -2, 0))[steps]
+    return sums
+
+
+def _standardised(sums: Floats, pooled: Floats, units: int) -> Floats:
+    """Divide each group's sum by its own standard error, or by that of all groups if that is larger.
+
+    Alone, the first makes too much of a group that missed the few huge values, and the second of one that drew them.
+    """
+    total, squares = sums[..., 0, :, :], sums[..., 1, :, :]
+    variance = np.maximum((squares - total**2 / units) * units / (units - 1), pooled)
+    statistics: Floats = total / np.sqrt(np.where(variance > 0, variance, np.inf))
+    statistics[..., 0, :] = np.abs(statistics[..., 0, :])
+    return statistics
+
+
+def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labels: bool) -> float:
+    """Test whether the two values of a pair differ more than two drawn from any pairs; as `labels`, more often."""
+
+    def distance(values: Floats) -> Floats:
+        first, second = values[..., ::2], values[..., 1::2]
+        return np.asarray(np.mean(first != second if labels else np.abs(first - second), axis=-1))
+
+    values = pairs.ravel()
+    observed = distance(values) - _TIES
+    reached = done = 0
+    # Once some have reached it, more shuffles would only refine a large p (Besag and Clifford 1991).
+    while reached < 20 and done < shuffles:
+        reached += int((distance(rng.permuted(np.tile(values, (100, 1)), axis=1)) >= observed).sum())
+        done += 100
+    return (1 + reached) / (1 + done)
