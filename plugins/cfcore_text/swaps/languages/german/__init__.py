@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
-from cfcore_text.swaps.grammar import Grammar, Mention, OtherSense, Unsure, in_case_of
+from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, Unsure, in_case_of
 from cfcore_text.swaps.languages.german import (
     adjectives,
     animacy,
     countries,
+    fixed_names,
     nouns,
     persons,
     pronouns,
@@ -77,5 +78,7 @@ def _read_plain(match: Match) -> PlainMention:
             raise OtherSense(adjectives.NO_PERSON)
     if match.forms_with("name") and any(entry(each.keyword).mark == "-s" for each in match.readings):
         senses.check_compound(match)
+        if fixed_names.is_historic_name(match):
+            raise OtherSense(IN_A_NAME)
     genitive = all(spelling != entry(keyword).head for keyword, spelling in match.readings)
     return PlainMention(match, match.forms, "gen" if genitive else "nom")

@@ -9,8 +9,10 @@ from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, Mention, OtherSense, 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.animacy import is_person
 from cfcore_text.swaps.languages.german.attributes import likely_genders, needed_ending
-from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS
+from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS, ending_of
+from cfcore_text.swaps.languages.german.dependents import gender_of_group
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
+from cfcore_text.swaps.languages.german.fixed_names import is_fixed_phrase
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.senses import COMPOUND
 from cfcore_text.swaps.languages.german.tokens import WORDS
@@ -18,6 +20,7 @@ from cfcore_text.swaps.lexicon import Match, Reading, role
 
 NO_PERSON = "it describes no person"
 _UNINFLECTED = WORDS["uninflected_keywords"] | WORDS["prefix_keywords"]
+_FORMER_ROLES = tuple(WORDS["former_roles"])
 _SUBJECTS = frozenset({"ich", "du", "er", "sie", "es", "wir", "man"})
 _UNITS = frozenset({"jahr", "jahre", "jahren", "monat", "monate", "woche", "wochen", "tag", "tage", "wie", "so"})
 
@@ -55,6 +58,8 @@ class AdjectiveMention(Mention):
         start, end = self.match.span
         if self.is_prefix:
             return [Edit(start, passage.spans[_after(self.match)][0], f"{text} ")]
+        if self.ending and gender_of_group(self.match):  # The ending may change too, with the gender of the noun.
+            return [Edit(start, end - len(self.ending), text[: -len(self.ending)])]
         return [Edit(start, end, text)]
 
 
@@ -76,7 +81,12 @@ def is_adjective(match: Match) -> bool:
         return True
     if fold(match.written) in _UNINFLECTED and passage.is_hyphen(match.last + 1):
         return True
-    return tokens.noun_after(passage, match.last, sure=True) is not None
+    noun = tokens.noun_after(passage, match.last, sure=True)
+    if noun is None or (passage.caseless and passage[noun + 1] in ("ich", "wir", "du", "man")):
+        return False
+    between = (at for at in range(match.last + 1, noun) if tokens.may_be_adjective(passage, at))
+    ending = ending_of(passage[match.last])
+    return not ending or all(ending_of(passage[at]) == ending for at in between)  # Not "Schwarze verdienen Respekt"
 
 
 def read_adjective(match: Match) -> AdjectiveMention:
@@ -89,13 +99,28 @@ def read_adjective(match: Match) -> AdjectiveMention:
     noun = tokens.noun_after(passage, last) if ending or last > match.last else None
     if _names_language(match, ending, noun):
         raise OtherSense(LANGUAGE)
-    if passage.has_capital(match.first) and spelling[0].islower() and tokens.capitals_tell(passage, match.first):
-        raise OtherSense(IN_A_NAME)
+    word = "" if noun is None else passage[tokens.word_end(passage, noun)]
+    capital = passage.has_capital(match.first) and spelling[0].islower() and tokens.capitals_tell(passage, match.first)
+    if (capital and not (match.needs_person and is_person(word))) or is_fixed_phrase(match, keyword.text, word):
+        raise OtherSense(IN_A_NAME)  # Not "Schwarze Menschen", whose capital is a sign of respect.
+    if keyword.text == "alt" and _means_former(match, word):
+        raise OtherSense("old as in former")
     if not ending and keyword.text in WORDS["verbal_adjectives"]:
         raise OtherSense("a verb")
     if fold(keyword.text) in match.lexicon.of_people:
         _check_person(match, ending, noun)
     return AdjectiveMention(match, match.forms_with("adjective"), ending)
+
+
+def _means_former(match: Match, noun: str) -> bool:
+    """Recognise "mein alter Lehrer", and "die alte Ärztin war besser als die neue"."""
+    passage = match.passage
+    contrasted = (
+        passage[at].removesuffix(ending_of(passage[at])) == "neu" for at in tokens.sentence_of(passage, match.first)
+    )
+    if noun.endswith(_FORMER_ROLES):
+        return True
+    return any(contrasted) and noun not in ("mann", "männer", "frau", "frauen", "menschen", "leute", "dame", "herr")
 
 
 def _read_uninflected(match: Match) -> AdjectiveMention:
@@ -113,6 +138,8 @@ def _read_uninflected(match: Match) -> AdjectiveMention:
         return AdjectiveMention(match, forms, "")
     if match.needs_person and not is_person(passage[tokens.word_end(passage, noun)]):
         raise OtherSense(NO_PERSON)
+    if is_fixed_phrase(match, match.written, passage[tokens.word_end(passage, noun)]):
+        raise OtherSense(IN_A_NAME)
     lead = lead_of(passage, match.first)
     if is_prefix and lead.is_bare and "pl" not in likely_genders(passage[noun]) and passage[lead.start - 1] != "als":
         raise Unsure("an adjective would need an article")  # "US-Präsident Obama"

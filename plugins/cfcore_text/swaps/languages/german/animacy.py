@@ -10,6 +10,7 @@ _PEOPLE = (*WORDS["person_endings"], *WORDS["person_nouns"])
 _THINGS, _ORGANISATIONS = tuple(WORDS["things"]), tuple(WORDS["organisations"])
 _ANIMATE = (*WORDS["animate_ends"], *WORDS["adjectives_as_nouns"])
 _BELONGINGS = tuple(word for word in WORDS["belongings"] if len(word) > 5)
+_LIFETIME = tuple(word for word in WORDS["lifetime"] if len(word) > 6)
 _WOMAN = re.compile(r"..(er|eur|or|är|ist|ent|ant|og|at|ot|eut|af|aph|nd|nn?es|ss|ekt)in$")
 #: Suffixes of nouns for men. Those for things have some of them too.
 _MAN = re.compile(r"(er|[^r]ist|ent|ant|eur|or|är|at|ot|og|graf|nom|soph|ling|ar|us|et|[iou]|[^e]e|en)n?$")
@@ -18,7 +19,10 @@ _PEOPLE_IN_PLURAL = re.compile(r"(isten|enten|anten|eure|ogen|innen|iker|ler|ner
 
 def is_person(word: str) -> bool:
     """Say whether a noun is known to stand for one or more people."""
-    return word in WORDS["people"] or word.endswith(_PEOPLE) or word.removesuffix("n").endswith(_PEOPLE)
+    listed = (
+        word.endswith(_PEOPLE) or word.removesuffix("n").endswith(_PEOPLE) or word.removesuffix("s").endswith(_PEOPLE)
+    )
+    return word in WORDS["people"] or is_woman(word) or (listed and word not in WORDS["devices"])
 
 
 def is_woman(word: str) -> bool:
@@ -58,8 +62,18 @@ def possession(passage: Passage, possessive: int) -> str:
 
 
 def is_belonging(word: str) -> bool:
-    """Say whether a noun is something that people have, and things do not."""
+    """Say whether a noun is something that people have, and things seldom do."""
     return word in WORDS["belongings"] or word.endswith(_BELONGINGS)
+
+
+def is_human_belonging(word: str) -> bool:
+    """Say whether a noun is something that no thing has even as a figure of speech: a death, a career, a brother."""
+    return is_lifetime(word) or is_person(word)
+
+
+def is_lifetime(word: str) -> bool:
+    """Say whether a noun is something that each person has alone."""
+    return word in WORDS["lifetime"] or word.endswith(_LIFETIME)
 
 
 def acts_as_person(passage: Passage, subject: int) -> bool:

@@ -9,10 +9,11 @@ from cfcore_text.swaps.passage import Passage
 
 _BY_END: tuple[tuple[tuple[str, ...], tuple[Gender, ...]], ...] = (
     (tuple(WORDS["plural_ends"]), ("pl",)),
+    (("abitur",), ("n",)),
     (tuple(WORDS["feminine_ends"]), ("f",)),
     ((*WORDS["neuter_ends"], *tokens.NEUTER_SUFFIXES), ("n",)),
     (tuple(WORDS["masculine_ends"]), ("m",)),
-    (("er", "en", "ern", "eln"), ("m", "pl")),
+    (("er", "en", "el", "ern", "eln"), ("m", "pl")),
     (("e",), ("f", "pl")),
     (("s",), ("m", "n", "pl")),
 )
@@ -30,6 +31,8 @@ def needed_ending(passage: Passage, first: int, last: int, noun: int) -> str | N
         return ending_of(passage[neighbours[0]])
     noun = tokens.word_end(passage, noun)
     word, genders = passage[noun], likely_genders(passage[noun])
+    if passage[first - 1] == "du":
+        return ADJECTIVE["strong"][genders[0], "nom"]
     if lead.is_bare and "pl" in genders and passage[lead.start - 1] != "als":  # A singular would have an article.
         genders = ("pl",)
     elif lead.article == "der" and genders == ("m", "pl") and not lead.preposition:

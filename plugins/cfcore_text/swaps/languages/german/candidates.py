@@ -10,7 +10,7 @@ from typing import NamedTuple
 from cfcore_text.swaps.grammar import Mention
 from cfcore_text.swaps.languages.german import animacy, tokens, unlisted
 from cfcore_text.swaps.languages.german.attributes import likely_genders
-from cfcore_text.swaps.languages.german.cases import follows_noun
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, RELATIVE, Case, Gender
 from cfcore_text.swaps.languages.german.dependents import Declined, GenderedMention, end_of_name
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
@@ -100,11 +100,22 @@ class Candidates:
         nouns = (at for at in reversed(tokens.clause_of(passage, start - 2)) if tokens.is_noun(passage, at))
         return next((at for at in nouns if not lead_of(passage, at).is_bare and self._noun(at)), None)
 
-    @cached_property
-    def _is_narrative(self) -> bool:
-        """Whether nobody says "ich". Those who do, as in reviews, often mean a thing by "er"."""
+    def _passes_over(self, lead: Lead, noun: int) -> bool:
+        """Say whether the pronoun surely does not take up a lifeless noun."""
         passage, at = self.match.passage, self.match.first
-        return _SPEAKERS.isdisjoint(passage.words[max(0, at - WINDOW) : at + tokens.REACH])
+        clause, aside = tokens.clause_of(passage, at), lead.preposition or follows_noun(lead)
+        if self.possessive:  # "Der Tisch verlor seine Schönheit."
+            may_own = noun in clause and noun < at and not aside and not self.swapped
+            return self.is_personal and (not may_own or animacy.is_human_belonging(animacy.possession(passage, at)))
+        if self.is_personal or not aside or animacy.is_thing(passage[noun]):
+            return self.is_personal
+        # Those who say "ich", as in reviews, often mean a thing. So may a pronoun that has no object.
+        narrative = _SPEAKERS.isdisjoint(passage.words[max(0, at - WINDOW) : clause.stop])
+        objects = (each for each in clause if each > at and tokens.is_noun(passage, each))
+        acts = not Position(passage, at, at).has_copula and any(
+            not lead_of(passage, each).preposition for each in objects
+        )
+        return narrative and (acts or bool(self.swapped) or noun in clause)
 
     def _is_addressed(self, at: int) -> bool:
         passage = self.match.passage
@@ -151,11 +162,8 @@ class Candidates:
         lead = lead_of(passage, at)
         if lead.is_bare:
             return self._bare_noun(lead, at)
-        word = passage[at]
-        if animacy.is_lifeless(word, feminine=self.gender == "f"):
-            aside = (lead.preposition or follows_noun(lead)) and not animacy.is_thing(word) and not self.possessive
-            if self.is_personal or (aside and self._is_narrative):
-                return None
+        if animacy.is_lifeless(passage[at], feminine=self.gender == "f") and self._passes_over(lead, at):
+            return None
         if not (cases := self._fitting_cases(lead, passage[at])):
             thing = passage[self.match.first] == "ihm" and lead.article == "das" and passage[at] not in WORDS["times"]
             return Referent(Kind.BYSTANDER, at) if thing else None
@@ -174,12 +182,8 @@ class Candidates:
             and tokens.capitals_tell(passage, at)
         )
         place = acronym or word in WORDS["not_men"] or (word.endswith(_PLACE_SUFFIXES) and len(word) > 6)
-        if (
-            place
-            and not named
-            and self.gender == "m"
-            and ((self.possessive and passage[at - 1] != ",") or word == "gott")
-        ):
+        owns = self.possessive and passage[at - 1] != ","  # Not the country of an address
+        if place and not named and self.gender == "m" and (owns or word == "gott"):
             return Referent(Kind.BYSTANDER if lead.preposition else Kind.RIVAL, at)
         if lead.preposition or place or not (named or (tokens.is_name(passage, at) and self._may_be_subject(at))):
             return None

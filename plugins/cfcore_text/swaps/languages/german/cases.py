@@ -8,9 +8,17 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, Case
 from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
 from cfcore_text.swaps.languages.german.tokens import COPULAS, WORDS
-from cfcore_text.swaps.languages.german.word_order import Front, final_number, front_of, number_of, opener_of
+from cfcore_text.swaps.languages.german.word_order import (
+    Front,
+    clause_opener,
+    final_number,
+    front_of,
+    is_infinitive,
+    number_of,
+)
 from cfcore_text.swaps.passage import Passage
 
+_ACCUSATIVES = frozenset({"den", "die", "das", "einen", "eine", "ein", "keinen", "keine", "kein", "nichts", "etwas"})
 _JOINTS = ("und", "oder", "sowie", ",")
 
 
@@ -38,6 +46,10 @@ class Position:
     def has_verb(self, verbs: frozenset[str]) -> bool:
         """Say whether the clause has one of `verbs`, and not as a noun: "folge", but not "die Folge"."""
         return any(self.passage[at] in verbs and not tokens.is_noun(self.passage, at) for at in self.clause)
+
+    @property
+    def is_infinitive(self) -> bool:
+        return is_infinitive(self.passage, self.clause)
 
     @property
     def has_copula(self) -> bool:
@@ -111,7 +123,7 @@ def follows_noun(lead: Lead) -> bool:
 
 def _predicate(place: Position) -> Case | None:
     if place.passage[place.start - 1] != "als":
-        return "nom" if place.is_linked else None
+        return "nom" if place.is_linked or place.passage[place.start - 1] == "wie" else None
     of_object = place.has_verb(WORDS["labelling"]) and not (place.has_copula or place.has(frozenset({"sich"})))
     return "acc" if of_object and place.start - 1 > place.clause.start else "nom"
 
@@ -122,11 +134,13 @@ def _address(place: Position) -> Case | None:
 
 
 def _object(place: Position) -> Case | None:
-    if not place.has_other_subject:
+    if not (place.has_other_subject or place.is_infinitive):
         return None
     if place.has_verb(WORDS["dative_verbs"]):
         return "dat"
-    return None if place.has_verb(WORDS["giving_verbs"]) else "acc"
+    if place.has_verb(WORDS["giving_verbs"]):  # The receiver comes first: "Frauen die Schuld geben".
+        return "dat" if place.passage[place.last + 1] in _ACCUSATIVES else None
+    return "acc"
 
 
 def _subject(place: Position) -> Case | None:
@@ -139,27 +153,18 @@ def _subject(place: Position) -> Case | None:
 def _by_order(place: Position) -> Case | None:
     """Tell a subject from an object of the same form: the subject comes first."""
     passage, clause = place.passage, place.clause
-    if passage[place.start - 1] == "wie" or (place.has_copula and not place.has(frozenset({"zu"}))):
+    if place.has_copula:
         return "nom"
+    if opener := clause_opener(passage, clause):
+        if passage[clause.start] in ("die", "das", "was", "welche"):
+            singular = passage[place.start].startswith("ein")
+            return "acc" if singular and final_number(passage, place.last) == "plural" else None
+        before = [at for at in range(clause.start + 1, place.start) if passage[at] != opener]
+        return "acc" if passage[clause.start] in ("der", "welcher") or any(map(place.may_be_subject, before)) else "nom"
     verb = next((at for at in range(clause.start, place.start) if number_of(passage, at)), None)
-    opener = opener_of(
-        passage, clause.start + (passage[clause.start] in tokens.PREPOSITIONS and passage[clause.start] != "während")
-    )
-    if verb is not None and not opener:
-        front = front_of(passage, verb)
-        if front is not Front.OTHER:
-            return None if front is Front.EITHER else "acc"
-    elif not opener:
-        return "acc" if passage[clause.start] in ("um", "ohne") or passage[clause[-1] - 1] == "zu" else None
-    elif opener in ("die", "das", "was", "welche") and passage[clause.start] == opener:
-        singular = passage[place.start].startswith("ein")
-        return "acc" if singular and final_number(passage, place.last) == "plural" else None
-    elif passage[clause.start] in ("der", "welcher"):
-        return "acc"
-    first = clause.start + 1 if verb is None or opener else verb + 1
-    return (
-        "acc" if any(place.may_be_subject(at) for at in range(first, place.start) if passage[at] != opener) else "nom"
-    )
+    if verb is None or (front := front_of(passage, verb)) is Front.EITHER:
+        return None
+    return "nom" if front is Front.OTHER and not any(map(place.may_be_subject, range(verb, place.start))) else "acc"
 
 
 def _existential(place: Position) -> Case | None:
@@ -187,19 +192,28 @@ def likely_cases(lead: Lead, last: int, cases: tuple[Case, ...]) -> tuple[Case, 
         return ("dat",) if "dat" in cases and (preposition in _PLACES or "gen" in cases) else cases
     place = Position(passage, lead.start, last)
     if set(cases) == {"dat", "gen"}:
-        if passage[lead.start - 1] in ("die", "dem", "den") and passage[lead.start - 2] != ",":  # "wie die einer Frau"
-            return ("gen",)
-        if passage[lead.start - 1] == "," and tokens.is_noun(passage, lead.start - 2):  # An apposition
-            if tokens.governed(lead_of(passage, lead.start - 2).preposition) == ("dat",):
-                return ("dat",)
-        if not tokens.is_noun(passage, lead.start - 1) and passage[lead.start - 1] not in WORDS["quantifiers"]:
-            return cases if passage[lead.start - 1] in (",", "und", "oder") else ("dat",)
-        return cases if place.has_verb(WORDS["dative_verbs"] | WORDS["giving_verbs"]) else ("gen",)
+        return _dative_or_genitive(place)
     if passage[lead.start - 1] in ("und", "oder") and tokens.is_noun(passage, lead.start - 2):
         place = replace(place, start=lead_of(passage, lead.start - 2).start)  # Partners share their case.
     rules = (*_RULES, _by_order, _subject) if set(cases) == {"nom", "acc"} else (*_RULES, _subject)
     guess = next((case for rule in rules if (case := rule(place)) in cases), None)
     return (guess,) if guess else cases
+
+
+def _dative_or_genitive(place: Position) -> tuple[Case, ...]:
+    passage, before = place.passage, place.start - 1
+    if passage[before] in ("die", "dem", "den") and passage[before - 1] != ",":  # "wie die einer Frau"
+        return ("gen",)
+    if tokens.is_noun(passage, before) or passage[before] in WORDS["quantifiers"]:
+        return ("dat", "gen") if place.has_verb(WORDS["dative_verbs"] | WORDS["giving_verbs"]) else ("gen",)
+    if passage[before] not in (",", "und", "oder"):
+        return ("dat",)
+    apposed = passage[before] == "," and tokens.is_noun(passage, before - 1)
+    return (
+        ("dat",)
+        if apposed and tokens.governed(lead_of(passage, before - 1).preposition) == ("dat",)
+        else ("dat", "gen")
+    )
 
 
 def _shared_preposition(lead: Lead) -> str:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from cfcore.concepts.table import Keyword
 from cfcore_text.casing import capitalise
 from cfcore_text.edits import Edit
-from cfcore_text.swaps.grammar import OtherSense, Unsure, replace_token
+from cfcore_text.swaps.grammar import IN_A_NAME, OtherSense, Unsure, replace_token
 from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import later_pronouns
 from cfcore_text.swaps.languages.german.cases import Position, is_listed, likely_cases
 from cfcore_text.swaps.languages.german.declension import ARTICLE, CONTRACTIONS, DEFINITE, DETERMINERS, Case
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
+from cfcore_text.swaps.languages.german.fixed_names import is_foreign_name
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.phrases import Phrase, alike
 from cfcore_text.swaps.languages.german.tokens import PLURAL_OF_VERB, WORDS
@@ -102,6 +103,8 @@ def read_country(match: Match) -> CountryMention:
     senses.check_compound(match)
     if match.hyphenated:
         raise OtherSense(senses.COMPOUND)
+    if is_foreign_name(match):
+        raise OtherSense(IN_A_NAME)
     phrase = _parse(match)
     place = Position(match.passage, phrase.lead.start, match.last)
     is_subject = _may_be_subject(phrase, place)

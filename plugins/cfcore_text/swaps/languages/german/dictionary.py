@@ -19,11 +19,13 @@ from dataclasses import dataclass
 from cfcore.concepts.table import Keyword
 from cfcore.errors import InputError
 from cfcore_text.swaps.languages.german.declension import ADJECTIVE, CASES, STRENGTHS, Case, Gender, Strength
+from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import role
 
 _GENDERS: dict[str, Gender] = {"der": "m", "die": "f", "das": "n"}
 _WEAK = ("-n", "-en")
 _MARKS = {"der": ("-", "-s", "-es", *_WEAK, "adj."), "die": ("pl.", "adj."), "das": ("-", "-s", "-es", "adj.")}
+_IRREGULAR_PLURALS = [pair.split("/") for pair in sorted(WORDS["irregular_plurals"])]
 _SIBILANTS = tuple("sßxz")
 
 
@@ -63,22 +65,20 @@ class Noun:
             return {"-": ("", "s"), "-s": ("s", "es"), "-es": ("es", "s")}[self.mark]
         return ("", "e") if case == "dat" and self.mark == "-es" else ("",)
 
-    def likely_plural(self) -> "Noun | None":
-        """Return the regular plural, if it looks like a form of the singular."""
-        if not self.head:
+    def plural(self) -> "Noun | None":
+        """Return the plural of a noun for a person, if its end tells."""
+        head = self.head
+        if not head:
             return Noun("", "pl", adjectives=self.adjectives)
+        for singular, plural in _IRREGULAR_PLURALS:
+            if head.lower().endswith(singular) and (not self.is_weak or singular == "herr"):
+                stem = head[: -len(singular)]
+                return Noun(stem + plural if stem else plural.capitalize(), "pl")
         if self.gender == "f":
-            return None
-        if self.is_weak:
-            return Noun(self.head + self.mark[1:], "pl")
-        ending = (
-            "s"
-            if self.head.endswith(("ord", "ard", "hef"))
-            else ""
-            if self.head.endswith(("er", "el", "chen"))
-            else "e"
-        )
-        return Noun(self.head + ending, "pl")
+            return Noun(head + "nen", "pl") if head.endswith("in") else None
+        if self.is_weak or head.endswith("or"):
+            return Noun(head + (self.mark[1:] if self.is_weak else "en"), "pl")
+        return Noun(head if head.endswith(("er", "el", "chen")) else head + "e", "pl")
 
 
 @functools.lru_cache(maxsize=8192)
@@ -106,7 +106,9 @@ def _with_article(keyword: Keyword, article: str, words: list[str], marks: list[
         raise _malformed(keyword, f"after {article!r}, the comma may be followed by {' or '.join(_MARKS[article])}")
     plural = article == "die" and ("pl." in marks or role(keyword.form) == "people")
     gender, ending = "pl" if plural else _GENDERS[article], "en" if plural else "e"
-    leading = words if "adj." in marks else [] if "mit" in words else words[:-1]  # "Menschen mit Behinderung"
+    leading = (
+        words if "adj." in marks else [] if {"mit", "ohne"} & set(words) else words[:-1]
+    )  # "Menschen mit Behinderung"
     stems = tuple(word.removesuffix(ending) for word in itertools.takewhile(lambda w: w.endswith(ending), leading))
     head = " ".join(words[len(stems) :])
     if head and "adj." in marks:

@@ -19,6 +19,7 @@ from cfcore_text.swaps.languages.german.declension import (
     ending_of,
 )
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, QUOTES, WORDS
+from cfcore_text.swaps.languages.german.word_order import is_infinitive
 from cfcore_text.swaps.passage import Passage
 
 UNCLEAR_PHRASE = "the words that agree with a noun are unclear"
@@ -55,11 +56,9 @@ class Lead:
             return EXPANSIONS[self.passage[self.start]][0]
         word = self.passage[self.start - 1]
         opens_clause = word in ("während", "seit", "um") and tokens.ends_clause(self.passage, self.start - 2)
-        if (
-            opens_clause
-            and word == "um"
-            and "zu" in self.passage.words[self.start : tokens.clause_of(self.passage, self.start).stop]
-        ):
+        if opens_clause and word == "um" and is_infinitive(self.passage, tokens.clause_of(self.passage, self.start)):
+            return ""
+        if word == "zu" and self.passage[self.start] in ("viel", "viele", "wenig", "wenige"):  # "zu viele"
             return ""
         if opens_clause and not any(self._agrees(g, case) for g in ("m", "n") for case in PREPOSITIONS[word]):
             return ""

@@ -149,10 +149,10 @@ def _parses(match: Match, lead: Lead) -> list[Parse]:
         if (noun := entry(keyword)).gender:
             nouns.append((keyword.form, noun))
             unlisted = role(keyword.form) == "person" and keyword.form.replace("person", "people", 1) not in cells
-            if unlisted and noun.gender == "f" and noun.head.endswith("in"):
-                nouns.append((keyword.form, plural_of(noun)))
-            elif unlisted and (plural := noun.likely_plural()):
-                nouns.append((None, plural))
+            if (
+                unlisted and (noun.head or noun.gender != "f") and (plural := noun.plural())
+            ):  # Only that of women names a gender.
+                nouns.append((keyword.form if plural.head.endswith("innen") else None, plural))
     parses = (Parse(form, Phrase.parse(lead, match.first, match.last, noun)) for form, noun in nouns)
     return [parse for parse in parses if parse.phrase.cases]
 
@@ -175,11 +175,8 @@ def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
     place, before = Position(passage, lead.start, phrase.last), passage[lead.start - 1]
     named = tokens.is_name(passage, phrase.last + 1) and not passage.caseless
     if lead.determiner is None:
-        is_title = (
-            named
-            and not (phrase.noun.is_weak and "nom" not in phrase.cases and passage[phrase.last] != "herrn")
-            and (not has_plural or passage[phrase.last] in WORDS["people"])
-        )
+        declined_title = phrase.noun.is_weak and "nom" not in phrase.cases and passage[phrase.last] != "herrn"
+        is_title = named and not declined_title and (not has_plural or passage[phrase.last] in WORDS["people"])
         oblique = "nom" not in phrase.cases and not (lead.adjectives or is_title)
         declined = (
             not phrase.noun.head and phrase.written.endswith("er") and not tokens.is_noun(passage, lead.start - 1)
@@ -188,15 +185,11 @@ def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
     if "nom" in phrase.cases and phrase.noun.gender == "m":  # "der Lehrer" is a genitive plural too.
         named = named and not passage[phrase.last + 1].endswith("s")  # "die Zahl der Gegner Roms"
         return named or not (follows_noun(lead) or before in WORDS["quantifiers"] or before in WORDS["numerals"])
-    if named or (place.has(WORDS["dative_verbs"]) and "dat" not in phrase.cases):
+    if named or (place.has_verb(WORDS["dative_verbs"]) and "dat" not in phrase.cases):
         return named
-    if lead.preposition in ("unter", "zwischen", "vor"):
+    if lead.preposition in ("unter", "zwischen", "vor") or follows_noun(lead):
         return False
-    if (
-        "acc" in phrase.cases
-        and not lead.preposition
-        and not place.has_verb(WORDS["dative_verbs"] | WORDS["giving_verbs"])
-    ):
+    if "acc" in phrase.cases and not (lead.preposition or place.has_verb(WORDS["giving_verbs"])):
         return True  # "den Jungen" is an object, and no verb asks for a dative.
     raise Unsure("a noun may be singular or plural")
 
@@ -229,9 +222,5 @@ def _by_role(match: Match, parses: list[Parse]) -> list[Parse]:
 def _plural(match: Match, forms: tuple[str, ...], phrase: Phrase) -> NounMention:
     """Nothing follows a plural's gender, except in "einer der Männer"."""
     gender = _gender_of_one(match, match.group, forms[0])
-    one = (
-        ()
-        if gender == "pl" or match.passage.is_hyphen(phrase.lead.start - 2)
-        else tuple(one_of_them(phrase.lead, gender))
-    )
+    one = () if gender == "pl" else tuple(one_of_them(phrase.lead, gender))
     return NounMention(match, forms, gender if one else "pl", one, phrase)

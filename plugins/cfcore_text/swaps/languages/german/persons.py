@@ -27,7 +27,6 @@ _PAIRS = [
     for name, mark in (("agent_pairs", "-s"), ("weak_agent_pairs", "-en"))
     for male, female in (pair.split("/") for pair in sorted(WORDS[name]))
 ]
-_PLURALS = [pair.split("/") for pair in sorted(WORDS["irregular_plurals"])]
 #: Ends of nouns that name a gender, but do not show the other's form.
 _GENDERED = {"m": ("mann", "herr", "anwalt", "arzt", "ose"), "f": ("in", "frau")}
 _NEUTRAL = (*WORDS["neutral_endings"], *tokens.NEUTER_SUFFIXES)
@@ -81,21 +80,9 @@ class Agent:
 
 
 def plural_of(noun: Noun) -> Noun:
-    """Return the plural of a noun for a person, or raise `Unsure`."""
-    head = noun.head
-    if not head:
-        return Noun("", "pl", adjectives=noun.adjectives)
-    for singular, plural in _PLURALS:
-        if head.lower().endswith(singular) and (not noun.is_weak or singular == "herr"):
-            return _with_prefix(head[: -len(singular)], Noun(plural.capitalize(), "pl"))
-    if noun.gender == "f" and head.endswith("in"):
-        return Noun(head + "nen", "pl")
-    if noun.gender != "m":
+    if (plural := noun.plural()) is None:
         raise Unsure(UNKNOWN_NOUN)
-    ending = (
-        noun.mark[1:] if noun.is_weak else "en" if head.endswith("or") else "" if head.endswith(("er", "el")) else "e"
-    )
-    return Noun(head + ending, "pl")
+    return plural
 
 
 def _with_prefix(prefix: str, noun: Noun) -> Noun:
@@ -121,7 +108,7 @@ def compound_at(lexicon: Lexicon, group: str, lead: Lead, at: int, *, plural: bo
         for keyword in heads.get(fold(word[cut:]), ()):
             noun = _with_prefix(word[:cut], entry(keyword))
             if plural:
-                noun = plural_of(noun) if noun.head.endswith("in") else noun.likely_plural() or noun
+                noun = noun.plural() or noun
             if phrase := _parse(lead, at, noun):
                 return Compound(lexicon, phrase, word[:cut], keyword.form)
     return None

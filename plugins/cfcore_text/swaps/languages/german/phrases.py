@@ -70,7 +70,9 @@ class Phrase:
             return text.upper()
         if written.islower():
             return text.lower()
-        return capitalise(text) if written[0].isupper() and tokens.starts_sentence(passage, self.first) else text
+        quoted = passage[self.first - 1] in tokens.QUOTES and self.noun.forms("nom")[0][0].islower()
+        opens = quoted or tokens.starts_sentence(passage, self.first)
+        return capitalise(text) if written[0].isupper() and opens else text
 
 
 def _letters(text: str) -> str:

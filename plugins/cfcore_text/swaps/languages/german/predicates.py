@@ -125,10 +125,8 @@ class Predication:
             yield from relatives(match.lexicon, passage, at, self.gender)
         elif not is_adjective_as_noun(passage[noun := tokens.word_end(passage, noun)]):
             found = match.lexicon.match_at(passage, noun)
-            if passage[noun].endswith("innen") or (
-                found and found.forms_with("people")
-            ):  # That mention sees to "einer" itself.
-                return
+            if passage[noun].endswith("innen") or (found and found.forms_with("people")):
+                return  # That noun sees to "einer" itself.
             yield compound_at(match.lexicon, match.group, lead_of(passage, noun), noun, plural=True) or Doubt(
                 UNKNOWN_NOUN
             )
@@ -138,7 +136,11 @@ class Predication:
 def one_of_them(plural: Lead, gender: Gender) -> Iterator[Dependent]:
     """Yield the "eine" of "eine der Schwestern"."""
     passage, one = plural.passage, plural.start - 1 - (plural.preposition == "von")
-    if passage[one].startswith(("ein", "jed", "kein")) and passage[one] in WORDS["quantifiers"]:
+    if (
+        passage[one].startswith(("ein", "jed", "kein"))
+        and passage[one] in WORDS["quantifiers"]
+        and not passage.is_hyphen(one - 1)
+    ):
         yield from one_alone(passage, one, gender)
 
 

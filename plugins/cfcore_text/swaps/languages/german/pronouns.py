@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Mention, OtherSense, Unsure, replace_token
-from cfcore_text.swaps.languages.german import feminine, tokens
+from cfcore_text.swaps.languages.german import sie, tokens
 from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, end_of_name, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
+from cfcore_text.swaps.languages.german.her import Her
 from cfcore_text.swaps.languages.german.leads import has_noun, lead_of
 from cfcore_text.swaps.languages.german.leftovers import NOT_SWAPPED, leftovers
 from cfcore_text.swaps.languages.german.persons import compound_at, same_person
@@ -51,12 +52,12 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
     capital = passage.has_capital(at) and tokens.capitals_tell(passage, at) and passage.is_word(at - 1)
     if capital and passage[at] not in ("ihn", "ihm"):
         raise OtherSense("a polite form or a noun")
-    forms = feminine.forms_of(match) if gender == "f" else _male_forms(match)
+    forms = sie.forms_of(match) if gender == "f" else _male_forms(match)
     kind = role(forms[0])
     search = Search(match, earlier, gender, possessive=kind in ("determiner", "possessive"))
     referent = None
     if gender == "f" and kind != "subject":
-        feminine.Her(search).check()
+        Her(search).check()
     else:
         referent = search.referent()
     known = kind != "determiner" and (referent.kind in (Kind.SWAPPED, Kind.RIVAL) if referent else search.swapped)

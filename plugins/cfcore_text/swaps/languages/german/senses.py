@@ -27,6 +27,7 @@ def check_noun(match: Match) -> None:
         raise Unsure("an adjective has no ending to go by")
     for applies, reason in (
         (_is_language, LANGUAGE),
+        (_is_young_people, "the young, of any gender"),
         (_is_head_count, IN_A_NAME),
         (_is_marked_for_both, _BOTH_GENDERS),
         (_beside_counterpart, _BOTH_GENDERS),
@@ -40,6 +41,17 @@ def _is_language(match: Match) -> bool:
     """Recognise "im Deutschen" and "aus dem Deutschen"."""
     before = (match.passage[match.first - 2], match.passage[match.first - 1])
     return bool(match.forms_with("adjective")) and (before[1] in ("im", "ins") or before == ("aus", "dem"))
+
+
+def _is_young_people(match: Match) -> bool:
+    """Recognise "die Jungen und die Alten", who may be adults."""
+    passage = match.passage
+    if passage[match.first] not in ("junge", "jungen"):
+        return False
+    old = (
+        at for at in tokens.sentence_of(passage, match.first) if passage[at] in ("alte", "alten", "ältere", "älteren")
+    )
+    return any(tokens.noun_after(passage, at) is None or passage.has_capital(at) for at in old)
 
 
 def _is_head_count(match: Match) -> bool:

@@ -105,6 +105,8 @@ def is_noun(passage: Passage, at: int) -> bool:
         return passage.has_capital(at)
     if word in VERBS or is_adjective_stem(word) or looks_like_adjective(word) or word.endswith(("weise", "mals")):
         return False
+    if passage.caseless and (word in WORDS["people"] or word in WORDS["person_nouns"]):
+        return True
     if passage.caseless and passage[at - 1] not in DETERMINERS and not looks_like_adjective(passage[at - 1]):
         return not (word.endswith(("t", "te", "ten")) or is_participle(word)) or is_common_noun(word)
     return passage.caseless or passage.has_capital(at)

@@ -74,7 +74,7 @@ def _nouns(lexicon: Lexicon, passage: Passage, group: str, gender: Gender) -> Ma
 
 
 def _read(lexicon: Lexicon, group: str, lead: Lead, at: int, gender: Gender) -> Agent | Compound | None:
-    passage, word = lead.passage, lead.passage[at]
+    word = lead.passage[at]
     if gender == "f" and word.endswith("innen"):
         plural = compound_at(lexicon, group, lead, at, plural=True)
         return plural or (agent_at(lead, at, "pl") if animacy.is_woman(word[:-3]) else None)
@@ -88,13 +88,10 @@ def _is_one_man(lead: Lead, at: int) -> bool:
     """Say whether a masculine noun can be neither a plural nor a surname."""
     passage = lead.passage
     if not lead.article:
-        said = passage[lead.start - 1] == "als" or tokens.holds(
-            passage, tokens.clause_of(passage, at), WORDS["singular_copulas"]
-        )
-        plural = tokens.holds(passage, tokens.clause_of(passage, at), tokens.PLURAL_VERBS)
-        return said and not (plural or lead.preposition or tokens.is_noun(passage, lead.start - 1))
-    if lead.article in ("der", "dieser", "seiner", "ihrer") and not lead.preposition:
+        place = Position(passage, lead.start, at)
+        said = passage[lead.start - 1] == "als" or place.has(WORDS["singular_copulas"])
+        named = tokens.is_noun(passage, lead.start - 1)
+        return said and not (named or lead.preposition or place.has(tokens.PLURAL_VERBS))
+    if lead.article.endswith("er") and not lead.preposition:  # "die Zahl der Hobbygärtner"
         return not (follows_noun(lead) or passage[lead.start - 1] in WORDS["quantifiers"] | WORDS["numerals"])
-    return not lead.cases("pl") or (
-        bool(lead.cases("m")) and not passage[at].endswith(("n", "e")) and "dat" in lead.cases("pl")
-    )
+    return not (lead.cases("pl") and passage[at].endswith("n"))  # "den Vereinspräsidenten"

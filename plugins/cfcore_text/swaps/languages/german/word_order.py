@@ -56,24 +56,36 @@ def opener_of(passage: Passage, at: int) -> str:
     return word if word in RELATIVES and joined else ""
 
 
+def clause_opener(passage: Passage, clause: range) -> str:
+    """Return the conjunction or relative pronoun of a subordinate clause: "weil", or the "dem" of "mit dem"."""
+    first = clause.start
+    return opener_of(passage, first) or (opener_of(passage, first + 1) if passage[first] in PREPOSITIONS else "")
+
+
 def final_number(passage: Passage, after: int) -> Number | None:
     """Return the number of the verb that ends a subordinate clause. Insertions and lists may come before it."""
     rest = tokens.rest_of_sentence(passage, after)
     part = range(after + 1, tokens.clause_of(passage, after).stop)
     for _ in range(8):
-        inserted = opener_of(passage, part.start + (passage[part.start] in PREPOSITIONS)) or passage[part.stop] == ")"
-        if part.start == after + 1 or not (inserted or _is_infinitive(passage, part)):
-            if number := _last_number(passage, part):
-                return number
+        inserted = clause_opener(passage, part) or passage[part.stop] == ")"
+        is_own = part.start == after + 1 or not (inserted or is_infinitive(passage, part))
+        if is_own and (number := _last_number(passage, part)):
+            return number
         if part.stop >= rest.stop and tokens.ends_sentence(passage, part.stop):
             break
         part = tokens.clause_of(passage, part.stop + 1)
     return None
 
 
-def _is_infinitive(passage: Passage, part: range) -> bool:
-    last = passage[part.stop - 1]
-    return last.endswith("n") and (passage[part.stop - 2] == "zu" or "zu" in last[2:-4])
+def is_infinitive(passage: Passage, clause: range) -> bool:
+    """Say whether a clause has an infinitive with "zu" for its only verb, and so no subject."""
+    last = clause.stop - 1
+    if not passage[last].endswith("n") or not (passage[last - 1] == "zu" or "zu" in passage[last][2:-4]):
+        return False
+    finite = (
+        passage[at] in tokens.VERBS or tokens.is_singular_verb(passage, at) for at in range(clause.start, last - 2)
+    )
+    return not (tokens.is_noun(passage, last) or any(finite))
 
 
 def _last_number(passage: Passage, part: range) -> Number | None:
