@@ -1,7 +1,7 @@
 """Find a concept's keywords in a passage: whole words, longest first."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
@@ -94,7 +94,7 @@ def _with_roles(forms: tuple[str, ...], roles: tuple[str, ...]) -> tuple[str, ..
 class _Node:
     """A step in a tree of phrases. `readings` is None where no phrase ends."""
 
-    after: dict[str, "_Node"] = field(default_factory=dict)
+    after: dict[str, "_Node"]
     readings: tuple[Reading, ...] | None = None
     needs_hyphen: bool = False
 
@@ -109,7 +109,7 @@ class Lexicon:
         self.concept = concept
         self.capitalised = frozenset(map(fold, concept.capitalised))
         self.of_people = frozenset(map(fold, concept.of_people))
-        self._root = _Node()
+        self._root = _Node({})
         for keyword in concept.keywords():
             for spelling in spellings(keyword):
                 node = self._node(spelling)
@@ -126,7 +126,7 @@ class Lexicon:
             if word == ADDRESS:
                 raise InputError(f"{self.concept.name}: {phrase!r} looks like an address, where nothing is matched.")
             if word not in HYPHENS:
-                node = node.after.setdefault(word, _Node())
+                node = node.after.setdefault(word, _Node({}))
         return node
 
     def matches(self, passage: Passage) -> Iterator[Match]:

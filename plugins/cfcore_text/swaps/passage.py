@@ -137,7 +137,7 @@ class Passage:
         return self[at][:1].isalnum()
 
     def has_capital(self, at: int) -> bool:
-        return self.written(at)[:1].isupper()
+        return 0 <= at < len(self.words) and self._plain[self._plain_spans[at][0]].isupper()
 
     def touches(self, at: int) -> bool:
         """Say whether no space lies between a token and the next."""

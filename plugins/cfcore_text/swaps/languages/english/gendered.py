@@ -129,7 +129,7 @@ def _forms_of_rank_or_courtesy(match: Match) -> tuple[str, ...]:
 def is_in_title(match: Match) -> bool:
     """Find a word whose capital shows the name of a work, a group or a place: "Working Girl", "King's Road"."""
     passage, before, after = match.passage, match.first - 1, match.last + 1
-    if not match.written[0].isupper() or passage.opens_sentence(match.first) or passage.opens_line(match.first):
+    if not passage.has_capital(match.first) or passage.opens_sentence(match.first) or passage.opens_line(match.first):
         return False
     if match.written.isupper() or in_headline(passage, match.first):
         return False

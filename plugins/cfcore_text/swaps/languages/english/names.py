@@ -22,14 +22,13 @@ def is_part_of_name(match: Match) -> bool:
     passage = match.passage
     if passage[match.first - 1] == ":" and passage[match.first - 2] in ("talk", "user", "category", "template", "file"):
         return passage.touches(match.first - 1)  # The title of a wiki page
-    if not match.written[0].isupper() or passage.shouts(match.first):
+    if not passage.has_capital(match.first):
         return False
-    if passage[match.first] not in WORDS["given_names"] and in_headline(passage, match.first):
+    may_be_given_name = passage[match.first] in WORDS["given_names"]
+    is_given_name = may_be_given_name and match.forms_with("country") and not _is_place(match)
+    if not (is_given_name or _begins_name(match) or _ends_name(match)) or passage.shouts(match.first):
         return False
-    is_given_name = (
-        passage[match.first] in WORDS["given_names"] and match.forms_with("country") and not _is_place(match)
-    )
-    return bool(is_given_name) or _begins_name(match) or _ends_name(match)
+    return may_be_given_name or not in_headline(passage, match.first)
 
 
 def is_proper(passage: Passage, at: int) -> bool:
@@ -49,8 +48,20 @@ def _begins_name(match: Match) -> bool:
         return False
     if passage.opens_line(after) or (match.written.endswith(".") and _may_end_sentence(match)):
         return False
+    if is_nationality(match) and _names_body(passage, after):
+        return True
     words = passage[after], passage[last_noun(passage, after)]
     return not any(is_person(word) or word in WORDS["officials"] for word in words)
+
+
+def _names_body(passage: Passage, start: int) -> bool:
+    """Say whether the capitalised words from `start` on name a body or an event: "Women's Chess League"."""
+    for at in range(start, start + REACH):
+        if not (passage.has_capital(at) or passage[at] in ("'s", "'", "of")):
+            break
+        if at > start and without_s(passage[at]) in WORDS["organisations"]:
+            return True
+    return False
 
 
 def _may_end_sentence(match: Match) -> bool:

@@ -41,7 +41,7 @@ def _ends_name_of_body(match: Match) -> bool:
         return False
     head = passage[joint - 1]
     if head in WORDS["institutions"]:
-        return passage[joint] == "of"
+        return passage[joint] == "of" and (head not in ("state", "times") or passage.has_capital(joint - 1))
     is_office = is_person(head) or head in WORDS["officials"] or is_national(head)
     is_titled = is_proper(passage, joint - 1) and passage.is_word(joint - 2) and not passage.opens_sentence(joint - 1)
     return is_titled and not is_office and not match.lexicon.match_at(passage, joint - 1)

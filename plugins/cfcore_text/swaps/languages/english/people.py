@@ -163,7 +163,10 @@ def _is_noun(match: Match) -> bool:
     passage, word = match.passage, match.passage[match.first]
     before = passage[match.first - 1]
     if word == "queer":
-        return before in ("a", "another", "you", "fucking") and not passage.is_word(match.last + 1)
+        after = passage[match.last + 1]
+        ends_phrase = not passage.is_word(match.last + 1) or after in WORDS["prepositions"]
+        is_counted = before in ("you", "fucking") or determiner_of(match) in ("a", "another")
+        return is_counted and ends_phrase and before not in ("bit", "little") and after != ","
     if before != "the" or word not in ("disabled", "deaf", "blind") or passage[match.last + 1] in (",", "one", "ones"):
         return False
     return word != "blind" or passage[match.first - 2] in ("for", "help", "helps") or passage[match.last + 1] == "are"
