@@ -13,7 +13,7 @@ _BELONGINGS = tuple(word for word in WORDS["belongings"] if len(word) > 5)
 _LIFETIME = tuple(word for word in WORDS["lifetime"] if len(word) > 6)
 _WOMAN = re.compile(r"..(er|eur|or|är|ist|ent|ant|og|at|ot|eut|af|aph|nd|nn?es|ss|ekt)in$")
 #: Suffixes of nouns for men. Those for things have some of them too.
-_MAN = re.compile(r"(er|[^r]ist|ent|ant|eur|or|är|at|ot|og|graf|nom|soph|ling|ar|us|et|[iou]|[^e]e|en)n?$")
+_MAN = re.compile(r"(er|[^r]ist|ent|ant|eur|or|är|at|ot|og|graf|nom|soph|ling|ar|us|et|[^e]e)(e?n)?$|[iou]$")
 _PEOPLE_IN_PLURAL = re.compile(r"(isten|enten|anten|eure|ogen|innen|iker|ler|ner|aten)n?$")
 
 
@@ -22,7 +22,12 @@ def is_person(word: str) -> bool:
     listed = (
         word.endswith(_PEOPLE) or word.removesuffix("n").endswith(_PEOPLE) or word.removesuffix("s").endswith(_PEOPLE)
     )
-    return word in WORDS["people"] or is_woman(word) or (listed and word not in WORDS["devices"])
+    return (
+        word in WORDS["people"]
+        or word.removesuffix("s") in WORDS["people"]
+        or is_woman(word)
+        or (listed and word not in WORDS["devices"])
+    )
 
 
 def is_woman(word: str) -> bool:

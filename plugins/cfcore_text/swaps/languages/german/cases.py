@@ -115,6 +115,12 @@ class Position:
         return masculine or polite or self.has(WORDS["nominative_pronouns"])
 
 
+def is_his_infinitive(place: Position) -> bool:
+    """Say whether a clause is an infinitive that depends on "er": "er beschloss, Lehrer zu werden"."""
+    before = range(tokens.sentence_of(place.passage, place.start).start, place.clause.start)
+    return place.is_infinitive and tokens.holds(place.passage, before, frozenset({"er"}))
+
+
 def follows_noun(lead: Lead) -> bool:
     """Say whether a phrase may be the genitive attribute of the one before."""
     genitive = lead.article.endswith(("er", "es")) and not lead.preposition
@@ -235,7 +241,11 @@ def listed_after(passage: Passage, last: int) -> list[int]:
     nouns: list[int] = []
     while len(nouns) < 8 and (joint := passage[last + 1]) in _JOINTS:
         contrast = passage[last + 2] == "sondern"
-        if (noun := tokens.noun_after(passage, last + 1 + contrast, sure=True)) is None:
+        if (
+            noun := tokens.noun_after(
+                passage, last + 1 + contrast + (passage[last + 2 + contrast] == "auch"), sure=True
+            )
+        ) is None:
             break
         nouns.append(last := tokens.word_end(passage, noun))
         if contrast or joint != ",":

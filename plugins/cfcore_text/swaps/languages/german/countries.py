@@ -61,6 +61,8 @@ class CountryMention(GenderedMention):
             preposition, case = ("in", "acc") if noun.gender else ("nach", "dat")
         elif lead.preposition == "auf" and self.gender == "pl" and case == "dat":  # "auf den Malediven"
             preposition = "in"
+        if noun.head.lower() in WORDS["islands"] and "in" in (preposition, lead.preposition):
+            preposition = "auf"
         article = ARTICLE[noun.gender, case] if noun.gender else ""
         if (lead.preposition, article) in CONTRACTIONS:
             preposition = preposition or lead.preposition
@@ -125,7 +127,8 @@ def _is_destination(phrase: Phrase, place: Position) -> bool:
     lead = phrase.lead
     if lead.preposition == "nach" and lead.is_bare:
         return not place.has(WORDS["not_journeys"])
-    return lead.preposition == "in" and phrase.cases == ("acc",) and not place.has(WORDS["not_journeys"])
+    towards = lead.preposition == "in" or (lead.preposition == "auf" and place.has(WORDS["travelling"]))
+    return towards and phrase.cases == ("acc",) and not place.has(WORDS["not_journeys"])
 
 
 def _in_list(phrase: Phrase) -> bool:

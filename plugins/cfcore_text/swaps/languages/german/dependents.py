@@ -90,7 +90,7 @@ def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> 
     if not rivals:
         yield relative
         yield from _second_relative(passage, between.stop + 1, gender)
-    elif attached and not lexicon.match_at(passage, rivals[-1]):
+    elif (attached or lead_of(passage, rivals[-1]).is_bare) and not lexicon.match_at(passage, rivals[-1]):
         yield Doubt(UNCLEAR_RELATIVE)
 
 
@@ -137,6 +137,7 @@ def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
     if word not in ("dessen", "deren") and (noun := tokens.noun_after(passage, at)) is not None:
         # "der Arzt" may be an article and its noun. A relative clause ends in its verb, and has none before.
         clause = tokens.clause_of(passage, at)
+        clause = clause[:-1] if passage[clause[-1]] in tokens.QUOTES else clause
         if tokens.is_noun(passage, clause[-1]) or not passage.is_word(clause[-1]) or passage[clause[-1] - 1] == "zu":
             return None
         lead = lead_of(passage, noun)

@@ -9,9 +9,21 @@ from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import PRONOUN_STAYS, dependents_of
-from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases, listed_after
+from cfcore_text.swaps.languages.german.cases import (
+    Position,
+    follows_noun,
+    is_his_infinitive,
+    likely_cases,
+    listed_after,
+)
 from cfcore_text.swaps.languages.german.declension import Case, Gender
-from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, GenderedMention, end_of_name
+from cfcore_text.swaps.languages.german.dependents import (
+    Dependent,
+    Doubt,
+    GenderedMention,
+    end_of_name,
+    gender_of_group,
+)
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import plural_of
@@ -71,6 +83,8 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
         and not (previous or tokens.noun_after(match.passage, match.last))
     ):
         raise OtherSense(IN_A_NAME)  # "die Ottawa Senators"
+    if not gender_of_group(match) and phrase.noun.gender != "pl" and match.forms_with("person"):
+        senses.check_foreign_title(match)
     if previous is None or previous.match.last + 1 == match.first:
         senses.check_surname(match, phrase.lead)
     shared = tuple(case for case in phrase.cases if previous and case in previous.phrase.cases)
@@ -198,7 +212,7 @@ def _is_one_person(place: Position, *, is_title: bool) -> bool:
     """Say whether a noun without an article is singular: "als Lehrer", "Trainer Weber", "er ist Lehrer"."""
     passage, before = place.passage, place.passage[place.start - 1]
     if before == "als":
-        singular = number_of(passage, place.last + 1) == "singular"
+        singular = number_of(passage, place.last + 1) == "singular" or is_his_infinitive(place)
         return (singular or not place.has(_PLURAL_SIGNS)) and passage[place.start - 2] not in WORDS["plural_people"]
     if before in ("und", "sowie") and passage[place.start - 3] == "als" and tokens.is_noun(passage, place.start - 2):
         return _is_one_person(replace(place, start=place.start - 2), is_title=False)
@@ -207,7 +221,7 @@ def _is_one_person(place: Position, *, is_title: bool) -> bool:
     if is_title:  # Not "weil Lehrer Geld brauchen"
         return tokens.PLURAL_VERBS.isdisjoint((before, passage[end_of_name(passage, place.last) + 1]))
     owned = before in ("dessen", "deren") and tokens.is_singular_verb(passage, place.last + 1)
-    return owned or place.has(WORDS["singular_copulas"])
+    return owned or place.has(WORDS["singular_copulas"]) or (place.has_copula and is_his_infinitive(place))
 
 
 def _by_role(match: Match, parses: list[Parse]) -> list[Parse]:

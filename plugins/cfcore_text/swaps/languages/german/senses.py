@@ -121,6 +121,15 @@ def check_surname(match: Match, lead: Lead) -> None:
         raise OtherSense(IN_A_NAME)
 
 
+def check_foreign_title(match: Match) -> None:
+    """Leave "Rugby Senior Cup" and "An Old Chinese Tale" alone."""
+    passage = match.passage
+    if tokens.is_name(passage, match.first - 1) and tokens.capitals_tell(passage, match.first - 1):
+        linked = tokens.holds(passage, tokens.clause_of(passage, match.first), tokens.COPULAS)
+        if lead_of(passage, match.first).is_bare and (tokens.is_noun(passage, match.last + 1) or not linked):
+            raise OtherSense(IN_A_NAME)
+
+
 def may_be_pronoun(lead: Lead) -> bool:
     """Say whether what looks like a determiner may stand for itself: "den Herr Weber kennt", "ist das Herr Weber"."""
     if lead.determiner is None or lead.adjectives or lead.is_contracted:

@@ -7,9 +7,10 @@ import functools
 from collections.abc import Iterator, Mapping
 
 from cfcore_text.swaps.languages.german import animacy, tokens
-from cfcore_text.swaps.languages.german.cases import Position, follows_noun
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_his_infinitive
 from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, end_of_name, gender_of_group, relatives
+from cfcore_text.swaps.languages.german.first_parts import first_parts
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import Agent, Compound, agent_at, compound_at, same_person
 from cfcore_text.swaps.languages.german.predicates import Predication, one_of_them
@@ -32,7 +33,10 @@ def dependents(match: Match) -> Iterator[Dependent]:
     passage = match.passage
     if gender_of_group(match) == "f":
         yield from _adjectives_as_nouns(match)
-    for at, noun in _nouns_of(match).items():
+    nouns = _nouns_of(match)
+    taken = {passage.spans[at][0] for at in nouns}
+    yield from (part for part in first_parts(passage, gender_of_group(match) or "m") if part.edit.start not in taken)
+    for at, noun in nouns.items():
         yield noun
         lead, gender = noun.phrase.lead, noun.phrase.noun.gender or "n"
         if gender == "pl":
@@ -91,6 +95,8 @@ def _is_one_man(lead: Lead, at: int) -> bool:
         place = Position(passage, lead.start, at)
         said = passage[lead.start - 1] == "als" or place.has(WORDS["singular_copulas"])
         named = tokens.is_noun(passage, lead.start - 1)
+        if is_his_infinitive(place):
+            return (said or place.has_copula) and not (named or lead.preposition)
         return said and not (named or lead.preposition or place.has(tokens.PLURAL_VERBS))
     if lead.article.endswith("er") and not lead.preposition:  # "die Zahl der Hobbygärtner"
         return not (follows_noun(lead) or passage[lead.start - 1] in WORDS["quantifiers"] | WORDS["numerals"])
