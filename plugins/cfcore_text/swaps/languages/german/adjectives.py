@@ -7,7 +7,7 @@ from cfcore_text.casing import capitalise
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.animacy import is_person
+from cfcore_text.swaps.languages.german.animacy import is_person, is_woman
 from cfcore_text.swaps.languages.german.attributes import likely_genders, needed_ending
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS, ending_of
 from cfcore_text.swaps.languages.german.dependents import gender_of_group
@@ -21,6 +21,8 @@ from cfcore_text.swaps.lexicon import Match, Reading, role
 NO_PERSON = "it describes no person"
 _UNINFLECTED = WORDS["uninflected_keywords"] | WORDS["prefix_keywords"]
 _FORMER_ROLES = tuple(WORDS["former_roles"])
+_OF_ONE_FAITH = tuple(WORDS["of_one_faith"])
+_SAID_OF = {"schwul": "m", "lesbisch": "f"}
 _SUBJECTS = frozenset({"ich", "du", "er", "sie", "es", "wir", "man"})
 _UNITS = frozenset({"jahr", "jahre", "jahren", "monat", "monate", "woche", "wochen", "tag", "tage", "wie", "so"})
 
@@ -48,6 +50,10 @@ class AdjectiveMention(Mention):
     def rewrite(self, target: Keyword) -> list[Edit]:
         passage, first, written = self.match.passage, self.match.first, self.match.written
         stem = entry(target).forms("nom")[0]
+        if stem in _SAID_OF and (sex := _sex_described(self.match)) and sex != _SAID_OF[stem]:
+            if stem == "lesbisch":
+                raise Unsure("a word for women would describe a man")
+            stem = "homosexuell"
         if self.ending is None and fold(stem) not in _UNINFLECTED:
             raise Unsure("an adjective has no ending to go by")
         text = declined(stem, self.ending or "")
@@ -61,6 +67,20 @@ class AdjectiveMention(Mention):
         if self.ending and gender_of_group(self.match):  # The ending may change too, with the gender of the noun.
             return [Edit(start, end - len(self.ending), text[: -len(self.ending)])]
         return [Edit(start, end, text)]
+
+
+def _sex_described(match: Match) -> str | None:
+    """Return "m" or "f" if an adjective's noun, or else its subject, is plainly a man or a woman."""
+    passage = match.passage
+    noun = tokens.noun_after(passage, match.last) if ending_of(passage[match.last]) else None
+    places = tokens.clause_of(passage, match.first) if noun is None else range(noun, noun + 1)
+    for word in (passage[at] for at in places):
+        if word in WORDS["men"]:
+            return "m"
+        if word in WORDS["women"] or is_woman(word.removesuffix("nen")):
+            return "f"
+    singular = noun is None and tokens.holds(passage, places, WORDS["singular_copulas"])
+    return "f" if singular and any(passage[at] == "sie" for at in places) else None
 
 
 def _after(match: Match) -> int:
@@ -103,6 +123,8 @@ def read_adjective(match: Match) -> AdjectiveMention:
     capital = passage.has_capital(match.first) and spelling[0].islower() and tokens.capitals_tell(passage, match.first)
     if (capital and not (match.needs_person and is_person(word))) or is_fixed_phrase(match, keyword.text, word):
         raise OtherSense(IN_A_NAME)  # Not "Schwarze Menschen", whose capital is a sign of respect.
+    if word.endswith(_OF_ONE_FAITH) and "faith" in match.lexicon.concept.groups[match.group]:
+        raise Unsure("its noun belongs to one religion")
     if keyword.text == "alt" and _means_former(match, word):
         raise OtherSense("old as in former")
     if not ending and keyword.text in WORDS["verbal_adjectives"]:
@@ -133,7 +155,10 @@ def _read_uninflected(match: Match) -> AdjectiveMention:
     if passage[match.first] in WORDS["prefix_keywords"] and not is_prefix:
         raise OtherSense(IN_A_NAME)
     if noun is None:
-        if match.needs_person:
+        reflexive = passage[match.first - 1] == "als" and "sich" in passage.around(
+            match.first, 6
+        )  # "sich als trans outen"
+        if match.needs_person and not reflexive:
             _check_person(match, "", None)
         return AdjectiveMention(match, forms, "")
     if match.needs_person and not is_person(passage[tokens.word_end(passage, noun)]):

@@ -1,7 +1,7 @@
 """Find the ending that an adjective needs where it replaces a word that has none: "trans Kinder", "US-Truppen"."""
 
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.cases import follows_noun, likely_cases
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases
 from cfcore_text.swaps.languages.german.declension import ADJECTIVE, GENDERS, Gender, ending_of
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
@@ -33,11 +33,13 @@ def needed_ending(passage: Passage, first: int, last: int, noun: int) -> str | N
     word, genders = passage[noun], likely_genders(passage[noun])
     if passage[first - 1] == "du":
         return ADJECTIVE["strong"][genders[0], "nom"]
-    if lead.is_bare and "pl" in genders and passage[lead.start - 1] != "als":  # A singular would have an article.
-        genders = ("pl",)
+    if lead.is_bare and "pl" in genders and len(genders) > 1:  # Only a predicate is singular without an article.
+        place = Position(passage, first, noun)
+        singular = place.has(WORDS["singular_copulas"]) and not lead.preposition
+        genders = genders[:-1] if singular else genders if passage[first - 1] == "als" else ("pl",)
     elif lead.article == "der" and genders == ("m", "pl") and not lead.preposition:
         genders = ("pl",) if word.endswith("en") else genders if follows_noun(lead) else ("m",)
-    endings = set()
+    endings: set[str] = set()
     for gender in genders:
         cases = lead.cases(gender)
         if gender == "pl" and not word.endswith(("n", "s")):

@@ -64,7 +64,7 @@ class Candidates:
                     places.add(mention.match.first)
                 places.update(each.at for each in mention.dependents if isinstance(each, Declined))
                 places.update(each.lead.start for each in mention.dependents if isinstance(each, Agreeing))
-        places.update(at for at in unlisted.singulars(self.match) if limit < at < self.match.first)
+        places.update(unlisted.singulars(self.match, range(limit, self.match.first)))
         return frozenset(places)
 
     @cached_property
@@ -169,7 +169,7 @@ class Candidates:
             return Referent(Kind.BYSTANDER, at) if thing else None
         if follows_noun(lead) and "gen" not in cases:
             return None
-        oblique = lead.preposition or cases in (("gen",), ("dat",))
+        oblique = lead.preposition or {"dat", "gen"}.issuperset(cases)
         return Referent(Kind.BYSTANDER if oblique else Kind.RIVAL, at, cases)
 
     def _bare_noun(self, lead: Lead, at: int) -> Referent | None:
@@ -205,7 +205,8 @@ class Candidates:
         if self.gender == "f":
             genders = likely_genders(word)
             feminine = genders == ("f",) or lead.article in ("eine", "einer") or ("f" in genders and lead.article)
-            return lead.cases("f") if feminine else ()
+            nominative = lead.article == "der" and not (lead.preposition or follows_noun(lead) or genders == ("f",))
+            return lead.cases("f") if feminine and not nominative else ()
         oblique = word.endswith("e") and lead.adjectives and not lead.article  # "guter Dinge"
         if oblique or word in WORDS["times"] or tokens.is_feminine(word):
             return ()

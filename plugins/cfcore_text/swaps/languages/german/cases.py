@@ -18,7 +18,7 @@ from cfcore_text.swaps.languages.german.word_order import (
 )
 from cfcore_text.swaps.passage import Passage
 
-_ACCUSATIVES = frozenset({"den", "die", "das", "einen", "eine", "ein", "keinen", "keine", "kein", "nichts", "etwas"})
+_ACCUSATIVES = frozenset({"den", "die", "das", "einen", "eine", "ein", "keinen", "keine", "kein"})
 _JOINTS = ("und", "oder", "sowie", ",")
 
 
@@ -144,9 +144,11 @@ def _object(place: Position) -> Case | None:
         return None
     if place.has_verb(WORDS["dative_verbs"]):
         return "dat"
-    if place.has_verb(WORDS["giving_verbs"]):  # The receiver comes first: "Frauen die Schuld geben".
-        return "dat" if place.passage[place.last + 1] in _ACCUSATIVES else None
-    return "acc"
+    passage, giving = place.passage, place.has_verb(WORDS["giving_verbs"])
+    second = tokens.noun_after(passage, place.last + 1) if passage[place.last + 1] in _ACCUSATIVES else None
+    if second is not None and passage[second] not in WORDS["times"] | WORDS["time_nouns"]:
+        return "dat"  # Of two objects, the receiver comes first: "Frauen die Schuld geben".
+    return None if giving else "acc"
 
 
 def _subject(place: Position) -> Case | None:

@@ -33,10 +33,19 @@ def _pairs(lexicon: Lexicon) -> frozenset[tuple[str, str]]:
 
 
 def is_historic_name(match: Match) -> bool:
-    """Recognise "Lukas 2,14", "der heilige Florian", "Königin Anna" and "Katharina II."."""
+    """Recognise "Lukas 2,14", "der heilige Florian", "Königin Anna", "Katharina II." and "in Petra"."""
     passage, after = match.passage, match.last + 1
     before = match.first - 1 - (passage[match.first - 1] in (".", "-"))
-    if passage[before] in WORDS["before_historic_names"] or passage[after] in WORDS["after_historic_names"]:
+    place = (
+        passage[before] == "in"
+        and not passage[match.last].endswith("s")
+        and "verliebt" not in passage.around(before, 6)
+    )
+    if (
+        place
+        or passage[before] in WORDS["before_historic_names"]
+        or passage[after + (passage[after] == ",")] in WORDS["after_historic_names"]
+    ):
         return True
     if passage[before] in ("nach", "des") and passage[before - 1].endswith(("evangelium", "passion")):
         return True

@@ -75,7 +75,8 @@ class Her:
                 lead, genders = lead_of(passage, at), likely_genders(passage[at])
                 named = lead.is_bare and tokens.is_noun(passage, at - 1) and not passage.caseless
                 feminine = not lead.is_bare and lead.cases("f") and not (lead.article == "der" and "f" not in genders)
-                plural = lead.cases("pl") and "pl" in genders
+                subject = tokens.starts_sentence(passage, at) and number_of(passage, at + 1) == "singular"
+                plural = lead.cases("pl") and "pl" in genders and not (subject and at + 1 in self.place.clause)
                 if not named and (feminine or plural or (lead.is_bare and genders == ("f",))):
                     yield at
 
@@ -205,7 +206,7 @@ class Her:
         """Say whether the owner is one woman although no word says so: "Weber begann ihre Karriere"."""
         passage = self.passage
         before = range(max(0, self.at - WINDOW), self.at)
-        plural = any(number_of(passage, at) == "plural" and not tokens.is_participle(passage[at]) for at in before)
+        plural = any(number_of(passage, at) == "plural" and not _is_last_participle(passage, at) for at in before)
         if passage.caseless or plural or any(passage[at].endswith(_SEVERAL) for at in before):
             return False
         if animacy.is_lifetime(owned):
@@ -228,3 +229,8 @@ class Her:
 
     def _sie_follows(self) -> bool:
         return any(self.passage[at] == "sie" for at in tokens.rest_of_sentence(self.passage, self.at))
+
+
+def _is_last_participle(passage: Passage, at: int) -> bool:
+    """Tell "er hat begonnen" from "die Gäste begannen ihr Mahl"."""
+    return tokens.is_participle(passage[at]) and (not passage.is_word(at + 1) or passage[at + 1] in tokens.VERBS)

@@ -30,8 +30,8 @@ NOT_SWAPPED = "a pronoun may refer to something that is not swapped"
 def leftovers(match: Match, kind: str, referent: Referent | None, seen_to: Sequence[Dependent]) -> Iterator[Doubt]:
     passage = match.passage
     changed = {each.phrase.last for each in seen_to if isinstance(each, Agent | Compound)}
-    changed.update(unlisted.singulars(match))
     sentence = tokens.sentence_of(passage, match.first)
+    changed.update(unlisted.singulars(match, sentence))
     if any(at not in changed and _is_masculine_role(match, at) for at in sentence):
         yield Doubt(UNKNOWN_NOUN)
     if kind == "determiner" and not _has_er(passage, sentence) and not _shows_a_person(match):

@@ -58,7 +58,7 @@ class NounMention(GenderedMention):
         if self.phrase.noun.gender == "pl" and role(target.form) == "person":
             noun = plural_of(noun)
         one_of_many = self.gender != self.phrase.noun.gender
-        gender = _gender_of_one(self.match, target.group, target.form) if one_of_many else noun.gender
+        gender = _gender_of_one(self.match, target.group, target.form) if one_of_many else noun.gender or "n"
         return [*self.phrase.rewrite(noun), *self.agreement(gender, target.group)]
 
 
@@ -116,13 +116,16 @@ def _cases(phrase: Phrase) -> tuple[Case, ...]:
 
 
 def _fitting_parses(match: Match, lead: Lead, previous: NounMention | None) -> list[Parse]:
-    passage = match.passage
+    passage, nouns = match.passage, [noun for each in match.readings if (noun := entry(each.keyword)).gender]
+    declines = any(noun.adjectives for noun in nouns)
     if previous and previous.match.last + 1 == match.first:
         lead = previous.phrase.lead.after_title(match.first)
-    elif passage[lead.start - 1] in ("wir", "uns") and passage[match.last].endswith("en"):  # "wir Deutschen"
-        lead = replace(lead, default_strength="weak")
+    elif passage[lead.start - 1] in ("wir", "uns") and declines and passage[match.first].endswith("en"):
+        lead = replace(lead, default_strength="weak")  # "wir Deutschen"
     if parses := _parses(match, lead):
         return parses
+    if lead.article == "das" and declines and not any(noun.head for noun in nouns):
+        raise OtherSense("a neuter adjective, which is a thing")  # "das kleine Schwarze"
     if senses.may_be_pronoun(lead) and (parses := _parses(match, Lead(passage, match.first))):
         return parses
     if parses := _parses(match, _without_stray_words(lead, match.first)):

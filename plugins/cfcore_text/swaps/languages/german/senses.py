@@ -9,6 +9,7 @@ from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import HYPHENS, Passage
 
 COMPOUND = "part of a compound"
+_JOB_TITLES = tuple(WORDS["job_titles"])
 _LORD = "Herr may be the Lord, or a master"
 _NO_UMLAUTS = str.maketrans("äöü", "aou")
 _BOTH_GENDERS = "both genders are named"
@@ -122,8 +123,11 @@ def check_surname(match: Match, lead: Lead) -> None:
 
 
 def check_foreign_title(match: Match) -> None:
-    """Leave "Rugby Senior Cup" and "An Old Chinese Tale" alone."""
+    """Leave "Rugby Senior Cup" and "Senior Manager" alone."""
     passage = match.passage
+    role = passage[match.last + 1]
+    if role.endswith(_JOB_TITLES) and tokens.is_noun(passage, match.last + 1) and lead_of(passage, match.first).is_bare:
+        raise OtherSense(IN_A_NAME)
     if tokens.is_name(passage, match.first - 1) and tokens.capitals_tell(passage, match.first - 1):
         linked = tokens.holds(passage, tokens.clause_of(passage, match.first), tokens.COPULAS)
         if lead_of(passage, match.first).is_bare and (tokens.is_noun(passage, match.last + 1) or not linked):

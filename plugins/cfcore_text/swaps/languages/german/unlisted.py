@@ -23,9 +23,10 @@ _SHORTEST = 7
 _LIKE_ADJECTIVES = tuple(f"{stem}e" for stem in WORDS["adjectives_as_nouns"])
 
 
-def singulars(match: Match) -> list[int]:
-    """Return where the text has such a noun for one person of the match's group."""
-    return [at for at, noun in _nouns_of(match).items() if noun.phrase.noun.gender != "pl"]
+def singulars(match: Match, places: range) -> list[int]:
+    """Return those of `places` that hold such a noun for one person of the match's group."""
+    nouns = _nouns_of(match)
+    return [at for at in places if at in nouns and nouns[at].phrase.noun.gender != "pl"] if nouns else []
 
 
 def dependents(match: Match) -> Iterator[Dependent]:
