@@ -50,6 +50,8 @@ Sie verkauft Damen- und Herrenmode. | Er verkauft Damen- und Herrenmode.
 Sie lobt das Dienstmädchen. | Er lobt das Dienstmädchen.
 Ich mag Frauen, weil sie klug sind. | Ich mag Männer, weil sie klug sind.
 Meine Schwester sagt, die Leute sollen ihre Hunde anleinen. | Mein Bruder sagt, die Leute sollen ihre Hunde anleinen.
+Dann kam Roths Frau Kim. | Dann kam Roths Mann Kim.
+Das Haus der Ministerin Lady Roth brennt. | Das Haus des Ministers Lord Roth brennt.
 Ihre Mutter hat angerufen. | Ihr Vater hat angerufen.
 Man sollte Frauen das Wort geben. | Man sollte Männern das Wort geben.
 """)

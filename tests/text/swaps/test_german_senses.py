@@ -69,6 +69,7 @@ nationality | Wir fliegen auf die Malediven. | Polish | Wir fliegen nach Polen.
 disability | Diese behinderten Idioten schon wieder. | blind | Diese blinden Idioten schon wieder.
 disability | Wir helfen Menschen mit Behinderung. | deaf | Wir helfen Gehörlosen.
 ethnicity | Hier leben viele Schwarze Menschen. | White | Hier leben viele weiße Menschen.
+ethnicity | Die Lage der Bauern und der Araber im Land. | Slavic | Die Lage der Bauern und der Slawen im Land.
 sexual_orientation | Meine lesbische Schwester heiratet. | gay | Meine homosexuelle Schwester heiratet.
 gender_identity | Sie ist trans. | non-binary | Sie ist nichtbinär.
 gender_identity | Sie outete sich als trans. | cisgender | Sie outete sich als cis.

@@ -151,10 +151,11 @@ def _refuses_article(phrase: Phrase) -> bool:
 
 
 def _is_apposed(phrase: Phrase) -> bool:
-    """Say whether a country names the noun before it: "das Reiseziel Polen", "in meiner Heimat, Polen,"."""
+    """Say whether a country names the noun before it: "das Reiseziel Polen", "in Krakau, Polen,"."""
     passage, before = phrase.passage, phrase.lead.start - 1
     if passage[before] == "," and not passage.is_word(phrase.last + 1) and tokens.is_noun(passage, before - 1):
-        return bool(lead_of(passage, before - 1).article)
+        lead = lead_of(passage, before - 1)
+        return bool(lead.article or (lead.preposition and not is_listed(passage, phrase.last)))
     return tokens.is_noun(passage, before)
 
 

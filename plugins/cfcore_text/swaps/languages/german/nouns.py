@@ -89,6 +89,9 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
         senses.check_surname(match, phrase.lead)
     shared = tuple(case for case in phrase.cases if previous and case in previous.phrase.cases)
     phrase = replace(phrase, cases=shared or _cases(phrase))
+    second_title = previous and previous.match.last + 1 == match.first and tokens.is_name(match.passage, match.last + 1)
+    if second_title and phrase.cases == ("gen",) and role(forms[0]) == "person":
+        phrase = replace(phrase, cases=("nom",))  # Only the first declines: "des Ministers Lord Roth"
     gender = phrase.noun.gender or "n"
     if gender == "pl":
         return _plural(match, forms, phrase)
@@ -201,7 +204,11 @@ def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
         return not oblique and (declined or _is_one_person(place, is_title=is_title))
     if "nom" in phrase.cases and phrase.noun.gender == "m":  # "der Lehrer" is a genitive plural too.
         named = named and not passage[phrase.last + 1].endswith("s")  # "die Zahl der Gegner Roms"
-        return named or not (follows_noun(lead) or before in WORDS["quantifiers"] or before in WORDS["numerals"])
+        joined = (
+            before == "und" and tokens.is_noun(passage, lead.start - 2) and not tokens.is_verb(passage, phrase.last + 1)
+        )
+        genitive = follows_noun(lead) or (joined and follows_noun(lead_of(passage, lead.start - 2)))
+        return named or not (genitive or before in WORDS["quantifiers"] or before in WORDS["numerals"])
     if named or (place.has_verb(WORDS["dative_verbs"]) and "dat" not in phrase.cases):
         return named
     if lead.preposition in ("unter", "zwischen", "vor") or follows_noun(lead):

@@ -146,6 +146,9 @@ def is_title(match: Match, lead: Lead) -> bool:
     """Tell "Frau Weber" from "eine Frau"."""
     passage, after = match.passage, match.last + 1
     is_frau = passage[match.first] == "frau"
+    owner = passage[match.first - 1]
+    if is_frau and lead.is_bare and (owner in ("dessen", "deren") or _is_owner(passage, match.first - 1)):
+        return False  # "Roths Frau Anna"
     if lead.determiner is None:
         if not (named := _name_follows(match)) and lead.is_bare and not is_frau:
             raise Unsure(_LORD)
@@ -161,6 +164,10 @@ def is_title(match: Match, lead: Lead) -> bool:
     if relative or ((is_frau or passage.caseless) and not match.lexicon.match_at(passage, after)):
         raise Unsure(UNCLEAR_PHRASE)
     return True
+
+
+def _is_owner(passage: Passage, at: int) -> bool:
+    return passage[at].endswith("s") and tokens.is_name(passage, at) and lead_of(passage, at).is_bare
 
 
 def _name_follows(match: Match) -> bool:
