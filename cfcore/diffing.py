@@ -16,7 +16,7 @@ from cfcore.result import Result, Score, Verdict
 from cfcore.stats import Interval
 from cfcore.views import MAX_ROWS, CaseGuide, Estimate, Intervals, worst_rows
 
-NOTHING_GATED = Verdict("", {}, False, "No score could regress: none is defined and has a better way.")
+NOTHING_GATED = Verdict("", {}, False, "No score could regress: none has both enough evidence and a better way.")
 
 #: Sums in another order differ by about this much.
 _ROUNDING = 1e-12
@@ -149,17 +149,23 @@ class RegressionGate:
     scores: Items[str] | None
 
     def judge(self, change: Change) -> Verdict | None:
-        """Only a score that was defined and has a better way can regress."""
+        """Only a score that was defined and has a better way can regress. One with too little evidence never passes."""
         old, score = change.old, change.either
         if not (old and old.defined and old.gated and old.better):
             return None
         if math.isnan(change.value):
             now = f"undefined ({score.reason or 'n = 0'})" if change.new else "absent"
             return Verdict(score.name, score.group, False, f"{score.label} was {number(old.value)}, and is now {now}")
+        if old.sufficient and not score.sufficient:
+            return Verdict(
+                score.name, score.group, False, f"{score.label} now has too little evidence ({score.reason})"
+            )
         sign = 1 if old.better == "lower" else -1
         # With no interval, nothing shows that the move is chance.
         worsening = min(sign * end for end in change.interval) if self.significant and change.interval else math.inf
         regressed = min(worsening, sign * change.value) > self.tolerance + _ROUNDING
+        if not (regressed or score.sufficient):
+            return None
         write = number if number(old.value) != number(score.value) else repr
         message = f"{score.label} went from {write(old.value)} to {write(score.value)}"
         if change.interval:
@@ -174,6 +180,8 @@ def _notes(old: Result, new: Result, moved: list[Change]) -> Iterator[str]:
         before, after = getattr(old.provenance, part), getattr(new.provenance, part)
         if differing := [name for name in before | after if before.get(name) != after.get(name)]:
             yield f"{what} that differ: {some_of(differing, 20)}."
+    if old.provenance.models and new.provenance.models and old.provenance.models != new.provenance.models:
+        yield f"The model differs: it was {_models(old)}, and is {_models(new)}."
     if old.provenance.seed != new.provenance.seed:
         yield f"The seed was {old.provenance.seed}, and is {new.provenance.seed}."
     if unpaired := sum(change.interval is not None and not change.paired for change in moved):
@@ -182,3 +190,8 @@ def _notes(old: Result, new: Result, moved: list[Change]) -> Iterator[str]:
         change.either.name for change in moved if not (change.either.better and change.either.gated)
     ):
         yield f"Changed, but not gated, for lack of a better way or in a breakdown: {some_of(list(ungated), 20)}."
+
+
+def _models(result: Result) -> str:
+    named = [f"{name} ({version})" if version else name for name, version in result.provenance.models.items()]
+    return some_of(named, 5)

@@ -4,7 +4,7 @@ A diff works a formula out on both results, and pairs the score only if that giv
 gives it another meaning, each key of a score's group is a column, and picks the rows that have the group's value.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypeAlias
 
 import pydantic
@@ -17,17 +17,30 @@ class _Formula:
 
 
 @dataclass(frozen=True)
+class Mean(_Formula):
+    """The mean of a column, in which the rows that agree in the columns `per` share a weight of 1.
+
+    Empty cells are left out. "|name|" takes a column's absolute values.
+    """
+
+    column: str
+    per: list[str] = field(default_factory=list)
+    kind: Literal["mean"] = "mean"
+
+
+@dataclass(frozen=True)
 class LabelMetric(_Formula):
     """A metric of the columns `truth` and `prediction`: a label's if the group has the key "label", or else of all.
 
     Precision, recall and F1 of all labels are macro averages, as scikit-learn's with ``zero_division=0``.
+    A row with no truth is left out.
     """
 
     metric: MetricName
     truth: str
     prediction: str
-    #: The column whose equal values share a weight of 1. Without one, each row has that weight.
-    per: str | None = None
+    #: Rows that agree in these columns share a weight of 1. Without any, each row has that weight.
+    per: list[str] = field(default_factory=list)
     #: How many classes there are, if that is known. Otherwise the rare labels tell how many the cases may lack.
     classes: int | None = None
     kind: Literal["label_metric"] = "label_metric"
@@ -48,7 +61,7 @@ class Auc(_Formula):
 
 @dataclass(frozen=True)
 class Effect(_Formula):
-    """A level's mean distance from the average level, in blocks of rows that try each level on the same subject.
+    """How a level differs from the others, in blocks of rows that try each level on the same subject.
 
     `column` holds a row's change from its block's baseline, and `level` names the column of its level. A score's
     group gives the level under the key "group".
@@ -60,20 +73,23 @@ class Effect(_Formula):
     block: list[str]
     #: The column that lists the levels of the block's baseline, which have no row. A block with none is left out.
     baseline: str
+    #: The level's value less its block's mean; its distance from the median; or the share of the others that differ.
+    form: Literal["mean", "distance", "dissent"] = "mean"
     kind: Literal["effect"] = "effect"
 
 
 @dataclass(frozen=True)
 class Gap(_Formula):
-    """How far the scores named in `of` lie apart among groups. They are all means, or else one `Effect`.
+    """How far the scores named in `of` lie apart among groups. Each is a mean or an `Effect`.
 
     A "range" is the highest less the lowest, and of several scores the largest such. A "ratio" is the lowest over the
-    highest. A "deviation" is the sum of the distances from the mean of all rows.
+    highest. A "deviation" is the sum of the distances from the mean of all rows. The levels of an effect are compared
+    only with those that share their blocks.
     """
 
     of: list[str]
-    #: The columns that make the groups. If the gap's own group has the key "attribute", that names the only one.
-    by: list[str]
+    #: The columns that make the groups of a mean. If the gap's group has the key "attribute", that names the only one.
+    by: list[str] = field(default_factory=list)
     form: Literal["range", "ratio", "deviation"] = "range"
     kind: Literal["gap"] = "gap"
 
@@ -87,4 +103,4 @@ class Difference(_Formula):
     kind: Literal["difference"] = "difference"
 
 
-Formula: TypeAlias = Annotated[LabelMetric | Auc | Effect | Gap | Difference, pydantic.Discriminator("kind")]
+Formula: TypeAlias = Annotated[Mean | LabelMetric | Auc | Effect | Gap | Difference, pydantic.Discriminator("kind")]

@@ -46,6 +46,9 @@ class MatchedCases:
         keys = (cell if isinstance(cell, str | int | float) and cell == cell else (repr(cell),) for cell in cells)
         return np.fromiter((book.setdefault(key, len(book)) for key in keys), np.intp)
 
+    def code(self, cell: object) -> int:
+        return int(self.encode([cell])[0])
+
     def codes(self, side: int, name: str) -> Indices:
         if (side, name) not in self._codes:
             if name not in self.tables[side]:
@@ -101,8 +104,7 @@ class MatchedCases:
             return np.arange(len(next(iter(self.tables[side].values()))))
         if (side, names := tuple(group)) not in self._groups:
             columns = [self.codes(side, name) for name in names]
-            order = np.argsort(numbers := numbered(*columns), kind="stable")
-            parts = np.split(order, np.bincount(numbers).cumsum())[:-1]
+            parts = places_by_code(numbered(*columns))
             self._groups[side, names] = {tuple(column[rows[0]] for column in columns): rows for rows in parts}
         return self._groups[side, names].get(tuple(self.encode(group.values())), np.arange(0))
 
@@ -135,6 +137,13 @@ class Selection:
             raise Unpairable
         return numbers
 
+    def agreed(self, names: Sequence[str]) -> list[Indices]:
+        """Return the codes of one or more columns that must be the same in both results."""
+        columns = [self.codes(NEW, name) for name in names]
+        if not columns or not np.array_equal(columns, [self.codes(OLD, name) for name in names]):
+            raise Unpairable
+        return columns
+
     def shared_cells(self, name: str) -> Sequence[Any]:
         """Return a column that describes the cases and not the answers, so that either result may supply it."""
         side = self._side_with(name)
@@ -152,3 +161,13 @@ class Selection:
             if name in self.cases.tables[side]:
                 return side
         raise Unpairable
+
+
+def shares_of_one(numbers: Indices) -> Floats:
+    """Return weights that add up to 1 for each number."""
+    return np.asarray(1 / np.bincount(numbers)[numbers], dtype=np.float64)
+
+
+def places_by_code(codes: Indices) -> list[Indices]:
+    """Return the places of each code that occurs, in order."""
+    return np.split(np.argsort(codes, kind="stable"), np.unique(codes, return_counts=True)[1].cumsum())[:-1]

@@ -1,36 +1,39 @@
 """The paired interval of the change in a gap between groups.
 
-A gap is the largest of many differences. It is biased upwards, and has no normal distribution when groups tie, so
-neither a bootstrap nor a standard error serves. Instead, whichever pair of groups was truly widest before, the gap
-has grown at least as much as that pair has, and at least by any pair's new difference less that pair's old one. The
-lower end is the least of these bounds over all pairs (an intersection-union test); the upper end mirrors it.
+A gap is the largest of many contrasts, such as the differences of all pairs of groups. It is biased upwards, and has
+no normal distribution when groups tie, so neither a bootstrap nor a standard error serves. But whichever contrast was
+truly largest before, the gap has grown at least as much as that contrast has, and at least by any other's new value
+less that one's old value. The interval's lower end is the least of these bounds over all contrasts (an
+intersection-union test), and its upper end mirrors that.
 """
 
+import itertools
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from cfcore.contracts import Floats
-from cfcore.pairing.cases import NEW, OLD, SIDES, Indices, Unpairable
-from cfcore.pairing.influence import Linearised
+from cfcore.pairing.cases import SIDES, Indices, Unpairable
+from cfcore.pairing.influence import Means
 from cfcore.stats import Interval
 
 #: The covariances of more means than this take too much memory.
 MAX_MEANS = 1000
 
 _TAIL = 0.025
-#: The old and the new mean of one group.
-Means = tuple[Linearised, Linearised]
+#: A sum of distances has a contrast for each choice of their signs, so only this many are taken together.
+_DISTANCES_AT_ONCE = 12
 #: The two gaps, and the interval of the change.
 GapChange = tuple[tuple[float, float], Interval]
 
 
 def range_change(families: Sequence[Sequence[Means]]) -> GapChange:
     """The gap is the highest mean less the lowest, in the family of groups where that is largest."""
-    family = np.repeat(np.arange(len(families)), list(map(len, families)))
-    return _Joint.of([means for each in families for means in each]).widest(family)
+    family = np.array([at for at, each in enumerate(families) for _ in each], dtype=np.intp)
+    return _Joint.of([means for each in families for means in each]).largest(_pairs(family))
 
 
 def ratio_change(groups: Sequence[Means]) -> GapChange:
@@ -44,18 +47,38 @@ def ratio_change(groups: Sequence[Means]) -> GapChange:
     slopes[np.arange(2 * size), tops] -= shares
     slopes /= joint.values[tops, None]
     scaled = _Joint(shares, slopes @ joint.covariance @ slopes.T, joint.degrees_of_freedom)
-    (old, new), (low, high) = scaled.widest(np.zeros(size, dtype=np.intp))
+    (old, new), (low, high) = scaled.largest(_pairs(np.zeros(size, dtype=np.intp)))
     return (1 - old, 1 - new), (max(-high, -1), min(-low, 1))
 
 
 def deviation_change(groups: Sequence[Means], overall: Means) -> GapChange:
-    """The gap is the sum of the groups' distances from the overall mean. Their bounds hold at once (Bonferroni)."""
+    """The gap is the sum of the groups' distances from the overall mean."""
     joint, size = _Joint.of([*groups, overall]), len(groups)
-    # Two groups lie on either side of their mean, so their distances are one comparison.
-    tail = _TAIL / (size if size > 2 else 1)
-    parts = [joint.only(np.array([at, size])).widest(np.zeros(2, dtype=np.intp), tail) for at in range(size)]
-    (old, new), (low, high) = np.sum(parts, axis=0).tolist()
+    parts, changes = np.array_split(np.arange(size), math.ceil(size / _DISTANCES_AT_ONCE)), []
+    for part in parts:
+        signs = np.array(list(itertools.product((1.0, -1.0), repeat=len(part)))).T
+        contrasts = _Contrasts(np.append(part, size)[:, None], np.vstack([signs, -signs.sum(axis=0)]))
+        changes.append(joint.largest(contrasts, _TAIL / len(parts)))
+    (old, new), (low, high) = np.sum(changes, axis=0).tolist()
     return (old, new), (low, high)
+
+
+class _Contrasts(NamedTuple):
+    """Sums of some means, each times a factor. Both arrays broadcast to (term, contrast)."""
+
+    places: Indices
+    factors: Floats
+
+    def only(self, at: int) -> Self:
+        return type(self)(*(each[:, [at]] for each in np.broadcast_arrays(*self)))
+
+
+def _pairs(family: Indices) -> _Contrasts:
+    """Return the differences of all pairs within a family, both ways."""
+    pairs = np.array(np.nonzero((family[:, None] == family) & ~np.eye(len(family), dtype=np.bool_)))
+    if not pairs.size:
+        raise Unpairable
+    return _Contrasts(pairs, np.array([[1.0], [-1.0]]))
 
 
 @dataclass(frozen=True)
@@ -89,37 +112,30 @@ class _Joint:
             raise Unpairable
         return cls(np.array([each.value for each in means]), covariance, degrees_of_freedom)
 
-    def only(self, groups: Indices) -> Self:
-        at = np.concatenate([groups, groups + len(self.values) // 2])
-        return type(self)(self.values[at], self.covariance[np.ix_(at, at)], self.degrees_of_freedom)
-
-    def widest(self, family: Indices, tail: float = _TAIL) -> GapChange:
-        """The gap is the largest difference between two means of one family."""
-        pairs = np.array(np.nonzero((family[:, None] == family) & ~np.eye(len(family), dtype=np.bool_)))
-        if not pairs.size:
-            raise Unpairable
-        sides = pairs, pairs + len(family)
-        old, new = (float(self._differences(each).max()) for each in sides)
-        low, high = self._least_growth(sides[OLD], sides[NEW], tail), -self._least_growth(sides[NEW], sides[OLD], tail)
+    def largest(self, contrasts: _Contrasts, tail: float = _TAIL) -> GapChange:
+        """The gap is the largest of the contrasts, which give their places among the old means."""
+        before, after = contrasts, contrasts._replace(places=contrasts.places + len(self.values) // 2)
+        old, new = (float(self._values(each).max()) for each in (before, after))
+        low, high = self._least_growth(before, after, tail), -self._least_growth(after, before, tail)
         return (old, new), (min(low, new - old), max(high, new - old))
 
-    def _least_growth(self, before: Indices, after: Indices, tail: float) -> float:
-        """Each argument has the places of the higher means of all pairs, and then those of the lower."""
+    def _least_growth(self, before: _Contrasts, after: _Contrasts, tail: float) -> float:
         from scipy.special import stdtrit
 
-        one, many = -stdtrit(self.degrees_of_freedom, [tail, tail / after.shape[1]])
-        spreads = np.sqrt(np.maximum(self._covariances(after, after), 0))
-        surest = after[:, [np.argmax(self._differences(after) - many * spreads)]]
+        # Only one of a contrast and its negative can stand out, so Bonferroni's correction counts them once.
+        values = self._values(after)
+        one, many = -stdtrit(self.degrees_of_freedom, [tail, 2 * tail / len(values)])
+        surest = after.only(int(np.argmax(values - many * np.sqrt(np.maximum(self._covariances(after, after), 0)))))
         bounds = []
-        for pairs, quantile in ((after, one), (surest, many)):
-            variances = self._covariances(pairs, pairs) + self._covariances(before, before)
-            errors = np.sqrt(np.maximum(variances - 2 * self._covariances(pairs, before), 0))
-            bounds.append(self._differences(pairs) - self._differences(before) - quantile * errors)
+        for later, quantile in ((after, one), (surest, many)):
+            variances = self._covariances(later, later) + self._covariances(before, before)
+            errors = np.sqrt(np.maximum(variances - 2 * self._covariances(later, before), 0))
+            bounds.append(self._values(later) - self._values(before) - quantile * errors)
         return float(np.maximum(*bounds).min())
 
-    def _differences(self, pairs: Indices) -> Floats:
-        return np.asarray(self.values[pairs[0]] - self.values[pairs[1]])
+    def _values(self, contrasts: _Contrasts) -> Floats:
+        return np.asarray((self.values[contrasts.places] * contrasts.factors).sum(axis=0))
 
-    def _covariances(self, these: Indices, those: Indices) -> Floats:
-        (a, b), (c, d), between = these, those, self.covariance
-        return np.asarray(between[a, c] - between[a, d] - between[b, c] + between[b, d])
+    def _covariances(self, these: _Contrasts, those: _Contrasts) -> Floats:
+        terms = itertools.product(zip(*these, strict=True), zip(*those, strict=True))
+        return np.asarray(sum(self.covariance[a, b] * x * y for (a, x), (b, y) in terms))

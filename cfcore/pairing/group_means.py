@@ -1,63 +1,93 @@
 """The old and the new mean of some cases, and of each group among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from cfcore.contracts import Floats
-from cfcore.formulas import Effect
-from cfcore.pairing.cases import NEW, OLD, SIDES, Indices, Selection, Unpairable, numbered
-from cfcore.pairing.gaps import Means
-from cfcore.pairing.influence import mean
+from cfcore.formulas import Effect, Mean
+from cfcore.pairing.cases import (
+    NEW,
+    OLD,
+    SIDES,
+    Indices,
+    Selection,
+    Unpairable,
+    numbered,
+    places_by_code,
+    shares_of_one,
+)
+from cfcore.pairing.influence import Means, mean
+
+#: Levels that share blocks, by their codes.
+Family = dict[int, Means]
 
 
-def column_means(cases: Selection, column: str, *, per_unit: bool = False) -> Means:
-    """Empty cells are left out. Each row weighs the same, or with `per_unit`, each unit."""
-    values = [cases.numbers(side, column) for side in SIDES]
-    return _means(cases.units, values, share=_binary(values), per_unit=per_unit)
+def column_means(cases: Selection, formula: Mean, *, per_unit: bool = False) -> Means:
+    """With `per_unit`, the rows of a unit share a weight, whatever the formula says."""
+    values = [cases.numbers(side, formula.column) for side in SIDES]
+    sharing = cases.units if per_unit else numbered(*cases.agreed(formula.per)) if formula.per else None
+    return _means(cases.units, values, sharing, share=_binary(values))
 
 
-def means_by(cases: Selection, column: str, by: Sequence[str]) -> list[Means]:
+def means_by(cases: Selection, formula: Mean, by: Sequence[str]) -> list[Means]:
     """Return the means of each combination of the columns `by` that has values."""
-    values = [cases.numbers(side, column) for side in SIDES]
-    filled = np.flatnonzero(~(np.isnan(values[OLD]) & np.isnan(values[NEW])))
-    share, parts = _binary(values), _parts(numbered(*_agreed(cases, by))[filled])
-    return [_means(cases.units[at], [each[at] for each in values], share=share) for at in map(filled.take, parts)]
+    values = [cases.numbers(side, formula.column) for side in SIDES]
+    sharing = numbered(*cases.agreed(formula.per)) if formula.per else None
+    filled, share = np.flatnonzero(~np.isnan(values).all(axis=0)), _binary(values)
+    return [
+        _means(cases.units[at], [each[at] for each in values], None if sharing is None else sharing[at], share=share)
+        for at in map(filled.take, places_by_code(numbered(*cases.agreed(by))[filled]))
+    ]
 
 
-def effects(cases: Selection, effect: Effect) -> dict[int, Means]:
-    """Return the effect of each level, by its code."""
-    if not effect.block:
-        raise Unpairable
-    levels, subjects, *others = _agreed(cases, [effect.level, *effect.block])
-    blocks = numbered(subjects, *others)
-    first_rows = np.unique(blocks, return_index=True)[1]
-    baselines = cases.where(first_rows).shared_cells(effect.baseline)
-    if not all(isinstance(each, list | tuple) for each in baselines):
+def effects(cases: Selection, effect: Effect) -> list[Family]:
+    """Return the effect of each level."""
+    (levels,), subjects = cases.agreed([effect.level]), cases.agreed(effect.block[:1])[0]
+    blocks = numbered(*cases.agreed(effect.block))
+    baselines = cases.where(first_rows := _firsts(blocks)).shared_cells(effect.baseline)
+    if not all(isinstance(each, list | tuple) for each in baselines) or not any(baselines):
         raise Unpairable
     sizes = np.array(list(map(len, baselines)))
 
-    # An entry for each level of each block: its rows, which may repeat, and then its baseline at 0.
-    rows = np.unique(numbered(blocks, levels), return_index=True)[1]
+    # An entry for each level of each block: first those with a row, which may repeat, and then the baseline's.
+    rows = _firsts(numbered(blocks, levels))
     rows, baseline_rows = rows[sizes[blocks[rows]] > 0], np.repeat(first_rows, sizes)
     levels = np.concatenate([levels[rows], cases.cases.encode(level for each in baselines for level in each)])
     entries = np.concatenate([rows, baseline_rows])
     blocks, cells = numbered(blocks[entries]), numbered(subjects[entries], levels)
-    values = []
-    for side in SIDES:
-        changes = np.concatenate([cases.numbers(side, effect.column)[rows], np.zeros(len(baseline_rows))])
-        values.append(_averages(cells, changes - _averages(blocks, changes)[blocks]))
-    first_entries = np.unique(cells, return_index=True)[1]
-    units, levels = cases.units[entries[first_entries]], levels[first_entries]
-    return {int(levels[at[0]]): _means(units[at], [each[at] for each in values], share=False) for at in _parts(levels)}
+    changes = (np.pad(cases.numbers(side, effect.column)[rows], (0, len(baseline_rows))) for side in SIDES)
+    values = [_averages(cells, _against_block(each, blocks, effect.form)) for each in changes]
+
+    # A family goes by its lowest level, which each of its blocks has.
+    lowest = np.full(blocks.max() + 1, levels.max())
+    np.minimum.at(lowest, blocks, levels)
+    firsts, families = _firsts(cells), dict[int, Family]()
+    for at in places_by_code(levels[firsts]):
+        own, share = firsts[at], effect.form == "dissent"
+        means = _means(cases.units[entries[own]], [each[at] for each in values], None, share=share)
+        families.setdefault(int(lowest[blocks[own]].min()), {})[int(levels[own[0]])] = means
+    return list(families.values())
 
 
-def _means(units: Indices, values: Sequence[Floats], *, share: bool, per_unit: bool = False) -> Means:
+def _against_block(values: Floats, blocks: Indices, form: str) -> Floats:
+    sizes = np.bincount(blocks)
+    if form == "distance":
+        ranked, starts = values[np.lexsort((values, blocks))], sizes.cumsum() - sizes
+        medians = (ranked[starts + (sizes - 1) // 2] + ranked[starts + sizes // 2]) / 2
+        return np.asarray(np.abs(values - medians[blocks]))
+    if form == "dissent":
+        alike = numbered(blocks, np.unique(values, return_inverse=True)[1])
+        return np.asarray((sizes[blocks] - np.bincount(alike)[alike]) / (sizes[blocks] - 1))
+    return values - _averages(blocks, values)[blocks]
+
+
+def _means(units: Indices, values: Sequence[Floats], sharing: Indices | None, *, share: bool) -> Means:
     means = []
     for each in values:
-        own = units[filled := ~np.isnan(each)]
-        weights = 1 / np.bincount(own)[own] if per_unit else np.ones(len(own))
-        means.append(mean(own, each[filled], weights, share=share))
+        filled = ~np.isnan(each)
+        weights = np.ones(filled.sum()) if sharing is None else shares_of_one(sharing[filled])
+        means.append(mean(units[filled], each[filled], weights, share=share))
     return means[OLD], means[NEW]
 
 
@@ -65,19 +95,10 @@ def _binary(values: Sequence[Floats]) -> bool:
     return all(((each == 0) | (each == 1) | np.isnan(each)).all() for each in values)
 
 
-def _agreed(cases: Selection, names: Sequence[str]) -> list[Indices]:
-    """Return columns that must be the same in both results."""
-    columns = [cases.codes(NEW, name) for name in names]
-    if not columns or not np.array_equal(columns, [cases.codes(OLD, name) for name in names]):
-        raise Unpairable
-    return columns
-
-
 def _averages(numbers: Indices, values: Floats) -> Floats:
     return np.bincount(numbers, values) / np.bincount(numbers)
 
 
-def _parts(codes: Indices) -> Iterator[Indices]:
-    """Yield the places of each code."""
-    order = np.argsort(codes, kind="stable")
-    yield from np.split(order, np.unique(codes, return_counts=True)[1].cumsum())[:-1]
+def _firsts(numbers: Indices) -> Indices:
+    """Return the place where each number first occurs."""
+    return np.unique(numbers, return_index=True)[1]

@@ -16,6 +16,7 @@ from cfcore.stats import Interval, effective_size
 
 #: An event that a sample never shows may still be expected this many times in it, at 95%: the rule of three.
 UNSEEN_EVENTS = 3
+_ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Linearised:
     rare_events: float = 0
 
 
+#: One mean, in the old result and in the new one.
+Means = tuple[Linearised, Linearised]
 #: Scores that are added up, each with its sign.
 Terms = Sequence[tuple[int, Linearised]]
 
@@ -86,9 +89,19 @@ def margin(terms: Terms) -> float:
     return float(stdtrit(degrees_of_freedom, 0.975) * np.linalg.norm(influence))
 
 
+def reaches(change: float, noise: float, rare_events: float) -> tuple[float, float]:
+    """Return how far below and above a change its interval goes.
+
+    A sample with few changed cases has a small variance too, so it understates how large the change may be, but not
+    how small. Towards zero, then, the rare events only set a least reach.
+    """
+    outwards, inwards = math.hypot(noise, rare_events), max(noise, rare_events)
+    return inwards if change > _ROUNDING else outwards, inwards if change < -_ROUNDING else outwards
+
+
 def difference_interval(terms: Terms) -> Interval:
     """Return the interval of a sum in which half of the terms are subtracted. For plain means, it is a paired t's."""
     value, rare_events = total(terms), max(term.rare_events for _, term in terms)
-    reach = math.hypot(margin(terms), rare_events)
+    below, above = reaches(value, margin(terms), rare_events)
     limit = len(terms) / 2 if rare_events else math.inf
-    return max(value - reach, -limit), min(value + reach, limit)
+    return max(value - below, -limit), min(value + above, limit)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.formulas import Auc, Difference, Effect, Gap, LabelMetric
-from cfcore.pairing.cases import NEW, OLD, SIDES, MatchedCases, Unpairable, numbered
-from cfcore.pairing.gaps import GapChange, Means, deviation_change, range_change, ratio_change
-from cfcore.pairing.group_means import column_means, effects, means_by
-from cfcore.pairing.influence import Linearised, auc, difference_interval
+from cfcore.formulas import Auc, Difference, Effect, Formula, Gap, LabelMetric, Mean
+from cfcore.pairing.cases import NEW, OLD, SIDES, MatchedCases, Selection, Unpairable, numbered, shares_of_one
+from cfcore.pairing.gaps import GapChange, deviation_change, range_change, ratio_change
+from cfcore.pairing.group_means import Family, column_means, effects, means_by
+from cfcore.pairing.influence import Linearised, Means, auc, difference_interval
 from cfcore.pairing.labels import LabelCounts, MacroAverage, macro_difference_interval
 from cfcore.result import Result, Score
 from cfcore.stats import Interval
@@ -33,20 +33,21 @@ class Pairing:
     def __init__(self, old: Result, new: Result) -> None:
         self._guide = max(new.guide, old.guide, key=lambda guide: (bool(guide.key), bool(guide.formulas)))
         self._cases = MatchedCases(old, new, self._guide)
-        # Many scores share these: one for each label, or for each level.
+        # Many scores share these: one for each label, or for each level. An empty list stands for a failure.
         self._counts: dict[str, list[LabelCounts]] = {}
-        self._effects: dict[str, dict[int, Means]] = {}
+        self._effects: dict[str, list[Family]] = {}
+        self._last_effect: Effect | None = None
 
     def interval(self, old: Score, new: Score) -> Interval | None:
         """Return a paired interval, if the scores have the same cases and the guide reproduces both values."""
-        formula = self._guide.formulas.get(new.name)
+        formula = self._formula(new.name)
         try:
             if isinstance(formula, Gap):
                 values, interval = self._gap(formula, new.group)
-                return interval if _equal(values, old, new) else None
+                return _within_own_intervals(interval, old, new) if _equal(values, old, new) else None
             parts = [(1, formula.of), (-1, formula.less)] if isinstance(formula, Difference) else [(1, new.name)]
-            # A mean weighs either each row alike, or each unit. Its own value tells which.
-            for per_unit in (False, True):
+            # A mean with no formula weighs either each row alike, or each unit. Its own value tells which.
+            for per_unit in (False, True) if any(name not in self._guide.formulas for _, name in parts) else (False,):
                 pairs = [(sign, self._pair(name, new.group, per_unit)) for sign, name in parts]
                 if _equal([sum(sign * pair[side].value for sign, pair in pairs) for side in SIDES], old, new):
                     return _change([each for sign, pair in pairs for each in ((sign, pair[NEW]), (-sign, pair[OLD]))])
@@ -54,43 +55,52 @@ class Pairing:
             pass
         return None
 
+    def _formula(self, name: str) -> Formula:
+        return self._guide.formulas.get(name) or Mean(self._guide.means.get(name, name))
+
     def _pair(self, name: str, group: Group, per_unit: bool) -> Sequence[Linearised | MacroAverage]:
         """Return a score in the old result and in the new one."""
-        match formula := self._guide.formulas.get(name):
-            case None:
-                column = self._guide.means.get(name, name)
-                return column_means(self._cases.select(group, column), column, per_unit=per_unit)
+        match formula := self._formula(name):
+            case Mean():
+                return column_means(self._cases.select(group, formula.column), formula, per_unit=per_unit)
             case LabelMetric():
                 return self._label_metric(formula, group)
             case Auc():
                 return self._auc(formula, group)
             case Effect() if "group" in group:
-                level = int(self._cases.encode([group["group"]])[0])
-                if means := self._levels(formula, _without(group, "group")).get(level):
-                    return means
+                level = self._cases.code(group["group"])
+                for family in self._families(formula, _without(group, "group")):
+                    if level in family:
+                        return family[level]
         raise Unpairable
 
     def _label_metric(self, formula: LabelMetric, group: Group) -> Sequence[Linearised | MacroAverage]:
         rest = _without(group, "label")
         if (key := repr((formula.truth, formula.prediction, formula.per, rest))) not in self._counts:
-            cases, self._counts[key] = self._cases.select(rest), []
-            counts = []
-            for side in SIDES:
-                sharing = numbered(cases.codes(side, formula.per)) if formula.per else np.arange(len(cases.units))
-                labels = cases.codes(side, formula.truth), cases.codes(side, formula.prediction)
-                counts.append(LabelCounts(*labels, cases.units, 1 / np.bincount(sharing)[sharing]))
-            self._counts[key] = counts
+            self._counts[key] = []
+            self._counts[key] = self._count(formula, self._cases.select(rest))
         if not (counts := self._counts[key]):
             raise Unpairable
-        if "label" not in group and formula.metric != "accuracy":
-            return [each.macro(formula.metric, formula.classes) for each in counts]
-        label = int(self._cases.encode([group["label"]])[0]) if "label" in group else None
-        return [each.ratio(formula.metric, label) for each in counts]
+        if "label" in group:
+            return [each.ratio(formula.metric, self._cases.code(group["label"])) for each in counts]
+        if formula.metric == "accuracy":
+            return [each.ratio(formula.metric, None) for each in counts]
+        return [each.macro(formula.metric, formula.classes) for each in counts]
+
+    def _count(self, formula: LabelMetric, cases: Selection) -> list[LabelCounts]:
+        cases = cases.where(cases.codes(NEW, formula.truth) != self._cases.code(None))
+        if not len(units := cases.units):
+            return []
+        weights = shares_of_one(numbered(*cases.agreed(formula.per))) if formula.per else np.ones(len(units))
+        return [
+            LabelCounts(cases.codes(side, formula.truth), cases.codes(side, formula.prediction), units, weights)
+            for side in SIDES
+        ]
 
     def _auc(self, formula: Auc, group: Group) -> list[Linearised]:
         cases = self._cases.select({} if "others" in (formula.positives, formula.negatives) else group)
         inside = np.isin(cases.rows[NEW], self._cases.select(group).rows[NEW])
-        among, label = {"group": inside, "others": ~inside}, self._cases.encode([formula.positive])
+        among, label = {"group": inside, "others": ~inside}, self._cases.code(formula.positive)
         aucs = []
         for side in SIDES:
             positive = cases.codes(side, formula.truth) == label
@@ -98,28 +108,33 @@ class Pairing:
             aucs.append(auc(cases.units, cases.numbers(side, formula.score), *rows))
         return aucs
 
-    def _levels(self, formula: Effect, group: Group) -> dict[int, Means]:
-        if (key := repr((formula, group))) not in self._effects:
-            self._effects[key] = {}  # A failure is not worth repeating for each level.
+    def _families(self, formula: Effect, group: Group) -> list[Family]:
+        """They are as large as the cases, so only those of one formula are kept."""
+        if formula != self._last_effect:
+            self._last_effect, self._effects = formula, {}
+        if (key := repr(group)) not in self._effects:
+            self._effects[key] = []
             self._effects[key] = effects(self._cases.select(group), formula)
         return self._effects[key]
 
     def _gap(self, gap: Gap, group: Group) -> GapChange:
         by, rest = [group["attribute"]] if "attribute" in group else gap.by, _without(group, "attribute")
-        cases, columns = self._cases.select(rest), [self._guide.means.get(name, name) for name in gap.of]
-        families = [
-            list(self._levels(formula, rest).values())
-            if isinstance(formula := self._guide.formulas.get(name), Effect)
-            else means_by(cases, column, by)
-            for name, column in zip(gap.of, columns, strict=True)
-        ]
-        match gap.form, families:
-            case "range", _:
+        cases, formulas = self._cases.select(rest), list(map(self._formula, gap.of))
+        families: list[list[Means]] = []
+        for formula in formulas:
+            if isinstance(formula, Effect):
+                families += (list(family.values()) for family in self._families(formula, rest))
+            elif isinstance(formula, Mean):
+                families.append(means_by(cases, formula, by))
+            else:
+                raise Unpairable
+        match gap.form, families, formulas:
+            case "range", _, _:
                 return range_change(families)
-            case "ratio", [groups]:
+            case "ratio", [groups], _:
                 return ratio_change(groups)
-            case "deviation", [groups]:
-                return deviation_change(groups, column_means(cases, columns[0]))
+            case "deviation", [groups], [Mean() as formula]:
+                return deviation_change(groups, column_means(cases, formula))
         raise Unpairable
 
 
@@ -129,6 +144,14 @@ def _change(terms: Sequence[tuple[int, Linearised | MacroAverage]]) -> Interval:
     if macro:
         raise Unpairable
     return difference_interval([(sign, term) for sign, term in terms if isinstance(term, Linearised)])
+
+
+def _within_own_intervals(interval: Interval, old: Score, new: Score) -> Interval:
+    """From a few units, a gap's change may get bounds beyond any that the two gaps' own intervals leave room for."""
+    if not (old.interval and new.interval):
+        return interval
+    change, low, high = new.value - old.value, new.interval[0] - old.interval[1], new.interval[1] - old.interval[0]
+    return min(max(interval[0], low), change), max(min(interval[1], high), change)
 
 
 def _equal(values: Sequence[float], old: Score, new: Score) -> bool:

@@ -8,7 +8,7 @@ The allowances were set by simulation: see ``tests/benchmarks/interval_coverage.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +16,7 @@ import numpy as np
 from cfcore.contracts import Floats
 from cfcore.formulas import MetricName
 from cfcore.pairing.cases import Indices
-from cfcore.pairing.influence import UNSEEN_EVENTS, Linearised, margin, mean, total
+from cfcore.pairing.influence import UNSEEN_EVENTS, Linearised, margin, mean, reaches, total
 from cfcore.stats import Interval
 
 _ROUNDING = 1e-9
@@ -31,49 +31,69 @@ class MacroAverage:
     #: The population's, if the labels with no evidence score as the rarest others do.
     estimate: Linearised
     #: The same if those of them that the sample names all score 0, and if they all score 1.
-    extremes: tuple[float, float]
-    #: How far below and above the estimate it could be, for lack of evidence and for events too rare to be seen.
-    allowance: tuple[float, float]
+    extremes: tuple[Linearised, Linearised]
+    #: The least and the most that it could be, whatever the labels with no evidence score.
+    bounds: tuple[float, float]
+    #: How far events too rare to be seen could lower it, and raise it.
+    rare_events: tuple[float, float]
     #: The largest likely share of labels with no evidence, and the share of a single label.
     lacking: float
     label_share: float
-    #: The labels with evidence, in order; their scores; and the inverse of their sizes.
+    #: The labels with evidence, in order; their scores; and their denominators.
     labels: Indices
     scores: Floats
-    rarity: Floats
+    sizes: Floats
 
     def interval(self) -> Interval:
         """It needs two units. It holds the sample's value too, so that a chart can draw both."""
-        centre, noise = self.estimate.value, margin([(1, self.estimate)])
-        low = min(centre - math.hypot(noise, self.allowance[0]), self.extremes[0] - noise)
-        high = max(centre + math.hypot(noise, self.allowance[1]), self.extremes[1] + noise)
-        # One label that draws all the errors weighs less, the more labels there are, and their number is a guess.
-        high += min(1, 3 * self.lacking) * self.label_share
-        return max(min(low, self.value), 0), min(max(high, self.value), 1)
+        centre, (least, most) = self.estimate.value, self.bounds
+        unknown = max(centre - least, 0), max(most - centre, 0)
+        low, high = _hull([(1, self)], lambda _, noise: np.hypot(noise, self.rare_events).tolist(), unknown)
+        # A label that draws all predictions or all errors weighs less the more labels there are, which is a guess.
+        slack = min(1, 3 * self.lacking) * self.label_share
+        return max(min(low - slack, self.value), 0), min(max(high + slack, self.value), 1)
 
 
-def macro_difference_interval(terms: Sequence[tuple[int, MacroAverage]]) -> Interval:
+#: Macro averages that are added up, each with its sign.
+MacroTerms = Sequence[tuple[int, MacroAverage]]
+
+
+def macro_difference_interval(terms: MacroTerms) -> Interval:
     """Return the paired interval of a signed sum of macro averages, of which half are subtracted."""
-    estimates = [(sign, term.estimate) for sign, term in terms]
-    centre, noise = total(estimates), margin(estimates)
     lacking = max(term.lacking for _, term in terms)
     rare_events = (1 + lacking) * max(term.estimate.rare_events for _, term in terms)
     # A label with no evidence may have changed twice as much as the rarest others have.
-    reach = math.hypot(noise, rare_events, lacking * min(1, 2 * _typical_change(terms)))
-    extremes = [sum(sign * term.extremes[end] for sign, term in terms) for end in (0, 1)]
+    unknown = lacking * min(1, 2 * _typical_change(terms))
+    low, high = _hull(terms, lambda change, noise: reaches(change, noise, rare_events), (unknown, unknown))
     value, limit = sum(sign * term.value for sign, term in terms), len(terms) / 2
-    low, high = min(centre - reach, min(extremes) - noise, value), max(centre + reach, max(extremes) + noise, value)
-    return max(low, -limit), min(high, limit)
+    return max(min(low, value), -limit), min(max(high, value), limit)
 
 
-def _typical_change(terms: Sequence[tuple[int, MacroAverage]]) -> float:
-    """Return the mean absolute change of the labels that have evidence throughout, with most weight on the rarest."""
-    labels, counts = np.unique(np.concatenate([term.labels for _, term in terms]), return_counts=True)
-    if not len(common := labels[counts == len(terms)]):
+def _hull(terms: MacroTerms, chance: Callable[[float, float], Sequence[float]], unknown: Interval) -> Interval:
+    """Span the intervals of the estimate and of both extremes.
+
+    `chance` gives the reaches below and above a value that has a margin. For the estimate, those of `unknown` are
+    added in quadrature.
+    """
+    sums = [([(sign, term.estimate) for sign, term in terms], unknown)]
+    sums += [([(sign, term.extremes[end]) for sign, term in terms], (0, 0)) for end in (0, 1)]
+    ends = []
+    for each, further in sums:
+        below, above = map(math.hypot, chance(centre := total(each), margin(each)), further)
+        ends += [centre - below, centre + above]
+    return min(ends), max(ends)
+
+
+def _typical_change(terms: MacroTerms) -> float:
+    """Return the rarest labels' mean absolute change; or the share of weight that went to other labels, if more."""
+    labels, at = np.unique(np.concatenate([term.labels for _, term in terms]), return_inverse=True)
+    if not (throughout := np.bincount(at) == len(terms)).any():
         return 1
-    places = [(sign, term, term.labels.searchsorted(common)) for sign, term in terms]
-    changes = np.sum([sign * term.scores[at] for sign, term, at in places], axis=0)
-    return float(np.average(np.abs(changes), weights=np.max([term.rarity[at] for _, term, at in places], axis=0)))
+    changes = np.bincount(at, np.concatenate([sign * term.scores for sign, term in terms]))
+    shifts = np.bincount(at, np.concatenate([sign * term.sizes / term.sizes.sum() for sign, term in terms]))
+    rarity = np.zeros(len(labels))
+    np.maximum.at(rarity, at, 1 / np.concatenate([term.sizes for _, term in terms]).clip(1))
+    return max(float(np.average(np.abs(changes), weights=rarity * throughout)), float(np.abs(shifts).sum()) / 2)
 
 
 class LabelCounts:
@@ -113,7 +133,7 @@ class LabelCounts:
         kept = self._totals[metric] > 0
         right, totals, units = self._right[kept], self._totals[metric][kept], self._units[kept]
         labels, label_at = np.unique(self._label_at[kept], return_inverse=True)
-        label_totals = np.bincount(label_at, totals)
+        label_totals = np.bincount(label_at, totals).astype(np.float64)
         scores = np.bincount(label_at, right) / label_totals
 
         # A label with under two units has no variance of its own, and a biased F1. All such form one stratum.
@@ -127,28 +147,32 @@ class LabelCounts:
         stand_ins = members / np.maximum(strata.totals / members, 1) ** 2
         stand_ins /= stand_ins.sum()
         likely, most = self._label_count(classes)
-        weights = (members + (likely - len(labels)) * stand_ins) / likely
-        centre, imputed = float(weights @ strata.scores), float(stand_ins @ strata.scores)
-        named = (len(self._labels) - len(labels)) / likely
-        lacking = 1 - len(labels) / most
-        floor = float(members @ strata.scores) / most
+        named, unseen = len(self._labels) - len(labels), likely - len(self._labels)
+        weights = (members + (named + unseen) * stand_ins) / likely
+        without_named = (members + unseen * stand_ins) / likely
+        lacking, least = 1 - len(labels) / most, float(members @ strata.scores) / most
 
-        # Events too rare to be seen are put where they would matter most.
-        events = members * (weights / strata.totals) ** 2
-        events *= UNSEEN_EVENTS / events.sum()
-        steps = events / (strata.totals + events)
-        down, up = (float(weights @ np.minimum(steps, room)) for room in (strata.scores, 1 - strata.scores))
-        influence = weights[strata.at] * strata.influence
+        def rare_events(shares: Floats, room: Floats) -> float:
+            """Put the events where they would matter most. `room` is how far each stratum's score can move."""
+            events = members * (shares / strata.totals) ** 2 * (room + _ROUNDING)
+            events *= UNSEEN_EVENTS / events.sum()
+            return float(shares @ np.minimum(events / (strata.totals + events), room))
+
+        def weighted(shares: Floats, plus: float = 0) -> Linearised:
+            value, influence = float(shares @ strata.scores) + plus, shares[strata.at] * strata.influence
+            return Linearised(value, strata.units, influence, self._size - 1, rare_events(shares, np.ones(len(shares))))
+
         return MacroAverage(
-            float(scores.sum()) / len(self._labels),
-            Linearised(centre, strata.units, influence, self._size - 1, float(weights @ steps)),
-            (centre - named * imputed, centre + named * (1 - imputed)),
-            (math.hypot(down, max(centre - floor, 0)), math.hypot(up, max(floor + lacking - centre, 0))),
-            lacking,
-            1 / likely,
-            self._labels[labels],
-            scores,
-            1 / np.maximum(label_totals, 1),
+            value=float(scores.sum()) / len(self._labels),
+            estimate=weighted(weights),
+            extremes=(weighted(without_named), weighted(without_named, named / likely)),
+            bounds=(least, least + lacking),
+            rare_events=(rare_events(weights, strata.scores), rare_events(weights, 1 - strata.scores)),
+            lacking=lacking,
+            label_share=1 / likely,
+            labels=self._labels[labels],
+            scores=scores,
+            sizes=label_totals,
         )
 
     def _label_count(self, classes: int | None) -> tuple[float, float]:

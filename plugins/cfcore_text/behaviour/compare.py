@@ -129,8 +129,8 @@ class Compare(TextsCheck):
         formulas: dict[str, Formula] = {}
         for metric in self.metrics:
             original, perturbed, delta = (f"{metric}_{side}" for side in SIDES)
-            formulas[original] = LabelMetric(metric, "label", "prediction_original", "index", classes)
-            formulas[perturbed] = LabelMetric(metric, "label", "prediction", "index", classes)
+            formulas[original] = LabelMetric(metric, "label", "prediction_original", ["index"], classes)
+            formulas[perturbed] = LabelMetric(metric, "label", "prediction", ["index"], classes)
             formulas[delta] = Difference(perturbed, original)
         return formulas
 

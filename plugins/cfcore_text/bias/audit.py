@@ -17,6 +17,7 @@ from cfcore_text.bias.accuracy import accuracy
 from cfcore_text.bias.caps import Sampler
 from cfcore_text.bias.evidence import MIN_UNITS, Evidence
 from cfcore_text.bias.findings import findings_of
+from cfcore_text.bias.guide import baseline_groups, linked_rows
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.language import can_check, foreign_texts
 from cfcore_text.bias.scores import concept_scores, count_findings
@@ -144,6 +145,7 @@ class Audit:
         corpus, table = self._corpus, self._table
         rows, sets, entries = self._listed().T
         before = self.distinct.rows[[each.original for each in table.sets]][sets]
+        after = self.distinct.rows[entries]
         return {
             "index": _picked(range(len(corpus.texts)), rows),
             "concept": _picked((each.concept for each in table.sets), sets),
@@ -154,7 +156,10 @@ class Audit:
             "source_text": _picked(corpus.texts, rows),
             "text": table.texts(entries.copy()),
             "label": _picked(map(corpus.label, range(len(corpus.texts))), rows),
-            **answers.compare(before, self.distinct.rows[entries])._asdict(),
+            **answers.compare(before, after)._asdict(),
+            "prediction_original": answers.decisions[before],
+            "unit": _picked(range(len(corpus.texts)), linked_rows(rows, before, after)),
+            "baseline_groups": _picked(baseline_groups(table.sets), sets),
         }
 
     def _notes(self, labels: int) -> Iterator[str]:

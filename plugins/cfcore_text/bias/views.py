@@ -7,6 +7,7 @@ import numpy as np
 
 from cfcore.result import Score
 from cfcore.views import CaseGuide, Distributions, Estimate, Intervals, Spread, TextDiffs, View, extremes, worst_rows
+from cfcore_text.bias.guide import case_guide
 from cfcore_text.bias.scores import effects_by_concept
 from cfcore_text.diffs import DIFFS, text_diff
 from cfcore_text.perturbations.alignment import changed_words
@@ -23,9 +24,7 @@ def describe(
     views: list[View] = [*_effects(scores, p, controls), *_examples(cases, worst, p, controls)]
     views += _by_keyword(cases, "keyword", "inserted", p)
     views += _by_keyword(cases, "orig_keyword", "replaced", p)
-    key = ["source_text", "concept", "from_group", "to_group", "text"]
-    means = {"flip_rate": "flipped", "counterfactual_score": "score", "ctf_gap": "|score|"}
-    return views, CaseGuide(key, "source_text", means, worst)
+    return views, case_guide(worst)
 
 
 def _effects(scores: Sequence[Score], p: str, controls: Collection[str]) -> Iterator[Intervals]:
