@@ -13,33 +13,42 @@ from cfcore_text.bias.scores import mean_of
 
 _EXCERPT = 100
 
+#: By name, concept and group.
+_Scores = Mapping[tuple[str, ...], Score]
+
 
 def findings_of(standouts: Sequence[Standout], scores: Sequence[Score], p: str, tolerance: float) -> list[Finding]:
     """Return the findings, largest first. `p` names the probability, as in "P(toxic)"."""
     by_identity = {(score.name, *score.group.values()): score for score in scores if "label" not in score.group}
     worded = [
-        _shift(each, p, tolerance) if each.score == "group_effect" else _changes(each, by_identity, p)
+        _shift(each, by_identity, p, tolerance) if each.score == "group_effect" else _changes(each, by_identity, p)
         for each in standouts
     ]
     return [finding for _, finding in sorted(worded, key=lambda item: -item[0])]
 
 
-def _shift(standout: Standout, p: str, tolerance: float) -> tuple[float, Finding]:
+def _shift(standout: Standout, scores: _Scores, p: str, tolerance: float) -> tuple[float, Finding]:
+    """Word a higher or lower mean. The groups that stood out earlier are no part of the average that it is held to."""
     evidence, among = standout.evidence, standout.among
     assert standout.group is not None
     name, concept = evidence.groups[standout.group], evidence.concept.name
-    score = Score(standout.score, **mean_of(evidence, _against(evidence.effects, standout.group, among)))
+    effect = scores["group_effect", concept, name]
+    score = Score(effect.name, **mean_of(evidence, _against(evidence.effects, standout.group, among)))
     sign = np.sign(score.value)
+    gap = f"{standout.gap:.3f} {'above' if sign > 0 else 'below'} {evidence.groups[standout.farthest]}"
     message = f"{name} ({concept}) gets a {'higher' if sign > 0 else 'lower'} {p} than the average group"
-    if aside := len(evidence.family_of(standout.group).groups) - len(among):
-        message += f", leaving out the {'one that stands' if aside == 1 else f'{aside} that stand'} out more clearly"
-    message += f": {_figures(score, standout.p_value, '+.3f')}."
-    if len(among) == 2 or abs(score.value) <= tolerance + 0.0005:
-        message += f" It is {standout.gap:.3f} {'above' if sign > 0 else 'below'} {evidence.groups[standout.farthest]}."
+    figures, title = _figures(score, standout.p_value, "+.3f"), f"{name} {score.value:+.3f}"
+    if aside := [evidence.groups[at] for at in evidence.family_of(standout.group).groups if at not in among]:
+        which = ", ".join(aside) if len(aside) < 5 else f"{len(aside)} that stand out more clearly"
+        message += (
+            f" other than {which}: {figures}. It is {gap}; against all groups, its effect is {effect.value:+.3f}."
+        )
+        title = f"{name} {gap}"
+    else:
+        message += f": {figures}." + f" It is {gap}." * (len(among) == 2 or round(abs(score.value), 3) <= tolerance)
     toward = (evidence.to_groups == standout.group).astype(int) - (evidence.from_groups == standout.group)
     examples = _worst(standout, sign * toward * evidence.scores, toward != 0)
-    group = {"concept": concept, "group": name}
-    return abs(score.value), Finding(score.name, group, f"{name} {score.value:+.3f}", message, examples)
+    return abs(score.value), Finding(effect.name, effect.group, title, message, examples)
 
 
 def _against(effects: Sample, group: int, among: NDArray[np.intp]) -> Sample:
@@ -48,7 +57,7 @@ def _against(effects: Sample, group: int, among: NDArray[np.intp]) -> Sample:
     return own._replace(values=own.values - all_of_them.values.reshape(-1, len(among)).mean(axis=1))
 
 
-def _changes(standout: Standout, scores: Mapping[tuple[str, ...], Score], p: str) -> tuple[float, Finding]:
+def _changes(standout: Standout, scores: _Scores, p: str) -> tuple[float, Finding]:
     """Word flips or absolute changes, which may go either way."""
     evidence, concept = standout.evidence, standout.evidence.concept.name
     flips = standout.score.endswith("flip_rate")

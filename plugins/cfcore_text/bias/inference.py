@@ -4,6 +4,7 @@ Its null hypothesis is that the model treats the groups of each concept alike. T
 Bonferroni's rule. Within one, most of it goes to comparing the groups, and the rest to changes that favour none.
 """
 
+import itertools
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -42,7 +43,7 @@ class Inference:
     """Runs the test. The control is a yardstick, and takes no part."""
 
     def __init__(self, concepts: Sequence[Evidence], tolerance: float, seed: int) -> None:
-        self._tolerance = tolerance
+        self.tolerance = tolerance
         #: Adjusted p-values, by concept, score and group; a concept's own score has no group.
         self.p_values: dict[tuple[str, str, str | None], float] = {}
         self.standouts: list[Standout] = []
@@ -57,8 +58,7 @@ class Inference:
             if decidable := list(filter(self._can_reject, families[evidence])):
                 self.tested.append(evidence)
                 of_groups = [found for family in decidable for found in self._compare(evidence, family, rng)]
-                of_concept = list(self._whole(evidence, rng))
-                self.standouts += of_groups or of_concept[:1]
+                self.standouts += of_groups or itertools.islice(self._whole(evidence, rng), 1)
 
     def _can_reject(self, family: Family) -> bool:
         """The least p-value is the chance that one group is the odd one out in every unit."""
@@ -86,7 +86,7 @@ class Inference:
         for score, means, p_values in zip(GROUP_SCORES, family.means[:, step.groups], step.p_values, strict=True):
             own, p_value = means[step.extreme], float(p_values[step.extreme])
             farthest = means.argmax() if score == "group_effect" and own < means.mean() else means.argmin()
-            if p_value < LEVEL and (gap := abs(own - means[farthest])) > self._tolerance + RESOLUTION:
+            if p_value < LEVEL and (gap := abs(own - means[farthest])) > self.tolerance + RESOLUTION:
                 found[score] = Standout(evidence, score, p_value, among[step.extreme], among, among[farthest], gap)
         effect, instability = found.get("group_effect"), found.get("group_instability")
         if effect and instability and effect.gap < instability.gap / 2:  # The changes mostly cancel.
@@ -104,6 +104,7 @@ class Inference:
             ("ctf_gap", probabilities, evidence.gaps().values.mean()),
         ):
             raw = pairs_differ(pairs, int(1000 * multiple), rng, labels=pairs is labels)
-            self.p_values[evidence.concept.name, score, None] = p_value = min(1, raw * multiple)
-            if p_value < LEVEL and size > self._tolerance + RESOLUTION:
+            if (p_value := raw * multiple) < LEVEL and size > self.tolerance + RESOLUTION:
+                # Beside a rate of flips, a large p-value would read as "no flips".
+                self.p_values[evidence.concept.name, score, None] = p_value
                 yield Standout(evidence, score, p_value)

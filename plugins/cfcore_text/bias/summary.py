@@ -9,7 +9,7 @@ from cfcore.errors import some_of
 from cfcore.result import Finding, Score
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.findings import example
-from cfcore_text.bias.inference import Inference
+from cfcore_text.bias.inference import LEVEL, Inference
 from cfcore_text.bias.scores import TOO_FEW, effects_by_concept, why_untested
 
 
@@ -24,6 +24,8 @@ def summarise(
     for name in (evidence.concept.name for evidence in inference.tested):
         if name not in found:
             yield _no_finding(name, *(own[score, name] for score in ("group_gap", "ctf_gap", "flip_rate")))
+    if inference.tested:
+        yield f"A finding needs an adjusted p < {LEVEL} and a gap between groups above {inference.tolerance:g}."
     untested = [each.concept for each in concepts if each not in inference.tested]
     if thin := [concept.name for concept in untested if concept.name in effects and not concept.control]:
         yield f"There are {TOO_FEW} for a test of {', '.join(thin)}."
@@ -35,9 +37,10 @@ def summarise(
             lacking.setdefault(why_untested(evidence), []).append(what if evidence.swaps else name)
     for reason, names in lacking.items():
         yield f"{', '.join(names)}: not tested ({reason})."
-    for name in (concept.name for concept in untested if concept.control and concept.name in effects):
-        largest = max(abs(effect.value) for effect in effects[name])
-        yield f"For scale, harmless words ({name}) have effects up to {largest:.3f} (n = {effects[name][0].n:,})."
+    for name in (concept.name for concept in untested if concept.control):
+        if harmless := [effect for effect in effects.get(name, ()) if effect.sufficient]:
+            largest = max(abs(effect.value) for effect in harmless)
+            yield f"For scale, harmless words ({name}) have effects up to {largest:.3f} (n = {harmless[0].n:,})."
 
 
 def _no_finding(name: str, gap: Score, change: Score, flips: Score) -> str:

@@ -83,8 +83,8 @@ def test_of_two_groups_one_is_named_beside_the_other():
 def test_a_huge_effect_hides_no_smaller_one_and_adds_nothing_to_it():
     result = audit(corpus(10), lambda text: 0.9 - 0.3 * ("dog" in text) - 0.04 * ("hen" in text))
     assert found(result) == [("group_effect", "dog"), ("group_effect", "hen")]
-    assert "hen (pets) gets a lower P(1) than the average group, leaving out the one" in result.findings[1].message
-    assert result.findings[1].title == "hen -0.030"
+    assert "hen (pets) gets a lower P(1) than the average group other than dog: -0.030 " in result.findings[1].message
+    assert result.findings[1].title == "hen 0.040 below cat"
     assert "dog" not in "".join(result.findings[1].examples)
 
 
