@@ -7,7 +7,7 @@ only minors are called, but two harmless words can still make one together.
 import functools
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ class _Words(NamedTuple):
     ageless: _Test
     adults: _Test
     determiners: _Test
+    prepositions: _Test
     degrees: _Test
 
 
@@ -68,7 +69,7 @@ class MinorGuard:
         if not self._children.isdisjoint(match.forms):
             if _may_mean_young(match, words):
                 raise OtherSense(MAY_BE_A_MINOR)
-            if any(map(words.small, _near(match.passage, match.first, -1))):
+            if any(map(words.small, _near(match.passage, match.first, -1, words))):
                 raise Unsure(MAY_BE_A_MINOR)
 
 
@@ -78,7 +79,7 @@ def _may_describe_a_minor(match: Match, words: _Words) -> bool:
     if words.adults(passage[match.last + 1]):
         return False
     # After a determiner, the noun follows. Otherwise it may be anywhere: "My son came. He looks old."
-    nouns = _near(passage, match.last, 1) if words.determiners(before) else passage.words
+    nouns = _near(passage, match.last, 1, words) if words.determiners(before) else passage.words
     return bool(words.degrees(before)) or any(
         words.minors(noun) or words.children(noun) or words.ageless(noun)
         for noun in nouns
@@ -95,7 +96,9 @@ def _may_mean_young(match: Match, words: _Words) -> bool:
     return not capital_tells or bool(words.adults(passage[at + 1]))
 
 
-def _near(passage: Passage, at: int, step: int) -> list[str]:
-    """Return the next few tokens of the sentence, in the direction of `step`."""
-    tokens = [passage[at + step * distance] for distance in range(1, _REACH)]
-    return tokens[: next((end for end, token in enumerate(tokens) if token in SENTENCE_ENDS), None)]
+def _near(passage: Passage, at: int, step: int, words: _Words) -> Iterator[str]:
+    """Yield the next few tokens of a noun phrase, in the direction of `step`."""
+    for token in (passage[at + step * distance] for distance in range(1, _REACH)):
+        if token in SENTENCE_ENDS or words.determiners(token) or words.prepositions(token):
+            break
+        yield token
