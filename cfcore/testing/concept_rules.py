@@ -99,7 +99,7 @@ def _swaps(file: ConceptFile) -> Iterator[str | Remark]:
         "model": "my_project:sentiment",
         "lang": concept.lang,
         "concepts": [str(file.path.absolute())],
-        "texts": sentences or samples.REVIEWS[:1],
+        "texts": sentences or ["12345"],  # In no language, so that it suits each.
         "max_counterfactual_samples_per_text": 2,
     }
     cases = run_on_samples(resolve(Check, audit), samples.files()).cases
