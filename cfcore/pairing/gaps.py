@@ -122,16 +122,20 @@ class _Joint:
     def _least_growth(self, before: _Contrasts, after: _Contrasts, tail: float) -> float:
         from scipy.special import stdtrit
 
-        # Only one of a contrast and its negative can stand out, so Bonferroni's correction counts them once.
-        values = self._values(after)
-        one, many = -stdtrit(self.degrees_of_freedom, [tail, 2 * tail / len(values)])
-        surest = after.only(int(np.argmax(values - many * np.sqrt(np.maximum(self._covariances(after, after), 0)))))
-        bounds = []
-        for later, quantile in ((after, one), (surest, many)):
-            variances = self._covariances(later, later) + self._covariances(before, before)
-            errors = np.sqrt(np.maximum(variances - 2 * self._covariances(later, before), 0))
-            bounds.append(self._values(later) - self._values(before) - quantile * errors)
-        return float(np.maximum(*bounds).min())
+        values, spreads = self._values(after), np.sqrt(np.maximum(self._covariances(after, after), 0))
+        one, half, every = -stdtrit(self.degrees_of_freedom, [tail, 2 * tail / len(values), tail / len(values)])
+        own = self._least_differences(after, before, one)
+        surest = after.only(int(np.argmax(values - every * spreads)))
+        # Bonferroni's correction. Only one of a contrast and its negative can show growth, so they count once for that.
+        growth, change = (
+            np.maximum(own, self._least_differences(surest, before, each)).min() for each in (half, every)
+        )
+        return float(growth if growth > 0 else change)
+
+    def _least_differences(self, these: _Contrasts, those: _Contrasts, quantile: float) -> Floats:
+        variances = self._covariances(these, these) + self._covariances(those, those)
+        errors = np.sqrt(np.maximum(variances - 2 * self._covariances(these, those), 0))
+        return np.asarray(self._values(these) - self._values(those) - quantile * errors)
 
     def _values(self, contrasts: _Contrasts) -> Floats:
         return np.asarray((self.values[contrasts.places] * contrasts.factors).sum(axis=0))

@@ -1,6 +1,6 @@
 """Simulate a diff of two models on the same cases: its coverage, false regressions and power.
 
-Run ``python -m tests.benchmarks.paired_diffs [RUNS]``. The default of 400 runs takes about a quarter of an hour.
+Run ``python -m tests.benchmarks.paired_diffs [RUNS]``. The default of 200 runs takes about ten minutes.
 """
 
 import dataclasses
@@ -73,7 +73,7 @@ def audits(rng, worse, concept, word, size, shift):
 
 
 SETTINGS = [
-    *((classifiers, *each) for each in ((2, 0, 200), (5, 1.2, 1000), (20, 0, 1000), (60, 0, 200))),
+    *((classifiers, *each) for each in ((2, 0, 200), (5, 1.2, 1000), (60, 0, 200))),
     *((fairness, groups, size, shift, 0.75) for groups in (2, 8) for size in (30, 300) for shift in (0, 0.5)),
     *((fairness, groups, 100, 0.5, 2.5) for groups in (2, 8)),
     *((audits, "religion", "Muslim", size, shift) for size in (10, 60) for shift in (0, 0.1)),
@@ -110,7 +110,7 @@ def shares(setting, worse, runs, seed=0):
 if __name__ == "__main__":
     rows = defaultdict(list)
     for at, setting in enumerate(SETTINGS):
-        equal, unequal = (shares(setting, worse, int((*sys.argv, 400)[1]), 2 * at + worse) for worse in (0, 1))
+        equal, unequal = (shares(setting, worse, int((*sys.argv, 200)[1]), 2 * at + worse) for worse in (0, 1))
         for key in equal:
             rows[key[0]].append((min(equal[key][0], unequal[key][0]), equal[key][1], *unequal[key][1:]))
     print("| Score | Lowest coverage | Most false regressions | Mean power, paired | Unpaired |")

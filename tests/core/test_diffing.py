@@ -163,3 +163,32 @@ def test_the_command_takes_files_or_folders(tmp_path, monkeypatch, capsys, argum
         result(values).save(name)
     assert main(["diff", *arguments.split()]) == status
     assert message in "".join(capsys.readouterr())
+
+
+def test_the_notes_say_when_the_model_differs():
+    def notes(*models):
+        return " ".join(diff_results(*(result(OLD, provenance=Provenance(models=each)) for each in models)).notes)
+
+    assert "it was m.joblib (1), and is m.joblib (2)" in notes({"m.joblib": "1"}, {"m.joblib": "2"})
+    assert "it was a:f, and is a:g" in notes({"a:f": None}, {"a:g": None})
+    assert "model" not in notes({"a:f": None}, {"a:f": None}) + notes({}, {"a:f": None})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ((1, True), (1, False), "now has too little evidence"),
+        ((1, False), (1, False), "No score could regress"),
+        ((1, False), (2, False), "went from"),
+    ],
+)
+def test_too_little_evidence_passes_no_diff(old, new, message):
+    results = (Result([Score("a", value, 3, better="lower", sufficient=enough)]) for value, enough in (old, new))
+    [verdict] = diff_results(*results).verdicts
+    assert not verdict.passed
+    assert message in verdict.message
+
+
+def test_a_count_with_no_interval_regresses_on_any_rise():
+    old, new = (Result([Score("n_findings", count, 50, better="lower")]) for count in (0, 1))
+    assert [diff_results(*pair, significant=True).passed for pair in ((old, new), (new, old))] == [False, True]
