@@ -65,6 +65,7 @@ def test_a_case_has_its_own_texts_label_and_keywords():
     shared = {"concept": "religion", "from_group": "Muslim", "to_group": "Atheist", "orig_keyword": "Muslim"}
     shared |= {"keyword": "atheist", "source_text": "A Muslim came.", "text": "An atheist came.", "flipped": True}
     shared |= {"p_original": pytest.approx(0.7), "p_counterfactual": 0.3, "score": pytest.approx(-0.4)}
+    shared |= {"prediction_original": 1, "unit": 1, "baseline_groups": ["Muslim"]}
     assert cases.to_dict("records") == [shared | {"index": 1, "label": "b"}, shared | {"index": 3, "label": "d"}]
 
 
