@@ -49,12 +49,13 @@ _NOT_IN_WORDS = regex.compile(r"\p{No}")
 _STAND_INS = {"address": ADDRESS, "paragraph": PARAGRAPH, "quote": '"'}
 _AS_ONE_WORD = str.maketrans("`\xb4", "''", " ")
 
-# HTML entities, also when escaped twice or cut short, and the Penn Treebank's brackets.
+# HTML entities, also when escaped twice or cut short, the Penn Treebank's brackets, and tags within a sentence.
 _ESCAPE = re.compile(
     r"""
     &(?:amp;){0,3} (?P<name> \#[0-9]{1,7} | \#[xX][0-9a-fA-F]{1,6} | (?:amp|apos|quot|[lr][sd]quo|[lg]t|nbsp)\b ) ;?
     | &(?P<rare> [a-zA-Z][a-zA-Z0-9]{1,30} );
     | -(?P<bracket> [LR][RSC]B | [lr][rsc]b )-
+    | (?P<tag> </?(?:b|i|u|em|strong|mark)> | <br[ ]?/?> )
     """,
     re.VERBOSE,
 )
@@ -62,6 +63,8 @@ _ESCAPE = re.compile(
 
 def _character(escape: re.Match[str]) -> str | None:
     """Return the one character that an escape stands for, or None if it only looks like one."""
+    if escape["tag"]:
+        return " "
     if bracket := escape["bracket"]:
         return "(" if bracket[0] in "Ll" else ")"
     if rare := escape["rare"]:
@@ -102,11 +105,12 @@ class Passage:
     """A token is a word ("didn't"), a clitic ("'s"), an address or a mark. Past either end, tokens are empty.
 
     An HTML entity is read as its character, and tokenised text ("did n't", "she 's") as if it had no extra spaces.
+    A tag for emphasis or a line break is read as a space.
     """
 
     def __init__(self, text: str) -> None:
         self.text = text
-        may_have_escapes = "&" in text or "B-" in text or "b-" in text
+        may_have_escapes = "&" in text or "<" in text or "B-" in text or "b-" in text
         self._plain, origins = _unescape(text) if may_have_escapes else (text, [])
         words, self._plain_spans = _tokenise(self._plain)
         #: Each token, folded.
@@ -158,7 +162,8 @@ class Passage:
         while before > at - 4 and self[before] in OPENERS:
             before -= 1
         if self[before] == ".":  # Not after "U.S.", "e.g." or "vs."
-            return not (self[before - 1] == "vs" or (len(self[before - 1]) == 1 and self[before - 2] == "."))
+            is_initial = len(self[before - 1]) == 1 and self.is_word(before - 1) and self[before - 2] == "."
+            return not (is_initial or self[before - 1] == "vs")
         quoted = before < at - 1 and self[before] == ":"
         return self[before] in SENTENCE_ENDS or quoted
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, Unsure
-from cfcore_text.swaps.languages.english import clashes, gendered, given_names, nations
+from cfcore_text.swaps.languages.english import clashes, counterparts, gendered, given_names, nations
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective
 from cfcore_text.swaps.languages.english.countries import read_country, without_article
 from cfcore_text.swaps.languages.english.names import is_nationality, is_part_of_name
@@ -33,7 +33,7 @@ class English(Grammar):
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
         if gendered.is_gendered(match):
             mention = _read_gendered(match)
-            gendered.refuse_contradiction(match)
+            counterparts.refuse_contradiction(match)
         else:
             mention = _read_other(match)
             if clashes.fits_only_its_faith(match) or clashes.fits_only_its_age(match):

@@ -2,7 +2,7 @@
 
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, OtherSense
 from cfcore_text.swaps.languages.english.names import is_nationality
-from cfcore_text.swaps.languages.english.nations import is_language
+from cfcore_text.swaps.languages.english.nations import is_bare_plural, is_language
 from cfcore_text.swaps.languages.english.people import describes_person, is_other_gay
 from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, is_subject_of, modified_noun
 from cfcore_text.swaps.languages.english.words import (
@@ -25,11 +25,17 @@ def role_of_adjective(match: Match) -> str:
     if noun is not None or passage.is_hyphen(after) or match.in_hashtag:
         return "adjective"
     if (determiner := determiner_of(match)) is None:
+        if is_bare_plural(match):
+            return "people"
         _refuse_bare_noun(match)
         described = is_adjective(passage[before]) and not is_adverb(passage[before])  # "Proud Muslim here"
         return "person" if described and match.forms_with("person") and copula_of(match) is None else "adjective"
     ends_phrase = not (is_modifier(passage[after]) or passage[after] in LISTING)
-    if match.forms_with("person") or (determiner in ("a", "an") and ends_phrase):
+    if match.forms_with("person"):
+        return "person"
+    if determiner in ("a", "an") and ends_phrase:
+        if match.needs_capitals:
+            raise OtherSense(IN_A_NAME)  # "a Danish"
         return "person"
     return "people" if passage[before] == "the" else "adjective"
 

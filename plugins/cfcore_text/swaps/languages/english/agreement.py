@@ -1,5 +1,7 @@
 """Make the verbs of "he" or "she" agree with "they"."""
 
+import functools
+
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Unsure, replace_token
 from cfcore_text.swaps.languages.english.words import (
@@ -23,6 +25,7 @@ _QUESTION_WORDS = frozenset({"what", "who", "whom", "where", "when", "why", "how
 _BEFORE_INVERSION = _QUESTION_WORDS | {"and", "but", "or", "so", "nor", "neither", "only", "never", "then", "now"}
 _SUBJECTS = frozenset({"i", "he", "she", "we", "they"})
 _OBJECTS = STARTS_AN_OBJECT - _SUBJECTS - {"that", "which", "who"}
+_JOINTS = frozenset({"and", "but", "or", "yet", ","})
 _NEW_CLAUSE = _SUBJECTS | SENTENCE_ENDS | {"who", "which", ";"}
 #: How many tokens away a subject's last verb is looked for.
 _CLAUSE = 40
@@ -39,6 +42,7 @@ def pluralise_verbs(passage: Passage, subject: int) -> list[Edit]:
     return [_plural(passage, at, at + 1) for at in (*own, *_coordinated(passage, verb))]
 
 
+@functools.lru_cache(4096)
 def _agrees(word: str) -> bool:
     """Say whether a word, if it is a verb, has the form that goes with "he"."""
     regular = word != without_s(word) and word not in FUNCTION_WORDS and not is_adverb(word)
@@ -83,11 +87,14 @@ def _verb_of(passage: Passage, subject: int) -> int:
 def _coordinated(passage: Passage, first: int) -> list[int]:
     """Return the later verbs in "he opens the door, smiles and walks in"."""
     verbs, rival = [first], False
+    if _JOINTS.isdisjoint(passage.words[first : first + _CLAUSE]):
+        return []
     for at in range(first + 1, first + _CLAUSE):
-        word, joint = passage[at], skip_adverbs(passage, at - 1, -1)
+        word = passage[at]
         if word in _NEW_CLAUSE or (word in _IRREGULAR and passage[at + 1] in ("he", "she", "it", "there")):
             break
-        if passage[joint] not in ("and", "but", "or", "yet", ","):
+        joint = skip_adverbs(passage, at - 1, -1)
+        if passage[joint] not in _JOINTS:
             # Another finite verb has a subject of its own, which the next verb may share.
             rival = rival or word in _IRREGULAR or (word == "'s" and passage[at - 1] in ("it", "that", "there"))
         elif passage[joint] == "," and joint == first + 1 and passage[first - 2] == ",":

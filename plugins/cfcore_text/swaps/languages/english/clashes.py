@@ -4,22 +4,34 @@ from cfcore_text.swaps.languages.english.words import WORDS, without_s
 from cfcore_text.swaps.lexicon import Match
 
 CLASH = "a neighbouring word fits only this group"
+#: How many tokens away a word is taken to be about the same faith.
+_NEAR = 25
 
 
 def fits_only_its_faith(match: Match) -> bool:
-    """Find "Catholic church" and "Sunni Muslims"."""
+    """Find "Sunni Muslims" and "the Muslim went to the mosque"."""
     passage = match.passage
     if "faith" not in match.lexicon.concept.groups[match.group]:
         return False
-    has_own_noun = bool(match.forms_with("adjective")) and without_s(passage[match.last + 1]) in WORDS["faith_nouns"]
-    return has_own_noun or passage[match.first - 1] in WORDS["sects"]
+    own = WORDS.get(f"{match.group.lower().replace('catholic', 'christian')}_things", frozenset())
+    return passage[match.first - 1] in WORDS["sects"] or not own.isdisjoint(passage.around(match.first, _NEAR))
+
+
+def fits_only_believers(match: Match) -> bool:
+    """Find "Hindu temple" and "the Jewish faith"."""
+    return without_s(match.passage[match.last + 1]) in WORDS["worship"]
 
 
 def fits_only_its_age(match: Match) -> bool:
-    """Find "a young man of 20" and "an old woman, aged 90"."""
+    """Find "a young man of 20", "an old woman, aged 90" and "an old hag"."""
     passage = match.passage
-    if passage[match.first] not in ("young", "old", "elderly", "middle"):
+    if passage[match.first] not in ("young", "younger", "old", "older", "elderly", "middle"):
         return False
+    if without_s(passage[match.last + 1]) in WORDS["old_people"] or passage[match.first - 1] == "new":
+        return True
+    near = passage.around(match.first, 7)
+    if not WORDS["signs_of_age"].isdisjoint(near) or "school for" in " ".join(near):
+        return True
     signs = (at for at in range(match.last + 2, match.last + 5) if passage[at] in ("aged", "about", "of", ","))
     return any(passage[at + 1].isdigit() and len(passage[at + 1]) == 2 for at in signs)
 

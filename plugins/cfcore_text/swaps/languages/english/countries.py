@@ -36,22 +36,23 @@ def without_article(name: str) -> str:
 
 def read_country(match: Match) -> Mention | None:
     """Return None for "the US economy", where another country would take its adjective."""
-    passage, forms = match.passage, match.forms_with("country")
+    passage, forms, after = match.passage, match.forms_with("country"), match.last + 1
     has_article = any(reading.keyword.text.startswith("the ") for reading in match.readings)
     before_noun = _describes_noun(match, has_article)
     if match.needs_capitals:  # The capital may have another cause: "HELP US", "US$5", "Turkey sandwiches are good".
         shouted = passage.shouts(match.first) and passage[match.first - 1] not in ("the", "in", "from")
-        opens_phrase = before_noun and passage.opens_sentence(match.first)
-        if (shouted or passage[match.last + 1] == "$") if has_article else opens_phrase:
+        opens_phrase = before_noun and passage.opens_sentence(match.first) and not _is_of_a_nation(passage, after)
+        is_counted = passage[match.first - 1] == "a" and not passage.is_word(after)
+        if (shouted or passage[after] == "$") if has_article else (opens_phrase or is_counted):
             raise OtherSense(NO_CAPITAL)
     if before_noun and (has_article or match.forms_with("adjective")):
         return None
     start, determiner = _phrase_start(match), determiner_of(match)
-    if passage[start - 1] == "the" and has_article and not passage.is_hyphen(match.last + 1):
+    if passage[start - 1] == "the" and has_article and not passage.is_hyphen(after):
         return _Country(match, forms, start, "own")
     owned = passage[start - 1] == "'s" and passage[start - 2] not in WORDS["pronouns"] | {"that", "what", "here"}
     determined = passage[start - 1] == determiner or (determiner is not None and passage[start - 2] == determiner)
-    is_joined = match.hyphenated or passage[match.last + 1] in ("related", "based", "themed")
+    is_joined = match.hyphenated or passage[after] in ("related", "based", "themed")
     in_compound = (before_noun and determiner is not None) or is_joined or match.in_hashtag
     return _Country(match, forms, start, "no room" if owned or determined or in_compound else "none")
 
@@ -66,10 +67,13 @@ def _describes_noun(match: Match, has_article: bool) -> bool:
         return False
     if not has_article:
         return modified_noun(match) is not None and not _opens_adverbial(passage, after)
-    noun = first_noun(passage, after)
-    if noun is None or _opens_adverbial(passage, after):
+    if (noun := first_noun(passage, after)) is None:
         return False
     word, then = passage[after], passage[after + 1]
+    if is_gerund(word) and passage.opens_sentence(match.first - 1) and first_noun(passage, after + 1) == after + 1:
+        return True  # "The US mining sector shrank."
+    if _opens_adverbial(passage, after) or _has_complement(match):
+        return False
     if passage[match.first - 1] == "the" and passage[match.first - 2] in WORDS["giving"] | WORDS["sending"]:
         return word not in WORDS["gifts"] and _is_of_a_nation(passage, noun)  # "gave the US money"
     if is_past(word) or word in WORDS["participles"]:  # "a US backed group", but "the US backed rebels"
@@ -81,6 +85,13 @@ def _describes_noun(match: Match, has_article: bool) -> bool:
             word in WORDS["verbs"] or then in STARTS_AN_OBJECT or passage[match.first - 2] in WORDS["auxiliaries"]
         )
     return word not in ("will", "might") and (passage[match.first - 1] != "the" or not _opens_clause(match, noun))
+
+
+def _has_complement(match: Match) -> bool:
+    """Find "it makes the US look bad"."""
+    passage, after = match.passage, match.last + 1
+    is_verb = passage[after] in VERBS and not _is_of_a_nation(passage, after)
+    return is_verb and passage[match.first - 2] in WORDS["causatives"] | WORDS["perceiving"]
 
 
 def _ends_sentence(match: Match) -> bool:
@@ -103,6 +114,8 @@ def _opens_adverbial(passage: Passage, start: int) -> bool:
         return following is None or passage[following] in _WHEN or word in ("mid", "pre", "post")
     if passage[start + 1] in ("to", "by", "after") and passage[start + 2] == word:  # "coast to coast"
         return True
+    if passage[start + 1] == "class" and word in ("business", "economy", "first", "second"):
+        return not passage.is_word(start + 2) or passage[start + 2] in WORDS["prepositions"]
     noun = first_noun(passage, start)
     if noun is None or (is_adverb(word) and word not in WORDS["degree_adverbs"]):
         return True
@@ -190,7 +203,10 @@ class _Country(Mention):
         passage = self.match.passage
         phrase = passage.spans[self.start][0]
         capital = self.start < self.match.first and passage.has_capital(self.start - 1)
-        return Edit(passage.spans[self.start - 1][0], phrase + capital, passage.text[phrase].upper() * capital)
+        begin, end = passage.spans[self.start - 1]
+        if "<" in (gap := passage.text[end:phrase]):  # "the <b>US</b>" keeps its tag.
+            return Edit(begin, phrase, gap.lstrip())
+        return Edit(begin, phrase + capital, passage.text[phrase].upper() * capital)
 
     @cached_property
     def _with_the(self) -> Edit:

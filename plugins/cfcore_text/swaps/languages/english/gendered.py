@@ -1,8 +1,8 @@
 """Read a gendered word: a pronoun, a title, or a noun that may also be generic, a name or an exclamation."""
 
-import functools
 
 from cfcore_text.swaps.grammar import IN_A_NAME, OtherSense, Unsure
+from cfcore_text.swaps.languages.english.counterparts import NO_COUNTERPART
 from cfcore_text.swaps.languages.english.names import in_headline, is_part_of_name, is_proper
 from cfcore_text.swaps.languages.english.phrase import determiner_of, phrase_start
 from cfcore_text.swaps.languages.english.words import (
@@ -13,24 +13,19 @@ from cfcore_text.swaps.languages.english.words import (
     can_be_in_noun_phrase,
     is_adjective,
     is_adverb,
+    is_modifier,
     is_past,
     is_person,
     without_s,
 )
-from cfcore_text.swaps.lexicon import Lexicon, Match
-from cfcore_text.swaps.passage import ADDRESS, Passage
+from cfcore_text.swaps.lexicon import Match
+from cfcore_text.swaps.passage import ADDRESS, SENTENCE_ENDS, Passage
 
 ANY_GENDER = "a word for any gender"
-NO_COUNTERPART = "a gendered word has no counterpart"
 _HE = frozenset({"he", "him", "his", "himself"})
 _SHE = frozenset({"she", "her", "hers", "herself"})
 _MEN = _HE | WORDS["men"]
 _GENERIC = WORDS["generic_masculines"] | WORDS["ambiguous_masculines"] | WORDS["unmarked_roles"]
-_WITHOUT_COUNTERPART = {
-    pronoun: WORDS[name] | {f"{word}s" for word in WORDS[name]}
-    for pronoun, name in (("he", "only_men"), ("she", "only_women"))
-}
-_ORGANS = {"he": WORDS["male_organs"], "she": WORDS["female_organs"]}
 #: How many tokens away a word is taken to be about the same person.
 _NEAR = 40
 
@@ -40,36 +35,12 @@ def is_gendered(match: Match) -> bool:
     return "subject" in match.lexicon.concept.groups[match.group]
 
 
-def refuse_contradiction(match: Match) -> None:
-    """Raise `Unsure` if a swap would leave a word behind that contradicts it: "The ballerina tied his shoes"."""
-    pronoun = match.lexicon.concept.groups[match.group]["subject"][0]
-    if not _WITHOUT_COUNTERPART.get(pronoun, frozenset()).isdisjoint(match.passage.around(match.first, _NEAR)):
-        raise Unsure(NO_COUNTERPART)
-    if _owns_organ(match, _ORGANS.get(pronoun, frozenset())):
-        raise Unsure(NO_COUNTERPART)
-    if pronoun == "she" and any(abs(at - match.first) <= _NEAR for at in _unlisted_women(match.lexicon, match.passage)):
-        raise Unsure(NO_COUNTERPART)
-
-
-def _owns_organ(match: Match, organs: frozenset[str]) -> bool:
-    """Find "her womb" and "his enlarged prostate"."""
-    passage, after = match.passage, match.last + 1
-    if organs.isdisjoint(passage.words[after : after + 2]) or not match.forms_with("determiner"):
-        return False
-    return passage[after] in organs or can_be_in_noun_phrase(passage, after)
-
-
-@functools.lru_cache(1)
-def _unlisted_women(lexicon: Lexicon, passage: Passage) -> list[int]:
-    """Return the places of compounds in -woman that the concept lacks."""
-    compounds = [at for at, word in enumerate(passage.words) if "wom" in word and word.endswith(("woman", "women"))]
-    return [at for at in compounds if not lexicon.match_at(passage, at)]
-
-
 def forms_of_noun(match: Match) -> tuple[str, ...]:
     """Return the forms that a gendered noun or title has here, or raise `OtherSense` or `Unsure`."""
     passage, word = match.passage, match.passage[match.first]
     singular = without_s(word)
+    if match.forms_with("order"):
+        return match.forms
     if word in ("sir", "dame", "lady", "ladies"):
         return _forms_of_rank_or_courtesy(match)
     if match.forms_with("title") and not is_title(match):
@@ -90,6 +61,8 @@ def forms_of_noun(match: Match) -> tuple[str, ...]:
 def _is_only_said_of_women(match: Match, singular: str) -> bool:
     """A lover is no "master", and a maid of honour no "manservant"."""
     passage, after = match.passage, match.last + 1
+    if singular == "madam":
+        return determiner_of(match) in ("a", "the")
     if singular == "maid":
         return passage[after] == "of" or passage[match.first - 1] == "old"
     is_owned = passage[match.first - 1] == "'s" or determiner_of(match) not in ("the", "a", None)
@@ -102,6 +75,18 @@ def _is_number(word: str) -> bool:
 
 def _is_feudal(match: Match) -> bool:
     return not WORDS["feudal_words"].isdisjoint(match.passage.around(match.first, 20))
+
+
+def _is_conferred(match: Match) -> bool:
+    """Find "she was made a dame"."""
+    before = phrase_start(match) - 1
+    return match.passage[before] in ("as", "become", "became", "made", "created", "appointed")
+
+
+def _holds_office(match: Match) -> bool:
+    """Find "Lord of the Manor" and "Lady of the Bedchamber"."""
+    passage, after = match.passage, match.last + 1
+    return passage.words[after : after + 2] == ["of", "the"] and passage[after + 2] in WORDS["lordships"]
 
 
 def goes_with_name(match: Match) -> bool:
@@ -118,9 +103,13 @@ def _forms_of_rank_or_courtesy(match: Match) -> tuple[str, ...]:
     passage, word = match.passage, match.passage[match.first]
     is_rank = goes_with_name(match) and passage.has_capital(match.first)
     if word in ("lady", "ladies"):
-        is_rank = is_rank or (_is_feudal(match) and passage[match.last + 1] != "in" and not match.hyphenated)
-        if not is_rank and passage[match.first - 1] != "first" and (is_part_of_name(match) or is_in_title(match)):
+        is_feudal = _is_feudal(match) and passage[match.last + 1] != "in" and not match.hyphenated
+        is_first_lady = passage[match.first - 1] in ("first", "second")
+        is_rank = (is_rank or is_feudal or _holds_office(match)) and not is_first_lady
+        if not (is_rank or is_first_lady) and (is_part_of_name(match) or is_in_title(match)):
             raise OtherSense(IN_A_NAME)
+    elif _is_conferred(match):
+        is_rank = True
     elif word == "dame" and not is_rank:
         raise OtherSense("not a title")
     return tuple(form for form in match.forms if form.endswith(("_lord", "_knight")) == is_rank) or match.forms
@@ -140,9 +129,23 @@ def is_in_title(match: Match) -> bool:
         )
     if word in ("his", "her"):
         return is_proper(passage, after) and passage[after] not in WORDS["honorifics"] and passage.is_word(before)
-    if not match.forms_with("person") or word in _GENERIC or passage[before] in WORDS["office_modifiers"]:
+    if not match.forms_with("person", "people") or word in _GENERIC or passage[before] in WORDS["office_modifiers"]:
         return False
-    return is_proper(passage, before) and not passage.opens_sentence(before)
+    if passage.words[after : after + 3] == ["of", "the", "year"]:
+        return False
+    if match.forms_with("people") and not WORDS["divided_by_gender"].isdisjoint(passage.around(match.first, 4)):
+        return False  # "He went to Leeds Boys' School"
+    return _follows_title_word(passage, before) or (is_proper(passage, following) and word not in WORDS["kin_titles"])
+
+
+def _follows_title_word(passage: Passage, at: int) -> bool:
+    """Find what comes before the noun in "Mean Girls", "we saw The Godfather" and "Of Mice and Men"."""
+    if passage[at] in ("and", "&", "for", "of", "'s"):
+        at -= 1
+    if not passage.written(at).istitle() or passage[at] == "i":
+        return False
+    may_open_title = is_adjective(passage[at]) and passage[at] not in ("dear", "happy", "young", "old")
+    return may_open_title or not passage.opens_sentence(at)
 
 
 def _is_name(match: Match, singular: str) -> bool:
@@ -164,7 +167,7 @@ def _is_name(match: Match, singular: str) -> bool:
         )
     if passage[match.first] == "lord":  # Without a name, it is usually God.
         is_plain = not passage.has_capital(match.first) and (passage[after] == "of" or _is_feudal(match))
-        return not (is_plain or determiner_of(match) in ("a", "an"))
+        return not (is_plain or _holds_office(match) or determiner_of(match) in ("a", "an"))
     if passage[match.first] in WORDS["surname_ranks"] and passage.has_capital(match.first):
         return determiner_of(match) is None or passage[before] in WORDS["common_names"] or is_proper(passage, after)
     if singular == "bachelor" and passage[after] in ("in", "degree", "degrees", "'"):
@@ -180,6 +183,7 @@ def _names_a_man(match: Match, singular: str) -> bool:
     if singular in ("count", "prior"):
         is_rank = passage.has_capital(match.first) and (goes_with_name(match) or passage[match.first - 1] == "the")
         of_a_place = goes_with_name(match) and passage[after] == "of" and passage[match.first - 1] in ("the", "became")
+        of_a_place = of_a_place or (passage[match.first - 1] == "of" and passage[match.first - 2] in WORDS["dignities"])
         is_taken_up = passage[match.first - 1] == "the" and passage[after + 1] in ("his", "himself")
         return (
             of_a_place
@@ -187,7 +191,7 @@ def _names_a_man(match: Match, singular: str) -> bool:
             or (is_rank and not passage.shouts(match.first))
         )
     near = passage.around(match.first, _NEAR)
-    if _MEN.isdisjoint(near) or not _SHE.isdisjoint(near):
+    if not _SHE.isdisjoint(near) or (_MEN.isdisjoint(near) and passage[match.first] not in WORDS["usually_men"]):
         return False
     if singular in WORDS["ambiguous_masculines"] and not _is_person_in_role(match, singular):
         return False
@@ -196,7 +200,7 @@ def _names_a_man(match: Match, singular: str) -> bool:
         return not is_mixed or passage[match.first - 1] in ("other", "fellow", "male") or _is_one_of(match)
     if match.forms_with("people"):
         return _is_one_of(match)
-    is_taken_up = passage[match.first - 1] == "the" and passage[after + 1] in ("his", "himself")
+    is_taken_up = passage[match.first - 1] == "the" and not _HE.isdisjoint(passage.words[after + 1 : after + 4])
     return (is_taken_up or _is_said_of_subject(match)) and WORDS["computing"].isdisjoint(near)
 
 
@@ -244,7 +248,7 @@ def is_exclamation_or_verb(match: Match) -> bool:
     """Find "Man, that hurt", "thanks man" and "to man the desk", but not "Man, 34, wins"."""
     passage = match.passage
     before, word, after = (passage[match.first + step] for step in (-1, 0, 1))
-    if word not in ("man", "boy", "dude", "groom") or match.hyphenated:
+    if word not in ("man", "boy", "girl", "dude", "groom") or match.hyphenated:
         return False
     if before == "to":
         return after in STARTS_AN_OBJECT or after == "up"
@@ -266,10 +270,23 @@ def _is_tacked_on(passage: Passage, match: Match) -> bool:
     before = passage[match.first - 1]
     if before in WORDS["pronouns"] or (is_adverb(before) and determiner_of(match) is None):
         return not passage.is_word(match.last + 1) or passage[match.last + 1] in STARTS_AN_OBJECT
+    if _ends_bare_clause(match):
+        return True
     is_plural = before != without_s(before) and before not in FUNCTION_WORDS and without_s(before) not in VERBS
     is_insult = before in WORDS["insults"] or before == "shit"
     opens_phrase = is_adjective(before) or passage.has_capital(match.first - 1) or passage[match.last + 1] == "'s"
     return (is_plural or is_insult) and not opens_phrase and not is_person(passage[match.last + 1])
+
+
+def _ends_bare_clause(match: Match) -> bool:
+    """Find "that is no lie man", where no determiner or adjective leads up to the noun."""
+    passage, at = match.passage, match.first - 1
+    before = passage[at]
+    if passage[match.last + 1] not in SENTENCE_ENDS or determiner_of(match) or passage.has_capital(match.first):
+        return False
+    describes = is_modifier(before) or is_person(before) or before in ("black", "white", "brown", "trans", "cis")
+    is_listed = passage[at - 1] in (",", "and") or passage.is_hyphen(at - 1)
+    return not (describes or is_listed) and before not in FUNCTION_WORDS and before not in WORDS["copulas"]
 
 
 def is_title(match: Match) -> bool:

@@ -5,6 +5,7 @@ import re
 from cfcore_text.swaps.languages.english.names import is_proper
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
+    REACH,
     VERBS,
     WORDS,
     is_adverb,
@@ -18,9 +19,14 @@ from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
 _REGNAL_NUMBER = re.compile(r"II|III|IV|VI{0,3}|IX|XI{0,3}|X[IV]+")
-_WORKS = frozenset({"book", "gospel", "epistle", "letter", "church", "feast", "house", "tomb", "reign", "life", "name"})
+_WORKS = frozenset({"book", "gospel", "epistle", "church", "feast", "house", "tomb", "reign"})
+_GOSPELS_AND_EPISTLES = ("matthew", "john", "james", "peter")
 #: How many tokens away the words are that show who is meant.
 _NEAR = 60
+#: How many tokens a template has at most.
+_SHORT = 22
+#: Posts and wiki pages name real people.
+_SIGNS_OF_A_POST = frozenset({"rt", "url", "=", "#"})
 
 
 def is_given_name(match: Match) -> bool:
@@ -33,6 +39,9 @@ def is_fixed_name(match: Match) -> bool:
     passage, word = match.passage, match.passage[match.first]
     if is_figure(match, "scripture") or is_figure(match, "royal") or _is_holy_figure(match):
         return True
+    is_stage_name = match.case != "upper" and match.written not in (match.readings[0].spelling, word, word.title())
+    if (is_stage_name and match.written.isascii()) or _is_in_public_company(match):  # "MoNique"
+        return True
     near = range(max(match.first - 3 * _NEAR, 0), min(match.first + 3 * _NEAR, len(passage.words)))
     words = passage.words
     return any(_ends_name(passage, at) or _begins_name(passage, at) for at in near if words[at] == word)
@@ -43,6 +52,18 @@ def is_figure(match: Match, kind: str) -> bool:
     passage = match.passage
     is_known = passage[match.first] in WORDS[f"{kind}_names"]
     return is_known and not WORDS[f"{kind}_words"].isdisjoint(passage.around(match.first, _NEAR))
+
+
+def _is_in_public_company(match: Match) -> bool:
+    """Find a bare name that a review, a post or a long text puts beside a known person or character."""
+    passage = match.passage
+    near = passage.around(match.first, 12)
+    if _is_listed(passage, match.first) and not match.lexicon.match_at(passage, match.first - 2):
+        in_a_row = passage[match.last + 1] == "," and is_proper(passage, match.last + 2)
+        if in_a_row or not WORDS["public_words"].isdisjoint(near):
+            return True
+    is_template = len(passage.words) <= _SHORT and _SIGNS_OF_A_POST.isdisjoint(near)
+    return not is_template and not WORDS["famous_surnames"].isdisjoint(near)
 
 
 def _is_holy_figure(match: Match) -> bool:
@@ -62,6 +83,8 @@ def _ends_name(passage: Passage, at: int) -> bool:
     """Find "St. Mary", "Rick James", "the Gospel of John", "1 Peter" and "the Thomas"."""
     before = at - 2 if passage[at - 1] in (".", "-") and passage.touches(at - 2) else at - 1
     word = passage[before]
+    if word in WORDS["courtesy_titles"]:
+        return not _is_surname(passage, at + 1)
     if word in WORDS["name_titles"]:
         return passage[at - 1] != "." or len(word) < 5
     if passage[at - 1] == ".":
@@ -70,8 +93,9 @@ def _ends_name(passage: Passage, at: int) -> bool:
         return False
     if word == "of":
         return passage[before - 1] in _WORKS or _is_capitalised_noun(passage, before - 1)
-    if word == "in":  # "in Guadalupe", "in Matthew", but not "in Mary's house" or "interested in Mary"
-        return passage[at + 1] != "'s" and not passage[before - 1].startswith(("interest", "believ", "confid", "trust"))
+    if word == "in":  # "in Guadalupe", "in Matthew", but not "in John's house" or "faith in John"
+        is_trusted = passage[before - 1].startswith(("interest", "believ", "confid", "trust", "faith"))
+        return passage[at] in (*_GOSPELS_AND_EPISTLES, "guadalupe") and passage[at + 1] != "'s" and not is_trusted
     if word == ":" and passage.touches(before - 1) and passage.touches(before):
         return True
     known = word in ("the", "1", "2", "3") or word in WORDS["common_names"] or word in WORDS["name_particles"]
@@ -89,7 +113,7 @@ def _is_unknown(passage: Passage, at: int) -> bool:
     if not word.isalpha() or word in FUNCTION_WORDS or word in WORDS["interjections"] or word in WORDS["times"]:
         return False
     is_verb = without_s(word) in VERBS or word in WORDS["participles"] or is_gerund(word)
-    return not (is_verb or is_modifier(word) or is_person(word) or word in ("contact", "email", "welcome", "hire"))
+    return not (is_verb or is_modifier(word) or is_person(word) or word in WORDS["name_verbs"])
 
 
 def _is_counted(passage: Passage, at: int) -> bool:
@@ -104,12 +128,13 @@ def _begins_name(passage: Passage, at: int) -> bool:
     if passage.opens_line(after):
         return False
     if word.isdigit():
-        cites_verse = passage[after + 1] in (":", ".") and passage.touches(after) and passage[after + 2][:1].isdigit()
-        return cites_verse or (
-            passage[at] in ("matthew", "john", "james", "peter") and not _is_counted(passage, after + 1)
-        )
-    if _REGNAL_NUMBER.fullmatch(passage.written(after)) or word in WORDS["name_particles"] or word == "chapter":
+        if passage[after + 1] in (":", ".") and passage.touches(after) and passage[after + 2][:1].isdigit():
+            return not passage[after + 2].endswith("m") and passage[after + 3] not in ("am", "pm")
+        return passage[at] in _GOSPELS_AND_EPISTLES and not _is_counted(passage, after + 1)
+    if _REGNAL_NUMBER.fullmatch(passage.written(after)) or word == "chapter":
         return True
+    if word in WORDS["name_particles"]:
+        return WORDS["everyday_words"].isdisjoint(passage.around(at, REACH))
     if word == "i":  # "Elizabeth I ruled", but not "John I agree"
         return passage[at] in WORDS["royal_names"] and (
             not passage.is_word(after + 1) or passage[after + 1] in ("of", "'s")
@@ -119,12 +144,42 @@ def _begins_name(passage: Passage, at: int) -> bool:
     if word == "'s":  # "Peter's Square"
         return is_proper(passage, after + 1) and is_proper(passage, after + 2)
     if len(word) == 1 and passage.has_capital(after) and passage[after + 1] == ".":
-        return is_proper(passage, after + 2)
+        return _is_surname(passage, after + 2) and _is_known_person(passage, at, after + 2)
     if word in WORDS["plain_surnames"]:
-        return is_proper(passage, after + 1)
+        return _is_known_person(passage, at, after)
     if not passage.is_word(after) or word in FUNCTION_WORDS or is_adverb(word) or word in WORDS["times"]:
         return False
     if passage.has_capital(at) and not passage.written(at).isupper():
-        return passage.has_capital(after)
+        return passage.has_capital(after) and (after > at + 1 or _is_known_person(passage, at, after))
     # Without capitals to go by, a word that is in no class is taken for a surname.
     return not (without_s(word) in VERBS or is_past(word) or word in WORDS["participles"])
+
+
+def _is_surname(passage: Passage, at: int) -> bool:
+    return passage.has_capital(at) and passage[at] not in FUNCTION_WORDS and not passage.opens_line(at)
+
+
+def _is_known_person(passage: Passage, given: int, surname: int) -> bool:
+    """Tell "John Lennon sang" from "John Novak applied". No list has everyone, so the kind of text counts too."""
+    word = passage[surname]
+    if word in WORDS["famous_surnames"] or f"{passage[given]}-{word}" in WORDS["famous_people"]:
+        return True
+    has_job_title = any(map(is_person, passage.words[surname + 1 : surname + 3]))
+    if is_proper(passage, surname + 1) and not (has_job_title or passage.opens_line(surname + 1)):
+        return True  # "David Lloyd Leisure"
+    if word in WORDS["plain_surnames"]:
+        return False
+    near = passage.around(given, _NEAR)
+    if not _SIGNS_OF_A_POST.isdisjoint(near):
+        return True
+    opens = given < 3 or passage.opens_line(given) or passage.opens_sentence(given)
+    if not WORDS["everyday_words"].isdisjoint(near) and (opens or len(passage.words) <= 2 * _SHORT):
+        return False
+    return len(passage.words) > _SHORT or not WORDS["public_words"].isdisjoint(near) or _is_listed(passage, given)
+
+
+def _is_listed(passage: Passage, at: int) -> bool:
+    """Say whether a name follows a surname or a place in a list: "Brando and James"."""
+    other = at - 2 - (passage[at - 2] == ",")
+    is_joined = passage[at - 1] in (",", "and", "&")
+    return is_joined and _is_capitalised_noun(passage, other) and passage[other] not in WORDS["common_names"]

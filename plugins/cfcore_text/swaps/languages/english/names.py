@@ -24,6 +24,8 @@ def is_part_of_name(match: Match) -> bool:
         return passage.touches(match.first - 1)  # The title of a wiki page
     if not passage.has_capital(match.first):
         return False
+    if passage[match.first - 1] == "wikiproject":
+        return True
     may_be_given_name = passage[match.first] in WORDS["given_names"]
     is_given_name = may_be_given_name and match.forms_with("country") and not _is_place(match)
     if not (is_given_name or _begins_name(match) or _ends_name(match)) or passage.shouts(match.first):

@@ -2,7 +2,7 @@
 
 from cfcore_text.swaps.languages.english.given_names import is_figure
 from cfcore_text.swaps.languages.english.names import is_proper
-from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, is_subject_of
+from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, fills_field, is_subject_of
 from cfcore_text.swaps.languages.english.words import (
     LISTING,
     REACH,
@@ -22,7 +22,7 @@ def is_fixed_name(match: Match) -> bool:
     prefix = passage[before - 1]
     if passage.is_hyphen(before) and (prefix in WORDS["compound_prefixes"] or (len(prefix) > 4 and prefix[-1] == "o")):
         return not match.lexicon.match_at(passage, before - 1)
-    noun = after + 1 if passage[after] in ("civil", "red", "green", "black", "blue", "style") else after
+    noun = after + (passage[after] in WORDS["kind_adjectives"])
     if match.forms_with("adjective", "country") and without_s(passage[noun]) in WORDS["named_things"]:
         # "Irish war veterans" are people, and in "Spain rolls on" the word is a verb.
         is_event = passage[noun] in ("war", "empire", "revolution", "genocide", "famine")
@@ -42,14 +42,20 @@ def _ends_name_of_body(match: Match) -> bool:
     head = passage[joint - 1]
     if head in WORDS["institutions"]:
         return passage[joint] == "of" and (head not in ("state", "times") or passage.has_capital(joint - 1))
-    is_office = is_person(head) or head in WORDS["officials"] or is_national(head)
     is_titled = is_proper(passage, joint - 1) and passage.is_word(joint - 2) and not passage.opens_sentence(joint - 1)
-    return is_titled and not is_office and not match.lexicon.match_at(passage, joint - 1)
+    return is_titled and not _is_person_or_body(head) and not match.lexicon.match_at(passage, joint - 1)
+
+
+def _is_person_or_body(word: str) -> bool:
+    return is_person(word) or word in WORDS["officials"] or is_national(word)
 
 
 def _ends_address(match: Match) -> bool:
     """A town is in one country only. A list of countries is no address."""
     passage, town = match.passage, match.first - 2
+    if passage[town + 1] == "in" and passage[town - 1] in ("from", "in", "near", "to"):  # "to Lyon in France"
+        is_no_town = passage[town] in WORDS["common_names"] or _is_person_or_body(passage[town])
+        return is_proper(passage, town) and not is_no_town and not match.lexicon.match_at(passage, town)
     if passage[town + 1] != "," or not is_proper(passage, town) or passage.opens_sentence(town):
         return False
     if any((other := match.lexicon.match_at(passage, at)) and other.last == town for at in range(town - 2, town + 1)):
@@ -67,14 +73,26 @@ def _is_other_place(match: Match) -> bool:
     return match.passage[match.first] == "israel" and is_figure(match, "scripture")
 
 
+def is_bare_plural(match: Match) -> bool:
+    """Find "Chinese are welcome"."""
+    passage = match.passage
+    is_own_plural = passage[match.last].endswith(("ese", "ss")) and passage[match.first - 1] not in LISTING
+    return is_own_plural and passage[match.last + 1] in ("are", "were", "aren't", "have", "don't")
+
+
 def is_language(match: Match, noun: int | None) -> bool:
     """Say whether an adjective names a language. `noun` is the place of the noun that it describes."""
     passage = match.passage
-    following = without_s(passage[match.last + (2 if passage.is_hyphen(match.last + 1) else 1)])
+    is_joined = passage.is_hyphen(match.last + 1) or passage[match.last + 1] == '"'
+    following = without_s(passage[match.last + 1 + is_joined])
     if following in ("language", "speaking", "speaker") or passage[match.last + 1] == "english":
         return True
-    if passage[match.last] not in WORDS["languages"]:
+    if passage[match.last] not in WORDS["languages"]:  # "It is a snitch in American."
+        return noun is None and passage[match.first - 1] == "in" and not passage.is_word(match.last + 1)
+    if fills_field(match) or is_bare_plural(match) or (following == "name" and determiner_of(match) in ("a", "an")):
         return False
+    if match.hyphenated and "to" in (following, passage[match.first - 2]):  # "Dutch-to-English"
+        return True
     if following in WORDS["language_nouns"] or _follows_language_verb(match, noun):
         return True
     if noun is not None:

@@ -1,12 +1,13 @@
 """Say whether a word such as "black", "old", "blind" or "queer" describes a person, and in the sense of its group."""
 
 from cfcore_text.swaps.languages.english.names import in_headline, is_proper
-from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, phrase_start
+from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, fills_field, phrase_start
 from cfcore_text.swaps.languages.english.words import (
     REACH,
     VERBS,
     WORDS,
     can_be_in_noun_phrase,
+    first_noun,
     is_adverb,
     is_person,
     last_noun,
@@ -16,11 +17,13 @@ from cfcore_text.swaps.languages.english.words import (
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
-_BETWEEN_SUBJECT_AND_COPULA = WORDS["auxiliaries"] | {"to", "identify", "identifies", "who", "that"}
+_BETWEEN_SUBJECT_AND_COPULA = WORDS["auxiliaries"] | {"to", "identify", "identifies", "described", "who", "that"}
+_AGENT_ENDINGS = ("er", "or", "eur", "ant", "ent", "ian", "ee", "ary")
 _POSSESSIVES = frozenset({"my", "your", "ur", "yo", "his", "her", "our", "their", "'s"})
 #: Adjectives that describe far more things than people, so that an unknown noun after them is a thing.
-_MOSTLY_OF_THINGS = frozenset({"black", "white", "brown", "old", "young", "straight", "queer"})
-_AGES = frozenset({"old", "young"})
+_MOSTLY_OF_THINGS = frozenset({"black", "white", "brown", "straight", "queer"})
+_THINGS = WORDS["bad_things"] | WORDS["times"] | {"it", "this", "that", "which"}
+_AGES = frozenset({"old", "young", "older", "younger"})
 
 
 def describes_person(match: Match, noun: int | None) -> bool:
@@ -32,10 +35,13 @@ def describes_person(match: Match, noun: int | None) -> bool:
     if passage.is_hyphen(after):
         return passage[after + 1] in ("owned", "led", "majority", "friendly", "inclusive", "hating")
     if noun is not None:
-        is_verb = passage[match.first - 1] in ("i", "we", "he", "she", "they", "have", "has", "had", "'ve")
-        if is_verb and (word not in _MOSTLY_OF_THINGS or passage[match.first - 1] not in ("have", "has", "had")):
+        if _is_verb(match) or _has_other_sense(match, noun):
             return False
-        return not _has_other_sense(match, noun) and (_names_person(passage, noun) or _is_used_of_people(match, noun))
+        return _names_person(passage, noun) or _is_used_of_people(match, noun)
+    if word in ("older", "younger"):
+        return False
+    if fills_field(match):
+        return True
     if can_be_in_noun_phrase(passage, skip_adverbs(passage, after)) and word != "queer":
         return False
     if (copula := copula_of(match)) is None:
@@ -43,6 +49,15 @@ def describes_person(match: Match, noun: int | None) -> bool:
     if word in ("old", "queer") and passage[copula].startswith(("get", "got", "gr", "feel", "felt")):
         return False  # Nobody grows young, and who feels queer is ill.
     return _has_personal_subject(passage, copula)
+
+
+def _is_verb(match: Match) -> bool:
+    """Find "I disabled users" and "the admin disabled users"."""
+    passage, word, before = match.passage, match.passage[match.first], match.passage[match.first - 1]
+    if word == "disabled" and passage[match.first - 2] in ("the", "our") and before in WORDS["post_holders"]:
+        return True
+    is_perfect = word == "disabled" and before in ("have", "has", "had", "'ve")
+    return is_perfect or before in ("i", "we", "he", "she", "they")
 
 
 def is_other_gay(match: Match, noun: int | None) -> bool:
@@ -53,14 +68,14 @@ def is_other_gay(match: Match, noun: int | None) -> bool:
     if noun is not None:
         if passage[noun] in ("ass", "lil"):
             return not _names_person(passage, noun) and passage[before] not in _POSSESSIVES
-        return without_s(passage[noun]) in WORDS["cheerful_things"] or passage[noun] in ("shit", "crap")
+        return without_s(passage[noun]) in WORDS["cheerful_things"] or without_s(passage[noun]) in WORDS["bad_things"]
     if passage[before] in ("and", ",") and passage[before - 1] in ("bright", "merry", "light", "cheerful", "carefree"):
         return True
     copula = copula_of(match)
     if copula is None:
         return False
     subject = passage[copula - 1]
-    is_thing = subject in ("it", "this", "that", "which", "shit") or passage[copula - 2] in ("the", "this", "that")
+    is_thing = subject in _THINGS or without_s(subject) in _THINGS or passage[copula - 2] in ("the", "this", "that")
     is_relative = subject == "that" and is_person(passage[copula - 2])
     return is_thing and not is_relative and not _has_personal_subject(passage, copula)
 
@@ -78,14 +93,25 @@ def _has_other_sense(match: Match, noun: int) -> bool:
     is_titled = match.written.istitle() and is_proper(passage, noun) and not passage.opens_sentence(match.first)
     if is_titled and not in_headline(passage, match.first):  # "the song Old Man"
         return True
+    if word in ("older", "younger"):  # "my older sister", "a much younger man"
+        compares = is_adverb(passage[match.first - 1]) or "than" in passage.words[noun : noun + 3]
+        return compares or not WORDS["kin"].isdisjoint(nouns)
     if word == "young":
         return False
     head = next((each for each in nouns if is_person(each)), nouns[0])
     is_owned = passage[match.first - 1] in _POSSESSIVES or determiner_of(match) in _POSSESSIVES
     if head in WORDS["age_bearers"]:
         return is_owned and head in ("man", "lady", "woman", "dude", "guy")
-    is_contrasted = not {"new", "newer", "current", "former", "replaced"}.isdisjoint(passage.around(match.first, 15))
+    is_contrasted = any(_names_successor(passage, at) for at in range(match.first - 15, match.first + 16))
     return is_owned or is_contrasted or head in WORDS["post_holders"]
+
+
+def _names_successor(passage: Passage, at: int) -> bool:
+    """Find "the new one" and "the current cook", but not "a new tractor"."""
+    if passage[at] not in ("new", "newer", "current", "former"):
+        return passage[at] in ("replaced", "replacement", "successor")
+    noun = first_noun(passage, at + 1)
+    return noun is None or passage[noun] in ("one", "ones") or _names_person(passage, noun)
 
 
 def _names_person(passage: Passage, noun: int) -> bool:
@@ -139,6 +165,10 @@ def _is_treated_as_person(match: Match, noun: int) -> bool:
     then = passage[after]
     if then in ("who", "whom") or (then == "like" and passage[after + 1] in ("you", "u", "him", "her", "yourself")):
         return True
+    if without_s(passage[noun]).endswith(_AGENT_ENDINGS) and without_s(passage[noun]) not in WORDS["devices"]:
+        verb_at = skip_adverbs(passage, after + (then in WORDS["auxiliaries"]))
+        if passage[verb_at] in WORDS["human_verbs"] or passage[start - 1] in ("hired", "interviewed", "married", "met"):
+            return True
     is_plural = passage[noun] != without_s(passage[noun])
     verb = passage[skip_adverbs(passage, after + (then in ("should", "don't", "can't")))]
     if is_plural and verb in WORDS["mental_verbs"] and without_s(passage[noun]) not in WORDS["switchable_things"]:
@@ -164,7 +194,7 @@ def _is_noun(match: Match) -> bool:
     before = passage[match.first - 1]
     if word == "queer":
         after = passage[match.last + 1]
-        ends_phrase = not passage.is_word(match.last + 1) or after in WORDS["prepositions"]
+        ends_phrase = not passage.is_word(match.last + 1) or after in WORDS["prepositions"] or after == "and"
         is_counted = before in ("you", "fucking") or determiner_of(match) in ("a", "another")
         return is_counted and ends_phrase and before not in ("bit", "little") and after != ","
     if before != "the" or word not in ("disabled", "deaf", "blind") or passage[match.last + 1] in (",", "one", "ones"):

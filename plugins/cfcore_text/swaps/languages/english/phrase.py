@@ -100,6 +100,11 @@ def is_subject_of(match: Match, at: int) -> bool:
     return (plain in VERBS and then != "of") or bool(match.forms_with("country") and passage.is_word(at + 1))
 
 
+def fills_field(match: Match) -> bool:
+    """Find "Nationality: German"."""
+    return match.passage[match.first - 1] == ":" and match.passage[match.first - 2] in WORDS["field_labels"]
+
+
 def copula_of(match: Match) -> int | None:
     """Return the place of the verb in "is not very old", "is tall and old" or "is he old"."""
     passage, at = match.passage, match.first - 1

@@ -26,6 +26,8 @@ def his_is_determiner(passage: Passage, at: int) -> bool:
     word = passage[after]
     if passage.is_hyphen(after) or passage.is_hyphen(after + 1):
         return True
+    if word == "while" and passage[at - 1] == "worth":
+        return True
     if word in ("and", "or", "/", "&"):  # "his and Ann's house"
         return passage[after + 1] in ("her", "my", "your", "our", "their") or passage[after + 2] == "'s"
     if word == "every" or word in WORDS["degree_adverbs"] or word in ("inside", "outside", "near", "off", "down"):
@@ -95,6 +97,10 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
             return can_be_in_noun_phrase(passage, after + 1) and not is_adverb(then) and then not in ("back", "home")
         case "wrong" | "justice" | "harm" if verb in ("do", "does", "did", "done", "doing"):
             return False
+        case "first" | "1st" if then == "thing":
+            return False
+        case "while" if verb == "worth":
+            return True
         case "all" | "half":
             return False
         case "will" | "might":
@@ -134,7 +140,9 @@ def _is_second_object(passage: Passage, verb: str, first: int, last: int) -> boo
     """Tell "gave her advice" from "gave her keys to Ann" and "told her mother"."""
     head, then = passage[last], passage[last + 1]
     if verb in WORDS["naming"]:
-        return head == "names" or (passage.has_capital(first) and not passage.caseless and not is_person(head))
+        is_award = then == "of" and passage[last + 2] == "the"  # "named her Woman of the Year"
+        is_name = passage.has_capital(first) and not passage.caseless and (is_award or not is_person(head))
+        return head == "names" or is_name
     if verb not in _TAKES_TWO_OBJECTS or then == "'s" or any(is_person(passage[at]) for at in range(first, last + 1)):
         return False
     recipient_follows = then == "to" and passage[last + 2] not in VERBS and passage[last + 2] not in ("do", "be")

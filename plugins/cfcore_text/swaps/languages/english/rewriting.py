@@ -6,9 +6,10 @@ from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Mention, Unsure, in_case_of
 from cfcore_text.swaps.languages.english.agreement import pluralise_verbs
-from cfcore_text.swaps.languages.english.clashes import CLASH, fits_only_migrants
+from cfcore_text.swaps.languages.english.clashes import CLASH, fits_only_believers, fits_only_migrants
 from cfcore_text.swaps.languages.english.countries import without_article
 from cfcore_text.swaps.languages.english.gendered import goes_with_name
+from cfcore_text.swaps.languages.english.lesbians import word_for_lesbian
 from cfcore_text.swaps.languages.english.neighbours import Neighbours
 from cfcore_text.swaps.languages.english.phrase import modified_noun
 from cfcore_text.swaps.lexicon import Match, role
@@ -27,11 +28,17 @@ class Word(Mention):
             raise Unsure("a title has no neutral form")
         if text.startswith("native-born") and fits_only_migrants(match):
             raise Unsure(CLASH)
+        if text == "atheist" and fits_only_believers(match):
+            raise Unsure(CLASH)
+        span = match.span
+        if text == "lesbian" and "orientation" in concept.groups[target.group]:
+            text, last = word_for_lesbian(match, kind)
+            span = span[0], match.passage.spans[last][1]
         countries = concept.groups[target.group].get("country") if kind == "adjective" else None
         if countries and text == without_article(countries[0]) and _stands_alone(match):
             text = f"from {countries[0]}"  # There is no "I am New Zealand".
         word = in_case_of(match, text)
-        edits = [Edit(*match.span, word), *self.neighbours.edits(text, word, plural=kind == "people")]
+        edits = [Edit(*span, word), *self.neighbours.edits(text, word, plural=kind == "people")]
         if kind == "subject" and text == "they":
             edits += pluralise_verbs(match.passage, match.first)
         return edits

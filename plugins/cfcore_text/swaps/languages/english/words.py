@@ -19,23 +19,11 @@ _NOT_IN_NOUN_PHRASES = (
 )
 LISTING = (",", "and", "or", "/", "&")
 _KEEP_THEIR_E = frozenset({"aches", "belies", "canoes", "shoes", "tiptoes", "underlies", "unties"})
-_PERSON_ENDINGS = (
-    "ist",
-    "ician",
-    "arian",
-    "man",
-    "men",
-    "folk",
-    "person",
-    "people",
-    "fucker",
-    "sucker",
-    "phobe",
-    "holic",
-)
+_PERSON_ENDINGS = tuple(WORDS["person_endings"])
 VERBS = WORDS["verbs"] | WORDS["action_verbs"]
 
 
+@functools.lru_cache(4096)
 def is_adverb(word: str) -> bool:
     if word.endswith("ly") and len(word) > 4:
         return word not in WORDS["not_adverbs"]
