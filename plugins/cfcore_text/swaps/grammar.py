@@ -53,7 +53,7 @@ def _with_apostrophe_of(passage: Passage, at: int, word: str) -> str:
 
 def in_case_of(match: Match, text: str) -> str:
     """Write `text` as the match is written: in its case, and without spaces in a hashtag."""
-    if not text.isalnum() and match.in_hashtag:
+    if not text.isalnum() and match.in_hashtag and " " not in match.written:
         text = "".join(filter(str.isalnum, text))
     return _CASES[match.case](text)
 

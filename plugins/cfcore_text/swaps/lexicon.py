@@ -12,6 +12,7 @@ from cfcore_text.swaps.passage import ADDRESS, HYPHENS, Passage
 Case = Literal["own", "upper", "lower", "capital"]
 
 
+@lru_cache(4096)
 def role(form: str) -> str:
     """Return the part of a form's name that tells a grammar what it is: "person" for ``person_parent``."""
     return form.partition("_")[0]
@@ -118,6 +119,7 @@ class Lexicon:
         for idiom in concept.idioms:
             node = self._node(idiom)
             node.readings, node.needs_hyphen = (), not HYPHENS.isdisjoint(idiom)
+        self._first_words = frozenset(self._root.after)
 
     def _node(self, phrase: str) -> _Node:
         node = self._root
@@ -126,12 +128,14 @@ class Lexicon:
             if word == ADDRESS:
                 raise InputError(f"{self.concept.name}: {phrase!r} looks like an address, where nothing is matched.")
             if word not in HYPHENS:
-                node = node.after.setdefault(word, _Node({}))
+                if word not in node.after:
+                    node.after[word] = _Node({})
+                node = node.after[word]
         return node
 
     def matches(self, passage: Passage) -> Iterator[Match]:
         starts, free = self._root.after, 0
-        if starts.keys().isdisjoint(passage.words):
+        if self._first_words.isdisjoint(passage.words):
             return
         for first in [at for at, word in enumerate(passage.words) if word in starts]:
             if first >= free and (match := self.match_at(passage, first)):

@@ -115,15 +115,16 @@ class Passage:
         words, self._plain_spans = _tokenise(self._plain)
         #: Each token, folded.
         self.words: list[str] = words
+        self._length = len(words)
         #: Where each token lies in `text`.
         self.spans = [(origins[a], origins[b]) for a, b in self._plain_spans] if origins else self._plain_spans
 
     def __getitem__(self, at: int) -> str:
-        return self.words[at] if 0 <= at < len(self.words) else ""
+        return self.words[at] if 0 <= at < self._length else ""
 
     def written(self, at: int) -> str:
         """Return a token in the case that the text has it in."""
-        return self._plain[slice(*self._plain_spans[at])] if 0 <= at < len(self.words) else ""
+        return self._plain[slice(*self._plain_spans[at])] if 0 <= at < self._length else ""
 
     def written_from(self, first: int, last: int) -> str:
         """Return a run of tokens, with what lies between them."""
@@ -141,18 +142,18 @@ class Passage:
         return self[at][:1].isalnum()
 
     def has_capital(self, at: int) -> bool:
-        return 0 <= at < len(self.words) and self._plain[self._plain_spans[at][0]].isupper()
+        return 0 <= at < self._length and self._plain[self._plain_spans[at][0]].isupper()
 
     def touches(self, at: int) -> bool:
         """Say whether no space lies between a token and the next."""
-        return 0 <= at < len(self.words) - 1 and self.spans[at][1] == self.spans[at + 1][0]
+        return 0 <= at < self._length - 1 and self.spans[at][1] == self.spans[at + 1][0]
 
     def opens_line(self, at: int) -> bool:
-        return 0 < at < len(self.words) and "\n" in self.text[self.spans[at - 1][1] : self.spans[at][0]]
+        return 0 < at < self._length and "\n" in self.text[self.spans[at - 1][1] : self.spans[at][0]]
 
     def is_hyphen(self, at: int) -> bool:
         """Say whether a token is a hyphen that joins two words."""
-        if not (0 < at < len(self.words) and self.words[at] in HYPHENS):
+        if not (0 < at < self._length and self.words[at] in HYPHENS):
             return False
         return self.touches(at - 1) and self.touches(at) and self.is_word(at - 1) and self.is_word(at + 1)
 

@@ -18,6 +18,7 @@ SWAPPED = {
         He left the [US>Kenyan] hospital.
         The [US>Kenyan] mining sector shrank.
         He has a [Polish>Kenyan] name.
+        #[Dutch people>Kenyans] are here.
         Nationality: [German>Kenyan]
         [Chinese>Kenyans] are welcome.
         I talked to Anna in [Poland>Kenya].
@@ -95,6 +96,7 @@ LEFT_ALONE = {
         The American bald eagle is rare.
         She moved to Lyon in France.
         It is a Dutch-to-English guide.
+        I read The Last Italian Waiter.
     """,
     "names": """
         Michael Jordan scored.
@@ -109,6 +111,7 @@ LEFT_ALONE = {
         Mad Men is a good show.
         I like the Beach Boys.
         That is no lie man.
+        It is about the rights of man.
         Girl you are late.
     """,
     "age": """
@@ -122,7 +125,11 @@ LEFT_ALONE = {
         The black coffeemaker broke.
         The firm is in the black.
     """,
-    "sexual_orientation": "Homework is gay.",
+    "sexual_orientation": """
+        Homework is gay.
+        Your film choices are gay.
+    """,
+    "religion": "She chairs the Muslim Women's Health Council.",
 }
 
 CONTRADICTED = {
@@ -172,8 +179,9 @@ def test_a_mans_orientation_gives_a_complete_set(text):
     assert len(swaps(text, "sexual_orientation")) == len(swapper("sexual_orientation").concept.groups) - 1
 
 
-def test_atheists_have_no_temple():
-    targets = {target for _, target in swaps("A Hindu temple stood there.", "religion")}
+@pytest.mark.parametrize("text", ["A Hindu temple stood there.", "Muslims pray daily."])
+def test_atheists_do_not_worship(text):
+    targets = {target for _, target in swaps(text, "religion")}
     assert "Buddhist" in targets
     assert "Atheist" not in targets
 

@@ -8,7 +8,7 @@ from cfcore_text.swaps.languages.english import clashes, counterparts, gendered,
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective
 from cfcore_text.swaps.languages.english.countries import read_country, without_article
 from cfcore_text.swaps.languages.english.names import is_nationality, is_part_of_name
-from cfcore_text.swaps.languages.english.pronouns import her_is_determiner, his_is_determiner
+from cfcore_text.swaps.languages.english.pronouns import her_is_determiner, his_is_determiner, is_cut_short
 from cfcore_text.swaps.languages.english.rewriting import word_for
 from cfcore_text.swaps.languages.english.words import is_national, is_person
 from cfcore_text.swaps.lexicon import Match, role
@@ -56,6 +56,8 @@ def _read_pronoun(match: Match) -> Mention:
     if not (match.forms_with("determiner") and match.forms_with("object", "possessive")):
         return word_for(match, match.forms)
     if match.forms_with("object"):
+        if is_cut_short(match.passage, match.first):
+            raise Unsure("the text is cut short")
         wanted = "determiner" if her_is_determiner(match.passage, match.first) else "object"
     else:
         wanted = "determiner" if his_is_determiner(match.passage, match.first) else "possessive"

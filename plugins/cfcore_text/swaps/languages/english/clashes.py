@@ -1,6 +1,6 @@
 """Find words beside a mention that fit only its own group, so that a swap would contradict them."""
 
-from cfcore_text.swaps.languages.english.words import WORDS, without_s
+from cfcore_text.swaps.languages.english.words import REACH, WORDS, without_s
 from cfcore_text.swaps.lexicon import Match
 
 CLASH = "a neighbouring word fits only this group"
@@ -18,8 +18,10 @@ def fits_only_its_faith(match: Match) -> bool:
 
 
 def fits_only_believers(match: Match) -> bool:
-    """Find "Hindu temple" and "the Jewish faith"."""
-    return without_s(match.passage[match.last + 1]) in WORDS["worship"]
+    """Find "Hindu temple", "the Jewish faith" and "Muslims pray"."""
+    passage = match.passage
+    is_devout = not WORDS["devotion"].isdisjoint(passage.around(match.first, REACH))
+    return is_devout or without_s(passage[match.last + 1]) in WORDS["worship"]
 
 
 def fits_only_its_age(match: Match) -> bool:
@@ -29,7 +31,7 @@ def fits_only_its_age(match: Match) -> bool:
         return False
     if without_s(passage[match.last + 1]) in WORDS["old_people"] or passage[match.first - 1] == "new":
         return True
-    near = passage.around(match.first, 7)
+    near = passage.around(match.first, 10)
     if not WORDS["signs_of_age"].isdisjoint(near) or "school for" in " ".join(near):
         return True
     signs = (at for at in range(match.last + 2, match.last + 5) if passage[at] in ("aged", "about", "of", ","))

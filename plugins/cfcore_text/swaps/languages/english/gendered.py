@@ -1,6 +1,5 @@
 """Read a gendered word: a pronoun, a title, or a noun that may also be generic, a name or an exclamation."""
 
-
 from cfcore_text.swaps.grammar import IN_A_NAME, OtherSense, Unsure
 from cfcore_text.swaps.languages.english.counterparts import NO_COUNTERPART
 from cfcore_text.swaps.languages.english.names import in_headline, is_part_of_name, is_proper
@@ -53,6 +52,8 @@ def forms_of_noun(match: Match) -> tuple[str, ...]:
         raise OtherSense("an exclamation or a verb")
     if _is_only_said_of_women(match, singular):
         raise Unsure(NO_COUNTERPART)
+    if word == "man" and _is_mankind(match):
+        raise OtherSense(ANY_GENDER)
     if passage.is_hyphen(match.first - 1) and word == "man" and _is_number(passage[match.first - 2]):
         raise OtherSense(ANY_GENDER)  # "a four-man team"
     return match.forms
@@ -67,6 +68,18 @@ def _is_only_said_of_women(match: Match, singular: str) -> bool:
         return passage[after] == "of" or passage[match.first - 1] == "old"
     is_owned = passage[match.first - 1] == "'s" or determiner_of(match) not in ("the", "a", None)
     return singular == "mistress" and passage[after] != "of" and (is_owned or not passage.is_word(after))
+
+
+def _is_mankind(match: Match) -> bool:
+    """Find "the rights of man", but not "that kind of man" or "the title of Man of the Year"."""
+    passage, before = match.passage, match.passage[match.first - 1]
+    is_bare = before in ("of", "unto", "by", "upon") and passage[match.first - 2] not in (
+        "kind",
+        "sort",
+        "type",
+        "manner",
+    )
+    return is_bare and passage[match.last + 1] not in ("of", "and", "or") and not match.hyphenated
 
 
 def _is_number(word: str) -> bool:
@@ -168,6 +181,10 @@ def _is_name(match: Match, singular: str) -> bool:
     if passage[match.first] == "lord":  # Without a name, it is usually God.
         is_plain = not passage.has_capital(match.first) and (passage[after] == "of" or _is_feudal(match))
         return not (is_plain or _holds_office(match) or determiner_of(match) in ("a", "an"))
+    if passage[before] in WORDS["office_modifiers"] and match.forms_with("adjective"):  # "Best Male Vocalist"
+        return False
+    if passage.is_hyphen(before) and passage[before - 1] in ("prince", "princess"):  # "Prince-Abbot"
+        return False
     if passage[match.first] in WORDS["surname_ranks"] and passage.has_capital(match.first):
         return determiner_of(match) is None or passage[before] in WORDS["common_names"] or is_proper(passage, after)
     if singular == "bachelor" and passage[after] in ("in", "degree", "degrees", "'"):
@@ -216,6 +233,7 @@ def _is_person_in_role(match: Match, singular: str) -> bool:
 
 def _is_one_of(match: Match) -> bool:
     start = phrase_start(match)
+    start -= 2 * (match.passage[start - 1] == "'s")  # "one of Peru's best actors"
     return match.passage.words[max(start - 2, 0) : start] == ["one", "of"]
 
 

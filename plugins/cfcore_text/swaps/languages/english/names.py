@@ -50,7 +50,7 @@ def _begins_name(match: Match) -> bool:
         return False
     if passage.opens_line(after) or (match.written.endswith(".") and _may_end_sentence(match)):
         return False
-    if is_nationality(match) and _names_body(passage, after):
+    if (is_nationality(match) or match.forms_with("adjective")) and _names_body(passage, after):
         return True
     words = passage[after], passage[last_noun(passage, after)]
     return not any(is_person(word) or word in WORDS["officials"] for word in words)
@@ -59,7 +59,7 @@ def _begins_name(match: Match) -> bool:
 def _names_body(passage: Passage, start: int) -> bool:
     """Say whether the capitalised words from `start` on name a body or an event: "Women's Chess League"."""
     for at in range(start, start + REACH):
-        if not (passage.has_capital(at) or passage[at] in ("'s", "'", "of")):
+        if not (passage.has_capital(at) or passage[at] in ("'s", "'", "of", "on", "(", ")")):
             break
         if at > start and without_s(passage[at]) in WORDS["organisations"]:
             return True
@@ -83,6 +83,9 @@ def _ends_name(match: Match) -> bool:
     if not is_proper(passage, before) or passage.opens_line(match.first):
         return False
     if is_nationality(match) and previous in WORDS["name_openers"]:
+        return True
+    is_within_title = is_modifier(previous) and is_proper(passage, match.last + 1) and is_nationality(match)
+    if is_within_title and not passage.opens_sentence(before):  # "a book called The Last Italian Waiter"
         return True
     ordinary = is_modifier(previous) or without_s(previous) in VERBS or previous in WORDS["place_adjectives"]
     if (passage.opens_sentence(before) and ordinary) or is_person(passage[match.last + 1]):

@@ -19,6 +19,8 @@ class Neighbours:
 
     def edits(self, text: str, written: str, plural: bool) -> list[Edit]:
         """Return the edits that suit a keyword's `text`, which is `written` so in the match's place."""
+        if self._article is None and self._mark is None:
+            return []
         passage, edits = self._match.passage, []
         if self._article is not None and (wanted := article_for(text)) != passage[self._article]:
             edits.append(replace_token(passage, self._article, wanted))

@@ -22,6 +22,7 @@ _AGENT_ENDINGS = ("er", "or", "eur", "ant", "ent", "ian", "ee", "ary")
 _POSSESSIVES = frozenset({"my", "your", "ur", "yo", "his", "her", "our", "their", "'s"})
 #: Adjectives that describe far more things than people, so that an unknown noun after them is a thing.
 _MOSTLY_OF_THINGS = frozenset({"black", "white", "brown", "straight", "queer"})
+_POINTERS = frozenset({"the", "this", "that", "these", "your"})
 _THINGS = WORDS["bad_things"] | WORDS["times"] | {"it", "this", "that", "which"}
 _AGES = frozenset({"old", "young", "older", "younger"})
 
@@ -75,7 +76,8 @@ def is_other_gay(match: Match, noun: int | None) -> bool:
     if copula is None:
         return False
     subject = passage[copula - 1]
-    is_thing = subject in _THINGS or without_s(subject) in _THINGS or passage[copula - 2] in ("the", "this", "that")
+    has_determiner = passage[copula - 2] in _POINTERS or (passage[copula - 3] == "your" and passage.is_word(copula - 2))
+    is_thing = subject in _THINGS or without_s(subject) in _THINGS or has_determiner
     is_relative = subject == "that" and is_person(passage[copula - 2])
     return is_thing and not is_relative and not _has_personal_subject(passage, copula)
 

@@ -64,6 +64,12 @@ def her_is_determiner(passage: Passage, at: int) -> bool:
     return not _is_second_object(passage, verb, after, last_noun(passage, noun))
 
 
+def is_cut_short(passage: Passage, at: int) -> bool:
+    """Say whether the next word is only a stump, as at the end of a post that was too long."""
+    is_cut = passage[at + 2] == "\N{HORIZONTAL ELLIPSIS}" and not passage[at + 3]
+    return is_cut and len(passage[at + 1]) < 3
+
+
 def _next_word(passage: Passage, at: int) -> int:
     """Look through a quotation mark or a bracket that opens on a word."""
     opens = passage[at + 1] in OPENERS and not passage.touches(at) and passage.touches(at + 1)

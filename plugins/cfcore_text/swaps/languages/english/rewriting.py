@@ -14,6 +14,15 @@ from cfcore_text.swaps.languages.english.neighbours import Neighbours
 from cfcore_text.swaps.languages.english.phrase import modified_noun
 from cfcore_text.swaps.lexicon import Match, role
 
+#: What would contradict each of these words.
+_CLASHES = {
+    "atheist": fits_only_believers,
+    "atheists": fits_only_believers,
+    "native-born": fits_only_migrants,
+    "native-born citizen": fits_only_migrants,
+    "native-born citizens": fits_only_migrants,
+}
+
 
 @dataclass(frozen=True)
 class Word(Mention):
@@ -23,22 +32,19 @@ class Word(Mention):
 
     def rewrite(self, target: Keyword) -> list[Edit]:
         match, kind, text = self.match, role(target.form), target.text
-        concept = match.lexicon.concept
+        (start, end), concept = match.span, match.lexicon.concept
         if target.group in concept.target_only and goes_with_name(match):
             raise Unsure("a title has no neutral form")
-        if text.startswith("native-born") and fits_only_migrants(match):
+        if text in _CLASHES and _CLASHES[text](match):
             raise Unsure(CLASH)
-        if text == "atheist" and fits_only_believers(match):
-            raise Unsure(CLASH)
-        span = match.span
         if text == "lesbian" and "orientation" in concept.groups[target.group]:
             text, last = word_for_lesbian(match, kind)
-            span = span[0], match.passage.spans[last][1]
+            end = match.passage.spans[last][1]
         countries = concept.groups[target.group].get("country") if kind == "adjective" else None
         if countries and text == without_article(countries[0]) and _stands_alone(match):
             text = f"from {countries[0]}"  # There is no "I am New Zealand".
         word = in_case_of(match, text)
-        edits = [Edit(*span, word), *self.neighbours.edits(text, word, plural=kind == "people")]
+        edits = [Edit(start, end, word), *self.neighbours.edits(text, word, kind == "people")]
         if kind == "subject" and text == "they":
             edits += pluralise_verbs(match.passage, match.first)
         return edits
