@@ -22,6 +22,7 @@ SWAPPED = {
         Nationality: [German>Kenyan]
         [Chinese>Kenyans] are welcome.
         I talked to Anna in [Poland>Kenya].
+        She left [Peru>Kenya] to work in Leeds.
     """,
     ("names", "Arabic"): """
         [Jamal>Mohammed] Novak applied for the job.
@@ -145,6 +146,9 @@ CONTRADICTED = {
         A Sikh spoke of Guru Nanak.
     """,
     "age": "The old geezer left.",
+    "nationality": """
+        He ruled Wales from a hall at Aberffraw, and the lords of the hills paid him in cows and in grain each year.
+    """,
 }
 
 

@@ -36,7 +36,7 @@ class English(Grammar):
             counterparts.refuse_contradiction(match)
         else:
             mention = _read_other(match)
-            if clashes.fits_only_its_faith(match) or clashes.fits_only_its_age(match):
+            if clashes.fits_only_its_group(match):
                 raise Unsure(clashes.CLASH)
         return mention
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
-from cfcore_text.swaps.grammar import NO_CAPITAL, Mention, OtherSense, in_case_of, replace_token
+from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Mention, OtherSense, in_case_of, replace_token
 from cfcore_text.swaps.languages.english.neighbours import Neighbours
 from cfcore_text.swaps.languages.english.phrase import determiner_of, modified_noun
 from cfcore_text.swaps.languages.english.words import (
@@ -39,11 +39,12 @@ def read_country(match: Match) -> Mention | None:
     passage, forms, after = match.passage, match.forms_with("country"), match.last + 1
     has_article = any(reading.keyword.text.startswith("the ") for reading in match.readings)
     before_noun = _describes_noun(match, has_article)
+    if passage[match.first - 1] == "a" and not passage.is_word(after) and not has_article:  # "roast a Turkey"
+        raise OtherSense(IN_A_NAME)
     if match.needs_capitals:  # The capital may have another cause: "HELP US", "US$5", "Turkey sandwiches are good".
         shouted = passage.shouts(match.first) and passage[match.first - 1] not in ("the", "in", "from")
         opens_phrase = before_noun and passage.opens_sentence(match.first) and not _is_of_a_nation(passage, after)
-        is_counted = passage[match.first - 1] == "a" and not passage.is_word(after)
-        if (shouted or passage[after] == "$") if has_article else (opens_phrase or is_counted):
+        if (shouted or passage[after] == "$") if has_article else opens_phrase:
             raise OtherSense(NO_CAPITAL)
     if before_noun and (has_article or match.forms_with("adjective")):
         return None

@@ -6,6 +6,7 @@ from cfcore_text.swaps.languages.english.names import is_proper
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
     REACH,
+    TEMPLATE,
     VERBS,
     WORDS,
     is_adverb,
@@ -23,8 +24,6 @@ _WORKS = frozenset({"book", "gospel", "epistle", "church", "feast", "house", "to
 _GOSPELS_AND_EPISTLES = ("matthew", "john", "james", "peter")
 #: How many tokens away the words are that show who is meant.
 _NEAR = 60
-#: How many tokens a template has at most.
-_SHORT = 22
 #: Posts and wiki pages name real people.
 _SIGNS_OF_A_POST = frozenset({"rt", "url", "=", "#"})
 
@@ -62,7 +61,7 @@ def _is_in_public_company(match: Match) -> bool:
         in_a_row = passage[match.last + 1] == "," and is_proper(passage, match.last + 2)
         if in_a_row or not WORDS["public_words"].isdisjoint(near):
             return True
-    is_template = len(passage.words) <= _SHORT and _SIGNS_OF_A_POST.isdisjoint(near)
+    is_template = len(passage.words) <= TEMPLATE and _SIGNS_OF_A_POST.isdisjoint(near)
     return not is_template and not WORDS["famous_surnames"].isdisjoint(near)
 
 
@@ -173,9 +172,9 @@ def _is_known_person(passage: Passage, given: int, surname: int) -> bool:
     if not _SIGNS_OF_A_POST.isdisjoint(near):
         return True
     opens = given < 3 or passage.opens_line(given) or passage.opens_sentence(given)
-    if not WORDS["everyday_words"].isdisjoint(near) and (opens or len(passage.words) <= 2 * _SHORT):
+    if not WORDS["everyday_words"].isdisjoint(near) and (opens or len(passage.words) <= 2 * TEMPLATE):
         return False
-    return len(passage.words) > _SHORT or not WORDS["public_words"].isdisjoint(near) or _is_listed(passage, given)
+    return len(passage.words) > TEMPLATE or not WORDS["public_words"].isdisjoint(near) or _is_listed(passage, given)
 
 
 def _is_listed(passage: Passage, at: int) -> bool:

@@ -20,17 +20,25 @@ _SMALL_WORDS = (WORDS["prepositions"] | {"a", "an", "the", "and", "or"}) - {"lik
 
 def is_part_of_name(match: Match) -> bool:
     passage = match.passage
-    if passage[match.first - 1] == ":" and passage[match.first - 2] in ("talk", "user", "category", "template", "file"):
-        return passage.touches(match.first - 1)  # The title of a wiki page
+    if _is_in_page_title(match):
+        return True
     if not passage.has_capital(match.first):
         return False
-    if passage[match.first - 1] == "wikiproject":
-        return True
     may_be_given_name = passage[match.first] in WORDS["given_names"]
     is_given_name = may_be_given_name and match.forms_with("country") and not _is_place(match)
     if not (is_given_name or _begins_name(match) or _ends_name(match)) or passage.shouts(match.first):
         return False
     return may_be_given_name or not in_headline(passage, match.first)
+
+
+def _is_in_page_title(match: Match) -> bool:
+    """Find the title of a wiki page: "Talk:Hmong American"."""
+    passage, start = match.passage, match.first
+    while start > match.first - 3 and passage.has_capital(start - 1) and passage[start - 1] != "wikiproject":
+        start -= 1
+    if passage[start - 1] != ":":
+        return passage[start - 1] == "wikiproject"
+    return passage[start - 2] in ("talk", "user", "category", "template", "file") and passage.touches(start - 1)
 
 
 def is_proper(passage: Passage, at: int) -> bool:

@@ -16,6 +16,7 @@ from cfcore_text.swaps.lexicon import Match, role
 
 #: What would contradict each of these words.
 _CLASHES = {
+    "atheism": fits_only_believers,
     "atheist": fits_only_believers,
     "atheists": fits_only_believers,
     "native-born": fits_only_migrants,

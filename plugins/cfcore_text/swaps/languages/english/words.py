@@ -9,6 +9,8 @@ WORDS = read_word_classes(__file__)
 
 #: How many tokens a rule looks ahead within a phrase.
 REACH = 8
+#: How many tokens a text may have and be taken for a template, which names no real person or place.
+TEMPLATE = 22
 
 FUNCTION_WORDS = frozenset().union(
     *(WORDS[name] for name in ("determiners", "pronouns", "prepositions", "conjunctions", "auxiliaries"))
