@@ -89,9 +89,9 @@ def _tokenise(text: str) -> tuple[list[str], list[tuple[int, int]]]:
     """Return the folded tokens, and their spans."""
     masked = text if text.isascii() else _NOT_IN_WORDS.sub("~", _IN_WORDS.sub("\xaa", text))
     tokens = list(_TOKEN.finditer(masked))
-    spans = [token.span() for token in tokens]
-    if text.isascii():
-        lowered = text.lower()
+    spans = list(map(re.Match.span, tokens))
+    lowered = text.lower()
+    if text.isascii() or (len(lowered) == len(text) and fold(text) == lowered):  # Then one pass folds all tokens.
         words = [lowered[start:end] for start, end in spans]
     else:
         words = [fold(text[start:end]) for start, end in spans]

@@ -31,6 +31,8 @@ def refuse_contradiction(match: Match) -> None:
 @functools.lru_cache(2)
 def _without_counterpart(lexicon: Lexicon, passage: Passage, pronoun: str) -> list[int]:
     """Return the places of the words that fit only "he" or only "she", and that the concept lacks."""
+    if pronoun not in map(_only_for, passage.words):
+        return []
     places = []
     for at in [at for at, word in enumerate(passage.words) if pronoun == _only_for(word)]:
         word = passage[at]
