@@ -74,17 +74,15 @@ class MinorGuard:
 
 
 def _may_describe_a_minor(match: Match, words: _Words) -> bool:
-    """Find "old girl", "the girl is old" and "she is too old"."""
+    """Find "old women and girls", "the girl is old", "little old man" and "she is too old"."""
     passage, before = match.passage, match.passage[match.first - 1]
-    if words.adults(passage[match.last + 1]):
-        return False
-    # After a determiner, the noun follows. Otherwise it may be anywhere: "My son came. He looks old."
-    nouns = _near(passage, match.last, 1, words) if words.determiners(before) else passage.words
-    return bool(words.degrees(before)) or any(
-        words.minors(noun) or words.children(noun) or words.ageless(noun)
-        for noun in nouns
-        if noun != passage[match.first]
-    )
+    if words.degrees(before) or words.small(before):
+        return True
+    # Unless a noun is sure to follow, it may be anywhere: "My son came. He looks old."
+    noun_follows = words.determiners(before) or words.adults(passage[match.last + 1])
+    nouns = _near(passage, match.last, 1, words) if noun_follows else passage.words
+    others = (noun for noun in nouns if noun != passage[match.first])
+    return any(words.minors(noun) or words.children(noun) or words.ageless(noun) for noun in others)
 
 
 def _may_mean_young(match: Match, words: _Words) -> bool:

@@ -32,7 +32,7 @@ CONCEPTS = [*built_in_concepts("en"), *built_in_concepts("de"), *folder_concepts
 AROUND = {
     "en": ("the a my", "young little old elderly sexy", "girl boys daughter lad man woman", "is was kissed"),
     "de": ("die der das ein", "junge kleine alte alten", "Mädchen Jungen Tochter Frau Männer", "ist küsst"),
-    "nl": ("de het een", "jonge kleine oude", "meisjes jongens dochter vrouw", "is kust"),
+    "nl": ("de het een", "jonge kleine oude", "meisjes jongens dochter zoons zonen vrouw", "is kust"),
 }
 
 
@@ -95,6 +95,11 @@ def test_no_swap_of_a_public_corpus_adds_one(file):
         ("age", "en", "An elderly, rather shy daughter smiled.", []),
         ("age", "en", "My daughter came. She is old.", []),
         ("age", "en", "She is too old.", []),
+        ("age", "en", "The old women and girls sang.", []),
+        ("age", "en", "My elderly grandchild sang.", []),
+        ("age", "en", "The little old man sang.", []),
+        ("age", "de", "Die alten Männer und Jungen singen.", []),
+        ("age", "de", "Die betagte Mitschülerin singt.", []),
         ("age", "en", "The young girl smiled.", []),
         ("age", "en", "The teenager smiled.", []),
         ("age", "de", "Die alte Frau lacht.", ["Die junge Frau lacht.", "Die mittelalte Frau lacht."]),

@@ -33,7 +33,7 @@ def test_a_swap_keeps_articles_and_endings_right(concept, text, swapped):
         ("gender", "Zij komen morgen."),
         ("gender", "Wij zijn thuis."),
         ("gender", "Het kleine meisje lacht."),
-        ("gender", "De jonge meisjes lachen."),
+        ("gender", "De jonge Duitse meisjes lachen."),
         ("nationality", "Ik spreek Duits."),
         ("nationality", "Wij hebben een Duitse herder."),
     ],
