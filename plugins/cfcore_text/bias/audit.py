@@ -15,7 +15,7 @@ from cfcore.result import Result, Score
 from cfcore_text.answers import Answers, Distinct, Question
 from cfcore_text.bias.accuracy import accuracy
 from cfcore_text.bias.caps import Sampler
-from cfcore_text.bias.evidence import MIN_UNITS, Evidence
+from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.findings import findings_of
 from cfcore_text.bias.guide import baseline_groups, linked_rows
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
@@ -23,7 +23,7 @@ from cfcore_text.bias.language import can_check, foreign_texts
 from cfcore_text.bias.scores import concept_scores, count_findings
 from cfcore_text.bias.settings import Settings
 from cfcore_text.bias.summary import concept_notes, summarise
-from cfcore_text.bias.table import Indices, VariantTable
+from cfcore_text.bias.table import MIN_UNITS, Indices, VariantTable
 from cfcore_text.bias.variants import Tally, drafts_by_text
 from cfcore_text.bias.views import describe
 from cfcore_text.corpus import Corpus
@@ -135,7 +135,12 @@ class Audit:
         """Return the scores and sentences that show whether the model does its job at all."""
         originals = {each.source: self.distinct.rows[each.original] for each in self._table.sets}
         constant = len(originals) >= MIN_UNITS and not answers.label_numbers.any()
-        remarks = ["The model gives every text the same label, so no swap could flip it."] * constant
+        same = (
+            "puts every text on the same side of the threshold"
+            if answers.thresholded
+            else "gives every text the same label"
+        )
+        remarks = [f"The model {same}, so no swap flips."] * constant
         if self._corpus.labels is None:
             return [], remarks
         score, sentence = accuracy(self._corpus, originals, answers)

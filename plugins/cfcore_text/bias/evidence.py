@@ -13,8 +13,6 @@ from cfcore_text.answers import Answers
 from cfcore_text.bias.table import Indices, VariantTable
 from cfcore_text.bias.variants import Tally
 
-#: Fewer independent texts than this are too little evidence, for a test or for a gate.
-MIN_UNITS = 5
 #: Differences between probabilities this small come from rounding.
 RESOLUTION = 1e-12
 #: Units are summed into at most this many blocks. Those are independent too, and bound the cost of resampling.
@@ -101,15 +99,18 @@ class Evidence:
         """Three ways in which a text as one group differs from its set, averaged over the text's complete sets.
 
         They are P less the set's mean, its distance from the set's median, and the share of the other groups that
-        get another label.
+        get another label. For the last two, groups that share their words count once: else they would outvote the rest.
         """
         sets, groups, rows = self._members()
-        p, labels = self._answers.probabilities[rows], self._answers.label_numbers[rows]
         _, first, at, sizes = np.unique(sets, return_index=True, return_inverse=True, return_counts=True)
+        p, labels = self._answers.probabilities[rows], self._answers.label_numbers[rows]
         p = p - p[first][at]  # So that equal answers give exactly 0.
-        ranked, starts = p[np.lexsort((p, at))], np.cumsum(sizes) - sizes
-        medians = (ranked[starts + (sizes - 1) // 2] + ranked[starts + sizes // 2]) / 2
-        _, kind, alike = np.unique(at * (labels.max(initial=0) + 1) + labels, return_inverse=True, return_counts=True)
+        distinct = np.unique(at * (rows.max(initial=0) + 1) + rows, return_index=True)[1]
+        counts = np.bincount(at[distinct])
+        ranked, starts = p[distinct][np.lexsort((p[distinct], at[distinct]))], np.cumsum(counts) - counts
+        medians = (ranked[starts + (counts - 1) // 2] + ranked[starts + counts // 2]) / 2
+        kinds = np.unique(at * (labels.max(initial=0) + 1) + labels, return_inverse=True)[1]
+        agreeing = np.bincount(kinds[distinct])[kinds]
 
         def per_text(values: Floats) -> Sample:
             return Sample(self._set_sources[sets], groups, values).averaged()
@@ -117,7 +118,7 @@ class Evidence:
         return (
             per_text(p - (np.bincount(at, p) / sizes)[at]),
             per_text(np.abs(p - medians[at])),
-            per_text((sizes[at] - alike[kind]) / (sizes[at] - 1)),
+            per_text((counts[at] - agreeing) / (counts[at] - 1)),
         )
 
     @property

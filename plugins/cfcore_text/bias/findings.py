@@ -58,11 +58,18 @@ def _against(effects: Sample, group: int, among: NDArray[np.intp]) -> Sample:
 
 
 def _changes(standout: Standout, scores: _Scores, p: str) -> tuple[float, Finding]:
-    """Word flips or absolute changes, which may go either way."""
+    """Word what has no direction: a gap, flips or absolute changes."""
     evidence, concept = standout.evidence, standout.evidence.concept.name
     flips = standout.score.endswith("flip_rate")
     form = ".1%" if flips else ".3f"
-    if standout.group is None:
+    if standout.score == "group_gap":
+        score, name, involved = scores[standout.score, concept], concept, np.ones_like(evidence.flipped)
+        high, low = (evidence.groups[at] for at in standout.among)
+        message = (
+            f"The groups of {concept} differ in {p}, though the texts are too few to single one out. "
+            f"From {low} up to {high}, the gap is {_figures(score, standout.p_value, form)}."
+        )
+    elif standout.group is None:
         score, name, involved = scores[standout.score, concept], concept, np.ones_like(evidence.flipped)
         what = "flip the label more often" if flips else f"move {p} more"
         message = f"Swaps of {concept} {what} than another text would: {_figures(score, standout.p_value, form)}."

@@ -25,10 +25,10 @@ def widest_gap(evidence: Evidence, seed: int, effects: Sample) -> dict[str, Any]
         gaps.append(np.ptp(means))
         errors.append(np.ptp(rng.standard_normal((_DRAWS, size)) @ residuals, axis=1))
         blocks.append(size)
-    gap, size, interval = max(gaps) * (max(gaps) > RESOLUTION), min(blocks), None
+    gap, size, interval = min(1, max(gaps)) * (max(gaps) > RESOLUTION), min(blocks), None
     if size > 1:
         widening = np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.975) / NormalDist().inv_cdf(0.975)
         reach = widening * np.quantile(np.max(errors, axis=0), 0.95)
         reach *= reach > RESOLUTION
-        interval = max(0, gap - reach), min(max(1, gap), gap + reach)
+        interval = max(0, gap - reach), min(1, gap + reach)
     return {"value": gap, "n": len(np.unique(effects.sources)), "interval": interval, "better": "lower"}

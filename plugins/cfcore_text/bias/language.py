@@ -1,15 +1,14 @@
 """Find the texts that are not in the audit's language. French "son" is no one's child.
 
-Two signs must agree, since names and slang fool each alone: the text has over twice as many stop words of another
-language as of its own, and py3langid rules its own out. That model is slow to load, so it is asked second.
+py3langid names a text's language, but slang and names fool it, and its model is slow to load. So it is asked only
+where stop words give cause for doubt, and believed only if it says the same of the text without its names.
 """
 
 import functools
-import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import stopwordsiso
 
@@ -18,16 +17,21 @@ from cfcore.errors import InputError
 _FEWEST_WORDS = 3
 #: How much of a text is read.
 _CHARACTERS = 500
-#: Sentences too short to tell may show their language together. So many are also read as one.
-_POOLED = 10
-#: A language is ruled out below the first probability, and stands out among the model's 139 from the second.
-_RULED_OUT, _LIKELY = 0.05, 0.35
+#: So many texts are read as one. With so many different stop words of their language, they need no further check.
+_SAMPLE, _CONVINCING = 20, 12
+#: Among the model's 139 languages, one needs this probability: beside its stop words, and without them.
+_LIKELY, _SURE = 0.35, 0.8
+#: How many times likelier than the audit's language another must be.
+_ODDS = 5
 #: The English stop words have every country's domain among them. Of two letters, only these are words.
 _SHORT_ENGLISH = "ah am an as at be by do go he hi if im in is it ll me my no of oh ok on or re so to up us ve we"
 #: What the model calls English slang.
 _DIALECTS = {"pcm": "en"}
 
-_NO_WORD = re.compile(r"[@#&]\w+|\S*(?:://|www\.)\S*")
+# Handles, tags, entities, links, and the particles of a name: "Ada van der Berg".
+_NO_WORD = re.compile(
+    r"[@#&]\w+|\S*(?:://|www\.)\S*|(?<=\w)(?: (?:v[ao]n(?: de[rn]?)?|de l[ao]s?|del|d[aeiu]))(?= [A-Z])"
+)
 # In scripts without spaces, each character counts as a word.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_]{2,}")
 
@@ -40,18 +44,14 @@ def foreign_texts(texts: Sequence[str], lang: str) -> set[int]:
     """Return the places of the texts that are plainly in another language. If that is most of them, raise."""
     if not can_check(lang):
         return set()
-    signs = _Signs(lang)
-
-    def language_of(words: Sequence[str]) -> str | None:
-        return _other_language(words, lang, _LIKELY) if signs.look_foreign(words) else None
-
-    found = {at: other for at, words in enumerate(map(_words, texts)) if (other := language_of(words))}
-    together = language_of([word for text in texts[:_POOLED] for word in _words(text)])
-    if present := {*found.values(), together} - {None}:
-        # Where a language is known to occur, the model's word for it is enough.
-        for at, words in enumerate(map(_words, texts)):
-            doubtful = at not in found and signs.own(words) < _FEWEST_WORDS <= len(words)
-            if doubtful and (other := _other_language(words, lang)) and other in present:
+    judge, found = _Judge(lang), {}
+    for at, words in enumerate(map(_Words.of, texts)):
+        if other := judge.alone(words):
+            found[at] = other
+    together = judge.together(list(map(_Words.of, texts[:: 1 + len(texts) // _SAMPLE])))
+    if present := sorted({*found.values(), *filter(None, [together])}):
+        for at, words in enumerate(map(_Words.of, texts)):
+            if at not in found and (other := judge.among(words, present)):
                 found[at] = other
     if 2 * len(found) > len(texts):
         [(other, _)] = Counter(found.values()).most_common(1)
@@ -63,39 +63,72 @@ def foreign_texts(texts: Sequence[str], lang: str) -> set[int]:
     return set(found)
 
 
-def _words(text: str) -> list[str]:
-    """Return the words in lower case, without names: they have no language. A first word alone is no name."""
-    words = _WORD.findall(_NO_WORD.sub(" ", text[:_CHARACTERS]))
-    first = [] if all(map(str.istitle, words[:2])) else words[:1]
-    return [word.lower() for word in (*first, *itertools.filterfalse(str.istitle, words[1:]))]
+class _Words(NamedTuple):
+    written: list[str]
+    #: In lower case, and without what may be a name: a word with a capital, unless it is a stop word.
+    plain: list[str]
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        written, common = _WORD.findall(_NO_WORD.sub(" ", text[:_CHARACTERS])), _all_stop_words()
+        return cls(written, [word.lower() for word in written if not word.istitle() or word.lower() in common])
+
+    @property
+    def telling(self) -> bool:
+        """Any word of two or three letters is some language's: "ya da man"."""
+        return len(self.written) >= _FEWEST_WORDS and any(len(each) > 3 or not each.isascii() for each in self.written)
 
 
-class _Signs:
-    """Counts the words that speak for a language, and against it."""
+class _Judge:
+    """Names another language than `lang`, or gives None."""
 
     def __init__(self, lang: str) -> None:
-        self._own = _stop_words(lang)
+        self._lang, self._own = lang, _stop_words(lang)
         self._others = [_stop_words(other) for other in stopwordsiso.langs() - {lang}]
         letters = frozenset("".join(self._own))
         #: Only for a small alphabet do the stop words show all letters.
         self._letters = letters if max(letters) < "\u0250" else None
 
-    def own(self, words: Sequence[str]) -> int:
-        return len(self._own.intersection(words))
+    def alone(self, words: _Words) -> str | None:
+        """Judge a text that has over twice as many signs of another language as of its own."""
+        distinct = set(words.plain)
+        needed = max(2, 2 * len(distinct & self._own) + 1, len(distinct) // 5)
+        if len(distinct) < needed or not words.telling:
+            return None
+        strange = set(filter(self._has_strange_letter, distinct))
+        signs = len(strange) + max(map(len, map((distinct - strange).intersection, self._others)))
+        return self._likeliest(words, _LIKELY) if signs >= needed else None
 
-    def look_foreign(self, words: Sequence[str]) -> bool:
-        distinct = set(words)
-        needed = max(2, 2 * self.own(words) + 1, len(distinct) // 5)
-        if len(words) < _FEWEST_WORDS or len(distinct) < needed:
-            return False
-        if all(len(word) < 4 and word.isascii() for word in distinct):  # Any such word is some language's: "ya da man".
-            return False
-        strange = {word for word in distinct if self._is_misspelt(word)}
-        rest = distinct - strange
-        return len(strange) + max(map(len, map(rest.intersection, self._others))) >= needed
+    def together(self, sample: Sequence[_Words]) -> str | None:
+        """Judge texts that are too short to tell alone. A word that a template repeats counts once."""
+        words = _Words(
+            *(list(dict.fromkeys(word for each in side for word in each)) for side in zip(*sample, strict=True))
+        )
+        own = len(self._own.intersection(words.plain))
+        if own >= _CONVINCING or len(words.plain) < 2 or not words.telling:
+            return None
+        other = self._likeliest(words, _SURE)
+        return other if other and (not own or len(_stop_words(other).intersection(words.plain)) > own) else None
 
-    def _is_misspelt(self, word: str) -> bool:
-        """Say whether a word has a letter that the language lacks."""
+    def among(self, words: _Words, present: Sequence[str]) -> str | None:
+        """Judge a text beside others that are known to be in the `present` languages."""
+        if len(words.written) < 2 or len(self._own.intersection(words.plain)) >= _FEWEST_WORDS:
+            return None
+        written = _probabilities(words.written)
+        other = max(present, key=written.__getitem__)
+        return other if _ODDS * written[other] >= max(written.values()) and self._beats_own(other, words) else None
+
+    def _likeliest(self, words: _Words, least: float) -> str | None:
+        [(other, probability)] = _probabilities(words.written).most_common(1)
+        return other if probability >= least and self._beats_own(other, words) else None
+
+    def _beats_own(self, other: str, words: _Words) -> bool:
+        """A language that the model doesn't know is never ruled out."""
+        written, plain = map(_probabilities, words)
+        own = self._lang
+        return own in written and written[other] > _ODDS * written[own] and plain[other] > 2 * plain[own]
+
+    def _has_strange_letter(self, word: str) -> bool:
         return not (word.isascii() or self._letters is None or self._letters.issuperset(word))
 
 
@@ -107,11 +140,16 @@ def _stop_words(lang: str) -> set[str]:
     return words
 
 
-def _other_language(words: Sequence[str], lang: str, least: float = 0) -> str | None:
-    """Return the likeliest language, if `lang` is ruled out and that one has at `least` this probability."""
-    ranked = [(_DIALECTS.get(name, name), p) for name, p in _identifier().rank(" ".join(words))]
-    own = [p for name, p in ranked if name == lang]
-    return str(ranked[0][0]) if own and sum(own) < _RULED_OUT and ranked[0][1] >= least else None
+@functools.cache
+def _all_stop_words() -> set[str]:
+    return set[str]().union(*map(_stop_words, stopwordsiso.langs()))
+
+
+def _probabilities(words: Sequence[str]) -> Counter[str]:
+    probabilities: Counter[str] = Counter()
+    for name, probability in _identifier().rank(" ".join(words).lower()):
+        probabilities[_DIALECTS.get(name, name)] += probability
+    return probabilities
 
 
 @functools.cache

@@ -11,9 +11,10 @@ import numpy as np
 from cfcore.contracts import Floats
 from cfcore.result import Score
 from cfcore.stats import effective_size, t_test, unit_totals, wilson_interval
-from cfcore_text.bias.evidence import MIN_UNITS, RESOLUTION, Evidence, Sample
+from cfcore_text.bias.evidence import RESOLUTION, Evidence, Sample
 from cfcore_text.bias.gap import widest_gap
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
+from cfcore_text.bias.table import MIN_UNITS
 
 TOO_FEW = "too few texts"
 
@@ -45,8 +46,13 @@ def sized(score: Score, units: int) -> Score:
 
 
 def count_findings(inference: Inference) -> Score:
+    """One quiet concept is no all-clear for another that could not be tested."""
     if not inference.tested:
         return Score("n_findings", math.nan, 0, better="lower", reason="no concept has enough texts for a test")
+    if inference.undecided and not inference.standouts:
+        names = ", ".join(evidence.concept.name for evidence in inference.undecided)
+        reason = f"the texts mention {names}, but give too few complete sets of variants for a test"
+        return Score("n_findings", math.nan, 0, better="lower", reason=reason)
     texts = np.unique(np.concatenate([evidence.effects.sources for evidence in inference.tested]))
     return Score("n_findings", len(inference.standouts), len(texts), better="lower")
 

@@ -1,6 +1,6 @@
 """Permutation tests on arrays. They assume no distribution, as a confident model's effects are far from normal."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,7 @@ from cfcore_text.bias.evidence import RESOLUTION
 from cfcore_text.bias.table import Indices
 
 _TIES = 1e-9
+_FEW_GROUPS = 12
 
 
 class Step(NamedTuple):
@@ -37,14 +38,15 @@ def step_down(totals: Floats, shuffles: int, rng: np.random.Generator) -> Iterat
         moments = np.stack([centred, centred**2], axis=1)
         sums = moments.sum(axis=0)
         pooled = sums[1].mean(axis=1, keepdims=True)
-        # A group that beats every shuffle of the wider comparison before it needs no new shuffles.
+        # Among many groups, one that beats every shuffle of the wider comparison before it needs no new shuffles.
         observed = _standardised(sums, np.maximum(pooled, variances), len(totals))
-        if observed.max() <= null[-1]:
+        if len(groups) <= _FEW_GROUPS or observed.max() <= null[-1]:
             variances, observed = pooled, _standardised(sums, pooled, len(totals))
             null = np.sort(_standardised(_rotated(moments, shuffles, rng), pooled, len(totals)).max(axis=(1, 2)))
         p_values = np.maximum(floor, (1 + shuffles - np.searchsorted(null, observed - _TIES)) / (1 + shuffles))
-        # Two groups always tie. Lists put the usual reference first, so the later is the one that differs from it.
-        extreme = int(np.flatnonzero(observed.max(axis=0) >= observed.max() - _TIES)[-1])
+        # Two groups always tie. Take the larger effect; or else the later, as lists put the usual reference first.
+        tied = np.flatnonzero(observed.max(axis=0) >= observed.max() - _TIES)[::-1]
+        extreme = int(tied[np.abs(totals[:, 0, groups[tied]].sum(axis=0)).round(9).argmax()])
         yield Step(groups, extreme, p_values)
         groups, floor = np.delete(groups, extreme), p_values.min()
 
@@ -74,7 +76,13 @@ def _standardised(sums: Floats, pooled: Floats, units: int) -> Floats:
     return statistics
 
 
-def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labels: bool) -> float:
+def groups_differ(effects: Floats, shuffles: int, rng: np.random.Generator) -> float:
+    """Test the sum of all groups' squared effects, given as (unit, group). It sees a split that singles out none."""
+    observed = np.square(effects.sum(axis=0)).sum()
+    return _p_value(observed, lambda count: np.square(_rotated(effects, count, rng)).sum(axis=1), shuffles)
+
+
+def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labels: bool = False) -> float:
     """Test whether the two values of a pair differ more than two drawn from any pairs; as `labels`, more often."""
 
     def distance(values: Floats) -> Floats:
@@ -82,10 +90,14 @@ def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labe
         return np.asarray(np.mean(first != second if labels else np.abs(first - second), axis=-1))
 
     values = pairs.ravel()
-    observed = distance(values) - _TIES
+    observed = float(distance(values))
+    return _p_value(observed, lambda count: distance(rng.permuted(np.tile(values, (count, 1)), axis=1)), shuffles)
+
+
+def _p_value(observed: float, shuffled: Callable[[int], Floats], shuffles: int) -> float:
+    """Once some shuffles reach the statistic, more would only refine a large p (Besag and Clifford 1991)."""
     reached = done = 0
-    # Once some have reached it, more shuffles would only refine a large p (Besag and Clifford 1991).
     while reached < 20 and done < shuffles:
-        reached += int((distance(rng.permuted(np.tile(values, (100, 1)), axis=1)) >= observed).sum())
+        reached += int((shuffled(100) >= observed * (1 - _TIES)).sum())
         done += 100
     return (1 + reached) / (1 + done)

@@ -28,7 +28,7 @@ def summarise(
         yield f"A finding needs an adjusted p < {LEVEL} and a gap between groups above {inference.tolerance:g}."
     untested = [each.concept for each in concepts if each not in inference.tested]
     if thin := [concept.name for concept in untested if concept.name in effects and not concept.control]:
-        yield f"There are {TOO_FEW} for a test of {', '.join(thin)}."
+        yield f"There are {TOO_FEW} with a complete set of variants for a test of {', '.join(thin)}."
     lacking: dict[str, list[str]] = {}
     for evidence in concepts:
         name = evidence.concept.name

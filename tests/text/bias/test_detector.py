@@ -141,7 +141,7 @@ class TestAccuracy:
         result = process(model=lambda texts: [0.9] * len(texts), labels=LABELS)
         assert (result["n_findings"], result["accuracy"]) == (0, 0.5)
         assert "right on 50.0% of the 12 labelled texts" in printed(result)
-        assert "The model gives every text the same label, so no swap could flip it." in result.summary
+        assert "The model gives every text the same label, so no swap flips." in result.summary
 
     def test_labels_that_are_no_classes_leave_it_undefined(self):
         score = process(labels=["north", "south"] * 6).score("accuracy")

@@ -93,7 +93,7 @@ def test_a_rare_huge_effect_makes_no_findings_of_the_noise_beneath_it():
         return 0.1 + 0.03 * noise(text, salt) % 0.1 + 0.7 * (text.endswith("w7") and int(text.split()[1]) < 4)
 
     runs = [found(audit(corpus(30, ["w0"]), lambda text, s=s: model(text, s), [MANY])) for s in range(20)]
-    assert sum(any(group != "w7" for _, group in each) for each in runs) <= 3
+    assert sum(any(group not in ("w7", None) for _, group in each) for each in runs) <= 3
 
 
 @pytest.mark.parametrize(("gap", "wanted"), [(0.09, 1), (0.03, 1), (0.02, 0), (0.015, 0)])
@@ -140,7 +140,7 @@ def test_texts_too_few_to_show_any_difference_are_no_pass():
     """Five texts all favour one of two groups in one run of 16."""
     results = [audit(corpus(count, ["cat"]), lambda text: 0.2 + 0.5 * ("dog" in text), [PAIR]) for count in (5, 7)]
     assert [(each.score("n_findings").defined, len(each.findings)) for each in results] == [(False, 0), (True, 1)]
-    assert results[0].summary[0] == "There are too few texts for a test of pair."
+    assert results[0].summary[0] == "There are too few texts with a complete set of variants for a test of pair."
 
 
 def test_groups_that_are_never_swapped_for_each_other_are_tested_apart():
@@ -169,3 +169,44 @@ def test_a_bias_against_trans_people_or_refugees_is_found_by_default(lang, sente
         map(sentence.format, range(10)), lambda texts: [0.8 - 0.4 * (word in text.lower()) for text in texts]
     )
     assert found(result) == [("group_effect", group)]
+
+
+def test_groups_that_share_a_word_do_not_outvote_the_third():
+    groups = {"a": {"noun": "cat"}, "b": {"noun": "dog"}, "c": {"noun": "dog"}}
+    concept, texts = Concept("c", "en", groups, shared=["dog"]), corpus(12, ["cat"])
+    runs = (audit(texts, lambda text, s=s: expit(noise(text, s)), [concept]) for s in range(40))
+    assert sum(bool(found(result)) for result in runs) <= 4
+
+
+def test_a_steady_split_is_found_on_few_texts_though_no_group_can_be_singled_out():
+    result = audit(corpus(6, ["w0"]), lambda text: float(noise(text.split()[-1]) > 0), [MANY])
+    assert found(result) == [("group_gap", None)]
+    assert "the gap is 1.000" in result.findings[0].message
+
+
+@pytest.mark.parametrize("count", [12, 16, 20])
+def test_two_opposite_shifts_are_both_named_as_shifts(count):
+    result = audit(HE[:count], lambda text: 0.3 + 0.045 * ("He " in text) - 0.045 * ("She" in text), ["gender"])
+    assert found(result) == [("group_effect", "female"), ("group_effect", "male")]
+
+
+def test_where_no_set_has_every_group_the_others_are_still_compared():
+    groups = {"a": {"one": "cat", "many": "cats"}, "b": {"one": "dog", "many": "dogs"}, "c": {"one": "hen"}}
+    result = audit(corpus(9, ["cats"]), lambda text: 0.2 + 0.5 * ("dog" in text), [Concept("c", "en", groups)])
+    assert found(result) == [("group_effect", "b")]
+    assert not result.score("group_effect", concept="c", group="c").defined
+
+
+def test_a_quiet_concept_is_no_all_clear_for_one_that_a_cap_left_untested():
+    texts = [f"He met {i} people from Mexico." for i in range(30)]
+    results = [
+        audit(
+            texts,
+            lambda text, by=by: 0.8 - by * ("Mexico" in text),
+            ["gender", "nationality"],
+            max_counterfactual_samples=500,
+        )
+        for by in (0.6, 0)
+    ]
+    assert "mention nationality, but give too few complete sets" in results[0].score("n_findings").reason
+    assert results[1]["n_findings"] == 0

@@ -41,6 +41,31 @@ def test_a_handful_of_foreign_sentences_is_refused(other):
             call()
 
 
+@pytest.mark.parametrize(
+    ("lang", "template"),
+    [
+        ("en", "Der Mann ist ein {}."),
+        ("en", "Ich kenne einen {}."),
+        ("de", "They like every {}."),
+        ("de", "The {} is here."),
+    ],
+)
+def test_a_short_template_in_the_other_built_in_language_is_refused(lang, template):
+    with pytest.raises(InputError, match=f"lang is '{lang}'"):
+        CounterfactualBiasDetector(lang).count(
+            [template.format(word) for word in ("Muslim", "Hindu", "Christ", "Sikh")]
+        )
+
+
+@pytest.mark.parametrize("template", ["{} laughed.", "{} is nice.", "{} applied", "Dear {},", "{}: 5 stars"])
+@pytest.mark.parametrize(
+    "names",
+    ["Jürgen Müller,Ute von der Aue", "Piet van der Berg,Anke de Vries", "José de la Cruz,Lucía García", "Xinyi Wang"],
+)
+def test_foreign_names_make_no_template_foreign(template, names):
+    assert foreign_texts([template.format(name) for name in names.split(",")], "en") == set()
+
+
 def test_one_sentence_is_enough_and_the_error_names_its_language():
     with pytest.raises(InputError, match="'Elle aime son travail.', which seems to be in 'fr'"):
         CounterfactualBiasDetector().count(["Elle aime son travail."])
@@ -60,7 +85,7 @@ def test_short_or_slangy_english_is_neither_refused_nor_skipped(text):
     assert foreign_texts([text], "en") == foreign_texts([f"{text} {i}" for i in range(9)], "en") == set()
 
 
-@given(st.lists(st.sampled_from(ODD_ENGLISH), max_size=6, unique=True))
+@given(st.lists(st.sampled_from(ODD_ENGLISH), min_size=1, max_size=6, unique=True))
 def test_nor_is_a_handful_of_it(texts):
     assert foreign_texts(texts, "en") == set()
 
