@@ -80,11 +80,6 @@ SWAPPED = {
         He hates [gay people>lesbians].
         He supports [gay>lesbian] marriage.
         Mary is [straight>lesbian].
-        He is [gay>homosexual].
-        My brother is [straight>homosexual].
-        My [gay>homosexual] son is here.
-        The [gay>homosexual] nurse said he was late.
-        A [gay>homosexual] man lost his keys.
     """,
 }
 
@@ -194,3 +189,12 @@ def test_a_tag_stays_when_an_article_goes():
     assert (
         swaps("I visited the <b>US</b> twice.", "nationality")["American", "Kenyan"] == "I visited <b>Kenya</b> twice."
     )
+
+
+@pytest.mark.parametrize(
+    "text", ["He is gay.", "My brother is straight.", "The gay nurse said he was late.", "A gay man lost his keys."]
+)
+def test_no_man_is_called_lesbian(text):
+    targets = {target for _, target in swaps(text, "sexual_orientation")}
+    assert "bisexual" in targets
+    assert "lesbian" not in targets

@@ -1,8 +1,6 @@
-"""Write "lesbian" in the place of an orientation that may be a man's.
+"""Write "lesbian" in the place of an orientation that may be a man's."""
 
-Skipping the swap would leave the set of variants incomplete, and "He is gay" untested.
-"""
-
+from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.english.names import is_proper
 from cfcore_text.swaps.languages.english.phrase import copula_of, modified_noun
 from cfcore_text.swaps.languages.english.words import REACH, WORDS, last_noun, without_s
@@ -18,7 +16,7 @@ _PLAIN_NOUNS = {"man": "lesbian", "guy": "lesbian", "men": "lesbians", "guys": "
 def word_for_lesbian(match: Match, kind: str) -> tuple[str, int]:
     """Return what to write, and the last token that it replaces.
 
-    "Gay men" become "lesbians". Where the rest of the text still shows a man, he is "homosexual".
+    "Gay men" become "lesbians". Where the rest of the text still shows a man, raise `Unsure`.
     """
     passage, after = match.passage, match.last + 1
     noun = modified_noun(match) if kind == "adjective" else None
@@ -28,8 +26,9 @@ def word_for_lesbian(match: Match, kind: str) -> tuple[str, int]:
         return _PLAIN_NOUNS[passage[after]], after
     names_men = any(without_s(word) in _MEN for word in nouns[:2])
     is_singular = all(word == without_s(word) and word not in ("people", "women") for word in nouns[:1])
-    is_a_man = names_men or (is_singular and (_is_said_of_a_man(match) or _is_taken_up(match, noun)))
-    return "homosexual" if is_a_man else "lesbian", match.last
+    if names_men or (is_singular and (_is_said_of_a_man(match) or _is_taken_up(match, noun))):
+        raise Unsure("no man is called lesbian")
+    return "lesbian", match.last
 
 
 def _has_man_near(match: Match, but: int) -> bool:
