@@ -1,6 +1,6 @@
 """Simulate a diff of two models on the same cases: its coverage, false regressions and power.
 
-Run ``python -m tests.benchmarks.paired_diffs [RUNS]``. The default of 200 runs takes about ten minutes.
+Run ``python -m tests.benchmarks.paired_diffs [RUNS]``. The default of 200 runs takes about twenty minutes.
 """
 
 import dataclasses
@@ -27,8 +27,8 @@ def classifiers(rng, worse, classes, tail, size):
     results = [compare_answers(truth, answers, answers, MACROS) for answers in (old, new)]
     changes = zip(MACROS, population.macros()[:, 2], strict=True)
     truths = [("macro average", f"{metric}_original", {}, change) for metric, change in changes]
-    recall = -0.8 * population.changed
-    return *results, [*truths, ("a label's recall", "recall_original", {"label": 0}, recall)]
+    truths.append(("a label's recall", "recall_original", {"label": int(truth[0])}, -0.8 * population.changed))
+    return *results, truths
 
 
 def fairness(rng, worse, groups, size, shift, threshold):
