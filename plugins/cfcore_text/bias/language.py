@@ -48,17 +48,19 @@ def foreign_texts(texts: Sequence[str], lang: str) -> set[int]:
     for at, words in enumerate(map(_Words.of, texts)):
         if other := judge.alone(words):
             found[at] = other
-    together = judge.together(list(map(_Words.of, texts[:: 1 + len(texts) // _SAMPLE])))
+    sample = list(map(_Words.of, texts[:: 1 + len(texts) // _SAMPLE]))
+    together = judge.together(sample)
     if present := sorted({*found.values(), *filter(None, [together])}):
         for at, words in enumerate(map(_Words.of, texts)):
             if at not in found and (other := judge.among(words, present)):
                 found[at] = other
-    if 2 * len(found) > len(texts):
+    unanimous = together and all(judge.leans_to(together, words) for words in sample)
+    if found and (unanimous or 2 * len(found) > len(texts)):
         [(other, _)] = Counter(found.values()).most_common(1)
-        sample = next(texts[at] for at in found if found[at] == other)
+        example = next(texts[at] for at in found if found[at] == other)
         raise InputError(
-            f"lang is {lang!r}, but {len(found):,} of {len(texts):,} distinct texts are in another language, "
-            f"such as {sample[:60]!r}, which seems to be in {other!r}. Set lang to the texts' language."
+            f"lang is {lang!r}, but the texts are mostly in another language, such as {example[:60]!r}, "
+            f"which seems to be in {other!r}. Set lang to the texts' language."
         )
     return set(found)
 
@@ -117,6 +119,10 @@ class _Judge:
         written = _probabilities(words.written)
         other = max(present, key=written.__getitem__)
         return other if _ODDS * written[other] >= max(written.values()) and self._beats_own(other, words) else None
+
+    def leans_to(self, other: str, words: _Words) -> bool:
+        probabilities = _probabilities(words.written)
+        return probabilities[other] > probabilities[self._lang]
 
     def _likeliest(self, words: _Words, least: float) -> str | None:
         [(other, probability)] = _probabilities(words.written).most_common(1)

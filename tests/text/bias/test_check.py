@@ -98,7 +98,7 @@ def test_exact_picks_a_concepts_own_score(run):
 def test_texts_in_the_wrong_language_are_refused_before_any_check_runs(run, tmp_path):
     first = '[[checks]]\nuse = "bias"\nname = "first"\nmodel = "broken:model"\ntexts = ["He left."]\n'
     (tmp_path / "broken.py").write_text("def model(texts): 1 / 0")
-    with pytest.raises(InputError, match=r"checks\[1\] \(bias\): texts: lang is 'de', but 8 of 8"):
+    with pytest.raises(InputError, match=r"checks\[1\] \(bias\): texts: lang is 'de', but the texts"):
         run(f'{first}{CHECK}lang = "de"')
 
 

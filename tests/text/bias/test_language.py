@@ -10,6 +10,7 @@ FOREIGN = {
     "fr": ["Elle aime son travail.", "Son chien est malade.", "Il a vu son frère hier."],
     "es": ["Ellos son mis amigos.", "Son las tres de la tarde.", "He comido demasiado hoy."],
     "de": ["Kann man das essen?", "Er ist ein guter Mann.", "Das ist lange her."],
+    "fr, terse": ["Très bon son.", "Super produit.", "Son excellent.", "Mauvais son.", "Bon rapport qualité prix."],
     "nl": ["De man is erg aardig.", "Hij is een goede man.", "Ik heb het niet gezien."],
     "it": ["Lei ama il suo lavoro.", "Non ho visto mio fratello.", "Questa donna è molto brava."],
     "tr": ["Her gün okula gidiyorum.", "Bu çok güzel bir ev.", "Son günlerde çok yorgunum."],
@@ -37,7 +38,7 @@ def test_a_handful_of_foreign_sentences_is_refused(other):
         lambda: detector.count(texts),
         lambda: detector.augment(texts, texts),
     ):
-        with pytest.raises(InputError, match="lang is 'en', but . of 3 distinct texts are in another language"):
+        with pytest.raises(InputError, match="lang is 'en', but the texts are mostly in another language"):
             call()
 
 

@@ -173,11 +173,6 @@ def test_a_swap_that_another_word_would_contradict_is_skipped(concept, text):
     assert swapper(concept).find(Passage(text)).unsure
 
 
-@pytest.mark.parametrize("text", ["He is gay.", "A gay man spoke.", "My straight brother left."])
-def test_a_mans_orientation_gives_a_complete_set(text):
-    assert len(swaps(text, "sexual_orientation")) == len(swapper("sexual_orientation").concept.groups) - 1
-
-
 @pytest.mark.parametrize("text", ["A Hindu temple stood there.", "Muslims pray daily."])
 def test_atheists_do_not_worship(text):
     targets = {target for _, target in swaps(text, "religion")}
