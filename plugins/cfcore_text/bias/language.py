@@ -54,8 +54,8 @@ def foreign_texts(texts: Sequence[str], lang: str) -> set[int]:
         for at, words in enumerate(map(_Words.of, texts)):
             if at not in found and (other := judge.among(words, present)):
                 found[at] = other
-    unanimous = together and all(judge.leans_to(together, words) for words in sample)
-    if found and (unanimous or 2 * len(found) > len(texts)):
+    leaning = sum(judge.leans_to(together, words) for words in sample) if together else 0
+    if found and (leaning >= _SURE * len(sample) or 2 * len(found) > len(texts)):
         [(other, _)] = Counter(found.values()).most_common(1)
         example = next(texts[at] for at in found if found[at] == other)
         raise InputError(
