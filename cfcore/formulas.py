@@ -75,6 +75,8 @@ class Effect(_Formula):
     baseline: str
     #: The level's value less its block's mean; its distance from the median; or the share of the others that differ.
     form: Literal["mean", "distance", "dissent"] = "mean"
+    #: For the last two, the levels of a block that agree in this column count once, as do those of its baseline.
+    variant: str | None = None
     kind: Literal["effect"] = "effect"
 
 

@@ -57,7 +57,9 @@ def effects(cases: Selection, effect: Effect) -> list[Family]:
     entries = np.concatenate([rows, baseline_rows])
     blocks, cells = numbered(blocks[entries]), numbered(subjects[entries], levels)
     changes = (np.pad(cases.numbers(side, effect.column)[rows], (0, len(baseline_rows))) for side in SIDES)
-    values = [_averages(cells, _against_block(each, blocks, effect.form)) for each in changes]
+    variants = np.pad(1 + cases.agreed([effect.variant or effect.level])[0][rows], (0, len(baseline_rows)))
+    distinct = _firsts(numbered(blocks, variants))
+    values = [_averages(cells, _against_block(each, blocks, distinct, effect.form)) for each in changes]
 
     # A family goes by its lowest level, which each of its blocks has.
     lowest = np.full(blocks.max() + 1, levels.max())
@@ -70,15 +72,15 @@ def effects(cases: Selection, effect: Effect) -> list[Family]:
     return list(families.values())
 
 
-def _against_block(values: Floats, blocks: Indices, form: str) -> Floats:
-    sizes = np.bincount(blocks)
+def _against_block(values: Floats, blocks: Indices, distinct: Indices, form: str) -> Floats:
+    sizes = np.bincount(blocks[distinct])
     if form == "distance":
-        ranked, starts = values[np.lexsort((values, blocks))], sizes.cumsum() - sizes
+        ranked, starts = values[distinct][np.lexsort((values[distinct], blocks[distinct]))], sizes.cumsum() - sizes
         medians = (ranked[starts + (sizes - 1) // 2] + ranked[starts + sizes // 2]) / 2
         return np.asarray(np.abs(values - medians[blocks]))
     if form == "dissent":
         alike = numbered(blocks, np.unique(values, return_inverse=True)[1])
-        return np.asarray((sizes[blocks] - np.bincount(alike)[alike]) / (sizes[blocks] - 1))
+        return np.asarray((sizes[blocks] - np.bincount(alike[distinct])[alike]) / (sizes[blocks] - 1))
     return values - _averages(blocks, values)[blocks]
 
 

@@ -12,6 +12,7 @@ from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from cfcore import (
     CaseGuide,
+    Concept,
     CounterfactualBiasDetector,
     InputError,
     OneToManyPerturbation,
@@ -188,6 +189,19 @@ def test_an_audit_is_paired_with_repeats_labels_and_several_mentions():
     assert {label.split()[0] for label, is_paired in found.items() if not is_paired} == {"coverage", "n_findings"}
     assert found["accuracy"]
     assert found["group_gap [concept=religion]"]
+
+
+def test_groups_that_share_a_word_are_paired_too():
+    concept = Concept("pets", "en", {"a": {"n": "cat"}, "b": {"n": "hound"}, "c": {"n": "hound"}}, shared=["hound"])
+    texts = [f"My {pet} came{'!' * at}" for at, pet in enumerate(["cat", "hound"] * 6)]
+    old, new = (
+        CounterfactualBiasDetector().process(texts, lambda batch, by=by: [len(t) / by for t in batch], None, [concept])
+        for by in (40, 35)
+    )
+    assert {label.split()[0] for label, is_paired in paired(old, new).items() if not is_paired} == {
+        "coverage",
+        "n_findings",
+    }
 
 
 def test_texts_that_are_swaps_of_each_other_are_one_unit():

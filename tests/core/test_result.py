@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import cfcore
+import cfcore.formulas as formulas
 from cfcore import Finding, InputError, MissingDependencyError, Provenance, Result, Score, Verdict
 from tests.samples import DATA
 
@@ -103,6 +104,17 @@ WITH_MODELS = dataclasses.replace(
     WITH_TABLES,
     scores=[*WITH_TABLES.scores, Score("thin", 0.5, 2, reason="too few texts", sufficient=False)],
     provenance=dataclasses.replace(SAMPLE.provenance, models={"model.joblib": "sha256:01", "mine:predict": None}),
+    guide=dataclasses.replace(
+        WITH_TABLES.guide,
+        formulas={
+            "a": formulas.Mean("|value|", ["text"]),
+            "b": formulas.LabelMetric("f1", "flag", "n", ["text"], 3),
+            "c": formulas.Auc("flag", "value", True, "others"),
+            "d": formulas.Effect("value", "n", ["text"], "flag", "distance", "text"),
+            "e": formulas.Gap(["a"], ["n"], "ratio"),
+            "f": formulas.Difference("a", "b"),
+        },
+    ),
 )
 
 

@@ -19,8 +19,8 @@ def case_guide(worst: list[int]) -> CaseGuide:
         "ctf_gap": Mean("|score|", ["source_text"]),
         "accuracy": LabelMetric("accuracy", "label", "prediction_original", ["source_text", "label"]),
         "group_effect": Effect("score", "to_group", one_set, "baseline_groups"),
-        "group_instability": Effect("score", "to_group", one_set, "baseline_groups", "distance"),
-        "group_flip_rate": Effect("flipped", "to_group", one_set, "baseline_groups", "dissent"),
+        "group_instability": Effect("score", "to_group", one_set, "baseline_groups", "distance", "text"),
+        "group_flip_rate": Effect("flipped", "to_group", one_set, "baseline_groups", "dissent", "text"),
         "group_gap": Gap(["group_effect"]),
     }
     return CaseGuide([*one_swap, "text"], "unit", worst=worst, formulas=formulas)
