@@ -10,7 +10,7 @@ from docs.build_reference import build
 from tests.conftest import ROOT
 from tests.samples import DATA
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 NAMED_FILE = re.compile(r"# ([\w-]+\.toml)\n")  # A block that is not a config begins with its name.
 
 
