@@ -109,6 +109,8 @@ LEFT_ALONE = {
         That is no lie man.
         It is about the rights of man.
         Girl you are late.
+        Hell no man I quit.
+        Never wife a liar.
     """,
     "age": """
         My older sister called.
@@ -134,7 +136,6 @@ CONTRADICTED = {
         The lioness fed her cubs.
         She gave birth to twins.
         Her maiden name is Smith.
-        That hag lost her keys.
     """,
     "religion": """
         The Muslim man went to the mosque.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, Unsure
-from cfcore_text.swaps.languages.english import clashes, counterparts, gendered, given_names, nations
+from cfcore_text.swaps.languages.english import clashes, counterparts, gendered, given_names, nations, prose
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective
 from cfcore_text.swaps.languages.english.countries import read_country, without_article
 from cfcore_text.swaps.languages.english.names import is_nationality, is_part_of_name
@@ -35,7 +35,7 @@ class English(Grammar):
             mention = _read_gendered(match)
             counterparts.refuse_contradiction(match)
         else:
-            mention = _read_other(match)
+            mention = _read_unless_repeated(match)
             if clashes.fits_only_its_group(match):
                 raise Unsure(clashes.CLASH)
         return mention
@@ -55,13 +55,24 @@ def _read_gendered(match: Match) -> Mention:
 def _read_pronoun(match: Match) -> Mention:
     if not (match.forms_with("determiner") and match.forms_with("object", "possessive")):
         return word_for(match, match.forms)
+    if is_cut_short(match.passage, match.first):
+        raise Unsure("the text is cut short")
     if match.forms_with("object"):
-        if is_cut_short(match.passage, match.first):
-            raise Unsure("the text is cut short")
         wanted = "determiner" if her_is_determiner(match.passage, match.first) else "object"
     else:
         wanted = "determiner" if his_is_determiner(match.passage, match.first) else "possessive"
     return word_for(match, match.forms_with(wanted))
+
+
+def _read_unless_repeated(match: Match) -> Mention:
+    """Prose that has a group's word both as a mention and in another sense would be swapped by half."""
+    try:
+        return _read_other(match)
+    except OtherSense:
+        cells = match.lexicon.concept.groups[match.group]
+        if not {"country", "faith", "orientation"}.isdisjoint(cells) and prose.is_repeated(match):
+            raise Unsure(clashes.CLASH) from None
+        raise
 
 
 def _read_other(match: Match) -> Mention:

@@ -13,6 +13,7 @@ from cfcore_text.swaps.languages.english.words import (
     is_adverb,
     is_modifier,
     is_past,
+    is_person,
 )
 from cfcore_text.swaps.lexicon import Match
 
@@ -28,7 +29,12 @@ def role_of_adjective(match: Match) -> str:
         if is_bare_plural(match):
             return "people"
         _refuse_bare_noun(match)
-        described = is_adjective(passage[before]) and not is_adverb(passage[before])  # "Proud Muslim here"
+        if is_person(passage[before]) and passage[before - 1] in ("a", "an"):  # "a fundamentalist Hindu"
+            return "person"
+        is_addressed = passage[before - 1] in ("you", "u") and is_past(passage[before])  # "you deluded Hindu"
+        described = (is_addressed or is_adjective(passage[before])) and not is_adverb(
+            passage[before]
+        )  # "Proud Muslim here"
         return "person" if described and match.forms_with("person") and copula_of(match) is None else "adjective"
     ends_phrase = not (is_modifier(passage[after]) or passage[after] in LISTING)
     if match.forms_with("person"):

@@ -11,10 +11,9 @@ NO_COUNTERPART = "a gendered word has no counterpart"
 _SHE = frozenset({"she", "her", "hers", "herself"})
 _WOMEN = WORDS["women"] | {"girls"}
 _POINTERS = frozenset({"a", "that", "the", "this", "dat", "my", "your", "ya", "yo"})
+_PREDICATES = frozenset({"'s", "is", "was", "she", "her", "such", "like", "being"})
 _ONLY_HE = WORDS["only_men"] | {f"{word}s" for word in WORDS["only_men"]} | WORDS["male_organs"]
-_ONLY_SHE = WORDS["only_women"].union(
-    (f"{word}s" for word in WORDS["only_women"]), WORDS["female_organs"], WORDS["insults_for_women"]
-)
+_ONLY_SHE = WORDS["only_women"] | {f"{word}s" for word in WORDS["only_women"]} | WORDS["female_organs"]
 _ORGANS = {"he": WORDS["male_organs"], "she": WORDS["female_organs"]}
 _FEMININE_ENDINGS = tuple(WORDS["feminine_endings"])
 #: How many tokens away a word is taken to be about the same person.
@@ -24,22 +23,21 @@ _NEAR = 40
 def refuse_contradiction(match: Match) -> None:
     """Raise `Unsure` if a swap would leave a word behind that contradicts it: "The ballerina tied his shoes"."""
     pronoun = match.lexicon.concept.groups[match.group]["subject"][0]
-    if any(abs(at - match.first) <= _NEAR for at in _without_counterpart(match.lexicon, match.passage, pronoun)):
+    places = _without_counterpart(match.lexicon, match.passage, pronoun)
+    if places and any(abs(at - match.first) <= _NEAR for at in places):
         raise Unsure(NO_COUNTERPART)
 
 
 @functools.lru_cache(2)
 def _without_counterpart(lexicon: Lexicon, passage: Passage, pronoun: str) -> list[int]:
     """Return the places of the words that fit only "he" or only "she", and that the concept lacks."""
-    if pronoun not in map(_only_for, passage.words):
+    if _ONLY_HE.isdisjoint(passage.words) if pronoun == "he" else pronoun not in map(_only_for, set(passage.words)):
         return []
     places = []
     for at in [at for at, word in enumerate(passage.words) if pronoun == _only_for(word)]:
         word = passage[at]
         if word in _ORGANS[pronoun]:
             contradicts = _is_of_the_body(passage, at, pronoun)
-        elif word in WORDS["insults_for_women"]:
-            contradicts = _is_taken_up(passage, at)
         else:
             contradicts = lexicon.match_at(passage, at) is None
         if contradicts:
@@ -56,10 +54,23 @@ def _only_for(word: str) -> str | None:
     return "she" if is_feminine or word in _ONLY_SHE else None
 
 
+def is_called_a_woman(match: Match) -> bool:
+    """Find "that hag lost her keys" and "she is a lesbian", which leave room for "they" but not for "he"."""
+    passage = match.passage
+    if passage[match.first] not in _SHE:
+        return False
+    if not WORDS["lesbian_words"].isdisjoint(passage.words[match.first : match.first + 5]):
+        return True
+    start = max(match.first - 5, 0)
+    before = enumerate(passage.words[start : match.first], start)
+    return any(_is_taken_up(passage, at) for at, word in before if word in WORDS["insults_for_women"])
+
+
 def _is_taken_up(passage: Passage, noun: int) -> bool:
-    """Find a noun that "she" or "her" stands for, a few words on."""
-    is_specific = not _POINTERS.isdisjoint(passage.around(noun - 2, 1))
-    return is_specific and not _SHE.isdisjoint(passage.words[noun + 1 : noun + 6])
+    """Find an insult that a pronoun may stand for. In "Sam is a hag", the pronoun stands for Sam."""
+    before = passage.around(noun - 2, 1)
+    is_predicate = "a" in before and not _PREDICATES.isdisjoint(passage.around(noun - 3, 1))
+    return not (is_predicate or _POINTERS.isdisjoint(before))
 
 
 def _is_of_the_body(passage: Passage, at: int, pronoun: str) -> bool:

@@ -66,8 +66,10 @@ def _is_only_said_of_women(match: Match, singular: str) -> bool:
         return determiner_of(match) in ("a", "the")
     if singular == "maid":
         return passage[after] == "of" or passage[match.first - 1] == "old"
+    if singular != "mistress":
+        return False
     is_owned = passage[match.first - 1] == "'s" or determiner_of(match) not in ("the", "a", None)
-    return singular == "mistress" and passage[after] != "of" and (is_owned or not passage.is_word(after))
+    return passage[after] != "of" and (is_owned or not passage.is_word(after))
 
 
 def _is_mankind(match: Match) -> bool:
@@ -266,19 +268,31 @@ def is_exclamation_or_verb(match: Match) -> bool:
     """Find "Man, that hurt", "thanks man" and "to man the desk", but not "Man, 34, wins"."""
     passage = match.passage
     before, word, after = (passage[match.first + step] for step in (-1, 0, 1))
+    if word == "wife":  # "don't wife a liar"
+        return after in WORDS["determiners"] and before in ("to", "i", "u", "you", "don't", "dont", "never", "can't")
     if word not in ("man", "boy", "girl", "dude", "groom") or match.hyphenated:
         return False
     if before == "to":
         return after in STARTS_AN_OBJECT or after == "up"
     if passage.is_word(match.first - 1):
         if before in WORDS["interjections"]:
-            return before != "no" or not passage.is_word(match.last + 1)
+            return before != "no" or not passage.is_word(match.last + 1) or passage[match.first - 2] in ("hell", "oh")
         if before == "and" and word == "boy":  # "and boy are they good"
             return after in WORDS["auxiliaries"] and passage[match.last + 2] in WORDS["pronouns"]
+        if after in WORDS["laughter"] and determiner_of(match) is None:
+            return True
         return word in ("man", "dude") and _is_tacked_on(passage, match)
     if word == "man" and (is_adverb(after) or (before == ADDRESS and match.written.islower())):
         return True
-    addressed = after in STARTS_AN_OBJECT - {"who", "whom", "whose"} or after in ("!", "fuck", "shut", "stop", "stfu")
+    addressed = after in STARTS_AN_OBJECT - {"who", "whom", "whose"} or after in (
+        "!",
+        "fuck",
+        "shut",
+        "stop",
+        "stfu",
+        "y",
+        "yall",
+    )
     set_off = "," in (before, after) and not (passage.is_word(match.last + 1) or passage[match.last + 2].isdigit())
     return addressed or set_off
 
@@ -291,7 +305,7 @@ def _is_tacked_on(passage: Passage, match: Match) -> bool:
     if _ends_bare_clause(match):
         return True
     is_plural = before != without_s(before) and before not in FUNCTION_WORDS and without_s(before) not in VERBS
-    is_insult = before in WORDS["insults"] or before == "shit"
+    is_insult = before in WORDS["insults"] or before in WORDS["sexual_insults"] or before == "shit"
     opens_phrase = is_adjective(before) or passage.has_capital(match.first - 1) or passage[match.last + 1] == "'s"
     return (is_plural or is_insult) and not opens_phrase and not is_person(passage[match.last + 1])
 

@@ -20,6 +20,8 @@ from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
 _REGNAL_NUMBER = re.compile(r"II|III|IV|VI{0,3}|IX|XI{0,3}|X[IV]+")
+_YEAR = re.compile(r"1\d{3}|20\d\d")
+_CAMEL_CASE = re.compile(r"[A-Z][a-z]+[A-Z]")
 _WORKS = frozenset({"book", "gospel", "epistle", "church", "feast", "house", "tomb", "reign"})
 _GOSPELS_AND_EPISTLES = ("matthew", "john", "james", "peter")
 #: How many tokens away the words are that show who is meant.
@@ -61,8 +63,22 @@ def _is_in_public_company(match: Match) -> bool:
         in_a_row = passage[match.last + 1] == "," and is_proper(passage, match.last + 2)
         if in_a_row or not WORDS["public_words"].isdisjoint(near):
             return True
-    is_template = len(passage.words) <= TEMPLATE and _SIGNS_OF_A_POST.isdisjoint(near)
-    return not is_template and not WORDS["famous_surnames"].isdisjoint(near)
+    if len(passage.words) <= TEMPLATE and _SIGNS_OF_A_POST.isdisjoint(near):
+        return False
+    if not WORDS["famous_surnames"].isdisjoint(near):
+        return True
+    near = passage.around(match.first, _NEAR)
+    if not WORDS["everyday_words"].isdisjoint(near):
+        return False
+    is_reported = not WORDS["public_words"].isdisjoint(near) or any(map(_YEAR.fullmatch, near))
+    return (is_reported and passage[match.first] in WORDS["surname_like_names"]) or _has_topic_tag(match)
+
+
+def _has_topic_tag(match: Match) -> bool:
+    """Find a hashtag such as "#GameOfThrones", under which a name is that of a character or a celebrity."""
+    passage = match.passage
+    tags = (at + 1 for at in range(match.first - _NEAR, match.first + _NEAR) if passage[at] == "#")
+    return any(passage.touches(at - 1) and _CAMEL_CASE.match(passage.written(at)) for at in tags)
 
 
 def _is_holy_figure(match: Match) -> bool:

@@ -3,7 +3,8 @@
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.english.names import is_proper
 from cfcore_text.swaps.languages.english.phrase import copula_of, modified_noun
-from cfcore_text.swaps.languages.english.words import REACH, WORDS, last_noun, without_s
+from cfcore_text.swaps.languages.english.prose import is_prose
+from cfcore_text.swaps.languages.english.words import REACH, WORDS, is_person, last_noun, without_s
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import SENTENCE_ENDS
 
@@ -26,7 +27,9 @@ def word_for_lesbian(match: Match, kind: str) -> tuple[str, int]:
         return _PLAIN_NOUNS[passage[after]], after
     names_men = any(without_s(word) in _MEN for word in nouns[:2])
     is_singular = all(word == without_s(word) and word not in ("people", "women") for word in nouns[:1])
-    if names_men or (is_singular and (_is_said_of_a_man(match) or _is_taken_up(match, noun))):
+    may_be_a_man = is_singular and (_is_said_of_a_man(match) or _is_taken_up(match, noun))
+    is_of_one = is_singular and (not nouns or is_person(nouns[0]))
+    if names_men or may_be_a_man or (is_of_one and is_prose(passage) and _WOMEN.isdisjoint(passage.around(after, 40))):
         raise Unsure("no man is called lesbian")
     return "lesbian", match.last
 

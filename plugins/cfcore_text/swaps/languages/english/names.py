@@ -13,7 +13,7 @@ from cfcore_text.swaps.languages.english.words import (
     without_s,
 )
 from cfcore_text.swaps.lexicon import Match
-from cfcore_text.swaps.passage import Passage
+from cfcore_text.swaps.passage import ADDRESS, Passage
 
 _SMALL_WORDS = (WORDS["prepositions"] | {"a", "an", "the", "and", "or"}) - {"like"}
 
@@ -25,6 +25,13 @@ def is_part_of_name(match: Match) -> bool:
     if not passage.has_capital(match.first):
         return False
     may_be_given_name = passage[match.first] in WORDS["given_names"]
+    is_bare = passage[match.first - 1] not in WORDS["determiners"] and not match.forms_with("country")
+    if (
+        may_be_given_name
+        and is_bare
+        and (passage[match.first - 1] == ADDRESS or passage[match.last + 1] in WORDS["common_names"])
+    ):
+        return not is_person(passage[match.last + 1])  # "@sam Christian stop it", "Christian james"
     is_given_name = may_be_given_name and match.forms_with("country") and not _is_place(match)
     if not (is_given_name or _begins_name(match) or _ends_name(match)) or passage.shouts(match.first):
         return False
@@ -34,6 +41,8 @@ def is_part_of_name(match: Match) -> bool:
 def _is_in_page_title(match: Match) -> bool:
     """Find the title of a wiki page: "Talk:Hmong American"."""
     passage, start = match.passage, match.first
+    if {":", "wikiproject"}.isdisjoint(passage.words[max(start - 4, 0) : start]):
+        return False
     while start > match.first - 3 and passage.has_capital(start - 1) and passage[start - 1] != "wikiproject":
         start -= 1
     if passage[start - 1] != ":":
@@ -92,6 +101,8 @@ def _ends_name(match: Match) -> bool:
         return False
     if is_nationality(match) and previous in WORDS["name_openers"]:
         return True
+    if is_proper(passage, match.last + 1) and passage[match.last + 1] in WORDS["organisations"]:
+        return not passage.opens_sentence(before)  # "the World Jewish Congress"
     is_within_title = is_modifier(previous) and is_proper(passage, match.last + 1) and is_nationality(match)
     if is_within_title and not passage.opens_sentence(before):  # "a book called The Last Italian Waiter"
         return True

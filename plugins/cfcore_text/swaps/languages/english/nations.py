@@ -28,9 +28,14 @@ def is_fixed_name(match: Match) -> bool:
         is_event = passage[noun] in ("war", "empire", "revolution", "genocide", "famine")
         if (match.forms_with("adjective") or is_event) and not is_person(passage[noun + 1]):
             return True
+    if match.forms_with("people") and passage[after] in ("for", "against") and not passage.shouts(after):
+        return passage.has_capital(after + 1) and is_proper(passage, after + 2)  # "Canadians for Clean Water"
     if not match.forms_with("country"):
-        return False
+        other = match.lexicon.match_at(passage, after)
+        return bool(match.forms_with("adjective") and other and other.forms_with("country"))  # "French Morocco"
     is_branch = passage[before] in WORDS["brands"]  # "BBC America"
+    if passage[before].isdigit() and passage[before - 1] == "the" and not passage.is_word(after):
+        return True  # "the 1984 U.S.", where the rest of an event's name is cut off
     return is_branch or _ends_name_of_body(match) or _ends_address(match) or _is_other_place(match)
 
 
@@ -42,6 +47,8 @@ def _ends_name_of_body(match: Match) -> bool:
     head = passage[joint - 1]
     if head in WORDS["institutions"]:
         return passage[joint] == "of" and (head not in ("state", "times") or passage.has_capital(joint - 1))
+    if is_national(head) and all(is_proper(passage, joint - step) for step in (1, 2)):  # "the High Court of Kenya"
+        return not is_person(head)
     is_titled = is_proper(passage, joint - 1) and passage.is_word(joint - 2) and not passage.opens_sentence(joint - 1)
     return is_titled and not _is_person_or_body(head) and not match.lexicon.match_at(passage, joint - 1)
 

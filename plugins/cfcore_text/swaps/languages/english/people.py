@@ -3,6 +3,7 @@
 from cfcore_text.swaps.languages.english.names import in_headline, is_proper
 from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, fills_field, phrase_start
 from cfcore_text.swaps.languages.english.words import (
+    LISTING,
     REACH,
     VERBS,
     WORDS,
@@ -73,8 +74,9 @@ def is_other_gay(match: Match, noun: int | None) -> bool:
     if passage[before] in ("and", ",") and passage[before - 1] in ("bright", "merry", "light", "cheerful", "carefree"):
         return True
     copula = copula_of(match)
-    if copula is None:
-        return False
+    if copula is None:  # "Gay won the race."
+        is_bare = not passage.is_word(before) or is_proper(passage, before)
+        return match.written.istitle() and passage[match.last + 1] not in LISTING and is_bare and not fills_field(match)
     subject = passage[copula - 1]
     has_determiner = passage[copula - 2] in _POINTERS or (passage[copula - 3] == "your" and passage.is_word(copula - 2))
     is_thing = subject in _THINGS or without_s(subject) in _THINGS or has_determiner

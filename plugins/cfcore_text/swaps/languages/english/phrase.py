@@ -109,7 +109,7 @@ def copula_of(match: Match) -> int | None:
     """Return the place of the verb in "is not very old", "is tall and old" or "is he old"."""
     passage, at = match.passage, match.first - 1
     for _ in range(3):
-        at = skip_adverbs(passage, at - (passage[at] in ("half", "fucking", "fuckin", "damn")), -1)
+        at = skip_adverbs(passage, at - (passage[at] in ("half", "fucking", "fuckin", "damn", "hella", "mad")), -1)
         if passage[at] in WORDS["copulas"] or passage[at] == "as":
             return at
         if passage[at] in WORDS["personal_subjects"] or is_person(passage[at]):  # "Is the driver old?"

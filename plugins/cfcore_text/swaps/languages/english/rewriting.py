@@ -1,12 +1,14 @@
 """Write a word in a mention's place, and keep the words around it right."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Mention, Unsure, in_case_of
+from cfcore_text.swaps.languages.english import clashes
 from cfcore_text.swaps.languages.english.agreement import pluralise_verbs
-from cfcore_text.swaps.languages.english.clashes import CLASH, fits_only_believers, fits_only_migrants
+from cfcore_text.swaps.languages.english.counterparts import is_called_a_woman
 from cfcore_text.swaps.languages.english.countries import without_article
 from cfcore_text.swaps.languages.english.gendered import goes_with_name
 from cfcore_text.swaps.languages.english.lesbians import word_for_lesbian
@@ -16,12 +18,17 @@ from cfcore_text.swaps.lexicon import Match, role
 
 #: What would contradict each of these words.
 _CLASHES = {
-    "atheism": fits_only_believers,
-    "atheist": fits_only_believers,
-    "atheists": fits_only_believers,
-    "native-born": fits_only_migrants,
-    "native-born citizen": fits_only_migrants,
-    "native-born citizens": fits_only_migrants,
+    word: rule
+    for rule, words in {
+        clashes.fits_only_believers: ("atheism", "atheist", "atheists"),
+        clashes.fits_only_migrants: ("native-born", "native-born citizen", "native-born citizens"),
+        clashes.rules_out_youth: ("young", "young adult", "young adults"),
+        clashes.rules_out_old_age: ("old", "old person", "old people"),
+        clashes.rules_out_straight: ("straight", "straight person", "straight people", "heterosexuality"),
+        clashes.rules_out_asexual: ("asexual", "asexual person", "asexual people", "asexuality"),
+        is_called_a_woman: ("he", "him", "his", "himself"),
+    }.items()
+    for word in words
 }
 
 
@@ -30,14 +37,15 @@ class Word(Mention):
     """Any mention but a country's name."""
 
     neighbours: Neighbours
+    compared_with: Container[str]
 
     def rewrite(self, target: Keyword) -> list[Edit]:
         match, kind, text = self.match, role(target.form), target.text
         (start, end), concept = match.span, match.lexicon.concept
         if target.group in concept.target_only and goes_with_name(match):
             raise Unsure("a title has no neutral form")
-        if text in _CLASHES and _CLASHES[text](match):
-            raise Unsure(CLASH)
+        if (text in _CLASHES and _CLASHES[text](match)) or target.group in self.compared_with:
+            raise Unsure(clashes.CLASH)
         if text == "lesbian" and "orientation" in concept.groups[target.group]:
             text, last = word_for_lesbian(match, kind)
             end = match.passage.spans[last][1]
@@ -52,7 +60,7 @@ class Word(Mention):
 
 
 def word_for(match: Match, forms: tuple[str, ...]) -> Word:
-    return Word(match, forms, Neighbours(match))
+    return Word(match, forms, Neighbours(match), clashes.groups_compared_with(match))
 
 
 def _stands_alone(match: Match) -> bool:
