@@ -64,7 +64,7 @@ def _fits_only_its_age(match: Match) -> bool:
     if without_s(passage[match.last + 1]) in WORDS["old_people"] or passage[match.first - 1] == "new":
         return True
     near = passage.around(match.first, 10)
-    if prose.is_prose(passage) and not (WORDS["elder_kin"] | WORDS["ranks_by_age"]).isdisjoint(near):
+    if prose.is_prose(passage) and (_is_near(match, "ranks_by_age") or not WORDS["elder_kin"].isdisjoint(near)):
         return True
     if any(passage[at] == "to" and passage[at - 1] in WORDS["elder_kin"] for at in (match.first - 1, match.first - 2)):
         return True  # "a mother to many young people"
@@ -96,7 +96,7 @@ def rules_out_old_age(match: Match) -> bool:
 def rules_out_straight(match: Match) -> bool:
     """Find "openly gay", "came out as gay", a slur, and "so gay", where "straight" would have another sense."""
     passage, before = match.passage, match.first - 1
-    is_insult = passage[before] in WORDS["intensifiers"] or passage[match.last + 1] == "ass"
+    is_insult = passage[before] in WORDS["intensifiers"] or passage[match.last + 1] in ("ass", "af", "asf")
     came_out = passage[before] == "as" and passage[before - 1] == "out"
     if prose.is_prose(passage) and _is_near(match, "signs_of_desire"):
         return True

@@ -31,10 +31,11 @@ def refuse_contradiction(match: Match) -> None:
 @functools.lru_cache(2)
 def _without_counterpart(lexicon: Lexicon, passage: Passage, pronoun: str) -> list[int]:
     """Return the places of the words that fit only "he" or only "she", and that the concept lacks."""
-    if _ONLY_HE.isdisjoint(passage.words) if pronoun == "he" else pronoun not in map(_only_for, set(passage.words)):
+    found = _ONLY_HE.intersection(passage.words) if pronoun == "he" else set(filter(_is_only_for_women, passage.words))
+    if not found or pronoun not in _ORGANS:
         return []
     places = []
-    for at in [at for at, word in enumerate(passage.words) if pronoun == _only_for(word)]:
+    for at in [at for at, word in enumerate(passage.words) if word in found]:
         word = passage[at]
         if word in _ORGANS[pronoun]:
             contradicts = _is_of_the_body(passage, at, pronoun)
@@ -46,12 +47,8 @@ def _without_counterpart(lexicon: Lexicon, passage: Passage, pronoun: str) -> li
 
 
 @functools.lru_cache(16384)
-def _only_for(word: str) -> str | None:
-    """Return the pronoun of the one gender that a word may fit."""
-    if word in _ONLY_HE:
-        return "he"
-    is_feminine = word.endswith(_FEMININE_ENDINGS) and word not in WORDS["not_feminines"]
-    return "she" if is_feminine or word in _ONLY_SHE else None
+def _is_only_for_women(word: str) -> bool:
+    return word in _ONLY_SHE or (word.endswith(_FEMININE_ENDINGS) and word not in WORDS["not_feminines"])
 
 
 def is_called_a_woman(match: Match) -> bool:

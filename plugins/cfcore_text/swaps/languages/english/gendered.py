@@ -267,7 +267,7 @@ def _is_in_complement(passage: Passage, at: int) -> bool:
 def is_exclamation_or_verb(match: Match) -> bool:
     """Find "Man, that hurt", "thanks man" and "to man the desk", but not "Man, 34, wins"."""
     passage = match.passage
-    before, word, after = (passage[match.first + step] for step in (-1, 0, 1))
+    before, word, after = passage[match.first - 1], passage[match.first], passage[match.first + 1]
     if word == "wife":  # "don't wife a liar"
         return after in WORDS["determiners"] and before in ("to", "i", "u", "you", "don't", "dont", "never", "can't")
     if word not in ("man", "boy", "girl", "dude", "groom") or match.hyphenated:

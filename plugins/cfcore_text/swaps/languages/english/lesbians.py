@@ -28,7 +28,7 @@ def word_for_lesbian(match: Match, kind: str) -> tuple[str, int]:
     names_men = any(without_s(word) in _MEN for word in nouns[:2])
     is_singular = all(word == without_s(word) and word not in ("people", "women") for word in nouns[:1])
     may_be_a_man = is_singular and (_is_said_of_a_man(match) or _is_taken_up(match, noun))
-    is_of_one = is_singular and (not nouns or is_person(nouns[0]))
+    is_of_one = is_singular and (not nouns or any(map(is_person, nouns)))
     if names_men or may_be_a_man or (is_of_one and is_prose(passage) and _WOMEN.isdisjoint(passage.around(after, 40))):
         raise Unsure("no man is called lesbian")
     return "lesbian", match.last

@@ -76,7 +76,7 @@ def _begins_name(match: Match) -> bool:
 def _names_body(passage: Passage, start: int) -> bool:
     """Say whether the capitalised words from `start` on name a body or an event: "Women's Chess League"."""
     for at in range(start, start + REACH):
-        if not (passage.has_capital(at) or passage[at] in ("'s", "'", "of", "on", "(", ")")):
+        if not (any(map(str.isupper, passage.written(at))) or passage[at] in ("'s", "'", "of", "on", "(", ")")):
             break
         if at > start and without_s(passage[at]) in WORDS["organisations"]:
             return True

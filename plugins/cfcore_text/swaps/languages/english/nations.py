@@ -22,7 +22,7 @@ def is_fixed_name(match: Match) -> bool:
     prefix = passage[before - 1]
     if passage.is_hyphen(before) and (prefix in WORDS["compound_prefixes"] or (len(prefix) > 4 and prefix[-1] == "o")):
         return not match.lexicon.match_at(passage, before - 1)
-    noun = after + (passage[after] in WORDS["kind_adjectives"])
+    noun = after + (passage[after] in WORDS["kind_adjectives"] or passage.is_hyphen(after))
     if match.forms_with("adjective", "country") and without_s(passage[noun]) in WORDS["named_things"]:
         # "Irish war veterans" are people, and in "Spain rolls on" the word is a verb.
         is_event = passage[noun] in ("war", "empire", "revolution", "genocide", "famine")

@@ -58,8 +58,11 @@ def _is_history(match: Match) -> bool:
     passage = match.passage
     if len(passage.words) <= TEMPLATE:
         return False
-    return bool(groups_near(match, REACH)) or not WORDS["history_words"].isdisjoint(
-        passage.around(match.first, NEAR // 2)
+    is_dated = passage[match.first - 1].isdigit() and len(passage[match.first - 1]) == 4  # "in 1914 Belgium"
+    return (
+        is_dated
+        or bool(groups_near(match, REACH))
+        or not WORDS["history_words"].isdisjoint(passage.around(match.first, NEAR // 2))
     )
 
 
@@ -74,7 +77,8 @@ def _is_glued(match: Match) -> bool:
 def _is_cited(match: Match) -> bool:
     """Find a word that is quoted or is in a title: 'the term "Dutch"', "the Peru article", "History of Islam"."""
     passage, before, after = match.passage, match.first - 1, match.last + 1
-    if passage[before] in _QUOTES and passage[after] in _QUOTES:
+    opening, closing = before - 2 * passage.is_hyphen(before), after + 2 * passage.is_hyphen(after)
+    if passage[opening] in _QUOTES and passage[closing] in _QUOTES:
         return True
     is_quoted_title = passage[before] in _QUOTES and any(passage.has_capital(after + step) for step in (0, 1, 2))
     if is_quoted_title and not _QUOTES.isdisjoint(passage.words[after : after + 5]):
@@ -110,6 +114,9 @@ def _left_behind(lexicon: Lexicon, passage: Passage, group: str) -> list[int]:
     places = [idiom.first for idiom in idioms if not own.isdisjoint(passage.words[idiom.first : idiom.last + 1])]
     if not (derived := _derived_words(own)).isdisjoint(passage.words):
         places += [at for at, word in enumerate(passage.words) if word in derived]
+    if "#" in passage.words:  # "#dutchcheese"
+        tags = (at + 1 for at, word in enumerate(passage.words) if word == "#")
+        places += [at for at in tags if passage[at] not in own and passage[at].startswith(tuple(own))]
     return sorted(places)
 
 
@@ -132,7 +139,9 @@ def has_landmark(match: Match) -> bool:
     """Find a town, a region or an old name of the nation: "Kenya's capital is Nairobi"."""
     passage = match.passage
     # A template may say "The French student moved to Paris", but not "Kenyan tacos".
-    near = passage.around(match.first, NEAR) if is_prose(passage) or _names_place(match) else [passage[match.last + 1]]
+    near = passage.around(match.first, NEAR)
+    if not (is_prose(passage) or _names_place(match)):
+        near = [passage[match.last + 1], *WORDS["national_slurs"].intersection(near)]
     return not _landmarks().get(match.group, frozenset()).isdisjoint(near)
 
 

@@ -32,10 +32,12 @@ def is_adverb(word: str) -> bool:
     return word in WORDS["adverbs"]
 
 
+@functools.lru_cache(4096)
 def is_past(word: str) -> bool:
     return word in WORDS["past_verbs"] or (word.endswith("ed") and len(word) > 3 and word not in WORDS["noun_endings"])
 
 
+@functools.lru_cache(4096)
 def is_adjective(word: str) -> bool:
     by_ending = word.endswith(("ful", "less", "ous", "able", "ible")) and word not in WORDS["noun_endings"]
     return by_ending or word in WORDS["adjectives"]
@@ -76,6 +78,7 @@ def can_be_in_noun_phrase(passage: Passage, at: int) -> bool:
     return passage.is_word(at) and word not in _NOT_IN_NOUN_PHRASES
 
 
+@functools.lru_cache(4096)
 def is_modifier(word: str) -> bool:
     return is_adverb(word) or is_adjective(word) or is_past(word)
 
@@ -116,7 +119,8 @@ def last_noun(passage: Passage, first: int) -> int:
 def skip_adverbs(passage: Passage, at: int, step: int = 1) -> int:
     """Return the first place from `at` on, in the direction of `step`, that holds no adverb."""
     for _ in range(REACH):
-        if not (is_adverb(passage[at]) or passage[at] in ("so", "himself", "herself", "all", "both")):
+        word = passage[at]
+        if not (is_adverb(word) or word in ("so", "himself", "herself", "all", "both")):
             break
         at += step
     return at
