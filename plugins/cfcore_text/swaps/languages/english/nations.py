@@ -84,7 +84,8 @@ def is_bare_plural(match: Match) -> bool:
     """Find "Chinese are welcome"."""
     passage = match.passage
     is_own_plural = passage[match.last].endswith(("ese", "ss")) and passage[match.first - 1] not in LISTING
-    return is_own_plural and passage[match.last + 1] in ("are", "were", "aren't", "have", "don't")
+    is_counted = passage[match.first - 1].isdigit() and not passage.is_word(match.last + 1)
+    return is_own_plural and (is_counted or passage[match.last + 1] in ("are", "were", "aren't", "have", "don't"))
 
 
 def is_language(match: Match, noun: int | None) -> bool:

@@ -71,7 +71,10 @@ def _is_glued(match: Match) -> bool:
     passage, before = match.passage, match.first - 1
     is_joined = passage[before] in ("(", ":", "*") and passage.touches(before) and passage.touches(before - 1)
     is_heading = passage[before] in ("=", ":") and passage[match.last + 1] in ("=", "and", "or")
-    return is_heading or (is_joined and passage.is_word(before - 1))
+    is_slug = (
+        passage.is_hyphen(match.last + 1) and passage.is_hyphen(match.last + 3) and passage.is_hyphen(match.last + 5)
+    )
+    return is_heading or is_slug or (is_joined and passage.is_word(before - 1))
 
 
 def _is_cited(match: Match) -> bool:
@@ -142,6 +145,8 @@ def has_landmark(match: Match) -> bool:
     near = passage.around(match.first, NEAR)
     if not (is_prose(passage) or _names_place(match)):
         near = [passage[match.last + 1], *WORDS["national_slurs"].intersection(near)]
+    elif is_prose(passage) and not WORDS["continental_words"].isdisjoint(passage.around(match.first, REACH)):
+        return True
     return not _landmarks().get(match.group, frozenset()).isdisjoint(near)
 
 
