@@ -2,6 +2,7 @@
 
 import bisect
 import functools
+import re
 import tomllib
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from cfcore_text.swaps.passage import ADDRESS, Passage
 
 #: How many tokens away a word is taken to be about the same subject.
 NEAR = 80
+_ERA = re.compile(r"\d (?:b \. c|c \. e|a \. d|ce)\b")
 _QUOTES = frozenset("\"'\u201c\u201d\u2018\u2019")
 _SIGNS_OF_A_POST = frozenset({"rt", "url", "=", "|", ADDRESS})
 
@@ -59,6 +61,7 @@ def _is_history(match: Match) -> bool:
     if len(passage.words) <= TEMPLATE:
         return False
     is_dated = passage[match.first - 1].isdigit() and len(passage[match.first - 1]) == 4  # "in 1914 Belgium"
+    is_dated = is_dated or bool(_ERA.search(" ".join(passage.around(match.first, REACH))))
     return (
         is_dated
         or bool(groups_near(match, REACH))
@@ -86,6 +89,9 @@ def _is_cited(match: Match) -> bool:
     is_quoted_title = passage[before] in _QUOTES and any(passage.has_capital(after + step) for step in (0, 1, 2))
     if is_quoted_title and not _QUOTES.isdisjoint(passage.words[after : after + 5]):
         return True
+    following = after + (passage[after] == "'s")
+    if all(is_proper(passage, following + step) for step in range(3)) and not is_person(passage[following]):
+        return True  # "Peru's Last Great Railway"
     if passage[before] in ("song", "film", "movie", "album", "book", "novel") and passage[before - 1] == "the":
         return passage.has_capital(match.first)
     joint = before - (passage[before] == "the" or is_proper(passage, before))
@@ -166,6 +172,8 @@ def has_unlisted_place(match: Match) -> bool:
     passage = match.passage
     if len(passage.words) <= TEMPLATE or not _names_place(match):
         return False
+    if passage[match.last + 1] in WORDS["place_nouns"] and _is_unlisted_place(match, match.last + 2):
+        return True
     places = (at for at in range(match.first - REACH, match.last + REACH) if passage[at - 1] in ("at", "in", "near"))
     return any(_is_unlisted_place(match, at) for at in places if not match.first <= at <= match.last)
 
