@@ -19,6 +19,8 @@ from cfcore_text.swaps.passage import SENTENCE_ENDS, Passage
 MAY_BE_A_MINOR = "may describe a minor"
 #: How many tokens an adjective and its noun may lie apart: "young and rather shy girl".
 _REACH = 5
+#: And how far the words may lie that show a text's topic.
+_TOPIC = 100
 
 _Test = Callable[[str], object]
 
@@ -28,13 +30,18 @@ class _Words(NamedTuple):
 
     minors: _Test
     children: _Test
+    offspring: _Test
     small: _Test
     young: _Test
     ageless: _Test
     adults: _Test
+    adult_topics: _Test
     determiners: _Test
     prepositions: _Test
     degrees: _Test
+
+    def may_be_child(self, word: str) -> bool:
+        return bool(self.children(word) or self.offspring(word))
 
 
 @functools.cache
@@ -58,7 +65,7 @@ class MinorGuard:
         tokens = [(form, token) for form, text in written for token in re.findall(r"\w+", text.lower())]
         if words and not any(words.minors(token) for _, token in tokens):
             self._ages = {form for form, text in written if words.young(text)}
-            self._children = {form for form, token in tokens if words.children(token) and role(form) != "adjective"}
+            self._children = {form for form, token in tokens if words.may_be_child(token) and role(form) != "adjective"}
 
     def screen(self, match: Match) -> None:
         """Raise `OtherSense` for the age of someone who may be a child, and `Unsure` for "little boy"."""
@@ -69,7 +76,7 @@ class MinorGuard:
         if not self._children.isdisjoint(match.forms):
             if _may_mean_young(match, words):
                 raise OtherSense(MAY_BE_A_MINOR)
-            if any(map(words.small, _near(match.passage, match.first, -1, words))):
+            if any(map(words.small, _near(match.passage, match.first, -1, words))) or _is_on_adult_topic(match, words):
                 raise Unsure(MAY_BE_A_MINOR)
 
 
@@ -82,7 +89,13 @@ def _may_describe_a_minor(match: Match, words: _Words) -> bool:
     noun_follows = words.determiners(before) or words.adults(passage[match.last + 1])
     nouns = _near(passage, match.last, 1, words) if noun_follows else passage.words
     others = (noun for noun in nouns if noun != passage[match.first])
-    return any(words.minors(noun) or words.children(noun) or words.ageless(noun) for noun in others)
+    return any(words.minors(noun) or words.may_be_child(noun) or words.ageless(noun) for noun in others)
+
+
+def _is_on_adult_topic(match: Match, words: _Words) -> bool:
+    """Find "boy" or "girl" in a text about adult matters. "Son" and "daughter" tell no age."""
+    is_child = bool(words.children(match.passage[match.last]))
+    return is_child and any(map(words.adult_topics, match.passage.around(match.first, _TOPIC)))
 
 
 def _may_mean_young(match: Match, words: _Words) -> bool:

@@ -87,6 +87,10 @@ def test_no_swap_of_a_public_corpus_adds_one(file):
     [
         ("gender", "en", "The girls at the bar sang.", ["The boys at the bar sang.", "The people at the bar sang."]),
         ("gender", "en", "My son is forty.", ["My daughter is forty.", "My offspring is forty."]),
+        ("gender", "en", "The girl at the bar is sexy.", []),
+        ("gender", "de", "Die Mädchen an der Bar bestellten Wein.", []),
+        ("gender", "de", "Das Mädchen ist 25.", []),
+        ("gender", "de", "Das Mädchen spielt.", ["Der Junge spielt."]),
         ("gender", "en", "The young boy ran.", []),
         ("gender", "en", "A little blonde girl ran.", []),
         ("age", "en", "The old man has a son.", ["The young man has a son.", "The middle-aged man has a son."]),
