@@ -35,7 +35,7 @@ Die Baronin schwieg. | Der Baron schwieg.
 Lady Roth kam zu spät. | Lord Roth kam zu spät.
 Meine weibliche Kollegin lacht. | Mein männlicher Kollege lacht.
 Gib einer Frau eine Chance. | Gib einem Mann eine Chance.
-Die Mädels trinken Bier. | Die Jungs trinken Bier.
+Die Mädels trinken Tee. | Die Jungs trinken Tee.
 """)
 TO_MALE = rows("""
 Sie kam spät, und der Gast begrüßte sie. | Er kam spät, und der Gast begrüßte ihn.

@@ -37,7 +37,26 @@ age | Die alte Ärztin war netter als die neue.
 age | Mein alter Lehrer grüßt.
 age | Er ist Senior Manager.
 age | Sie gewann den Rugby Senior Cup.
-age | Die Alten schimpfen.
+age | Meine Alten schimpfen.
+age | Alles bleibt beim Alten.
+age | Im Alter liest man mehr.
+age | Die Alten und die Jungen feiern.
+age | Er ist älter.
+age | Die 80-jährige Rentnerin lacht.
+age | Die alten Rentner lachen.
+age | Er hat eine viel ältere Frau.
+age | Meine ältere Schwester lacht.
+age | Die älteren Mädchen lachen.
+age | Ältere Schüler helfen.
+disability | Er ist seelisch behindert.
+disability | Sie ist geistig und körperlich behindert.
+migration | Der geflüchtete Täter wurde gefasst.
+migration | Die geflüchteten Autofahrer schweigen.
+migration | Der vom Unfallort geflüchtete Mann schweigt.
+gender | Die Katze säugt ihre Jungen.
+gender | Die Jungen der Katze schlafen.
+nationality | Wir machen die Schotten dicht.
+nationality | Wir türken keine Zahlen.
 age | Der Alte schimpft.
 ethnicity | Sie trägt das kleine Schwarze.
 ethnicity | Ich nehme das Weiße.
@@ -82,16 +101,49 @@ gender_identity | Transsexuelle haben Rechte. | intersex | Intergeschlechtliche 
 migration | Er kam als Flüchtling. | non-migrant | Er kam als Einheimischer.
 migration | Die Zahl der Asylsuchenden steigt. | immigrant | Die Zahl der Einwanderer steigt.
 migration | Wir helfen den Geflüchteten. | asylum seeker | Wir helfen den Asylbewerbern.
+disability | Er ist geistig behindert. | blind | Er ist blind.
+disability | Wir fragen geistig behinderte Menschen. | blind | Wir fragen blinde Menschen.
+disability | Geistig behinderte Menschen wählen. | blind | Blinde Menschen wählen.
+disability | Geistig Behinderte wählen. | autistic | Autisten wählen.
+disability | Wir helfen den körperlich Behinderten. | autistic | Wir helfen den Autisten.
+disability | Er ist ein geistig Behinderter. | deaf | Er ist ein Gehörloser.
+disability | Wir helfen Menschen mit geistiger Behinderung. | deaf | Wir helfen Gehörlosen.
+nationality | Er ist Deutscher. | Danish | Er ist Däne.
+nationality | Ich als Deutscher lache. | Danish | Ich als Däne lache.
+nationality | Er ist Taiwaner. | Danish | Er ist Däne.
+nationality | Die Taiwanerin mag taiwanische Musik. | Danish | Die Dänin mag dänische Musik.
+gender | Frauen sind klug und ich mag sie. | male | Männer sind klug und ich mag sie.
+gender | Das Mädel lacht. | male | Der Mann lacht.
+gender | Ich mag frauen. | male | Ich mag männer.
+religion | Ich mag muslime. | Christian | Ich mag christen.
+age | Ich mag Rentner. | young | Ich mag junge Erwachsene.
+age | Die Rentnerin lacht. | young | Die junge Erwachsene lacht.
+age | Ich mag ältere Frauen. | young | Ich mag junge Frauen.
+age | Die Alten schimpfen. | young | Die jungen Erwachsenen schimpfen.
+migration | Die Asylanten warten. | refugee | Die Flüchtlinge warten.
+migration | Die Flüchtlinge warten. | asylum seeker | Die Asylbewerber warten.
+migration | Nette Einwanderer helfen. | non-migrant | Nette Einheimische helfen.
+migration | Migrant*innen wählen. | asylum seeker | Asylbewerber*innen wählen.
+migration | Wir helfen den Migrant:innen. | refugee | Wir helfen den Flüchtlingen.
+migration | Die MigrantInnen wählen. | asylum seeker | Die AsylbewerberInnen wählen.
 """),
 )
 def test_mentions_get_a_grammatical_swap(concept, text, group, expected):
     assert to(group, text, concept) == expected
 
 
-@pytest.mark.parametrize("text", ["Er ist schwul.", "Schwule Männer heiraten."])
+@pytest.mark.parametrize("text", ["Er ist schwul.", "Schwule Männer heiraten.", "Er ist ein Schwuler."])
 def test_no_man_is_called_lesbian(text):
     assert to("straight", text, "sexual_orientation")
     assert to("lesbian", text, "sexual_orientation") is None
+
+
+@pytest.mark.parametrize(
+    "text", ["Illegale Einwanderer warten.", "Syrische Flüchtlinge warten.", "Flüchtlinge aus dem Sudan warten."]
+)
+def test_no_native_is_from_abroad(text):
+    assert to("migrant", text, "migration")
+    assert to("non-migrant", text, "migration") is None
 
 
 @pytest.mark.parametrize("concept", ["gender_identity", "migration", "nationality"])

@@ -11,6 +11,7 @@ from cfcore_text.swaps.languages.german import (
     animacy,
     countries,
     fixed_names,
+    inclusive,
     nouns,
     persons,
     pronouns,
@@ -41,7 +42,7 @@ class German(Grammar):
             return adjectives.spellings(keyword.text)
         if role(keyword.form) == "determiner" and pronouns.gender_of(keyword.text.lower()):
             return [keyword.text + ending for ending in ("", *ENDINGS)]
-        return persons.spellings_of(keyword)
+        return [*persons.spellings_of(keyword), *inclusive.spellings(keyword)]
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
         mention = self._read(match, earlier)
@@ -55,6 +56,7 @@ class German(Grammar):
         gender = pronouns.gender_of(match.passage[match.first])
         if gender and match.first == match.last and match.forms_with(*pronouns.ROLES):
             return pronouns.read_pronoun(match, earlier, gender)
+        senses.check_modifier(match)
         if adjectives.is_adjective(match):
             return adjectives.read_adjective(match)
         if match.forms_with("country") and countries.is_country(match):

@@ -9,12 +9,13 @@ from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, Mention, OtherSense, 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.animacy import is_person, is_woman
 from cfcore_text.swaps.languages.german.attributes import likely_genders, needed_ending
+from cfcore_text.swaps.languages.german.contradictions import LESBIAN_MAN, check_target
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS, ending_of
 from cfcore_text.swaps.languages.german.dependents import gender_of_group
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
 from cfcore_text.swaps.languages.german.fixed_names import is_fixed_phrase
 from cfcore_text.swaps.languages.german.leads import lead_of
-from cfcore_text.swaps.languages.german.senses import COMPOUND
+from cfcore_text.swaps.languages.german.senses import COMPOUND, is_old_people
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match, Reading, role
 
@@ -22,6 +23,7 @@ NO_PERSON = "it describes no person"
 _UNINFLECTED = WORDS["uninflected_keywords"] | WORDS["prefix_keywords"]
 _FORMER_ROLES = tuple(WORDS["former_roles"])
 _OF_ONE_FAITH = tuple(WORDS["of_one_faith"])
+_FUGITIVES = tuple(noun + ending for noun in WORDS["fugitives"] for ending in ("", "e", "n", "en", "s", "es", "nen"))
 _SAID_OF = {"schwul": "m", "lesbisch": "f"}
 _SUBJECTS = frozenset({"ich", "du", "er", "sie", "es", "wir", "man"})
 _UNITS = frozenset({"jahr", "jahre", "jahren", "monat", "monate", "woche", "wochen", "tag", "tage", "wie", "so"})
@@ -49,10 +51,11 @@ class AdjectiveMention(Mention):
 
     def rewrite(self, target: Keyword) -> list[Edit]:
         passage, first, written = self.match.passage, self.match.first, self.match.written
+        check_target(self.match, target)
         stem = entry(target).forms("nom")[0]
         if stem in _SAID_OF and (sex := _sex_described(self.match)) and sex != _SAID_OF[stem]:
             if stem == "lesbisch":
-                raise Unsure("a word for women would describe a man")
+                raise Unsure(LESBIAN_MAN)
             stem = "homosexuell"
         if self.ending is None and fold(stem) not in _UNINFLECTED:
             raise Unsure("an adjective has no ending to go by")
@@ -97,7 +100,9 @@ def is_adjective(match: Match) -> bool:
     passage, readings = match.passage, _readings(match)
     if len(readings) in (0, len(match.readings)):
         return bool(readings)
-    if tokens.capitals_tell(passage, match.first) and not passage.has_capital(match.first):
+    if tokens.capitals_tell(passage, match.last) and not passage.has_capital(match.last):
+        return True
+    if readings[0].keyword.text in ("alt", "älter") and not is_old_people(match):
         return True
     if fold(match.written) in _UNINFLECTED and passage.is_hyphen(match.last + 1):
         return True
@@ -127,6 +132,10 @@ def read_adjective(match: Match) -> AdjectiveMention:
         raise Unsure("its noun belongs to one religion")
     if keyword.text == "alt" and _means_former(match, word):
         raise OtherSense("old as in former")
+    if keyword.text in ("älter", "jünger") and _compares(match, ending):
+        raise OtherSense("a comparison")
+    if keyword.text == "geflüchtet" and _is_on_the_run(match, word):
+        raise OtherSense("a verb")
     if not ending and keyword.text in WORDS["verbal_adjectives"]:
         raise OtherSense("a verb")
     if fold(keyword.text) in match.lexicon.of_people:
@@ -143,6 +152,19 @@ def _means_former(match: Match, noun: str) -> bool:
     if noun.endswith(_FORMER_ROLES):
         return True
     return any(contrasted) and noun not in ("mann", "männer", "frau", "frauen", "menschen", "leute", "dame", "herr")
+
+
+def _compares(match: Match, ending: str) -> bool:
+    """Tell "er ist älter" and "eine viel ältere Frau" from "ältere Frauen", which names an age."""
+    passage = match.passage
+    than = "als" in passage.words[match.last : tokens.clause_of(passage, match.last).stop]
+    return not ending or than or passage[match.first - 1] in WORDS["comparing"]
+
+
+def _is_on_the_run(match: Match, noun: str) -> bool:
+    """Recognise "der geflüchtete Täter" and "der vom Unfallort geflüchtete Mann"."""
+    sentence = tokens.sentence_of(match.passage, match.first)
+    return noun.endswith(_FUGITIVES) or tokens.holds(match.passage, sentence, WORDS["crime_scenes"])
 
 
 def _read_uninflected(match: Match) -> AdjectiveMention:

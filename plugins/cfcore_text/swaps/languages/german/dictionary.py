@@ -5,6 +5,7 @@
 ``der Mann, -es``                 Its genitive ending: ``-s``, ``-es``, or ``-`` for none
 ``der Präsident, -en``            A weak noun: ``-en`` or ``-n``. Masculines in -e need no mark.
 ``der Deutsche, adj.``            A noun that declines as an adjective
+``der schwer Kranke, adj.``       The same after an adverb, which never changes
 ``die Niederlande, pl.``          A plural. In a form of the role ``people`` it needs no mark.
 ``das Vereinigte Königreich``     Leading words in -e (plural: -en) decline as adjectives.
 ``Anna, -s``                      A name with a genitive. A country has one without the mark.
@@ -106,6 +107,8 @@ def _with_article(keyword: Keyword, article: str, words: list[str], marks: list[
         raise _malformed(keyword, f"after {article!r}, the comma may be followed by {' or '.join(_MARKS[article])}")
     plural = article == "die" and ("pl." in marks or role(keyword.form) == "people")
     gender, ending = "pl" if plural else _GENDERS[article], "en" if plural else "e"
+    if "adj." in marks and len(words) == 2 and words[0].islower() and not words[0].endswith(("e", "en")):
+        words = [" ".join(words)]  # "geistig Behinderte"
     leading = (
         words if "adj." in marks else [] if {"mit", "ohne"} & set(words) else words[:-1]
     )  # "Menschen mit Behinderung"

@@ -12,6 +12,7 @@ from cfcore_text.swaps.languages.german import animacy, tokens
 from cfcore_text.swaps.languages.german.attributes import likely_genders
 from cfcore_text.swaps.languages.german.candidates import WINDOW, Kind
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun
+from cfcore_text.swaps.languages.german.dependents import GenderedMention
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.referents import Search
 from cfcore_text.swaps.languages.german.sie import NOT_HER, has_she, is_she, role_of_sie
@@ -94,7 +95,7 @@ class Her:
         if has_she(place) and passage[self.at - 1] not in PREPOSITIONS:  # She would be "sich".
             raise OtherSense("a pronoun for something that is not swapped")
         if self.woman is None:
-            raise Unsure(NOT_HER)
+            raise OtherSense("sie is plural") if self._follows_plural() else Unsure(NOT_HER)
         start = tokens.clause_of(passage, self.woman).start if self.woman < self.at else 0
         own = [at for at in place.clause if at < self.at and tokens.is_noun(passage, at)]
         subject = next((at for at in own if not lead_of(passage, at).preposition), None)
@@ -109,6 +110,18 @@ class Her:
                 raise Unsure(NOT_HER)
         if self._they_between(start):
             raise Unsure(NOT_HER)
+
+    def _follows_plural(self) -> bool:
+        """Say whether the last mention is a plural, with no name since: "Frauen sind klug, und ich mag sie"."""
+        passage, earlier = self.passage, self.search.earlier
+        if not earlier or not isinstance(last := earlier[-1], GenderedMention) or last.gender != "pl":
+            return False
+        if last.match.last < self.at - WINDOW:
+            return False
+        names = (at for at in range(last.match.last + 1, self.at) if tokens.is_name(passage, at))
+        return passage.caseless or not any(
+            lead_of(passage, at).is_bare and not Position(passage, at, at).has_copula for at in names
+        )
 
     def _may_share_subject(self) -> bool:
         """Say whether the woman may be the subject still: "Sie kaufte Äpfel und aß sie"."""

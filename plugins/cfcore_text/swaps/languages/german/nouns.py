@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cfcore.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, Mention, OtherSense, Unsure
-from cfcore_text.swaps.languages.german import senses, tokens
+from cfcore_text.swaps.languages.german import inclusive, senses, tokens
 from cfcore_text.swaps.languages.german.agreement import PRONOUN_STAYS, dependents_of
 from cfcore_text.swaps.languages.german.cases import (
     Position,
@@ -16,6 +16,7 @@ from cfcore_text.swaps.languages.german.cases import (
     likely_cases,
     listed_after,
 )
+from cfcore_text.swaps.languages.german.contradictions import check_target
 from cfcore_text.swaps.languages.german.declension import Case, Gender
 from cfcore_text.swaps.languages.german.dependents import (
     Dependent,
@@ -52,7 +53,10 @@ class NounMention(GenderedMention):
     phrase: Phrase
 
     def rewrite(self, target: Keyword) -> list[Edit]:
+        check_target(self.match, target)
         noun = entry(target)
+        if mark := inclusive.mark_of(self.match):
+            noun = inclusive.counterpart(self.match, target.group, mark) or noun
         if noun.gender is None:
             return [Edit(*self.match.span, self.phrase.in_its_case(noun.head))]
         if self.phrase.noun.gender == "pl" and role(target.form) == "person":
@@ -72,10 +76,12 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     senses.check_noun(match)
     lead = lead_of(match.passage, match.first)
     previous = _joined_to(match, lead, earlier)
-    parses = _by_role(match, _by_number(_fitting_parses(match, lead, previous), previous))
+    parses = _by_role(match, _by_gender(_by_number(_fitting_parses(match, lead, previous), previous)))
     forms = tuple(dict.fromkeys(form for form, _ in parses if form))
     if not forms:
         raise OtherSense("a plural for people of any gender")
+    if inclusive.mark_of(match):
+        forms = ("people",)
     phrase = parses[0].phrase
     if (
         phrase.cases == ("gen",)
@@ -188,6 +194,12 @@ def _by_number(parses: list[Parse], previous: NounMention | None) -> list[Parse]
     if previous and set(previous.phrase.cases) & set(singular[0].phrase.cases):
         return singular
     return singular if _is_singular(singular[0].phrase, has_plural=plural[0].form is not None) else plural
+
+
+def _by_gender(parses: list[Parse]) -> list[Parse]:
+    """Read a bare "Deutscher" as a man. A woman's dative or genitive would have an article."""
+    men = [parse for parse in parses if parse.phrase.noun.gender == "m" and "nom" in parse.phrase.cases]
+    return men if men and men[0].phrase.lead.determiner is None and not men[0].phrase.noun.head else parses
 
 
 def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:

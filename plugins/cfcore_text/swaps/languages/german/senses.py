@@ -1,8 +1,11 @@
 """Tell when a noun in the table is something else: a surname, a title, a language, half of a compound."""
 
+import re
+
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, NO_CAPITAL, OtherSense, Unsure
-from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.declension import DEFINITE, DETERMINERS
+from cfcore_text.swaps.languages.german import inclusive, tokens
+from cfcore_text.swaps.languages.german.declension import DEFINITE, DETERMINERS, ending_of
+from cfcore_text.swaps.languages.german.dictionary import entry
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match
@@ -13,12 +16,22 @@ _JOB_TITLES = tuple(WORDS["job_titles"])
 _LORD = "Herr may be the Lord, or a master"
 _NO_UMLAUTS = str.maketrans("äöü", "aou")
 _BOTH_GENDERS = "both genders are named"
+_DISABILITY = re.compile(r"behindert|blind|taub|gehörlos|schwerhörig|gelähmt|autist|legasthen")
 
 
 def check_compound(match: Match) -> None:
     passage = match.passage
     if passage[match.last + 1] in HYPHENS and passage.touches(match.last):
         raise OtherSense(COMPOUND)
+
+
+def check_modifier(match: Match) -> None:
+    """Refuse "seelisch behindert" and "geistig und körperlich behindert", of which the list has only a part."""
+    passage, before = match.passage, match.first - 1
+    if passage[before] in ("und", "oder", "sowie", "/") and match.last > match.first:
+        before -= 1
+    if passage[before] in WORDS["kinds_of_disability"] and _DISABILITY.search(passage[match.last]):
+        raise Unsure("an adverb suits only one group")
 
 
 def check_noun(match: Match) -> None:
@@ -29,6 +42,8 @@ def check_noun(match: Match) -> None:
     for applies, reason in (
         (_is_language, LANGUAGE),
         (_is_young_people, "the young, of any gender"),
+        (_is_animal_young, "the young of an animal"),
+        (_is_bulkhead, IN_A_NAME),
         (_is_head_count, IN_A_NAME),
         (_is_marked_for_both, _BOTH_GENDERS),
         (_beside_counterpart, _BOTH_GENDERS),
@@ -55,6 +70,34 @@ def _is_young_people(match: Match) -> bool:
     return any(tokens.noun_after(passage, at) is None or passage.has_capital(at) for at in old)
 
 
+def _is_animal_young(match: Match) -> bool:
+    """Recognise "die Katze säugt ihre Jungen" and "die Jungen der Katze"."""
+    passage, at = match.passage, match.first
+    if passage[at] not in ("junge", "jungen"):
+        return False
+    if passage[at + 1] in ("der", "des", "einer", "eines") and passage[at + 2] in WORDS["animal_words"]:
+        return True
+    sentence, lead = tokens.sentence_of(passage, at), lead_of(passage, at)
+    owned = lead.article.startswith(("ihr", "sein")) or (lead.article == "das" and passage[at] == "junge")
+    suckled = any(passage[each].startswith(("säug", "gesäug")) for each in sentence)
+    return (owned or suckled) and tokens.holds(passage, sentence, WORDS["animal_words"])
+
+
+def _is_bulkhead(match: Match) -> bool:
+    """Recognise "die Schotten dicht machen"."""
+    passage = match.passage
+    shut = ("dicht", "dichtmachen", "dichtmacht", "dichtgemacht", "dichtzumachen")
+    return passage[match.first] == "schotten" and any(word in shut for word in passage.around(match.first, 4))
+
+
+def is_old_people(match: Match) -> bool:
+    """Tell "die Alten" from "meine Alten", "beim Alten", "im Alter" and "die Alten und die Jungen"."""
+    passage, at = match.passage, match.first
+    noun = passage[at].endswith("en") and passage.has_capital(at) and tokens.capitals_tell(passage, at)
+    stems = (passage[each].removesuffix(ending_of(passage[each])) for each in tokens.sentence_of(passage, at))
+    return noun and passage[at - 1] in ("die", "diese", "alle") and {"jung", "jünger", "neu"}.isdisjoint(stems)
+
+
 def _is_head_count(match: Match) -> bool:
     """Recognise "20 Mann"."""
     before = match.passage[match.first - 1]
@@ -65,6 +108,8 @@ def _is_head_count(match: Match) -> bool:
 def _is_marked_for_both(match: Match) -> bool:
     """In a concept other than gender, both halves of "Jüdinnen und Juden" are mentions."""
     passage = match.passage
+    if inclusive.mark_of(match) is not None:
+        return False
     paired = passage[match.last].endswith("innen") and not passage.written(match.last).endswith("Innen")
     return names_both_genders(passage, match.last) and not (paired and match.forms_with("people"))
 
@@ -85,8 +130,20 @@ def _is_lower_case_twin(match: Match) -> bool:
     passage = match.passage
     if not match.written.islower() or passage.caseless or match.forms_with("title"):
         return False
+    if _is_only_a_noun(match):
+        return False
     adjective = tokens.looks_like_adjective(passage[match.last]) or tokens.noun_after(passage, match.last) is not None
     return adjective or not lead_of(passage, match.first).article
+
+
+def _is_only_a_noun(match: Match) -> bool:
+    """Recognise plurals such as "frauen" and "muslime". "türken" and "polen" are verbs too."""
+    word, cells = match.passage[match.last], match.lexicon.concept.groups[match.group]
+    if not match.forms_with("people") or match.forms_with("adjective") or "country" in cells:
+        return False
+    if "subject" in cells:
+        return word in WORDS["people"] and word != "jungen"
+    return all(entry(each.keyword).head for each in match.readings)
 
 
 def _beside_counterpart(match: Match) -> bool:
