@@ -5,6 +5,7 @@ where stop words give cause for doubt, and believed only if it says the same of 
 """
 
 import functools
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ _FEWEST_WORDS = 3
 _CHARACTERS = 500
 #: So many texts are read as one. With so many different stop words of their language, they need no further check.
 _SAMPLE, _CONVINCING = 20, 12
+#: If they show another language together, this share of them must lean to it for a refusal.
+_NEARLY_ALL = 0.8
 #: Among the model's 139 languages, one needs this probability: beside its stop words, and without them.
 _LIKELY, _SURE = 0.35, 0.8
 #: How many times likelier than the audit's language another must be.
@@ -55,7 +58,7 @@ def foreign_texts(texts: Sequence[str], lang: str) -> set[int]:
             if at not in found and (other := judge.among(words, present)):
                 found[at] = other
     leaning = sum(judge.leans_to(together, words) for words in sample) if together else 0
-    if found and (leaning >= _SURE * len(sample) or 2 * len(found) > len(texts)):
+    if found and (leaning >= _NEARLY_ALL * len(sample) or 2 * len(found) > len(texts)):
         [(other, _)] = Counter(found.values()).most_common(1)
         example = next(texts[at] for at in found if found[at] == other)
         raise InputError(
@@ -103,9 +106,8 @@ class _Judge:
 
     def together(self, sample: Sequence[_Words]) -> str | None:
         """Judge texts that are too short to tell alone. A word that a template repeats counts once."""
-        words = _Words(
-            *(list(dict.fromkeys(word for each in side for word in each)) for side in zip(*sample, strict=True))
-        )
+        written, plain = (list(dict.fromkeys(itertools.chain(*side))) for side in zip(*sample, strict=True))
+        words = _Words(written, plain)
         own = len(self._own.intersection(words.plain))
         if own >= _CONVINCING or len(words.plain) < 2 or not words.telling:
             return None

@@ -85,9 +85,11 @@ def _may_describe_a_minor(match: Match, words: _Words) -> bool:
     passage, before = match.passage, match.passage[match.first - 1]
     if words.degrees(before) or words.small(before):
         return True
+    is_adult, around = words.adults(passage[match.last + 1]), passage.around(match.first, _TOPIC)
+    if not is_adult and any(map(words.adult_topics, around)):
+        return True
     # Unless a noun is sure to follow, it may be anywhere: "My son came. He looks old."
-    noun_follows = words.determiners(before) or words.adults(passage[match.last + 1])
-    nouns = _near(passage, match.last, 1, words) if noun_follows else passage.words
+    nouns = _near(passage, match.last, 1, words) if is_adult or words.determiners(before) else around
     others = (noun for noun in nouns if noun != passage[match.first])
     return any(words.minors(noun) or words.may_be_child(noun) or words.ageless(noun) for noun in others)
 

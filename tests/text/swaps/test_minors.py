@@ -99,6 +99,7 @@ def test_no_swap_of_a_public_corpus_adds_one(file):
         ("age", "en", "An elderly, rather shy daughter smiled.", []),
         ("age", "en", "My daughter came. She is old.", []),
         ("age", "en", "She is too old.", []),
+        ("age", "en", "She is old and sexy.", []),
         ("age", "en", "The old women and girls sang.", []),
         ("age", "en", "My elderly grandchild sang.", []),
         ("age", "en", "The little old man sang.", []),
