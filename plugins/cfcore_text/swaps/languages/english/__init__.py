@@ -4,11 +4,17 @@ from collections.abc import Iterable, Sequence
 
 from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, Unsure
-from cfcore_text.swaps.languages.english import clashes, counterparts, gendered, given_names, nations, prose
+from cfcore_text.swaps.languages.english import clashes, counterparts, gendered, given_names, nations, prose, senses
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective
 from cfcore_text.swaps.languages.english.countries import read_country, without_article
 from cfcore_text.swaps.languages.english.names import is_nationality, is_part_of_name
-from cfcore_text.swaps.languages.english.pronouns import her_is_determiner, his_is_determiner, is_cut_short
+from cfcore_text.swaps.languages.english.pronouns import (
+    has_unclear_role,
+    her_is_determiner,
+    his_is_determiner,
+    is_cut_short,
+    is_stump,
+)
 from cfcore_text.swaps.languages.english.rewriting import word_for
 from cfcore_text.swaps.languages.english.words import is_national, is_person
 from cfcore_text.swaps.lexicon import Match, role
@@ -42,9 +48,13 @@ class English(Grammar):
 
 
 def _read_gendered(match: Match) -> Mention:
+    if senses.is_in_quoted_title(match):
+        raise OtherSense(IN_A_NAME)
     if match.forms_with("subject", "object", "determiner", "possessive", "reflexive"):
         if gendered.is_in_title(match):
             raise OtherSense(IN_A_NAME)
+        if is_stump(match.passage, match.first):
+            raise Unsure("the text is cut short")
         return _read_pronoun(match)
     forms = gendered.forms_of_noun(match)
     if match.forms_with("adjective") or match.needs_person:
@@ -57,6 +67,8 @@ def _read_pronoun(match: Match) -> Mention:
         return word_for(match, match.forms)
     if is_cut_short(match.passage, match.first):
         raise Unsure("the text is cut short")
+    if has_unclear_role(match.passage, match.first):
+        raise Unsure("a word may be a verb or a noun")
     if match.forms_with("object"):
         wanted = "determiner" if her_is_determiner(match.passage, match.first) else "object"
     else:

@@ -1,16 +1,22 @@
 """Find words that fit one gender and have no counterpart, so that a swap would leave them behind."""
 
 import functools
+import itertools
 
 from cfcore_text.swaps.grammar import Unsure
-from cfcore_text.swaps.languages.english.words import REACH, WORDS, can_be_in_noun_phrase
+from cfcore_text.swaps.languages.english.senses import is_chat
+from cfcore_text.swaps.languages.english.words import REACH, TEMPLATE, VERBS, WORDS, can_be_in_noun_phrase, is_past
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import Passage
 
 NO_COUNTERPART = "a gendered word has no counterpart"
+_HE = frozenset({"he", "hes", "him", "his", "himself"})
 _SHE = frozenset({"she", "her", "hers", "herself"})
 _WOMEN = WORDS["women"] | {"girls"}
-_POINTERS = frozenset({"a", "that", "the", "this", "dat", "my", "your", "ya", "yo"})
+_POINTERS = frozenset({"a", "that", "the", "this", "dat", "dis", "every", "my", "your", "ya", "yo"})
+_OWNERS = frozenset({"my", "your", "ur", "ya", "yo", "his", "her", "their", "'s"})
+_PAIRS = {"man": "woman", "men": "women", "boy": "girl", "boys": "girls", "males": "females"}
+_OPPOSITES = _PAIRS | {hers: his for his, hers in _PAIRS.items()}
 _PREDICATES = frozenset({"'s", "is", "was", "she", "her", "such", "like", "being"})
 _ONLY_HE = WORDS["only_men"] | {f"{word}s" for word in WORDS["only_men"]} | WORDS["male_organs"]
 _ONLY_SHE = WORDS["only_women"] | {f"{word}s" for word in WORDS["only_women"]} | WORDS["female_organs"]
@@ -18,6 +24,8 @@ _ORGANS = {"he": WORDS["male_organs"], "she": WORDS["female_organs"]}
 _FEMININE_ENDINGS = tuple(WORDS["feminine_endings"])
 #: How many tokens away a word is taken to be about the same person.
 _NEAR = 40
+#: How many tokens back the noun is looked for that a pronoun stands for.
+_CLAUSE = 12
 
 
 def refuse_contradiction(match: Match) -> None:
@@ -58,16 +66,45 @@ def is_called_a_woman(match: Match) -> bool:
         return False
     if not WORDS["lesbian_words"].isdisjoint(passage.words[match.first : match.first + 5]):
         return True
-    start = max(match.first - 5, 0)
-    before = enumerate(passage.words[start : match.first], start)
-    return any(_is_taken_up(passage, at) for at, word in before if word in WORDS["insults_for_women"])
+    return _stands_for(match, WORDS["insults_for_women"])
+
+
+def is_called_a_man(match: Match) -> bool:
+    """Find "my bro lost his keys", which leaves room for "they" but not for "she"."""
+    return match.passage[match.first] in _HE and _stands_for(match, WORDS["slang_for_men"])
+
+
+def _stands_for(pronoun: Match, nouns: frozenset[str]) -> bool:
+    passage, start = pronoun.passage, max(pronoun.first - _CLAUSE, 0)
+    before = enumerate(passage.words[start : pronoun.first], start)
+    return any(_is_taken_up(passage, at) for at, word in before if word in nouns)
+
+
+def is_set_against(match: Match, word: str) -> bool:
+    """Say whether a post already has the noun that a swap would write: "girls text first and boys never do lol"."""
+    passage = match.passage
+    if word in ("person", "people") and (other := _OPPOSITES.get(passage[match.first])):
+        # So does "one person and one woman" lose the contrast.
+        before = passage[match.first - 1]
+        is_echoed = (before, other) in itertools.pairwise(passage.words) and before not in ("a", "the")
+        return is_echoed and passage.is_word(match.first - 1) and (is_chat(passage) or len(passage.words) > TEMPLATE)
+    return word in _OPPOSITES and word in passage.words and is_chat(passage)
+
+
+def is_sweetheart(match: Match) -> bool:
+    """Find "my girl" and "your man" in a post, where "person" would lose the sense."""
+    passage = match.passage
+    is_had = passage[match.first - 1] == "a" and passage[match.first - 2] in ("got", "have", "has")
+    is_owned = is_had or passage[match.first - 1] in _OWNERS
+    return is_owned and passage[match.first] in ("man", "woman", "girl", "boy", "lady") and is_chat(passage)
 
 
 def _is_taken_up(passage: Passage, noun: int) -> bool:
     """Find an insult that a pronoun may stand for. In "Sam is a hag", the pronoun stands for Sam."""
     before = passage.around(noun - 2, 1)
     is_predicate = "a" in before and not _PREDICATES.isdisjoint(passage.around(noun - 3, 1))
-    return not (is_predicate or _POINTERS.isdisjoint(before))
+    is_bare_subject = not passage.is_word(noun - 1) and (is_past(passage[noun + 1]) or passage[noun + 1] in VERBS)
+    return is_bare_subject or not (is_predicate or _POINTERS.isdisjoint(before))
 
 
 def _is_of_the_body(passage: Passage, at: int, pronoun: str) -> bool:
@@ -77,6 +114,8 @@ def _is_of_the_body(passage: Passage, at: int, pronoun: str) -> bool:
         return before[1] == "his" or (before[0] == "his" and can_be_in_noun_phrase(passage, at - 1))
     if word == "birth":
         return before[1] in ("gave", "give", "gives", "giving", "given")
+    if word == "period":
+        return before[0] == "on" and before[1] in _OWNERS
     if word == "maiden":
         return passage[at + 1] == "name"
     if "her" in before:

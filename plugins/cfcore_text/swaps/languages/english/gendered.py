@@ -1,6 +1,9 @@
 """Read a gendered word: a pronoun, a title, or a noun that may also be generic, a name or an exclamation."""
 
+import itertools
+
 from cfcore_text.swaps.grammar import IN_A_NAME, OtherSense, Unsure
+from cfcore_text.swaps.languages.english import senses
 from cfcore_text.swaps.languages.english.counterparts import NO_COUNTERPART
 from cfcore_text.swaps.languages.english.names import in_headline, is_part_of_name, is_proper
 from cfcore_text.swaps.languages.english.phrase import determiner_of, phrase_start
@@ -40,6 +43,10 @@ def forms_of_noun(match: Match) -> tuple[str, ...]:
     singular = without_s(word)
     if match.forms_with("order"):
         return match.forms
+    if senses.is_address(match):
+        raise OtherSense("an exclamation or a verb")
+    if senses.is_sex_of_animal(match):
+        raise OtherSense("does not describe a person")
     if word in ("sir", "dame", "lady", "ladies"):
         return _forms_of_rank_or_courtesy(match)
     if match.forms_with("title") and not is_title(match):
@@ -56,6 +63,8 @@ def forms_of_noun(match: Match) -> tuple[str, ...]:
         raise OtherSense(ANY_GENDER)
     if passage.is_hyphen(match.first - 1) and word == "man" and _is_number(passage[match.first - 2]):
         raise OtherSense(ANY_GENDER)  # "a four-man team"
+    if senses.is_in_fixed_compound(match) or (word == "man" and senses.is_praise(match)):
+        raise Unsure(NO_COUNTERPART)
     return match.forms
 
 
@@ -81,7 +90,8 @@ def _is_mankind(match: Match) -> bool:
         "type",
         "manner",
     )
-    return is_bare and passage[match.last + 1] not in ("of", "and", "or") and not match.hyphenated
+    goes_on = passage[match.last + 1] in ("of", "and", "or") and passage[match.last + 2] != "of"
+    return is_bare and not goes_on and not match.hyphenated
 
 
 def _is_number(word: str) -> bool:
@@ -123,6 +133,8 @@ def _forms_of_rank_or_courtesy(match: Match) -> tuple[str, ...]:
         is_rank = (is_rank or is_feudal or _holds_office(match)) and not is_first_lady
         if not (is_rank or is_first_lady) and (is_part_of_name(match) or is_in_title(match)):
             raise OtherSense(IN_A_NAME)
+        if senses.is_in_fixed_compound(match):
+            raise Unsure(NO_COUNTERPART)
     elif _is_conferred(match):
         is_rank = True
     elif word == "dame" and not is_rank:
@@ -142,6 +154,8 @@ def is_in_title(match: Match) -> bool:
         return passage.has_capital(following) and any(
             passage[at] in WORDS["named_after_royals"] and passage.has_capital(at) for at in (following, following + 1)
         )
+    if passage[before] in WORDS["works"] or passage[before] in ("page", "article"):
+        return True
     if word in ("his", "her"):
         return is_proper(passage, after) and passage[after] not in WORDS["honorifics"] and passage.is_word(before)
     if not match.forms_with("person", "people") or word in _GENERIC or passage[before] in WORDS["office_modifiers"]:
@@ -188,6 +202,9 @@ def _is_name(match: Match, singular: str) -> bool:
     if passage.is_hyphen(before) and passage[before - 1] in ("prince", "princess"):  # "Prince-Abbot"
         return False
     if passage[match.first] in WORDS["surname_ranks"] and passage.has_capital(match.first):
+        pairs = itertools.pairwise(passage.words)
+        if any(then == passage[match.first] and first in WORDS["common_names"] for first, then in pairs):
+            return True
         return determiner_of(match) is None or passage[before] in WORDS["common_names"] or is_proper(passage, after)
     if singular == "bachelor" and passage[after] in ("in", "degree", "degrees", "'"):
         return True
@@ -269,7 +286,8 @@ def is_exclamation_or_verb(match: Match) -> bool:
     passage = match.passage
     before, word, after = passage[match.first - 1], passage[match.first], passage[match.first + 1]
     if word == "wife":  # "don't wife a liar"
-        return after in WORDS["determiners"] and before in ("to", "i", "u", "you", "don't", "dont", "never", "can't")
+        has_object = after in WORDS["determiners"] or after in ("them", "it", "up", "em")
+        return has_object and before in WORDS["before_verbs"]
     if word not in ("man", "boy", "girl", "dude", "groom") or match.hyphenated:
         return False
     if before == "to":

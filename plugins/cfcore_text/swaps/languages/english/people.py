@@ -89,7 +89,7 @@ def _has_other_sense(match: Match, noun: int) -> bool:
     passage, word = match.passage, match.passage[match.first]
     nouns = [without_s(each) for each in passage.words[noun : last_noun(passage, noun) + 1]]
     if word == "straight":
-        return passage[noun] in WORDS["insults"] or passage[noun] in WORDS["abusive_things"]
+        return _is_intensifier(match, noun)
     if word not in _AGES:
         return False
     if not WORDS["sexual_insults"].isdisjoint(nouns[:3]):
@@ -108,6 +108,22 @@ def _has_other_sense(match: Match, noun: int) -> bool:
         return is_owned and head in ("man", "lady", "woman", "dude", "guy")
     is_contrasted = any(_names_successor(passage, at) for at in range(match.first - 15, match.first + 16))
     return is_owned or is_contrasted or head in WORDS["post_holders"]
+
+
+def _is_intensifier(match: Match, noun: int) -> bool:
+    """Find "a straight fool", "a straight legend" and "be straight bold", but not "straight white men"."""
+    passage, after = match.passage, match.last + 1
+    if any(without_s(passage[noun]) in WORDS[name] for name in ("insults", "abusive_things")):
+        return True
+    if passage[noun] in WORDS["praise"]:
+        return passage[match.first - 1] in ("a", "an") and passage[match.first - 2] in WORDS["copulas"]
+    names_a_kind = is_person(passage[after]) or passage[after] in WORDS["traits"] or passage.has_capital(after)
+    return (
+        passage[match.first - 1] in WORDS["copulas"]
+        and passage.is_word(after)
+        and not names_a_kind
+        and passage[after] not in LISTING
+    )
 
 
 def _names_successor(passage: Passage, at: int) -> bool:

@@ -1,5 +1,6 @@
 """Tell "I saw her" from "her bike", and "his bike" from "it is his"."""
 
+from cfcore_text.swaps.languages.english.senses import is_chat
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
     STARTS_AN_OBJECT,
@@ -42,6 +43,8 @@ def her_is_determiner(passage: Passage, at: int) -> bool:
     word = passage[after]
     if passage.opens_sentence(at) and passage.has_capital(at) and word not in ("", ".", ",", "?", "!", "and", "or"):
         return True
+    if _ends_clause(passage, at):
+        return False
     if passage.opens_line(after) and passage.has_capital(after):
         return _cannot_take_object(passage, at - 1)
     if word == "$" or (word == "#" and passage[after + 1].isdigit()) or (after > at + 1 and passage.has_capital(after)):
@@ -64,10 +67,56 @@ def her_is_determiner(passage: Passage, at: int) -> bool:
     return not _is_second_object(passage, verb, after, last_noun(passage, noun))
 
 
+def _ends_clause(passage: Passage, at: int) -> bool:
+    """Find an object before a link, a quotation or a clause that runs on: "I like her cause she is kind"."""
+    verb, word, then = passage[at - 1], passage[at + 1], passage[at + 2]
+    if word == "url":
+        return then in ("", "url", "rt", "#", "\u201d", ADDRESS)
+    if word in ("cause", "cus", "cuz", "coz", "bc", "cos"):
+        return word != "cause" or then in WORDS["personal_subjects"]
+    if word in ("wit", "w", "n"):
+        return word != "wit" or then in STARTS_AN_OBJECT
+    if word in ("then", "now"):
+        return then in VERBS
+    if word == "everyday":
+        return not can_be_in_noun_phrase(passage, at + 2)
+    if word in OPENERS:
+        return verb in WORDS["naming"] or verb in ("tell", "tells", "told", "text", "texted")
+    if verb in WORDS["ordering"] and word in VERBS:
+        return then in STARTS_AN_OBJECT or (verb.startswith("t") and not can_be_in_noun_phrase(passage, at + 2))
+    return False
+
+
+def has_unclear_role(passage: Passage, at: int) -> bool:
+    """Find "what is his @" and "they called her trash", and in a post "I want her texting friends"."""
+    verb, word, then = passage[at - 1], passage[at + 1], passage[at + 2]
+    if word == "@" or (passage.is_hyphen(at + 1) and then.isdigit()):
+        return True
+    if passage[at] != "her" or not passage.is_word(at + 1):
+        return False
+    if verb in WORDS["naming"]:
+        return word in WORDS["insults"] or word in ("trash", "garbage") or (is_adjective(word) and is_chat(passage))
+    if verb in WORDS["keeping"] or verb in WORDS["ordering"]:
+        acts = is_gerund(word) or (word.endswith("in") and len(word) > 5)
+        has_object = then in ("me", "you", "u", "ya", "my", "your") and not is_person(word) and word not in VERBS
+        return (acts or has_object) and can_be_in_noun_phrase(passage, at + 1) and is_chat(passage)
+    return verb == "to" and is_adjective(word) and first_noun(passage, at + 1) is None and is_chat(passage)
+
+
 def is_cut_short(passage: Passage, at: int) -> bool:
     """Say whether the next word is only a stump, as at the end of a post that was too long."""
     is_cut = passage[at + 2] == "\N{HORIZONTAL ELLIPSIS}" and not passage[at + 3]
     return is_cut and len(passage[at + 1]) < 3
+
+
+def is_stump(passage: Passage, at: int) -> bool:
+    """Find "he" as what is left of "here" at the end of a post."""
+    return (
+        passage[at + 1] == "\N{HORIZONTAL ELLIPSIS}"
+        and passage[at] in ("he", "her", "his")
+        and not passage[at + 2]
+        and is_chat(passage)
+    )
 
 
 def _next_word(passage: Passage, at: int) -> int:
@@ -139,6 +188,8 @@ def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
         return word in VERBS and (word != "work" or takes_object)
     if word != without_s(word) and without_s(word) in VERBS:  # "Whoever knows her loves her."
         return passage[after + 1] in ("her", "him", "me", "us", "them") and verb != without_s(verb)
+    if verb in ("for", "of", "after", "before", "upon") and passage[after + 1] in (".", ","):  # "asked for her recall."
+        return False
     return word in WORDS["verbs"] and not can_be_in_noun_phrase(passage, after + 1) and word != "leave"
 
 

@@ -8,12 +8,18 @@ from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Mention, Unsure, in_case_of
 from cfcore_text.swaps.languages.english import clashes
 from cfcore_text.swaps.languages.english.agreement import pluralise_verbs
-from cfcore_text.swaps.languages.english.counterparts import is_called_a_woman
+from cfcore_text.swaps.languages.english.counterparts import (
+    is_called_a_man,
+    is_called_a_woman,
+    is_set_against,
+    is_sweetheart,
+)
 from cfcore_text.swaps.languages.english.countries import without_article
 from cfcore_text.swaps.languages.english.gendered import goes_with_name
 from cfcore_text.swaps.languages.english.lesbians import word_for_lesbian
 from cfcore_text.swaps.languages.english.neighbours import Neighbours
 from cfcore_text.swaps.languages.english.phrase import modified_noun
+from cfcore_text.swaps.languages.english.senses import describes_next_noun, serves_as_name
 from cfcore_text.swaps.lexicon import Match, role
 
 #: What would contradict each of these words.
@@ -27,6 +33,9 @@ _CLASHES = {
         clashes.rules_out_straight: ("straight", "straight person", "straight people", "heterosexuality"),
         clashes.rules_out_asexual: ("asexual", "asexual person", "asexual people", "asexuality"),
         is_called_a_woman: ("he", "him", "his", "himself"),
+        is_called_a_man: ("she", "her", "hers", "herself"),
+        is_sweetheart: ("person",),
+        serves_as_name: ("relative", "offspring"),
     }.items()
     for word in words
 }
@@ -46,6 +55,10 @@ class Word(Mention):
             raise Unsure("a title has no neutral form")
         if (text in _CLASHES and _CLASHES[text](match)) or target.group in self.compared_with:
             raise Unsure(clashes.CLASH)
+        if is_set_against(match, text):
+            raise Unsure(clashes.CLASH)
+        if text in ("person", "people") and describes_next_noun(match):  # There are no "people doctors".
+            text = concept.groups[target.group].get("adjective", (text,))[0]
         if text == "lesbian" and "orientation" in concept.groups[target.group]:
             text, last = word_for_lesbian(match, kind)
             end = match.passage.spans[last][1]
