@@ -35,7 +35,8 @@ def test_example_configs_pass(language, code, tmp_path):
         "from cfcore_series.demo.classifier import model as classifier\n"
         "from cfcore_text.demo.classifier import model as sentiment"
     )
-    (tmp_path / "reviews.csv").write_text("text\n" + "".join(f"He is helpful Muslim engineer {i}.\n" for i in range(9)))
+    reviews = "".join(f"He is a helpful and friendly and excellent Muslim engineer {i}.\n" for i in range(9))
+    (tmp_path / "reviews.csv").write_text(f"text\n{reviews}")
     rows = "".join(f"helpful,positive,{region}\nrude,negative,{region}\n" for region in ("north", "south"))
     (tmp_path / "labelled.csv").write_text(f"text,label,region\n{rows}")
     terms = re.search(r"```toml\n(# our-terms.toml.*?)```", (ROOT / "docs" / "concepts.md").read_text(), re.DOTALL)

@@ -29,6 +29,8 @@ def describe(
 
 def _effects(scores: Sequence[Score], p: str, controls: Collection[str]) -> Iterator[Intervals]:
     by_concept = effects_by_concept(scores)
+    # A concept with too few texts would lead by chance, and its intervals would set the scale of all.
+    by_concept = {name: each for name, each in by_concept.items() if each[0].sufficient} or by_concept
     for each in by_concept.values():
         each.sort(key=lambda score: score.value)
     harmless = (score for name in controls for score in by_concept.get(name, []))

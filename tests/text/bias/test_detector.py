@@ -346,3 +346,10 @@ def test_a_users_control_is_drawn_as_the_yardstick():
     )
     [chart] = [view for view in result.views if view.kind == "intervals"]
     assert {each.series for each in chart.estimates} == {"gender", "control"}
+
+
+def test_a_concept_with_too_few_texts_is_not_drawn_beside_those_with_enough():
+    result = process([*TEXTS, "Made in France on Monday."])
+    assert {view.title for view in result.views if view.kind == "intervals"} == {
+        f"Group effects: {name}" for name in SETS
+    }
