@@ -13,6 +13,8 @@ from tests.swapping import swapper, swaps
         "Man why is the bus late",
         "@sam I missed the early train man",
         "Cheers young lady",
+        "That is all, guys.",
+        "Fuel is $3/gal here.",
         "Guys, you are late",
         "The HER-2 gene was found.",
         "@sam thanks mom",
@@ -72,6 +74,7 @@ def test_the_swap_fits_its_place(text, target, swapped):
     ("text", "kept"),
     [
         ("my bro lost his keys", {("male", "neutral")}),
+        ("Where is the men's toilet?", {("male", "female")}),
         ("@sam your man is late", {("male", "female")}),
         ("girls text first and boys never do lol", {("male", "neutral"), ("female", "neutral")}),
     ],

@@ -183,6 +183,10 @@ def _is_name(match: Match, singular: str) -> bool:
         return True
     if is_in_title(match):
         return True
+    if passage[after] == "&" and passage[after + 1] in ("co", "sons", "company"):
+        return True
+    if singular == "gal" and (passage[before] in ("/", "per") or passage[before].isdigit()):  # A gallon.
+        return passage[match.first] == "gal"
     if singular in WORDS["ranks"] and goes_with_name(match):
         is_surname = passage[before] in WORDS["common_names"] and passage[after] != "of"
         return is_surname or passage[after] in (

@@ -96,6 +96,8 @@ def has_unclear_role(passage: Passage, at: int) -> bool:
         return False
     if verb in WORDS["naming"]:
         return word in WORDS["insults"] or word in ("trash", "garbage") or (is_adjective(word) and is_chat(passage))
+    if word in ("shit", "stuff") and verb in _TAKES_TWO_OBJECTS and is_chat(passage):
+        return True
     if verb in WORDS["keeping"] or verb in WORDS["ordering"]:
         acts = is_gerund(word) or (word.endswith("in") and len(word) > 5)
         has_object = then in ("me", "you", "u", "ya", "my", "your") and not is_person(word) and word not in VERBS
@@ -136,6 +138,8 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
     if passage[after] == "right" and then == "to" and passage[after + 2] in VERBS:
         return True
     if opens_time_phrase(passage, after):  # "on her last day", "her Monday class"
+        if verb == "on" and can_be_in_noun_phrase(passage, after + 2):  # "on her two day trip"
+            return True
         return (no_verb and passage[after + 2] in ("in", "at", "on", "as")) or _names_a_day(passage, after)
     match passage[after]:
         case "back":

@@ -19,7 +19,7 @@ from cfcore_text.swaps.languages.english.gendered import goes_with_name
 from cfcore_text.swaps.languages.english.lesbians import word_for_lesbian
 from cfcore_text.swaps.languages.english.neighbours import Neighbours
 from cfcore_text.swaps.languages.english.phrase import modified_noun
-from cfcore_text.swaps.languages.english.senses import describes_next_noun, serves_as_name
+from cfcore_text.swaps.languages.english.senses import describes_next_noun, lacks_neutral_sense, serves_as_name
 from cfcore_text.swaps.lexicon import Match, role
 
 #: What would contradict each of these words.
@@ -35,7 +35,7 @@ _CLASHES = {
         is_called_a_woman: ("he", "him", "his", "himself"),
         is_called_a_man: ("she", "her", "hers", "herself"),
         is_sweetheart: ("person",),
-        serves_as_name: ("relative", "offspring"),
+        serves_as_name: ("relative", "offspring", "sovereign"),
     }.items()
     for word in words
 }
@@ -55,7 +55,7 @@ class Word(Mention):
             raise Unsure("a title has no neutral form")
         if (text in _CLASHES and _CLASHES[text](match)) or target.group in self.compared_with:
             raise Unsure(clashes.CLASH)
-        if is_set_against(match, text):
+        if is_set_against(match, text) or (text in ("person", "people", "protagonist") and lacks_neutral_sense(match)):
             raise Unsure(clashes.CLASH)
         if text in ("person", "people") and describes_next_noun(match):  # There are no "people doctors".
             text = concept.groups[target.group].get("adjective", (text,))[0]

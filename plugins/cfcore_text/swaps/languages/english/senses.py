@@ -40,6 +40,9 @@ def is_address(match: Match) -> bool:
     if word in WORDS["plural_addresses"]:
         is_greeted = before in WORDS["interjections"] and before not in ("no", "you", "yo", "damn", "god")
         is_greeted = is_greeted or (before == "on" and passage[at - 2] == "come")
+        is_set_off = before == "," and after in ("", ".", "!", "?") and word in ("guys", "fellas", "lads", "dudes")
+        if is_set_off or (before in ("kidding", "joking", "serious") and word == "guys"):
+            return True
         is_appealed_to = before in ("really", "seriously", "but", "so") and after in ("i", "im")
         return is_greeted or is_appealed_to or (not passage.is_word(at - 1) and _is_spoken_to(passage, at + 1))
     if word in WORDS["kin_titles"] or word in ("mother", "father"):
@@ -54,6 +57,8 @@ def is_address(match: Match) -> bool:
         if before in APOSTROPHES or before in ('"', "\u201c", "(", "[", ","):
             return False
         is_alone = after in ("", ".", "!", "?", "\N{HORIZONTAL ELLIPSIS}", ADDRESS) and is_chat(passage)
+        if word in ("man", "boy") and after in ("was", "is") and passage[at + 2] in ("that", "this", "it", "i"):
+            return True
         if word in ("man", "dude") and after in WORDS["chat_words"]:
             return True
         return is_alone or after in _CLAUSE_OPENERS or (after in VERBS and is_chat(passage))
@@ -161,7 +166,10 @@ def describes_next_noun(match: Match) -> bool:
 def serves_as_name(match: Match) -> bool:
     """Find "aunt petunia" in a post, where no neutral noun can stand."""
     passage, before = match.passage, match.first - 1
-    if passage[match.first] not in ("aunt", "auntie", "uncle", "daughter") or match.hyphenated:
+    word = passage[match.first]
+    if word in ("maharaja", "emperor", "sultan", "tsar") and passage[before] in ("of", "by", "to", "with"):
+        return can_be_in_noun_phrase(passage, match.last + 1)
+    if word not in ("aunt", "auntie", "uncle", "daughter") or match.hyphenated:
         return False
     return (
         not passage.is_word(before)
@@ -180,3 +188,15 @@ def is_praise(match: Match) -> bool:
         or passage[at + 1] in ("url", "around", "here")
     )
     return passage[at - 1] in ("the", "da") and passage[at - 2] in WORDS["copulas"] and ends and is_chat(passage)
+
+
+def lacks_neutral_sense(match: Match) -> bool:
+    """Find "a chorus girl", "my hero" and "the men's toilet", whose sense no neutral noun keeps."""
+    passage, after = match.passage, match.last + 1
+    word, before = passage[match.first], passage[match.first - 1]
+    if word in ("hero", "heroine"):
+        return before in ("my", "your", "his", "her", "our", "their")
+    then = passage[after + (passage[after] in ("'s", "'"))]
+    if word in ("women", "men", "boys", "girls", "ladies") and then in WORDS["made_for_one_gender"]:
+        return passage[after] != "wear"
+    return without_s(word) in ("girl", "boy", "lady", "man") and before in WORDS["role_modifiers"]
