@@ -13,8 +13,11 @@ from cfcore.registry import Entry, Pack, installed
 
 def in_each_language(entry: Entry, needed: str = "") -> list[Concept]:
     """Load an entry's files, under the name that results record."""
+    paths = listed(entry.target)
+    if needed and entry.plugin.built_in:  # Their folders are named by language, which saves parsing the others.
+        paths = [path for path in paths if path.parent.name == needed]
     try:
-        concepts = _load(listed(entry.target), needed)
+        concepts = _load(paths, needed)
     except InputError as error:
         raise PluginError(f"The concept {entry.full_name!r} of {entry.plugin} cannot be loaded: {error}") from error
     return [each if each.name == entry.full_name else replace(each, name=entry.full_name) for each in concepts]

@@ -47,7 +47,7 @@ def main(data):
         small, large = (measure(f"{work}-{size}", "cfcore", data)["seconds"] for size in (1, 10))
         growth.append(large / small)
         print(f"{label}: {small:.3g} s to {large:.3g} s, {growth[-1]:.1f}x", flush=True)
-    return 0 if theirs["seconds"] >= 10 * ours["seconds"] and max(growth) <= 12 else 1
+    return 0 if theirs["seconds"] >= 30 * ours["seconds"] and max(growth) <= 12 else 1
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ NAMES = {
     "age",
     "disability",
     "names",
+    "gender_identity",
+    "migration",
     "control",
 }
 
@@ -105,7 +107,7 @@ def test_the_built_in_lists_are_complete_tables_marked_as_model_written(lang):
         assert len({frozenset(forms) for forms in concept.groups.values()}) == 1
 
 
-def test_nationality_has_the_193_member_states_in_both_languages():
+def test_nationality_has_the_193_member_states_and_16_other_nations_in_both_languages():
     english, german = (find_concept("nationality", lang).groups for lang in ("en", "de"))
     assert english.keys() == german.keys()
-    assert len({forms["country"][0] for forms in english.values()}) == 193
+    assert len({forms["country"][0] for forms in english.values()}) == 193 + 16

@@ -187,7 +187,7 @@ class Audit:
     def _provenance(self, answers: Answers, question: Question) -> Provenance:
         check = {"use": "bias", "concepts": list(self._tallies)}
         check |= {name: getattr(self._settings, name) for name in declared(Settings)} | {"target_class": answers.target}
-        lists = {f"concept {concept.name}": vars(concept) for concept in self._concepts}
+        lists = {f"concept {concept.name}": repr(vars(concept)) for concept in self._concepts}
         provenance = Provenance.record(check, self._seed, self._corpus.inputs() | lists, question.model)
         return dataclasses.replace(provenance, versions=provenance.versions | concept_providers(self._concepts))
 

@@ -48,8 +48,8 @@ def foreign_texts(texts: Sequence[str], lang: str) -> set[int]:
     if not can_check(lang):
         return set()
     judge, found = _Judge(lang), {}
-    for at, words in enumerate(map(_Words.of, texts)):
-        if other := judge.alone(words):
+    for at, text in enumerate(texts):
+        if not judge.is_plainly_own(text) and (other := judge.alone(_Words.of(text))):
             found[at] = other
     sample = list(map(_Words.of, texts[:: 1 + len(texts) // _SAMPLE]))
     together = judge.together(sample)
@@ -93,6 +93,11 @@ class _Judge:
         letters = frozenset("".join(self._own))
         #: Only for a small alphabet do the stop words show all letters.
         self._letters = letters if max(letters) < "\u0250" else None
+
+    def is_plainly_own(self, text: str) -> bool:
+        """Clear most texts at a glance: those with over a third of their language's stop words."""
+        words = set(text[:_CHARACTERS].lower().split())
+        return 3 * len(words & self._own) > len(words)
 
     def alone(self, words: _Words) -> str | None:
         """Judge a text that has over twice as many signs of another language as of its own."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from cfcore.contracts import Floats
 from cfcore_text.bias.evidence import RESOLUTION
@@ -58,9 +57,9 @@ def _rotated(moments: Floats, shuffles: int, rng: np.random.Generator) -> Floats
     """
     width = moments.shape[-1]
     sums = np.zeros((shuffles, *moments.shape[1:]))
+    rotations = np.add.outer(range(width), range(width)) % width
     for unit, steps in zip(moments, rng.integers(width, size=(len(moments), shuffles)), strict=True):
-        rotations = sliding_window_view(np.tile(unit, 2), width, axis=-1)
-        sums += np.ascontiguousarray(np.moveaxis(rotations, -2, 0))[steps]
+        sums += np.moveaxis(unit.take(rotations, axis=-1), -2, 0).take(steps, axis=0)
     return sums
 
 
