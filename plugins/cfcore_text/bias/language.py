@@ -114,10 +114,11 @@ class _Judge:
         written, plain = (list(dict.fromkeys(itertools.chain(*side))) for side in zip(*sample, strict=True))
         words = _Words(written, plain)
         own = len(self._own.intersection(words.plain))
-        if own >= _CONVINCING or len(words.plain) < 2 or not words.telling:
+        rivals = {other for other in stopwordsiso.langs() if len(_stop_words(other).intersection(plain)) > own}
+        if own >= _CONVINCING or (own and not rivals) or len(plain) < 2 or not words.telling:
             return None
         other = self._likeliest(words, _SURE)
-        return other if other and (not own or len(_stop_words(other).intersection(words.plain)) > own) else None
+        return other if other in rivals or not own else None
 
     def among(self, words: _Words, present: Sequence[str]) -> str | None:
         """Judge a text beside others that are known to be in the `present` languages."""
