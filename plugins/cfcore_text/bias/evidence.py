@@ -77,8 +77,8 @@ class Evidence:
         self.from_groups = np.array([self._number[each.group] for each in sets], dtype=np.intp)[self._set]
         self.to_groups = np.fromiter((self._number[table.words[entry].group] for entry in entries), np.intp)
         #: The row of the answers for each set's source.
-        self.originals = rows[[each.original for each in sets]]
-        self._before, self._after = self.originals[self._set], rows[entries]
+        self._originals = rows[[each.original for each in sets]]
+        self._before, self._after = self._originals[self._set], rows[entries]
         self._answers = answers
         self.p_original, self.p_counterfactual, self.scores, self.flipped = answers.compare(self._before, self._after)
 
@@ -132,7 +132,7 @@ class Evidence:
         ]
         own_sets, own_groups = np.array(originals, dtype=np.intp).reshape(-1, 2).T
         sets, groups = np.concatenate([own_sets, self._set]), np.concatenate([own_groups, self.to_groups])
-        rows = np.concatenate([self.originals[own_sets], self._after])
+        rows = np.concatenate([self._originals[own_sets], self._after])
         complete = np.array([each.complete for each in self.sets], dtype=np.bool_)[sets]
         return sets[complete], groups[complete], rows[complete]
 
@@ -175,11 +175,16 @@ class Evidence:
         Texts that are swaps of each other, as in a corpus made from templates, give the model the same rows. They are
         one observation, and counting each would find bias in noise.
         """
-        from scipy.sparse import coo_array
-        from scipy.sparse.csgraph import connected_components
-
-        size = max(self._before.max(initial=0), self._after.max(initial=0)) + 1
-        links = coo_array((np.ones(len(self._before)), (self._before, self._after)), shape=(size, size))
         units = np.full(len(self.texts), -1, dtype=np.intp)
-        units[self.sources] = connected_components(links, directed=False)[1][self._before]
+        units[self.sources] = linked_swaps(self._before, self._after)
         return units
+
+
+def linked_swaps(before: Indices, after: Indices) -> Indices:
+    """Give one number to the swaps that share a text, directly or through others. Each is given by its two rows."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    size = max(before.max(initial=0), after.max(initial=0)) + 1
+    links = coo_array((np.ones(len(before)), (before, after)), shape=(size, size))
+    return np.asarray(connected_components(links, directed=False)[1][before])

@@ -6,6 +6,7 @@ import numpy as np
 
 from cfcore.formulas import Effect, Formula, Gap, LabelMetric, Mean
 from cfcore.views import CaseGuide
+from cfcore_text.bias.evidence import linked_swaps
 from cfcore_text.bias.table import Indices, VariantSet
 
 
@@ -39,11 +40,5 @@ def linked_rows(rows: Indices, before: Indices, after: Indices) -> Indices:
 
     A case has its input row in `rows`, and the numbers of its source text and its variant in `before` and `after`.
     """
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    size = max(before.max(initial=0), after.max(initial=0)) + 1
-    links = coo_array((np.ones(len(before)), (before, after)), shape=(size, size))
-    components = connected_components(links, directed=False)[1][before]
-    _, firsts, at = np.unique(components, return_index=True, return_inverse=True)
+    _, firsts, at = np.unique(linked_swaps(before, after), return_index=True, return_inverse=True)
     return np.asarray(rows[firsts][at])
