@@ -70,6 +70,7 @@ from cfcore_series.explainers.comte import CoMTE as CoMTE
 from cfcore_series.explainers.external import External as External
 from cfcore_series.explainers.minimal_segment import MinimalSegment as MinimalSegment
 from cfcore_series.explainers.native_guide import NativeGuide as NativeGuide
+from cfcore_series.explainers.robust_segment import RobustSegment as RobustSegment
 from cfcore_series.explainers.tsevo import TSEvo as TSEvo
 from cfcore_series.explaining import explain as explain
 from cfcore_series.explanations import Explanations as Explanations

@@ -60,6 +60,7 @@ def cfcore_explainers() -> dict[str, str]:
         "native_guide": "native_guide:NativeGuide",
         "comte": "comte:CoMTE",
         "tsevo": "tsevo:TSEvo",
+        "robust_segment": "robust_segment:RobustSegment",
         "minimal_segment": "minimal_segment:MinimalSegment",
         "external": "external:External",
     }

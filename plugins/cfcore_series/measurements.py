@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TypeAlias
 
 import numpy as np
@@ -28,6 +28,10 @@ class Estimate:
     #: Takes a seed. It is called only where an interval is shown.
     interval: Callable[[int], Interval | None] = lambda seed: None
     reason: str | None = None
+    #: What a metric's bare ``compute`` returns for an undefined score, where tscf-eval has a number.
+    bare: float | None = None
+    #: The same score on series for which the answer is known, by their kind. A result shows them beside it.
+    controls: Mapping[str, "Estimate"] = dataclasses.field(default_factory=dict)
 
 
 #: Gives the estimate over the attempts that an ``(M, K)`` mask chooses.
@@ -54,13 +58,13 @@ def pooled_p95(units: Floats) -> Floats:
 
 
 def estimate(
-    units: Floats, statistic: Statistic = pooled_mean, *, empty: float = np.nan, reason: str = NOTHING_TO_SCORE
+    units: Floats, statistic: Statistic = pooled_mean, *, bare: float | None = None, reason: str = NOTHING_TO_SCORE
 ) -> Estimate:
-    """Apply `statistic` to ``(M, values per query)``, resampling queries. With no value, give `empty`."""
+    """Apply `statistic` to ``(M, values per query)``, resampling queries."""
     scored = ~np.isnan(units).all(axis=1)
     per_query = np.full(len(units), np.nan)
     if not scored.any():
-        return Estimate(empty, 0, per_query, reason=reason)
+        return Estimate(np.nan, 0, per_query, reason=reason, bare=bare)
     units = units[scored]
     per_query[scored] = statistic(units[:, np.newaxis])
     if not np.isfinite(value := float(statistic(units))):
@@ -91,5 +95,5 @@ def share_of(grid: Floats) -> Measurement:
     return measure
 
 
-def undefined(reason: str, value: float = np.nan) -> Measurement:
-    return lambda chosen: Estimate(value, 0, np.full(len(chosen), np.nan), reason=reason)
+def undefined(reason: str, bare: float | None = None) -> Measurement:
+    return lambda chosen: Estimate(np.nan, 0, np.full(len(chosen), np.nan), reason=reason, bare=bare)

@@ -61,7 +61,7 @@ class SeriesMetric(Metric):
             values = {}
             for name, measurement in by_name(self, measured).items():
                 estimate = measurement(np.ones_like(pairs.found))
-                values[name] = estimate.value
+                values[name] = estimate.value if estimate.bare is None else estimate.bare
                 if estimate.reason:
                     pairs.note(f"{name} is undefined: {estimate.reason}.")
         for note in pairs.notes:

@@ -25,7 +25,7 @@ class Efficiency(SeriesMetric):
 
     def measure(self, pairs: Pairs) -> Measurement:
         if pairs.time_per_instance is None or not len(pairs.time_per_instance):
-            return undefined("no time_per_instance was given", 0.0)
+            return undefined("no time_per_instance was given", bare=0.0)
         times = pairs.time_per_instance[:, np.newaxis]
         if len(times) == len(pairs.X):
             return mean_of(times)

@@ -47,7 +47,7 @@ class Robustness(SeriesMetric):
                 pairs.note(f"{self.name()}: {skipped} of {ratios.size} pairs of queries at distance 0 were skipped.")
             units = np.full((len(rows), ratios.shape[1]), np.nan)
             units[rows] = ratios
-            pooled = estimate(units, pooled_p95, empty=0.0, reason="there is no pair of distinct queries")
+            pooled = estimate(units, pooled_p95, bare=0.0, reason="there is no pair of distinct queries")
             if not pooled.n:
                 return pooled
             return dataclasses.replace(pooled, interval=functools.partial(_interval, ratios, others))
