@@ -14,6 +14,8 @@ from cfcore.model import Labels, require_comparable
 from cfcore.model.metered import MeteredModel
 from cfcore.parameters import Count, Seed, Size, component, listed, validated
 from cfcore.progress import progress
+from cfcore_series.explainers.probabilities import confidence_in
+from cfcore_series.explainers.search import PreparedExplainer
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
 from cfcore_series.inputs.arrays import LARGEST
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, Queries, require_known
@@ -175,7 +177,8 @@ class _Run:
         problem, limits, meter = self._problem, self._problem.limits, self._meter
         x, target = problem.queries.X.values[row] * (1 + nudge), problem.queries.target
         series = np.full((limits.k, *x.shape), np.nan)
-        if problem.meets_goal(row, problem.labels[row : row + 1])[0]:  # It has its target already.
+        if problem.meets_goal(row, problem.labels[row : row + 1])[0] and not self._doubted(x[np.newaxis])[0]:
+            # It has its target already.
             return Attempt(np.broadcast_to(x, series.shape).copy(), 0.0, 0, "")
         if self._unbuilt:
             return Attempt(series, 0.0, 0, self._unbuilt)
@@ -209,10 +212,19 @@ class _Run:
         faults = {
             "it changed an immutable cell": (changed_cells(x, series) & ~problem.mutable).any(axis=(1, 2)),
             "the model does not give its answer the wanted class": ~problem.meets_goal(row, labels),
+            "the model gives its answer less than the confidence asked for": self._doubted(series),
             "it repeated a counterfactual": ~np.isin(np.arange(len(series)), list(firsts.values())),
         }
         objection = next((reason for reason, faulty in faults.items() if faulty.any()), "")
         return series[~np.any(list(faults.values()), axis=0)], objection
+
+    def _doubted(self, series: Floats) -> Mask:
+        """Say which series fall short of a built-in explainer's `confidence`."""
+        model = self._problem.model
+        least = self._explainer.confidence if isinstance(self._explainer, PreparedExplainer) else None
+        if least is None or not len(series) or not self._problem.predictions.has_probabilities:
+            return np.zeros(len(series), dtype=bool)
+        return np.asarray(confidence_in(model, series) < least)
 
     def _lack(self, row: int) -> str:
         if not self._problem.meets_goal(row, self._problem.train_labels).any():

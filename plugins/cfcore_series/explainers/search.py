@@ -1,23 +1,43 @@
 """What the built-in explainers share: one query's donors, its goal, and what is left of its budget."""
 
+import dataclasses
 import functools
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from cfcore.contracts import Distance, Explainer, Floats, Query, Task
-from cfcore.model import Labels, Model, as_labels
+from cfcore.errors import InputError
+from cfcore.model import Labels, Model, Predictions, as_labels
+from cfcore.parameters import Number, component
 from cfcore_series.distance_memo import matrix
+from cfcore_series.explainers.probabilities import is_graded
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 _CELLS_AT_ONCE = 2**22
 
 
+@component
 class PreparedExplainer(Explainer):
-    """An explainer whose work is in `prepare`."""
+    """An explainer whose work is in `prepare`.
+
+    confidence: the least probability that the model must give a counterfactual's new class.
+    """
+
+    confidence: Annotated[Number, Field(gt=0, le=1)] | None = dataclasses.field(default=None, kw_only=True)
+
+    def least_probability(self, task: Task) -> float | None:
+        """Return `confidence`, once the model is seen to have probabilities that it can bound."""
+        if self.confidence is not None and not is_graded(task):
+            raise InputError(
+                "confidence needs a model that gives probabilities other than 0 and 1. "
+                "For a model of labels, robust_segment uses agreement under noise in their place."
+            )
+        return self.confidence
 
     @abstractmethod
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]: ...
@@ -36,12 +56,22 @@ class PreparedExplainer(Explainer):
 class SearchingExplainer(PreparedExplainer):
     """An explainer that tries edits on the model."""
 
+    #: Whether probabilities guide it, where the model has them.
+    reads_probabilities: ClassVar[bool] = True
+
     @abstractmethod
     def counterfactuals(self, search: "Search") -> Iterable[Floats]:
         """Yield up to ``search.k`` series that `search` has seen to work, the best first."""
 
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
-        return functools.partial(self._find, functools.partial(Search, task))
+        least = self.least_probability(task)
+        graded = least is not None or (self.reads_probabilities and is_graded(task))
+        start = functools.partial(Search, task, graded=graded, least=least, plausible=self.plausibility_test(task))
+        return functools.partial(self._find, start)
+
+    def plausibility_test(self, task: Task) -> Callable[[Floats], Mask] | None:
+        """Override it to give a further test that counterfactuals must pass."""
+        return None
 
     def _find(self, start: Callable[[Query], "Search"], query: Query) -> list[Floats]:
         search = start(query)
@@ -51,8 +81,18 @@ class SearchingExplainer(PreparedExplainer):
 class Search:
     """One query's search. Series here are ``(C, T)`` with no padding, and none is sent to the model twice."""
 
-    def __init__(self, task: Task, query: Query, plausible: Callable[[Floats], Mask] | None = None) -> None:
-        self._task, self.query, self._plausible = task, query, plausible
+    def __init__(
+        self,
+        task: Task,
+        query: Query,
+        plausible: Callable[[Floats], Mask] | None = None,
+        *,
+        graded: bool = False,
+        least: float | None = None,
+    ) -> None:
+        self.task, self.query, self._plausible, self._least = task, query, plausible, least
+        #: Whether `probabilities` may be asked for.
+        self.graded = graded
         self.steps = int(np.count_nonzero(~np.isnan(query.x[0])))
         self.x, self.mutable, self.k = query.x[:, : self.steps], query.mutable[:, : self.steps], query.k
         #: The model rows that it may still use.
@@ -72,8 +112,8 @@ class Search:
 
         Those of another length are stretched to the query's, and come last.
         """
-        train = SeriesSet.from_padded(self._task.X_train)
-        wanted, query = self.meets_goal(self._task.labels), SeriesSet.from_padded(self.x[np.newaxis])
+        train = SeriesSet.from_padded(self.task.X_train)
+        wanted, query = self.meets_goal(self.task.labels), SeriesSet.from_padded(self.x[np.newaxis])
         for part in (wanted & (train.lengths == self.steps), wanted & (train.lengths != self.steps)):
             if part.any():
                 donors = np.array([_stretched(one, self.steps) for one in train[part].trimmed()])
@@ -92,33 +132,48 @@ class Search:
         """Ask the model about candidates, in one call. Those that the budget has no room for count as failures."""
         keys = [hash(each.tobytes()) for each in candidates]
         new = {key: row for row, key in enumerate(keys) if key not in self._verdicts}
-        if rows := list(new.values())[: int(min(self.left, len(new)))]:
-            self.left -= len(rows)
+        cost = 1 if self._least is None else 2
+        if rows := list(new.values())[: int(min(self.left / cost, len(new)))]:
             asked = candidates[rows]
-            verdicts = self.meets_goal(self._task.model.predict(self.padded(asked)))
+            verdicts = self.meets_goal(labels := self.labels(asked))
+            if self._least is not None and verdicts.any():
+                chances = self.probabilities(asked[verdicts])
+                verdicts[verdicts] = chances[np.arange(len(chances)), self.columns(labels[verdicts])] >= self._least
             if self._plausible and verdicts.any():
                 verdicts[verdicts] = self._plausible(asked[verdicts])
             self._verdicts |= zip(new, verdicts.tolist(), strict=False)
+        elif new:  # A last odd row is of no use.
+            self.left = 0
         return np.array([self._verdicts.get(key, False) for key in keys], dtype=bool)
+
+    def labels(self, candidates: Floats) -> Labels:
+        """Return the labels of as many of the first candidates as the budget has room for."""
+        return self.task.model.predict(self._afforded(candidates))
+
+    def probabilities(self, candidates: Floats) -> Floats:
+        """Like `labels`, with a row of probabilities for each."""
+        return self.task.model.predict_proba(self._afforded(candidates))
+
+    def _afforded(self, candidates: Floats) -> Floats:
+        count = int(min(self.left, len(candidates)))
+        self.left -= count
+        return self.padded(candidates[:count])
+
+    def columns(self, labels: Labels) -> Indices:
+        """Return where `probabilities` has each label."""
+        return self.train_answers.columns(labels)
+
+    @functools.cached_property
+    def train_answers(self) -> Predictions:
+        return self.task.model.predictions(self.task.X_train)
 
     def shortfall(self, candidates: Floats) -> Floats:
         """Return the probability that each lacks for the goal; 1 if the model gives none, or the budget is spent."""
-        lacking = np.ones(len(candidates))
-        if (count := int(min(self.left, len(candidates)))) and self._column is not None:
-            self.left -= count
-            chances = self._task.model.predict_proba(self.padded(candidates[:count]))[:, self._column]
-            lacking[:count] = chances if self.query.target is None else 1 - chances
+        lacking, target = np.ones(len(candidates)), self.query.target
+        if self.graded and len(chances := self.probabilities(candidates)):
+            [column] = self.columns(as_labels([self.query.label if target is None else target]))
+            lacking[: len(chances)] = chances[:, column] if target is None else 1 - chances[:, column]
         return lacking
-
-    @functools.cached_property
-    def _column(self) -> int | None:
-        """Where the probabilities have the target, or else the query's class."""
-        answers = self._task.model.predictions(self._task.X_train)
-        if not answers.has_probabilities or np.isin(answers.probabilities, (0, 1)).all():
-            return None
-        return int(
-            answers.columns(as_labels([self.query.label if self.query.target is None else self.query.target]))[0]
-        )
 
     def windows(self, donors: Floats, starts: Indices | int, widths: Indices | int) -> Floats:
         """Return the query with a window of a donor copied in, for each donor, start and width. They broadcast."""
