@@ -7,44 +7,38 @@ from cfcore.components import Use, named
 from cfcore.contracts import Distance, Floats, OutlierDetector, SeriesBatch
 from cfcore.parameters import Count, component
 from cfcore_series.inputs.arrays import as_series
-from cfcore_series.neighbours import Neighbours, nearest
-from cfcore_series.outliers.training import duplicate_notes, require_two
-from cfcore_series.series import Mask, SeriesSet
+from cfcore_series.outliers.calibration import CalibratedLOF
+from cfcore_series.outliers.density import THRESHOLD, NeighbourGraph
+from cfcore_series.outliers.training import quantiles_without
+from cfcore_series.series import Indices, Mask
 
 Contamination = Literal["auto"] | Annotated[float, Field(gt=0, le=0.5)]
-
-THRESHOLD = 1.5
-_SMOOTHING = 1e-10  # As in scikit-learn.
 
 
 @component
 class LOF(OutlierDetector):
-    """The local outlier factor of new series (Breunig et al. 2000), with scikit-learn's values.
+    """The local outlier factor of new series (Breunig et al. 2000).
 
     A series' factor is its neighbours' mean density over its own. An inlier's is at most 1.5.
     Duplicate training series would have infinite density, so they are dropped and counted.
 
-    n_neighbors: how many neighbours, up to one fewer than the training series.
+    n_neighbors: "auto" chooses from 3 to 20 by leave-one-out on real and corrupted training series, raises 1.5 if
+        over a tenth of the real ones exceed it, and also rejects flat, shrunk and white series. A number, capped at
+        one fewer than the training series, gives scikit-learn's values. tscf-eval uses 20.
     distance: any distance.
     contamination: replaces 1.5 by the factor that this share of the training series exceeds.
     """
 
-    n_neighbors: Count = 20
+    n_neighbors: Literal["auto"] | Count = "auto"
     distance: Use[Distance] = named("euclidean")
     contamination: Contamination = "auto"
 
-    def fit(self, X: SeriesBatch) -> "FittedLOF":
-        given = as_series(X, "X")
-        train = given.distinct()
-        while True:
-            require_two("LOF", train)
-            neighbours = nearest(self.distance, train, k=min(self.n_neighbors, len(train) - 1))
-            # An elastic distance also puts series that differ at zero, with the same effect as duplicates.
-            crowded = neighbours.distances[:, -1] == 0
-            redundant = crowded & (neighbours.indices[:, 0] < np.arange(len(train)))
-            if not redundant.any():
-                return FittedLOF(self, train, neighbours, duplicate_notes(given, train))
-            train = train[~redundant]
+    def fit(self, X: SeriesBatch) -> "CalibratedLOF | FittedLOF":
+        given, k = as_series(X, "X"), self.n_neighbors
+        contamination = None if self.contamination == "auto" else self.contamination
+        if k == "auto":
+            return CalibratedLOF(self.distance, given, contamination)
+        return FittedLOF(NeighbourGraph(self.distance, given, k, k), k, contamination)
 
 
 @component
@@ -55,27 +49,27 @@ class DTWLOF(LOF):
 
 
 class FittedLOF:
-    def __init__(self, detector: LOF, train: SeriesSet, neighbours: Neighbours, notes: list[str]) -> None:
-        self._distance = detector.distance
-        self._train = train
-        self._k = neighbours.indices.shape[1]
-        self._radii = neighbours.distances[:, -1]
-        self._densities = self._density(neighbours)
-        self.notes = notes
+    def __init__(self, graph: NeighbourGraph, k: int, contamination: float | None) -> None:
+        self._graph, self._contamination = graph, contamination
+        self.n_neighbors = min(k, len(graph.train) - 1)
+        self.notes = graph.notes
+        self._own_factors = graph.factors(graph.own, k)
         self.threshold = THRESHOLD
-        if detector.contamination != "auto":
-            self.threshold = float(np.quantile(self._factors(neighbours), 1 - detector.contamination))
-
-    def _density(self, neighbours: Neighbours) -> Floats:
-        reach = np.maximum(neighbours.distances, self._radii[neighbours.indices])
-        return np.asarray(1 / (reach.mean(axis=1) + _SMOOTHING))
-
-    def _factors(self, neighbours: Neighbours) -> Floats:
-        return np.asarray(self._densities[neighbours.indices].mean(axis=1) / self._density(neighbours))
+        if contamination is not None:
+            self.threshold = float(np.quantile(self._own_factors, 1 - contamination))
 
     def factors(self, X: SeriesBatch) -> Floats:
         """Return the local outlier factor of each series."""
-        return self._factors(nearest(self._distance, as_series(X, "X", like=self._train), self._train, k=self._k))
+        return self._graph.factors(self._graph.neighbours(as_series(X, "X", like=self._graph.train)), self.n_neighbors)
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
         return self.factors(X) <= self.threshold
+
+    def is_inlier_without(self, X: SeriesBatch, rows: Indices) -> Mask:
+        """Judge each series with one training series left out."""
+        self._graph.require_spare()
+        found, without = self._graph.neighbours(as_series(X, "X", like=self._graph.train)), self._graph.rows[rows]
+        factors = self._graph.factors_without(found.indices, found.distances, self.n_neighbors, without)
+        if self._contamination is None:
+            return factors <= THRESHOLD
+        return factors <= quantiles_without(self._own_factors, 1 - self._contamination, without)

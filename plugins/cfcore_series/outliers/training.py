@@ -1,7 +1,10 @@
-"""What detectors ask of their training series."""
+"""What detectors ask of their training series, and what they learn from them."""
 
+import numpy as np
+
+from cfcore.contracts import Floats
 from cfcore.errors import InputError
-from cfcore_series.series import SeriesSet
+from cfcore_series.series import Indices, SeriesSet
 
 
 def require_two(user: str, distinct: SeriesSet) -> None:
@@ -12,3 +15,17 @@ def require_two(user: str, distinct: SeriesSet) -> None:
 def duplicate_notes(given: SeriesSet, kept: SeriesSet) -> list[str]:
     dropped = len(given) - len(kept)
     return [f"{dropped} of {len(given)} training series are duplicates, and were dropped."] if dropped else []
+
+
+def rows_in(distinct: SeriesSet, given: SeriesSet) -> Indices:
+    """Return where each of the given series stands among the distinct ones."""
+    rows = {digest: row for row, digest in enumerate(distinct.digests())}
+    return np.array([rows[digest] for digest in given.digests()], dtype=np.intp)
+
+
+def quantiles_without(values: Floats, level: float, without: Indices) -> Floats:
+    """Return, for each position in `without`, the quantile of the other values."""
+    order = np.argsort(values)
+    ranks, position = np.argsort(order)[without], level * (len(values) - 2)
+    low, high = (values[order[at + (at >= ranks)]] for at in (int(np.floor(position)), int(np.ceil(position))))
+    return np.asarray(low + (high - low) * (position % 1))

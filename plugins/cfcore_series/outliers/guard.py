@@ -1,0 +1,105 @@
+"""Reject the series that a distance to the training set cannot: flat, shrunk and white ones.
+
+Such a series lies near the mean of a noisy class, and so nearer to its members than they are to each other.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore_series.outliers.training import quantiles_without
+from cfcore_series.series import Indices, Mask, SeriesSet
+
+#: The least amplitude, as a share of that of training series of the same shape. It lies midway, on a logarithmic
+#: scale, between a real series and one shrunk to 0.3.
+LEAST_AMPLITUDE = 0.55
+_SHAPE_NEIGHBOURS = 3
+_VARIOGRAM_LAGS = (1, 2, 4, 8, 16, 32)
+_AUTOCORRELATION_LAGS = (1, 2, 3, 4)
+#: White noise of T steps has a serial dependence over this, divided by the root of T, in under 1% of cases.
+_WHITE = 3.0
+#: A range below this share of a channel's magnitude is rounding.
+_ROUNDING = 1e-12
+_CELLS_AT_ONCE = 2**20
+
+
+class _Features(NamedTuple):
+    #: The logarithm of each channel's variogram and variance, centred, so that it ignores scale and offset.
+    shape: Floats
+    #: The geometric mean of the channels' ranges. Unlike a deviation, a range survives an edit of part of a series.
+    amplitude: Floats
+    #: The root of the sum of (autocorrelation / lag) squared, averaged over the channels that vary.
+    dependence: Floats
+
+
+class Guard:
+    """Two one-sided tests, for too little amplitude and too little serial dependence.
+
+    A series fails if its amplitude is under 0.55 of the median of the 3 training series nearest to it in shape.
+    It also fails if its serial dependence is both within that of white noise and under 0.8 of the training
+    series' 5th percentile.
+    """
+
+    def __init__(self, train: SeriesSet) -> None:
+        spread = np.nanmax(train.values, axis=2) - np.nanmin(train.values, axis=2)
+        # A channel that is constant in every training series has neither shape nor amplitude.
+        self._channels = (spread > _ROUNDING * np.nanmax(np.abs(train.values), axis=2)).any(axis=0)
+        self._scale = spread.mean(axis=0)[self._channels, np.newaxis]
+        self._lags = [lag for lag in _VARIOGRAM_LAGS if 3 * lag <= train.lengths.min()]
+        self._train = self._features(train) if self._channels.any() else None
+
+    def passes(self, series: SeriesSet, without: Indices | None = None) -> Mask:
+        """Return a verdict per series; with `without`, each as if that row were not among the training series."""
+        if self._train is None:
+            return np.ones(len(series), dtype=bool)
+        own, known = self._features(series), self._train
+        if without is None:
+            usual = np.quantile(known.dependence, 0.05)
+        else:
+            usual = quantiles_without(known.dependence, 0.05, without)
+        dependent = own.dependence >= np.minimum(0.8 * usual, _WHITE / np.sqrt(series.lengths))
+        return np.asarray(dependent & (own.amplitude >= LEAST_AMPLITUDE * _amplitudes_like(own.shape, known, without)))
+
+    def _features(self, series: SeriesSet) -> _Features:
+        step = max(1, _CELLS_AT_ONCE // series.values[0].size)
+        blocks = (self._block_features(series[start : start + step]) for start in range(0, len(series), step))
+        return _Features(*map(np.concatenate, zip(*blocks, strict=True)))
+
+    def _block_features(self, series: SeriesSet) -> _Features:
+        x = series.values[:, self._channels] / self._scale
+        ranges = np.nanmax(x, axis=2) - np.nanmin(x, axis=2)
+        varies = ranges > _ROUNDING * np.nanmax(np.abs(x), axis=2)
+        ranges, x = ranges * varies, (x - np.nanmean(x, axis=2, keepdims=True)) * varies[..., np.newaxis]
+
+        def mean(terms: Floats, lag: int = 0) -> Floats:
+            return np.asarray(np.nansum(terms, axis=2) / np.maximum(series.lengths - lag, 1)[:, np.newaxis])
+
+        variance = mean(x**2)
+        powers = np.hstack([2 * variance, *(mean((x[..., lag:] - x[..., :-lag]) ** 2, lag) for lag in self._lags)])
+        # The floors keep one still channel from outweighing all the others.
+        typical = powers.mean(axis=1, keepdims=True)
+        shape = np.log(powers / np.where(typical > 0, typical, 1) + 1e-4)
+        amplitude = np.prod((ranges + 0.01 * ranges.mean(axis=1, keepdims=True)) ** (1 / ranges.shape[1]), axis=1)
+        correlations = np.array([mean(x[..., lag:] * x[..., :-lag], lag) / lag for lag in _AUTOCORRELATION_LAGS])
+        correlations /= np.where(variance > 0, variance, 1)
+        dependence = np.sqrt((correlations**2).sum(axis=(0, 2)) / np.maximum(varies.sum(axis=1), 1))
+        return _Features(shape - shape.mean(axis=1, keepdims=True), amplitude, dependence)
+
+
+def _amplitudes_like(shapes: Floats, known: _Features, without: Indices | None) -> Floats:
+    """Return the median amplitude of the training series that are nearest to each shape."""
+    from scipy.spatial.distance import cdist
+
+    count = min(_SHAPE_NEIGHBOURS, len(known.shape) - (without is not None))
+    step = max(1, _CELLS_AT_ONCE // len(known.shape))
+    amplitudes = np.empty(len(shapes))
+    for start in range(0, len(shapes), step):
+        block = slice(start, start + step)
+        distances = cdist(shapes[block], known.shape)
+        if without is not None:
+            distances[np.arange(len(distances)), without[block]] = np.inf
+        # Shapes that differ only by rounding are tied, and the least amplitude wins, in any unit and row order.
+        keys = distances.round(6) + 1j * known.amplitude
+        amplitudes[block] = np.median(np.partition(keys, count - 1, axis=1)[:, :count].imag, axis=1)
+    return amplitudes
