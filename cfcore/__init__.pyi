@@ -83,10 +83,12 @@ from cfcore_series.metrics.edits import Contiguity as Contiguity
 from cfcore_series.metrics.edits import Sparsity as Sparsity
 from cfcore_series.metrics.efficiency import Efficiency as Efficiency
 from cfcore_series.metrics.hardness import CounterfactualHardness as CounterfactualHardness
+from cfcore_series.metrics.noise_validity import NoiseValidity as NoiseValidity
 from cfcore_series.metrics.plausibility import Plausibility as Plausibility
 from cfcore_series.metrics.proximity import Proximity as Proximity
 from cfcore_series.metrics.robustness import Robustness as Robustness
 from cfcore_series.metrics.stability import PerturbationStability as PerturbationStability
+from cfcore_series.metrics.transfer import Transfer as Transfer
 from cfcore_series.metrics.validity import Validity as Validity
 from cfcore_series.outliers.isolation_forest import IsolationForest as IsolationForest
 from cfcore_series.outliers.lof import DTWLOF as DTWLOF

@@ -13,6 +13,8 @@ def _within(package: str, classes: dict[str, str]) -> dict[str, str]:
 def cfcore_metrics() -> dict[str, str]:
     metrics = {
         "validity": "validity:Validity",
+        "noise_validity": "noise_validity:NoiseValidity",
+        "transfer": "transfer:Transfer",
         "proximity": "proximity:Proximity",
         "sparsity": "edits:Sparsity",
         "plausibility": "plausibility:Plausibility",

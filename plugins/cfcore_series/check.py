@@ -15,7 +15,9 @@ from cfcore.result import Result
 from cfcore_series.evaluator import Evaluator
 from cfcore_series.explaining import Limits, Problem
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
+from cfcore_series.inputs.other_models import loaded
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
+from cfcore_series.metrics.transfer import Transfer
 from cfcore_series.readers.config_files import FILE_KEYS, DataFile, is_data_file, read_files
 from cfcore_series.readers.labels import spelt_alike
 from cfcore_series.series import Layout
@@ -31,6 +33,7 @@ class Evaluate(Check):
     X: the queries.
     X_cf: their counterfactuals; or give an explainer, which makes them from model and X_train.
     model: "module:name", or a .joblib or .pkl file.
+    other_models: for transfer; a reference like model's, a list of them, or a table of them by name.
     metrics: names or mappings. Without any, every built-in metric that the inputs allow.
     inputs: further keywords for third parties' metrics. A .npy, .npz, .ts or .arff name, or a file's
         mapping, is read as an array.
@@ -54,6 +57,7 @@ class Evaluate(Check):
     layout: Layout | None = None
     batch_size: Count = DEFAULT_BATCH_SIZE
     inputs: dict[str, Any] = dataclasses.field(default_factory=dict)
+    other_models: str | list[str] | dict[str, str] | None = None
 
     example_parameters = (
         {"model": "my_project:classifier", "X": "data.npz:X", "X_cf": "data.npz:X_cf", "X_train": "data.npz:X_train"},
@@ -72,7 +76,7 @@ class Evaluate(Check):
 
     def prepare(self, context: Context) -> Plan:
         data, notes = self._load(context)
-        plan = self._plan(data)
+        plan = self._plan(self._evaluator(context), data)
 
         def run() -> Result:
             result = plan.run()
@@ -80,8 +84,14 @@ class Evaluate(Check):
 
         return Plan(run, plan.scores)
 
-    def _plan(self, data: dict[str, Any]) -> Plan:
-        evaluator = Evaluator(self.metrics)  # type: ignore[arg-type]
+    def _evaluator(self, context: Context) -> Evaluator:
+        if self.metrics is None:
+            return Evaluator()
+        metrics: list[Any] = list(self.metrics)
+        with located("metrics"):
+            return Evaluator([each.loaded(context) if isinstance(each, Transfer) else each for each in metrics])
+
+    def _plan(self, evaluator: Evaluator, data: dict[str, Any]) -> Plan:
         X = data.pop("X")
         if self.explainer is None:
             return evaluator.prepare(X, **data)
@@ -107,6 +117,9 @@ class Evaluate(Check):
                 f"The labels that came with {' and '.join(unused)} were not used. If they are the model's predictions, "
                 f"name the same file in {' and '.join(f'y{key[1:]}' for key in unused)}."
             )
+        if self.other_models is not None:
+            with located("other_models"):
+                data["other_models"] = loaded(self.other_models, context)
         data = {key: value for key, value in data.items() if value is not None}
         labels: dict[str, Any] = {key: data[key] for key in ("target", "y", "y_train", "y_cf") if key in data}
         return data | spelt_alike(labels, classes), notes

@@ -58,8 +58,8 @@ class Evaluator:
 
         `X` is ``(M, T)`` or ``(M, C, T)``. `X_cf` has its shape, or one more axis at position 1.
         The standard keywords are ``model``, ``X_train``, ``y``, ``y_cf``, ``y_train``, ``target``,
-        ``time_per_instance``, ``hardness_scores``, ``perturbed_inputs``, ``cf_sets``, ``layout``, ``seed``
-        and ``batch_size``. Any other must be one that a metric names. Heavy work goes to `executor`.
+        ``time_per_instance``, ``hardness_scores``, ``perturbed_inputs``, ``cf_sets``, ``other_models``, ``layout``,
+        ``seed`` and ``batch_size``. Any other must be one that a metric names. Heavy work goes to `executor`.
         """
         with working(executor):
             return self.prepare(X, X_cf, **kwargs).run()
@@ -77,6 +77,10 @@ class Evaluator:
             raise InputError(f"Inputs are missing: {_describe(lacking)}.")
         # Asking the model now finds its faults before a config's earlier checks have run.
         valid = pairs.grid(pairs.valid, failed=0) > 0 if pairs.has_labels else None
+        for metric in metrics:
+            if isinstance(metric, SeriesMetric):
+                with located(metric.name()):
+                    metric.validate(pairs)
         preparation = time.perf_counter() - started
         known = all(isinstance(_runner(metric), SeriesMetric) for metric in metrics)
         scores = [_TIME, *(name for metric in metrics for name in _score_names(metric))]
@@ -125,6 +129,8 @@ def _check_keywords(metrics: Sequence[Metric], keywords: Mapping[str, Any]) -> N
     timed = "time_per_instance" in named or any(metric.name() == "efficiency_time_s" for metric in metrics)
     if keywords.get("time_per_instance") is not None and not timed:
         raise InputError("time_per_instance was given, but no metric uses it. Add Efficiency().")
+    if keywords.get("other_models") is not None and "other_models" not in named:
+        raise InputError("other_models was given, but no metric uses it. Add Transfer().")
 
 
 def _missing(metric: Metric, pairs: Pairs) -> list[str]:
@@ -173,7 +179,7 @@ def _run(metrics: Sequence[Metric], pairs: Pairs, valid: Mask | None, preparatio
             advance(1)
     check = {"use": "evaluate", "metrics": list(metrics)}
     check |= {name: pairs.given[name] for name in ("target", "layout") if name in pairs.given}
-    provenance = Provenance.record(check, pairs.seed, pairs.contents(), pairs.model)
+    provenance = Provenance.record(check, pairs.seed, pairs.contents(), *pairs.models)
     views, guide = describe(pairs, valid, scores, cases)
     scores.append(Score(_TIME, preparation + time.perf_counter() - started, 1, better="lower"))
     return Result(scores, cases, pairs.notes, provenance, name="evaluate", views=views, guide=guide)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from cfcore.contracts import Floats
 from cfcore.errors import located
-from cfcore.model import Labels, Predictions, require_comparable
+from cfcore.model import Labels, Model, Predictions, require_comparable
 from cfcore_series.inputs.evaluation import Inputs
 from cfcore_series.inputs.queries import require_known
 from cfcore_series.series import ATOL, RTOL, Indices, Mask, SeriesSet, changed_cells
@@ -31,6 +31,7 @@ class Pairs(Inputs):
         self.cf = SeriesSet(self.attempts[self.found], self.originals.lengths)
         self.notes: list[str] = []
         self._changed: dict[tuple[float, float], Mask] = {}
+        self._predictions: dict[Model, tuple[Predictions, Predictions]] = {}
         if failed := self.found.size - len(self.cf):
             self.note(
                 f"{failed} of {self.found.size} counterfactuals are failed attempts (None or all NaN): "
@@ -67,14 +68,19 @@ class Pairs(Inputs):
         edited = self.edited_steps
         return np.asarray(edited[:, 0] + (edited[:, 1:] & ~edited[:, :-1]).sum(axis=1))
 
-    @functools.cached_property
+    @property
     def predictions(self) -> tuple[Predictions, Predictions]:
-        """The model's answers for the M queries and for the P counterfactuals."""
         assert self.model
-        with located("X"):
-            of_queries = self.model.predictions(self.X.values)
-        with self._reading_cf():
-            return of_queries, self.model.predictions(self.cf.values)
+        return self.predictions_of(self.model)
+
+    def predictions_of(self, model: Model) -> tuple[Predictions, Predictions]:
+        """Return a model's answers for the M queries and for the P counterfactuals."""
+        if model not in self._predictions:
+            with located("X"):
+                of_queries = model.predictions(self.X.values)
+            with self._reading_cf():
+                self._predictions[model] = of_queries, model.predictions(self.cf.values)
+        return self._predictions[model]
 
     def _reading_cf(self) -> AbstractContextManager[None]:
         row_for_row = self.found.shape[1] == 1 and self.found.all()
@@ -152,6 +158,11 @@ class Pairs(Inputs):
                 "so an unchanged series is a valid counterfactual for them."
             )
         return np.asarray(self.cf_labels == target, dtype=bool)
+
+    @functools.cached_property
+    def flipped(self) -> Mask:
+        """Per pair: whether it is valid, and not just because its query has the target class."""
+        return np.asarray(self.valid & (self.cf_labels != self.original_labels), dtype=bool)
 
     def classes_of_cf(self) -> Iterator[tuple[Any, Mask, Mask]]:
         """Yield each label among f(c), with masks of its pairs and of its training series."""

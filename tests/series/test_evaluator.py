@@ -41,12 +41,13 @@ def test_without_metrics_it_takes_those_that_the_inputs_allow():
         *("proximity_dtw", "sparsity", "plausibility_dtw_lof", "contiguity", "robustness_lipschitz_dtw"),
         *("mean_n_segments", "mean_avg_segment_len", "composition"),
     }
-    assert "8 metrics were not run: validity needs model (or y and y_cf); diversity" in bare.notes[0]
+    assert "10 metrics were not run: validity needs model (or y and y_cf); noise_validity" in bare.notes[0]
     assert bare.cases["valid"] == [None] * 5
     labelled = Evaluator().evaluate(X, X + 1, model=first_is_positive)
-    assert set(labelled) - set(bare) == {"validity", "controllability"}
-    full = Evaluator().evaluate(**everything(X_cf=load("ItalyPowerDemand")["X_cf_multi"]))
-    assert (len(full.provenance.check["metrics"]), full.notes) == (14, [])
+    assert set(labelled) - set(bare) == {"validity", "noise_validity", "controllability"}
+    data = load("ItalyPowerDemand")
+    full = Evaluator().evaluate(**everything(X_cf=data["X_cf_multi"], other_models=data["model"]))
+    assert (len(full.provenance.check["metrics"]), full.notes) == (16, [])
 
 
 def test_missing_inputs_are_all_reported_before_any_work():
@@ -94,8 +95,8 @@ def test_the_valid_subset_is_a_run_on_the_valid_counterfactuals_alone():
     for name in values(alone):
         score, expected = result.score(name, subset="valid"), alone.score(name)
         assert score.n == expected.n == 19
-        # Controllability's random trials follow the query's row.
-        assert score.value == pytest.approx(expected.value, abs=0.05 if name == "controllability" else 1e-12)
+        random = name in ("controllability", "noise_validity")  # Their draws follow the query's row.
+        assert score.value == pytest.approx(expected.value, abs=0.05 if random else 1e-12)
 
 
 @pytest.mark.parametrize("failure", [None, np.full(24, np.nan)])

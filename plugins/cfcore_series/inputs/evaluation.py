@@ -5,17 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.errors import InputError
-from cfcore.model import require_comparable
+from cfcore.errors import InputError, located
+from cfcore.model import Model, require_comparable
 from cfcore.parameters import Seed, validated
 from cfcore_series.inputs.columns import read_label_grid, read_labels, read_numbers
-from cfcore_series.inputs.queries import QUERY_INPUTS, Queries
+from cfcore_series.inputs.other_models import by_place
+from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
 from cfcore_series.inputs.sets import read_matching_sets, read_sets, require_same_order
 from cfcore_series.series import Mask
 
 PER_QUERY_INPUTS = ("y", "y_cf", "target", "time_per_instance", "perturbed_inputs", "cf_sets")
 PER_TRAINING_INPUTS = ("y_train", "hardness_scores")
-STANDARD_INPUTS = frozenset({*QUERY_INPUTS, *PER_QUERY_INPUTS, *PER_TRAINING_INPUTS, "seed"})
+STANDARD_INPUTS = frozenset({*QUERY_INPUTS, *PER_QUERY_INPUTS, *PER_TRAINING_INPUTS, "other_models", "seed"})
 
 
 class Inputs(Queries):
@@ -39,6 +40,26 @@ class Inputs(Queries):
         if "perturbed_inputs" in given and "cf_sets" in given:
             both = read_matching_sets(given["perturbed_inputs"], given["cf_sets"], self.X, self.form)
             self.perturbed_inputs, self.cf_sets = both
+        self._adapters: dict[int, Model] = {}
+        #: Empty if there are none.
+        self.other_models = self.adapted(given["other_models"], "other_models") if "other_models" in given else {}
+
+    def adapted(self, models: Any, name: str) -> dict[str, Model]:
+        """Return further models by their place in the argument `name`. They are given series as the model is."""
+        places = by_place(models, name)
+        batch_size = self.given.get("batch_size", DEFAULT_BATCH_SIZE)
+        for place, model in places.items():
+            with located(place):
+                if isinstance(model, str):
+                    raise InputError(f"pass the model itself. Only a config can load a reference such as {model!r}.")
+                if id(model) not in self._adapters:
+                    self._adapters[id(model)] = Model(model, batch_size=batch_size, present=self.model_form.for_model)
+        return {place: self._adapters[id(model)] for place, model in places.items()}
+
+    @property
+    def models(self) -> list[Model | None]:
+        """The explained model, and every other of the run."""
+        return [self.model, *self._adapters.values()]
 
     def _read_labels(self) -> None:
         given = self.given

@@ -36,6 +36,9 @@ class SeriesMetric(Metric):
         """Name what the metric needs and `pairs` lacks."""
         return [name for name in self.needs if name not in pairs.given]
 
+    def validate(self, pairs: Pairs) -> None:
+        """Refuse inputs that would give a wrong score. It runs before any metric's `measure`."""
+
     def unsuited(self, pairs: Pairs) -> list[str]:
         """Name what it lacks to be worth running when nobody asked for it."""
         return self.missing(pairs)
@@ -55,6 +58,7 @@ class SeriesMetric(Metric):
         pairs = Pairs(X, X_cf, dict(zip(self.positional, args, strict=False)) | kwargs)
         if missing := self.missing(pairs):
             raise InputError(f"{self.name()} needs {' and '.join(missing)}.")
+        self.validate(pairs)
         with shared_distances():
             measured = self.measure(pairs)
             several = isinstance(measured, Mapping)

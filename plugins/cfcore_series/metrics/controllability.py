@@ -43,8 +43,7 @@ class Controllability(SeriesMetric):
 
     def measure(self, pairs: Pairs) -> Measurement:
         assert pairs.model
-        flipped = pairs.valid & (pairs.cf_labels != pairs.original_labels)
-        probed = np.flatnonzero(flipped & pairs.changed().any(axis=(1, 2)))
+        probed = np.flatnonzero(pairs.flipped & pairs.changed().any(axis=(1, 2)))
         scores = np.zeros(len(pairs.cf))
         fractions = np.repeat(self.revert_fractions or _FRACTIONS, self.n_samples)
         step = max(1, _BATCHES_AT_ONCE * pairs.model.batch_size // len(fractions))

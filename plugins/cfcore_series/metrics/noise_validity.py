@@ -1,0 +1,78 @@
+import itertools
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from cfcore.contracts import Floats
+from cfcore.errors import located
+from cfcore.parameters import Count, Number, Seed, component
+from cfcore.progress import progress
+from cfcore_series.measurements import Measurement, share_of, undefined
+from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.pairs import Pairs
+
+#: Noisy copies are made this many cells at a time, which bounds their memory.
+_CELLS_AT_ONCE = 2**22
+#: Sets the noise apart from other random streams of the same seed.
+_STREAM = 1
+
+
+@component
+class NoiseValidity(SeriesMetric):
+    """The share of counterfactuals that keep their class under small Gaussian noise.
+
+    Each counterfactual c scores the share of its noisy copies that are predicted as f(c). One that is invalid, or
+    has the class of its query, scores 0.
+
+    noise: the noise's standard deviation, as a share of each channel's over X_train, or else over X.
+    n_samples: noisy copies of each counterfactual.
+    random_state: the seed. None takes the run's.
+    """
+
+    noise: Annotated[Number, Field(gt=0, allow_inf_nan=False)] = 0.03
+    n_samples: Count = 20
+    random_state: Seed | None = None
+
+    better = "higher"
+    bounds = (0, 1)
+    needs = ("model",)
+    positional = ("model", "X_train")
+
+    def name(self) -> str:
+        return "noise_validity"
+
+    def measure(self, pairs: Pairs) -> Measurement:
+        assert pairs.model
+        source, values = ("X_train", pairs.X_train.values) if pairs.X_train else ("X", pairs.X.values)
+        # Less one of its values, a constant channel has a deviation of exactly 0.
+        deviations = np.nanstd(values - values[:1, :, :1], axis=(0, 2))
+        if not deviations.any():
+            return undefined(f"{source} is constant, so it gives the noise no scale")
+        if not pairs.X_train:
+            pairs.note(f"{self.name()}: no X_train was given, so the noise is scaled to each channel's deviation in X.")
+        if constant := np.flatnonzero(deviations == 0).tolist():
+            pairs.note(f"{self.name()}: the channels {constant} are constant in {source}, and got no noise.")
+        probed = np.flatnonzero(pairs.flipped)
+        owners = probed.repeat(self.n_samples)
+        copies = (copy for pair in probed for copy in self._copies(pairs, pair, self.noise * deviations))
+        step = max(1, _CELLS_AT_ONCE // pairs.X.values[0].size)
+        kept = np.zeros(len(pairs.cf))
+        with progress("noisy copies", len(owners)) as advance, located("A counterfactual with noise"):
+            for start in range(0, len(owners), step):
+                batch = owners[start : start + step]
+                labels = pairs.model.predict(np.array(list(itertools.islice(copies, step))))
+                np.add.at(kept, batch, labels == pairs.cf_labels[batch])
+                advance(len(batch))
+        return share_of(pairs.grid(kept / self.n_samples))
+
+    def _copies(self, pairs: Pairs, pair: int, scales: Floats) -> Iterator[Floats]:
+        # A stream for each pair makes its noise the same at any batch size, and whatever other pairs do.
+        seed = pairs.seed if self.random_state is None else self.random_state
+        rng = np.random.default_rng([seed, pairs.query[pair], pairs.slot[pair], _STREAM])
+        length = pairs.cf.lengths[pair]
+        for _ in range(self.n_samples):
+            copy = pairs.cf.values[pair].copy()
+            copy[:, :length] += scales[:, np.newaxis] * rng.standard_normal((len(copy), length))
+            yield copy
