@@ -3,30 +3,18 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.errors import InputError, suggest
-from cfcore.result import Better, Score
+from cfcore.result import Better
 from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, tidied
-from cfcore_series.comparison.scoring import MODEL_ROWS, SOLVED_NONE, Marks
+from cfcore_series.comparison.scoring import Marks, Sheet
 from cfcore_series.comparison.weighting import Weighting
 from cfcore_series.pareto import dominance
-from cfcore_series.series import Mask
-
-#: The names of the scores that an analysis adds to those of the metrics.
-SCORES = (
-    "weighted_score",
-    "first_share",
-    "pareto_front",
-    "mean_rank",
-    "friedman",
-    "wilcoxon",
-    "common_queries",
-    "crashes",
-)
+from cfcore_series.series import Indices, Mask
 
 
 def require_weighable(weights: Iterable[str], directions: Mapping[str, Better]) -> None:
@@ -47,37 +35,56 @@ class Column:
     values: Floats
     #: Where the method was set aside.
     idle: Mask
-
-    @functools.cached_property
-    def rankable(self) -> Mask:
-        """The data sets on which it tells methods apart. Model rows that went uncounted are no fault of a method."""
-        unknown = np.isnan(self.values)
-        lacking = unknown.all(axis=1) | (unknown & ~self.idle).any(axis=1) * (self.name == MODEL_ROWS)
-        return np.asarray(~lacking & (self.better is not None))
+    #: Where it is a cost that was not measured. That is no fault of a method, and no merit.
+    unmeasured: Mask
 
     @functools.cached_property
     def costs(self) -> Floats:
-        """Lower is better. A method without a value is worst, and all tie where it cannot be ranked."""
-        costs = np.where(np.isnan(self.values), np.inf, tidied(self.values) * (-1 if self.better == "higher" else 1))
-        return np.where(self.rankable[:, np.newaxis], costs, 0)
+        """Lower is better. A method without a value is worst."""
+        return np.where(np.isnan(self.values), np.inf, tidied(self.values) * (-1 if self.better == "higher" else 1))
+
+    @functools.cached_property
+    def rankable(self) -> Mask:
+        """The data sets on which it can rank all methods, as the weighted score and the Pareto front need."""
+        lacking = np.isnan(self.values).all(axis=1) | (self.unmeasured & ~self.idle).any(axis=1)
+        return np.asarray(~lacking & (self.better is not None))
+
+    @functools.cached_property
+    def entrants(self) -> Indices:
+        """The methods in its rank tests: for a cost, those for which it was always measured."""
+        return np.flatnonzero(~self.unmeasured.any(axis=0))
+
+    @functools.cached_property
+    def testable(self) -> Floats | None:
+        """The entrants' costs, on the data sets where any has a value. None if that leaves nothing to rank."""
+        rows = ~np.isnan(self.values[:, self.entrants]).all(axis=1)
+        enough = self.better and rows.any() and len(self.entrants) >= min(2, self.values.shape[1])
+        return self.costs[rows][:, self.entrants] if enough else None
 
 
 class Analysis:
     def __init__(
         self, marks: Sequence[Marks], weights: Mapping[str, float] | None, costs: Collection[str], seed: int
     ) -> None:
-        self.marks, self.methods, self.seed = marks, list(marks[0].scores), seed
+        self.marks, self.methods, self.seed = marks, list(marks[0].sheets), seed
         self.datasets = list(dict.fromkeys(each.block.dataset for each in marks))
-        examples = {name: score for each in marks for own in each.scores.values() for name, score in own.items()}
-        self.columns = {name: self._column(name, score.better) for name, score in examples.items()}
+        own = _directions(sheet for each in marks for sheet in each.own.values())
+        directions = _directions(sheet for each in marks for sheet in each.sheets.values()) | own
+        self.columns = {name: self._column(name, better, own=False) for name, better in directions.items()}
+        #: The scores on the queries that each method solved itself. They are shown, and never ranked.
+        self.own_columns = {name: self._column(name, better, own=True) for name, better in own.items()}
         if weights and any(each.common.any() for each in marks):
-            require_weighable(weights, {name: column.better for name, column in self.columns.items()})
-        ranked = {name: column for name, column in self.columns.items() if column.rankable.any()}
+            require_weighable(weights, directions)
         self.tests: dict[str, RankTests] = {
-            name: rank_tests(each.costs[each.rankable]) for name, each in ranked.items()
+            name: rank_tests(each.testable, seed) for name, each in self.columns.items() if each.testable is not None
         }
+        ranked = [name for name, column in self.columns.items() if column.rankable.any()]
         #: The scores of the Pareto front and the weighted ranking, with their weights.
         self.weights = dict(weights or {name: 1.0 for name in ranked if name not in costs})
+
+    def entrants(self, name: str) -> list[str]:
+        """Name the methods that the numbers in a score's tests stand for."""
+        return [self.methods[at] for at in self.columns[name].entrants]
 
     def _by_dataset(self, value: Callable[[Marks, str], float], usable: Callable[[Marks], bool] = bool) -> Floats:
         """Return ``(data sets, methods)``: means over each data set's usable blocks, or NaN if it has none."""
@@ -87,30 +94,40 @@ class Analysis:
                 table[row] = np.mean([[value(each, method) for method in self.methods] for each in blocks], axis=0)
         return table
 
-    def _column(self, name: str, better: Better) -> Column:
+    def _column(self, name: str, better: Better, own: bool) -> Column:
         def value(marks: Marks, method: str) -> float:
-            score = marks.scores[method].get(name)
+            score = (marks.own if own else marks.sheets)[method].scores.get(name)
             return score.value if score and score.defined else math.nan
 
         # A model that gives no method a value is left out for all alike.
         values = self._by_dataset(value, lambda marks: not all(math.isnan(value(marks, each)) for each in self.methods))
-        return Column(name, better, values, self._by_dataset(lambda marks, method: method in marks.idle) > 0)
+        idle = self._by_dataset(lambda marks, method: method in marks.idle) > 0
+        unmeasured = self._by_dataset(lambda marks, method: name in marks.unmeasured[method]) > 0
+        return Column(name, better, values, idle, unmeasured)
 
-    def _ranks(self, names: Iterable[str]) -> Floats:
-        """``(scores, data sets, methods)``."""
-        tied = np.zeros((len(self.datasets), len(self.methods)))
-        return ranks(np.array([self.columns[name].costs if name in self.columns else tied for name in names]))
+    def _ranks(self, names: Collection[str]) -> tuple[Floats, Mask]:
+        """Return ranks as ``(scores, data sets, methods)``, and where each score can rank. Elsewhere, all tie."""
+        costs = np.zeros((len(names), len(self.datasets), len(self.methods)))
+        rankable = np.zeros(costs.shape[:2], dtype=bool)
+        for at, name in enumerate(names):
+            if column := self.columns.get(name):
+                rankable[at] = column.rankable
+                costs[at, column.rankable] = column.costs[column.rankable]
+        return ranks(costs), rankable
 
     @functools.cached_property
     def weighting(self) -> Weighting:
         """Each query earns by rank if all solved it, 1 if a rival did not, and 0 if the method did not."""
 
         def ranked_share(marks: Marks, method: str) -> float:
-            return marks.scores[method]["validity"].value if method in marks.idle else float(marks.common.mean())
+            validity = marks.sheets[method].scores["validity"].value
+            return validity if method in marks.idle else float(marks.common.mean())
 
-        losses = (self._ranks(self.weights) - 1) / len(self.methods) * self._by_dataset(ranked_share)
+        ranked, rankable = self._ranks(self.weights)
+        losses = (ranked - 1) / len(self.methods) * self._by_dataset(ranked_share)
         weights = np.array(list(self.weights.values()))
-        return Weighting((self.columns["validity"].values - losses).mean(axis=1), weights / weights.sum())
+        counted = rankable | ~rankable.any(axis=0)
+        return Weighting(self.columns["validity"].values - losses, counted, weights / weights.sum())
 
     @functools.cached_property
     def first_shares(self) -> Floats:
@@ -119,7 +136,7 @@ class Analysis:
     @functools.cached_property
     def dominated_by(self) -> dict[str | None, list[list[str]]]:
         """For each data set, and under None for the mean ranks over all: the methods that dominate each method."""
-        ranked = self._ranks({"validity", *self.weights})
+        ranked, _ = self._ranks({"validity", *self.weights})
         points: dict[str | None, Floats] = {None: tidied(ranked.mean(axis=1))}
         points |= zip(self.datasets, ranked.swapaxes(0, 1), strict=True)
         return {
@@ -127,45 +144,6 @@ class Analysis:
             for key, costs in points.items()
         }
 
-    def block_score(self, marks: Marks, method: str, name: str) -> Score:
-        reason = SOLVED_NONE if method in marks.idle else "no query was solved by every method"
-        missing = Score(name, math.nan, 0, better=self.columns[name].better, reason=reason)
-        return dataclasses.replace(
-            marks.scores[method].get(name, missing), group=marks.block.group | {"method": method}
-        )
 
-    def overall_score(self, method: str, name: str) -> Score:
-        """The mean over the data sets on which any method has a value. One that lacks any of them has none."""
-        column = self.columns[name]
-        values = column.values[~np.isnan(column.values).all(axis=1), self.methods.index(method)]
-        whole = len(values) and not np.isnan(values).any()
-        value, n, reason = (
-            (values.mean(), len(values), None) if whole else (math.nan, 0, "it lacks a value on some data set")
-        )
-        return Score(name, value, n, better=column.better, group={"method": method}, reason=reason)
-
-    def scores(self) -> Iterator[Score]:
-        for at, method in enumerate(self.methods):
-            standing = {
-                "weighted_score": self.weighting.scores[at],
-                "first_share": self.first_shares[at],
-                "pareto_front": not self.dominated_by[None][at],
-            }
-            for name, value in standing.items():
-                yield Score(name, value, len(self.datasets), better="higher", group={"method": method})
-        for name in self.columns:
-            yield from (self.overall_score(method, name) for method in self.methods)
-            yield from (self.block_score(each, method, name) for each in self.marks for method in self.methods)
-        for each in self.marks:
-            yield Score("common_queries", each.common.sum(), len(each.common), group=each.block.group)
-        for name, tests in self.tests.items():
-            yield from self._test_scores({"metric": name}, tests)
-
-    def _test_scores(self, group: dict[str, str], tests: RankTests) -> Iterator[Score]:
-        for method, rank in zip(self.methods, tests.mean_ranks, strict=True):
-            yield Score("mean_rank", rank, tests.n, better="lower", group=group | {"method": method})
-        if tests.friedman:
-            yield Score("friedman", tests.friedman[0], tests.n, p_value=tests.friedman[1], group=group)
-        for pair in tests.pairs:
-            rivals = {"method": self.methods[pair.first], "versus": self.methods[pair.second]}
-            yield Score("wilcoxon", pair.statistic, tests.n, p_value=pair.p, group=group | rivals)
+def _directions(sheets: Iterable[Sheet]) -> dict[str, Better]:
+    return {name: score.better for sheet in sheets for name, score in sheet.scores.items()}

@@ -1,81 +1,17 @@
-"""A comparison's data sets, and its blocks: one data set with one of its models, and the queries chosen for them."""
+"""A comparison's blocks: one data set with one of its models, and the queries chosen for them."""
 
 import dataclasses
-from collections.abc import Iterator, Mapping
-from os import PathLike, fspath
+from collections.abc import Mapping
 from typing import Any, Literal
 
 import numpy as np
 
-from cfcore.context import Context
-from cfcore.errors import InputError, located
-from cfcore.model import Model
-from cfcore.parameters import component
-from cfcore_series.explaining import Limits, Problem
-from cfcore_series.inputs.queries import Queries
-from cfcore_series.readers.config_files import read_files
-from cfcore_series.readers.labels import spelt_alike
-from cfcore_series.series import Indices, Layout
+from cfcore.errors import InputError
+from cfcore_series.explaining import Problem
+from cfcore_series.explanations import Explanations
+from cfcore_series.series import Indices
 
 Selection = Literal["random", "confidence"]
-
-DATA_KEYS = ("X", "X_train", "y_train", "hardness_scores")
-
-
-def is_reference(data: object) -> bool:
-    """Say whether data are named as a file, and not given."""
-    return isinstance(data, str | PathLike | Mapping)
-
-
-@component
-class DataSet:
-    """The keys of one data set. Data are arrays or files, and models are objects or references."""
-
-    X: Any
-    X_train: Any
-    model: Any = None
-    models: Mapping[str, Any] | None = None
-    y_train: Any = None
-    hardness_scores: Any = None
-    target: Any = None
-    layout: Layout | None = None
-    immutable_channels: Any = ()
-    immutable_ranges: Any = ()
-
-    def __post_init__(self) -> None:
-        if (self.model is None) == (not self.models):
-            raise InputError("give either a model, or models: a table of them by name.")
-
-    def problems(
-        self, context: Context, k: int, budget: int | None, batch_size: int, notes: list[str]
-    ) -> Iterator[tuple[str, Problem, dict[str, Any]]]:
-        """Yield each model's name, its problem, and the keywords of its evaluation that have no entry per query."""
-        given = {key: getattr(self, key) for key in DATA_KEYS if getattr(self, key) is not None}
-        files = {
-            key: fspath(value) if isinstance(value, PathLike) else value
-            for key, value in given.items()
-            if is_reference(value)
-        }
-        arrays, remarks, _ = read_files(files, context, self.layout)
-        notes += remarks
-        data = given | arrays
-        limits = Limits(k, budget, self.immutable_channels, self.immutable_ranges)
-        for name, reference in (self.models or {"model": self.model}).items():
-            with located(name):
-                model = context.model(reference) if isinstance(reference, str) else reference
-                labels = {
-                    key: value
-                    for key, value in (("target", self.target), ("y_train", data.get("y_train")))
-                    if value is not None
-                }
-                labels |= spelt_alike(labels, Model(model).classes)
-                shared = {"model": model, "X_train": data["X_train"], "layout": self.layout, "batch_size": batch_size}
-                problem = Problem(Queries(data["X"], target=labels.get("target"), **shared), limits)
-            yield (
-                name,
-                problem,
-                shared | {"y_train": labels.get("y_train"), "hardness_scores": data.get("hardness_scores")},
-            )
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,7 +21,12 @@ class Block:
     problem: Problem
     #: The queries that every method gets, as rows of ``X``.
     rows: Indices
+    #: The standard keywords of its evaluations, other than those with an entry per query.
     keywords: Mapping[str, Any]
+    #: The keywords for the metrics that name them. One with an entry per query has it for every row of ``X``.
+    inputs: Mapping[str, Any]
+    #: The ready-made answers by method, for every row of ``X``, and not yet verified.
+    answers: Mapping[str, Explanations]
 
     def __str__(self) -> str:
         return self.dataset if self.model == "model" else f"{self.dataset} with {self.model}"

@@ -9,23 +9,27 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
-from cfcore.components import Spec, Use, any_of, short_name
+from cfcore.components import Spec, Use, any_of, resolve, short_name
 from cfcore.context import Context
 from cfcore.contracts import Check, Explainer, Metric, Plan
-from cfcore.errors import InputError, located
+from cfcore.errors import InputError, located, some_of
 from cfcore.files import require_writable
 from cfcore.parameters import Count, Items, Number, Seed, component, construct, given, listed, validated
 from cfcore.result import Result
 from cfcore.work import working
-from cfcore_series.comparison.analysis import SCORES, require_weighable
-from cfcore_series.comparison.blocks import DATA_KEYS, Block, DataSet, Selection, choose_queries, is_reference
-from cfcore_series.comparison.running import CASE_COLUMNS, Comparison
+from cfcore_series.comparison.analysis import require_weighable
+from cfcore_series.comparison.blocks import Block, Selection, choose_queries
+from cfcore_series.comparison.datasets import DataSet, references, require_shareable, without_data
+from cfcore_series.comparison.running import CASE_COLUMNS, OWN_SUFFIX, Comparison
+from cfcore_series.comparison.scores import SCORES
 from cfcore_series.comparison.scoring import Scorer
 from cfcore_series.comparison.store import Store
-from cfcore_series.explaining import as_explainer
+from cfcore_series.explaining import Problem, as_explainer
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE
+from cfcore_series.metrics.transfer import Transfer
+from cfcore_series.series import Indices
 
-_METRICS = ("validity", "proximity", "sparsity", "plausibility", "efficiency")
+_METRICS = ("validity", "proximity", "sparsity", "plausibility", "noise_validity", "efficiency")
 _ONE = any_of(Explainer).json_schema or {}
 _NAMED = {"type": "object", "required": ["use", "name"]}
 _EXPLAINERS = WithJsonSchema(
@@ -42,8 +46,8 @@ _Weight = Annotated[Number, Field(gt=0, allow_inf_nan=False)]
 
 def compare(
     datasets: Mapping[str, Mapping[str, Any]] | Iterable[Mapping[str, Any]],
-    explainers: Mapping[str, Any] | Iterable[Any],
-    metrics: Iterable[Spec[Metric]] = _METRICS,
+    explainers: Mapping[str, Any] | Iterable[Any] | None = None,
+    metrics: Iterable[Spec[Metric]] | None = None,
     *,
     seed: int = 0,
     store: str | PathLike[str] | None = None,
@@ -52,14 +56,16 @@ def compare(
 ) -> Result:
     """Run each explainer on the same queries of each data set and model, score it, and rank the methods.
 
-    datasets: by name, mappings with ``X``, ``X_train``, and ``model`` or ``models``.
+    datasets: by name, mappings with ``X``, ``X_train``, and ``model`` or ``models``. Its
+        ``counterfactuals`` are ready-made answers by name, which compete as methods.
     explainers: a list, or a mapping by name. Another library's object or class is taken too.
     seed: picks the queries and draws the intervals. The explainers' own are `seeds`.
     store: a folder in which counterfactuals are saved, and from which they are reused.
     executor: runs each method on each data set, model and seed, and other heavy work.
-    options: seeds, n_queries, selection, weights, k, budget and batch_size, as in the ``compare`` check.
+    options: inputs, seeds, n_queries, selection, weights, k, budget and batch_size, as in the ``compare`` check.
     """
-    datasets, explainers = (each if isinstance(each, Mapping) else listed(each) for each in (datasets, explainers))
+    datasets = datasets if isinstance(datasets, Mapping) else listed(datasets)
+    explainers = explainers if isinstance(explainers, Mapping | None) else listed(explainers)
     check = construct(
         Compare, {"datasets": datasets, "explainers": explainers, "metrics": metrics, "store": store, **options}
     )
@@ -72,9 +78,12 @@ class Compare(Check):
     """Compare explainers of time series: data sets, each with its own models, by explainers, by seeds.
 
     datasets: tables with a name, X, X_train, and a model or a table of models. Optionally target, layout,
-        immutable_channels, immutable_ranges, y_train and hardness_scores.
-    explainers: names or tables. Two of one kind each need a name.
-    metrics: validity counts all queries, and the others those that every method solved.
+        immutable_channels, immutable_ranges, y_train, hardness_scores, other_models, atol, inputs, and
+        counterfactuals: ready-made answers by name, with a row for each row of X, which compete as methods.
+    explainers: names or tables. Two of one kind each need a name. With ready-made answers, none is needed.
+    metrics: validity counts all queries, and the others those that every method solved. The default is validity,
+        proximity, sparsity, plausibility, noise_validity and efficiency, and transfer if there are other_models.
+    inputs: keywords of the metrics, for all data sets. A data set's own come first.
     seeds: each explainer runs with each. The default is the run's seed.
     n_queries, selection: how many rows of X are explained, drawn at random or spread over the model's confidence.
     weights: by score name, for the weighted ranking and the Pareto front. The default is all but the costs, alike.
@@ -83,9 +92,10 @@ class Compare(Check):
     """
 
     datasets: Sequence[Mapping[str, Any]] | Mapping[str, Mapping[str, Any]]
-    explainers: Annotated[Any, _EXPLAINERS]
-    metrics: Items[Use[Metric]] = _METRICS  # type: ignore[assignment]
+    explainers: Annotated[Any, _EXPLAINERS] = None
+    metrics: Items[Use[Metric]] | None = None
     _: dataclasses.KW_ONLY
+    inputs: Mapping[str, Any] = dataclasses.field(default_factory=dict)
     seeds: Items[Seed] | None = None
     n_queries: Count | None = None
     selection: Selection = "random"
@@ -109,17 +119,21 @@ class Compare(Check):
     def __post_init__(self) -> None:
         if self.seeds and len(set(self.seeds)) < len(self.seeds):
             raise InputError(f"seeds has one twice: {list(self.seeds)}.")
-        self._methods()
+        require_shareable(self.inputs)
+        self._explainers()
 
     def run(self, context: Context) -> Result:
         return self.prepare(context).run()
 
     def prepare(self, context: Context) -> Plan:
-        methods, notes = self._methods(), list[str]()
-        scorer = Scorer(listed(self.metrics), context.seed)
-        for name in sorted(scorer.directions.keys() & {*SCORES, *CASE_COLUMNS}):
+        methods, datasets, notes = self._explainers(), self._datasets(), list[str]()
+        _require_same_methods(datasets, methods)
+        metrics = self._metrics(datasets, context)
+        scorer = Scorer(metrics, context.seed)
+        reserved = {*SCORES, *CASE_COLUMNS, *(name + OWN_SUFFIX for name in scorer.directions)}
+        for name in sorted(scorer.directions.keys() & reserved):
             raise InputError(f"The key {name!r} is reserved. Give the metric another, with key=.")
-        blocks = list(self._blocks(context, notes))
+        blocks = list(self._blocks(datasets, context, notes))
         for block in blocks:
             with located(block):
                 names = scorer.foresee(block)
@@ -128,14 +142,15 @@ class Compare(Check):
         folder = context.out and context.out / "counterfactuals"
         if self.store:
             require_writable(folder := context.folder / self.store.expanduser())
-        seeds, record = self.seeds or [context.seed], self._record(methods)
+        seeds, record = self.seeds or [context.seed], self._record(methods, metrics)
         comparison = Comparison(blocks, methods, seeds, scorer, self.weights, Store(folder, methods), notes, record)
         return Plan(comparison.run, {*names, *SCORES} if names else None)
 
-    def _methods(self) -> dict[str, Explainer]:
+    def _explainers(self) -> dict[str, Explainer]:
         by_name = isinstance(self.explainers, Mapping) and "use" not in self.explainers
         methods: dict[str, Explainer] = {}
-        for key, spec in self.explainers.items() if by_name else enumerate(listed(self.explainers)):
+        specs: Any = () if self.explainers is None else self.explainers
+        for key, spec in specs.items() if by_name else enumerate(listed(specs)):
             with located(f"explainers[{key!r}]"):
                 name = key if by_name else None
                 if isinstance(spec, Mapping) and not by_name:
@@ -147,11 +162,16 @@ class Compare(Check):
                 if self.budget and not method.metered:
                     raise InputError("it asks a model of its own, so it cannot be held to a budget. Give its class.")
                 methods[name] = method
-        if not methods:
-            raise InputError("explainers is empty.")
         return methods
 
-    def _blocks(self, context: Context, notes: list[str]) -> Iterator[Block]:
+    def _metrics(self, datasets: Mapping[str, DataSet], context: Context) -> list[Metric]:
+        if self.metrics is not None:
+            with located("metrics"):
+                return [each.loaded(context) if isinstance(each, Transfer) else each for each in listed(self.metrics)]
+        transfer = any("other_models" in dataset.given(self.inputs) for dataset in datasets.values())
+        return [resolve(Metric, name) for name in (*_METRICS, *["transfer"] * transfer)]
+
+    def _datasets(self) -> dict[str, DataSet]:
         tables = (
             [{**keys, "name": name} for name, keys in self.datasets.items()]
             if isinstance(self.datasets, Mapping)
@@ -162,29 +182,48 @@ class Compare(Check):
             raise InputError(
                 f"datasets must have at least one, each with a 'name' of its own, but the names are {names}."
             )
+        datasets = {}
         for name, table in zip(map(str, names), tables, strict=True):
             with located(f"datasets[{name!r}]"):
-                dataset, own = construct(DataSet, {key: table[key] for key in table if key != "name"}), list[str]()
-                for model, problem, keywords in dataset.problems(context, self.k, self.budget, self.batch_size, own):
-                    with located(model):
-                        rows = choose_queries(problem, self.n_queries, self.selection, context.seed, own)
-                    yield (block := Block(name, model, problem, rows, keywords))
-                    notes += [f"{block}: {note}" for note in own]
-                    own.clear()
+                datasets[name] = construct(DataSet, {key: table[key] for key in table if key != "name"})
+        return datasets
 
-    def _record(self, methods: Mapping[str, Explainer]) -> dict[str, Any]:
+    def _blocks(self, datasets: Mapping[str, DataSet], context: Context, notes: list[str]) -> Iterator[Block]:
+        def choose(problem: Problem, remarks: list[str]) -> Indices:
+            return choose_queries(problem, self.n_queries, self.selection, context.seed, remarks)
+
+        for name, dataset in datasets.items():
+            with located(f"datasets[{name!r}]"):
+                for block, remarks in dataset.blocks(
+                    name, context, self.inputs, k=self.k, budget=self.budget, batch_size=self.batch_size, choose=choose
+                ):
+                    notes += [f"{block}: {note}" for note in remarks]
+                    yield block
+
+    def _record(self, methods: Mapping[str, Explainer], metrics: Sequence[Metric]) -> dict[str, Any]:
         """Data in memory are recorded by their hashes alone."""
-
-        def references(table: Mapping[str, Any]) -> dict[str, Any]:
-            return {key: value for key, value in table.items() if key not in DATA_KEYS or is_reference(value)}
-
         datasets = self.datasets
         brief = (
-            {name: references(table) for name, table in datasets.items()}
+            {name: without_data(table) for name, table in datasets.items()}
             if isinstance(datasets, Mapping)
-            else list(map(references, datasets))
+            else list(map(without_data, datasets))
         )
-        return {"use": "compare", **given(self), "datasets": brief, "explainers": methods}
+        resolved = {"datasets": brief, "explainers": methods, "metrics": metrics, "inputs": references(self.inputs)}
+        return {"use": "compare", **given(self), **resolved}
+
+
+def _require_same_methods(datasets: Mapping[str, DataSet], explainers: Mapping[str, Explainer]) -> None:
+    ready_made = dict.fromkeys(method for dataset in datasets.values() for method in dataset.counterfactuals)
+    if not (explainers or ready_made):
+        raise InputError("explainers is empty, and no data set has counterfactuals. There is nothing to compare.")
+    for method in ready_made:
+        if method in explainers:
+            raise InputError(f"{method!r} names both an explainer and counterfactuals. Give one another name.")
+        if lacking := [name for name, dataset in datasets.items() if method not in dataset.counterfactuals]:
+            raise InputError(
+                f"The counterfactuals {method!r} are missing from the data sets {some_of(lacking, 5)}. Ranks need "
+                "every method on every data set. Where it failed, give None or NaN for each row."
+            )
 
 
 def _default_name(method: Explainer) -> str:

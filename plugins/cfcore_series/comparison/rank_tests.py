@@ -7,13 +7,18 @@ method that has no value.
 import dataclasses
 import itertools
 import math
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.stats import holm
+from cfcore_series.comparison.null_distributions import exact_friedman_p, sampled_friedman_p, signed_rank_p
+from cfcore_series.series import Indices
 
 LEVEL = 0.05
+#: From this many data sets without ties, Friedman's chi-squared test at 0.05 errs in at most about 6% of cases.
+_ENOUGH_FOR_CHI_SQUARED = 10
 
 
 def tidied(values: Floats, digits: int = 12) -> Floats:
@@ -28,7 +33,10 @@ def ranks(costs: Floats) -> Floats:
 
 
 def data_sets_needed(methods: int) -> int:
-    """Return the fewest at which a pair could pass: with n, Wilcoxon's least p is 2 / 2^n, and Holm multiplies it."""
+    """Return the fewest on which some pair must differ, as ties count for nothing, before any pair can pass.
+
+    With n differences, Wilcoxon's least p is 2 / 2^n, and Holm multiplies it by the number of pairs.
+    """
     return math.floor(math.log2(2 * max(1, math.comb(methods, 2)) / LEVEL)) + 1
 
 
@@ -43,15 +51,32 @@ class PairTest:
     significant: bool
     #: The method that the signed ranks favour.
     winner: int
+    #: The data sets on which the two do not tie.
+    untied: int
+
+
+class Friedman(NamedTuple):
+    statistic: float
+    p: float
+    distribution: Literal["exact", "Monte Carlo", "chi-squared"]
 
 
 @dataclasses.dataclass(frozen=True)
 class RankTests:
     n: int
     mean_ranks: Floats
-    #: Friedman's statistic and p-value. It needs three methods and two data sets.
-    friedman: tuple[float, float] | None
+    #: It needs three methods and two data sets.
+    friedman: Friedman | None
     pairs: list[PairTest]
+
+    @property
+    def needed(self) -> int:
+        return data_sets_needed(len(self.mean_ranks))
+
+    @property
+    def most_untied(self) -> int:
+        """The most data sets on which any pair differs. Below `needed`, no pair can pass."""
+        return max((pair.untied for pair in self.pairs), default=0)
 
     def cliques(self) -> list[list[int]]:
         """Return each longest run of methods, in order of rank, among which no pair differs significantly."""
@@ -62,35 +87,48 @@ class RankTests:
         return [sorted(run, key=order.index) for run in alike if not any(run < other for other in alike)]
 
 
-def rank_tests(costs: Floats) -> RankTests:
-    from scipy.stats import friedmanchisquare
-
+def rank_tests(costs: Floats, seed: int = 0) -> RankTests:
     n, methods = costs.shape
-    ranked, friedman = ranks(costs), None
-    if methods > 2 and n > 1:
-        # The test sees only ranks. scipy's correction for ties would divide by zero if all were tied.
-        statistic, p = friedmanchisquare(*ranked.T) if np.ptp(ranked) else (0, 1)
-        friedman = float(statistic), float(p)
+    ranked = ranks(costs)
+    friedman = _friedman(ranked, seed) if methods > 2 and n > 1 else None
     couples = list(itertools.combinations(range(methods), 2)) if n > 1 else []
     tests = [_wilcoxon(costs[:, first], costs[:, second]) for first, second in couples]
-    allowed = friedman is None or friedman[1] < LEVEL
+    allowed = friedman is None or friedman.p < LEVEL
     pairs = [
-        PairTest(*couple, statistic, raw, p, allowed and p < LEVEL, couple[second_wins])
-        for couple, (statistic, raw, second_wins), p in zip(
+        PairTest(*couple, statistic, raw, p, allowed and p < LEVEL, couple[second_wins], untied)
+        for couple, (statistic, raw, second_wins, untied), p in zip(
             couples, tests, holm([test[1] for test in tests]).tolist(), strict=True
         )
     ]
     return RankTests(n, ranked.mean(axis=0), friedman, pairs)
 
 
-def _wilcoxon(first: Floats, second: Floats) -> tuple[float, float, bool]:
-    from scipy.stats import wilcoxon
+def _doubled(ranked: Floats) -> Indices:
+    return (2 * ranked).astype(np.intp)
 
-    gaps = np.subtract(first, second, out=np.zeros(len(first)), where=first != second)
-    # Only the order of the gaps counts, so any number beyond the others stands for an infinite one.
-    beyond = 2 * np.abs(gaps[np.isfinite(gaps)]).max(initial=0) + 1
-    gaps = tidied(np.clip(gaps, -beyond, beyond), 9)  # 0.3 - 0.2 must tie with 0.8 - 0.7.
-    if not gaps.any():
-        return 0.0, 1.0, False
-    test, uneven = wilcoxon(gaps), gaps[gaps != 0]
-    return float(test.statistic), float(test.pvalue), bool(ranks(np.abs(uneven)) @ np.sign(uneven) > 0)
+
+def _friedman(ranked: Floats, seed: int) -> Friedman:
+    from scipy.stats import friedmanchisquare
+
+    informative = ranked[np.ptp(ranked, axis=1) > 0]
+    if not len(informative):  # scipy's correction for ties would divide by zero.
+        return Friedman(0.0, 1.0, "exact")
+    statistic, p = map(float, friedmanchisquare(*ranked.T))
+    # A data set counts by the variance of its ranks: 1 without ties, and 0 if all tie.
+    methods = ranked.shape[1]
+    if 12 * ((ranked - (methods + 1) / 2) ** 2).sum() >= _ENOUGH_FOR_CHI_SQUARED * (methods**3 - methods):
+        return Friedman(statistic, p, "chi-squared")
+    if (exact := exact_friedman_p(_doubled(informative))) is not None:
+        return Friedman(statistic, exact, "exact")
+    return Friedman(statistic, sampled_friedman_p(_doubled(informative), seed), "Monte Carlo")
+
+
+def _wilcoxon(first: Floats, second: Floats) -> tuple[float, float, bool, int]:
+    """Return the smaller rank sum, its two-sided p-value, whether `second` is lower, and how many are not tied.
+
+    As in Wilcoxon (1945), zero differences are dropped before ranking.
+    """
+    gaps = first[first != second] - second[first != second]
+    doubled = _doubled(ranks(tidied(np.abs(gaps), 9)))  # 0.3 - 0.2 must tie with 0.8 - 0.7.
+    above, below = int(doubled[gaps > 0].sum()), int(doubled[gaps < 0].sum())
+    return min(above, below) / 2, signed_rank_p(doubled, min(above, below)), above > below, len(gaps)

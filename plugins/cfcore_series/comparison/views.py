@@ -1,20 +1,29 @@
 """How a report draws a comparison."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from cfcore.result import Score
 from cfcore.views import Estimate, Intervals, Ranks, Table, View, better_caption, with_arrow
-from cfcore_series.comparison.analysis import Analysis
-from cfcore_series.comparison.rank_tests import LEVEL, data_sets_needed, tidied
+from cfcore_series.comparison.analysis import Analysis, Column
+from cfcore_series.comparison.rank_tests import LEVEL, tidied
+from cfcore_series.comparison.scores import block_score, control_rates, overall_score
+from cfcore_series.comparison.wording import undefined_scores
 
 _CHARTED_BLOCKS = 12
+_NOT_RANKED = "The queries differ between methods, and skipping hard ones can look good, so nothing here is ranked."
 
 
 def describe(analysis: Analysis) -> Iterator[View]:
     yield _standings(analysis)
+    if differ := _own_queries_differ(analysis):
+        yield _own_standings(analysis)
     yield _by_block(analysis)
+    if differ:
+        yield _own_by_block(analysis)
+    yield from _undefined(analysis)
+    yield from _controls(analysis)
     yield from _sensitivity(analysis)
     if len(analysis.methods) > 1:
         yield _fronts(analysis)
@@ -24,11 +33,15 @@ def describe(analysis: Analysis) -> Iterator[View]:
         yield _tests(analysis)
     for name, column in analysis.columns.items() if len(analysis.marks) <= _CHARTED_BLOCKS else ():
         estimates = [
-            Estimate.of(analysis.block_score(each, method, name), each.block, method)
+            Estimate.of(block_score(analysis, each, method, name), each.block, method)
             for each in analysis.marks
             for method in analysis.methods
         ]
         yield Intervals(name, estimates, better_caption(column.better), include=[0])
+
+
+def _own_queries_differ(analysis: Analysis) -> bool:
+    return any((solved & ~each.common).any() for each in analysis.marks for solved in each.solved.values())
 
 
 def _figure(value: float) -> str:
@@ -42,19 +55,20 @@ def _rows(analysis: Analysis, scores: Sequence[Sequence[Score]]) -> tuple[list[l
     for at, (column, own) in enumerate(zip(analysis.columns.values(), values.T, strict=True)):
         if column.better and not np.isnan(own).all():
             winners = own == (np.nanmax(own) if column.better == "higher" else np.nanmin(own))
-            best += [(int(row), at) for row in np.flatnonzero(winners & ~winners.all())]
+            rivals = ~np.isnan(own) | ~column.unmeasured.any()  # Nothing beats a cost that is unknown.
+            best += [(int(row), at) for row in np.flatnonzero(winners & ~winners[rivals].all())]
     return [list(map(_figure, row)) for row in values], best
 
 
-def _headers(analysis: Analysis) -> list[str]:
-    return [with_arrow(name, column.better) for name, column in analysis.columns.items()]
+def _headers(columns: Iterable[Column]) -> list[str]:
+    return [with_arrow(column.name, column.better) for column in columns]
 
 
 def _standings(analysis: Analysis) -> Table:
     weighted = analysis.weighting.scores
     order = np.argsort(-weighted, kind="stable")
     cells, best = _rows(
-        analysis, [[analysis.overall_score(analysis.methods[at], name) for name in analysis.columns] for at in order]
+        analysis, [[overall_score(analysis, analysis.methods[at], name) for name in analysis.columns] for at in order]
     )
     rows = [
         ["weighted score ↑", *(_figure(weighted[at]) for at in order)],
@@ -62,13 +76,53 @@ def _standings(analysis: Analysis) -> Table:
         ["Pareto front", *("no" if analysis.dominated_by[None][at] else "yes" for at in order)],
     ]
     bold = [(len(rows) + score, method + 1) for method, score in best]
-    rows += map(list, zip(_headers(analysis), *cells, strict=True))
+    rows += map(list, zip(_headers(analysis.columns.values()), *cells, strict=True))
     caption = (
         "Means over the data sets, with the best in bold. Validity counts all queries, and the rest only the "
         f"{sum(each.common.sum() for each in analysis.marks)} that every method solved. "
+        f"{'' if _own_queries_differ(analysis) else 'No method solved any other. '}"
         f"The weighted score and the Pareto front rest on {', '.join(dict.fromkeys(['validity', *analysis.weights]))}."
     )
     return Table("Standings", ["score", *(analysis.methods[at] for at in order)], rows, bold, caption, headline=True)
+
+
+def _own_standings(analysis: Analysis) -> Table:
+    methods = [analysis.methods[at] for at in np.argsort(-analysis.weighting.scores, kind="stable")]
+    given = sum(len(each.common) for each in analysis.marks)
+    rows = [[f"n, of {given}", *(str(sum(each.solved[one].sum() for each in analysis.marks)) for one in methods)]]
+    for name, header in zip(analysis.own_columns, _headers(analysis.own_columns.values()), strict=True):
+        rows.append([header, *(_figure(overall_score(analysis, one, name, own=True).value) for one in methods)])
+    caption = f"Means over the data sets, on the n queries that each method solved. {_NOT_RANKED}"
+    return Table("On each method's own queries", ["on its own queries", *methods], rows, [], caption, headline=True)
+
+
+def _own_by_block(analysis: Analysis) -> Table:
+    rows = []
+    for each in analysis.marks:
+        for method, solved in each.solved.items():
+            scores = (block_score(analysis, each, method, name, own=True) for name in analysis.own_columns)
+            cells = (_figure(score.value if score.defined else np.nan) for score in scores)
+            rows.append([str(each.block), f"{solved.sum()} of {len(solved)}", method, *cells])
+    headers = ["data set", "n", "method", *_headers(analysis.own_columns.values())]
+    caption = f"n is how many queries the method solved, of those that it was given. {_NOT_RANKED}"
+    return Table("By data set, on each method's own queries", headers, rows, caption=caption)
+
+
+def _undefined(analysis: Analysis) -> Iterator[Table]:
+    if rows := list(map(list, undefined_scores(analysis))):
+        yield Table("Undefined scores", ["score", "on", "for", "because"], rows)
+
+
+def _controls(analysis: Analysis) -> Iterator[Table]:
+    rates: dict[tuple[str, str], dict[str, str]] = {}
+    for each in analysis.marks:
+        for rate in control_rates(each):
+            place = f"{each.block}, {rate.group['method']}" if "method" in rate.group else str(each.block)
+            rates.setdefault((rate.group["metric"], place), {})[rate.group["control"]] = _figure(rate.value)
+    if kinds := list(dict.fromkeys(kind for own in rates.values() for kind in own)):
+        rows = [[*key, *(own.get(kind, "-") for kind in kinds)] for key, own in rates.items()]
+        caption = "The share of each kind of series that passes. Real ones should, and corrupted ones should not."
+        yield Table("Pass rates on controls", ["score", "data set", *kinds], rows, caption=caption)
 
 
 def _place(analysis: Analysis, dataset: str, method: int) -> str:
@@ -81,14 +135,14 @@ def _by_block(analysis: Analysis) -> Table:
     bold: list[tuple[int, int]] = []
     for each in analysis.marks:
         scores = [
-            [analysis.block_score(each, method, name) for name in analysis.columns] for method in analysis.methods
+            [block_score(analysis, each, method, name) for name in analysis.columns] for method in analysis.methods
         ]
         cells, best = _rows(analysis, scores)
         bold += [(len(rows) + row, column + 3) for row, column in best]
         n = f"{each.common.sum()} of {len(each.common)}"
         rows += [[str(each.block), n, method, *own] for method, own in zip(analysis.methods, cells, strict=True)]
     caption = "n is how many queries every method solved, of those that each was given. Seeds are averaged."
-    return Table("By data set", ["data set", "n", "method", *_headers(analysis)], rows, bold, caption)
+    return Table("By data set", ["data set", "n", "method", *_headers(analysis.columns.values())], rows, bold, caption)
 
 
 def _sensitivity(analysis: Analysis) -> Iterator[View]:
@@ -116,30 +170,36 @@ def _fronts(analysis: Analysis) -> Table:
 
 
 def _mean_ranks(analysis: Analysis) -> Table:
-    rows = [
-        [name, str(tests.n), *(f"{rank:.2f}" for rank in tests.mean_ranks)] for name, tests in analysis.tests.items()
-    ]
+    rows = []
+    for name, tests in analysis.tests.items():
+        ranks = {method: f"{rank:.2f}" for method, rank in zip(analysis.entrants(name), tests.mean_ranks, strict=True)}
+        rows.append([name, str(tests.n), *(ranks.get(method, "-") for method in analysis.methods)])
     return Table("Mean ranks", ["score", "data sets", *analysis.methods], rows, caption="1 is best.")
 
 
 def _tests(analysis: Analysis) -> Table:
     rows = []
     for name, tests in analysis.tests.items():
-        friedman = f"{tests.friedman[1]:.2g}" if tests.friedman else ""
+        friedman = [f"{tests.friedman.p:.2g}", tests.friedman.distribution] if tests.friedman else ["", ""]
+        entrants = analysis.entrants(name)
         for pair in tests.pairs:
-            methods = analysis.methods[pair.first], analysis.methods[pair.second]
-            winner = analysis.methods[pair.winner] * pair.significant
-            rows.append([name, str(tests.n), friedman, *methods, f"{pair.raw_p:.2g}", f"{pair.p:.2g}", winner])
-    headers = ["score", "data sets", "Friedman p", "method", "versus", "Wilcoxon p", "Holm p", "better"]
-    caption = f"A method is named as better only if Friedman's p and the Holm-adjusted p are below {LEVEL}."
+            methods = entrants[pair.first], entrants[pair.second]
+            p_values, winner = (f"{pair.raw_p:.2g}", f"{pair.p:.2g}"), entrants[pair.winner] * pair.significant
+            rows.append([name, str(tests.n), *friedman, *methods, str(tests.n - pair.untied), *p_values, winner])
+    headers = ["score", "data sets", "Friedman p", "from", "method", "versus", "ties", "Wilcoxon p", "Holm p", "better"]
+    caption = (
+        f"A method is named as better only if Friedman's p and the Holm-adjusted p are below {LEVEL}. "
+        "Wilcoxon's p is exact, and leaves out the data sets on which the two tie."
+    )
     return Table("Rank tests", headers, rows, caption=caption)
 
 
 def _diagrams(analysis: Analysis) -> Iterator[Ranks]:
-    needed = data_sets_needed(len(analysis.methods))
     for name, tests in analysis.tests.items():
-        cliques = [[analysis.methods[at] for at in clique] for clique in tests.cliques()]
+        entrants = analysis.entrants(name)
+        cliques = [[entrants[at] for at in clique] for clique in tests.cliques()]
         caption = f"Mean ranks over {tests.n} data sets. A bar joins methods that the tests cannot tell apart."
-        caption += f" With fewer than {needed}, they never can." * (tests.n < needed)
-        mean_ranks = dict(zip(analysis.methods, tests.mean_ranks.tolist(), strict=True))
+        if tests.most_untied < tests.needed:
+            caption += f" They never can unless some pair differs on at least {tests.needed}."
+        mean_ranks = dict(zip(entrants, tests.mean_ranks.tolist(), strict=True))
         yield Ranks(f"Critical differences: {name}", mean_ranks, cliques, caption)

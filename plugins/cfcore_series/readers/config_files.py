@@ -1,6 +1,6 @@
 """Read the files that an ``evaluate`` or ``compare`` check names, each as its key needs it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -53,7 +53,15 @@ class Loaded(NamedTuple):
     labelled: list[str]
 
 
-def read_files(files: Mapping[str, DataFile], context: Context, layout: Layout | None) -> Loaded:
+def read_files(
+    files: Mapping[str, DataFile],
+    context: Context,
+    layout: Layout | None,
+    *,
+    X: Any = None,
+    counterfactuals: Collection[str] = (),
+) -> Loaded:
+    """`X` stands for queries that come from no file. The keys in `counterfactuals` are read as ``X_cf`` is."""
     sources = {key: _source(key, file) for key, file in files.items()}
     arrays = {key: source.reference for key, source in sources.items() if names_array(source.reference)}
     data = read_arrays(arrays, context, FILE_KEYS)
@@ -69,8 +77,8 @@ def read_files(files: Mapping[str, DataFile], context: Context, layout: Layout |
                 data[key], names[key] = _column(key, context.path(reference), options)
             else:
                 series[key] = read_file(context.path(reference), options)
-    _require_same_order(names | {key: file.names for key, file in series.items()})
-    data |= _in_one_form(series, data.get("X"), layout)
+    _require_same_order(names | {key: file.names for key, file in series.items()}, counterfactuals)
+    data |= _in_one_form(series, data.get("X", X), layout, counterfactuals)
     notes = [f"{key}: {note}" for key, file in series.items() for note in file.notes]
     return Loaded(data, notes, [key for key, file in series.items() if file.y is not None])
 
@@ -99,20 +107,26 @@ def _column(key: str, path: Path, options: Options) -> tuple[Any, _Names]:
     raise InputError(f"{path}: the file has several columns, and none is clearly {key}. Pick one with 'value'.")
 
 
-def _require_same_order(names: Mapping[str, _Names]) -> None:
+def _require_same_order(names: Mapping[str, _Names], counterfactuals: Collection[str]) -> None:
     """Refuse a file that has another's cases, channels or steps shuffled: they are matched by position."""
     for key, axes in names.items():
         for axis, theirs in axes.items():
             leader = "X_train" if axis == "cases" and key in _PER_TRAINING_CASE else "X"
             ours = names.get(leader, {}).get(axis, theirs)
-            if theirs != ours and set(theirs) == set(ours) and (axis != "cases" or key in FILE_KEYS):
+            if (
+                theirs != ours
+                and set(theirs) == set(ours)
+                and (axis != "cases" or key in (*FILE_KEYS, *counterfactuals))
+            ):
                 remedy = ", or set 'case' to false if their rows do match" if axis == "cases" else ""
                 raise InputError(
                     f"{key} has the {axis} of {leader} in another order. Sort the two files alike{remedy}."
                 )
 
 
-def _in_one_form(series: Mapping[str, SeriesFile], X: Any, layout: Layout | None) -> dict[str, Any]:
+def _in_one_form(
+    series: Mapping[str, SeriesFile], X: Any, layout: Layout | None, counterfactuals: Collection[str]
+) -> dict[str, Any]:
     """Give each file the axes of X, which are those that the model gets. Unequal series become a list."""
     if not series:
         return {}
@@ -125,11 +139,11 @@ def _in_one_form(series: Mapping[str, SeriesFile], X: Any, layout: Layout | None
     data: dict[str, Any] = {}
     for key, file in series.items():
         values, lengths = file.X, trimmed_lengths(file.X)
-        if values.shape[1] != channels and key in FILE_KEYS:
+        if values.shape[1] != channels and key in (*FILE_KEYS, *counterfactuals):
             raise InputError(f"{key} has {values.shape[1]} channels but X has {channels}.")
         if values.shape[1] != channels:
             data[key] = values
-        elif key in _SETS:  # Padded as far as X is.
+        elif key in (*_SETS, *counterfactuals):  # Padded as far as X is.
             missing = max(width - values.shape[2], 0)
             values = np.pad(values, [(0, 0), (0, 0), (0, missing)], constant_values=np.nan)
             data[key] = form.orient(values[:, :, : max(width, lengths.max())])

@@ -23,6 +23,15 @@ def names_array(value: object) -> bool:
     return isinstance(value, str) and _REFERENCE.fullmatch(value) is not None
 
 
+def array_names(path: Path) -> list[str]:
+    """List the arrays of an ``.npz`` file. A damaged one has none: reading it says what is wrong."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [name.removesuffix(".npy") for name in archive.namelist()]
+    except (OSError, zipfile.BadZipFile):
+        return []
+
+
 def read_data_set(reference: str) -> tuple[NDArray[Any], NDArray[Any] | None]:
     """Return the array that a path stands for, and its labels if any: ``y`` goes with ``X``, ``y_cf`` with ``X_cf``."""
     match = _REFERENCE.fullmatch(reference)

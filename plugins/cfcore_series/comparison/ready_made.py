@@ -1,0 +1,109 @@
+"""Counterfactuals that were made elsewhere: reading them, and verifying them as an explainer's answers are."""
+
+from collections.abc import Mapping
+from os import PathLike, fspath
+from typing import Any
+
+import numpy as np
+
+from cfcore.context import Context
+from cfcore.contracts import Floats
+from cfcore.errors import InputError, ModelError, summarise
+from cfcore_series.comparison.blocks import Block
+from cfcore_series.explaining import Problem
+from cfcore_series.explanations import CRASHED, Attempt, Explanations
+from cfcore_series.inputs.sets import read_sets, require_same_order
+from cfcore_series.readers.numpy_files import array_names
+from cfcore_series.series import Mask, changed_cells
+
+_SAVED = {"format_version", "X", "X_cf", "seconds", "model_rows"}
+
+
+def opened(source: Any, method: str, context: Context) -> Any:
+    """Load a file of `Explanations`. Of another bare .npz, name the array: the method's own, or else ``X_cf``."""
+    given = source["path"] if isinstance(source, Mapping) and source.keys() == {"path"} else source
+    path = fspath(given) if isinstance(given, str | PathLike) else ""
+    if not path.lower().endswith(".npz"):
+        return source
+    names = array_names(context.path(path))
+    if _SAVED.issubset(names):
+        return Explanations.load(context.path(path))
+    return next((f"{path}:{name}" for name in (method, "X_cf") if name in names), path)
+
+
+def as_explanations(data: Any, name: str, X: Any, problem: Problem) -> Explanations:
+    """Validate a method's answers against all the queries. A cost that they don't bring is NaN."""
+    queries, k = problem.queries, problem.limits.k
+    if isinstance(data, Explanations):
+        _require_same_queries(data, name, problem)
+        sets = _padded(data.sets, queries.X.values.shape[-1])
+        costs = [(attempt.seconds, attempt.model_rows, attempt.failure) for attempt in data.attempts]
+    else:
+        require_same_order(data, name, X, "index")
+        require_same_order(data, name, X, "columns")
+        sets = read_sets(data, name, queries.X, queries.form)
+        costs = [(np.nan, np.nan, "")] * len(sets)
+    if np.isnan(sets).all():
+        sets = np.full((len(sets), k, *sets.shape[2:]), np.nan)
+    if (size := sets.shape[1]) != k:
+        raise InputError(
+            f"{name} holds {size} for each query, but k is {k}. Every method must give as many: "
+            f"pass k={size}, or give {k}."
+        )
+    return Explanations(queries.X, queries.form, [Attempt(own, *cost) for own, cost in zip(sets, costs, strict=True)])
+
+
+def _padded(values: Floats, width: int) -> Floats:
+    missing = max(width - values.shape[-1], 0)
+    return np.pad(values, [*[(0, 0)] * (values.ndim - 1), (0, missing)], constant_values=np.nan)[..., :width]
+
+
+def _require_same_queries(made: Explanations, name: str, problem: Problem) -> None:
+    X, theirs = problem.queries.X, made.queries
+    if len(theirs) != len(X):
+        raise InputError(f"{name} has {len(theirs)} rows but X has {len(X)}. It needs one for each row of X.")
+    if theirs.channels != X.channels:
+        raise InputError(f"{name} has {theirs.channels} channels but X has {X.channels}.")
+    moved = changed_cells(X.values, _padded(theirs.values, X.values.shape[-1])).any(axis=(1, 2))
+    for row in np.flatnonzero(moved | (theirs.lengths != X.lengths))[:1]:
+        raise InputError(f"{name} was made for other queries: its query {row} is not row {row} of X.")
+
+
+def verified(block: Block, method: str) -> Explanations:
+    """Return a method's answers to the block's queries, without those that are no counterfactuals."""
+    answers, rows = block.answers[method], block.rows.tolist()
+    attempts = [answers.attempts[row] for row in rows]
+    offers = [attempt.series[~np.isnan(attempt.series[:, 0, 0])] for attempt in attempts]
+    judged = zip(rows, attempts, offers, _goals_met(block.problem, rows, offers), strict=True)
+    return Explanations(answers.queries[block.rows], answers.form, [_screened(block.problem, *each) for each in judged])
+
+
+def _goals_met(problem: Problem, rows: list[int], offers: list[Floats]) -> list[Mask | ModelError]:
+    """Ask the model about all offers at once. If it raises, ask query by query, to find those that it refuses."""
+    try:
+        labels = problem.model.predict(np.concatenate(offers))
+    except ModelError as error:
+        if len(rows) == 1:
+            return [error]
+        return [_goals_met(problem, [row], [own])[0] for row, own in zip(rows, offers, strict=True)]
+    parts = np.split(labels, np.cumsum(list(map(len, offers)))[:-1])
+    return [problem.meets_goal(row, own) for row, own in zip(rows, parts, strict=True)]
+
+
+def _screened(problem: Problem, row: int, attempt: Attempt, offers: Floats, met: Mask | ModelError) -> Attempt:
+    series, x, budget = np.full_like(attempt.series, np.nan), problem.queries.X.values[row], problem.limits.budget
+    if isinstance(met, ModelError):
+        return attempt._replace(series=series, failure=CRASHED + summarise(met))
+    firsts = {one.tobytes(): at for at, one in reversed(list(enumerate(offers)))}
+    faults = {
+        "it changed an immutable cell": (changed_cells(x, offers) & ~problem.mutable).any(axis=(1, 2)),
+        "the model does not give its answer the wanted class": ~met,
+        "it repeated a counterfactual": ~np.isin(np.arange(len(offers)), list(firsts.values())),
+        "it used more model rows than the budget": np.full(len(offers), attempt.model_rows > (budget or np.inf)),
+    }
+    accepted = offers[~np.any(list(faults.values()), axis=0)]
+    series[: len(accepted)] = accepted
+    objection = next((reason for reason, faulty in faults.items() if faulty.any()), "")
+    lack = "it gave too few" if len(offers) else "it gave no answer"
+    failure = "" if len(accepted) == len(series) else objection or attempt.failure or lack
+    return attempt._replace(series=series, failure=failure)

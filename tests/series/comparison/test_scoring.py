@@ -1,0 +1,99 @@
+"""Which queries each score counts, and what an undefined score does."""
+
+import io
+
+import numpy as np
+import pytest
+
+from cfcore import Metric, Result, compare
+from tests.series.comparison.methods import Spike, Width, by_method, data_set, spiked
+
+X = data_set()["X"]
+HERE = {"dataset": "a", "model": "model"}
+
+
+def uneven(**options):
+    """`weak` solves the first query alone, and `strong` changes one more step with each query."""
+    answers = {"weak": spiked(X, 2, 1.1), "strong": spiked(X, np.arange(1, 9)[:, np.newaxis]), "idle": X}
+    return compare({"a": data_set(counterfactuals=answers)}, metrics="sparsity", **options)
+
+
+def test_each_method_is_also_scored_on_the_queries_that_it_solved(tmp_path):
+    result = Result.load(uneven().save(tmp_path / "r.json"))
+    own = [result.score("sparsity", **HERE, method=name, queries="own") for name in ("weak", "strong", "idle")]
+    assert [(score.value, score.n) for score in own[:2]] == [(0.2, 1), (pytest.approx(0.45), 8)]
+    assert not own[2].defined
+    assert by_method(result, "sparsity", queries="own")["strong"] == pytest.approx(0.45)
+    assert result.cases["sparsity_own"][8:16] == [width / 10 for width in range(1, 9)]
+
+
+def test_ranks_and_plain_lookups_stay_on_the_common_queries():
+    result = uneven()
+    score = result.score("sparsity", **HERE, method="strong")
+    assert (score.value, score.n) == (0.1, 1)
+    assert by_method(result, "mean_rank", metric="sparsity") == {"weak": 2, "strong": 1, "idle": 3}
+
+
+def test_reports_show_both_with_their_n():
+    result, terminal = uneven(), io.StringIO()
+    result.report(terminal)
+    assert "0.450" in terminal.getvalue().partition("on its own queries")[2]
+    assert "| a | 8 of 8 | strong | 0.450 |" in result.to_markdown()
+    assert "a & 8 of 8 & strong & 0.450 &" in result.to_latex()
+
+
+class Counting(Width):
+    calls = 0
+
+    def compute(self, X, X_cf):
+        self.calls += 1
+        return super().compute(X, X_cf)
+
+
+@pytest.mark.parametrize(("height", "calls"), [(9, 2), (3, 3)])
+def test_equal_sets_of_queries_are_scored_once(height, calls):
+    compare({"a": data_set()}, {"x": Spike(1), "y": Spike(2, height)}, [metric := Counting("lower")])
+    assert metric.calls == calls
+
+
+def test_a_gate_is_on_the_common_queries_unless_it_asks_for_the_own():
+    result = compare({"a": data_set()}, {"x": Spike(1, 1.1), "y": Spike(2)}, "proximity")
+    result.expect("proximity_dtw", min=0, where={"method": "y", "queries": "own"})
+    assert not any(score.gated for score in result.scores if "queries" in score.group)
+
+
+class Unsure(Metric):
+    """Prefers wide changes, and is undefined for series as deep as those of the data set b."""
+
+    better = "higher"
+
+    def name(self):
+        return "unsure"
+
+    def compute(self, X, X_cf):
+        return np.nan if X.min() < -0.5 else (X_cf != X).sum(axis=1)
+
+
+@pytest.mark.parametrize("weights", [None, {"sparsity": 3, "unsure": 1}])
+def test_a_score_that_no_method_has_on_a_data_set_is_as_if_not_asked_for_there(weights):
+    a, b, methods = {"a": data_set()}, {"b": data_set(X=X * 2)}, {"x": Spike(1), "y": Spike(2)}
+    both, first = (compare(each, methods, ["sparsity", Unsure()], weights=weights) for each in (a | b, a))
+    second = compare(b, methods, ["sparsity"], weights=weights and {"sparsity": 1})
+    for method in methods:
+        parts = [by_method(each, "weighted_score")[method] for each in (first, second)]
+        assert by_method(both, "weighted_score")[method] == pytest.approx(np.mean(parts))
+    assert both.score("mean_rank", metric="unsure", method="y") == first.score("mean_rank", metric="unsure", method="y")
+    assert "unsure is undefined for every method on b: the metric returned NaN." in both.notes
+    assert "| unsure | b | every method | the metric returned NaN |" in both.to_markdown()
+
+
+def test_a_model_that_takes_only_whole_numbers_has_no_noise_validity():
+    def model(X):
+        if (X % 1).any():
+            raise ValueError("counts only")
+        return (X.sum(axis=1) > 0).astype(int)
+
+    keys = {"X": [[-1, -2]], "X_train": [[4, 1], [-3, -3]], "model": model, "counterfactuals": {"x": [[4, -2]]}}
+    result = compare({"a": keys}, metrics=["noise_validity", "sparsity"])
+    assert by_method(result, "sparsity") == {"x": 0.5}
+    assert "refuses series with noise (ValueError: counts only)" in result.score("noise_validity", method="x").reason
