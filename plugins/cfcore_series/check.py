@@ -14,7 +14,7 @@ from cfcore.parameters import Count, Items, component
 from cfcore.result import Result
 from cfcore_series.evaluator import Evaluator
 from cfcore_series.explaining import Limits, Problem
-from cfcore_series.inputs.evaluation import STANDARD_INPUTS
+from cfcore_series.inputs.evaluation import STANDARD_INPUTS, Tolerance
 from cfcore_series.inputs.other_models import loaded
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
 from cfcore_series.metrics.transfer import Transfer
@@ -34,6 +34,7 @@ class Evaluate(Check):
     X_cf: their counterfactuals; or give an explainer, which makes them from model and X_train.
     model: "module:name", or a .joblib or .pkl file.
     other_models: for transfer; a reference like model's, a list of them, or a table of them by name.
+    atol: the largest difference that is no edit. Without it, it follows the data's scale and rounding.
     metrics: names or mappings. Without any, every built-in metric that the inputs allow.
     inputs: further keywords for third parties' metrics. A .npy, .npz, .ts or .arff name, or a file's
         mapping, is read as an array.
@@ -58,6 +59,7 @@ class Evaluate(Check):
     batch_size: Count = DEFAULT_BATCH_SIZE
     inputs: dict[str, Any] = dataclasses.field(default_factory=dict)
     other_models: str | list[str] | dict[str, str] | None = None
+    atol: Tolerance | None = None
 
     example_parameters = (
         {"model": "my_project:classifier", "X": "data.npz:X", "X_cf": "data.npz:X_cf", "X_train": "data.npz:X_train"},
@@ -102,6 +104,7 @@ class Evaluate(Check):
     def _load(self, context: Context) -> tuple[dict[str, Any], list[str]]:
         """Return the keywords of the evaluation, and notes on how its files were read."""
         data = {"target": self.target, "layout": self.layout, "batch_size": self.batch_size, "seed": context.seed}
+        data["atol"] = self.atol
         files = {key: getattr(self, key) for key in FILE_KEYS if getattr(self, key) is not None}
         files |= {key: value for key, value in self.inputs.items() if is_data_file(value)}
         arrays, notes, labelled = read_files(files, context, self.layout)

@@ -58,8 +58,9 @@ class Evaluator:
 
         `X` is ``(M, T)`` or ``(M, C, T)``. `X_cf` has its shape, or one more axis at position 1.
         The standard keywords are ``model``, ``X_train``, ``y``, ``y_cf``, ``y_train``, ``target``,
-        ``time_per_instance``, ``hardness_scores``, ``perturbed_inputs``, ``cf_sets``, ``other_models``, ``layout``,
-        ``seed`` and ``batch_size``. Any other must be one that a metric names. Heavy work goes to `executor`.
+        ``time_per_instance``, ``hardness_scores``, ``perturbed_inputs``, ``cf_sets``, ``other_models``, ``atol``,
+        ``layout``, ``seed`` and ``batch_size``. Any other must be one that a metric names.
+        Heavy work goes to `executor`.
         """
         with working(executor):
             return self.prepare(X, X_cf, **kwargs).run()
@@ -178,7 +179,7 @@ def _run(metrics: Sequence[Metric], pairs: Pairs, valid: Mask | None, preparatio
             _require_distinct(score.name for score in scores if not score.group)
             advance(1)
     check = {"use": "evaluate", "metrics": list(metrics)}
-    check |= {name: pairs.given[name] for name in ("target", "layout") if name in pairs.given}
+    check |= {name: pairs.given[name] for name in ("target", "layout", "atol") if name in pairs.given}
     provenance = Provenance.record(check, pairs.seed, pairs.contents(), *pairs.models)
     views, guide = describe(pairs, valid, scores, cases)
     scores.append(Score(_TIME, preparation + time.perf_counter() - started, 1, better="lower"))

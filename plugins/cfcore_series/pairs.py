@@ -13,7 +13,8 @@ from cfcore.errors import located
 from cfcore.model import Labels, Model, Predictions, require_comparable
 from cfcore_series.inputs.evaluation import Inputs
 from cfcore_series.inputs.queries import require_known
-from cfcore_series.series import ATOL, RTOL, Indices, Mask, SeriesSet, changed_cells
+from cfcore_series.rounding import Rounding, find_rounding
+from cfcore_series.series import Indices, Mask, SeriesSet, changed_cells
 
 
 class Pairs(Inputs):
@@ -30,7 +31,7 @@ class Pairs(Inputs):
         self.originals = self.X[self.query]
         self.cf = SeriesSet(self.attempts[self.found], self.originals.lengths)
         self.notes: list[str] = []
-        self._changed: dict[tuple[float, float], Mask] = {}
+        self._roundings: dict[tuple[float | None, float | None], Rounding] = {}
         self._predictions: dict[Model, tuple[Predictions, Predictions]] = {}
         if failed := self.found.size - len(self.cf):
             self.note(
@@ -48,19 +49,40 @@ class Pairs(Inputs):
         grid[self.found] = per_pair
         return grid
 
-    def changed(self, atol: float = ATOL, rtol: float = RTOL) -> Mask:
-        """Return the ``(P, C, T)`` mask of changed cells."""
-        if (atol, rtol) not in self._changed:
-            self._changed[atol, rtol] = changed_cells(self.originals.values, self.cf.values, atol, rtol)
-        return self._changed[atol, rtol]
+    def edits(self, atol: float | None = None, rtol: float | None = None) -> Mask:
+        """Return the ``(P, C, T)`` mask of changed cells, for a score. `atol` goes before the run's.
 
-    def changed_share(self, atol: float = ATOL, rtol: float = RTOL) -> Floats:
-        """Return the share of each pair's cells that are changed."""
-        return np.asarray(self.changed(atol, rtol).sum(axis=(1, 2)) / (self.cf.channels * self.cf.lengths))
+        With neither, rounded copies are discounted with a note, or refused if they cannot be told from edits.
+        """
+        rounding = self._rounding(atol, rtol)
+        rounding.require_certain()
+        for note in rounding.notes:
+            self.note(note)
+        return rounding.edits
+
+    def changed(self) -> Mask:
+        """Like `edits`, for display: it refuses nothing, and what may be rounding is unchanged."""
+        return self._rounding(None, None).edits
+
+    def _rounding(self, atol: float | None, rtol: float | None) -> Rounding:
+        atol = self.atol if atol is None else atol
+        if (atol, rtol) not in self._roundings:
+            x, c = self.originals.values, self.cf.values
+            self._roundings[atol, rtol] = (
+                find_rounding(x, c, rtol)
+                if atol is None
+                else Rounding(np.zeros(x.shape, dtype=bool), changed_cells(x, c, atol, rtol), [])
+            )
+        return self._roundings[atol, rtol]
+
+    def changed_share(self, changed: Mask | None = None) -> Floats:
+        """Return the share of each pair's cells that a mask holds; by default, that of `changed`."""
+        changed = self.changed() if changed is None else changed
+        return np.asarray(changed.sum(axis=(1, 2)) / (self.cf.channels * self.cf.lengths))
 
     @functools.cached_property
     def edited_steps(self) -> Mask:
-        return np.asarray(self.changed().any(axis=1))
+        return np.asarray(self.edits().any(axis=1))
 
     @functools.cached_property
     def edit_runs(self) -> Indices:

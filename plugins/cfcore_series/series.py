@@ -14,13 +14,63 @@ Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Layout: TypeAlias = Literal["channels_first", "time_first"]
 
-ATOL = 1e-8
-RTOL = 1e-5
+FLOAT32_EPS = 2.0**-23
+#: The default tolerances, as shares of a channel's deviation and of a value.
+_ATOL, _RTOL = 1e-8, 1e-5
+#: What arithmetic in float64 can leave behind, as a share of a value.
+_FLOAT64_NOISE = 1e-14
 
 
-def changed_cells(x: Floats, counterfactual: Floats, atol: float = ATOL, rtol: float = RTOL) -> Mask:
-    """Padding never counts as changed: NaN compares false."""
-    return np.asarray(np.abs(x - counterfactual) > atol + rtol * np.abs(x))
+def changed_cells(x: Floats, counterfactual: Floats, atol: float | None = None, rtol: float | None = None) -> Mask:
+    """Return the cells that differ by more than the `tolerance`. Both arrays end in ``(C, T)``, and broadcast.
+
+    Padding never counts as changed: NaN compares false.
+    """
+    return beyond_tolerance(x, counterfactual, atol, rtol)[1]
+
+
+def beyond_tolerance(x: Floats, counterfactual: Floats, atol: float | None, rtol: float | None) -> tuple[Mask, Mask]:
+    """Return the cells beyond the tolerance, and those of them that differ by more than the last bit of a float32.
+
+    The two differ only on a large offset, where the default tolerance is finer than float32.
+    """
+    gaps = np.abs(x - counterfactual)
+    beyond = gaps > tolerance(x, atol, rtol)
+    changed = beyond.copy()
+    if rtol is None and (last_bit := beyond & (gaps <= FLOAT32_EPS * np.abs(x))).any():
+        changed[last_bit] = ~fits_float32(np.broadcast_to(counterfactual, beyond.shape)[last_bit])
+    return beyond, changed
+
+
+def tolerance(x: Floats, atol: float | None = None, rtol: float | None = None) -> Floats:
+    """Return atol + rtol |x|, the largest difference that is no edit. The defaults have no unit.
+
+    The default `atol` is 1e-8 of the standard deviation of the cell's channel in its series. The default `rtol` is
+    1e-5, with |x| capped at that channel's range, so that an offset hides no edit.
+    """
+    sizes = np.abs(x)
+    absolute = _ATOL * _deviations(x) if atol is None else atol
+    if rtol is not None:
+        return np.asarray(absolute + rtol * sizes)
+    ranges = np.fmax.reduce(x, axis=-1, keepdims=True) - np.fmin.reduce(x, axis=-1, keepdims=True)
+    floors = np.where(ranges > 0, _FLOAT64_NOISE, FLOAT32_EPS) * sizes
+    return np.asarray(absolute + np.maximum(_RTOL * np.minimum(sizes, ranges), floors))
+
+
+def _deviations(x: Floats) -> Floats:
+    """Return each channel's deviation in each series. Where it is all zero, the other series give it a scale."""
+    known = ~np.isnan(x)
+    counts = np.maximum(known.sum(axis=-1, keepdims=True), 1)
+    filled = np.where(known, x, 0)
+    centred = (filled - filled.sum(axis=-1, keepdims=True) / counts) * known
+    deviations = np.sqrt(np.square(centred).sum(axis=-1, keepdims=True) / counts)
+    typical = deviations.mean(axis=tuple(range(x.ndim - 2)), keepdims=True) if x.size else 0
+    return np.asarray(np.where(filled.any(axis=-1, keepdims=True), deviations, typical))
+
+
+def fits_float32(values: Floats) -> Mask:
+    with np.errstate(over="ignore"):
+        return np.asarray(values.astype(np.float32) == values)
 
 
 @dataclass(frozen=True)

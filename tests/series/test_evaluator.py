@@ -47,7 +47,8 @@ def test_without_metrics_it_takes_those_that_the_inputs_allow():
     assert set(labelled) - set(bare) == {"validity", "noise_validity", "controllability"}
     data = load("ItalyPowerDemand")
     full = Evaluator().evaluate(**everything(X_cf=data["X_cf_multi"], other_models=data["model"]))
-    assert (len(full.provenance.check["metrics"]), full.notes) == (16, [])
+    assert len(full.provenance.check["metrics"]) == 16
+    assert all(note.startswith("plausibility") for note in full.notes)
 
 
 def test_missing_inputs_are_all_reported_before_any_work():

@@ -1,13 +1,14 @@
 """Every input of an evaluation, validated against the others."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import Field
 
 from cfcore.errors import InputError, located
 from cfcore.model import Model, require_comparable
-from cfcore.parameters import Seed, validated
+from cfcore.parameters import Number, Seed, validated
 from cfcore_series.inputs.columns import read_label_grid, read_labels, read_numbers
 from cfcore_series.inputs.other_models import by_place
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
@@ -16,7 +17,9 @@ from cfcore_series.series import Mask
 
 PER_QUERY_INPUTS = ("y", "y_cf", "target", "time_per_instance", "perturbed_inputs", "cf_sets")
 PER_TRAINING_INPUTS = ("y_train", "hardness_scores")
-STANDARD_INPUTS = frozenset({*QUERY_INPUTS, *PER_QUERY_INPUTS, *PER_TRAINING_INPUTS, "other_models", "seed"})
+STANDARD_INPUTS = frozenset({*QUERY_INPUTS, *PER_QUERY_INPUTS, *PER_TRAINING_INPUTS, "other_models", "atol", "seed"})
+
+Tolerance = Annotated[Number, Field(ge=0, allow_inf_nan=False)]
 
 
 class Inputs(Queries):
@@ -27,6 +30,7 @@ class Inputs(Queries):
         self.given = given = {name: value for name, value in keywords.items() if value is not None}
         super().__init__(X, **{name: given[name] for name in QUERY_INPUTS if name in given})
         self.seed: int = validated(Seed, given.get("seed", 0), "seed")
+        self.atol: float | None = validated(Tolerance, given["atol"], "atol") if "atol" in given else None
         for name, data in (("X_cf", X_cf), *((name, given.get(name)) for name in ("perturbed_inputs", "cf_sets"))):
             require_same_order(data, name, X, "index")
             require_same_order(data, name, X, "columns")

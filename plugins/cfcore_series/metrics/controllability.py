@@ -41,9 +41,12 @@ class Controllability(SeriesMetric):
     def name(self) -> str:
         return "controllability"
 
+    def validate(self, pairs: Pairs) -> None:
+        pairs.edits()
+
     def measure(self, pairs: Pairs) -> Measurement:
         assert pairs.model
-        probed = np.flatnonzero(pairs.flipped & pairs.changed().any(axis=(1, 2)))
+        probed = np.flatnonzero(pairs.flipped & pairs.edits().any(axis=(1, 2)))
         scores = np.zeros(len(pairs.cf))
         fractions = np.repeat(self.revert_fractions or _FRACTIONS, self.n_samples)
         step = max(1, _BATCHES_AT_ONCE * pairs.model.batch_size // len(fractions))
@@ -60,7 +63,7 @@ class Controllability(SeriesMetric):
         # A stream for each pair makes its trials the same at any batch size, and whatever other pairs do.
         seed = pairs.seed if self.random_state is None else self.random_state
         rng = np.random.default_rng([seed, pairs.query[pair], pairs.slot[pair]])
-        changed = pairs.changed()[pair]
+        changed = pairs.edits()[pair]
         n = int(changed.sum())
         counts = np.maximum(1, np.round(fractions * n))
         reverted = np.zeros((len(fractions), *changed.shape), dtype=bool)

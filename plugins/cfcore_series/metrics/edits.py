@@ -1,30 +1,31 @@
 """Metrics of which cells were changed."""
 
 from types import MappingProxyType
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
-from pydantic import Field
 
 from cfcore.contracts import Floats
-from cfcore.parameters import Number, component
+from cfcore.parameters import component
+from cfcore_series.inputs.evaluation import Tolerance
 from cfcore_series.measurements import Estimate, Measurement, estimate, mean_of, query_means
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs
-from cfcore_series.series import ATOL, RTOL, Mask
-
-Tolerance = Annotated[Number, Field(ge=0, allow_inf_nan=False)]
+from cfcore_series.series import Mask
 
 
 @component
 class Sparsity(SeriesMetric):
     """The mean share of changed cells (Mothilal et al. 2020).
 
-    atol, rtol: a cell is changed unless |x - c| <= atol + rtol |x|.
+    A cell is changed unless |x - c| <= atol + rtol |x|.
+
+    atol: None takes the run's. Without that, it is 1e-8 of the channel's deviation, and rounding is discounted.
+    rtol: None is 1e-5, with |x| capped at the channel's range.
     """
 
-    atol: Tolerance = ATOL
-    rtol: Tolerance = RTOL
+    atol: Tolerance | None = None
+    rtol: Tolerance | None = None
 
     better = "lower"
     bounds = (0, 1)
@@ -32,8 +33,11 @@ class Sparsity(SeriesMetric):
     def name(self) -> str:
         return "sparsity"
 
+    def validate(self, pairs: Pairs) -> None:
+        pairs.edits(self.atol, self.rtol)
+
     def measure(self, pairs: Pairs) -> Measurement:
-        return mean_of(pairs.grid(pairs.changed_share(self.atol, self.rtol)))
+        return mean_of(pairs.grid(pairs.changed_share(pairs.edits(self.atol, self.rtol))))
 
 
 @component
@@ -50,6 +54,9 @@ class Contiguity(SeriesMetric):
 
     def name(self) -> str:
         return "contiguity"
+
+    def validate(self, pairs: Pairs) -> None:
+        pairs.edits()
 
     def measure(self, pairs: Pairs) -> Measurement:
         runs = pairs.edit_runs
@@ -69,6 +76,9 @@ class Composition(SeriesMetric):
 
     def name(self) -> str:
         return "composition"
+
+    def validate(self, pairs: Pairs) -> None:
+        pairs.edits()
 
     def measure(self, pairs: Pairs) -> dict[str, Measurement]:
         runs = pairs.grid(pairs.edit_runs)

@@ -56,7 +56,7 @@ class NoiseValidity(SeriesMetric):
             pairs.note(f"{self.name()}: the channels {constant} are constant in {source}, and got no noise.")
         probed = np.flatnonzero(pairs.flipped)
         owners = probed.repeat(self.n_samples)
-        copies = (copy for pair in probed for copy in self._copies(pairs, pair, self.noise * deviations))
+        copies = (copy for pair in probed.tolist() for copy in self._copies(pairs, pair, self.noise * deviations))
         step = max(1, _CELLS_AT_ONCE // pairs.X.values[0].size)
         kept = np.zeros(len(pairs.cf))
         with progress("noisy copies", len(owners)) as advance, located("A counterfactual with noise"):
