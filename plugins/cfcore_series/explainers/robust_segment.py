@@ -1,20 +1,224 @@
+import dataclasses
+import functools
 import itertools
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Annotated, TypeAlias
+
+import numpy as np
+from pydantic import Field
 
 from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats
-from cfcore.parameters import component
-from cfcore_series.explainers.search import Search, SearchingExplainer
+from cfcore.contracts import Distance, Floats, OutlierDetector, Query, Task
+from cfcore.model import Labels
+from cfcore.parameters import Count, Number, component
+from cfcore_series.explainers.probabilities import is_graded
+from cfcore_series.explainers.resemblance import Resemblance
+from cfcore_series.explainers.search import PreparedExplainer, Search
+from cfcore_series.explainers.splices import Proposer, Splice, Splicer
+from cfcore_series.series import Indices, Mask
+
+#: Says which of some splices pass, given their series.
+Test: TypeAlias = Callable[[Sequence[Splice], Floats], Mask]
+
+#: The candidates of one round, and the rounds in a row without a gain that end a search.
+_ROUND, _PATIENCE = 16, 12
+#: The rows that must be left for each donor that is put to the tests.
+_ROWS_A_DONOR = 40
+#: Noisy copies in one test, and in the estimate of agreement that stands for a probability.
+_DRAWS, _VOTES = 4, 20
+#: Keeps the noise apart from that of a metric with the same seed.
+_STREAM = 0x5E6
 
 
 @component
-class RobustSegment(SearchingExplainer):
-    """Change as little as still gives a series of the other class.
+class RobustSegment(PreparedExplainer):
+    """Cross-fade in as little of a near training series of another class as gives an answer that holds.
 
-    distance: donors are taken nearest first.
+    An answer holds if it keeps its class under noise and with a fifth of the edit taken away, if its probability is well
+    on the way to its donor's, if a nearest-neighbour classifier agrees, and if an outlier detector accepts it. A test
+    that no whole donor passes is waived. The search starts from a whole donor, and keeps any smaller set of windows and
+    channels that holds. Each further counterfactual has another donor.
+
+    distance: donors are taken nearest first, from those that the model is sure of.
+    n_donors: how many.
+    lead: the new class must lead the next likeliest by this share of its lead in the donor.
+    noise: the standard deviation of the noise, as a share of each channel's. It is tried at 1 and 1.5 times that.
+    detector: an outlier detector, fitted on the training series; or None.
+    max_rows: the search for each counterfactual stops after this many model rows.
+    confidence: with a model of labels, the least share of noisy copies that keep the new class.
     """
 
     distance: Use[Distance] = named("euclidean")
+    _: dataclasses.KW_ONLY
+    n_donors: Count = 10
+    lead: Annotated[Number, Field(ge=0, le=1)] = 0.35
+    noise: Annotated[Number, Field(ge=0, allow_inf_nan=False)] = 0.03
+    detector: Use[OutlierDetector] | None = named("dtw_lof")
+    max_rows: Count = 700
 
-    def counterfactuals(self, search: Search) -> Iterator[Floats]:
-        yield from itertools.islice(search.working_donors(self.distance), search.k)
+    def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
+        return functools.partial(self._find, task, is_graded(task), Resemblance(task, self.detector))
+
+    def _find(self, task: Task, graded: bool, resemblance: Resemblance, query: Query) -> Iterator[Floats]:
+        search = Search(task, query, graded=graded, least=self.confidence if graded else None)
+        rng, found = np.random.default_rng([query.seed, _STREAM]), list[Floats]()
+        pool = self._donors(search)
+        for _ in search.shares():
+            if not pool:
+                return
+            trial = _Trial(self, search, resemblance, pool, found, rng)
+            if (best := trial.start()) is None:
+                return
+            best = _shrunk(trial, best, Proposer(trial.splicer, resemblance.deviations, rng), rng)
+            found.append(trial.splicer.series(best))
+            del pool[list(pool)[best.donor]]
+            yield search.padded(found[-1][np.newaxis])[0]
+
+    def _donors(self, search: Search) -> dict[int, Floats]:
+        """Return donors by their row in the training set: some to spare, and those of a clear class first."""
+        donors = dict(search.numbered_donors(self.distance))
+        rows = np.array(list(donors), dtype=np.intp)
+        if search.graded and len(rows):
+            chances, columns = search.train_answers.probabilities[rows], search.columns(search.task.labels[rows])
+            leads, own = _leads(chances, columns), chances[np.arange(len(rows)), columns]
+            rows = rows[np.lexsort((leads < 0.8 * np.median(leads), own < (self.confidence or 0)))]
+        return {row: donors[row] for row in rows[: 3 * self.n_donors + search.k - 1].tolist()}
+
+
+def _leads(chances: Floats, columns: Indices) -> Floats:
+    """Return by how much each row's probability in its column exceeds its largest other."""
+    own = np.arange(chances.shape[1]) == columns[:, np.newaxis]
+    return np.asarray(chances[own] - np.where(own, 0, chances).max(axis=1))
+
+
+class _Trial:
+    """The tests that a splice must pass to count as one counterfactual of one query."""
+
+    def __init__(
+        self,
+        settings: RobustSegment,
+        search: Search,
+        resemblance: Resemblance,
+        pool: dict[int, Floats],
+        found: Sequence[Floats],
+        rng: np.random.Generator,
+    ) -> None:
+        self._settings, self._search, self._resemblance, self._found = settings, search, resemblance, found
+        self.splicer = Splicer(search.x, np.array(list(pool.values())), search.mutable)
+        self._rows = np.array(list(pool))
+        self._labels: Labels = search.task.labels[self._rows]
+        self._noise = settings.noise * resemblance.deviations * rng.normal(size=(_VOTES, *search.x.shape))
+        self._stop = search.spent + settings.max_rows
+        #: The donors whose whole passes the tests.
+        self.donors: list[int] = []
+        #: The cheap tests, and those that most candidates fail, come first.
+        self._tests: list[Test] = [
+            self._is_of_class,
+            *([self._leads_enough] if search.graded else []),
+            self._core_holds,
+            self._is_inlier,
+            functools.partial(self._holds_under, 1.5 * self._noise[:_DRAWS], 1),
+            functools.partial(self._holds_under, self._noise[-_DRAWS:], 1),
+        ]
+
+    @property
+    def open(self) -> bool:
+        return self._search.left > 0 and self._search.spent < self._stop
+
+    def start(self) -> Splice | None:
+        """Put whole donors to the tests, and keep the tests that the best of them passes. Return that donor."""
+        search, passes = self._search, dict[int, tuple[bool, ...]]()
+        wholes = (Splice(donor, search.mutable) for donor in range(len(self._rows)))
+        size = int(min(self._settings.n_donors, 1 + min(search.left, self._settings.max_rows) / _ROWS_A_DONOR))
+        while not any(map(all, passes.values())) and (group := list(itertools.islice(wholes, size))):
+            if passes and self._stop - search.spent < self._settings.max_rows / 2:
+                break
+            if group := list(itertools.compress(group, self._counts(group, self._series(group)))):
+                verdicts = np.transpose([test(group, self._series(group)) for test in self._tests])
+                passes |= {splice.donor: tuple(row) for splice, row in zip(group, verdicts.tolist(), strict=True)}
+        if not passes:
+            return None
+        best = max(passes.values(), key=sum)
+        self._tests = list(itertools.compress(self._tests, best))
+        self.donors = [donor for donor, own in passes.items() if own == best]
+        return Splice(self.donors[0], search.mutable)
+
+    def first_that_holds(self, splices: Sequence[Splice]) -> Splice | None:
+        """Screen all with the first tests, in one call to the model each. Then try those left one by one."""
+        series = self._series(splices)
+        for test in self._tests[:2]:
+            if splices:
+                passed = test(splices, series)
+                splices, series = list(itertools.compress(splices, passed)), series[passed]
+        for splice, one in zip(splices, series, strict=True):
+            if self.open and all(test([splice], one[np.newaxis])[0] for test in (*self._tests[2:], self._counts)):
+                return splice
+        return None
+
+    def _series(self, splices: Sequence[Splice]) -> Floats:
+        return np.array([self.splicer.series(splice) for splice in splices])
+
+    def _classes(self, splices: Sequence[Splice]) -> Labels:
+        return self._labels[[splice.donor for splice in splices]]
+
+    def _counts(self, splices: Sequence[Splice], series: Floats) -> Mask:
+        """The test that is never waived: a new counterfactual, of the confidence asked for."""
+        verdicts = np.array([not any(np.array_equal(one, other) for other in self._found) for one in series])
+        verdicts[verdicts] = self._search.works(series[verdicts])
+        if (least := self._settings.confidence) and not self._search.graded and verdicts.any():
+            working = list(itertools.compress(splices, verdicts))
+            verdicts[verdicts] = self._holds_under(self._noise, least, working, series[verdicts])
+        return verdicts
+
+    def _is_of_class(self, splices: Sequence[Splice], series: Floats) -> Mask:
+        return self._resemblance.is_of_class(series, self._classes(splices), self._search.x)
+
+    def _is_inlier(self, splices: Sequence[Splice], series: Floats) -> Mask:
+        return self._resemblance.is_inlier(series)
+
+    def _leads_enough(self, splices: Sequence[Splice], series: Floats) -> Mask:
+        search, verdicts = self._search, np.zeros(len(series), dtype=bool)
+        if count := len(chances := search.probabilities(series)):
+            columns = search.columns(self._classes(splices[:count]))
+            rows = self._rows[[splice.donor for splice in splices[:count]]]
+            due = self._settings.lead * _leads(search.train_answers.probabilities[rows], columns)
+            sure = chances[np.arange(count), columns] >= (self._settings.confidence or 0)
+            verdicts[:count] = sure & (_leads(chances, columns) >= due)
+        return verdicts
+
+    def _core_holds(self, splices: Sequence[Splice], series: Floats) -> Mask:
+        return self._have_class(np.array([self.splicer.core(splice) for splice in splices]), self._classes(splices))
+
+    def _holds_under(self, noise: Floats, share: float, splices: Sequence[Splice], series: Floats) -> Mask:
+        copies = (series[:, np.newaxis] + noise).reshape(-1, *series.shape[1:])
+        kept = self._have_class(copies, self._classes(splices).repeat(len(noise)))
+        return np.asarray(kept.reshape(len(series), -1).mean(axis=1) >= share)
+
+    def _have_class(self, series: Floats, classes: Labels) -> Mask:
+        labels, verdicts = self._search.labels(series), np.zeros(len(series), dtype=bool)
+        verdicts[: len(labels)] = labels == classes[: len(labels)]
+        return verdicts
+
+
+def _shrunk(trial: _Trial, best: Splice, proposer: Proposer, rng: np.random.Generator) -> Splice:
+    """Search locally: each round draws splices cheaper than the best, and the cheapest that holds takes its place."""
+    seen, idle = set[int](), 0
+
+    def draw(exploring: bool) -> Splice:
+        donor, dice = trial.donors[rng.integers(len(trial.donors))], rng.random()
+        if rng.random() < (0.9 if exploring else 0.25):
+            return proposer.fresh(donor, float(best.cells.mean()) * rng.uniform(0.5, 0.97))
+        if dice < 0.2:
+            return proposer.trimmed(Splice(donor, best.cells))
+        return proposer.trimmed(proposer.shifted(best) if dice < 0.4 else proposer.trimmed(best) if dice < 0.55 else best)
+
+    for number in itertools.count():
+        if not trial.open or idle == _PATIENCE:
+            break
+        limit, drawn = best.cost, (draw(exploring=number < 5) for _ in range(4 * _ROUND))
+        new = (each for each in drawn if each.cells.any() and each.key not in seen and each.cost < limit)
+        splices = sorted(itertools.islice((each for each in new if not seen.add(each.key)), _ROUND), key=lambda s: s.cost)
+        winner = trial.first_that_holds(splices) if splices else None
+        best, idle = (winner, 0) if winner else (best, idle + 1)
+    return best

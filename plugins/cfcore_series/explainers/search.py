@@ -97,6 +97,7 @@ class Search:
         self.x, self.mutable, self.k = query.x[:, : self.steps], query.mutable[:, : self.steps], query.k
         #: The model rows that it may still use.
         self.left: float = math.inf if query.budget is None else query.budget
+        self.spent = 0
         self._verdicts: dict[int, bool] = {}
 
     def padded(self, series: Floats) -> Floats:
@@ -112,13 +113,18 @@ class Search:
 
         Those of another length are stretched to the query's, and come last.
         """
+        return (donor for _, donor in self.numbered_donors(distance))
+
+    def numbered_donors(self, distance: Distance) -> Iterator[tuple[int, Floats]]:
+        """Like `donors`, with the row of each in the training set."""
         train = SeriesSet.from_padded(self.task.X_train)
         wanted, query = self.meets_goal(self.task.labels), SeriesSet.from_padded(self.x[np.newaxis])
         for part in (wanted & (train.lengths == self.steps), wanted & (train.lengths != self.steps)):
             if part.any():
-                donors = np.array([_stretched(one, self.steps) for one in train[part].trimmed()])
+                donors = np.array([stretched(one, self.steps) for one in train[part].trimmed()])
                 order = np.argsort(matrix(distance, query, SeriesSet.from_padded(donors))[0], kind="stable")
-                yield from (np.where(self.mutable, donors[row], self.x) for row in order)
+                rows = np.flatnonzero(part).tolist()
+                yield from ((rows[at], np.where(self.mutable, donors[at], self.x)) for at in order)
 
     def working_donors(self, distance: Distance) -> Iterator[Floats]:
         """Yield the distinct donors that still meet the goal once stretched and held to the immutable cells."""
@@ -157,6 +163,7 @@ class Search:
     def _afforded(self, candidates: Floats) -> Floats:
         count = int(min(self.left, len(candidates)))
         self.left -= count
+        self.spent += count
         return self.padded(candidates[:count])
 
     def columns(self, labels: Labels) -> Indices:
@@ -215,7 +222,7 @@ class Search:
             self.left += held
 
 
-def _stretched(series: Floats, steps: int) -> Floats:
+def stretched(series: Floats, steps: int) -> Floats:
     if (length := series.shape[1]) == steps:
         return series
     return np.array([np.interp(np.linspace(0, length - 1, steps), np.arange(length), channel) for channel in series])

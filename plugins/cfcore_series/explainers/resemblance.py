@@ -1,0 +1,70 @@
+"""Whether a series looks like the training series of a class, judged without the model."""
+
+import copy
+import math
+
+import numpy as np
+
+from cfcore.components import attributed_to
+from cfcore.contracts import Floats, OutlierDetector, Task
+from cfcore.model import Labels
+from cfcore_series.detecting import inliers
+from cfcore_series.explainers.search import stretched
+from cfcore_series.series import Mask, SeriesSet
+
+#: Fewer training series say too little about their classes.
+_FEWEST = 10
+#: More are sampled, and longer ones thinned, which bounds the cost of elastic distances.
+_MOST, _STEPS = 1000, 512
+#: The ratio of distances that is always clear enough.
+_CLEAR = 0.8
+
+
+class Resemblance:
+    """Two second opinions: a nearest-neighbour classifier's, and an outlier detector's."""
+
+    def __init__(self, task: Task, detector: OutlierDetector | None) -> None:
+        rows = np.sort(np.random.default_rng(0).permutation(len(task.X_train))[:_MOST])
+        self._stride = math.ceil(task.X_train.shape[-1] / _STEPS)
+        train = SeriesSet.from_padded(task.X_train[rows][..., :: self._stride])
+        #: ``(C, 1)``: each channel's standard deviation.
+        self.deviations: Floats = np.nanstd(task.X_train, axis=(0, 2))[:, np.newaxis]
+        self._steps, self._labels = int(train.lengths.max()), task.labels[rows]
+        self._train = self._standardised(train.trimmed())
+        self._detector, self._bound = None, math.inf
+        if len(train.distinct()) < _FEWEST:
+            return
+        if detector is not None:
+            with attributed_to(detector):
+                self._detector, self._fitted = detector, copy.deepcopy(detector).fit(train.batch())
+        distances = self._distances(self._train)
+        np.fill_diagonal(distances, np.inf)
+        self._bound = max(_CLEAR, float(np.quantile(self._ratios(distances, self._labels), 0.5, method="lower")))
+
+    def is_of_class(self, series: Floats, labels: Labels, query: Floats) -> Mask:
+        """Say which series are as clearly nearer to their class than to any other as the median training series is."""
+        own, *others = self._standardised([one[:, :: self._stride] for one in (query, *series)])
+        distances = self._distances(np.array(others))
+        distances[:, (self._train == own).all(axis=1)] = np.inf  # A query from the training set is no witness.
+        return self._ratios(distances, labels) <= self._bound
+
+    def is_inlier(self, series: Floats) -> Mask:
+        if self._detector is None:
+            return np.ones(len(series), dtype=bool)
+        return inliers(self._detector, self._fitted, series[..., :: self._stride].copy())
+
+    def _standardised(self, series: list[Floats]) -> Floats:
+        scale = np.where(self.deviations > 0, self.deviations, np.inf)
+        return np.array([(stretched(one, self._steps) / scale).ravel() for one in series])
+
+    def _distances(self, rows: Floats) -> Floats:
+        from scipy.spatial.distance import cdist
+
+        return np.asarray(cdist(rows, self._train))
+
+    def _ratios(self, distances: Floats, labels: Labels) -> Floats:
+        """Return the distance to the nearest series of each one's class, over that to the nearest of another."""
+        alike = labels[:, np.newaxis] == self._labels
+        own, other = (np.where(among, distances, np.inf).min(axis=1) for among in (alike, ~alike))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.nan_to_num(own / other, nan=1, posinf=np.inf)

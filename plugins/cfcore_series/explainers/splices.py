@@ -1,0 +1,140 @@
+"""Windows of donors cross-faded into a query, and random variations of them."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from cfcore.contracts import Floats
+from cfcore_series.series import Mask
+
+#: A further window costs as much as this share of the cells.
+_WINDOW_COST = 0.02
+#: A fade takes at most this share of the steps.
+_LONGEST_FADE = 0.1
+#: The core of a splice lacks this share of each window, and has this share of the strength.
+_MARGIN, _STRENGTH = 0.2, 0.8
+
+
+class Splice(NamedTuple):
+    donor: int
+    #: ``(C, T)``: the cells that move towards the donor's.
+    cells: Mask
+
+    @property
+    def key(self) -> int:
+        return hash((self.donor, self.cells.tobytes()))
+
+    @property
+    def cost(self) -> float:
+        """The share of the cells, and a little for each window, both in time and in the average channel."""
+        windows = _count_runs(self.cells.any(axis=0)) + _count_runs(self.cells) / len(self.cells)
+        return np.count_nonzero(self.cells) / self.cells.size + _WINDOW_COST * windows / 2
+
+
+class Splicer:
+    """Turns the splices of one query into series."""
+
+    def __init__(self, x: Floats, donors: Floats, mutable: Mask) -> None:
+        self.x, self.donors, self.mutable = x, donors, mutable
+        steepest = np.maximum(_steepest_step(x), _steepest_step(donors))
+        gaps = np.abs(donors - x)
+        #: For each cell of each donor, the steps that a fade must take to reach it.
+        self._fades = np.clip(
+            np.divide(gaps, steepest, out=np.full(gaps.shape, np.inf), where=steepest > 0),
+            1,
+            max(1, _LONGEST_FADE * x.shape[1]),
+        )
+
+    def series(self, splice: Splice) -> Floats:
+        """Fade each window in and out as fast as the steepest step of the query or the donor."""
+        donor, weights = self.donors[splice.donor], _depths(splice.cells) / self._fades[splice.donor]
+        return np.where(weights >= 1, donor, self.x + weights * (donor - self.x))
+
+    def core(self, splice: Splice) -> Floats:
+        """Return the series with a narrower and weaker edit. A whole donor has no edges to narrow."""
+        cells = splice.cells.copy()
+        steps = cells.shape[1]
+        for channel, start, stop in () if np.array_equal(cells, self.mutable) else _runs(cells):
+            cut = round(_MARGIN * (stop - start))
+            # A window at one end of the series may be there for that end.
+            before = cut // 2 if (start == 0) == (stop == steps) else 0 if start == 0 else cut
+            cells[channel, start : start + before] = cells[channel, stop - cut + before : stop] = False
+        return self.x + _STRENGTH * (self.series(Splice(splice.donor, cells)) - self.x)
+
+
+class Proposer:
+    """Draws splices at random: new ones, and variations of the best so far."""
+
+    def __init__(self, splicer: Splicer, deviations: Floats, rng: np.random.Generator) -> None:
+        self._mutable, self._rng = splicer.mutable, rng
+        self._edits = edits = (splicer.donors - splicer.x) / np.where(deviations > 0, deviations, np.inf)
+        self._consensus = edits.mean(axis=0) / (edits.var(axis=0) + 0.05)
+
+    def fresh(self, donor: int, share: float) -> Splice:
+        """Take about `share` of the cells: where the donor differs most, or differs as the other donors do."""
+        rng, edit = self._rng, self._edits[donor]
+        promise, (channels, steps) = edit * (edit if rng.random() < 0.5 else self._consensus), edit.shape
+        if rng.random() < 0.7:
+            smooth = _moving_sums(promise, math.ceil(steps * 2 ** -rng.uniform(2, 5)))
+            return Splice(donor, (smooth > np.quantile(smooth, 1 - share)) & self._mutable)
+        # The model may look where the donor hardly differs, so some windows lie anywhere.
+        count = int(rng.integers(math.ceil(share * channels), channels + 1))
+        width = math.ceil(share * channels * steps / count)
+        start = int(np.clip(rng.integers(-width // 4, steps - width + width // 4 + 1), 0, max(0, steps - width)))
+        cells, window = np.zeros(edit.shape, dtype=bool), slice(start, start + width)
+        cells[np.argsort(-promise[:, window].sum(axis=1), kind="stable")[:count], window] = True
+        return Splice(donor, cells & self._mutable)
+
+    def trimmed(self, splice: Splice) -> Splice:
+        """Give back an end of a window, a stretch inside it, or all of it: in one channel, or in all."""
+        rng, cells = self._rng, splice.cells.copy()
+        if cells.any():
+            channel, start, stop = self._any_run(cells)
+            width = math.ceil((stop - start) * 2 ** -rng.uniform(1, 4.5))
+            inside = int(rng.integers(start, stop - width + 1))
+            cuts = (start, start + width), (stop - width, stop), (inside, inside + width), (start, stop)
+            first, last = cuts[int(rng.integers(6)) % 4]  # The ends come up twice as often.
+            cells[channel if rng.random() < 0.6 else slice(None), first:last] = False
+        return Splice(splice.donor, cells)
+
+    def shifted(self, splice: Splice) -> Splice:
+        rng, cells = self._rng, splice.cells.copy()
+        channel, start, stop = self._any_run(cells)
+        shift = math.ceil((stop - start) * 2 ** -rng.uniform(1, 4)) * (1 if rng.random() < 0.5 else -1)
+        cells[channel, start:stop] = False
+        cells[channel, max(0, start + shift) : max(0, stop + shift)] = True
+        return Splice(splice.donor, cells & self._mutable)
+
+    def _any_run(self, cells: Mask) -> tuple[int, int, int]:
+        runs = list(_runs(cells))
+        return runs[self._rng.integers(len(runs))]
+
+
+def _steepest_step(series: Floats) -> Floats:
+    return np.asarray(np.abs(np.diff(series)).max(axis=-1, keepdims=True, initial=0))
+
+
+def _runs(cells: Mask) -> Iterator[tuple[int, int, int]]:
+    """Yield the channel, start and stop of each run of cells."""
+    channels, edges = np.nonzero(np.diff(cells, prepend=False, append=False))
+    return zip(channels[::2].tolist(), edges[::2].tolist(), edges[1::2].tolist(), strict=True)
+
+
+def _count_runs(cells: Mask) -> int:
+    return int(np.count_nonzero(cells[..., 0]) + np.count_nonzero(cells[..., 1:] > cells[..., :-1]))
+
+
+def _depths(cells: Mask) -> Floats:
+    """Return each cell's distance from the nearest step that is not in its run. A series' ends need no fade."""
+    steps = np.arange(length := cells.shape[1], dtype=np.float64)
+    before = np.maximum.accumulate(np.where(cells, -length, steps), axis=1)
+    after = np.minimum.accumulate(np.where(cells, 2 * length, steps)[:, ::-1], axis=1)[:, ::-1]
+    return np.asarray(np.minimum(steps - before, after - steps))
+
+
+def _moving_sums(values: Floats, reach: int) -> Floats:
+    """Sum each step with the `reach` - 1 steps on either side, mirroring the series at its ends."""
+    totals = np.pad(values, [(0, 0), (reach, reach - 1)], "symmetric").cumsum(axis=1)
+    return np.asarray(totals[:, 2 * reach - 1 :] - totals[:, : values.shape[1]])
