@@ -3,20 +3,21 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats, OutlierDetector, Query, Task
+from cfcore.contracts import Distance, Floats, OutlierDetector, Task
 from cfcore.parameters import Count, component
 from cfcore_series.detecting import inliers
+from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, Window
 from cfcore_series.explainers.search import Search, SearchingExplainer, window_sums
 from cfcore_series.series import Mask, SeriesSet, changed_cells
 
-#: The most cells of donors that one search holds.
-_CELLS = 2**22
+#: The most cells of donors that one search holds, and the most steps that a coarse-to-fine one ranks.
+_CELLS, _STEPS = 2**22, 2**20
+_PATIENCE = 200
 #: How many windows each ranking adds to a round, for each width.
 _PICKS = 4
 #: What a failure leaves of the promise of windows at its place: in its own donor, and in every donor.
@@ -35,25 +36,31 @@ class MinimalSegment(SearchingExplainer):
     detector: an outlier detector, fitted on the training series, that each counterfactual must pass.
     patience: without a budget, it takes this many donors, and stops after this many model rows with no narrower window.
         With one, it goes on until that is spent, or until no narrower window is left.
+    exact_length: a longer series is searched coarse to fine, in time that grows in step with its length. Its rounds
+        then grow with `patience`, a budget is only a limit, and the window may not be the shortest.
     """
 
     distance: Use[Distance] = named("euclidean")
     _: dataclasses.KW_ONLY
     detector: Use[OutlierDetector] | None = None
-    patience: Count = 200
+    patience: Count = _PATIENCE
+    exact_length: Count = EXACT_LENGTH
 
+    reads_probabilities = False
     example_parameters = ({}, {"detector": "lof"})
 
-    def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
+    def plausibility_test(self, task: Task) -> Callable[[Floats], Mask] | None:
         if self.detector is None:
-            return super().prepare(task)
+            return None
         fitted = copy.deepcopy(self.detector).fit(SeriesSet.from_padded(task.X_train).batch())
-        plausible = functools.partial(inliers, self.detector, fitted)
-        return functools.partial(self._find, functools.partial(Search, task, plausible=plausible))
+        return functools.partial(inliers, self.detector, fitted)
 
     def counterfactuals(self, search: Search) -> Iterator[Floats]:
-        budget, channels = search.query.budget, len(search.x)
-        limit = max(search.k, min(budget or self.patience, _CELLS // search.x.size))
+        if search.steps <= self.exact_length:
+            wanted = search.query.budget or self.patience
+        else:
+            wanted = min(self.patience, _STEPS // search.steps)
+        limit, channels = max(search.k, min(wanted, _CELLS // search.x.size)), len(search.x)
         distinct = {donor.tobytes(): donor for donor in itertools.islice(search.donors(self.distance), limit)}
         donors = np.array([donor for donor in distinct.values() if (donor != search.x).any()])
         for _ in search.shares():
@@ -61,13 +68,22 @@ class MinimalSegment(SearchingExplainer):
                 return
             reserve = min(search.left / 4, 3 * channels) // 1 if channels > 1 else 0
             search.left -= reserve
-            best = _Narrowing(search, donors).run(self.patience if budget is None else math.inf)
+            best = self._narrowest(search, donors)
             search.left += reserve
             if best is not None:
                 [found] = search.windows(donors[best.donor], best.start, best.width)
                 yield search.without_needless_channels(found, functools.partial(_no_more_runs, search.x, found))
                 # Any donor that holds this window would give it again.
                 donors = donors[(search.windows(donors, best.start, best.width) != found).any(axis=(1, 2))]
+
+    def _narrowest(self, search: Search, donors: Floats) -> Window | None:
+        if search.steps <= self.exact_length:
+            return _Narrowing(search, donors).run(self.patience if search.query.budget is None else math.inf)
+        best = CoarseToFine(search, donors, effort=self.patience / _PATIENCE / 2).run()
+        if best and best.width == 1:
+            return best
+        # The ranked search gains a step at a time, too slowly for a long series, but is better at choosing a donor.
+        return _Narrowing(search, donors).run(self.patience, best, most=self.patience * min(1, len(donors) / 5))
 
 
 def _no_more_runs(x: Floats, found: Floats, candidates: Floats) -> Mask:
@@ -79,48 +95,47 @@ def _no_more_runs(x: Floats, found: Floats, candidates: Floats) -> Mask:
     return runs(candidates) <= runs(found)
 
 
-class _Window(NamedTuple):
-    width: int
-    donor: int
-    start: int
-
-
 class _Narrowing:
     """The search for one window."""
 
     def __init__(self, search: Search, donors: Floats) -> None:
         self._search, self._donors, self._edits = search, donors, donors - search.x
         self._sizes = np.square(self._edits).sum(axis=1)
+        #: Stands in for a promise of zero, in any unit of measurement.
+        self._floor = max(1e-200 * self._sizes.max(), np.finfo(float).tiny)
         #: For each width, whether each donor's window at each start is still to be tried.
         self._untried: dict[int, Mask] = {}
         self._spent: set[int] = set()
         #: For each donor and step, how many windows have been tried there since the last gain.
         self._wear = np.zeros(self._sizes.shape)
 
-    def run(self, patience: float) -> _Window | None:
-        search, best, idle = self._search, None, 0
-        windows = [_Window(search.steps, donor, 0) for donor in range(min(len(self._donors), _PICKS))]
-        while windows and search.left and idle < patience:
+    def run(self, patience: float, best: Window | None = None, most: float = math.inf) -> Window | None:
+        """Improve on `best`, until `patience` windows in a row are no narrower, or `most` have been tried in all."""
+        search, idle, tried = self._search, 0, 0
+        windows = [Window(search.steps, donor, 0) for donor in range(min(len(self._donors), _PICKS))]
+        if best:
+            windows = self._next_round(best, fresh=True)
+        while windows and search.left and idle < patience and tried < most:
             width, donor, start = np.transpose(windows)
             working = itertools.compress(windows, search.works(search.windows(self._donors[donor], start, width)))
             earlier, best = best, min([*working, *([best] if best else [])], key=self._cost, default=None)
-            idle += len(windows)
+            idle, tried = idle + len(windows), tried + len(windows)
             if best and not (earlier and earlier.width == best.width):
                 idle, self._wear[:] = 0, 0
             windows = self._next_round(best, fresh=not idle)
         return best
 
-    def _cost(self, window: _Window) -> tuple[int, float]:
+    def _cost(self, window: Window) -> tuple[int, float]:
         return window.width, self._sizes[window.donor, window.start :][: window.width].sum()
 
-    def _next_round(self, best: _Window | None, fresh: bool) -> list[_Window]:
+    def _next_round(self, best: Window | None, fresh: bool) -> list[Window]:
         """Try one step narrower, and also some strides, which pay while the best is still wide."""
         rankings = [self._sizes]
         if best:
             [edit] = self._search.windows(self._donors[best.donor], best.start, best.width) - self._search.x
             rankings.insert(0, (self._edits * edit).sum(axis=1))
         limit: int = best.width if best else self._search.steps + 1
-        windows: list[_Window] = []
+        windows: list[Window] = []
         while not windows and (widths := [width for width in range(limit - 1, 0, -1) if width not in self._spent]):
             for place in sorted({0, len(widths) // 4, len(widths) // 2 * fresh}):
                 windows += self._most_promising(widths[place], rankings, best)
@@ -135,21 +150,23 @@ class _Narrowing:
             self._untried[width] = changes[:, : self._search.steps - width + 1] & changes[:, width - 1 :]
         return self._untried[width]
 
-    def _most_promising(self, width: int, rankings: list[Floats], best: _Window | None) -> Iterator[_Window]:
+    def _most_promising(self, width: int, rankings: list[Floats], best: Window | None) -> Iterator[Window]:
         steps, untried = np.arange(self._search.steps), self._open(width)
         for start in (best.start, best.start + best.width - width) if best else ():
             if best and untried[best.donor, start]:
                 untried[best.donor, start] = False
-                yield _Window(width, best.donor, start)
+                yield Window(width, best.donor, start)
         for ranking in rankings:
             # In logarithms, so that long wear cannot round every promise to zero.
-            promise = np.log(np.maximum(window_sums(ranking, width), 1e-300)) / (2 if ranking is self._sizes else 1)
+            promise = np.log(np.maximum(window_sums(ranking, width), self._floor)) / (
+                2 if ranking is self._sizes else 1
+            )
             for _ in range(min(_PICKS, int(untried.sum()))):
                 wear = self._wear[:, width // 2 :][:, : untried.shape[1]]
                 worn = promise + wear * math.log(_OWN_DECAY) + wear.sum(axis=0) * math.log(_SHARED_DECAY)
                 donor, start = map(int, np.unravel_index(np.where(untried, worn, -np.inf).argmax(), untried.shape))
                 untried[donor, start] = False
                 self._wear[donor] += np.maximum(0, 1 - np.abs(steps - start - width // 2) / (width / 2 + 0.5))
-                yield _Window(width, donor, start)
+                yield Window(width, donor, start)
         if not untried.any():
             self._spent.add(width)

@@ -9,12 +9,16 @@ from pydantic import Field
 from cfcore.components import Use, import_class, named
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import InputError
-from cfcore.parameters import Number, component
+from cfcore.parameters import Count, Number, component
+from cfcore_series.explainers.barycentre import barycentre
+from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, round_size
 from cfcore_series.explainers.search import Search, SearchingExplainer, window_sums
 from cfcore_series.inputs.arrays import to_floats
 from cfcore_series.series import Indices
 
 _BLENDS_AT_ONCE = 4
+#: How many widths of the weightiest window a round tries, in a series of 1,000 steps.
+_WIDTHS_AT_ONCE = 24
 
 
 @component
@@ -31,6 +35,8 @@ class NativeGuide(SearchingExplainer):
         the window of most weight is then grown. Without them every window is tried, shortest first, and of the
         shortest that work, the one that changes the query least is taken.
     step: how much the guide's weight in the barycentre grows at a time.
+    exact_length: a longer series is searched coarse to fine, and its barycentre has approximate alignments. That takes
+        time in step with its length, but the window may not be the shortest, or the guide's weight the least.
     """
 
     distance: Use[Distance] = named("euclidean")
@@ -38,7 +44,9 @@ class NativeGuide(SearchingExplainer):
     form: Literal["window", "barycentre", "barycenter"] = "window"
     saliency: Any = None
     step: Annotated[Number, Field(gt=0, le=1)] = 0.05
+    exact_length: Count = EXACT_LENGTH
 
+    reads_probabilities = False
     example_parameters = ({}, {"form": "barycentre", "step": 0.25})
 
     def __post_init__(self) -> None:
@@ -57,9 +65,15 @@ class NativeGuide(SearchingExplainer):
             yield from last[search.works(last)]
 
     def _towards(self, search: Search, guide: Floats, weights: Floats | None) -> Floats:
+        exact = search.steps <= self.exact_length
         if self.form != "window":
-            return self._blend(search, guide)
-        return _shortest(search, guide) if weights is None else _grown(search, guide, weights)[0]
+            return self._blend(search, guide, exact)
+        if weights is not None:
+            return _grown(search, guide, weights, exact)[0]
+        if exact:
+            return _shortest(search, guide)
+        best = CoarseToFine(search, guide[np.newaxis]).run()
+        return guide if best is None else search.windows(guide, best.start, best.width)[0]
 
     def _weights(self, search: Search) -> Floats:
         source = import_class(self.saliency) if isinstance(self.saliency, str) else self.saliency
@@ -74,25 +88,30 @@ class NativeGuide(SearchingExplainer):
             )
         return np.asarray((weights[..., :steps] * search.mutable).sum(axis=0))
 
-    def _blend(self, search: Search, guide: Floats) -> Floats:
-        from tslearn.barycenters import dtw_barycenter_averaging
+    def _blend(self, search: Search, guide: Floats, exact: bool) -> Floats:
+        def blend(share: float) -> Floats:
+            centre = barycentre(np.array([search.x, guide]), np.array([1 - share, share]), exact=exact)
+            return np.where(search.mutable, centre, search.x)
 
-        def barycentre(share: float) -> Floats:
-            pair, weights = [search.x.T, guide.T], np.array([1 - share, share])
-            centre = dtw_barycenter_averaging(pair, init_barycenter=np.average(pair, 0, weights), weights=weights)
-            return np.where(search.mutable, centre.T, search.x)
+        def first_working(shares: Floats, fallback: Floats) -> tuple[int, Floats]:
+            """Return how many of `shares` come before the first that works, and its blend."""
+            for start in range(0, len(shares), _BLENDS_AT_ONCE):
+                if not search.left:
+                    break
+                blends = np.array(list(map(blend, shares[start : start + _BLENDS_AT_ONCE])))
+                if (working := search.works(blends)).any():
+                    return start + int(working.argmax()), blends[working][0]
+            return len(shares), fallback
 
-        shares = self.step * np.arange(1, math.ceil(round(1 / self.step, 9)))
-        for start in range(0, len(shares), _BLENDS_AT_ONCE):
-            blends = np.array(list(map(barycentre, shares[start : start + _BLENDS_AT_ONCE])))
-            if (working := search.works(blends)).any():
-                return np.asarray(blends[working][0])
-            if not search.left:
-                break
-        return guide
+        shares: Floats = self.step * np.arange(1, math.ceil(round(1 / self.step, 9)), dtype=np.float64)
+        if exact:
+            return first_working(shares, guide)[1]
+        stride = max(1, math.isqrt(len(shares)))
+        passed, found = first_working(shares[stride - 1 :: stride], guide)
+        return first_working(shares[passed * stride :][: stride - 1], found)[1]
 
 
-def _grown(search: Search, guide: Floats, weights: Floats) -> tuple[Floats, int]:
+def _grown(search: Search, guide: Floats, weights: Floats, exact: bool) -> tuple[Floats, int]:
     """Return the narrowest of the weightiest windows that works, and its width."""
     best = guide, search.steps
 
@@ -104,14 +123,22 @@ def _grown(search: Search, guide: Floats, weights: Floats) -> tuple[Floats, int]
                 best = min(best, (copies[row], int(part[row])), key=lambda each: each[1])
 
     # Halving first gives a small budget a fair answer.
-    narrow(search.steps >> np.arange(1, search.steps.bit_length()))
-    narrow(np.arange(best[1] - 1, 0, -1))
+    narrow(search.steps >> np.arange(1, search.steps.bit_length(), 1 if exact else 2))
+    if exact:
+        narrow(np.arange(best[1] - 1, 0, -1))
+        return best
+    # A narrower window may work where a wider fails, so the first round spans every width below the best.
+    count, failing = min(round_size(best[1], search.steps, 0.5, _WIDTHS_AT_ONCE), search.left / 2), 0
+    while search.left and best[1] - failing > 1:
+        widths = np.unique(np.linspace(failing, best[1], max(2, int(count)) + 2).astype(np.intp))
+        narrow(widths[-2:0:-1])
+        failing, count = int(widths[widths < best[1]][-1]), count / 4
     return best
 
 
 def _shortest(search: Search, guide: Floats) -> Floats:
     """The window of most difference bounds the search, and stands in if the budget ends first."""
-    fallback, widest = _grown(search, guide, np.square(guide - search.x).sum(axis=0))
+    fallback, widest = _grown(search, guide, np.square(guide - search.x).sum(axis=0), exact=True)
     for width in range(1, widest + 1):
         parts = (
             search.windows(guide, starts, width) for starts in search.in_parts(np.arange(search.steps - width + 1))

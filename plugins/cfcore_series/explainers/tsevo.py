@@ -1,5 +1,6 @@
 import dataclasses
 import itertools
+import zlib
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
@@ -18,6 +19,8 @@ Mutation = Literal["opposing", "frequency", "gaussian"]
 _Rate = Annotated[Number, Field(ge=0, le=1)]
 
 _REFERENCES = 1000
+#: What a Fourier transform and its inverse may leave behind, as a share of a channel's largest value.
+_ROUNDING = 1e-13
 
 
 @component
@@ -89,7 +92,8 @@ def _by_fitness(costs: Floats) -> Indices:
 class _Breeder:
     def __init__(self, settings: TSEvo, search: Search, references: Floats) -> None:
         self._settings, self._search, self._references = settings, search, references
-        self._rng = search.query.rng()
+        # Where the query rises tells it from other queries, in any unit of measurement.
+        self._rng = np.random.default_rng([search.query.seed, zlib.crc32((np.diff(search.x) > 0).tobytes())])
         self._moments = references.mean(axis=0), references.std(axis=0)
 
     def founders(self) -> Floats:
@@ -121,8 +125,16 @@ class _Breeder:
             case "gaussian":
                 return self._with_window(series, rng.normal(*self._moments))
             case _:
-                spectrum = self._with_window(np.fft.rfft(series), np.fft.rfft(self._reference()))
-                return np.fft.irfft(spectrum, self._search.steps)
+                return self._with_band(series, self._reference())
+
+    def _with_band(self, series: Floats, source: Floats) -> Floats:
+        """Copy in a frequency band. The transforms' rounding must not count as a change, or set equal cells apart."""
+        difference = np.fft.rfft(source - series)
+        child = series + np.fft.irfft(self._with_window(np.zeros_like(difference), difference), self._search.steps)
+        noise = _ROUNDING * np.abs([series, source]).max(axis=(0, 2))[:, np.newaxis]
+        for known in (source, series, self._search.x):
+            child = np.where(np.abs(child - known) <= noise, known, child)
+        return np.asarray(child)
 
     def _reference(self) -> Floats:
         return np.asarray(self._references[self._rng.integers(len(self._references))])
