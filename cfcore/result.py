@@ -29,6 +29,7 @@ class Score:
     """One number, and how far to trust it."""
 
     name: str
+    #: NaN if the score is undefined. With n = 0 it is NaN, whatever was given.
     value: float
     #: How many independent units (queries, source texts) it rests on.
     n: int
@@ -57,10 +58,12 @@ class Score:
             "group": {key: _plain(value) for key, value in self.group.items()},
         }
         vars(self).update(plain)
+        if not self.n:
+            vars(self).update(value=math.nan, interval=None, p_value=None)
 
     @property
     def defined(self) -> bool:
-        """False for NaN, and for any value that rests on no cases."""
+        """Whether it has a value: one that rests on some cases, and is not NaN."""
         return self.n > 0 and not math.isnan(self.value)
 
     @property
@@ -116,8 +119,7 @@ class Finding:
 class Result(Mapping[str, float]):
     """Scores, the cases behind them, and how they were made.
 
-    As a mapping it holds the values of the ungrouped scores. An undefined one is NaN, except that Efficiency and
-    Robustness give 0.0 where they have nothing to measure: `Score.defined` tells.
+    As a mapping it holds the values of the ungrouped scores. An undefined one is NaN.
     """
 
     scores: Sequence[Score]

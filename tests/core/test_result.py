@@ -212,3 +212,13 @@ def test_users_text_stays_text_in_the_terminal(encoding, cat):
     text = "[red]:cat:\x1b[2J\u202e猫"
     output = printed(Result([Score(text, 1, 1)], notes=[text], name=text), encoding)
     assert output.count(f"[red]:cat:\\x1b[2J\\u202e{cat}") == 3
+
+
+def test_a_score_without_cases_is_nan_even_from_a_file_that_stored_a_number(tmp_path):
+    score = Score("time", 0.0, 0, (0, 0), 1.0)
+    assert (math.isnan(score.value), score.interval, score.p_value) == (True, None, None)
+    path = Result([score, Score("count", 0, 3)]).save(tmp_path / "result.json")
+    document = json.loads(path.read_text())
+    document["scores"][0]["value"] = 0.0
+    path.write_text(json.dumps(document))
+    assert dict(Result.load(path)) == pytest.approx({"time": math.nan, "count": 0}, nan_ok=True)

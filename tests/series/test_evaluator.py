@@ -7,7 +7,18 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 
-from cfcore import CfcoreWarning, Distance, Evaluator, InputError, Plausibility, Proximity, Sparsity, Validity
+from cfcore import (
+    CfcoreWarning,
+    Distance,
+    Efficiency,
+    Evaluator,
+    InputError,
+    Plausibility,
+    Proximity,
+    Robustness,
+    Sparsity,
+    Validity,
+)
 from tests import naive
 from tests.samples import first_is_positive, load, walks
 
@@ -121,6 +132,19 @@ def test_when_every_attempt_failed_only_validity_and_time_are_defined(X_cf):
     assert all(score.reason for score in result.scores if not score.defined)
 
 
+@pytest.mark.parametrize("parent", [Efficiency, Robustness])
+def test_only_a_bare_compute_gives_zero_for_an_undefined_score(parent):
+    class Doubled(parent):
+        def compute(self, X, X_cf, **kwargs):
+            return 2 * super().compute(X, X_cf, **kwargs)
+
+    for metric in (parent(), Doubled()):
+        score = Evaluator([metric]).evaluate([[0]], [[1]]).score(metric.name())
+        assert (np.isnan(score.value), score.n, bool(score.reason)) == (True, 0, True)
+        with pytest.warns(CfcoreWarning, match="is undefined"):
+            assert metric.compute([[0]], [[1]]) == 0
+
+
 def test_each_query_weighs_the_same_however_many_of_its_attempts_failed():
     X_cf = [[[1, 0], [1, 1]], [None, [0, 0]]]
     result = Evaluator(["validity", "sparsity"]).evaluate([[0, 0]] * 2, X_cf, y=[0, 0], y_cf=[[1, 0], [None, 0]])
@@ -162,7 +186,8 @@ def test_no_distance_is_computed_twice_in_a_run():
     X, X_cf, train = walks(0, 3, 12, 5)
     inputs = {"model": first_is_positive, "X_train": train, "hardness_scores": np.ones(12)}
     Evaluator([*metrics, Proximity(distance=Logged(), key="again")]).evaluate(X, X_cf, **inputs)
-    assert set(Logged.asked.values()) == {1}
+    given = {series.tobytes() for series in (*X, *X_cf, *train)}  # Plausibility also makes controls of its own.
+    assert {count for pair, count in Logged.asked.items() if pair <= given} == {1}
 
 
 def test_distances_with_different_parameters_share_nothing():

@@ -70,14 +70,15 @@ def test_diversity_leaves_out_a_query_with_a_failed_attempt():
 @given(seed=st.integers(0, 1000), n=st.integers(1, 12), k=st.integers(1, 13))
 def test_robustness_equals_its_naive_twin_and_uses_the_first_counterfactual(seed, n, k):
     X, sets = small_integers(seed, n, 2), walks(seed, n, 2, 2)
+    expected = naive.robustness(X, sets[:, 0], k, naive.dtw) or np.nan
     result = Evaluator([Robustness(k)]).evaluate(X, sets)
-    assert result["robustness_lipschitz_dtw"] == pytest.approx(naive.robustness(X, sets[:, 0], k, naive.dtw))
+    assert result["robustness_lipschitz_dtw"] == pytest.approx(expected, nan_ok=True)
 
 
 def test_robustness_counts_identical_queries_and_has_no_evidence_without_others():
     result = Evaluator("robustness").evaluate([[0], [0]], [[1], [2]])
     score = result.score("robustness_lipschitz_dtw")
-    assert (score.value, score.n, score.defined) == (0, 0, False)
+    assert (np.isnan(score.value), score.n, score.defined) == (True, 0, False)
     assert "2 of 2 pairs of queries at distance 0" in result.notes[-1]
 
 

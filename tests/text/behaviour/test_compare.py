@@ -88,7 +88,8 @@ def test_a_text_that_is_left_alone_counts_on_both_sides():
 
 def test_a_perturbation_that_changes_nothing_is_no_evidence():
     result = compare_f1(FOUR, lower_case_only, to_lower)
-    assert (result["f1_original"], result["f1_perturbed"], result["f1_delta"]) == (1, 1, 0)
+    assert result["f1_original"] == 1
+    assert np.isnan([result["f1_perturbed"], result["f1_delta"]]).all()
     assert [score.defined for score in result.scores[:3]] == [True, False, False]
 
 
