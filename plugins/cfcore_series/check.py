@@ -1,26 +1,33 @@
 """The ``evaluate`` check of a config."""
 
 import dataclasses
+import time
 from typing import Any
 
 import numpy as np
 
 from cfcore.components import Use, attributed_to
 from cfcore.context import Context
-from cfcore.contracts import Check, Explainer, Metric, Plan
+from cfcore.contracts import Check, Explainer, Floats, Metric, Plan
 from cfcore.errors import InputError, PluginError, located
 from cfcore.model import Model
 from cfcore.parameters import Count, Items, component
 from cfcore.result import Result
 from cfcore_series.evaluator import Evaluator
 from cfcore_series.explaining import Limits, Problem
+from cfcore_series.explanations import Attempt, Explanations
+from cfcore_series.inputs.arrays import read_series
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS, Tolerance
+from cfcore_series.inputs.explained import layout_of, mismatch
 from cfcore_series.inputs.other_models import loaded
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
 from cfcore_series.metrics.transfer import Transfer
 from cfcore_series.readers.config_files import FILE_KEYS, DataFile, is_data_file, read_files
 from cfcore_series.readers.labels import spelt_alike
+from cfcore_series.readers.numpy_files import array_names
 from cfcore_series.series import Layout
+
+_SHARED_TIME = "The explainer answered all queries in one call, so each was given an equal share of its time."
 
 
 @component
@@ -82,7 +89,8 @@ class Evaluate(Check):
 
         def run() -> Result:
             result = plan.run()
-            return dataclasses.replace(result, notes=[*notes, *result.notes])
+            shared = self._explains_at_once and self.time_per_instance is None and "efficiency_time_s" in result
+            return dataclasses.replace(result, notes=[*notes, *result.notes, *[_SHARED_TIME] * shared])
 
         return Plan(run, plan.scores)
 
@@ -98,8 +106,9 @@ class Evaluate(Check):
         if self.explainer is None:
             return evaluator.prepare(X, **data)
         # The queries stand in for their counterfactuals, so that the rest is validated before any are made.
-        scores = evaluator.prepare(X, X, **data).scores
-        return Plan(lambda: evaluator.evaluate(X, self._explain(X, data), **data), scores)
+        queries = Queries(X, **{key: data[key] for key in QUERY_INPUTS if key in data})
+        scores = evaluator.prepare(X, _as_explanations(queries, queries.X.values, 0), **data).scores
+        return Plan(lambda: evaluator.evaluate(X, self._explain(queries, data["seed"]), **data), scores)
 
     def _load(self, context: Context) -> tuple[dict[str, Any], list[str]]:
         """Return the keywords of the evaluation, and notes on how its files were read."""
@@ -109,6 +118,8 @@ class Evaluate(Check):
         files |= {key: value for key, value in self.inputs.items() if is_data_file(value)}
         arrays, notes, labelled = read_files(files, context, self.layout)
         data |= self.inputs | arrays
+        if made := self._saved_explanations(context, data["X"]):
+            data["X_cf"] = made
         classes = None
         if self.model is not None:
             with located("model"):
@@ -127,18 +138,36 @@ class Evaluate(Check):
         labels: dict[str, Any] = {key: data[key] for key in ("target", "y", "y_train", "y_cf") if key in data}
         return data | spelt_alike(labels, classes), notes
 
-    def _explain(self, X: Any, data: dict[str, Any]) -> Any:
-        shared = {key: data[key] for key in QUERY_INPUTS if key in data}
-        queries = Queries(X, **shared)
+    def _explain(self, queries: Queries, seed: int) -> Explanations:
         explainer: Any = self.explainer
-        if type(explainer).prepare is not Explainer.prepare:
-            return Problem(queries, Limits()).solve(explainer, data["seed"]).X_cf
-        # One that has only explain gets all queries at once, and is scored on whatever it returns.
+        if not self._explains_at_once:
+            return Problem(queries, Limits()).solve(explainer, seed)
         assert queries.X_train
         target = None if queries.target is None else queries.target.tolist()
         arguments = queries.X.values.copy(), queries.model, queries.X_train.values
+        started = time.perf_counter()
         with attributed_to(explainer):
-            X_cf = np.asarray(explainer.explain(*arguments, target=target, seed=data["seed"]))
+            X_cf = np.asarray(explainer.explain(*arguments, target=target, seed=seed))
+        seconds = time.perf_counter() - started
         if X_cf.shape != queries.X.values.shape:
             raise PluginError(f"The explainer returned the shape {X_cf.shape}, not {queries.X.values.shape}.")
-        return queries.form.arrays(X_cf)
+        return _as_explanations(queries, X_cf, seconds / len(X_cf))
+
+    @property
+    def _explains_at_once(self) -> bool:
+        """An explainer that has only explain gets all queries at once, and is scored on whatever it returns."""
+        explainer: Any = self.explainer
+        return explainer is not None and type(explainer).prepare is Explainer.prepare
+
+    def _saved_explanations(self, context: Context, X: Any) -> Explanations | None:
+        """Return the explanations, times and all, if X_cf names a file of them that was made for `X`."""
+        reference = self.X_cf.get("path", "") if isinstance(self.X_cf, dict) else self.X_cf or ""
+        path = reference.removesuffix(":X_cf")
+        if not (path.lower().endswith(".npz") and {"format_version", "seconds"} <= {*array_names(context.path(path))}):
+            return None
+        made = Explanations.load(context.path(path))
+        return None if mismatch(made, read_series(X, "X", self.layout or layout_of(made))[0]) else made
+
+
+def _as_explanations(queries: Queries, X_cf: Floats, seconds: float) -> Explanations:
+    return Explanations(queries.X, queries.form, [Attempt(one[np.newaxis], seconds, np.nan, "") for one in X_cf])

@@ -56,7 +56,8 @@ class Evaluator:
     def evaluate(self, X: Any, X_cf: Any, *, executor: Executor | None = None, **kwargs: Any) -> Result:
         """Score the counterfactuals `X_cf` of the queries `X`.
 
-        `X` is ``(M, T)`` or ``(M, C, T)``. `X_cf` has its shape, or one more axis at position 1.
+        `X` is ``(M, T)`` or ``(M, C, T)``. `X_cf` has its shape, or one more axis at position 1; or it is
+        what `explain` returned for `X`, which brings its times.
         The standard keywords are ``model``, ``X_train``, ``y``, ``y_cf``, ``y_train``, ``target``,
         ``time_per_instance``, ``hardness_scores``, ``perturbed_inputs``, ``cf_sets``, ``other_models``, ``atol``,
         ``layout``, ``seed`` and ``batch_size``. Any other must be one that a metric names.

@@ -155,12 +155,24 @@ class Pairs(Inputs):
     def probabilities(self) -> tuple[Floats, Floats]:
         """P(x) and P(c), per pair."""
         of_queries, of_cf = self.predictions
-        if of_queries.undecided:
-            self.note("The model returned only 0.0 and 1.0. They were read as probabilities, but may be labels.")
         with located("X"):
             before = of_queries.probabilities[self.query]
         with self._reading_cf():
             return before, of_cf.probabilities if len(self.cf) else before
+
+    @functools.cached_property
+    def has_hard_probabilities(self) -> bool:
+        """Whether the model's probabilities are all 0 or 1: for the queries, the counterfactuals and ``X_train``."""
+        assert self.model
+        of_queries, of_cf = self.predictions
+        with located("X"):
+            if not _all_hard(of_queries):
+                return False
+        with self._reading_cf():
+            if len(self.cf) and not _all_hard(of_cf):
+                return False
+        with located("X_train"):
+            return not self.X_train or _all_hard(self.model.predictions(self.X_train.values))
 
     @functools.cached_property
     def valid(self) -> Mask:
@@ -191,3 +203,7 @@ class Pairs(Inputs):
         for label in dict.fromkeys(self.cf_labels):
             pairs, train = ([other == label for other in labels] for labels in (self.cf_labels, self.train_labels))
             yield label, np.array(pairs), np.array(train)
+
+
+def _all_hard(predictions: Predictions) -> bool:
+    return not predictions.has_probabilities or bool(np.isin(predictions.probabilities, (0, 1)).all())

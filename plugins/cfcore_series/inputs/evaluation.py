@@ -9,7 +9,9 @@ from pydantic import Field
 from cfcore.errors import InputError, located
 from cfcore.model import Model, require_comparable
 from cfcore.parameters import Number, Seed, validated
+from cfcore_series.explanations import Explanations
 from cfcore_series.inputs.columns import read_label_grid, read_labels, read_numbers
+from cfcore_series.inputs.explained import layout_of, require_made_for
 from cfcore_series.inputs.other_models import by_place
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
 from cfcore_series.inputs.sets import read_matching_sets, read_sets, require_same_order
@@ -28,14 +30,23 @@ class Inputs(Queries):
     def __init__(self, X: Any, X_cf: Any, keywords: Mapping[str, Any]) -> None:
         #: The keywords as they came, without those that were None.
         self.given = given = {name: value for name, value in keywords.items() if value is not None}
+        made = X_cf if isinstance(X_cf, Explanations) else None
+        if made and (layout := layout_of(made)):
+            given.setdefault("layout", layout)
         super().__init__(X, **{name: given[name] for name in QUERY_INPUTS if name in given})
+        #: Whether the times are those that came with the explanations.
+        self._timed_itself = made is not None and "time_per_instance" not in given
+        if made:
+            require_made_for(made, self.X)
+            X_cf = made.X_cf
+            given.setdefault("time_per_instance", made.seconds)
         self.seed: int = validated(Seed, given.get("seed", 0), "seed")
         self.atol: float | None = validated(Tolerance, given["atol"], "atol") if "atol" in given else None
         for name, data in (("X_cf", X_cf), *((name, given.get(name)) for name in ("perturbed_inputs", "cf_sets"))):
             require_same_order(data, name, X, "index")
             require_same_order(data, name, X, "columns")
         #: ``(M, K, C, T)``, all NaN where an attempt failed.
-        self.attempts = read_sets(X_cf, "X_cf", self.X, self.form)
+        self.attempts = read_sets(X_cf, "X_cf", self.X, made.form if made else self.form)
         #: ``(M, K)``: which attempts gave a counterfactual.
         self.found: Mask = ~np.isnan(self.attempts[:, :, 0, 0])
         self._read_labels()
@@ -100,4 +111,6 @@ class Inputs(Queries):
         data["X_train"] = self.X_train.values if self.X_train else None
         data |= {name: getattr(self, name) for name in (*PER_QUERY_INPUTS, *PER_TRAINING_INPUTS)}
         data |= {name: value for name, value in self.given.items() if name not in STANDARD_INPUTS}
+        if self._timed_itself:  # They differ from run to run, though the inputs are the same.
+            del data["time_per_instance"]
         return {name: value for name, value in data.items() if value is not None}

@@ -15,8 +15,9 @@ from cfcore.errors import CfcoreWarning, InputError, closest
 from cfcore.parameters import component, given
 from cfcore_series.distance_memo import shared_distances
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
-from cfcore_series.measurements import Measurement
+from cfcore_series.measurements import Estimate, Measurement, undefined
 from cfcore_series.pairs import Pairs
+from cfcore_series.series import Mask
 
 
 @component
@@ -96,6 +97,18 @@ def missing_probabilities(pairs: Pairs) -> list[str]:
     if not pairs.model:
         return ["model"]
     return [] if pairs.has_probabilities else ["a model with predict_proba, or one that returns probabilities"]
+
+
+def unless_hard(pairs: Pairs, measurement: Measurement) -> Measurement:
+    """Leave a score of probabilities undefined if they are only labels in disguise. A bare ``compute`` keeps it."""
+    if not pairs.has_hard_probabilities:
+        return measurement
+    pairs.note("The model's probabilities are only ever 0 or 1, which makes confidence and soft validity meaningless.")
+
+    def measure(chosen: Mask) -> Estimate:
+        return undefined("the model's probabilities are only ever 0 or 1", measurement(chosen).value)(chosen)
+
+    return measure
 
 
 def missing_classes(pairs: Pairs) -> list[str]:

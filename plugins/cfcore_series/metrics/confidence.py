@@ -2,7 +2,7 @@ from types import MappingProxyType
 
 from cfcore.parameters import component
 from cfcore_series.measurements import Measurement, mean_of
-from cfcore_series.metrics.base import SeriesMetric, missing_probabilities
+from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
 from cfcore_series.pairs import Pairs
 
 
@@ -10,7 +10,7 @@ from cfcore_series.pairs import Pairs
 class Confidence(SeriesMetric):
     """The mean of the largest probability: of the queries, of the counterfactuals, and its change.
 
-    After Le et al. (2023).
+    After Le et al. (2023). They are undefined if the probabilities are only ever 0 or 1.
     """
 
     better = MappingProxyType({"mean_conf_orig": None, "mean_conf_cf": "higher", "mean_conf_delta": "higher"})
@@ -24,10 +24,12 @@ class Confidence(SeriesMetric):
     def missing(self, pairs: Pairs) -> list[str]:
         return missing_probabilities(pairs)
 
+    def unsuited(self, pairs: Pairs) -> list[str]:
+        if missing := self.missing(pairs):
+            return missing
+        return ["probabilities that are not only ever 0 or 1"] if pairs.has_hard_probabilities else []
+
     def measure(self, pairs: Pairs) -> dict[str, Measurement]:
         before, after = (pairs.grid(rows.max(axis=1)) for rows in pairs.probabilities)
-        return {
-            "mean_conf_orig": mean_of(before),
-            "mean_conf_cf": mean_of(after),
-            "mean_conf_delta": mean_of(after - before),
-        }
+        grids = {"mean_conf_orig": before, "mean_conf_cf": after, "mean_conf_delta": after - before}
+        return {name: unless_hard(pairs, mean_of(grid)) for name, grid in grids.items()}

@@ -11,7 +11,10 @@ from cfcore_series.series import Mask
 
 @component
 class Efficiency(SeriesMetric):
-    """The mean of time_per_instance, in seconds (Li et al. 2023). Time spent on a failed attempt counts."""
+    """The mean of time_per_instance, in seconds (Li et al. 2023). Time spent on a failed attempt counts.
+
+    Without time_per_instance it takes the explainer's own times, if X_cf is what explain returned.
+    """
 
     better = "lower"
     bounds = (0, np.inf)

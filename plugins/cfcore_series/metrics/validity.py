@@ -5,7 +5,7 @@ import numpy as np
 from cfcore.contracts import Floats
 from cfcore.parameters import component
 from cfcore_series.measurements import Measurement, mean_of, share_of
-from cfcore_series.metrics.base import SeriesMetric, missing_probabilities
+from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
 from cfcore_series.pairs import Pairs
 
 
@@ -16,7 +16,7 @@ class Validity(SeriesMetric):
     Without a model, y_cf is compared with y. A failed attempt scores 0.
 
     mode: "soft" gives the mean of clip(P_t(c) - P_t(x), 0, 1), where t is the target, or else the
-        likeliest class of c other than f(x).
+        likeliest class of c other than f(x). It is undefined if the probabilities are only ever 0 or 1.
     """
 
     mode: Literal["hard", "soft"] = "hard"
@@ -36,7 +36,7 @@ class Validity(SeriesMetric):
     def measure(self, pairs: Pairs) -> Measurement:
         if self.mode == "soft":
             if pairs.model:
-                return mean_of(pairs.grid(_gains(pairs), failed=0))
+                return unless_hard(pairs, mean_of(pairs.grid(_gains(pairs), failed=0)))
             pairs.note("validity_soft is the hard validity here: without a model there are no probabilities.")
         return share_of(pairs.grid(pairs.valid, failed=0))
 

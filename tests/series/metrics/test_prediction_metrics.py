@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 from scipy.special import softmax
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from cfcore import CfcoreWarning, Confidence, Controllability, Evaluator, InputError, Validity
 from tests.samples import Linear, first_is_positive
@@ -82,10 +84,44 @@ def test_float_labels_are_not_taken_for_probabilities_when_one_array_has_a_singl
     assert (result["validity"], "mean_conf_cf" in result) == (1, False)
     unflipped = Evaluator().evaluate(-X, -X, model=model, target=2)
     assert unflipped["validity"] == 0
-    assert any("may be labels" in note for note in unflipped.notes)
+    assert any("only ever 0 or 1" in note for note in unflipped.notes)
 
 
 def test_a_target_that_numbers_a_column_is_noted():
     result = Evaluator("validity").evaluate(X, X_CF, model=lambda batch: THREE.predict_proba(batch), target=1)
     assert result["validity"] == 0.5
     assert "target is the number of a probability column" in result.notes[0]
+
+
+class Halved(Confidence):
+    def compute(self, X, X_cf, **kwargs):
+        return {name: value / 2 for name, value in super().compute(X, X_cf, **kwargs).items()}
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        DecisionTreeClassifier(random_state=0).fit([X[0], *X_CF], [0, 1, 1]),
+        KNeighborsClassifier(1).fit([X[0], *X_CF], [0, 1, 1]),
+        lambda batch: (batch[:, 0] < 1).astype(float),
+    ],
+)
+def test_probabilities_of_only_0_and_1_leave_their_scores_undefined(model):
+    result = Evaluator(["validity", Validity("soft"), "confidence", Halved(key="half")]).evaluate(X, X_CF, model=model)
+    undefined = [score for score in result.scores if score.name not in ("validity", "_evaluator_time_s")]
+    assert len(undefined) == 14
+    assert all(np.isnan(score.value) and "only ever 0 or 1" in score.reason for score in undefined)
+    assert "mean_conf_cf" not in Evaluator().evaluate(X, X_CF, model=model)
+    with pytest.warns(CfcoreWarning, match="only ever 0 or 1"):
+        assert (Validity("soft").compute(X, X_CF, model), Confidence().compute(X, X_CF, model)["mean_conf_cf"]) == (
+            1,
+            1,
+        )
+
+
+def test_training_series_can_show_that_probabilities_are_graded():
+    def model(batch):
+        return np.clip(1 - batch[:, 0], 0, 1)
+
+    result = Evaluator("confidence").evaluate(X, X_CF, model=model, X_train=[[0.5, 0, 0]])
+    assert (result["mean_conf_cf"], result.notes) == (1, [])
