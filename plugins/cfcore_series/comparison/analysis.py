@@ -10,8 +10,8 @@ import numpy as np
 from cfcore.contracts import Floats
 from cfcore.errors import InputError, suggest
 from cfcore.result import Better
+from cfcore_series.comparison.marks import Marks, Sheet
 from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, tidied
-from cfcore_series.comparison.scoring import Marks, Sheet
 from cfcore_series.comparison.weighting import Weighting
 from cfcore_series.pareto import dominance
 from cfcore_series.series import Indices, Mask

@@ -27,6 +27,8 @@ class Block:
     inputs: Mapping[str, Any]
     #: The ready-made answers by method, for every row of ``X``, and not yet verified.
     answers: Mapping[str, Explanations]
+    #: The largest difference that is no edit. None leaves that to the data's scale and rounding.
+    atol: float | None
 
     def __str__(self) -> str:
         return self.dataset if self.model == "model" else f"{self.dataset} with {self.model}"

@@ -8,11 +8,11 @@ from typing import Any
 from cfcore.context import Context
 from cfcore.errors import InputError, located, some_of
 from cfcore.model import Model
-from cfcore.parameters import component
+from cfcore.parameters import component, validated
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.ready_made import as_explanations, opened
 from cfcore_series.explaining import Limits, Problem
-from cfcore_series.inputs.evaluation import STANDARD_INPUTS
+from cfcore_series.inputs.evaluation import STANDARD_INPUTS, Tolerance
 from cfcore_series.inputs.other_models import loaded
 from cfcore_series.inputs.queries import Queries
 from cfcore_series.readers.config_files import FILE_KEYS, is_data_file, read_files
@@ -77,6 +77,7 @@ class DataSet:
                 answers[place] = opened(source, method, context)
         data, notes = self._read(self.given(shared), answers, context)
         limits = Limits(k, budget, self.immutable_channels, self.immutable_ranges)
+        atol = validated(Tolerance, data["atol"], "atol") if "atol" in data else None
         inputs = {key: value for key, value in data.items() if key not in (*_DATA, *answers, "atol")}
         for label, reference in models.items():
             with located(label):
@@ -88,10 +89,10 @@ class DataSet:
                 problem = Problem(Queries(data["X"], target=labels.get("target"), **common), limits)
                 rows = choose(problem, notes)
             places = {method: sources[method, label][0] for method in self.counterfactuals}
-            made = {method: as_explanations(data[at], at, data["X"], problem) for method, at in places.items()}
+            made = {method: as_explanations(data[at], at, data["X"], problem, atol) for method, at in places.items()}
             keywords = common | {"y_train": labels.get("y_train"), "hardness_scores": data.get("hardness_scores")}
             own = inputs | {key: labels[key] for key in labels.keys() & inputs.keys()}
-            yield Block(name, label, problem, rows, keywords, own, made), notes
+            yield Block(name, label, problem, rows, keywords, own, made, atol), notes
             notes = []
 
     def _source(self, method: str, model: str) -> tuple[str, Any]:

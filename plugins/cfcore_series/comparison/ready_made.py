@@ -10,11 +10,12 @@ from cfcore.context import Context
 from cfcore.contracts import Floats
 from cfcore.errors import InputError, ModelError, summarise
 from cfcore_series.comparison.blocks import Block
+from cfcore_series.comparison.edits import bare_pairs
 from cfcore_series.explaining import Problem
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
 from cfcore_series.inputs.sets import read_sets, require_same_order
 from cfcore_series.readers.numpy_files import array_names
-from cfcore_series.series import Mask, changed_cells
+from cfcore_series.series import Mask, SeriesSet
 
 _SAVED = {"format_version", "X", "X_cf", "seconds", "model_rows"}
 
@@ -31,11 +32,11 @@ def opened(source: Any, method: str, context: Context) -> Any:
     return next((f"{path}:{name}" for name in (method, "X_cf") if name in names), path)
 
 
-def as_explanations(data: Any, name: str, X: Any, problem: Problem) -> Explanations:
+def as_explanations(data: Any, name: str, X: Any, problem: Problem, atol: float | None) -> Explanations:
     """Validate a method's answers against all the queries. A cost that they don't bring is NaN."""
     queries, k = problem.queries, problem.limits.k
     if isinstance(data, Explanations):
-        _require_same_queries(data, name, problem)
+        _require_same_queries(data, name, problem.queries.X, atol)
         sets = _padded(data.sets, queries.X.values.shape[-1])
         costs = [(attempt.seconds, attempt.model_rows, attempt.failure) for attempt in data.attempts]
     else:
@@ -58,15 +59,26 @@ def _padded(values: Floats, width: int) -> Floats:
     return np.pad(values, [*[(0, 0)] * (values.ndim - 1), (0, missing)], constant_values=np.nan)[..., :width]
 
 
-def _require_same_queries(made: Explanations, name: str, problem: Problem) -> None:
-    X, theirs = problem.queries.X, made.queries
+def _require_same_queries(made: Explanations, name: str, X: SeriesSet, atol: float | None) -> None:
+    theirs = made.queries
     if len(theirs) != len(X):
         raise InputError(f"{name} has {len(theirs)} rows but X has {len(X)}. It needs one for each row of X.")
     if theirs.channels != X.channels:
         raise InputError(f"{name} has {theirs.channels} channels but X has {X.channels}.")
-    moved = changed_cells(X.values, _padded(theirs.values, X.values.shape[-1])).any(axis=(1, 2))
-    for row in np.flatnonzero(moved | (theirs.lengths != X.lengths))[:1]:
+    if not (differs := theirs.lengths != X.lengths).any():
+        differs = bare_pairs(X, _padded(theirs.values, X.values.shape[-1]), atol).changed().any(axis=(1, 2))
+    for row in np.flatnonzero(differs)[:1]:
         raise InputError(f"{name} was made for other queries: its query {row} is not row {row} of X.")
+
+
+def trespasses(block: Block, method: str) -> list[Mask]:
+    """Say, for each of the block's queries, which of a method's offers change an immutable cell."""
+    answers, mutable = block.answers[method], block.problem.mutable
+    pairs = bare_pairs(answers.queries, answers.sets, block.atol)
+    faulty = np.zeros(len(pairs.cf), dtype=bool)
+    if not mutable.all():  # Otherwise, doubt about rounding is no reason to refuse.
+        faulty[:] = (pairs.edits() & ~mutable).any(axis=(1, 2))
+    return [faulty[pairs.query == row] for row in block.rows]
 
 
 def verified(block: Block, method: str) -> Explanations:
@@ -74,8 +86,10 @@ def verified(block: Block, method: str) -> Explanations:
     answers, rows = block.answers[method], block.rows.tolist()
     attempts = [answers.attempts[row] for row in rows]
     offers = [attempt.series[~np.isnan(attempt.series[:, 0, 0])] for attempt in attempts]
-    judged = zip(rows, attempts, offers, _goals_met(block.problem, rows, offers), strict=True)
-    return Explanations(answers.queries[block.rows], answers.form, [_screened(block.problem, *each) for each in judged])
+    judged = zip(attempts, offers, trespasses(block, method), _goals_met(block.problem, rows, offers), strict=True)
+    return Explanations(
+        answers.queries[block.rows], answers.form, [_screened(*each, block.problem.limits.budget) for each in judged]
+    )
 
 
 def _goals_met(problem: Problem, rows: list[int], offers: list[Floats]) -> list[Mask | ModelError]:
@@ -90,13 +104,13 @@ def _goals_met(problem: Problem, rows: list[int], offers: list[Floats]) -> list[
     return [problem.meets_goal(row, own) for row, own in zip(rows, parts, strict=True)]
 
 
-def _screened(problem: Problem, row: int, attempt: Attempt, offers: Floats, met: Mask | ModelError) -> Attempt:
-    series, x, budget = np.full_like(attempt.series, np.nan), problem.queries.X.values[row], problem.limits.budget
+def _screened(attempt: Attempt, offers: Floats, trespass: Mask, met: Mask | ModelError, budget: int | None) -> Attempt:
+    series = np.full_like(attempt.series, np.nan)
     if isinstance(met, ModelError):
         return attempt._replace(series=series, failure=CRASHED + summarise(met))
     firsts = {one.tobytes(): at for at, one in reversed(list(enumerate(offers)))}
     faults = {
-        "it changed an immutable cell": (changed_cells(x, offers) & ~problem.mutable).any(axis=(1, 2)),
+        "it changed an immutable cell": trespass,
         "the model does not give its answer the wanted class": ~met,
         "it repeated a counterfactual": ~np.isin(np.arange(len(offers)), list(firsts.values())),
         "it used more model rows than the budget": np.full(len(offers), attempt.model_rows > (budget or np.inf)),

@@ -14,9 +14,10 @@ from cfcore.result import Result, Score
 from cfcore.views import CaseGuide, worst_rows
 from cfcore_series.comparison.analysis import Analysis
 from cfcore_series.comparison.blocks import Block
+from cfcore_series.comparison.marks import Marks
 from cfcore_series.comparison.ready_made import verified
 from cfcore_series.comparison.scores import all_scores
-from cfcore_series.comparison.scoring import MODEL_ROWS, Marks, Scorer
+from cfcore_series.comparison.scoring import MODEL_ROWS, Scorer
 from cfcore_series.comparison.store import Cell, Store
 from cfcore_series.comparison.views import describe
 from cfcore_series.explanations import CRASHED, Explanations

@@ -8,7 +8,8 @@ import numpy as np
 
 from cfcore.result import Score
 from cfcore_series.comparison.analysis import Analysis
-from cfcore_series.comparison.scoring import SOLVED_NONE, Marks
+from cfcore_series.comparison.marks import Marks
+from cfcore_series.comparison.scoring import SOLVED_NONE
 
 #: The names of the scores that a comparison adds to those of the metrics.
 SCORES = (

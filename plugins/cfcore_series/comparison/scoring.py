@@ -2,19 +2,24 @@
 
 import dataclasses
 import functools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from cfcore.contracts import Floats, Metric, Plan
 from cfcore.errors import ModelError, located, summarise
-from cfcore.result import Result, Score
+from cfcore.result import Score
 from cfcore_series.comparison.blocks import Block
+from cfcore_series.comparison.edits import Run, SubsetPairs, bare_pairs, counts_edits
+from cfcore_series.comparison.marks import Marks, Sheet, over_seeds
 from cfcore_series.comparison.metric_inputs import inputs_for, obstacle, require_usable
+from cfcore_series.comparison.ready_made import trespasses
 from cfcore_series.evaluator import Evaluator, directions_of
 from cfcore_series.explanations import Attempt, Explanations
-from cfcore_series.measurements import known_mean, mean_of, share_of
+from cfcore_series.measurements import mean_of
+from cfcore_series.metrics.base import SeriesMetric, by_name, keyed
+from cfcore_series.metrics.confidence import Confidence
 from cfcore_series.metrics.efficiency import Efficiency
 from cfcore_series.metrics.noise_validity import NoiseValidity
 from cfcore_series.metrics.validity import Validity
@@ -24,40 +29,6 @@ MODEL_ROWS = "model_rows"
 SOLVED_NONE = "it solved no query with all seeds"
 #: The Evaluator's note on failed attempts. A comparison's cases say more.
 _ON_FAILURES = "are failed attempts (None or all NaN)"
-
-
-@dataclasses.dataclass(frozen=True)
-class Sheet:
-    """One method's scores on some queries."""
-
-    scores: dict[str, Score] = dataclasses.field(default_factory=dict)
-    #: For each run, by score: a value for each of the block's queries, NaN for those not scored.
-    per_query: list[dict[str, Floats]] = dataclasses.field(default_factory=list)
-    #: What the metrics scored on series for which the answer is known, by score and kind.
-    controls: dict[tuple[str, str], Score] = dataclasses.field(default_factory=dict)
-    notes: list[str] = dataclasses.field(default_factory=list)
-
-    def __or__(self, other: "Sheet") -> "Sheet":
-        per_query = [own | theirs for own, theirs in zip(self.per_query, other.per_query, strict=True)]
-        return Sheet(self.scores | other.scores, per_query, self.controls | other.controls, self.notes + other.notes)
-
-
-@dataclasses.dataclass(frozen=True)
-class Marks:
-    """One block's scores. Each mapping is by method."""
-
-    block: Block
-    #: Validity on all queries, and the rest on the common ones.
-    sheets: dict[str, Sheet]
-    #: All but validity, on the queries that the method solved.
-    own: dict[str, Sheet]
-    solved: dict[str, Mask]
-    #: The queries that every method solved, apart from those set aside.
-    common: Mask
-    #: The methods that solved nothing. They would leave no query in common, so they are set aside, and rank last.
-    idle: list[str]
-    #: The costs that were not measured, each with the reason.
-    unmeasured: dict[str, dict[str, str]]
 
 
 class Scorer:
@@ -72,10 +43,18 @@ class Scorer:
         #: The scores of cost. They are tested, but weighed only on request: time differs from run to run.
         self.costs = {MODEL_ROWS, *self._times}
         self.directions = {name: better for metric in metrics for name, better in directions_of(metric).items()}
+        of_probabilities = (each for each in metrics if isinstance(each, Confidence | Validity))
+        self._of_probabilities = [name for each in of_probabilities for name in each.score_names()]
 
     def foresee(self, block: Block) -> set[str] | None:
         """Validate what the metrics need, before any work. Return the names of the scores, if they are known."""
         require_usable([*self._validities, *self._quality], block)
+        for method, answers in block.answers.items():
+            with located(f"counterfactuals[{method!r}]"):  # Rounding that cannot be told from edits is refused.
+                trespasses(block, method)
+                whole = bare_pairs(answers.queries, answers.sets, block.atol)
+                for metric in filter(counts_edits, self._quality):
+                    metric.validate(whole)
         X = block.problem.queries.X[block.rows]
         seconds = np.nan if any(np.isnan(each.seconds).any() for each in block.answers.values()) else 0
         attempts = [Attempt(x[np.newaxis], seconds, 0, "") for x in X.values]
@@ -97,13 +76,25 @@ class Scorer:
         marks, everything = Marks(block, {}, {}, solved, common, idle, {}), np.ones_like(common)
         for name, own in runs.items():
             marks.unmeasured[name] = unmeasured = self._unmeasured(own, ready_made=name in block.answers)
-            quality = functools.partial(self._quality_sheet, block, own, unmeasured)
+            whole = [Run.of(block, name, run) for run in own]
+            quality = functools.partial(self._quality_sheet, block, whole, unmeasured)
             with located(f"{block}: {name}"):
-                validity = self._over_seeds([self._sheet(self._validities, block, run, everything) for run in own])
+                validity = over_seeds([self._sheet(self._validities, block, run, everything) for run in own], self.seed)
                 shared = quality(common & solved[name])
                 marks.sheets[name] = validity | shared
                 marks.own[name] = shared if np.array_equal(solved[name], common) else quality(solved[name])
+        self._void_hard_probabilities(marks)
         return marks
+
+    def _void_hard_probabilities(self, marks: Marks) -> None:
+        """Leave a score out for all, if one method meets only probabilities of 0 and 1: it is not the least sure."""
+        for name in self._of_probabilities:
+            scored = {method: own.scores[name] for method, own in marks.sheets.items() if name in own.scores}
+            hard = [method for method, score in scored.items() if not score.defined and method not in marks.idle]
+            if hard and any(score.defined for score in scored.values()):
+                reason = f"for the answers of {', '.join(hard)}, {scored[hard[0]].reason}"
+                for method in scored:
+                    marks.sheets[method].scores[name] = dataclasses.replace(scored[hard[0]], reason=reason)
 
     def _unmeasured(self, runs: Sequence[Explanations], ready_made: bool) -> dict[str, str]:
         reasons: dict[str, str] = {}
@@ -117,16 +108,14 @@ class Scorer:
             )
         return reasons
 
-    def _quality_sheet(
-        self, block: Block, runs: Sequence[Explanations], unmeasured: Mapping[str, str], chosen: Mask
-    ) -> Sheet:
+    def _quality_sheet(self, block: Block, runs: Sequence[Run], unmeasured: Mapping[str, str], chosen: Mask) -> Sheet:
         if not chosen.any():
             return Sheet(per_query=[{} for _ in runs])
         obstacles = [(metric, obstacle(metric, block, block.rows[chosen])) for metric in self._quality]
 
         def scored() -> Sheet:
             usable = [metric for metric, reason in obstacles if not reason]
-            return self._over_seeds([self._sheet(usable, block, run, chosen) | self._rows(run, chosen) for run in runs])
+            return over_seeds([self._run_sheet(usable, block, run, chosen) for run in runs], self.seed)
 
         try:
             sheet = scored()
@@ -141,6 +130,29 @@ class Scorer:
             sheet.scores[name] = Score(name, np.nan, 0, better=self.directions.get(name, "lower"), reason=reason)
         return sheet
 
+    def _run_sheet(self, metrics: Sequence[Metric], block: Block, run: Run, chosen: Mask) -> Sheet:
+        sheet = self._sheet([each for each in metrics if not counts_edits(each)], block, run.explanations, chosen)
+        sheet |= self._edit_sheet(list(filter(counts_edits, metrics)), block, run, chosen)
+        order = {name: at for at, name in enumerate(self.directions)}
+        scores = dict(sorted(sheet.scores.items(), key=lambda item: order.get(item[0], len(order))))
+        return dataclasses.replace(sheet, scores=scores) | self._rows(run.explanations, chosen)
+
+    def _edit_sheet(self, metrics: Sequence[SeriesMetric], block: Block, run: Run, chosen: Mask) -> Sheet:
+        sheet = Sheet(per_query=[{}])
+        if not metrics:
+            return sheet
+        pairs = SubsetPairs(*self._arguments(metrics, block, run.explanations, chosen), run.whole, run.rows[chosen])
+        for metric in metrics:
+            with located(metric.name()):
+                measured = metric.measure(pairs)
+            for name, measurement in by_name(metric, measured).items():
+                key, each = keyed(metric, name, isinstance(measured, Mapping)), measurement(pairs.found)
+                interval, better = each.interval(self.seed), self.directions[key]
+                sheet.scores[key] = Score(key, each.value, each.n, interval, better=better, reason=each.reason)
+                sheet.per_query[0][key] = _spread(each.per_query, chosen)
+        sheet.notes.extend(_worth_saying([*run.whole.notes, *pairs.notes]))
+        return sheet
+
     def _rows(self, run: Explanations, chosen: Mask) -> Sheet:
         rows = np.where(chosen, run.model_rows, np.nan)
         cost = mean_of(rows[:, np.newaxis])(chosen[:, np.newaxis])
@@ -153,44 +165,33 @@ class Scorer:
         result = self._plan(metrics, block, run, chosen).run()
         scores = {score.name: score for score in result.scores if not (score.group or score.name.startswith("_"))}
         controls = {(each.name, each.group["control"]): each for each in result.scores if "control" in each.group}
-        notes = [note for note in result.notes if _ON_FAILURES not in note]
-        return Sheet(scores, [dict(_per_query(result, scores, chosen))], controls, notes)
+        per_query = {name: _spread(result.cases.get(name), chosen) for name in scores}
+        return Sheet(scores, [per_query], controls, _worth_saying(result.notes))
 
     def _plan(self, metrics: Sequence[Metric], block: Block, run: Explanations, chosen: Mask) -> Plan:
+        X, X_cf, keywords = self._arguments(metrics, block, run, chosen)
+        return Evaluator(metrics).prepare(X, X_cf, **keywords)
+
+    def _arguments(
+        self, metrics: Sequence[Metric], block: Block, run: Explanations, chosen: Mask
+    ) -> tuple[Any, Any, dict[str, Any]]:
         queries, rows = block.problem.queries, block.rows[chosen]
         part = Explanations(run.queries[chosen], run.form, [run.attempts[at] for at in np.flatnonzero(chosen)])
-        keywords: dict[str, Any] = {**block.keywords, **inputs_for(metrics, block.inputs, rows), "seed": self.seed}
+        keywords: dict[str, Any] = {**block.keywords, **inputs_for(metrics, block.inputs, rows)}
+        keywords |= {"seed": self.seed, "atol": block.atol}
         if queries.target is not None:
             keywords["target"] = [[label] for label in queries.target[rows]]
         if any(isinstance(metric, Efficiency) for metric in metrics) and not np.isnan(part.seconds).any():
             keywords["time_per_instance"] = part.seconds
-        return Evaluator(metrics).prepare(queries.form.for_model(part.queries.values), part.X_cf, **keywords)
-
-    def _over_seeds(self, by_seed: Sequence[Sheet]) -> Sheet:
-        names = [name for name in by_seed[0].scores if all(name in each.scores for each in by_seed)]
-        per_query = [each.per_query[0] for each in by_seed]
-        scores = {
-            name: self._mean([each.scores[name] for each in by_seed], np.array([own[name] for own in per_query]).T)
-            for name in names
-        }
-        return Sheet(scores, per_query, by_seed[0].controls, [note for each in by_seed for note in each.notes])
-
-    def _mean(self, scores: Sequence[Score], values: Floats) -> Score:
-        """Seeds are averaged, and the query stays the unit. Only a mean over queries can then have an interval."""
-        if all(score == scores[0] for score in scores):
-            return scores[0]
-        if undefined := [score for score in scores if not score.defined]:
-            return undefined[0]
-        value = float(np.mean([score.value for score in scores]))
-        means = known_mean(values, 1)[:, np.newaxis]
-        is_share = np.isin(values[~np.isnan(values)], (0, 1)).all()
-        pooled = (share_of if is_share else mean_of)(means)(~np.isnan(means))
-        interval = pooled.interval(self.seed) if np.isclose(pooled.value, value, rtol=1e-9, atol=0) else None
-        return dataclasses.replace(scores[0], value=value, n=min(score.n for score in scores), interval=interval)
+        return queries.form.for_model(part.queries.values), part.X_cf, keywords
 
 
-def _per_query(result: Result, scores: Mapping[str, Score], chosen: Mask) -> Iterator[tuple[str, Floats]]:
-    for name in scores:
-        values = np.full(len(chosen), np.nan)
-        values[chosen] = result.cases.get(name, np.nan)
-        yield name, values
+def _spread(of_chosen: Any, chosen: Mask) -> Floats:
+    """Return a value for each of the block's queries, from those of the chosen ones, if there are any."""
+    values = np.full(len(chosen), np.nan)
+    values[chosen] = np.nan if of_chosen is None else of_chosen
+    return values
+
+
+def _worth_saying(notes: Sequence[str]) -> list[str]:
+    return [note for note in notes if _ON_FAILURES not in note]

@@ -9,8 +9,9 @@ import numpy as np
 from cfcore.errors import counted, some_of
 from cfcore.result import Finding
 from cfcore_series.comparison.analysis import Analysis
+from cfcore_series.comparison.marks import Marks
 from cfcore_series.comparison.scores import NONE_IN_COMMON, block_score
-from cfcore_series.comparison.scoring import MODEL_ROWS, Marks
+from cfcore_series.comparison.scoring import MODEL_ROWS
 from cfcore_series.explanations import CRASHED
 
 

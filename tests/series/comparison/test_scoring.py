@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-from cfcore import Metric, Result, compare
+from cfcore import Metric, OutlierDetector, Plausibility, Result, compare
 from tests.series.comparison.methods import Spike, Width, by_method, data_set, spiked
 
 X = data_set()["X"]
@@ -56,9 +56,9 @@ def test_equal_sets_of_queries_are_scored_once(height, calls):
     assert metric.calls == calls
 
 
-def test_a_gate_is_on_the_common_queries_unless_it_asks_for_the_own():
-    result = compare({"a": data_set()}, {"x": Spike(1, 1.1), "y": Spike(2)}, "proximity")
-    result.expect("proximity_dtw", min=0, where={"method": "y", "queries": "own"})
+def test_scores_on_own_queries_are_gated_only_on_request():
+    result = uneven()
+    result.expect("sparsity", min=0.4, where={"method": "strong", "queries": "own"})
     assert not any(score.gated for score in result.scores if "queries" in score.group)
 
 
@@ -97,3 +97,37 @@ def test_a_model_that_takes_only_whole_numbers_has_no_noise_validity():
     result = compare({"a": keys}, metrics=["noise_validity", "sparsity"])
     assert by_method(result, "sparsity") == {"x": 0.5}
     assert "refuses series with noise (ValueError: counts only)" in result.score("noise_validity", method="x").reason
+
+
+class Lenient(OutlierDetector):
+    def fit(self, X):
+        return self
+
+    def is_inlier(self, X):
+        return np.ones(len(X), dtype=bool)
+
+
+def test_a_detector_that_fails_on_controls_moves_no_rank_and_its_pass_rates_are_shown():
+    datasets, methods = {"a": data_set(n=20)}, {"x": Spike(1, 3), "y": Spike(2)}
+    result, without = (compare(datasets, methods, ["sparsity", *more]) for more in ([Plausibility(Lenient())], []))
+    assert by_method(result, "weighted_score") == by_method(without, "weighted_score")
+    assert not by_method(result, "mean_rank", metric="plausibility_lenient")
+    assert result.score("control_rate", metric="plausibility_lenient", **HERE, control="noise").value == 1
+    reason = result.score("plausibility_lenient", method="x").reason
+    assert f"plausibility_lenient is undefined for every method on a: {reason}." in result.notes
+    assert r"plausibility\_lenient & a & 1.00 & 1.00" in result.to_latex()
+
+
+@pytest.mark.parametrize("doubt", [0.0, 0.3])
+def test_probabilities_of_0_and_1_rank_no_method_on_confidence(doubt):
+    def model(X):
+        """It is certain, except of a narrow spike."""
+        chance = (X.sum(axis=1) > 0) - doubt * (X.max(axis=1) > 5)
+        return np.c_[1 - chance, chance]
+
+    metrics = ["confidence", {"use": "validity", "mode": "soft"}]
+    result = compare({"a": data_set(model=model)}, {"narrow": Spike(1), "wide": Spike(5)}, metrics)
+    assert by_method(result, "weighted_score") == {"narrow": 0.75, "wide": 0.75}
+    for name in ("mean_conf_cf", "validity_soft"):
+        assert not by_method(result, "mean_rank", metric=name)
+        assert "only ever 0 or 1" in result.score(name, method="narrow").reason
