@@ -27,6 +27,11 @@ def printable_lines(text: str) -> str:
     return "\n".join(map(printable, text.split("\n")))
 
 
+def is_control(score: "Score") -> bool:
+    """Say whether a score is its overall score's value on cases with a known answer. It is shown beside that."""
+    return not score.gated and score.group.keys() == {"control"}
+
+
 def figures(score: "Score") -> list[str]:
     return [
         number(score.value) if score.defined else "undefined",

@@ -14,7 +14,7 @@ from typing import Any
 from cfcore.errors import InputError, MissingDependencyError
 from cfcore.files import write_atomically
 from cfcore.progress import in_notebook
-from cfcore.report.formatting import interval_of
+from cfcore.report.formatting import interval_of, is_control
 from cfcore.report.selection import cases_table, plain, script_json, shown, table, views_of
 from cfcore.result import Result
 
@@ -58,7 +58,8 @@ def _section(result: Result, room: int) -> dict[str, Any]:
     views, left_out = views_of(result, room * 4 // 10)
     cases, which = cases_table(result, room // 2)
     scores = sorted(
-        (score for score in result.scores if not score.name.startswith("_")), key=lambda each: not each.headline
+        (score for score in result.scores if not score.name.startswith("_")),
+        key=lambda each: not (each.headline or is_control(each)),
     )
     columns: dict[str, list[Any]] = {
         "score": [score.name for score in scores],

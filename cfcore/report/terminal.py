@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cfcore.report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, SHOWN, figures, printable
+from cfcore.report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, SHOWN, figures, is_control, printable
 
 if TYPE_CHECKING:
     from cfcore.result import Result, Score, Verdict
@@ -63,8 +63,8 @@ def print_result(result: "Result", file: TextIO | None = None) -> None:
     terminal = Terminal(file)
     terminal.line(result.name, "bold")
     _print_findings(terminal, result)
-    scores = [score for score in result.scores if score.headline]
-    repeated = _repeated_groups(scores)
+    scores = [score for score in result.scores if score.headline or is_control(score)]
+    repeated = _repeated_groups([score for score in scores if not is_control(score)])
     scores = [score for score in scores if score.group_label not in repeated]
     for view in result.views:
         if view.kind == "table" and view.headline:

@@ -1,19 +1,30 @@
 """Ask a fitted outlier detector, and check its answer."""
 
+from typing import Any
+
 import numpy as np
 
 from cfcore.components import attributed_to, full_name
 from cfcore.contracts import FittedDetector, OutlierDetector, SeriesBatch
 from cfcore.errors import PluginError
-from cfcore_series.series import Mask
+from cfcore_series.series import Indices, Mask
 
 
 def inliers(detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch) -> Mask:
     if not hasattr(fitted, "is_inlier"):
         raise PluginError(f"fit of {full_name(detector)} must return an object with is_inlier.")
+    return _verdicts(detector, fitted, "is_inlier", series)
+
+
+def inliers_without(detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch, rows: Indices) -> Mask:
+    """Judge each series as if its row of the training series, and any duplicate of that, had been left out."""
+    return _verdicts(detector, fitted, "is_inlier_without", series, rows)
+
+
+def _verdicts(detector: OutlierDetector, fitted: FittedDetector, method: str, series: SeriesBatch, *more: Any) -> Mask:
     with attributed_to(detector):
-        verdicts = np.asarray(fitted.is_inlier(series))
+        verdicts = np.asarray(getattr(fitted, method)(series, *more))
     # scikit-learn's -1 for an outlier would be read as True.
     if verdicts.shape != (len(series),) or not np.isin(verdicts, (0, 1)).all():
-        raise PluginError(f"is_inlier of {full_name(detector)} must return True or False for each series.")
+        raise PluginError(f"{method} of {full_name(detector)} must return True or False for each series.")
     return verdicts.astype(bool)

@@ -36,7 +36,8 @@ def describe(
     badness = pairs.grid(pairs.changed_share(), failed=1).mean(axis=1) + (
         0 if valid is None else 2 * ~valid.any(axis=1)
     )
-    views: list[View] = [*_score_views(scores), _lines(pairs, valid, badness), *_spread_views(scores, cases, valid)]
+    views: list[View] = [*_score_views(scores), *_control_views(scores), _lines(pairs, valid, badness)]
+    views += _spread_views(scores, cases, valid)
     return views, CaseGuide(key=["index"], worst=worst_rows(badness), inputs=["X"], subsets={"subset": "valid"})
 
 
@@ -55,6 +56,18 @@ def _score_views(scores: Sequence[Score]) -> Iterator[Intervals]:
     if estimates:
         caption = "With 95% intervals. An arrow points the better way. The other scores are only in the table."
         yield Intervals("Scores from 0 to 1", estimates, caption=caption, include=[0, 1])
+
+
+def _control_views(scores: Sequence[Score]) -> Iterator[Intervals]:
+    for overall in (score for score in scores if not score.group):
+        if controls := [score for score in scores if score.name == overall.name and "control" in score.group]:
+            estimates = [Estimate.of(overall, "counterfactuals")] if overall.defined else []
+            estimates += [Estimate.of(score, score.group["control"]) for score in controls]
+            caption = (
+                "The share that passes, with 95% intervals. The real series were held out of the fit, and the other "
+                "controls are corrupted copies of them. The score is defined only if the two are told apart."
+            )
+            yield Intervals(f"{overall.name} and its controls", estimates, caption=caption, include=[0, 1])
 
 
 def _spread_views(scores: Sequence[Score], cases: Mapping[str, Any], valid: Mask | None) -> Iterator[Distributions]:

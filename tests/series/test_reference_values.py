@@ -18,14 +18,30 @@ def cases(*names):
     ]
 
 
+def metric_of(case):
+    """The LOF values were made with 20 neighbours, where a case names no other number."""
+    made_with = {"n_neighbors": 20} if case["params"].get("method") in ("lof", "dtw_lof") else {}
+    return getattr(cfcore, case["metric"])(**made_with | case["params"])
+
+
 def alone(case, X, X_cf, inputs):
-    value = getattr(cfcore, case["metric"])(**case["params"]).compute(X, X_cf, **inputs)
+    value = metric_of(case).compute(X, X_cf, **inputs)
     return value[case["key"]] if isinstance(value, dict) else value
 
 
 def in_evaluator(case, X, X_cf, inputs):
-    metric = getattr(cfcore, case["metric"])(**case["params"])
-    return cfcore.Evaluator([metric]).evaluate(X, X_cf, **inputs)[case["key"]]
+    return cfcore.Evaluator([metric_of(case)]).evaluate(X, X_cf, **inputs)[case["key"]]
+
+
+def accepts_corrupted_series(name, case):
+    """Whether the case's detector fails its controls, so that only a bare compute gives the value."""
+    if case["metric"] != "Plausibility":
+        return False
+    # A flat series lies amid BasicMotions' class Standing, and z-normalising a whole series undoes its shrinking.
+    if name == "BasicMotions" or case["params"].get("window") == "full":
+        return True
+    # With 20 neighbours, Euclidean LOF accepts shrunk series on GunPoint, and when it is fitted on the queries.
+    return case["params"] == {"method": "lof"} and (name == "GunPoint" or not case["uses"])
 
 
 def expected(case):
@@ -40,6 +56,8 @@ def test_real_data_gives_the_reference_value(name, case, score):
     rows = case.get("rows", slice(None))
     whole = ("model", "X_train", "hardness_scores")
     inputs = {key: data[key] if key in whole else data[key][rows] for key in case["uses"]}
+    if score is in_evaluator and accepts_corrupted_series(name, case):
+        case = case | {"value": None}
     assert score(case, data["X"][rows], data[case["cf"]][rows], inputs) == expected(case)
 
 
@@ -54,6 +72,8 @@ def test_edge_case_gives_the_reference_value(name, case, as_lists, score):
     inputs = {key: case[key] for key in ("y", "y_cf") if key in case}
     if "model" in case:
         inputs["model"] = Linear(**case["model"])
+    if score is in_evaluator and case["metric"] in ("Robustness", "Efficiency") and case.get("value") == 0:
+        case = case | {"value": None}  # That zero stands for "undefined", and only a bare compute keeps it.
     if case.get("expect") == "error":
         with pytest.raises(cfcore.InputError, match="X_cf has the shape"):
             score(case, X, X_cf, inputs)

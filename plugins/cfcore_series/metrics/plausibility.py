@@ -1,7 +1,8 @@
 import copy
 import dataclasses
 import functools
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from pydantic import model_validator
@@ -12,20 +13,31 @@ from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import InputError
 from cfcore.parameters import component, declared
 from cfcore.provenance import content_hash
+from cfcore.stats import Interval, wilson_interval
 from cfcore_series.detecting import inliers
-from cfcore_series.measurements import Measurement, share_of
+from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric, missing_classes
+from cfcore_series.outliers.calibration import CalibratedLOF
+from cfcore_series.outliers.controls import LENIENT, STRICT, Controls, Rate, in_words, pooled, run_controls
+from cfcore_series.outliers.lof import DTWLOF
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask, SeriesSet
 
 _FITS_KEPT = 64
 
 
+class _Fit(NamedTuple):
+    fitted: FittedDetector
+    controls: Controls
+
+
 @component
 class Plausibility(SeriesMetric):
     """The share of counterfactuals that an outlier detector, fitted on X_train, takes for inliers.
 
-    Without X_train it is fitted on X, with a note. Fitted detectors are kept by the training data's content.
+    Each fit is tried on controls: held-out real series, and noise, shuffled, flat and shrunk ones. A result shows
+    their pass rates, and the score is undefined if the detector can't tell them apart. Without X_train it is fitted
+    on X, with a note. Fitted detectors are kept by the training data's content.
 
     method: any outlier detector. Further keywords are its parameters.
     per_class: fit on the training series of the class that each counterfactual is predicted as.
@@ -71,43 +83,106 @@ class Plausibility(SeriesMetric):
         train = pairs.X_train or pairs.X
         if not pairs.X_train:
             pairs.note(f"{self.name()}: no X_train was given, so the detector was fitted on the {len(train)} queries.")
-        if not self.per_class:
-            return share_of(pairs.grid(self._inliers(train, pairs.cf, pairs) if len(pairs.cf) else ()))
         verdicts = np.full(len(pairs.cf), np.nan)
+        fits: dict[str, _Fit] = {}
+        for scope, members, peers in self._groups(pairs, train):
+            verdicts[members], fits[scope] = self._judge(peers, pairs.cf[members])
+            for note in getattr(fits[scope].fitted, "notes", ()):
+                pairs.note(f"{self.name()}: {note}")
+        share = share_of(pairs.grid(verdicts))
+        controls = self._control_estimates(fits, pairs)
+        reason = self._reason(fits)
+
+        def measure(chosen: Mask) -> Estimate:
+            raw = share(chosen)
+            return dataclasses.replace(undefined(reason, raw.value)(chosen) if reason else raw, controls=controls)
+
+        return measure
+
+    def _groups(self, pairs: Pairs, train: SeriesSet) -> Iterator[tuple[str, Mask, SeriesSet]]:
+        """Yield, for each fit, its scope in words, the pairs that it judges and its training series."""
+        if not self.per_class:
+            if len(pairs.cf):
+                yield "", np.ones(len(pairs.cf), dtype=bool), train
+            return
         for label, members, peers in pairs.classes_of_cf():
             if len(train[peers].distinct()) > 1:
-                verdicts[members] = self._inliers(train[peers], pairs.cf[members], pairs)
+                yield f"for class {label!r}, ", members, train[peers]
             else:
                 pairs.note(
                     f"{self.name()}: class {label!r} has fewer than 2 distinct training series, "
                     f"so its {members.sum()} counterfactuals were left out."
                 )
-        return share_of(pairs.grid(verdicts))
 
-    def _inliers(self, train: SeriesSet, series: SeriesSet, pairs: Pairs) -> Mask:
-        with attributed_to(self.method):
-            fitted = self._fitted(train)
-        verdicts = inliers(self.method, fitted, series.batch())
-        for note in getattr(fitted, "notes", ()):
-            pairs.note(f"{self.name()}: {note}")
-        return verdicts
+    @property
+    def _is_default(self) -> bool:
+        return type(self.method) is DTWLOF and self.method == DTWLOF()
 
-    def _fitted(self, train: SeriesSet) -> FittedDetector:
+    def _judge(self, train: SeriesSet, series: SeriesSet) -> tuple[Mask, _Fit]:
         content = content_hash([train.values, vars(self.method)])
-        if content not in self._fits:
-            try:
-                detector = copy.deepcopy(self.method)  # fit may store its state in the detector and return that.
-            except TypeError:  # Then the next fit could overwrite this one, so it isn't kept.
-                return self.method.fit(train.batch())
+        if kept := self._fits.get(content):
+            return inliers(self.method, kept.fitted, series.batch()), kept
+        try:
+            copy.deepcopy(self.method)
+            copied = True
+        except TypeError:
+            copied = False
+
+        def fit(rows: SeriesSet) -> FittedDetector:
+            # fit may store its state in the detector and return that.
+            with attributed_to(self.method):
+                return (copy.deepcopy(self.method) if copied else self.method).fit(rows.batch())
+
+        fitted = fit(train)
+        verdicts = inliers(self.method, fitted, series.batch())  # First, as a fit on a fold may overwrite this one.
+        made = _Fit(fitted, run_controls(self.method, fitted, fit, train, STRICT if self._is_default else LENIENT))
+        if copied:
             if len(self._fits) == _FITS_KEPT:
                 del self._fits[next(iter(self._fits))]
-            self._fits[content] = detector.fit(train.batch())
-        return self._fits[content]
+            self._fits[content] = made
+        return verdicts, made
+
+    def _reason(self, fits: Mapping[str, _Fit]) -> str | None:
+        """One failed fit leaves the whole score undefined: the share among the other classes would be biased."""
+        failed = {scope: fit.controls for scope, fit in fits.items() if fit.controls.failure}
+        if not failed:
+            return None
+        remedies = ["more training series"]
+        if any(controls.rates for controls in failed.values()):
+            remedies.append("another method" if self._is_default else "the default detector, Plausibility()")
+        if self.per_class:
+            remedies.append("per_class=False")
+        causes = "; ".join(f"{scope}{controls.failure}" for scope, controls in failed.items())
+        return f"{causes}. Try {' or '.join(remedies)}. A bare compute still returns the raw share: do not report it"
+
+    def _control_estimates(self, fits: Mapping[str, _Fit], pairs: Pairs) -> dict[str, Estimate]:
+        def interval(rate: Rate, seed: int) -> Interval:
+            # Only a result asks for intervals. In a bare compute these notes would be warnings, of nothing wrong.
+            for scope, fit in fits.items():
+                if fit.controls.rates:
+                    pairs.note(f"{self.key or self.name()}: {scope}{_account(fit)}")
+            return wilson_interval(*rate)
+
+        rates = pooled(fit.controls for fit in fits.values())
+        return {
+            kind: Estimate(rate.share, rate.n, interval=functools.partial(interval, rate))
+            for kind, rate in rates.items()
+        }
 
     @functools.cached_property
-    def _fits(self) -> dict[str, FittedDetector]:
+    def _fits(self) -> dict[str, _Fit]:
         return {}
 
     def clear_cache(self) -> None:
-        """Drop the fitted detectors."""
+        """Drop the fitted detectors and their controls."""
         self._fits.clear()
+
+
+def _account(fit: _Fit) -> str:
+    fitted, controls = fit
+    text = f"the detector accepts {in_words(controls.rates)}."
+    if isinstance(fitted, CalibratedLOF):
+        text += f" It chose {fitted.n_neighbors} neighbours and a threshold of {fitted.threshold:.3g}."
+    if controls.errors:
+        text += f" It raised an error on {controls.errors} controls, which count as rejected: {controls.first_error}."
+    return text

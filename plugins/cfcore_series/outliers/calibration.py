@@ -4,7 +4,7 @@ import numpy as np
 
 from cfcore.contracts import Distance, Floats, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
-from cfcore_series.outliers.corruptions import corruptions, sample_rows
+from cfcore_series.outliers.corruptions import corruptions, joined, sample_rows
 from cfcore_series.outliers.density import THRESHOLD, NeighbourGraph
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.training import quantiles_without
@@ -33,7 +33,8 @@ class CalibratedLOF:
     def __init__(self, distance: Distance, given: SeriesSet, contamination: float | None) -> None:
         self._graph = graph = NeighbourGraph(distance, given, min(CANDIDATES), max(CANDIDATES))
         self._guard = Guard(graph.train)
-        self._level, self._floor = (_COVERAGE, THRESHOLD) if contamination is None else (1 - contamination, 0)
+        self._level = _COVERAGE if contamination is None else 1 - contamination
+        self._floor = THRESHOLD if contamination is None else 0.0
         self.notes = graph.notes
         count = len(graph.train)
         self._candidates = sorted({max(1, min(k, count - 2)) for k in CANDIDATES}, reverse=True)
@@ -46,13 +47,10 @@ class CalibratedLOF:
 
     def _try_candidates(self) -> None:
         graph, rng = self._graph, np.random.default_rng(_SEED)
-        self._rows = rows = sample_rows(len(graph.train), _REAL, rng)
+        self._rows = rows = sample_rows(graph.train, _REAL, rng)
         self._real_factors = self._factors(graph.own.indices[rows], graph.own.distances[rows], rows)
         self._real = self._within(self._real_factors, rows) & self._guard.passes(graph.train[rows], rows)
-        made = corruptions(graph.train, rows[:_CORRUPTED], _CORRUPTED, rng)
-        self._sources = np.concatenate([each.sources for each in made])
-        self._variants = np.arange(len(made)).repeat([len(each.sources) for each in made])
-        series = SeriesSet.from_padded(np.concatenate([each.series.values for each in made]))
+        series, self._sources, self._variants = joined(corruptions(graph.train, rows[:_CORRUPTED], _CORRUPTED, rng))
         found = graph.neighbours(series)
         self._unguarded = self._within(self._factors(found.indices, found.distances, self._sources), self._sources)
         self._guarded = self._unguarded & self._guard.passes(series, self._sources)
@@ -100,5 +98,6 @@ class CalibratedLOF:
         if (verdicts := self._guard.passes(series, without)).any():
             found, without = self._graph.neighbours(series[verdicts]), without[verdicts]
             within = self._within(self._factors(found.indices, found.distances, without), without)
-            verdicts[verdicts] = within[[self._best(row) for row in without], np.arange(len(without))]
+            best = {row: self._best(row) for row in set(without)}
+            verdicts[verdicts] = within[[best[row] for row in without], np.arange(len(without))]
         return verdicts

@@ -1,5 +1,6 @@
 """Corrupted copies of training series: the negative controls of an outlier detector."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,10 @@ class Corruption(NamedTuple):
     series: SeriesSet
 
 
-def sample_rows(count: int, limit: int, rng: np.random.Generator) -> Indices:
-    """Return up to `limit` of `count` rows, in random order."""
-    return rng.permutation(count)[:limit]
+def sample_rows(train: SeriesSet, limit: int, rng: np.random.Generator) -> Indices:
+    """Draw up to `limit` rows. Which series they hold depends neither on the order of `train` nor on its unit."""
+    projections = np.nansum(train.values * rng.normal(size=train.values.shape[1:]), axis=(1, 2))
+    return rng.permutation(np.argsort(projections))[:limit]
 
 
 def corruptions(train: SeriesSet, rows: Indices, draws: int, rng: np.random.Generator) -> list[Corruption]:
@@ -51,3 +53,10 @@ def corruptions(train: SeriesSet, rows: Indices, draws: int, rng: np.random.Gene
         if (changed := (np.abs(values - original) > 1e-12 * np.abs(original)).any(axis=(1, 2))).any():
             made.append(Corruption(kind, sources[changed], SeriesSet(values, train.lengths[sources])[changed]))
     return made
+
+
+def joined(groups: Sequence[Corruption]) -> tuple[SeriesSet, Indices, Indices]:
+    """Return the series of all groups, with the source of each and the number of its group."""
+    series = SeriesSet.from_padded(np.concatenate([group.series.values for group in groups]))
+    numbers = np.arange(len(groups)).repeat([len(group.sources) for group in groups])
+    return series, np.concatenate([group.sources for group in groups]), numbers

@@ -54,10 +54,8 @@ class Guard:
         if self._train is None:
             return np.ones(len(series), dtype=bool)
         own, known = self._features(series), self._train
-        if without is None:
-            usual = np.quantile(known.dependence, 0.05)
-        else:
-            usual = quantiles_without(known.dependence, 0.05, without)
+        values = known.dependence
+        usual = np.quantile(values, 0.05) if without is None else quantiles_without(values, 0.05, without)
         dependent = own.dependence >= np.minimum(0.8 * usual, _WHITE / np.sqrt(series.lengths))
         return np.asarray(dependent & (own.amplitude >= LEAST_AMPLITUDE * _amplitudes_like(own.shape, known, without)))
 

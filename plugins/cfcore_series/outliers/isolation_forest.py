@@ -35,21 +35,44 @@ class IsolationForest(OutlierDetector):
 
         train = as_series(X, "X")
         require_two(_USER, train.distinct())
-        forest = ensemble.IsolationForest(**given(self)).fit(_single_precision(train.flat(_USER)))
-        return FittedForest(forest, train[:1])
+        units = _Units.of(train)
+        return FittedForest(ensemble.IsolationForest(**given(self)).fit(units.cells(train)), units, train[:1])
+
+
+@dataclass(frozen=True)
+class _Units:
+    """Each channel's median, and its typical deviation from that.
+
+    A forest's splits are equivariant to both, but scikit-learn works in float32, and takes a feature whose range
+    is under 1e-7 for constant.
+    """
+
+    centre: Floats
+    scale: Floats
+    length: int
+
+    @classmethod
+    def of(cls, train: SeriesSet) -> "_Units":
+        centre = np.nanmedian(train.values, axis=(0, 2), keepdims=True)
+        deviations = np.abs(train.values - centre)
+        # A deviation of a rounding error is none.
+        channels = zip(deviations.swapaxes(0, 1), centre.ravel(), strict=True)
+        apart = [each[each > 1e-12 * abs(level)] for each, level in channels]
+        scale = np.array([[np.median(each) if len(each) else np.nanmax(np.abs(train.values))] for each in apart])
+        return cls(centre, scale, int(train.lengths[0]))
+
+    def cells(self, series: SeriesSet) -> Floats:
+        cells = SeriesSet((series.values - self.centre) / self.scale, series.lengths).flat(_USER, self.length)
+        if (largest := np.abs(cells).max()) > float(np.finfo(np.float32).max):
+            raise InputError(f"{_USER} works in float32, which cannot hold {largest:g} times the usual deviation.")
+        return cells
 
 
 @dataclass(frozen=True)
 class FittedForest:
     forest: Any
+    units: _Units
     like: SeriesSet
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
-        cells = _single_precision(as_series(X, "X", like=self.like).flat(_USER, self.like.lengths[0]))
-        return np.asarray(self.forest.predict(cells) == 1)
-
-
-def _single_precision(cells: Floats) -> Floats:
-    if (largest := np.abs(cells).max()) > float(np.finfo(np.float32).max):
-        raise InputError(f"{_USER} works in float32, which cannot hold the value {largest:g}.")
-    return cells
+        return np.asarray(self.forest.predict(self.units.cells(as_series(X, "X", like=self.like))) == 1)

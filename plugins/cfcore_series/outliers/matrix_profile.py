@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cfcore.contracts import Floats
 from cfcore.progress import progress
 from cfcore.threads import thread_map
-from cfcore_series.series import SeriesSet
+from cfcore_series.series import Indices, SeriesSet
 
 Backend = Literal["native", "stumpy"]
 
@@ -26,12 +26,17 @@ class Profiler:
         spaced = np.pad(train.values, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan)
         self._reference = np.nan_to_num(spaced, nan=np.inf).transpose(1, 0, 2)
 
-    def profiles(self, series: SeriesSet | None = None) -> list[Floats]:
-        """Return a ``(C, windows)`` profile per series; by default, of each training series without itself."""
-        trimmed = (series or self.train).trimmed()
+    def profiles(self, series: SeriesSet | None = None, without: Indices | None = None) -> list[Floats]:
+        """Return a ``(C, windows)`` profile per series, against the training series but its row of `without`.
+
+        By default, that of each training series without itself.
+        """
+        if series is None:
+            series, without = self.train, np.arange(len(self.train))
+        trimmed = series.trimmed()
 
         def profile(row: int) -> Floats:
-            reference = np.delete(self._reference, row, axis=1) if series is None else self._reference
+            reference = self._reference if without is None else np.delete(self._reference, without[row], axis=1)
             channels = zip(trimmed[row], reference, strict=True)
             return np.array([self._profile(values, others.ravel()) for values, others in channels])
 
@@ -73,14 +78,20 @@ def _normalised_profile(values: Floats, reference: Floats, window: int) -> Float
         block = others[start : start + step]
         if len(block := block[np.isfinite(block).all(axis=1)]):
             profile = np.minimum(profile, euclidean_distances(own, z_normalised(block), squared=True).min(axis=1))
-    return np.asarray(np.sqrt(profile))
+    # The root would make much of the rounding error between equal windows.
+    return np.sqrt(np.where(profile > 1e-13 * window, profile, 0))
 
 
 def _stumpy_profile(values: Floats, reference: Floats, window: int, normalize: bool) -> Floats:
     import stumpy
 
+    # stumpy's thresholds for a constant window and for a distance of zero are absolute.
+    finite = reference[np.isfinite(reference)]
+    centre = np.median(finite)
+    scale = (finite - centre).std() or np.abs(values - centre).max() or 1.0
+    values, reference = (values - centre) / scale, (reference - centre) / scale
     with warnings.catch_warnings():
         # stumpy takes windows that also stand in the training set for a mistaken self-join.
         warnings.filterwarnings("ignore", category=UserWarning, module="stumpy")
         profile = stumpy.stump(values, window, reference, ignore_trivial=False, normalize=normalize)
-    return np.array(profile[:, 0], dtype=np.float64)
+    return np.asarray(profile[:, 0].astype(np.float64) * (1 if normalize else scale))

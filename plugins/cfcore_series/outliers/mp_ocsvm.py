@@ -7,9 +7,10 @@ from cfcore.contracts import Floats, OutlierDetector, SeriesBatch
 from cfcore.errors import InputError
 from cfcore.parameters import Integer, Number, component
 from cfcore_series.inputs.arrays import as_series
+from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised
-from cfcore_series.outliers.training import duplicate_notes, require_two
-from cfcore_series.series import Mask, SeriesSet
+from cfcore_series.outliers.training import duplicate_notes, require_two, rows_in
+from cfcore_series.series import Indices, Mask, SeriesSet
 from cfcore_series.windows import window_for
 
 _FULL = 'mp_ocsvm with window="full"'
@@ -23,12 +24,13 @@ class MatrixProfileOCSVM(OutlierDetector):
     Each window gets its Euclidean distance to the nearest training window of its channel. The features
     are each channel's mean and maximum of those, minus the training median, over the training standard
     deviation, floored at 0. A series whose features are all 0 is an inlier; the SVM judges the others.
+    Flat, shrunk and white series can lie near a training window throughout, so a guard rejects them first.
 
     window: steps in a window; None gives max(4, T // 10). "full" reproduces tscf-eval: the one feature
         is a z-normalised series' mean distance to the training series.
     nu: about the share of the training series that the SVM rejects. None gives 0.05, or for "full"
         tscf-eval's 0.5.
-    normalize: z-normalise the windows. That hides faults of scale and offset.
+    normalize: z-normalise the windows. That hides faults of offset and of enlarged scale.
     backend: "native", or "stumpy" for the same profile from that library.
     """
 
@@ -49,31 +51,65 @@ class MatrixProfileOCSVM(OutlierDetector):
             return FittedWholeSeries(given, self.nu or 0.5)
         window = window_for("mp_ocsvm", self.window, int(train.lengths.min()))
         profiler = Profiler(train, window, self.normalize, self.backend)
-        return FittedProfiles(profiler, self.nu or 0.05, duplicate_notes(given, train))
+        return FittedProfiles(profiler, self.nu or 0.05, given)
 
 
 class FittedProfiles:
-    def __init__(self, profiler: Profiler, nu: float, notes: list[str]) -> None:
-        self.profiler = profiler
-        self.notes = notes
-        summaries = self._summaries(None)
+    def __init__(self, profiler: Profiler, nu: float, given: SeriesSet) -> None:
+        self.profiler, self._nu = profiler, nu
+        self.notes = duplicate_notes(given, profiler.train)
+        self._rows = rows_in(profiler.train, given)
+        self._guard = Guard(profiler.train)
+        self._rounding = 1e-6 if profiler.normalize else 1e-12 * np.nanmax(np.abs(profiler.train.values))
+        self._summaries = _summaries(profiler.profiles())
+        self._boundary = _Boundary(self._summaries, nu, self._rounding)
+
+    def _read(self, X: SeriesBatch) -> SeriesSet:
+        series = as_series(X, "X", like=self.profiler.train)
+        window_for("mp_ocsvm", self.profiler.window, int(series.lengths.min()))
+        return series
+
+    def is_inlier(self, X: SeriesBatch) -> Mask:
+        series = self._read(X)
+        if (verdicts := self._guard.passes(series)).any():
+            verdicts[verdicts] = self._boundary.holds(_summaries(self.profiler.profiles(series[verdicts])))
+        return verdicts
+
+    def is_inlier_without(self, X: SeriesBatch, rows: Indices) -> Mask:
+        """Judge each series with one training series left out of its profile, of the guard and of the SVM.
+
+        The profiles of the other training series are not computed again.
+        """
+        series, without = self._read(X), self._rows[rows]
+        if len(kept := np.flatnonzero(verdicts := self._guard.passes(series, without))):
+            summaries = _summaries(self.profiler.profiles(series[kept], without[kept]))
+            for row in set(without[kept]):
+                boundary = _Boundary(np.delete(self._summaries, row, axis=0), self._nu, self._rounding)
+                own = without[kept] == row
+                verdicts[kept[own]] = boundary.holds(summaries[own])
+        return verdicts
+
+
+def _summaries(profiles: list[Floats]) -> Floats:
+    return np.array([np.concatenate([profile.mean(axis=1), profile.max(axis=1)]) for profile in profiles])
+
+
+class _Boundary:
+    """A one-class SVM on how far the summaries of profiles exceed their training median."""
+
+    def __init__(self, summaries: Floats, nu: float, rounding: float) -> None:
         self._median = np.median(summaries, axis=0)
         # Where training series don't vary, anything beyond rounding is far out.
-        self._scale = np.maximum(summaries.std(axis=0), 1e-12 * np.nanmax(np.abs(profiler.train.values)))
+        self._scale = np.maximum(summaries.std(axis=0), rounding)
         # At the solver's usual tolerance and a small nu, rounding noise can flip one verdict in twenty.
         self._svm = _fit_svm(self._features(summaries), nu=nu, tol=1e-7)
 
-    def _summaries(self, series: SeriesSet | None) -> Floats:
-        profiles = self.profiler.profiles(series)
-        return np.array([np.concatenate([profile.mean(axis=1), profile.max(axis=1)]) for profile in profiles])
-
     def _features(self, summaries: Floats) -> Floats:
-        return np.asarray(np.maximum((summaries - self._median) / self._scale, 0))
+        excess = (summaries - self._median) / self._scale
+        return np.where(excess > 1e-9, excess, 0)  # A tie with the median must not turn on rounding.
 
-    def is_inlier(self, X: SeriesBatch) -> Mask:
-        series = as_series(X, "X", like=self.profiler.train)
-        window_for("mp_ocsvm", self.profiler.window, int(series.lengths.min()))
-        features = self._features(self._summaries(series))
+    def holds(self, summaries: Floats) -> Mask:
+        features = self._features(summaries)
         # An RBF boundary can exclude its own centre.
         return np.asarray(~features.any(axis=1) | (self._svm.predict(features) == 1))
 

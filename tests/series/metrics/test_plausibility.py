@@ -1,10 +1,15 @@
+import io
+import re
 import threading
+import warnings
 
 import numpy as np
 import pytest
 
-from cfcore import LOF, Evaluator, InputError, OutlierDetector, Plausibility, PluginError
-from tests.samples import first_is_positive, walks
+from cfcore import LOF, CfcoreWarning, Evaluator, InputError, OutlierDetector, Plausibility, PluginError
+from tests.samples import first_is_positive, load, walks
+
+pytestmark = pytest.mark.filterwarnings("ignore::cfcore.CfcoreWarning")
 
 FITS = []
 
@@ -35,18 +40,71 @@ def test_fits_are_kept_by_content_until_cleared():
     assert len(FITS) == 3
 
 
+def two_classes(size, seed=0):
+    """Waves around -3 and +3. The second class is noisier."""
+    rng = np.random.default_rng(seed)
+    levels, spreads = np.repeat([[-3, 3], [0.05, 0.2]], size, axis=1)[..., np.newaxis]
+    return levels + np.sin(np.arange(40) / 3) + spreads * rng.normal(size=(2 * size, 40))
+
+
 def test_per_class_judges_by_the_predicted_class_alone():
-    inputs = {"X_train": [[-4], [-3], [3], [4]], "model": first_is_positive}
-    metrics = [Plausibility(Box()), Plausibility(Box(), per_class=True, key="per_class")]
-    result = Evaluator(metrics).evaluate([[0]] * 3, [[-3.5], [1], [3.5]], **inputs)
-    assert (result.cases["plausibility_box"], result.cases["per_class"]) == ([1, 1, 1], [1, 0, 1])
+    train, X_cf = two_classes(20), two_classes(1, seed=1)[[0, 1, 1]]
+    inputs = {"X_train": train, "y_train": np.repeat([0, 1], 20), "y_cf": [0, 0, 1]}
+    result = Evaluator([Plausibility(), Plausibility(per_class=True, key="each")]).evaluate(X_cf, X_cf, **inputs)
+    assert (result.cases["plausibility_dtw_lof"], result.cases["each"]) == ([1, 1, 1], [1, 0, 1])
+    assert result.score("each", control="real").n == 40
+    assert sum(note.startswith("each: for class") for note in result.notes) == 2
 
 
 def test_per_class_counts_what_it_cannot_judge():
-    metric = Plausibility(Box(), per_class=True)
-    result = Evaluator([metric]).evaluate([[0]] * 2, [[-1], [2]], X_train=[[1], [3]], model=first_is_positive)
-    assert result.score("plausibility_box").n == 1
+    X_cf, metric = two_classes(1, seed=1), Plausibility(per_class=True)
+    result = Evaluator([metric]).evaluate(X_cf, X_cf, X_train=two_classes(20)[19:], model=first_is_positive)
+    assert result.score("plausibility_dtw_lof").n == 1
     assert "class 0 has fewer than 2 distinct training series, so its 1 counterfactuals" in result.notes[0]
+
+
+def test_one_class_that_cannot_be_tested_leaves_the_score_undefined():
+    X_cf, metric = two_classes(1, seed=1), Plausibility(per_class=True)
+    result = Evaluator([metric]).evaluate(X_cf, X_cf, X_train=two_classes(20)[15:], model=first_is_positive)
+    assert np.isnan(result["plausibility_dtw_lof"])
+    assert "for class 0, 5 distinct training series are too few" in result.score("plausibility_dtw_lof").reason
+
+
+@pytest.fixture(scope="module")
+def motions():
+    data = load("BasicMotions")
+    metrics = [Plausibility(key="chosen"), Plausibility(n_neighbors=20, key="twenty")]
+    return Evaluator(metrics).evaluate(data["X"], data["X_cf"], X_train=data["X_train"], model=data["model"])
+
+
+def test_a_detector_that_accepts_noise_gives_no_score(motions):
+    assert motions.score("chosen").defined
+    assert np.isnan([motions["twenty"], motions.score("twenty", subset="valid").value, *motions.cases["twenty"]]).all()
+    assert re.search("100% of 40 held-out real series .*noise 100%.* Try ", motions.score("twenty").reason)
+    with pytest.raises(AssertionError):
+        motions.expect("twenty", min=0)
+    motions.expect("chosen", min=0.5)  # The controls are not held to it.
+
+
+def test_the_pass_rates_stand_beside_the_score(motions, tmp_path):
+    kinds = ["real", "noise", "shuffled", "flat", "shrunk"]
+    assert [motions.score("twenty", control=kind).value for kind in kinds] == [1] * 5
+    assert re.search(r"chosen: .*\d+% of 40 held-out real .* corrupted .* chose \d+ neighbours", motions.notes[0])
+    motions.report(printed := io.StringIO())
+    rows = [line.split()[0] for line in printed.getvalue().splitlines()[3:10]]
+    assert rows == ["chosen", "subset=valid", *(f"control={kind}" for kind in kinds)]
+    page = motions.dashboard(tmp_path / "report.html", open=False).read_text()
+    assert "chosen and its controls" in page
+    assert "control=shrunk" in page
+
+
+def test_a_bare_compute_warns_only_where_the_controls_fail():
+    data = load("BasicMotions")
+    inputs = data["X"], data["X_cf"], data["X_train"]
+    with pytest.warns(CfcoreWarning, match="undefined: the detector failed its controls.*returns the raw share"):
+        assert Plausibility(n_neighbors=20).compute(*inputs) == 0.95
+    with warnings.catch_warnings(action="error"):
+        Plausibility().compute(*inputs)
 
 
 def test_notes_a_fit_on_the_queries_and_the_detectors_own_notes():

@@ -47,3 +47,30 @@ def test_series_that_only_dtw_takes_for_duplicates_do_not_blow_the_score_up():
 def test_one_distinct_series_is_too_few():
     with pytest.raises(InputError, match="at least 2 distinct training series, but has 1"):
         LOF().fit(np.ones((5, 4)))
+
+
+@given(seed=st.integers(0, 10_000), n=st.integers(3, 15), k=st.integers(1, 16))
+def test_leaving_one_out_equals_scikit_learn_fitted_without_it(seed, n, k):
+    train, new = walks(seed, n, 6), 1.5 * walks(seed + 1, n, 6)
+    fitted = LOF(k).fit(np.repeat(train, 2, axis=0))  # A duplicate must leave with its twin.
+    oracles = [LocalOutlierFactor(min(k, n - 2), novelty=True).fit(np.delete(train, row, 0)) for row in range(n)]
+    for series in (train, new):
+        expected = [oracle.predict([x])[0] == 1 for oracle, x in zip(oracles, series, strict=True)]
+        assert_array_equal(fitted.is_inlier_without(series, 2 * np.arange(n) + 1), expected)
+
+
+def test_the_chosen_k_gives_scikit_learns_factors_and_fits_inside_small_classes():
+    rng = np.random.default_rng(0)
+    waves = np.sin(np.outer([1, 2, 3, 4], np.arange(50) / 8))
+    train, new = (np.repeat(waves, size, axis=0) + rng.normal(0, 0.1, (4 * size, 50)) for size in (8, 3))
+    fitted = LOF().fit(train)
+    assert fitted.n_neighbors < 8
+    oracle = LocalOutlierFactor(fitted.n_neighbors, novelty=True).fit(train)
+    assert_allclose(fitted.factors(new), -oracle.score_samples(new), rtol=1e-9)
+
+
+@pytest.mark.parametrize("n", [2, 3, 4])
+@pytest.mark.parametrize("steps", [1, 2, 8])
+def test_k_can_be_chosen_from_very_little(n, steps):
+    fitted = DTWLOF().fit(walks(0, n, steps))
+    assert not fitted.is_inlier(100 + 100 * walks(1, 3, steps)).any()

@@ -73,3 +73,33 @@ def test_a_channel_that_never_varies_still_shows_a_fault():
 def test_a_window_must_fit_every_series():
     with pytest.raises(InputError, match="window of 8 steps, but a series has only 6"):
         MatrixProfileOCSVM(window=8).fit(walks(0, 5, 10)).is_inlier(walks(0, 5, 6))
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+@pytest.mark.parametrize("name", DATA_SETS)
+def test_rejects_flat_and_shrunk_series(name, normalize):
+    data = load(name)
+    fitted, real = MatrixProfileOCSVM(normalize=normalize).fit(data["X_train"]), data["X"]
+    for centre in (0, real.mean(axis=-1, keepdims=True)):
+        for factor in (0, 0.1, 0.3):
+            assert fitted.is_inlier(centre + factor * (real - centre)).mean() <= 0.1
+
+
+@pytest.mark.parametrize("normalize", [False, True])
+def test_stumpys_absolute_thresholds_do_not_see_the_unit(normalize):
+    train = walks(0, 4, 30)
+    native = Profiler(as_series(train, "X"), 5, normalize, "native").profiles()
+    for unit in (1e-9, 1e9):
+        profiles = Profiler(as_series(unit * train, "X"), 5, normalize, "stumpy").profiles()
+        assert_allclose(np.array(profiles) / (1 if normalize else unit), native, atol=1e-6)
+
+
+def test_a_series_that_is_left_out_is_not_its_own_match():
+    train = load("GunPoint")["X_train"].copy()
+    train[0, 60:75] += 3 * np.sin(np.arange(15))
+    profiler = Profiler(as_series(train, "X"), 15, False, "native")
+    [profile] = profiler.profiles(as_series(train[:1], "X"), np.array([0]))
+    assert_allclose(profile[0], naive.profile(train[0], train[1:], 15), rtol=1e-12)
+    fitted = MatrixProfileOCSVM().fit(np.vstack([train, train[:1]]))
+    assert fitted.is_inlier(train[:1])
+    assert not fitted.is_inlier_without(train[:1], np.array([50]))

@@ -1,0 +1,173 @@
+"""Try a fitted detector on series whose verdict is known: held-out real ones, and corrupted copies of those."""
+
+import dataclasses
+import math
+import warnings
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import BrokenExecutor
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from cfcore.contracts import FittedDetector, OutlierDetector
+from cfcore.errors import summarise
+from cfcore_series.detecting import inliers, inliers_without
+from cfcore_series.outliers.corruptions import Corruption, corruptions, joined, sample_rows
+from cfcore_series.outliers.training import rows_in
+from cfcore_series.series import Indices, Mask, SeriesSet
+
+REAL = "real"
+#: With fewer distinct training series, even a perfect record is too little evidence.
+LEAST_SERIES = 10
+_FOLDS = 5
+#: Controls belong to a fit, so no run's seed changes them.
+_SEED = 0
+
+#: Takes series, and the row of the distinct training series that each stems from.
+_Judge: TypeAlias = Callable[[SeriesSet, Indices], Mask]
+
+
+class Rate(NamedTuple):
+    passed: int
+    n: int
+
+    @property
+    def share(self) -> float:
+        return self.passed / self.n
+
+    def errors_above(self, bar: float) -> float:
+        """Return by how many standard errors the share exceeds `bar`: the statistic of the score test."""
+        return (self.share - bar) / math.sqrt(bar * (1 - bar) / self.n)
+
+
+class Standard(NamedTuple):
+    """What a detector's controls must show, and how many it takes to show it."""
+
+    #: The most real series that are held out, and the most controls of each variant of corruption.
+    real: int
+    corrupted: int
+    accepts_enough: Callable[[Rate], bool]
+    #: Takes the rates of a variant and of the real series.
+    rejects_enough: Callable[[Rate, Rate], bool]
+    wording: str
+
+
+#: For the default detector. The margin makes it likely that fresh series meet the bar too.
+STRICT = Standard(
+    100,
+    100,
+    lambda real: real.errors_above(0.75) >= 1,
+    lambda corrupted, real: corrupted.errors_above(0.1) <= -1,
+    "at least 75% of real series and at most 10% of each corrupted kind, by a margin of one standard error",
+)
+#: For a detector that the user chose or set up, which may be stricter or laxer on purpose.
+LENIENT = Standard(
+    60,
+    30,
+    lambda real: real.share >= 0.25,
+    lambda corrupted, real: 3 * corrupted.passed * real.n <= 2 * real.passed * corrupted.n,
+    "at least 25% of real series, and each corrupted kind at most two thirds as often",
+)
+
+
+@dataclasses.dataclass(frozen=True)
+class Controls:
+    #: The pass rate of real series, and of each kind's worst variant. It is empty if no control could be run.
+    rates: Mapping[str, Rate] = dataclasses.field(default_factory=dict)
+    #: Why the detector's verdicts can't be trusted, if so.
+    failure: str | None = None
+    #: How many controls it raised an error on, and the first such error.
+    errors: int = 0
+    first_error: str = ""
+
+
+def run_controls(
+    detector: OutlierDetector,
+    fitted: FittedDetector,
+    refit: Callable[[SeriesSet], FittedDetector],
+    train: SeriesSet,
+    standard: Standard,
+) -> Controls:
+    """Judge each control by a fit that has seen neither the series that it stems from nor a duplicate of that.
+
+    That is leave-one-out if `fitted` has ``is_inlier_without``. Otherwise `refit` is called on up to 5 folds.
+    """
+    distinct = train.distinct()
+    if len(distinct) < LEAST_SERIES:
+        return Controls(
+            failure=f"{len(distinct)} distinct training series are too few to test the detector, "
+            f"which takes {LEAST_SERIES}"
+        )
+    rng = np.random.default_rng(_SEED)
+    rows = sample_rows(distinct, standard.real, rng)
+    groups = [Corruption(REAL, rows, distinct[rows])]
+    groups += corruptions(distinct, rows[: standard.corrupted], standard.corrupted, rng)
+    series, sources, group_of = joined(groups)
+    twins, errors = rows_in(distinct, train), list[str]()
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.simplefilter("ignore")  # A flat series may well draw a warning, which is not about the user's data.
+        # An attribute of the class, lest a wrapper that forwards attributes be judged by what it wraps.
+        if hasattr(type(fitted), "is_inlier_without"):
+            first = np.unique(twins, return_index=True)[1]
+
+            def judge(series: SeriesSet, sources: Indices) -> Mask:
+                return inliers_without(detector, fitted, series.batch(), first[sources])
+
+            passed = _verdicts(judge, series, sources, errors)
+        else:
+            passed = np.zeros(len(series), dtype=bool)
+            for fold in np.array_split(rows, math.ceil(_FOLDS * len(rows) / len(distinct))):
+                try:
+                    held_out = refit(train[~np.isin(twins, fold)])
+                except Exception as error:
+                    reason = summarise(error).rstrip(".")
+                    return Controls(failure=f"the detector could not be refitted on a fold to test it ({reason})")
+                among = np.isin(sources, fold)
+                passed[among] = _verdicts(_plain_judge(detector, held_out), series[among], sources[among], errors)
+    rates = [
+        (group.kind, Rate(int(passed[group_of == at].sum()), len(group.series))) for at, group in enumerate(groups)
+    ]
+    worst = dict(rates) | dict(sorted(rates, key=lambda entry: entry[1].share))
+    return Controls(worst, _failure(rates, worst, standard), len(errors), errors[0] if errors else "")
+
+
+def _plain_judge(detector: OutlierDetector, fitted: FittedDetector) -> _Judge:
+    return lambda series, sources: inliers(detector, fitted, series.batch())
+
+
+def _verdicts(judge: _Judge, series: SeriesSet, sources: Indices, errors: list[str]) -> Mask:
+    """Judge series in one batch or, if that raises an error, one by one. One that raises has not passed."""
+    try:
+        return judge(series, sources)
+    except (MemoryError, BrokenExecutor):
+        raise
+    except Exception as error:
+        if len(series) == 1:
+            errors.append(summarise(error).rstrip("."))
+            return np.zeros(1, dtype=bool)
+    alone = (slice(at, at + 1) for at in range(len(series)))
+    return np.concatenate([_verdicts(judge, series[each], sources[each], errors) for each in alone])
+
+
+def _failure(rates: list[tuple[str, Rate]], worst: Mapping[str, Rate], standard: Standard) -> str | None:
+    real = worst[REAL]
+    if standard.accepts_enough(real) and all(standard.rejects_enough(rate, real) for _, rate in rates[1:]):
+        return None
+    return f"the detector failed its controls. It accepts {in_words(worst)}, but must accept {standard.wording}"
+
+
+def in_words(rates: Mapping[str, Rate]) -> str:
+    corrupted = ", ".join(f"{kind} {rate.share:.0%}" for kind, rate in rates.items() if kind != REAL)
+    highest = max(rate.share for kind, rate in rates.items() if kind != REAL)
+    real = rates[REAL]
+    return f"{real.share:.0%} of {real.n} held-out real series and up to {highest:.0%} of corrupted ones ({corrupted})"
+
+
+def pooled(fits: Iterable[Controls]) -> dict[str, Rate]:
+    """Add up the rates of several fits."""
+    total: dict[str, Rate] = {}
+    for controls in fits:
+        for kind, rate in controls.rates.items():
+            passed, n = total.get(kind, (0, 0))
+            total[kind] = Rate(passed + rate.passed, n + rate.n)
+    return total
