@@ -60,7 +60,7 @@ def precision_of(values: Floats) -> Precision | None:
     top = int(_exponent(np.abs(sample).max()))
     fixed = [_decimals(digits - top) for digits in range(_MOST_DIGITS)]
     floating = [_significant(digits + 1) for digits in range(_MOST_DIGITS)]
-    written = max(coarsest(fixed), coarsest(floating), key=spacing)
+    written = _coarser(coarsest(fixed), coarsest(floating), sample)
     for binary in _BINARY:
         if is_single and spacing(binary) > spacing(written) and (binary is _FLOAT32 or holds(binary, lambda part: 0)):
             return binary
@@ -72,6 +72,15 @@ def precision_of(values: Floats) -> Precision | None:
         ):
             return _combined(binary, written)
     return written
+
+
+def _coarser(first: Precision | None, second: Precision | None, sample: Floats) -> Precision | None:
+    """Values on both grids may have been rounded to either, so each gets the larger step."""
+    if not (first and second):
+        return first or second
+    ratios = second.step(sample) / first.step(sample)
+    name = second.name if np.count_nonzero(ratios > 2) > np.count_nonzero(ratios < 0.5) else first.name
+    return Precision(name, lambda values: np.maximum(first.step(values), second.step(values)))
 
 
 def _combined(first: Precision, second: Precision) -> Precision:

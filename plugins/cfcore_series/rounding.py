@@ -22,6 +22,8 @@ _ENOUGH_VALUES, _ENOUGH_DIGITS = 16, 7
 _HIDDEN_OF_CELLS, _HIDDEN_OF_EDITS = 0.005, 0.05
 #: A step above this share of a channel's deviation is too coarse to see edits through.
 _COARSE = 0.25
+#: In standard errors: differences up to the first are spread like rounding errors, and beyond the second like edits.
+_EVEN, _UNEVEN = 3, 4.5
 #: The most values that a test of their distribution looks at.
 _SAMPLE = 20_000
 
@@ -146,23 +148,25 @@ def _examine(x: Floats, c: Floats, differs: Mask, precisions: _Precisions, prove
     distances = by_mode[mode]
     copied = distances <= 1
     count, hidden = np.count_nonzero(copied), _between(distances, 1, 3) / 2
-    if count <= 1.25 * hidden + 4 * math.sqrt(hidden) or not differs[unequal][copied].any():
+    by_chance = max(hidden, _hidden_by_chance(distances))
+    if count <= 1.25 * by_chance + 4 * math.sqrt(by_chance) or not differs[unequal][copied].any():
         return None
     # Queries often lie on a grid by nature, as counts and sensor readings do, so that takes more evidence.
     in_x = cells.x_is_coarser[copied].mean() > 0.5
     if not (proven or _beyond_coincidence(cells, copied, in_x)):
         return None
-    if in_x and not (proven or _like_rounding_errors(x, c, precisions, mode)):
+    unevenness = _unevenness(x, c, precisions, mode) if in_x and not proven else 0
+    if unevenness > _UNEVEN:
         return None
     size = np.count_nonzero(~np.isnan(c))
-    too_many = hidden > max(1, min(_HIDDEN_OF_CELLS * size, _HIDDEN_OF_EDITS * (len(copied) - count)))
+    too_many = hidden > max(0 if in_x else 1, min(_HIDDEN_OF_CELLS * size, _HIDDEN_OF_EDITS * (len(copied) - count)))
     # Edits that thin out fast beyond the copies are far denser among them than `hidden` says.
     mixed = too_many or (hidden > 5 and hidden > 1.5 * _between(distances, 3, 5))
-    if mixed and in_x and not _has_edge(distances):
+    if mixed and in_x and hidden > 1 and not _has_edge(distances):
         return None
     copies = np.zeros(x.shape, dtype=bool)
     copies[unequal] = copied
-    obstacle = "many differences are about as small as the rounding step" if mixed else None
+    obstacle = "many differences are about as small as the rounding step" if mixed or unevenness > _EVEN else None
     if _too_coarse(c if in_x else x, copies, cells.step[copied]):
         obstacle = "that is coarse against the variation of the series"
     cause = f"X seems {mode} to {names[0]}" if in_x else f"X_cf seems {mode} to {names[1]}"
@@ -173,6 +177,11 @@ def _examine(x: Floats, c: Floats, differs: Mask, precisions: _Precisions, prove
 
 def _between(values: Floats, low: float, high: float) -> int:
     return int(np.count_nonzero((values > low) & (values <= high)))
+
+
+def _hidden_by_chance(distances: Floats) -> float:
+    """Estimate the edits among the copies from wide ranges, since the cells just beyond may be too few to count."""
+    return max(_between(distances, 1, 1 + width) / width for width in (20, 200, 2000))
 
 
 def _thinned(values: Floats) -> Floats:
@@ -191,8 +200,11 @@ def _beyond_coincidence(cells: _Cells, copied: Mask, in_x: bool) -> bool:
     return bool(wiped_out or copied.mean() > 1.1 * chance + 4 * math.sqrt(chance * (1 - chance) / len(copied)))
 
 
-def _like_rounding_errors(x: Floats, c: Floats, precisions: _Precisions, mode: str) -> bool:
-    """Say whether the small differences fill the step evenly, as rounding errors do and small edits do not."""
+def _unevenness(x: Floats, c: Floats, precisions: _Precisions, mode: str) -> float:
+    """Return how far the small differences are from filling the step evenly, as rounding errors do and edits do not.
+
+    The unit is the standard error, and infinity means that they are surely no rounding errors.
+    """
     known = ~np.isnan(c)
     x, c = _thinned(x[known]), _thinned(c[known])
     cells = _Cells(x, c, precisions)
@@ -201,12 +213,14 @@ def _like_rounding_errors(x: Floats, c: Floats, precisions: _Precisions, mode: s
     # Had X been rounded, few cells would be equal, but for zeros and for values that were clipped.
     equal = (x == c) & within
     if np.count_nonzero(equal & (x != 0) & (x > x.min()) & (x < x.max())) > np.count_nonzero(within & ~equal):
-        return False
+        return math.inf
     _, firsts = np.unique(c[within & ~equal], return_index=True)
     if (n := len(firsts)) < _ENOUGH_VALUES:
-        return False
+        return math.inf
     errors = (2 * residuals / cells.step)[within & ~equal][firsts]
-    return bool(abs((errors > 0.5).mean() - 0.5) <= max(0.15, 1.5 / math.sqrt(n)) and errors.max() >= 0.88 - 7 / n)
+    # Values that were themselves rounded are not quite even, however many there are.
+    excess = abs(float((errors > 0.5).mean()) - 0.5)
+    return math.inf if errors.max() < 0.88 - 7 / n else 0 if excess <= 0.15 else 2 * math.sqrt(n) * excess
 
 
 def _has_edge(distances: Floats) -> bool:
@@ -239,7 +253,7 @@ def _gaps(copies: Mask, edits: Mask, distances: Floats) -> Mask:
     """
     gaps = np.zeros_like(copies)
     gaps[..., 1:-1] = copies[..., 1:-1] & edits[..., :-2] & edits[..., 2:]
-    expected = max(_between(distances, 1, 1 + width) / width for width in (20, 200, 2000))
+    expected = _hidden_by_chance(distances)
     return np.asarray(gaps & (gaps.sum() <= expected + 2 * math.sqrt(expected) + (expected > 0.01)))
 
 

@@ -123,6 +123,12 @@ def test_real_counterfactuals_keep_their_scores_at_four_decimals(name):
     assert scores(data["X"], data["X_cf"].round(4)) == scores(data["X"], data["X_cf"], atol=0).expected
 
 
+def test_values_that_also_have_few_significant_digits_keep_their_decimals():
+    queries = np.random.default_rng(0).uniform(-0.5, 0.5, (1, 100))
+    queries[0, -20:] = np.linspace(1.001, 1.02, 20) + 1e-9
+    assert scores(queries, edited(queries, 0.2).round(4)) == TRUTH
+
+
 def test_channels_may_differ_in_precision_and_be_constant():
     queries = noise(6, 3, 100)
     queries[:, 2] = 1 / 3
