@@ -28,7 +28,7 @@ def explain(
     X: Any,
     model: Any,
     X_train: Any,
-    method: Spec[Explainer] | Any = "native_guide",
+    method: Spec[Explainer] | Any = "robust_segment",
     target: Any = None,
     k: int = 1,
     seed: int = 0,
@@ -161,6 +161,7 @@ class _Run:
         layout: Layout = "time_first" if form.time_first else "channels_first"
         labels = self._meter.predict(X_train)
         task = Task(self._meter, X_train.copy(), labels, seed, layout if form.has_channel_axis else "flat")
+        self._confidence = explainer.confidence if isinstance(explainer, PreparedExplainer) else None
         self._unbuilt = ""
         try:
             with attributed_to(explainer):
@@ -220,16 +221,16 @@ class _Run:
 
     def _doubted(self, series: Floats) -> Mask:
         """Say which series fall short of a built-in explainer's `confidence`."""
-        model = self._problem.model
-        least = self._explainer.confidence if isinstance(self._explainer, PreparedExplainer) else None
-        if least is None or not len(series) or not self._problem.predictions.has_probabilities:
+        if self._confidence is None or not len(series) or not self._problem.predictions.has_probabilities:
             return np.zeros(len(series), dtype=bool)
-        return np.asarray(confidence_in(model, series) < least)
+        return np.asarray(confidence_in(self._problem.model, series) < self._confidence)
 
     def _lack(self, row: int) -> str:
         if not self._problem.meets_goal(row, self._problem.train_labels).any():
             return "the model gives no training series the wanted class"
-        return _OUT_OF_BUDGET if self._meter.rows == self._problem.limits.budget else "it found too few"
+        if self._meter.rows >= (self._problem.limits.budget or np.inf) - bool(self._confidence):
+            return _OUT_OF_BUDGET
+        return "it found too few" + (" of the confidence asked for" if self._confidence else "")
 
 
 def _shaped(candidate: object, x: Floats) -> Floats:

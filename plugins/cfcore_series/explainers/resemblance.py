@@ -14,8 +14,8 @@ from cfcore_series.series import Mask, SeriesSet
 
 #: Fewer training series say too little about their classes.
 _FEWEST = 10
-#: More are sampled, and longer ones thinned, which bounds the cost of elastic distances.
-_MOST, _STEPS = 1000, 512
+#: Longer series are thinned, and larger sets sampled, which bounds the cost of an elastic distance.
+_STEPS, _CELLS, _SAMPLE = 512, 100_000, (100, 1000)
 #: The ratio of distances that is always clear enough.
 _CLEAR = 0.8
 
@@ -24,8 +24,9 @@ class Resemblance:
     """Two second opinions: a nearest-neighbour classifier's, and an outlier detector's."""
 
     def __init__(self, task: Task, detector: OutlierDetector | None) -> None:
-        rows = np.sort(np.random.default_rng(0).permutation(len(task.X_train))[:_MOST])
         self._stride = math.ceil(task.X_train.shape[-1] / _STEPS)
+        size = np.clip(_CELLS // task.X_train[0, :, :: self._stride].size, *_SAMPLE)
+        rows = np.sort(np.random.default_rng(0).permutation(len(task.X_train))[:size])
         train = SeriesSet.from_padded(task.X_train[rows][..., :: self._stride])
         #: ``(C, 1)``: each channel's standard deviation.
         self.deviations: Floats = np.nanstd(task.X_train, axis=(0, 2))[:, np.newaxis]
@@ -67,4 +68,4 @@ class Resemblance:
         alike = labels[:, np.newaxis] == self._labels
         own, other = (np.where(among, distances, np.inf).min(axis=1) for among in (alike, ~alike))
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.nan_to_num(own / other, nan=1, posinf=np.inf)
+            return np.asarray(np.nan_to_num(own / other, nan=1, posinf=np.inf))

@@ -21,12 +21,14 @@ from cfcore_series.series import Indices, Mask
 #: Says which of some splices pass, given their series.
 Test: TypeAlias = Callable[[Sequence[Splice], Floats], Mask]
 
-#: The candidates of one round, and the rounds in a row without a gain that end a search.
-_ROUND, _PATIENCE = 16, 12
+#: The first rounds, which draw mostly new splices; and the rounds in a row without a gain that end a search.
+_EXPLORING, _PATIENCE = 5, 15
 #: The rows that must be left for each donor that is put to the tests.
 _ROWS_A_DONOR = 40
 #: Noisy copies in one test, and in the estimate of agreement that stands for a probability.
 _DRAWS, _VOTES = 4, 20
+#: Stands for a probability of 0, which from a forest means only that no tree voted so.
+_UNSEEN = 0.02
 #: Keeps the noise apart from that of a metric with the same seed.
 _STREAM = 0x5E6
 
@@ -35,14 +37,14 @@ _STREAM = 0x5E6
 class RobustSegment(PreparedExplainer):
     """Cross-fade in as little of a near training series of another class as gives an answer that holds.
 
-    An answer holds if it keeps its class under noise and with a fifth of the edit taken away, if its probability is well
-    on the way to its donor's, if a nearest-neighbour classifier agrees, and if an outlier detector accepts it. A test
-    that no whole donor passes is waived. The search starts from a whole donor, and keeps any smaller set of windows and
-    channels that holds. Each further counterfactual has another donor.
+    An answer holds if it keeps its class under noise and with a narrower, weaker edit, if its probability is well on
+    the way to its donor's, if a nearest-neighbour classifier agrees, and if an outlier detector accepts it. The search
+    starts from the whole donor that passes most of these tests, and waives any that it fails. It then keeps each
+    smaller set of windows and channels that holds. Each further counterfactual has another donor.
 
     distance: donors are taken nearest first, from those that the model is sure of.
     n_donors: how many.
-    lead: the new class must lead the next likeliest by this share of its lead in the donor.
+    lead: the log-odds of the new class against the next likeliest must be this share of the donor's.
     noise: the standard deviation of the noise, as a share of each channel's. It is tried at 1 and 1.5 times that.
     detector: an outlier detector, fitted on the training series; or None.
     max_rows: the search for each counterfactual stops after this many model rows.
@@ -52,10 +54,10 @@ class RobustSegment(PreparedExplainer):
     distance: Use[Distance] = named("euclidean")
     _: dataclasses.KW_ONLY
     n_donors: Count = 10
-    lead: Annotated[Number, Field(ge=0, le=1)] = 0.35
+    lead: Annotated[Number, Field(ge=0, le=1)] = 0.2
     noise: Annotated[Number, Field(ge=0, allow_inf_nan=False)] = 0.03
     detector: Use[OutlierDetector] | None = named("dtw_lof")
-    max_rows: Count = 700
+    max_rows: Count = 1000
 
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
         return functools.partial(self._find, task, is_graded(task), Resemblance(task, self.detector))
@@ -70,7 +72,7 @@ class RobustSegment(PreparedExplainer):
             trial = _Trial(self, search, resemblance, pool, found, rng)
             if (best := trial.start()) is None:
                 return
-            best = _shrunk(trial, best, Proposer(trial.splicer, resemblance.deviations, rng), rng)
+            best = _shrunk(best, trial, Proposer(trial.splicer, trial.donors, resemblance.deviations, rng))
             found.append(trial.splicer.series(best))
             del pool[list(pool)[best.donor]]
             yield search.padded(found[-1][np.newaxis])[0]
@@ -83,13 +85,32 @@ class RobustSegment(PreparedExplainer):
             chances, columns = search.train_answers.probabilities[rows], search.columns(search.task.labels[rows])
             leads, own = _leads(chances, columns), chances[np.arange(len(rows)), columns]
             rows = rows[np.lexsort((leads < 0.8 * np.median(leads), own < (self.confidence or 0)))]
+        # Stretched, or held to the immutable cells, a donor may lose its class.
+        while len(rows) and not search.works(np.array([donors[row] for row in rows[: _group(self, search)]])).any():
+            rows = rows[_group(self, search) :] if search.left else rows[:0]
         return {row: donors[row] for row in rows[: 3 * self.n_donors + search.k - 1].tolist()}
 
 
+def _group(settings: RobustSegment, search: Search) -> int:
+    """Return how many donors are put to the tests at once: fewer if rows are scarce."""
+    rows = min(settings.max_rows, (search.query.budget or math.inf) / search.k)
+    return min(settings.n_donors, 1 + int(rows / _ROWS_A_DONOR))
+
+
+def _shrunk(best: Splice, trial: "_Trial", proposer: Proposer) -> Splice:
+    """Search locally: each round draws splices cheaper than the best, and the cheapest that holds takes its place."""
+    rounds = idle = 0
+    while trial.open and idle < _PATIENCE:
+        winner = trial.first_that_holds(proposer.cheaper_than(best, exploring=rounds < _EXPLORING))
+        best, idle, rounds = winner or best, 0 if winner else idle + 1, rounds + 1
+    return best
+
+
 def _leads(chances: Floats, columns: Indices) -> Floats:
-    """Return by how much each row's probability in its column exceeds its largest other."""
+    """Return the log-odds of each row's column against its likeliest other."""
+    chances = np.where(chances > 0, chances, _UNSEEN)
     own = np.arange(chances.shape[1]) == columns[:, np.newaxis]
-    return np.asarray(chances[own] - np.where(own, 0, chances).max(axis=1))
+    return np.asarray(np.log(chances[own]) - np.log(np.where(own, 0, chances).max(axis=1)))
 
 
 class _Trial:
@@ -130,7 +151,7 @@ class _Trial:
         """Put whole donors to the tests, and keep the tests that the best of them passes. Return that donor."""
         search, passes = self._search, dict[int, tuple[bool, ...]]()
         wholes = (Splice(donor, search.mutable) for donor in range(len(self._rows)))
-        size = int(min(self._settings.n_donors, 1 + min(search.left, self._settings.max_rows) / _ROWS_A_DONOR))
+        size = _group(self._settings, search)
         while not any(map(all, passes.values())) and (group := list(itertools.islice(wholes, size))):
             if passes and self._stop - search.spent < self._settings.max_rows / 2:
                 break
@@ -199,26 +220,3 @@ class _Trial:
         labels, verdicts = self._search.labels(series), np.zeros(len(series), dtype=bool)
         verdicts[: len(labels)] = labels == classes[: len(labels)]
         return verdicts
-
-
-def _shrunk(trial: _Trial, best: Splice, proposer: Proposer, rng: np.random.Generator) -> Splice:
-    """Search locally: each round draws splices cheaper than the best, and the cheapest that holds takes its place."""
-    seen, idle = set[int](), 0
-
-    def draw(exploring: bool) -> Splice:
-        donor, dice = trial.donors[rng.integers(len(trial.donors))], rng.random()
-        if rng.random() < (0.9 if exploring else 0.25):
-            return proposer.fresh(donor, float(best.cells.mean()) * rng.uniform(0.5, 0.97))
-        if dice < 0.2:
-            return proposer.trimmed(Splice(donor, best.cells))
-        return proposer.trimmed(proposer.shifted(best) if dice < 0.4 else proposer.trimmed(best) if dice < 0.55 else best)
-
-    for number in itertools.count():
-        if not trial.open or idle == _PATIENCE:
-            break
-        limit, drawn = best.cost, (draw(exploring=number < 5) for _ in range(4 * _ROUND))
-        new = (each for each in drawn if each.cells.any() and each.key not in seen and each.cost < limit)
-        splices = sorted(itertools.islice((each for each in new if not seen.add(each.key)), _ROUND), key=lambda s: s.cost)
-        winner = trial.first_that_holds(splices) if splices else None
-        best, idle = (winner, 0) if winner else (best, idle + 1)
-    return best

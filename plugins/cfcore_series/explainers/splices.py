@@ -1,7 +1,7 @@
 """Windows of donors cross-faded into a query, and random variations of them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +15,8 @@ _WINDOW_COST = 0.02
 _LONGEST_FADE = 0.1
 #: The core of a splice lacks this share of each window, and has this share of the strength.
 _MARGIN, _STRENGTH = 0.2, 0.8
+#: The most splices in a round, and the most draws to find them.
+_ROUND, _DRAWS = 16, 64
 
 
 class Splice(NamedTuple):
@@ -49,30 +51,64 @@ class Splicer:
 
     def series(self, splice: Splice) -> Floats:
         """Fade each window in and out as fast as the steepest step of the query or the donor."""
-        donor, weights = self.donors[splice.donor], _depths(splice.cells) / self._fades[splice.donor]
+        donor = self.donors[splice.donor]
+        if self._is_whole(splice):
+            return np.asarray(donor)
+        weights = _depths(splice.cells) / self._fades[splice.donor]
         return np.where(weights >= 1, donor, self.x + weights * (donor - self.x))
 
     def core(self, splice: Splice) -> Floats:
         """Return the series with a narrower and weaker edit. A whole donor has no edges to narrow."""
         cells = splice.cells.copy()
         steps = cells.shape[1]
-        for channel, start, stop in () if np.array_equal(cells, self.mutable) else _runs(cells):
+        for channel, start, stop in () if self._is_whole(splice) else _runs(cells):
             cut = round(_MARGIN * (stop - start))
             # A window at one end of the series may be there for that end.
             before = cut // 2 if (start == 0) == (stop == steps) else 0 if start == 0 else cut
             cells[channel, start : start + before] = cells[channel, stop - cut + before : stop] = False
         return self.x + _STRENGTH * (self.series(Splice(splice.donor, cells)) - self.x)
 
+    def _is_whole(self, splice: Splice) -> bool:
+        return np.array_equal(splice.cells, self.mutable)
+
 
 class Proposer:
     """Draws splices at random: new ones, and variations of the best so far."""
 
-    def __init__(self, splicer: Splicer, deviations: Floats, rng: np.random.Generator) -> None:
-        self._mutable, self._rng = splicer.mutable, rng
+    def __init__(self, splicer: Splicer, donors: Sequence[int], deviations: Floats, rng: np.random.Generator) -> None:
+        self._mutable, self._donors, self._rng = splicer.mutable, donors, rng
+        self._seen: set[int] = set()
         self._edits = edits = (splicer.donors - splicer.x) / np.where(deviations > 0, deviations, np.inf)
         self._consensus = edits.mean(axis=0) / (edits.var(axis=0) + 0.05)
 
-    def fresh(self, donor: int, share: float) -> Splice:
+    def cheaper_than(self, best: Splice, exploring: bool) -> list[Splice]:
+        """Return a round of splices that were not drawn before, the cheapest first."""
+        costs: list[tuple[float, Splice]] = []
+        limit = best.cost
+        for _ in range(_DRAWS):
+            splice = self._draw(best, 0.9 if exploring else 0.25)
+            if splice.cells.any() and splice.key not in self._seen and (cost := splice.cost) < limit:
+                self._seen.add(splice.key)
+                costs.append((cost, splice))
+            if len(costs) == _ROUND:
+                break
+        return [splice for _, splice in sorted(costs, key=lambda pair: pair[0])]
+
+    def _draw(self, best: Splice, chance_of_new: float) -> Splice:
+        rng = self._rng
+        donor = self._donors[int(rng.integers(len(self._donors)))]
+        if rng.random() < chance_of_new:
+            return self._new(donor, float(best.cells.mean()) * rng.uniform(0.5, 0.97))
+        match rng.integers(5):
+            case 0:
+                best = Splice(donor, best.cells)
+            case 1:
+                best = self._shifted(best)
+            case 2:
+                best = self._trimmed(best)
+        return self._trimmed(best)
+
+    def _new(self, donor: int, share: float) -> Splice:
         """Take about `share` of the cells: where the donor differs most, or differs as the other donors do."""
         rng, edit = self._rng, self._edits[donor]
         promise, (channels, steps) = edit * (edit if rng.random() < 0.5 else self._consensus), edit.shape
@@ -87,7 +123,7 @@ class Proposer:
         cells[np.argsort(-promise[:, window].sum(axis=1), kind="stable")[:count], window] = True
         return Splice(donor, cells & self._mutable)
 
-    def trimmed(self, splice: Splice) -> Splice:
+    def _trimmed(self, splice: Splice) -> Splice:
         """Give back an end of a window, a stretch inside it, or all of it: in one channel, or in all."""
         rng, cells = self._rng, splice.cells.copy()
         if cells.any():
@@ -99,7 +135,7 @@ class Proposer:
             cells[channel if rng.random() < 0.6 else slice(None), first:last] = False
         return Splice(splice.donor, cells)
 
-    def shifted(self, splice: Splice) -> Splice:
+    def _shifted(self, splice: Splice) -> Splice:
         rng, cells = self._rng, splice.cells.copy()
         channel, start, stop = self._any_run(cells)
         shift = math.ceil((stop - start) * 2 ** -rng.uniform(1, 4)) * (1 if rng.random() < 0.5 else -1)
@@ -109,7 +145,7 @@ class Proposer:
 
     def _any_run(self, cells: Mask) -> tuple[int, int, int]:
         runs = list(_runs(cells))
-        return runs[self._rng.integers(len(runs))]
+        return runs[int(self._rng.integers(len(runs)))]
 
 
 def _steepest_step(series: Floats) -> Floats:

@@ -9,7 +9,13 @@ from numpy.testing import assert_array_equal
 from cfcore import Evaluator, Explainer, Explanations, External, InputError, Model, PluginError, explain
 from tests.samples import DATA, DATA_SETS, load, walks
 
-QUICK = ["native_guide", "comte", {"use": "tsevo", "generations": 8}, "minimal_segment"]
+QUICK = [
+    "native_guide",
+    "comte",
+    {"use": "tsevo", "generations": 8},
+    "minimal_segment",
+    {"use": "robust_segment", "max_rows": 150},
+]
 EVERY = [
     *QUICK,
     {"use": "native_guide", "form": "barycentre", "step": 0.25},
@@ -107,7 +113,7 @@ def test_without_another_class_a_failure_is_nan_and_says_why(method):
 
 
 def test_a_query_that_has_its_target_is_its_own_counterfactual():
-    assert explain([[1, 2], [-1, -2]], Counting(), [[3, 4]], target="up").X_cf.tolist() == [[1, 2], [3, -2]]
+    assert explain([[1, 2], [-1, -2]], Counting(), [[3, 4]], target="up").X_cf.tolist() == [[1, 2], [-1, 4]]
 
 
 class Acting(Explainer):
@@ -153,7 +159,8 @@ def test_a_misshapen_answer_is_an_error(act):
         ({"k": 0}, "k: "),
         ({"target": 1}, "the two never match"),
         ({"budgett": 3}, "budgett: no such parameter"),
-        ({"saliency": [1, 2, 3]}, r"saliency must be finite numbers of shape \(2,\)"),
+        ({"confidence": 0}, "confidence: "),
+        ({"method": "native_guide", "saliency": [1, 2, 3]}, r"saliency must be finite numbers of shape \(2,\)"),
     ],
 )
 def test_bad_input_is_named(options, message):
@@ -190,7 +197,7 @@ def test_a_ready_objects_rows_are_unknown_and_not_zero():
 
 
 def test_the_stored_sample_of_version_1_opens_whole(tmp_path):
-    made = explain([[-1.0, -1], [1.0, 1, 1]], Counting(), [[5.0, 5]], k=2)
+    made = explain([[-1.0, -1], [1.0, 1, 1]], Counting(), [[5.0, 5]], "native_guide", k=2)
     for path in (DATA / "explanations" / "v1.npz", made.save(tmp_path / "e.npz")):
         loaded = Explanations.load(path)
         assert_array_equal(loaded.X_cf[0], [[5, -1], [np.nan] * 2])

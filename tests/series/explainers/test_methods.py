@@ -88,7 +88,7 @@ def test_minimal_segment_passes_its_detector():
 
 @pytest.mark.parametrize("saliency", [[0, 0, 1, 3, 2, 0], lambda x: np.array([[0, 0, 1, 3, 2, 0]])])
 def test_saliency_picks_the_window_that_grows(saliency):
-    made = explain([[0.0] * 6], lambda X: X.sum(axis=1) > 1.5, [[2, 1, 1, 1, 1, 1]], saliency=saliency)
+    made = explain([[0.0] * 6], lambda X: X.sum(axis=1) > 1.5, [[2, 1, 1, 1, 1, 1]], "native_guide", saliency=saliency)
     assert made.X_cf.tolist() == [[0, 0, 0, 1, 1, 0]]
 
 
@@ -103,7 +103,7 @@ def test_the_barycentre_is_the_first_that_flips_the_model():
         for b in np.arange(1, 10) / 10
     ]
     first = next(blend for blend in blends if model.predict(blend) != data["y"][0])
-    assert_allclose(explain([x], model, train, form="barycentre", step=0.1).X_cf, first)
+    assert_allclose(explain([x], model, train, "native_guide", form="barycentre", step=0.1).X_cf, first)
 
 
 @pytest.mark.parametrize("mutation", ["opposing", "frequency", "gaussian"])
