@@ -20,8 +20,8 @@ from cfcore.work import working
 from cfcore_series.comparison.analysis import require_weighable
 from cfcore_series.comparison.blocks import Block, Selection, choose_queries
 from cfcore_series.comparison.datasets import DataSet, references, require_shareable, without_data
-from cfcore_series.comparison.running import CASE_COLUMNS, OWN_SUFFIX, Comparison
-from cfcore_series.comparison.scores import SCORES
+from cfcore_series.comparison.running import CASE_COLUMNS, Comparison
+from cfcore_series.comparison.scores import OWN_SUFFIX, SCORES
 from cfcore_series.comparison.scoring import Scorer
 from cfcore_series.comparison.store import Store
 from cfcore_series.explaining import Problem, as_explainer
@@ -144,7 +144,7 @@ class Compare(Check):
             require_writable(folder := context.folder / self.store.expanduser())
         seeds, record = self.seeds or [context.seed], self._record(methods, metrics)
         comparison = Comparison(blocks, methods, seeds, scorer, self.weights, Store(folder, methods), notes, record)
-        return Plan(comparison.run, {*names, *SCORES} if names else None)
+        return Plan(comparison.run, {*names, *SCORES, *(name + OWN_SUFFIX for name in names)} if names else None)
 
     def _explainers(self) -> dict[str, Explainer]:
         by_name = isinstance(self.explainers, Mapping) and "use" not in self.explainers

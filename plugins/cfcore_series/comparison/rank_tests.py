@@ -17,7 +17,7 @@ from cfcore_series.comparison.null_distributions import exact_friedman_p, sample
 from cfcore_series.series import Indices
 
 LEVEL = 0.05
-#: From this many data sets without ties, Friedman's chi-squared test at 0.05 errs in at most about 6% of cases.
+#: Where ties leave less than this many data sets' worth of ranks, Friedman's p-value is not taken from chi-squared.
 _ENOUGH_FOR_CHI_SQUARED = 10
 
 
@@ -116,7 +116,8 @@ def _friedman(ranked: Floats, seed: int) -> Friedman:
     statistic, p = map(float, friedmanchisquare(*ranked.T))
     # A data set counts by the variance of its ranks: 1 without ties, and 0 if all tie.
     methods = ranked.shape[1]
-    if 12 * ((ranked - (methods + 1) / 2) ** 2).sum() >= _ENOUGH_FOR_CHI_SQUARED * (methods**3 - methods):
+    worth = 12 * ((ranked - (methods + 1) / 2) ** 2).sum() / (methods**3 - methods)
+    if worth >= min(len(ranked), _ENOUGH_FOR_CHI_SQUARED):
         return Friedman(statistic, p, "chi-squared")
     if (exact := exact_friedman_p(_doubled(informative))) is not None:
         return Friedman(statistic, exact, "exact")

@@ -16,15 +16,13 @@ from cfcore_series.comparison.analysis import Analysis
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.marks import Marks
 from cfcore_series.comparison.ready_made import verified
-from cfcore_series.comparison.scores import all_scores
+from cfcore_series.comparison.scores import OWN_SUFFIX, all_scores
 from cfcore_series.comparison.scoring import MODEL_ROWS, Scorer
 from cfcore_series.comparison.store import Cell, Store
 from cfcore_series.comparison.views import describe
 from cfcore_series.explanations import CRASHED, Explanations
 
 CASE_COLUMNS = ("dataset", "model", "method", "seed", "index", "query", "common", "failure", MODEL_ROWS)
-#: Ends the name of a column of cases that has a value for each query that the method solved.
-OWN_SUFFIX = "_own"
 
 
 @dataclasses.dataclass(frozen=True)

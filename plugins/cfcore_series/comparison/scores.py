@@ -24,7 +24,8 @@ SCORES = (
     "control_rate",
 )
 NONE_IN_COMMON = "no query was solved by every method"
-_OWN = {"queries": "own"}
+#: Ends the name of a score, or of a column of cases, that covers each query that the method solved.
+OWN_SUFFIX = "_own"
 
 
 def all_scores(analysis: Analysis) -> Iterator[Score]:
@@ -72,9 +73,7 @@ def overall_score(analysis: Analysis, method: str, name: str, own: bool = False)
 
 
 def _grouped(score: Score, group: dict[str, str], own: bool) -> Score:
-    return (
-        dataclasses.replace(score, group=group | _OWN, gated=False) if own else dataclasses.replace(score, group=group)
-    )
+    return dataclasses.replace(score, name=score.name + OWN_SUFFIX * own, group=group)
 
 
 def control_rates(marks: Marks) -> Iterator[Score]:

@@ -29,7 +29,7 @@ def test_an_input_per_query_follows_the_rows_that_are_scored():
     result = compare({"a": data_set(inputs={"prices": PRICES})}, methods, [Price()], n_queries=5, seed=1)
     rows = np.array(result.cases["index"][:5])
     assert by_method(result, "price")["all"] == pytest.approx(PRICES[rows[rows < 5]].mean())
-    assert by_method(result, "price", queries="own")["all"] == pytest.approx(PRICES[rows].mean())
+    assert by_method(result, "price_own")["all"] == pytest.approx(PRICES[rows].mean())
     assert "a prices" in result.provenance.inputs
     assert "49" not in json.dumps(result.provenance.check)
 
@@ -43,7 +43,7 @@ def test_a_data_sets_inputs_come_before_the_shared_ones():
 def test_an_input_that_may_be_per_query_is_never_matched_to_other_rows():
     result = compare({"a": data_set()}, {"some": Spike(1, 3), "all": Spike()}, [Careless()], inputs={"prices": PRICES})
     assert "list it in the metric's per_query" in result.score("price", method="all").reason
-    assert by_method(result, "price", queries="own")["all"] == PRICES.mean()
+    assert by_method(result, "price_own")["all"] == PRICES.mean()
 
 
 def second_step(X):

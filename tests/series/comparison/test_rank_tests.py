@@ -50,8 +50,8 @@ def test_pairs_are_adjusted_by_holms_method():
         assert pair.p == pytest.approx(min(1, max(p * (6 - at) for at, p in enumerate(ordered) if p <= pair.raw_p)))
 
 
-@pytest.mark.parametrize(("n", "methods", "levels"), [(2, 3, 99), (5, 3, 2), (6, 3, 4), (3, 4, 3), (2, 5, 99)])
-def test_on_few_data_sets_friedmans_p_equals_an_enumeration_of_all_orders(n, methods, levels):
+@pytest.mark.parametrize(("n", "methods", "levels"), [(2, 3, 2), (5, 3, 2), (6, 3, 4), (3, 4, 3), (2, 5, 4)])
+def test_on_few_data_sets_with_ties_friedmans_p_equals_an_enumeration_of_all_orders(n, methods, levels):
     costs = np.random.default_rng(n).integers(levels, size=(n, methods)).astype(float)
     ranked = stats.rankdata(costs, axis=1)
     spreads = np.array(list(itertools.product(*map(itertools.permutations, ranked)))).sum(axis=1).var(axis=1)
@@ -65,8 +65,8 @@ def test_ties_do_not_make_friedmans_sample_large():
     assert rank_tests(costs).friedman.p == pytest.approx(3 / 3**3)
 
 
-@pytest.mark.parametrize(("n", "methods", "decimals"), [(10, 3, 9), (30, 5, 1), (128, 8, 0)])
-def test_on_many_data_sets_friedmans_test_is_scipys(n, methods, decimals):
+@pytest.mark.parametrize(("n", "methods", "decimals"), [(4, 3, 9), (10, 3, 9), (30, 5, 1), (128, 8, 0)])
+def test_without_ties_or_on_many_data_sets_friedmans_test_is_scipys(n, methods, decimals):
     costs = (np.random.default_rng(n).normal(size=(n, methods)) + np.arange(methods) / 4).round(decimals)
     tests = rank_tests(costs)
     assert tests.friedman[:2] == pytest.approx(tuple(stats.friedmanchisquare(*costs.T)), rel=1e-12)
@@ -74,7 +74,7 @@ def test_on_many_data_sets_friedmans_test_is_scipys(n, methods, decimals):
 
 
 def test_where_orders_are_too_many_they_are_sampled_whatever_the_order_of_the_input():
-    costs = np.random.default_rng(0).normal(size=(4, 10))
+    costs = np.random.default_rng(0).normal(size=(4, 10)).round(1)
     assert rank_tests(costs).friedman.distribution == "Monte Carlo"
     assert rank_tests(costs).friedman.p == rank_tests(costs[::-1, ::-1]).friedman.p
     doubled = (2 * stats.rankdata(costs[:, :4].round(), axis=1)).astype(int)

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pytest
 
-from cfcore import Metric, OutlierDetector, Plausibility, Result, compare
+from cfcore import ExpectationError, Metric, OutlierDetector, Plausibility, Result, compare
 from tests.series.comparison.methods import Spike, Width, by_method, data_set, spiked
 
 X = data_set()["X"]
@@ -20,10 +20,10 @@ def uneven(**options):
 
 def test_each_method_is_also_scored_on_the_queries_that_it_solved(tmp_path):
     result = Result.load(uneven().save(tmp_path / "r.json"))
-    own = [result.score("sparsity", **HERE, method=name, queries="own") for name in ("weak", "strong", "idle")]
+    own = [result.score("sparsity_own", **HERE, method=name) for name in ("weak", "strong", "idle")]
     assert [(score.value, score.n) for score in own[:2]] == [(0.2, 1), (pytest.approx(0.45), 8)]
     assert not own[2].defined
-    assert by_method(result, "sparsity", queries="own")["strong"] == pytest.approx(0.45)
+    assert by_method(result, "sparsity_own")["strong"] == pytest.approx(0.45)
     assert result.cases["sparsity_own"][8:16] == [width / 10 for width in range(1, 9)]
 
 
@@ -56,10 +56,12 @@ def test_equal_sets_of_queries_are_scored_once(height, calls):
     assert metric.calls == calls
 
 
-def test_scores_on_own_queries_are_gated_only_on_request():
+def test_scores_on_common_and_on_own_queries_are_gated_apart():
     result = uneven()
-    result.expect("sparsity", min=0.4, where={"method": "strong", "queries": "own"})
-    assert not any(score.gated for score in result.scores if "queries" in score.group)
+    result.expect("sparsity_own", min=0.4, where={"method": "strong"})
+    result.expect("sparsity", max=0.1, where={"method": "strong"})
+    with pytest.raises(ExpectationError):
+        result.expect("sparsity_own", max=0.1, where={"method": "strong"})
 
 
 class Unsure(Metric):
