@@ -1,72 +1,120 @@
-"""Compare cfcore's explainers with tscf-eval's, on the same queries and models, and print a table for each model.
+"""Compare cfcore's explainers with tscf-eval's on the UCR and UEA sets that aeon ships, and print the tables.
 
 It builds an environment for the peers in ``.benchmarks/`` and adds cfcore to it, since every method must ask the same
-fitted ROCKET. Exits with 1 unless minimal_segment is the sparsest of itself and the peers, at no lower validity.
+fitted model. Counterfactuals are saved there, and reused while their method and model stay the same.
+Exits with 1 unless robust_segment meets its targets, averaged over the data sets and models.
 """
 
+import argparse
 import subprocess
 import sys
-import tempfile
+from pathlib import Path
 
-OURS = ("minimal_segment", "native_guide", "comte", "tsevo")
+from processes import HOME, SERIES_PEERS, install, python_of
+
+OURS = ("robust_segment", "minimal_segment", "native_guide", "comte", "tsevo")
 PEERS = ("NativeGuide", "COMTE", "TSEvo")
-KERNELS, ROCKET_QUERIES = 1000, 10
+MODELS = ("extra trees", "MiniRocket")
+#: The ending "_eq" picks aeon's copy with series of equal length, which both models need.
+DATA_SETS = (
+    "GunPoint",
+    "ItalyPowerDemand",
+    "BasicMotions",
+    "ArrowHead",
+    "OSULeaf",
+    "JapaneseVowels_eq",
+    "PickupGestureWiimoteZ_eq",
+    "UnitTest",
+)
+METRICS = (
+    "sparsity",
+    "plausibility",
+    {"use": "plausibility", "method": "mp_ocsvm"},
+    "noise_validity",
+    "transfer",
+    "efficiency",
+)
+#: Each score's heading, and the range that robust_segment must reach. Quality is that of a method's own answers.
+COLUMNS = {
+    "validity": ("Validity", 1, 1),
+    "sparsity_own": ("Changed", 0, 0.35),
+    "plausibility_dtw_lof_own": ("Plausible", 0.95, 1),
+    "plausibility_mp_ocsvm_own": ("By `mp_ocsvm`", 0, 1),
+    "noise_validity_own": ("Under noise", 0.9, 1),
+    "transfer_own": ("Retrained", 0.9, 1),
+    "model_rows_own": ("Model rows", 0, 1500),
+    "efficiency_time_s_own": ("Seconds", 0, float("inf")),
+}
 
 
-def is_ahead(result, dataset, peer):
-    """A peer that crashed was not measured, so nothing is ahead of it."""
-    ours, theirs = (
-        {
-            name: result.score(name, dataset=dataset, model="model", method=method).value
-            for name in ("validity", "sparsity")
-        }
-        for method in (OURS[0], peer)
-    )
-    n = result.score("common_queries", dataset=dataset, model="model").value
-    print(f"{dataset}, {n:.0f} queries in common: sparsity {ours['sparsity']:.3f}, and {peer} {theirs['sparsity']:.3f}")
-    measured = not result.score("crashes", method=peer).value
-    return measured and ours["validity"] >= theirs["validity"] and ours["sparsity"] < theirs["sparsity"]
+def flat(X):
+    return X.reshape(len(X), -1)
 
 
-def measure():
-    import numba
-    import numpy
+def fitted(kind, seed, X, y):
+    from aeon.classification.convolution_based import MiniRocketClassifier
+    from sklearn.ensemble import ExtraTreesClassifier
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    if kind == "MiniRocket":
+        return MiniRocketClassifier(random_state=seed).fit(X, y)
+    return make_pipeline(FunctionTransformer(flat), ExtraTreesClassifier(random_state=seed)).fit(X, y)
+
+
+def data_set(name, kind, seed):
+    """The other models are the same one, trained with the next two seeds."""
+    from aeon import datasets
+
+    folder = Path(datasets.__file__).parent / "data" / name.removesuffix("_eq")
+    (X_train, y), (X, _) = (datasets.load_from_ts_file(f"{folder}/{name}_{part}.ts") for part in ("TRAIN", "TEST"))
+    if X.shape[1] == 1:
+        X_train, X = flat(X_train), flat(X)
+    model, *others = (fitted(kind, seed + offset, X_train, y) for offset in range(3))
+    return {"X": X, "X_train": X_train, "model": model, "other_models": others}
+
+
+def print_table(title, rows):
+    print(f"\n| {title} |", *(f"{heading} |" for heading, *_ in COLUMNS.values()))
+    print("|---" * (1 + len(COLUMNS)) + "|")
+    for label, values in rows.items():
+        print(f"| {label} |", *(f"{value:,.0f} |" if value >= 10 else f"{value:.2f} |" for value in values), flush=True)
+
+
+def measure(options):
+    import numpy as np
     import tscf_eval.counterfactuals as theirs
-    from aeon.classification.convolution_based import RocketClassifier
 
     from cfcore import compare
-    from tests.samples import DATA_SETS, load
 
-    print(f"numba {numba.__version__} and numpy {numpy.__version__}")
-    methods = {name: name for name in OURS} | {f"tscf-eval {name}": getattr(theirs, name) for name in PEERS}
-    ahead = []
-    for kind, n_queries in (("linear", None), ("ROCKET", ROCKET_QUERIES)):
-        datasets = {}
-        for name in DATA_SETS:
-            data = load(name)
-            if kind == "ROCKET":
-                data["model"] = RocketClassifier(KERNELS, random_state=0).fit(data["X_train"], data["y_train"])
-            datasets[name] = {key: data[key] for key in ("X", "X_train", "model")}
-        store = tempfile.TemporaryDirectory()
-        result = compare(datasets, methods, n_queries=n_queries, store=store.name)
-        [table] = [part for part in result.to_markdown().split("### ") if part.startswith("By data set")]
-        print(
-            f"\n### {kind}: {table}", *(each.message for each in result.findings), *result.notes, sep="\n", flush=True
-        )
-        for peer in list(methods)[len(OURS) :]:  # Two methods have more queries in common. The runs are reused.
-            pair = {name: methods[name] for name in (OURS[0], peer)}
-            duel = compare(datasets, pair, ["sparsity"], n_queries=n_queries, store=store.name)
-            ahead += [is_ahead(duel, name, peer) for name in DATA_SETS]
-            print(duel.notes[-1])
-    print(f"\nminimal_segment is sparser at no lower validity in {sum(ahead)} of {len(ahead)} pairings.")
-    return 0 if all(ahead) else 1
+    methods = {name: getattr(theirs, name) if name in PEERS else name for name in options.methods}
+    values = np.empty((len(options.models), len(options.sets), len(methods), len(COLUMNS)))
+    for kind, by_set in zip(options.models, values, strict=True):
+        for name, by_method in zip(options.sets, by_set, strict=True):
+            data, store = {name: data_set(name, kind, options.seed)}, HOME / "counterfactuals" / kind
+            result = compare(data, methods, METRICS, n_queries=options.queries, seed=options.seed, store=store)
+            by_method[:] = [[result.score(score, method=method).value for score in COLUMNS] for method in methods]
+            print_table(f"{name}, {kind}", dict(zip(methods, by_method, strict=True)))
+            print(*(finding.message for finding in result.findings), sep="\n")
+        print_table(f"Mean, {kind}", dict(zip(methods, np.nanmean(by_set, axis=0), strict=True)))
+    means = dict(zip(methods, np.nanmean(values, axis=(0, 1)), strict=True))
+    print_table("Mean", means)
+    targets = zip(COLUMNS.values(), means["robust_segment"], strict=True)
+    misses = [heading for (heading, least, most), value in targets if not least <= value <= most]
+    print(f"\nTargets that robust_segment misses: {', '.join(misses) or 'none'}.")
+    return bool(misses)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["--measure"]:
-        sys.exit(measure())
-    from processes import HOME, SERIES_PEERS, install, python_of
-
-    install(python := python_of("explainers"), ["--editable", HOME.parent, *SERIES_PEERS[0]], SERIES_PEERS[1])
-    command = [python, "-W", "ignore", "-m", "tests.benchmarks.explainers", "--measure"]
-    sys.exit(subprocess.run(command, cwd=HOME.parent).returncode)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=0, help="of the models, the queries and the explainers")
+    parser.add_argument("--queries", type=int, default=10, help="for each data set")
+    parser.add_argument("--sets", nargs="+", default=DATA_SETS)
+    parser.add_argument("--models", nargs="+", default=MODELS, choices=MODELS)
+    parser.add_argument("--rivals", nargs="*", default=(*OURS[1:], *PEERS), choices=(*OURS[1:], *PEERS))
+    options = parser.parse_args()
+    options.methods = OURS[0], *options.rivals
+    if Path(sys.executable).parent == (python := python_of("explainers")).parent:
+        sys.exit(measure(options))
+    install(python, ["--editable", HOME.parent, *SERIES_PEERS[0]], SERIES_PEERS[1])
+    sys.exit(subprocess.run([python, "-W", "ignore", __file__, *sys.argv[1:]]).returncode)

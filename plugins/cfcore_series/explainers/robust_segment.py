@@ -42,7 +42,7 @@ class RobustSegment(PreparedExplainer):
     starts from the whole donor that passes most of these tests, and waives any that it fails. It then keeps each
     smaller set of windows and channels that holds. Each further counterfactual has another donor.
 
-    distance: donors are taken nearest first, from those that the model is sure of.
+    distance: donors are taken nearest first, but from several classes, and from those that the model is sure of.
     n_donors: how many.
     lead: the log-odds of the new class against the next likeliest must be this share of the donor's.
     noise: the standard deviation of the noise, as a share of each channel's. It is tried at 1 and 1.5 times that.
@@ -81,6 +81,7 @@ class RobustSegment(PreparedExplainer):
         """Return donors by their row in the training set: some to spare, and those of a clear class first."""
         donors = dict(search.numbered_donors(self.distance))
         rows = np.array(list(donors), dtype=np.intp)
+        rows = rows[_mixed(search.task.labels[rows])]
         if search.graded and len(rows):
             chances, columns = search.train_answers.probabilities[rows], search.columns(search.task.labels[rows])
             leads, own = _leads(chances, columns), chances[np.arange(len(rows)), columns]
@@ -89,6 +90,15 @@ class RobustSegment(PreparedExplainer):
         while len(rows) and not search.works(np.array([donors[row] for row in rows[: _group(self, search)]])).any():
             rows = rows[_group(self, search) :] if search.left else rows[:0]
         return {row: donors[row] for row in rows[: 3 * self.n_donors + search.k - 1].tolist()}
+
+
+def _mixed(labels: Labels) -> Indices:
+    """Order donors that come nearest first, so that the first ten hold four of the nearest class, three of the next.
+
+    The nearest class need not be the one that takes the fewest changes to reach.
+    """
+    turns = {label: itertools.count(rank) for rank, label in enumerate(dict.fromkeys(labels))}
+    return np.argsort([next(turns[label]) for label in labels], kind="stable")
 
 
 def _group(settings: RobustSegment, search: Search) -> int:
