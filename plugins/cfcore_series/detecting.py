@@ -1,4 +1,4 @@
-"""Ask a fitted outlier detector, and check its answer."""
+"""Ask a fitted outlier detector, with or without a training series left out, and check its answer."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import numpy as np
 from cfcore.components import attributed_to, full_name
 from cfcore.contracts import FittedDetector, OutlierDetector, SeriesBatch
 from cfcore.errors import PluginError
-from cfcore_series.series import Indices, Mask
+from cfcore_series.series import Indices, Mask, SeriesSet
 
 
 def inliers(detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch) -> Mask:
@@ -19,6 +19,12 @@ def inliers(detector: OutlierDetector, fitted: FittedDetector, series: SeriesBat
 def inliers_without(detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch, rows: Indices) -> Mask:
     """Judge each series as if its row of the training series, and any duplicate of that, had been left out."""
     return _verdicts(detector, fitted, "is_inlier_without", series, rows)
+
+
+def rows_in(distinct: SeriesSet, given: SeriesSet) -> Indices:
+    """Return where each of the given series stands among the distinct ones."""
+    rows = {digest: row for row, digest in enumerate(distinct.digests())}
+    return np.array([rows[digest] for digest in given.digests()], dtype=np.intp)
 
 
 def _verdicts(detector: OutlierDetector, fitted: FittedDetector, method: str, series: SeriesBatch, *more: Any) -> Mask:

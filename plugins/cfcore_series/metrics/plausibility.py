@@ -8,21 +8,20 @@ import numpy as np
 from pydantic import model_validator
 from pydantic_core import ArgsKwargs
 
-from cfcore.components import Spec, Use, attributed_to, named, short_name
+from cfcore.components import Spec, Use, attributed_to, named, resolve, short_name
 from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import InputError
 from cfcore.parameters import component, declared
 from cfcore.provenance import content_hash
 from cfcore.stats import Interval, wilson_interval
+from cfcore_series.controls import LENIENT, STRICT, Controls, Rate, in_words, pooled, run_controls
 from cfcore_series.detecting import inliers
 from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric, missing_classes
-from cfcore_series.outliers.calibration import CalibratedLOF
-from cfcore_series.outliers.controls import LENIENT, STRICT, Controls, Rate, in_words, pooled, run_controls
-from cfcore_series.outliers.lof import DTWLOF
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask, SeriesSet
 
+_DEFAULT = "dtw_lof"
 _FITS_KEPT = 64
 
 
@@ -43,7 +42,7 @@ class Plausibility(SeriesMetric):
     per_class: fit on the training series of the class that each counterfactual is predicted as.
     """
 
-    method: Use[OutlierDetector] = named("dtw_lof")
+    method: Use[OutlierDetector] = named(_DEFAULT)
     per_class: bool = dataclasses.field(default=False, kw_only=True)
 
     better = "higher"
@@ -116,7 +115,8 @@ class Plausibility(SeriesMetric):
 
     @property
     def _is_default(self) -> bool:
-        return type(self.method) is DTWLOF and self.method == DTWLOF()
+        default = resolve(OutlierDetector, _DEFAULT)
+        return type(self.method) is type(default) and self.method == default
 
     def _judge(self, train: SeriesSet, series: SeriesSet) -> tuple[Mask, _Fit]:
         content = content_hash([train.values, vars(self.method)])
@@ -181,8 +181,8 @@ class Plausibility(SeriesMetric):
 def _account(fit: _Fit) -> str:
     fitted, controls = fit
     text = f"the detector accepts {in_words(controls.rates)}."
-    if isinstance(fitted, CalibratedLOF):
-        text += f" It chose {fitted.n_neighbors} neighbours and a threshold of {fitted.threshold:.3g}."
+    if isinstance(choices := getattr(fitted, "choices", None), str):
+        text += f" It chose {choices}."
     if controls.errors:
         text += f" It raised an error on {controls.errors} controls, which count as rejected: {controls.first_error}."
     return text

@@ -3,8 +3,8 @@
 import numpy as np
 
 from cfcore.contracts import Distance, Floats, SeriesBatch
+from cfcore_series.corruptions import corruptions, joined, sample_rows
 from cfcore_series.inputs.arrays import as_series
-from cfcore_series.outliers.corruptions import corruptions, joined, sample_rows
 from cfcore_series.outliers.density import THRESHOLD, NeighbourGraph
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.training import quantiles_without
@@ -44,6 +44,10 @@ class CalibratedLOF:
             best = self._best(None)
             self.n_neighbors = self._candidates[best]
             self.threshold = max(self._floor, float(np.quantile(self._real_factors[best], self._level)))
+
+    @property
+    def choices(self) -> str:
+        return f"{self.n_neighbors} neighbours and a threshold of {self.threshold:.3g}"
 
     def _try_candidates(self) -> None:
         graph, rng = self._graph, np.random.default_rng(_SEED)

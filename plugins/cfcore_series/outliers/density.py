@@ -4,8 +4,9 @@ import numpy as np
 
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import InputError
+from cfcore_series.detecting import rows_in
 from cfcore_series.neighbours import Neighbours, nearest
-from cfcore_series.outliers.training import duplicate_notes, require_two, rows_in
+from cfcore_series.outliers.training import duplicate_notes, require_two
 from cfcore_series.series import Indices, SeriesSet
 
 #: The greatest factor of an inlier, as in scikit-learn.

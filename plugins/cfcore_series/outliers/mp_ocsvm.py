@@ -6,10 +6,11 @@ from pydantic import Field
 from cfcore.contracts import Floats, OutlierDetector, SeriesBatch
 from cfcore.errors import InputError
 from cfcore.parameters import Integer, Number, component
+from cfcore_series.detecting import rows_in
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised
-from cfcore_series.outliers.training import duplicate_notes, require_two, rows_in
+from cfcore_series.outliers.training import duplicate_notes, require_two
 from cfcore_series.series import Indices, Mask, SeriesSet
 from cfcore_series.windows import window_for
 

@@ -17,12 +17,6 @@ def duplicate_notes(given: SeriesSet, kept: SeriesSet) -> list[str]:
     return [f"{dropped} of {len(given)} training series are duplicates, and were dropped."] if dropped else []
 
 
-def rows_in(distinct: SeriesSet, given: SeriesSet) -> Indices:
-    """Return where each of the given series stands among the distinct ones."""
-    rows = {digest: row for row, digest in enumerate(distinct.digests())}
-    return np.array([rows[digest] for digest in given.digests()], dtype=np.intp)
-
-
 def quantiles_without(values: Floats, level: float, without: Indices) -> Floats:
     """Return, for each position in `without`, the quantile of the other values."""
     order = np.argsort(values)

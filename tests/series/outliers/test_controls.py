@@ -87,7 +87,7 @@ def test_one_kind_that_passes_is_enough_to_fail():
             return np.abs(np.diff(X)).max(axis=(1, 2)) < 1
 
     result, rates = evaluated(Smooth(), waves(20))
-    assert (rates["real"], rates["noise"], rates["flat"]) == (1, 0, 1)
+    assert (rates["real"], rates["shuffled"], rates["flat"]) == (1, 0, 1)
     assert "flat 100%" in result.score("p").reason
 
 
@@ -116,7 +116,7 @@ def test_controls_are_capped_and_kept_with_the_fit():
     metric, train = Plausibility(Counting()), waves(400)
     for _ in range(2):
         metric.compute(train[:1], train[:1], train)
-    assert calls == [("fit", 400), ("judge", 1), ("fit", 340), ("judge", 60 + 11 * 30), ("judge", 1)]
+    assert calls == [("fit", 400), ("judge", 1), ("fit", 340), ("judge", 60 + 12 * 30), ("judge", 1)]
 
 
 def test_an_error_on_a_control_is_a_rejection_and_is_noted():

@@ -40,7 +40,8 @@ def corruptions(train: SeriesSet, rows: Indices, draws: int, rng: np.random.Gene
         return centre + factor * (x - centre)
 
     variants = [
-        ("noise", repeated, mean + deviation * noise),
+        # The weaker noise lies amid a class that is quieter than the data as a whole.
+        *(("noise", repeated, mean + factor * deviation * noise) for factor in (1, 0.5)),
         ("noise", repeated, np.nanmean(train.values) + np.nanstd(train.values) * noise),
         ("shuffled", repeated, np.take_along_axis(y, order, axis=2)),
         *(("flat", rows, towards(centre, 0)) for centre in (0, own_mean, mean)),

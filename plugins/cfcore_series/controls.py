@@ -11,9 +11,8 @@ import numpy as np
 
 from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import summarise
-from cfcore_series.detecting import inliers, inliers_without
-from cfcore_series.outliers.corruptions import Corruption, corruptions, joined, sample_rows
-from cfcore_series.outliers.training import rows_in
+from cfcore_series.corruptions import Corruption, corruptions, joined, sample_rows
+from cfcore_series.detecting import inliers, inliers_without, rows_in
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 REAL = "real"
