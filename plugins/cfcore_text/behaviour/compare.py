@@ -168,10 +168,10 @@ class Compare(TextsCheck):
 
 
 def _untested(score: Score) -> Score:
-    """The values stand, since every text counts on both sides. But they rest on no variant, so no gate may pass."""
+    """A score of the perturbed side that rests on no variant is undefined, so that no gate passes."""
     if score.name.endswith("_original") or not score.defined:
         return score
-    return dataclasses.replace(score, n=0, interval=None, reason=UNCHANGED)
+    return dataclasses.replace(score, n=0, reason=UNCHANGED)
 
 
 def _in_words(metric: MetricName, scores: Sequence[Score]) -> str:
