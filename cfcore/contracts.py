@@ -123,7 +123,11 @@ class Distance(Component):
 
 
 class FittedDetector(Protocol):
-    """What `OutlierDetector.fit` returns. Sentences in an optional ``notes`` attribute reach the result."""
+    """What `OutlierDetector.fit` returns. Sentences in an optional ``notes`` attribute reach the result.
+
+    An optional ``is_inlier_without(X, rows)`` judges each series as if that training row had been left out, which
+    spares the detector a refit for its controls.
+    """
 
     def is_inlier(self, X: SeriesBatch) -> ArrayLike:
         """Return a boolean for each series."""

@@ -175,6 +175,8 @@ def _run(metrics: Sequence[Metric], pairs: Pairs, valid: Mask | None, preparatio
                         scores.append(_over_valid(metric, score, measurement, valid, pairs))
                     for kind, control in overall.controls.items():
                         scores.append(_score(key, control, pairs.seed, group={"control": kind}, gated=False))
+                    for remark in overall.remarks:
+                        pairs.note(remark)
                     if overall.per_query is not None:
                         cases[key] = overall.per_query
             _require_distinct(score.name for score in scores if not score.group)

@@ -2,7 +2,7 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -32,6 +32,8 @@ class Estimate:
     bare: float | None = None
     #: The same score on series for which the answer is known, by their kind. A result shows them beside it.
     controls: Mapping[str, "Estimate"] = dataclasses.field(default_factory=dict)
+    #: What a result should say of the controls. Nothing is amiss, so a bare ``compute`` does not warn of it.
+    remarks: Sequence[str] = ()
 
 
 #: Gives the estimate over the attempts that an ``(M, K)`` mask chooses.

@@ -28,10 +28,15 @@ class MPdist(PairByPairDistance):
 
     def _between(self, a: Floats, b: Floats) -> float:
         window = window_for("mpdist", self.window, min(a.shape[1], b.shape[1]))
-        import stumpy
-
         with warnings.catch_warnings():
             # stumpy takes shared windows for a mistaken self-join. Here they are the usual case.
             warnings.filterwarnings("ignore", category=UserWarning, module="stumpy")
-            options = {"percentage": self.percentage, "normalize": self.normalize}
-            return float(np.mean([stumpy.mpdist(x, y, window, **options) for x, y in zip(a, b, strict=True)]))
+            return float(np.mean([self._in_channel(x, y, window) for x, y in zip(a, b, strict=True)]))
+
+    def _in_channel(self, x: Floats, y: Floats, window: int) -> float:
+        import stumpy
+
+        # stumpy's thresholds for a constant window and for a distance of zero are absolute.
+        scale = float(np.concatenate([x, y]).std()) or 1.0
+        distance = stumpy.mpdist(x / scale, y / scale, window, percentage=self.percentage, normalize=self.normalize)
+        return float(distance) * (1 if self.normalize else scale)

@@ -31,7 +31,7 @@ class Splice(NamedTuple):
     @property
     def cost(self) -> float:
         """The share of the cells, and a little for each window, both in time and in the average channel."""
-        windows = _count_runs(self.cells.any(axis=0)) + _count_runs(self.cells) / len(self.cells)
+        windows = _count_runs(np.asarray(self.cells.any(axis=0))) + _count_runs(self.cells) / len(self.cells)
         return np.count_nonzero(self.cells) / self.cells.size + _WINDOW_COST * windows / 2
 
 
@@ -55,7 +55,7 @@ class Splicer:
         if self._is_whole(splice):
             return np.asarray(donor)
         weights = _depths(splice.cells) / self._fades[splice.donor]
-        return np.where(weights >= 1, donor, self.x + weights * (donor - self.x))
+        return np.asarray(np.where(weights >= 1, donor, self.x + weights * (donor - self.x)))
 
     def core(self, splice: Splice) -> Floats:
         """Return the series with a narrower and weaker edit. A whole donor has no edges to narrow."""

@@ -13,7 +13,7 @@ from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import InputError
 from cfcore.parameters import component, declared
 from cfcore.provenance import content_hash
-from cfcore.stats import Interval, wilson_interval
+from cfcore.stats import wilson_interval
 from cfcore_series.controls import LENIENT, STRICT, Controls, Rate, in_words, pooled, run_controls
 from cfcore_series.detecting import inliers
 from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
@@ -89,12 +89,15 @@ class Plausibility(SeriesMetric):
             for note in getattr(fits[scope].fitted, "notes", ()):
                 pairs.note(f"{self.name()}: {note}")
         share = share_of(pairs.grid(verdicts))
-        controls = self._control_estimates(fits, pairs)
+        controls = {kind: _estimate(rate) for kind, rate in pooled(fit.controls for fit in fits.values()).items()}
+        name = self.key or self.name()
+        remarks = [f"{name}: {scope}{_account(fit)}" for scope, fit in fits.items() if fit.controls.rates]
         reason = self._reason(fits)
 
         def measure(chosen: Mask) -> Estimate:
             raw = share(chosen)
-            return dataclasses.replace(undefined(reason, raw.value)(chosen) if reason else raw, controls=controls)
+            estimate = undefined(reason, raw.value)(chosen) if reason else raw
+            return dataclasses.replace(estimate, controls=controls, remarks=remarks)
 
         return measure
 
@@ -155,20 +158,6 @@ class Plausibility(SeriesMetric):
         causes = "; ".join(f"{scope}{controls.failure}" for scope, controls in failed.items())
         return f"{causes}. Try {' or '.join(remedies)}. A bare compute still returns the raw share: do not report it"
 
-    def _control_estimates(self, fits: Mapping[str, _Fit], pairs: Pairs) -> dict[str, Estimate]:
-        def interval(rate: Rate, seed: int) -> Interval:
-            # Only a result asks for intervals. In a bare compute these notes would be warnings, of nothing wrong.
-            for scope, fit in fits.items():
-                if fit.controls.rates:
-                    pairs.note(f"{self.key or self.name()}: {scope}{_account(fit)}")
-            return wilson_interval(*rate)
-
-        rates = pooled(fit.controls for fit in fits.values())
-        return {
-            kind: Estimate(rate.share, rate.n, interval=functools.partial(interval, rate))
-            for kind, rate in rates.items()
-        }
-
     @functools.cached_property
     def _fits(self) -> dict[str, _Fit]:
         return {}
@@ -176,6 +165,10 @@ class Plausibility(SeriesMetric):
     def clear_cache(self) -> None:
         """Drop the fitted detectors and their controls."""
         self._fits.clear()
+
+
+def _estimate(rate: Rate) -> Estimate:
+    return Estimate(rate.share, rate.n, interval=lambda seed: wilson_interval(*rate))
 
 
 def _account(fit: _Fit) -> str:

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import cdist
 from tslearn.metrics import cdist_soft_dtw_normalized
 
-from cfcore import LCSS, Euclidean, Evaluator, InputError, Lp, MPdist, SoftDTW
+from cfcore import LCSS, CfcoreWarning, Euclidean, Evaluator, InputError, Lp, MPdist, Plausibility, SoftDTW
 from tests import naive
 from tests.samples import walks
 
@@ -52,11 +52,19 @@ def test_mpdist_is_a_low_quantile_of_both_profiles():
 
 @pytest.mark.parametrize("name", ["dtw", "lp", "euclidean", "soft_dtw", "lcss", "mpdist"])
 def test_every_distance_works_by_name_in_metrics_and_in_lof(name):
-    metrics = [{"use": metric, "distance": name} for metric in ("proximity", "robustness", "plausibility")]
+    metrics = [{"use": metric, "distance": name} for metric in ("proximity", "robustness")]
     result = Evaluator(metrics).evaluate(A, A, X_train=np.concatenate([A, B]))
     label = {"lp": "l2"}.get(name, name)
     assert result[f"proximity_{label}"] == 1
     assert result["robustness_lipschitz" if name == "euclidean" else f"robustness_lipschitz_{label}"] == pytest.approx(
         1
     )
-    assert result["plausibility_dtw_lof"] > 0.5
+    with pytest.warns(CfcoreWarning, match="too few to test the detector"):
+        assert Plausibility(distance=name, n_neighbors=20).compute(A, A, X_train=np.concatenate([A, B])) > 0.5
+
+
+@pytest.mark.parametrize("normalize", [True, False])
+def test_mpdist_follows_the_unit_of_measurement(normalize):
+    distance = MPdist(normalize=normalize)
+    small = distance.between(A[0] * 1e-9, B[0] * 1e-9)
+    assert small * (1 if normalize else 1e9) == pytest.approx(distance.between(A[0], B[0]))

@@ -95,7 +95,7 @@ def test_with_labels_only_confidence_is_agreement_under_noise():
     arguments = [[-9, 5]], lambda X: X[:, 0] > 0, train
     assert explain(*arguments).found.all()
     assert not explain(*arguments, confidence=0.9).found.any()
-    assert explain(*arguments[:2], train + [3, 0], confidence=0.9).found.all()
+    assert explain(*arguments[:2], train + np.array([3, 0]), confidence=0.9).found.all()
 
 
 def test_a_far_donor_is_found_when_immutable_cells_spoil_the_near_ones():
