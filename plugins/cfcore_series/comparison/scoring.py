@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cfcore.contracts import Floats, Metric, Plan
-from cfcore.errors import ModelError, located, summarise
+from cfcore.errors import located
 from cfcore.result import Score
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.edits import Run, SubsetPairs, bare_pairs, counts_edits
@@ -21,7 +21,6 @@ from cfcore_series.measurements import mean_of
 from cfcore_series.metrics.base import SeriesMetric, by_name, keyed
 from cfcore_series.metrics.confidence import Confidence
 from cfcore_series.metrics.efficiency import Efficiency
-from cfcore_series.metrics.noise_validity import NoiseValidity
 from cfcore_series.metrics.validity import Validity
 from cfcore_series.series import Mask
 
@@ -112,19 +111,8 @@ class Scorer:
         if not chosen.any():
             return Sheet(per_query=[{} for _ in runs])
         obstacles = [(metric, obstacle(metric, block, block.rows[chosen])) for metric in self._quality]
-
-        def scored() -> Sheet:
-            usable = [metric for metric, reason in obstacles if not reason]
-            return over_seeds([self._run_sheet(usable, block, run, chosen) for run in runs], self.seed)
-
-        try:
-            sheet = scored()
-        except ModelError as error:  # A model may take only such values as its data have, and noise is a default.
-            if not any(isinstance(metric, NoiseValidity) for metric in self._quality):
-                raise
-            refusal = f"the model refuses series with noise ({summarise(error.__cause__ or error)})"
-            obstacles = [(each, refusal if isinstance(each, NoiseValidity) else why) for each, why in obstacles]
-            sheet = scored()
+        usable = [metric for metric, reason in obstacles if not reason]
+        sheet = over_seeds([self._run_sheet(usable, block, run, chosen) for run in runs], self.seed)
         reasons = {name: reason for metric, reason in obstacles if reason for name in directions_of(metric)}
         for name, reason in {**reasons, **unmeasured}.items():
             sheet.scores[name] = Score(name, np.nan, 0, better=self.directions.get(name, "lower"), reason=reason)

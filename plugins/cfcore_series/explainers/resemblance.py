@@ -1,12 +1,14 @@
 """Whether a series looks like the training series of a class, judged without the model."""
 
+import contextlib
 import copy
 import math
 
 import numpy as np
 
-from cfcore.components import attributed_to
+from cfcore.components import attributed_to, full_name
 from cfcore.contracts import Floats, OutlierDetector, Task
+from cfcore.errors import InputError
 from cfcore.model import Labels
 from cfcore_series.detecting import inliers
 from cfcore_series.explainers.search import stretched
@@ -36,7 +38,9 @@ class Resemblance:
         if len(train.distinct()) < _FEWEST:
             return
         if detector is not None:
-            with attributed_to(detector):
+            # Under DTW, series such as single steps are all alike, and the default detector has nothing to learn.
+            excused = [InputError] if full_name(detector) == "dtw_lof" else []
+            with contextlib.suppress(*excused), attributed_to(detector):
                 self._detector, self._fitted = detector, copy.deepcopy(detector).fit(train.batch())
         distances = self._distances(self._train)
         np.fill_diagonal(distances, np.inf)

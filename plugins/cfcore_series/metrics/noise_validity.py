@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from cfcore.contracts import Floats
-from cfcore.errors import located
+from cfcore.errors import ModelError, summarise
 from cfcore.parameters import Count, Number, Seed, component
 from cfcore.progress import progress
 from cfcore_series.measurements import Measurement, share_of, undefined
@@ -59,10 +59,13 @@ class NoiseValidity(SeriesMetric):
         copies = (copy for pair in probed.tolist() for copy in self._copies(pairs, pair, self.noise * deviations))
         step = max(1, _CELLS_AT_ONCE // pairs.X.values[0].size)
         kept = np.zeros(len(pairs.cf))
-        with progress("noisy copies", len(owners)) as advance, located("A counterfactual with noise"):
+        with progress("noisy copies", len(owners)) as advance:
             for start in range(0, len(owners), step):
                 batch = owners[start : start + step]
-                labels = pairs.model.predict(np.array(list(itertools.islice(copies, step))))
+                try:
+                    labels = pairs.model.predict(np.array(list(itertools.islice(copies, step))))
+                except ModelError as error:  # It may take only such values as its data have, such as counts.
+                    return undefined(f"the model refuses series with noise ({summarise(error.__cause__ or error)})")
                 np.add.at(kept, batch, labels == pairs.cf_labels[batch])
                 advance(len(batch))
         return share_of(pairs.grid(kept / self.n_samples))

@@ -116,3 +116,8 @@ def test_constant_channels_and_unequal_lengths_are_explained():
     made = explain(series[:3], lambda X: [one[0].mean() > 0 for one in X], series[3:])
     assert made.found.all()
     assert all((one[1] == 0.1).all() for one in made.X_cf)
+
+
+def test_series_that_are_all_alike_under_dtw_are_explained():
+    steps = (np.arange(80) > np.arange(5, 65)[:, np.newaxis]) * 1.0
+    assert explain(steps[:2], lambda X: X.sum(axis=1) > 45, steps[2:]).found.all()

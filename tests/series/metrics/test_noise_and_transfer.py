@@ -134,3 +134,14 @@ def test_a_config_loads_and_records_the_other_models(tmp_path, keys):
     digest = hashlib.sha256((tmp_path / "b.pkl").read_bytes()).hexdigest()
     assert result.provenance.models["b.pkl"] == f"sha256:{digest}"
     assert "b.pkl" in str(result.provenance.check)
+
+
+def test_a_model_that_refuses_noise_leaves_only_that_score_undefined():
+    def of_counts(X):
+        if (X % 1).any():
+            raise ValueError("counts only")
+        return X.sum(axis=1) > 3
+
+    result = Evaluator().evaluate([[0, 1], [1, 1]], [[5, 1], [1, 7]], model=of_counts)
+    assert (result["validity"], np.isnan(result["noise_validity"])) == (1, True)
+    assert "refuses series with noise (ValueError: counts only)" in result.score("noise_validity").reason
