@@ -10,7 +10,7 @@ from cfcore.errors import InputError, located, some_of
 from cfcore.model import Model
 from cfcore.parameters import component, validated
 from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.ready_made import as_explanations, opened
+from cfcore_series.comparison.ready_made import as_explanations, opened, require_made_for
 from cfcore_series.explaining import Limits, Problem
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS, Tolerance
 from cfcore_series.inputs.other_models import loaded
@@ -71,10 +71,12 @@ class DataSet:
         """Yield a block for each model, with notes on how it was read."""
         models = self.models or {"model": self.model}
         sources = {(method, model): self._source(method, model) for method in self.counterfactuals for model in models}
-        answers = {}
+        answers, beside = {}, dict[str, str]()
         for (method, _), (place, source) in sources.items():
             with located(place):
-                answers[place] = opened(source, method, context)
+                answers[place], queries = opened(source, method, context)
+            if queries:
+                answers[beside.setdefault(place, f"The X beside {place}")] = queries
         data, notes = self._read(self.given(shared), answers, context)
         limits = Limits(k, budget, self.immutable_channels, self.immutable_ranges)
         atol = validated(Tolerance, data["atol"], "atol") if "atol" in data else None
@@ -88,6 +90,8 @@ class DataSet:
                 common = {"model": model, "X_train": data["X_train"], "layout": self.layout, "batch_size": batch_size}
                 problem = Problem(Queries(data["X"], target=labels.get("target"), **common), limits)
                 rows = choose(problem, notes)
+            for place, key in beside.items():
+                require_made_for(data[key], place, problem, atol)
             places = {method: sources[method, label][0] for method in self.counterfactuals}
             made = {method: as_explanations(data[at], at, data["X"], problem, atol) for method, at in places.items()}
             keywords = common | {"y_train": labels.get("y_train"), "hardness_scores": data.get("hardness_scores")}

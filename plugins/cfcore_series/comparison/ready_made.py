@@ -20,23 +20,34 @@ from cfcore_series.series import Mask, SeriesSet
 _SAVED = {"format_version", "X", "X_cf", "seconds", "model_rows"}
 
 
-def opened(source: Any, method: str, context: Context) -> Any:
-    """Load a file of `Explanations`. Of another bare .npz, name the array: the method's own, or else ``X_cf``."""
+def opened(source: Any, method: str, context: Context) -> tuple[Any, str | None]:
+    """Load a file of `Explanations`. Of another bare .npz, name the array: the method's own, or else ``X_cf``.
+
+    The second value names that file's ``X``, if it has one, which tells what queries the answers were made for.
+    """
     given = source["path"] if isinstance(source, Mapping) and source.keys() == {"path"} else source
     path = fspath(given) if isinstance(given, str | PathLike) else ""
     if not path.lower().endswith(".npz"):
-        return source
+        return source, None
     names = array_names(context.path(path))
     if _SAVED.issubset(names):
-        return Explanations.load(context.path(path))
-    return next((f"{path}:{name}" for name in (method, "X_cf") if name in names), path)
+        return Explanations.load(context.path(path)), None
+    answers = next((f"{path}:{name}" for name in (method, "X_cf") if name in names), path)
+    return answers, f"{path}:X" if "X" in names else None
+
+
+def require_made_for(queries: Any, name: str, problem: Problem, atol: float | None) -> None:
+    """Refuse answers whose file holds other `queries` than the problem's."""
+    X = problem.queries.X
+    theirs = read_sets(queries, f"The X beside {name}", X, problem.queries.form)[:, 0]
+    _require_same_queries(SeriesSet.from_padded(theirs), name, X, atol)
 
 
 def as_explanations(data: Any, name: str, X: Any, problem: Problem, atol: float | None) -> Explanations:
     """Validate a method's answers against all the queries. A cost that they don't bring is NaN."""
     queries, k = problem.queries, problem.limits.k
     if isinstance(data, Explanations):
-        _require_same_queries(data, name, problem.queries.X, atol)
+        _require_same_queries(data.queries, name, problem.queries.X, atol)
         sets = _padded(data.sets, queries.X.values.shape[-1])
         costs = [(attempt.seconds, attempt.model_rows, attempt.failure) for attempt in data.attempts]
     else:
@@ -59,8 +70,7 @@ def _padded(values: Floats, width: int) -> Floats:
     return np.pad(values, [*[(0, 0)] * (values.ndim - 1), (0, missing)], constant_values=np.nan)[..., :width]
 
 
-def _require_same_queries(made: Explanations, name: str, X: SeriesSet, atol: float | None) -> None:
-    theirs = made.queries
+def _require_same_queries(theirs: SeriesSet, name: str, X: SeriesSet, atol: float | None) -> None:
     if len(theirs) != len(X):
         raise InputError(f"{name} has {len(theirs)} rows but X has {len(X)}. It needs one for each row of X.")
     if theirs.channels != X.channels:

@@ -3,24 +3,28 @@
 import numpy as np
 
 from cfcore.contracts import Floats, Task
+from cfcore.errors import ModelError
 from cfcore.model import Model
 
-_MIDPOINTS = 8
+_MIXTURES = 8
 
 
 def is_graded(task: Task) -> bool:
     """Say whether the model has probabilities other than 0 and 1.
 
-    A forest is certain of its own training series, so series halfway between two classes are tried too.
+    A forest is certain of its own training series, so mixtures of the cells of two classes are tried too.
     """
     answers = task.model.predictions(task.X_train)
     if not answers.has_probabilities:
         return False
     if not np.isin(answers.probabilities, (0, 1)).all():
         return True
-    first, others = task.X_train[0], task.X_train[task.labels != task.labels[:1]][:_MIDPOINTS]
-    midpoints = np.where(np.isnan(first), others, (first + others) / 2)
-    return not np.isin(task.model.predict_proba(midpoints), (0, 1)).all()
+    first, others = task.X_train[0], task.X_train[task.labels != task.labels[:1]][:_MIXTURES]
+    taken = (np.random.default_rng(0).random(others.shape) < 0.5) & ~np.isnan(first + others)
+    try:
+        return not np.isin(task.model.predict_proba(np.where(taken, first, others)), (0, 1)).all()
+    except ModelError:  # It takes no such series, so all that it has shown is 0 and 1.
+        return False
 
 
 def confidence_in(model: Model, series: Floats) -> Floats:

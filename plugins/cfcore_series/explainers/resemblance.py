@@ -17,7 +17,7 @@ from cfcore_series.series import Mask, SeriesSet
 #: Fewer training series say too little about their classes.
 _FEWEST = 10
 #: Longer series are thinned, and larger sets sampled, which bounds the cost of an elastic distance.
-_STEPS, _CELLS, _SAMPLE = 512, 100_000, (100, 1000)
+_STEPS, _FEWEST_STEPS, _CELLS, _SAMPLE = 256, 100, 100_000, (100, 1000)
 #: The ratio of distances that is always clear enough.
 _CLEAR = 0.8
 
@@ -26,7 +26,8 @@ class Resemblance:
     """Two second opinions: a nearest-neighbour classifier's, and an outlier detector's."""
 
     def __init__(self, task: Task, detector: OutlierDetector | None) -> None:
-        self._stride = math.ceil(task.X_train.shape[-1] / _STEPS)
+        _, channels, steps = task.X_train.shape
+        self._stride = math.ceil(steps / max(_FEWEST_STEPS, _STEPS / math.sqrt(channels)))
         size = np.clip(_CELLS // task.X_train[0, :, :: self._stride].size, *_SAMPLE)
         rows = np.sort(np.random.default_rng(0).permutation(len(task.X_train))[:size])
         train = SeriesSet.from_padded(task.X_train[rows][..., :: self._stride])

@@ -10,8 +10,10 @@ from pydantic import Field
 
 from cfcore.components import Use, named
 from cfcore.contracts import Distance, Floats, OutlierDetector, Query, Task
+from cfcore.errors import ModelError
 from cfcore.model import Labels
 from cfcore.parameters import Count, Number, component
+from cfcore_series.explainers.minimal_segment import MinimalSegment
 from cfcore_series.explainers.probabilities import is_graded
 from cfcore_series.explainers.resemblance import Resemblance
 from cfcore_series.explainers.search import PreparedExplainer, Search
@@ -27,6 +29,8 @@ _EXPLORING, _PATIENCE = 5, 15
 _ROWS_A_DONOR = 40
 #: Noisy copies in one test, and in the estimate of agreement that stands for a probability.
 _DRAWS, _VOTES = 4, 20
+#: The rows that one candidate takes to pass every test.
+_ROWS_TO_PASS = 2 * _DRAWS + 3
 #: Stands for a probability of 0, which from a forest means only that no tree voted so.
 _UNSEEN = 0.02
 #: Keeps the noise apart from that of a metric with the same seed.
@@ -62,9 +66,16 @@ class RobustSegment(PreparedExplainer):
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
         return functools.partial(self._find, task, is_graded(task), Resemblance(task, self.detector))
 
-    def _find(self, task: Task, graded: bool, resemblance: Resemblance, query: Query) -> Iterator[Floats]:
+    def _find(self, task: Task, graded: bool, resemblance: Resemblance, query: Query) -> list[Floats]:
         search = Search(task, query, graded=graded, least=self.confidence if graded else None)
-        rng, found = np.random.default_rng([query.seed, _STREAM]), list[Floats]()
+        found = list(self._holding(search, resemblance))
+        if not found and (graded or self.confidence is None):
+            # Held to the immutable cells, no donor works as a whole. A part of one still may.
+            found = list(MinimalSegment(self.distance).counterfactuals(search))
+        return [search.padded(one[np.newaxis])[0] for one in found]
+
+    def _holding(self, search: Search, resemblance: Resemblance) -> Iterator[Floats]:
+        rng, found = np.random.default_rng([search.query.seed, _STREAM]), list[Floats]()
         pool = self._donors(search)
         for _ in search.shares():
             if not pool:
@@ -73,9 +84,9 @@ class RobustSegment(PreparedExplainer):
             if (best := trial.start()) is None:
                 return
             best = _shrunk(best, trial, Proposer(trial.splicer, trial.donors, resemblance.deviations, rng))
-            found.append(trial.splicer.series(best))
+            found.append(trial.answer)
             del pool[list(pool)[best.donor]]
-            yield search.padded(found[-1][np.newaxis])[0]
+            yield trial.answer
 
     def _donors(self, search: Search) -> dict[int, Floats]:
         """Return donors by their row in the training set: some to spare, and those of a clear class first."""
@@ -143,6 +154,8 @@ class _Trial:
         self._stop = search.spent + settings.max_rows
         #: The donors whose whole passes the tests.
         self.donors: list[int] = []
+        #: The series that last passed.
+        self.answer = search.x
         #: The cheap tests, and those that most candidates fail, come first.
         self._tests: list[Test] = [
             self._is_of_class,
@@ -166,26 +179,39 @@ class _Trial:
             if passes and self._stop - search.spent < self._settings.max_rows / 2:
                 break
             if group := list(itertools.compress(group, self._counts(group, self._series(group)))):
-                verdicts = np.transpose([test(group, self._series(group)) for test in self._tests])
+                verdicts = np.transpose([self._passes(test, group, self._series(group)) for test in self._tests])
                 passes |= {splice.donor: tuple(row) for splice, row in zip(group, verdicts.tolist(), strict=True)}
         if not passes:
             return None
         best = max(passes.values(), key=sum)
         self._tests = list(itertools.compress(self._tests, best))
         self.donors = [donor for donor, own in passes.items() if own == best]
+        self.answer = self.splicer.donors[self.donors[0]]
         return Splice(self.donors[0], search.mutable)
 
     def first_that_holds(self, splices: Sequence[Splice]) -> Splice | None:
         """Screen all with the first tests, in one call to the model each. Then try those left one by one."""
+        room = max(1, (self._search.left - _ROWS_TO_PASS) / 2)  # On a small budget, rows must be left to finish one.
+        splices = splices[:: max(1, math.ceil(len(splices) / room))]
         series = self._series(splices)
         for test in self._tests[:2]:
             if splices:
-                passed = test(splices, series)
+                passed = self._passes(test, splices, series)
                 splices, series = list(itertools.compress(splices, passed)), series[passed]
         for splice, one in zip(splices, series, strict=True):
-            if self.open and all(test([splice], one[np.newaxis])[0] for test in (*self._tests[2:], self._counts)):
+            rest = (*self._tests[2:], self._counts)
+            if self.open and all(self._passes(test, [splice], one[np.newaxis])[0] for test in rest):
+                self.answer = one
                 return splice
         return None
+
+    def _passes(self, test: Test, splices: Sequence[Splice], series: Floats) -> Mask:
+        """A model may take only such values as its data have, such as counts. What it refuses has not passed."""
+        try:
+            return test(splices, series)
+        except ModelError:
+            self.splicer.stop_fading()
+            return np.zeros(len(splices), dtype=bool)
 
     def _series(self, splices: Sequence[Splice]) -> Floats:
         return np.array([self.splicer.series(splice) for splice in splices])

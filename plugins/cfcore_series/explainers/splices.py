@@ -57,6 +57,10 @@ class Splicer:
         weights = _depths(splice.cells) / self._fades[splice.donor]
         return np.asarray(np.where(weights >= 1, donor, self.x + weights * (donor - self.x)))
 
+    def stop_fading(self) -> None:
+        """From now on, each cell has the query's value or the donor's."""
+        self._fades[:] = 1
+
     def core(self, splice: Splice) -> Floats:
         """Return the series with a narrower and weaker edit. A whole donor has no edges to narrow."""
         cells = splice.cells.copy()

@@ -207,3 +207,11 @@ def test_bad_answers_are_refused_before_any_work(datasets, message):
 def test_something_must_be_compared():
     with pytest.raises(InputError, match="nothing to compare"):
         compare({"a": data_set()})
+
+
+def test_a_file_that_holds_other_queries_is_refused(tmp_path):
+    np.savez(path := tmp_path / "theirs.npz", X=X[::-1], X_cf=spiked(X[::-1], 2))
+    with pytest.raises(InputError, match="was made for other queries: its query 0 is not row 0 of X"):
+        compare(having(theirs=path))
+    np.savez(path, X=X, X_cf=spiked(X, 2))
+    assert by_method(compare(having(theirs=path), metrics="sparsity"), "sparsity") == {"theirs": pytest.approx(0.2)}

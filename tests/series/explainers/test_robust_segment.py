@@ -121,3 +121,24 @@ def test_constant_channels_and_unequal_lengths_are_explained():
 def test_series_that_are_all_alike_under_dtw_are_explained():
     steps = (np.arange(80) > np.arange(5, 65)[:, np.newaxis]) * 1.0
     assert explain(steps[:2], lambda X: X.sum(axis=1) > 45, steps[2:]).found.all()
+
+
+def test_a_part_of_a_donor_is_found_when_no_whole_one_works():
+    def is_level_and_high(X):
+        return (X[:, 10:20].mean(axis=1) > 0.5) & (abs(X[:, :10].mean(axis=1) - X[:, 20:].mean(axis=1)) < 0.5)
+
+    train = np.repeat([0, 1], 10)[:, np.newaxis] + np.random.default_rng(0).normal(0, 0.01, (20, 30))
+    assert explain(train[:2], is_level_and_high, train, immutable_ranges=[(0, 10)]).found.all()
+
+
+@pytest.mark.parametrize("method", ["robust_segment", "comte", "tsevo"])
+def test_a_model_that_takes_only_the_values_of_its_data_is_explained(method):
+    def of_counts(X):
+        if (X % 1).any():
+            raise ValueError("counts only")
+        return np.eye(2)[(X[:, 0, 5:10].mean(axis=1) > 10).astype(int)]
+
+    counts = np.random.default_rng(0).poisson(np.repeat([2, 20], 12)[:, np.newaxis, np.newaxis], (24, 2, 30))
+    made = explain(counts[:2], of_counts, counts[2:], method)
+    assert made.found.all()
+    assert np.mean(made.X_cf != counts[:2]) < 0.8
