@@ -13,12 +13,17 @@ from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import summarise
 from cfcore_series.corruptions import Corruption, corruptions, joined, sample_rows
 from cfcore_series.detecting import inliers, inliers_without, rows_in
+from cfcore_series.near_duplicates import near_duplicates
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 REAL = "real"
 #: With fewer distinct training series, even a perfect record is too little evidence.
 LEAST_SERIES = 10
 _FOLDS = 5
+#: So many queries are judged first, and up to the second number if too few of those pass.
+_QUERIES = (12, 100)
+#: No detector is expected to accept more real series than this, and a rate of queries counts if it is this improbable.
+_EXPECTED, _SIGNIFICANCE = 0.9, 0.02
 #: Controls belong to a fit, so no run's seed changes them.
 _SEED = 0
 
@@ -49,6 +54,8 @@ class Standard(NamedTuple):
     #: Takes the rates of a variant and of the real series.
     rejects_enough: Callable[[Rate, Rate], bool]
     wording: str
+    #: The share of real series that it promises to accept, to which unseen queries are held.
+    least_real: float
 
 
 #: For the default detector. The margin makes it likely that fresh series meet the bar too.
@@ -58,14 +65,16 @@ STRICT = Standard(
     lambda real: real.errors_above(0.75) >= 1,
     lambda corrupted, real: corrupted.errors_above(0.1) <= -1,
     "at least 75% of real series and at most 10% of each corrupted kind, by a margin of one standard error",
+    0.75,
 )
 #: For a detector that the user chose or set up, which may be stricter or laxer on purpose.
 LENIENT = Standard(
     60,
     30,
     lambda real: real.share >= 0.25,
-    lambda corrupted, real: 3 * corrupted.passed * real.n <= 2 * real.passed * corrupted.n,
-    "at least 25% of real series, and each corrupted kind at most two thirds as often",
+    lambda corrupted, real: corrupted.share <= min(0.25, real.share / 2),
+    "at least 25% of real series, and at most 25% of each corrupted kind and half as much as of the real ones",
+    0.25,
 )
 
 
@@ -87,26 +96,32 @@ def run_controls(
     train: SeriesSet,
     standard: Standard,
 ) -> Controls:
-    """Judge each control by a fit that has seen neither the series that it stems from nor a duplicate of that.
+    """Judge each control by a fit that has seen neither the series that it stems from nor a near-duplicate of that.
 
-    That is leave-one-out if `fitted` has ``is_inlier_without``. Otherwise `refit` is called on up to 5 folds.
+    That is leave-one-out if `fitted` has ``is_inlier_without``, and either there are no near-duplicates or it
+    ``drops_near_duplicates``. Otherwise `refit` is called on up to 5 folds.
     """
     distinct = train.distinct()
-    if len(distinct) < LEAST_SERIES:
+    alike = near_duplicates(distinct)
+    independent = np.flatnonzero(alike.kept)
+    repeats = len(distinct) - len(independent)
+    if len(independent) < LEAST_SERIES:
+        counted = f", not counting {repeats} near-duplicates," if repeats else ""
         return Controls(
-            failure=f"{len(distinct)} distinct training series are too few to test the detector, "
+            failure=f"{len(independent)} distinct training series{counted} are too few to test the detector, "
             f"which takes {LEAST_SERIES}"
         )
     rng = np.random.default_rng(_SEED)
-    rows = sample_rows(distinct, standard.real, rng)
+    rows = independent[sample_rows(distinct[independent], standard.real, rng)]
     groups = [Corruption(REAL, rows, distinct[rows])]
     groups += corruptions(distinct, rows[: standard.corrupted], standard.corrupted, rng)
     series, sources, group_of = joined(groups)
-    twins, errors = rows_in(distinct, train), list[str]()
+    twins, errors = np.arange(len(train)) if len(train) == len(distinct) else rows_in(distinct, train), list[str]()
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # A flat series may well draw a warning, which is not about the user's data.
         # An attribute of the class, lest a wrapper that forwards attributes be judged by what it wraps.
-        if hasattr(type(fitted), "is_inlier_without"):
+        own = type(fitted)
+        if hasattr(own, "is_inlier_without") and (not repeats or getattr(own, "drops_near_duplicates", False)):
             first = np.unique(twins, return_index=True)[1]
 
             def judge(series: SeriesSet, sources: Indices) -> Mask:
@@ -115,9 +130,9 @@ def run_controls(
             passed = _verdicts(judge, series, sources, errors)
         else:
             passed = np.zeros(len(series), dtype=bool)
-            for fold in np.array_split(rows, math.ceil(_FOLDS * len(rows) / len(distinct))):
+            for fold in np.array_split(rows, math.ceil(_FOLDS * len(rows) / len(independent))):
                 try:
-                    held_out = refit(train[~np.isin(twins, fold)])
+                    held_out = refit(train[~np.isin(twins, alike.around(fold))])
                 except Exception as error:
                     reason = summarise(error).rstrip(".")
                     return Controls(failure=f"the detector could not be refitted on a fold to test it ({reason})")
@@ -127,7 +142,43 @@ def run_controls(
         (group.kind, Rate(int(passed[group_of == at].sum()), len(group.series))) for at, group in enumerate(groups)
     ]
     worst = dict(rates) | dict(sorted(rates, key=lambda entry: entry[1].share))
-    return Controls(worst, _failure(rates, worst, standard), len(errors), errors[0] if errors else "")
+    failure = _failure(rates, worst, standard)
+    if failure and repeats:
+        failure += f". {repeats} training series are near-duplicates of others, and were held out with them"
+    return Controls(worst, failure, len(errors), errors[0] if errors else "")
+
+
+def unseen_queries(detector: OutlierDetector, fitted: FittedDetector, queries: SeriesSet, train: SeriesSet) -> Rate:
+    """Return the pass rate of the queries that are not among the training series: a second control of real series.
+
+    It shows what held-out training series cannot: that they are more like each other than like new series.
+    """
+    known = set(train.digests())
+    rows = {digest: row for row, digest in enumerate(queries.digests()) if digest not in known}
+    if not rows:
+        return Rate(0, 0)
+    unseen = queries[np.array(list(rows.values()))]
+    unseen = unseen[sample_rows(unseen, _QUERIES[1], np.random.default_rng(_SEED))]
+    judge, passed = _plain_judge(detector, fitted), np.zeros(0, dtype=bool)
+    for size in _QUERIES:
+        if len(more := unseen[len(passed) : size]):
+            passed = np.append(passed, _verdicts(judge, more, np.arange(len(more)), []))
+        if passed.mean() > STRICT.least_real:
+            break
+    return Rate(int(passed.sum()), len(passed))
+
+
+def rejects_real_series(queries: Rate, held_out: Rate, standard: Standard) -> bool:
+    """Say whether the queries' pass rate is significantly under the standard's, by a binomial test.
+
+    A few queries could never show that. So if most were rejected, they are held to the rate of held-out series.
+    """
+    from scipy.special import bdtr
+
+    (passed, n), rate = queries, standard.least_real
+    if queries.share < min(0.5, rate):
+        rate = max(rate, min(held_out.share, _EXPECTED))
+    return bool(bdtr(passed, n, rate) < _SIGNIFICANCE)
 
 
 def _plain_judge(detector: OutlierDetector, fitted: FittedDetector) -> _Judge:

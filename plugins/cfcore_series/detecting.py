@@ -6,8 +6,12 @@ import numpy as np
 
 from cfcore.components import attributed_to, full_name
 from cfcore.contracts import FittedDetector, OutlierDetector, SeriesBatch
-from cfcore.errors import PluginError
+from cfcore.errors import InputError, PluginError
 from cfcore_series.series import Indices, Mask, SeriesSet
+
+
+class IndistinctSeriesError(InputError):
+    """The training series differ, but not for the detector, which then has nothing to learn."""
 
 
 def inliers(detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch) -> Mask:

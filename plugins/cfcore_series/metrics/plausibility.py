@@ -9,20 +9,36 @@ from pydantic import model_validator
 from pydantic_core import ArgsKwargs
 
 from cfcore.components import Spec, Use, attributed_to, named, resolve, short_name
-from cfcore.contracts import FittedDetector, OutlierDetector
+from cfcore.contracts import FittedDetector, Floats, OutlierDetector
 from cfcore.errors import InputError
 from cfcore.parameters import component, declared
 from cfcore.provenance import content_hash
 from cfcore.stats import wilson_interval
-from cfcore_series.controls import LENIENT, STRICT, Controls, Rate, in_words, pooled, run_controls
-from cfcore_series.detecting import inliers
+from cfcore_series.controls import (
+    LENIENT,
+    REAL,
+    STRICT,
+    Controls,
+    Rate,
+    Standard,
+    in_words,
+    pooled,
+    rejects_real_series,
+    run_controls,
+    unseen_queries,
+)
+from cfcore_series.detecting import IndistinctSeriesError, inliers, rows_in
 from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric, missing_classes
+from cfcore_series.near_duplicates import copies, tight_groups
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask, SeriesSet
 
 _DEFAULT = "dtw_lof"
 _FITS_KEPT = 64
+_BARE = "A bare compute still returns the raw share: do not report it"
+#: A detector that accepts this share of the counterfactuals has not been too strict with them.
+_MOSTLY = 0.75
 
 
 class _Fit(NamedTuple):
@@ -35,8 +51,9 @@ class Plausibility(SeriesMetric):
     """The share of counterfactuals that an outlier detector, fitted on X_train, takes for inliers.
 
     Each fit is tried on controls: held-out real series, and noise, shuffled, flat and shrunk ones. A result shows
-    their pass rates, and the score is undefined if the detector can't tell them apart. Without X_train it is fitted
-    on X, with a note. Fitted detectors are kept by the training data's content.
+    their pass rates, and the score is undefined if the detector can't tell them apart, or if it rejects most of
+    the queries too. Without X_train it is fitted on X, with a note. Fitted detectors are kept by the training data's
+    content.
 
     method: any outlier detector. Further keywords are its parameters.
     per_class: fit on the training series of the class that each counterfactual is predicted as.
@@ -84,15 +101,36 @@ class Plausibility(SeriesMetric):
             pairs.note(f"{self.name()}: no X_train was given, so the detector was fitted on the {len(train)} queries.")
         verdicts = np.full(len(pairs.cf), np.nan)
         fits: dict[str, _Fit] = {}
-        for scope, members, peers in self._groups(pairs, train):
-            verdicts[members], fits[scope] = self._judge(peers, pairs.cf[members])
+        queries = Rate(0, 0)
+        classes = False if self.per_class else _tight_groups_are_classes(pairs, train)
+        for scope, members, peers, own_queries in self._groups(pairs, train):
+            try:
+                verdicts[members], rate, fits[scope] = self._judge(peers, pairs.cf[members], own_queries, bool(classes))
+            except IndistinctSeriesError as error:
+                return undefined(f"{scope}{str(error)[0].lower()}{str(error)[1:]}".rstrip("."))
+            queries = Rate(queries.passed + rate.passed, queries.n + rate.n)
             for note in getattr(fits[scope].fitted, "notes", ()):
                 pairs.note(f"{self.name()}: {note}")
         share = share_of(pairs.grid(verdicts))
-        controls = {kind: _estimate(rate) for kind, rate in pooled(fit.controls for fit in fits.values()).items()}
+        rates = pooled(fit.controls for fit in fits.values())
+        controls = {kind: _estimate(rate) for kind, rate in rates.items()}
         name = self.key or self.name()
         remarks = [f"{name}: {scope}{_account(fit)}" for scope, fit in fits.items() if fit.controls.rates]
         reason = self._reason(fits)
+        if not reason and classes is None:
+            reason = (
+                "the training series form many tight groups, and the queries lie in them. Only labels can tell whether "
+                f"those are classes or near-duplicates. Pass y_train or a model. {_BARE}"
+            )
+        if not reason and queries.n and queries.share < self._standard.least_real:
+            doubt = f"the detector accepts only {queries.passed} of {queries.n} queries that it was not fitted on"
+            if rejects_real_series(queries, rates[REAL], self._standard):
+                reason = (
+                    f"{doubt}, so it rejects real series too. The training series may be near-duplicates, or of "
+                    f"another source or scale than the queries. Try independent training series like them. {_BARE}"
+                )
+            else:
+                remarks.append(f"{name}: {doubt}. They are too few to tell whether it is too strict.")
 
         def measure(chosen: Mask) -> Estimate:
             raw = share(chosen)
@@ -101,15 +139,18 @@ class Plausibility(SeriesMetric):
 
         return measure
 
-    def _groups(self, pairs: Pairs, train: SeriesSet) -> Iterator[tuple[str, Mask, SeriesSet]]:
-        """Yield, for each fit, its scope in words, the pairs that it judges and its training series."""
+    def _groups(self, pairs: Pairs, train: SeriesSet) -> Iterator[tuple[str, Mask, SeriesSet, SeriesSet]]:
+        """Yield, for each fit, its scope in words, the pairs that it judges, its training series and its queries."""
         if not self.per_class:
             if len(pairs.cf):
-                yield "", np.ones(len(pairs.cf), dtype=bool), train
+                yield "", np.ones(len(pairs.cf), dtype=bool), train, pairs.X
             return
         for label, members, peers in pairs.classes_of_cf():
             if len(train[peers].distinct()) > 1:
-                yield f"for class {label!r}, ", members, train[peers]
+                # A class's detector may well reject the queries of other classes.
+                labelled = pairs.model or pairs.y is not None
+                alike = np.array([other == label for other in pairs.original_labels] if labelled else [], dtype=bool)
+                yield f"for class {label!r}, ", members, train[peers], pairs.originals[np.flatnonzero(alike)]
             else:
                 pairs.note(
                     f"{self.name()}: class {label!r} has fewer than 2 distinct training series, "
@@ -121,10 +162,22 @@ class Plausibility(SeriesMetric):
         default = resolve(OutlierDetector, _DEFAULT)
         return type(self.method) is type(default) and self.method == default
 
-    def _judge(self, train: SeriesSet, series: SeriesSet) -> tuple[Mask, _Fit]:
-        content = content_hash([train.values, vars(self.method)])
+    @property
+    def _standard(self) -> Standard:
+        return STRICT if self._is_default else LENIENT
+
+    def _judge(self, train: SeriesSet, series: SeriesSet, queries: SeriesSet, classes: bool) -> tuple[Mask, Rate, _Fit]:
+        """Return the verdicts on `series`, the pass rate of unseen queries, and the fit."""
+
+        def judged(fitted: FittedDetector) -> tuple[Mask, Rate]:
+            verdicts = inliers(self.method, fitted, series.batch())
+            if verdicts.mean() >= _MOSTLY:
+                return verdicts, Rate(0, 0)
+            return verdicts, unseen_queries(self.method, fitted, queries, train)
+
+        content = content_hash([train.values, vars(self.method), classes])
         if kept := self._fits.get(content):
-            return inliers(self.method, kept.fitted, series.batch()), kept
+            return *judged(kept.fitted), kept
         try:
             copy.deepcopy(self.method)
             copied = True
@@ -136,14 +189,15 @@ class Plausibility(SeriesMetric):
             with attributed_to(self.method):
                 return (copy.deepcopy(self.method) if copied else self.method).fit(rows.batch())
 
-        fitted = fit(train)
-        verdicts = inliers(self.method, fitted, series.batch())  # First, as a fit on a fold may overwrite this one.
-        made = _Fit(fitted, run_controls(self.method, fitted, fit, train, STRICT if self._is_default else LENIENT))
+        with tight_groups(are_classes=classes):
+            fitted = fit(train)
+            verdicts, rate = judged(fitted)  # First, as a fit on a fold may overwrite this one.
+            made = _Fit(fitted, run_controls(self.method, fitted, fit, train, self._standard))
         if copied:
             if len(self._fits) == _FITS_KEPT:
                 del self._fits[next(iter(self._fits))]
             self._fits[content] = made
-        return verdicts, made
+        return verdicts, rate, made
 
     def _reason(self, fits: Mapping[str, _Fit]) -> str | None:
         """One failed fit leaves the whole score undefined: the share among the other classes would be biased."""
@@ -156,7 +210,7 @@ class Plausibility(SeriesMetric):
         if self.per_class:
             remedies.append("per_class=False")
         causes = "; ".join(f"{scope}{controls.failure}" for scope, controls in failed.items())
-        return f"{causes}. Try {' or '.join(remedies)}. A bare compute still returns the raw share: do not report it"
+        return f"{causes}. Try {' or '.join(remedies)}. {_BARE}"
 
     @functools.cached_property
     def _fits(self) -> dict[str, _Fit]:
@@ -165,6 +219,27 @@ class Plausibility(SeriesMetric):
     def clear_cache(self) -> None:
         """Drop the fitted detectors and their controls."""
         self._fits.clear()
+
+
+def _tight_groups_are_classes(pairs: Pairs, train: SeriesSet) -> bool | None:
+    """Say whether training series that look like copies of each other are whole classes, or None if that is open."""
+    distinct = train.distinct()
+    if not (links := copies(distinct)).size:
+        return False
+    if pairs.X_train and (pairs.model or pairs.y_train is not None):
+        grouped = np.isin(rows_in(distinct, train), links)
+        firsts = np.setdiff1d(links, links.max(axis=0))
+        return 2 * len(set(pairs.train_labels[grouped])) > len(firsts)
+    # New series fall into a tight class, but not among the copies of another series.
+    both = SeriesSet.from_padded(np.concatenate(_of_one_length(distinct.values, pairs.X.values))).distinct()
+    new, old = copies(both)
+    inside = np.unique(new[(new >= len(distinct)) & (old < len(distinct))])
+    return None if 2 * len(inside) > len(both) - len(distinct) else False
+
+
+def _of_one_length(*arrays: Floats) -> list[Floats]:
+    steps = max(each.shape[-1] for each in arrays)
+    return [np.pad(each, ((0, 0), (0, 0), (0, steps - each.shape[-1])), constant_values=np.nan) for each in arrays]
 
 
 def _estimate(rate: Rate) -> Estimate:

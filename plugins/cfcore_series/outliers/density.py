@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from cfcore.components import full_name
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import InputError
-from cfcore_series.detecting import rows_in
+from cfcore_series.detecting import IndistinctSeriesError
 from cfcore_series.neighbours import Neighbours, nearest
-from cfcore_series.outliers.training import duplicate_notes, require_two
+from cfcore_series.outliers.training import deduplicated, dropped_note, require_two
 from cfcore_series.series import Indices, SeriesSet
 
 #: The greatest factor of an inlier, as in scikit-learn.
@@ -19,13 +20,13 @@ _CELLS_AT_ONCE = 2**18
 class NeighbourGraph:
     """The distinct training series, each with its nearest others, for every k from `least` to `most`."""
 
-    def __init__(self, distance: Distance, given: SeriesSet, least: int, most: int) -> None:
+    def __init__(self, distance: Distance, given: SeriesSet, least: int, most: int, *, near: bool = False) -> None:
         self.distance = distance
-        self.train = given.distinct()
-        #: For each given series, its row in `train`, or that of the series that it duplicates.
-        self.rows = rows_in(self.train, given)
+        #: `rows` has, for each given series, its row in `train`, or that of the series that it duplicates.
+        self.train, self.rows, self.notes = deduplicated(given, near)
+        require_two("LOF", self.train)
+        distinct = len(self.train)
         while True:
-            require_two("LOF", self.train)
             # The one further neighbour takes the place of a series that is left out.
             self.own = nearest(distance, self.train, k=min(most + 1, len(self.train) - 1))
             # An elastic distance also puts series that differ at zero, with the same effect as duplicates.
@@ -37,7 +38,14 @@ class NeighbourGraph:
                 twins[row] = twins[self.own.indices[row, 0]]
             self.rows = (np.cumsum(~redundant) - 1)[twins[self.rows]]
             self.train = self.train[~redundant]
-        self.notes = duplicate_notes(given, self.train)
+            if len(self.train) < 3:
+                alike = "each other" if len(self.train) == 1 else "one of two series"
+                raise IndistinctSeriesError(
+                    f"All {distinct} distinct training series are at {full_name(distance)} distance 0 from {alike}, "
+                    'so LOF has no density to learn. Use "lof", whose Euclidean distance tells them apart.'
+                )
+        self.notes += dropped_note(distinct - len(self.train), given, "at distance 0 from others")
+        self._densities: dict[int, Floats] = {}
         apart = self.own.distances[self.own.distances > 0]
         self._smoothing = _SMOOTHING * (float(np.median(apart)) if len(apart) else 1)
 
@@ -56,30 +64,37 @@ class NeighbourGraph:
         def density(of: Neighbours) -> Floats:
             return self._density(of.distances[:, :k], radii[of.indices[:, :k]])
 
-        return np.asarray(density(self.own)[found.indices[:, :k]].mean(axis=1) / density(found))
+        if k not in self._densities:
+            self._densities[k] = density(self.own)
+        return np.asarray(self._densities[k][found.indices[:, :k]].mean(axis=1) / density(found))
 
     def factors_without(self, indices: Indices, distances: Floats, k: int, without: Indices) -> Floats:
         """Like `factors`, but each as if its row of `without` were not among the training series."""
         k = min(k, len(self.train) - 2)
-        step = max(1, _CELLS_AT_ONCE // (k * self.own.indices.shape[1]))
+        step = max(1, _CELLS_AT_ONCE // max(k * (k + 1), len(self.train)))
+        nearest_own, own_distances = self.own.indices[:, : k + 1], self.own.distances[:, : k + 1]
         factors = np.empty(len(without))
         for start in range(0, len(without), step):
             block = slice(start, start + step)
-            near, own = self._density_without(indices[block], distances[block], k, without[block])
-            theirs = self._density_without(self.own.indices[near], self.own.distances[near], k, without[block, None])[1]
-            factors[block] = theirs.mean(axis=1) / own
+            gone, place = np.unique(without[block], return_inverse=True)
+            # A row of radii for each series left out: whoever had it for a neighbour reaches one further.
+            radii = np.tile(own_distances[:, k - 1], (len(gone), 1))
+            rows, ranks = np.nonzero(np.isin(nearest_own[:, :k], gone))
+            radii[np.searchsorted(gone, nearest_own[rows, ranks]), rows] = own_distances[rows, k]
+            near, apart = _remaining(indices[block], distances[block], k, without[block])
+            beyond, further = _remaining(nearest_own[near], own_distances[near], k, without[block, None])
+            theirs = self._density(further, radii[place[:, None, None], beyond])
+            factors[block] = theirs.mean(axis=1) / self._density(apart, radii[place[:, None], near])
         return factors
-
-    def _density_without(self, indices: Indices, distances: Floats, k: int, without: Indices) -> tuple[Indices, Floats]:
-        """Return the k nearest neighbours that remain, and the density among them."""
-        without = without[..., np.newaxis]
-        later = np.cumsum(indices[..., :k] == without, axis=-1) > 0
-        indices = np.where(later, indices[..., 1 : k + 1], indices[..., :k])
-        distances = np.where(later, distances[..., 1 : k + 1], distances[..., :k])
-        lost_one = np.zeros(indices.shape, dtype=bool)
-        for column in self.own.indices.T[:k]:
-            lost_one |= column[indices] == without
-        return indices, self._density(distances, self.own.distances[indices, k - 1 + lost_one])
 
     def _density(self, distances: Floats, radii: Floats) -> Floats:
         return np.asarray(1 / (np.maximum(distances, radii).mean(axis=-1) + self._smoothing))
+
+
+def _remaining(indices: Indices, distances: Floats, k: int, without: Indices) -> tuple[Indices, Floats]:
+    """Return the k nearest neighbours other than `without`, in no particular order."""
+    gone = indices[..., :k] == without[..., np.newaxis]
+    return (
+        np.where(gone, indices[..., k : k + 1], indices[..., :k]),
+        np.where(gone, distances[..., k : k + 1], distances[..., :k]),
+    )

@@ -46,6 +46,7 @@ class Guard:
         # A channel that is constant in every training series has neither shape nor amplitude.
         self._channels = (spread > _ROUNDING * np.nanmax(np.abs(train.values), axis=2)).any(axis=0)
         self._scale = spread.mean(axis=0)[self._channels, np.newaxis]
+        self._lengths = train.lengths
         self._lags = [lag for lag in _VARIOGRAM_LAGS if 3 * lag <= train.lengths.min()]
         self._train = self._features(train) if self._channels.any() else None
 
@@ -53,10 +54,19 @@ class Guard:
         """Return a verdict per series; with `without`, each as if that row were not among the training series."""
         if self._train is None:
             return np.ones(len(series), dtype=bool)
-        own, known = self._features(series), self._train
+        return self._passes(self._features(series), series.lengths, self._train, without)
+
+    def passes_own(self) -> Mask:
+        """Return the verdict on each training series, as if it were not among them."""
+        if self._train is None:
+            return np.ones(len(self._lengths), dtype=bool)
+        return self._passes(self._train, self._lengths, self._train, np.arange(len(self._lengths)))
+
+    @staticmethod
+    def _passes(own: _Features, lengths: Indices, known: _Features, without: Indices | None) -> Mask:
         values = known.dependence
         usual = np.quantile(values, 0.05) if without is None else quantiles_without(values, 0.05, without)
-        dependent = own.dependence >= np.minimum(0.8 * usual, _WHITE / np.sqrt(series.lengths))
+        dependent = own.dependence >= np.minimum(0.8 * usual, _WHITE / np.sqrt(lengths))
         return np.asarray(dependent & (own.amplitude >= LEAST_AMPLITUDE * _amplitudes_like(own.shape, known, without)))
 
     def _features(self, series: SeriesSet) -> _Features:
@@ -66,20 +76,29 @@ class Guard:
 
     def _block_features(self, series: SeriesSet) -> _Features:
         x = series.values[:, self._channels] / self._scale
-        ranges = np.nanmax(x, axis=2) - np.nanmin(x, axis=2)
-        varies = ranges > _ROUNDING * np.nanmax(np.abs(x), axis=2)
-        ranges, x = ranges * varies, (x - np.nanmean(x, axis=2, keepdims=True)) * varies[..., np.newaxis]
+        low, high = np.fmin.reduce(x, axis=2), np.fmax.reduce(x, axis=2)
+        varies = high - low > _ROUNDING * np.maximum(high, -low)
+        ranges, padding = (high - low) * varies, np.isnan(x)
+        # With zeros for padding, sums of products need no check for NaN.
+        x[padding] = 0
+        x -= x.sum(axis=2, keepdims=True) / series.lengths[:, np.newaxis, np.newaxis]
+        x[padding | ~varies[..., np.newaxis]] = 0
 
-        def mean(terms: Floats, lag: int = 0) -> Floats:
-            return np.asarray(np.nansum(terms, axis=2) / np.maximum(series.lengths - lag, 1)[:, np.newaxis])
+        def mean_product(a: Floats, b: Floats, lag: int = 0) -> Floats:
+            return np.asarray(np.einsum("nct,nct->nc", a, b) / np.maximum(series.lengths - lag, 1)[:, np.newaxis])
 
-        variance = mean(x**2)
-        powers = np.hstack([2 * variance, *(mean((x[..., lag:] - x[..., :-lag]) ** 2, lag) for lag in self._lags)])
+        def variogram(lag: int) -> Floats:
+            steps = x[..., lag:] - x[..., :-lag]
+            steps[padding[..., lag:]] = 0
+            return mean_product(steps, steps, lag)
+
+        variance = mean_product(x, x)
+        powers = np.hstack([2 * variance, *map(variogram, self._lags)])
         # The floors keep one still channel from outweighing all the others.
         typical = powers.mean(axis=1, keepdims=True)
         shape = np.log(powers / np.where(typical > 0, typical, 1) + 1e-4)
         amplitude = np.prod((ranges + 0.01 * ranges.mean(axis=1, keepdims=True)) ** (1 / ranges.shape[1]), axis=1)
-        correlations = np.array([mean(x[..., lag:] * x[..., :-lag], lag) / lag for lag in _AUTOCORRELATION_LAGS])
+        correlations = np.array([mean_product(x[..., lag:], x[..., :-lag], lag) / lag for lag in _AUTOCORRELATION_LAGS])
         correlations /= np.where(variance > 0, variance, 1)
         dependence = np.sqrt((correlations**2).sum(axis=(0, 2)) / np.maximum(varies.sum(axis=1), 1))
         return _Features(shape - shape.mean(axis=1, keepdims=True), amplitude, dependence)
@@ -91,13 +110,16 @@ def _amplitudes_like(shapes: Floats, known: _Features, without: Indices | None) 
 
     count = min(_SHAPE_NEIGHBOURS, len(known.shape) - (without is not None))
     step = max(1, _CELLS_AT_ONCE // len(known.shape))
-    amplitudes = np.empty(len(shapes))
+    amplitudes, order = np.empty(len(shapes)), np.argsort(known.amplitude)
     for start in range(0, len(shapes), step):
         block = slice(start, start + step)
         distances = cdist(shapes[block], known.shape)
         if without is not None:
             distances[np.arange(len(distances)), without[block]] = np.inf
         # Shapes that differ only by rounding are tied, and the least amplitude wins, in any unit and row order.
-        keys = distances.round(6) + 1j * known.amplitude
-        amplitudes[block] = np.median(np.partition(keys, count - 1, axis=1)[:, :count].imag, axis=1)
+        distances, each, nearest = distances[:, order].round(6), np.arange(len(distances)), []
+        for _ in range(count):
+            nearest.append(distances.argmin(axis=1))
+            distances[each, nearest[-1]] = np.inf
+        amplitudes[block] = np.median(known.amplitude[order[nearest]], axis=0)
     return amplitudes

@@ -22,9 +22,10 @@ class LOF(OutlierDetector):
     A series' factor is its neighbours' mean density over its own. An inlier's is at most 1.5.
     Duplicate training series would have infinite density, so they are dropped and counted.
 
-    n_neighbors: "auto" chooses from 3 to 20 by leave-one-out on real and corrupted training series, raises 1.5 if
-        over a tenth of the real ones exceed it, and also rejects flat, shrunk and white series. A number, capped at
-        one fewer than the training series, gives scikit-learn's values. tscf-eval uses 20.
+    n_neighbors: "auto" takes a series' least factor over several k from 3 to at most 20, chosen by leave-one-out on
+        real and corrupted training series. It raises 1.5 if over a tenth of the real ones exceed it, drops
+        near-duplicates, and also rejects flat, shrunk and white series. A number, capped at one fewer than the
+        training series, gives scikit-learn's values. tscf-eval uses 20.
     distance: any distance.
     contamination: replaces 1.5 by the factor that this share of the training series exceeds.
     """

@@ -6,11 +6,10 @@ from pydantic import Field
 from cfcore.contracts import Floats, OutlierDetector, SeriesBatch
 from cfcore.errors import InputError
 from cfcore.parameters import Integer, Number, component
-from cfcore_series.detecting import rows_in
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised
-from cfcore_series.outliers.training import duplicate_notes, require_two
+from cfcore_series.outliers.training import deduplicated, require_two
 from cfcore_series.series import Indices, Mask, SeriesSet
 from cfcore_series.windows import window_for
 
@@ -46,20 +45,20 @@ class MatrixProfileOCSVM(OutlierDetector):
 
     def fit(self, X: SeriesBatch) -> "FittedProfiles | FittedWholeSeries":
         given = as_series(X, "X")
-        train = given.distinct()  # A twin would give a series a profile of zeros.
+        train, rows, notes = deduplicated(given, near=True)  # A twin would give a series a profile of zeros.
         require_two("mp_ocsvm", train)
         if self.window == "full":
             return FittedWholeSeries(given, self.nu or 0.5)
         window = window_for("mp_ocsvm", self.window, int(train.lengths.min()))
         profiler = Profiler(train, window, self.normalize, self.backend)
-        return FittedProfiles(profiler, self.nu or 0.05, given)
+        return FittedProfiles(profiler, self.nu or 0.05, rows, notes)
 
 
 class FittedProfiles:
-    def __init__(self, profiler: Profiler, nu: float, given: SeriesSet) -> None:
-        self.profiler, self._nu = profiler, nu
-        self.notes = duplicate_notes(given, profiler.train)
-        self._rows = rows_in(profiler.train, given)
+    drops_near_duplicates = True
+
+    def __init__(self, profiler: Profiler, nu: float, rows: Indices, notes: list[str]) -> None:
+        self.profiler, self._nu, self._rows, self.notes = profiler, nu, rows, notes
         self._guard = Guard(profiler.train)
         self._rounding = 1e-6 if profiler.normalize else 1e-12 * np.nanmax(np.abs(profiler.train.values))
         self._summaries = _summaries(profiler.profiles())

@@ -4,6 +4,8 @@ import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.errors import InputError
+from cfcore_series.detecting import rows_in
+from cfcore_series.near_duplicates import near_duplicates
 from cfcore_series.series import Indices, SeriesSet
 
 
@@ -12,9 +14,20 @@ def require_two(user: str, distinct: SeriesSet) -> None:
         raise InputError(f"{user} needs at least 2 distinct training series, but has {len(distinct)}.")
 
 
-def duplicate_notes(given: SeriesSet, kept: SeriesSet) -> list[str]:
-    dropped = len(given) - len(kept)
-    return [f"{dropped} of {len(given)} training series are duplicates, and were dropped."] if dropped else []
+def deduplicated(given: SeriesSet, near: bool) -> tuple[SeriesSet, Indices, list[str]]:
+    """Drop duplicates and, if `near`, near-duplicates. Return the rest, each given series' row in it, and notes."""
+    train = given.distinct()
+    rows = np.arange(len(given)) if len(train) == len(given) else rows_in(train, given)
+    notes = dropped_note(len(given) - len(train), given, "duplicates")
+    # Whatever is found, two series must remain.
+    if near and 2 <= (kept := (found := near_duplicates(train)).kept).sum() < len(train):
+        notes += dropped_note(int((~kept).sum()), given, "near-duplicates of others")
+        train, rows = train[kept], (np.cumsum(kept) - 1)[found.representatives[rows]]
+    return train, rows, notes
+
+
+def dropped_note(count: int, given: SeriesSet, what: str) -> list[str]:
+    return [f"{count} of {len(given)} training series are {what}, and were dropped."] if count else []
 
 
 def quantiles_without(values: Floats, level: float, without: Indices) -> Floats:

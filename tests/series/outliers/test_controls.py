@@ -180,3 +180,31 @@ def test_the_unit_of_measurement_does_not_matter(method):
         assert_array_equal(detector.fit(unit * train).is_inlier(unit * series), verdicts)
         scaled, scaled_rates = evaluated(method, unit * train)
         assert (scaled_rates, scaled.notes) == (rates, result.notes)  # The notes hold the chosen k.
+
+
+def test_a_chosen_detector_that_accepts_half_the_noise_gives_no_score():
+    class Half(Near):
+        def is_inlier(self, X):
+            return super().is_inlier(X) | (np.arange(len(X)) % 2 == 0)
+
+    result, rates = evaluated(Half(), waves(40))
+    assert (rates["real"], rates["noise"], result.score("p").defined) == (1, 0.5, False)
+
+
+def test_a_contamination_does_not_make_white_noise_plausible():
+    rng, time = np.random.default_rng(1), np.linspace(0, 1, 60)
+    bumps = [
+        np.exp(-(((time - centre - rng.normal(0, 0.02, (10, 1))) / 0.06) ** 2)) + rng.normal(0, spread, (10, 60))
+        for centre, spread in ((0.2, 0.05), (0.4, 0.2), (0.6, 0.5))
+    ]
+    train = np.vstack(bumps)
+    noise = rng.normal(train.mean(), train.std(), train.shape)
+    result = Evaluator([Plausibility(contamination=0.1, key="p")]).evaluate(train, noise, X_train=train)
+    assert not result["p"] > 0.25
+
+
+def test_series_that_are_all_alike_under_dtw_leave_the_score_undefined():
+    steps = (np.arange(80) > np.arange(5, 65)[:, np.newaxis]) * 1.0
+    score = Evaluator().evaluate(steps[:5], steps[5:10], X_train=steps).score("plausibility_dtw_lof")
+    assert 'distance 0 from each other, so LOF has no density to learn. Use "lof"' in score.reason
+    assert evaluated("lof", steps)[0]["p"] == 1

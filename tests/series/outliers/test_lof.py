@@ -49,6 +49,13 @@ def test_one_distinct_series_is_too_few():
         LOF().fit(np.ones((5, 4)))
 
 
+def test_series_that_are_all_alike_under_dtw_are_refused_for_that_reason():
+    steps = (np.arange(80) > np.arange(5, 65)[:, np.newaxis]) * 1.0
+    for train, alike in ((steps, "each other"), (np.vstack([steps[:30], 1 - steps[:30]]), "one of two series")):
+        with pytest.raises(InputError, match=f'All 60 .* at dtw distance 0 from {alike}.* "lof"'):
+            DTWLOF().fit(train)
+
+
 @given(seed=st.integers(0, 10_000), n=st.integers(3, 15), k=st.integers(1, 16))
 def test_leaving_one_out_equals_scikit_learn_fitted_without_it(seed, n, k):
     train, new = walks(seed, n, 6), 1.5 * walks(seed + 1, n, 6)
@@ -59,14 +66,14 @@ def test_leaving_one_out_equals_scikit_learn_fitted_without_it(seed, n, k):
         assert_array_equal(fitted.is_inlier_without(series, 2 * np.arange(n) + 1), expected)
 
 
-def test_the_chosen_k_gives_scikit_learns_factors_and_fits_inside_small_classes():
+def test_auto_gives_the_least_of_scikit_learns_factors_and_fits_inside_small_classes():
     rng = np.random.default_rng(0)
     waves = np.sin(np.outer([1, 2, 3, 4], np.arange(50) / 8))
     train, new = (np.repeat(waves, size, axis=0) + rng.normal(0, 0.1, (4 * size, 50)) for size in (8, 3))
     fitted = LOF().fit(train)
     assert fitted.n_neighbors < 8
-    oracle = LocalOutlierFactor(fitted.n_neighbors, novelty=True).fit(train)
-    assert_allclose(fitted.factors(new), -oracle.score_samples(new), rtol=1e-9)
+    oracles = [LocalOutlierFactor(k, novelty=True).fit(train) for k in (3, 5, 7) if k <= fitted.n_neighbors]
+    assert_allclose(fitted.factors(new), np.min([-each.score_samples(new) for each in oracles], axis=0), rtol=1e-9)
 
 
 @pytest.mark.parametrize("n", [2, 3, 4])
