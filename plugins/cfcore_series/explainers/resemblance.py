@@ -6,11 +6,10 @@ import math
 
 import numpy as np
 
-from cfcore.components import attributed_to, full_name
+from cfcore.components import attributed_to
 from cfcore.contracts import Floats, OutlierDetector, Task
-from cfcore.errors import InputError
 from cfcore.model import Labels
-from cfcore_series.detecting import inliers
+from cfcore_series.detecting import IndistinctSeriesError, inliers
 from cfcore_series.explainers.search import stretched
 from cfcore_series.series import Mask, SeriesSet
 
@@ -39,9 +38,8 @@ class Resemblance:
         if len(train.distinct()) < _FEWEST:
             return
         if detector is not None:
-            # Under DTW, series such as single steps are all alike, and the default detector has nothing to learn.
-            excused = [InputError] if full_name(detector) == "dtw_lof" else []
-            with contextlib.suppress(*excused), attributed_to(detector):
+            # Under DTW, series such as single steps are all alike, and a detector has nothing to learn.
+            with contextlib.suppress(IndistinctSeriesError), attributed_to(detector):
                 self._detector, self._fitted = detector, copy.deepcopy(detector).fit(train.batch())
         distances = self._distances(self._train)
         np.fill_diagonal(distances, np.inf)
