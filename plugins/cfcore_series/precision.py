@@ -1,7 +1,7 @@
-"""Find the precision that values were stored at: a number of decimals or of significant digits, or a float type."""
+"""The grids that values may have been stored on: decimals, significant digits, fixed steps and short float types."""
 
 import dataclasses
-import itertools
+import functools
 from collections.abc import Callable
 
 import numpy as np
@@ -13,78 +13,66 @@ from cfcore_series.series import fits_float32
 _MOST_DIGITS = 13
 #: What parsing a number and changing its unit can add, relative to its size.
 _FLOAT64_ERROR = 2.0**-50
-#: A precision is first tried on this many values, which refutes most.
-_SAMPLE = 512
 
 
 @dataclasses.dataclass(frozen=True)
-class Precision:
-    """A grid of values."""
+class Grid:
+    """The values that one precision can store."""
 
     #: It follows "rounded to".
     name: str
-    #: Gives the grid's spacing at each value.
+    #: Gives the spacing at each value.
     step: Callable[[Floats], Floats]
-
-    def offsets(self, values: Floats) -> Floats:
-        """Return each value's distance from the grid."""
-        step = self.step(values)
-        return np.asarray(np.abs(values - step * np.rint(values / step)))
+    #: The precision of the text that its values were written as afterwards.
+    text: "Grid | None" = None
 
 
-def precision_of(values: Floats) -> Precision | None:
+def locate(grids: list[Grid], values: Floats) -> tuple[Floats, Floats, Floats]:
+    """Return the step, the distance from the grid, and the most that storage explains: each ``(grids, values)``."""
+    steps = np.array([grid.step(values) for grid in grids])
+    offsets = np.abs(values - steps * np.rint(values / steps))
+    # Text that was read as float32 is off its grid by up to half a unit in the last place.
+    last_place = _FLOAT32.step(values) * fits_float32(values)
+    errors = _FLOAT64_ERROR * np.abs(values) + np.where((steps > last_place) & (offsets > 0), last_place / 2, 0)
+    for row, grid in enumerate(grids):
+        if grid.text:
+            errors[row] += grid.text.step(values) / 2
+    return steps, offsets, errors
+
+
+def candidate_grids(values: Floats) -> list[Grid]:
+    """Return the grids that some of the flat `values` may lie on. Of two that fit alike, the first is the likelier."""
+    grids = _grids_below(int(_exponent(np.abs(values).max())))
+    if text := coarsest_grid(values):
+        short = [grid for grid in _FLOATS if np.median(grid.step(values) / text.step(values)) > 4]
+        return grids + [Grid(f"{grid.name} and then {text.name}", grid.step, text) for grid in short]
+    return grids
+
+
+def coarsest_grid(values: Floats) -> Grid | None:
     """Return the coarsest grid that all of the flat `values` lie on; None if there is none, or if all are alike."""
     if not values.size or values.min() == values.max():
         return None
-    sample = values[:: 1 + len(values) // _SAMPLE]
-    sample = np.append(sample, [values.min(), values.max()])
-    is_single = all(fits_float32(part).all() for part in (sample, values))
-
-    def spacing(precision: Precision | None) -> float:
-        return float(precision.step(sample).mean()) if precision else 0.0
-
-    def holds(precision: Precision, error: Callable[[Floats], Floats | float]) -> bool:
-        return all((precision.offsets(part) <= error(part)).all() for part in (sample, values))
-
-    def parsing_error(part: Floats) -> Floats:
-        # Text that was read as float32 is off its decimal grid by up to half a unit in the last place.
-        return np.asarray(_FLOAT64_ERROR * np.abs(part) + (_FLOAT32.step(part) / 2 if is_single else 0))
-
-    def coarsest(family: list[Precision]) -> Precision | None:
-        if (family[-1].offsets(sample) > parsing_error(sample)).any():
+    grids = _grids_below(int(_exponent(np.abs(values).max())))
+    for part in (values[:: 1 + len(values) // 16], values):  # A few values refute most.
+        steps, offsets, errors = locate(grids, part)
+        holds = np.flatnonzero((offsets <= errors).all(axis=1))
+        grids = [grids[i] for i in holds]
+        if not grids:
             return None
-        finest = spacing(_FLOAT32) if is_single else 0
-        candidates = itertools.takewhile(lambda each: spacing(each) > finest, family)
-        return next((each for each in candidates if holds(each, parsing_error)), None)
-
-    top = int(_exponent(np.abs(sample).max()))
-    fixed = [_decimals(digits - top) for digits in range(_MOST_DIGITS)]
-    floating = [_significant(digits + 1) for digits in range(_MOST_DIGITS)]
-    written = _coarser(coarsest(fixed), coarsest(floating), sample)
-    for binary in _BINARY:
-        if is_single and spacing(binary) > spacing(written) and (binary is _FLOAT32 or holds(binary, lambda part: 0)):
-            return binary
-        # A short float type that was then written as text is off its own grid by the text's rounding.
-        if (
-            written
-            and spacing(binary) > 2 * spacing(written)
-            and holds(binary, lambda part: 0.501 * written.step(part))
-        ):
-            return _combined(binary, written)
-    return written
+    return grids[int(steps[holds].mean(axis=1).argmax())]
 
 
-def _coarser(first: Precision | None, second: Precision | None, sample: Floats) -> Precision | None:
-    """Values on both grids may have been rounded to either, so each gets the larger step."""
-    if not (first and second):
-        return first or second
-    ratios = second.step(sample) / first.step(sample)
-    name = second.name if np.count_nonzero(ratios > 2) > np.count_nonzero(ratios < 0.5) else first.name
-    return Precision(name, lambda values: np.maximum(first.step(values), second.step(values)))
-
-
-def _combined(first: Precision, second: Precision) -> Precision:
-    return Precision(f"{first.name} and then {second.name}", lambda values: first.step(values) + second.step(values))
+@functools.cache
+def _grids_below(top: int) -> list[Grid]:
+    """Return the grids for values whose first digit is at most at ``10**top``."""
+    powers = range(top - _MOST_DIGITS + 1, top + 1)
+    names = {2.0**-bits: f"multiples of 1/{2**bits}" for bits in range(2, 25) if powers[0] < -0.3 * bits < top + 1}
+    names |= {size * 10.0**power: f"multiples of {size * 10.0**power:g}" for power in powers for size in (1, 2, 5)}
+    names |= {10.0**power: f"{-power} decimal{'s' * (power < -1)}" for power in powers if power < 0}
+    names |= {1.0: "whole numbers"}
+    fixed = [Grid(names[step], functools.partial(np.full_like, fill_value=step)) for step in sorted(names)[::-1]]
+    return [*fixed, *(_significant(count + 1) for count in range(_MOST_DIGITS)), *_FLOATS]
 
 
 def _exponent(values: Floats) -> Floats:
@@ -92,20 +80,14 @@ def _exponent(values: Floats) -> Floats:
     return np.asarray(np.floor(np.log10(np.maximum(np.abs(values), 1e-250)) + 1e-14))
 
 
-def _decimals(count: int) -> Precision:
-    name = f"{count} decimal{'s' * (count > 1)}" if count > 0 else f"multiples of {10**-count}"
-    return Precision(name if count else "whole numbers", lambda values: np.full(values.shape, 10.0**-count))
-
-
-def _significant(count: int) -> Precision:
+def _significant(count: int) -> Grid:
     name = f"{count} significant digit{'s' * (count > 1)}"
-    return Precision(name, lambda values: 10.0 ** (_exponent(values) + 1 - count))
+    return Grid(name, lambda values: 10.0 ** (_exponent(values) + 1 - count))
 
 
-def _binary(name: str, bits: int, smallest: float) -> Precision:
-    return Precision(name, lambda values: np.ldexp(1.0, np.frexp(np.maximum(np.abs(values), smallest))[1] - bits))
+def _float_type(name: str, bits: int, smallest: float) -> Grid:
+    return Grid(name, lambda values: np.ldexp(1.0, np.frexp(np.maximum(np.abs(values), smallest))[1] - bits))
 
 
-_FLOAT32 = _binary("float32", 24, 2.0**-126)
-#: The coarsest first.
-_BINARY = (_binary("bfloat16", 8, 2.0**-126), _binary("float16", 11, 2.0**-14), _FLOAT32)
+_FLOAT32 = _float_type("float32", 24, 2.0**-126)
+_FLOATS = (_float_type("bfloat16", 8, 2.0**-126), _float_type("float16", 11, 2.0**-14), _FLOAT32)

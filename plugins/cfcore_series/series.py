@@ -53,17 +53,23 @@ def tolerance(x: Floats, atol: float | None = None, rtol: float | None = None) -
     if rtol is not None:
         return np.asarray(absolute + rtol * sizes)
     ranges = np.fmax.reduce(x, axis=-1, keepdims=True) - np.fmin.reduce(x, axis=-1, keepdims=True)
-    floors = np.where(ranges > 0, _FLOAT64_NOISE, FLOAT32_EPS) * sizes
-    return np.asarray(absolute + np.maximum(_RTOL * np.minimum(sizes, ranges), floors))
+    # In place, since fresh arrays take most of the time on large data.
+    limits = np.minimum(sizes, ranges)
+    limits *= _RTOL
+    sizes *= np.where(ranges > 0, _FLOAT64_NOISE, FLOAT32_EPS)
+    np.maximum(limits, sizes, out=limits)
+    limits += absolute
+    return np.asarray(limits)
 
 
 def _deviations(x: Floats) -> Floats:
     """Return each channel's deviation in each series. Where it is all zero, the other series give it a scale."""
     known = ~np.isnan(x)
     counts = np.maximum(known.sum(axis=-1, keepdims=True), 1)
-    filled = np.where(known, x, 0)
-    centred = (filled - filled.sum(axis=-1, keepdims=True) / counts) * known
-    deviations = np.sqrt(np.square(centred).sum(axis=-1, keepdims=True) / counts)
+    filled = x if known.all() else np.where(known, x, 0)
+    centred = filled - filled.sum(axis=-1, keepdims=True) / counts
+    centred *= known
+    deviations = np.sqrt(np.square(centred, out=centred).sum(axis=-1, keepdims=True) / counts)
     typical = deviations.mean(axis=tuple(range(x.ndim - 2)), keepdims=True) if x.size else 0
     return np.asarray(np.where(filled.any(axis=-1, keepdims=True), deviations, typical))
 

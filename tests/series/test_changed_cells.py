@@ -49,6 +49,8 @@ STORAGE = {form: written(form) for form in ("%.2f", "%.3f", "%.4f", "%.6f", "%.2
     "truncated": lambda values: np.trunc(values * 1e4) / 1e4,
     "floored": lambda values: np.floor(values * 1e3) / 1e3,
     "text read as float32": lambda values: single(values.round(4)),
+    "1/1024": lambda values: np.round(values * 1024) / 1024,
+    "0.005": lambda values: np.round(values * 200) / 200,
     "float16 as text": lambda values: values.astype(np.float16).astype(float).round(6),
 }
 
@@ -155,7 +157,9 @@ def test_discounted_rounding_is_noted():
         ([[0.1, 0]], [[0, 0]], 0.5),
         ([[0.1, 1.2, 2.3, 2.9]], [[0, 1, 2, 3]], 1),
         (X / 10, np.where(np.arange(100) < 30, 0, X / 10), 0.3),
+        ([[101.3, 250.2, 399.9, 512.4]], [[101, 250, 400, 512]], 1),
         (X / 10, 0 * X, 1),
+        (X, X.clip(-1, 1), (np.abs(X) > 1).mean()),
         (np.abs(X) / 4, noise(12, 100, seed=1) > 0, 1),
         (X.round(2), edited(X.round(2), 0.01), 0.03),
         (X.round(2), edited(X.round(2), 0.003), 0.03),
@@ -187,6 +191,99 @@ def test_dense_small_edits_in_full_precision_are_edits(queries, size):
 def test_rounding_that_cannot_be_told_from_edits_is_refused(answers, message, metric):
     with pytest.raises(InputError, match=message):
         Evaluator(metric).prepare(X, answers, model=first_is_positive)
+
+
+COUNTS = np.random.default_rng(0).poisson(50, (20, 100)).astype(float)
+#: So varied that a step of 1 is fine against them.
+READINGS = (300 * noise(20, 100)).round()
+GAUSS, EVEN = noise(20, 100, seed=1), np.random.default_rng(2).uniform(size=(20, 100))
+UNEVEN_EDITS = {
+    "one-sided": 0.45 * EVEN,
+    "one-sided and wide": 0.8 * EVEN,
+    "tanh": 0.45 * np.tanh(GAUSS),
+    "ramp": np.linspace(-0.45, 0.45, 100) * (1 - EVEN[:, :1] / 10),
+    "scaled": COUNTS * 0.005,
+    **{f"gauss {size}": size * GAUSS for size in (0.001, 0.01, 0.2)},
+    **{f"sign {size}": size * np.sign(GAUSS) for size in (0.001, 0.05, 0.25, 0.3, 0.5)},
+}
+
+
+@pytest.mark.parametrize("step", [1, 0.1])
+@pytest.mark.parametrize("queries", [COUNTS, READINGS], ids=["counts", "readings"])
+@pytest.mark.parametrize("edit", UNEVEN_EDITS.values(), ids=UNEVEN_EDITS)
+def test_uneven_dense_edits_of_queries_on_a_grid_are_edits(queries, edit, step):
+    beyond_atol = np.abs(edit) > 1e-8 * queries.std(axis=1, keepdims=True)
+    assert Sparsity(rtol=0).compute(queries * step, (queries + edit) * step) == pytest.approx(beyond_atol.mean())
+
+
+@pytest.mark.parametrize("step", [1, 0.1])
+@pytest.mark.parametrize("queries", [COUNTS, READINGS], ids=["counts", "readings"])
+@pytest.mark.parametrize("edit", [EVEN - 0.5, EVEN, (GAUSS / 2).clip(-0.5, 0.5)], ids=["even", "upwards", "clipped"])
+def test_dense_edits_that_fill_the_step_of_the_queries_are_refused(queries, edit, step):
+    with pytest.raises(InputError, match=r"X may as well lie on that grid by nature.*atol=0 "):
+        Sparsity().compute(queries * step, (queries + edit) * step)
+    assert Sparsity(atol=0, rtol=0).compute(queries * step, (queries + edit) * step) == 1
+
+
+@pytest.mark.parametrize(
+    ("queries", "edit"),
+    [(COUNTS, EVEN - 0.5), (READINGS, np.linspace(-0.5, 0.5, 100) + GAUSS / 1000), (READINGS[:1], EVEN[:1] - 0.5)],
+    ids=["coarse", "smooth", "few"],
+)
+def test_a_visible_edit_alone_does_not_show_that_the_queries_were_rounded(queries, edit):
+    with pytest.raises(InputError, match="X seems rounded to whole numbers"):
+        Sparsity().compute(queries, edited(queries + edit, 30))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_small_edits_of_one_short_query_on_a_grid_are_never_discounted(seed):
+    query = COUNTS[seed : seed + 1, np.newaxis, :24]
+    found = find_rounding(query, query + 0.2 * noise(1, 1, 24, seed=seed))
+    assert found.doubt or not found.copies.any()
+
+
+def test_queries_rounded_so_coarsely_that_the_errors_are_uneven_are_refused():
+    queries = load("GunPoint")["X"]
+    with pytest.raises(InputError, match="X seems rounded to whole numbers"):
+        Sparsity().compute(queries.round(), edited(queries, 5))
+
+
+PARTLY_ROUNDED = {
+    "one cell is not": lambda X, X_cf: np.where(np.arange(X.size).reshape(X.shape) == 7, X, X_cf.round(4)),
+    "clipped": lambda X, X_cf: X_cf.round(4).clip(X.min(), X_cf.max()),
+    "edits in full precision": lambda X, X_cf: np.where(X_cf == X, X.round(4), X_cf),
+    "one row": lambda X, X_cf: np.r_[X_cf[:1].round(4), X_cf[1:]],
+    "all rows but one": lambda X, X_cf: np.r_[X_cf[:1], X_cf[1:].round(4)],
+    "rows in two precisions": lambda X, X_cf: np.r_[X_cf[:9].round(2), X_cf[9:].round(5)],
+    "other rows in float32": lambda X, X_cf: np.r_[X_cf[:3].round(4), single(X_cf[3:])],
+}
+
+
+@pytest.mark.parametrize("store", PARTLY_ROUNDED.values(), ids=PARTLY_ROUNDED)
+def test_cells_off_the_grid_do_not_hide_the_rounding(store):
+    queries = load("GunPoint")["X"]
+    assert scores(queries, store(queries, edited(queries))) == TRUTH | {"sparsity": 3 / 150}
+
+
+def test_a_failed_attempt_may_fall_back_to_its_query():
+    answers = edited(X).round(4)
+    answers[3] = X[3]
+    assert scores(X, answers, ["sparsity"]) == {"sparsity": 0.03 * 11 / 12}
+
+
+def test_only_some_queries_may_be_rounded():
+    assert scores(np.r_[X[:6].round(4), X[6:]], edited(X)) == TRUTH
+
+
+def test_a_decimal_grid_goes_before_a_float_type_that_also_fits():
+    queries = np.array([[101.3, 250.2, 399.9, 512.4, 140.1, 30.2, 77.4, 201.7, 11.9, 180.3]])
+    with pytest.warns(CfcoreWarning, match="X_cf seems rounded to whole numbers"):
+        assert Sparsity().compute(queries, queries.round()) == 0
+
+
+def test_rounding_is_found_in_data_larger_than_the_sample():
+    queries = noise(500, 100)
+    assert scores(queries, edited(queries).round(4)) == TRUTH
 
 
 def test_a_channel_that_rounding_wiped_out_is_refused():
