@@ -259,6 +259,8 @@ def _holds(hypothesis: _Hypothesis, cells: _Cells, whole: _Cells) -> bool:
     distinct, rows = len(np.unique(fine)), cells.rows[fit.copied]
     if distinct <= _FEW or not _stands_out(fit):
         return False
+    if np.allclose(np.abs(coarse - fine), abs(coarse[0] - fine[0]), rtol=1e-3, atol=0):  # Steps of one size are edits.
+        return False
     digits = distinct * math.log10(1 + np.ptp(coarse) / fit.steps[fit.copied].max())
     if distinct < _ENOUGH_VALUES and (hypothesis.of_x or digits < _ENOUGH_DIGITS):
         return False

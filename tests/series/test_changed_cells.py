@@ -159,6 +159,7 @@ def test_discounted_rounding_is_noted():
         (X / 10, np.where(np.arange(100) < 30, 0, X / 10), 0.3),
         ([[101.3, 250.2, 399.9, 512.4]], [[101, 250, 400, 512]], 1),
         (X / 10, 0 * X, 1),
+        (2 * (30 * X).round() + 1, 2 * (30 * X).round() + 1 + np.sign(X[::-1]), 1),
         (X, X.clip(-1, 1), (np.abs(X) > 1).mean()),
         (np.abs(X) / 4, noise(12, 100, seed=1) > 0, 1),
         (X.round(2), edited(X.round(2), 0.01), 0.03),
