@@ -1,8 +1,7 @@
 """Compare cfcore's explainers with tscf-eval's on the UCR and UEA sets that aeon ships, and print the tables.
 
 It builds an environment for the peers in ``.benchmarks/`` and adds cfcore to it, since every method must ask the same
-fitted model. Counterfactuals are saved there, and reused while their method and model stay the same.
-Exits with 1 unless robust_segment meets its targets, averaged over the data sets and models.
+fitted model. Exits with 1 unless robust_segment meets its targets, averaged over the data sets and models.
 """
 
 import argparse
@@ -91,8 +90,8 @@ def measure(options):
     values = np.empty((len(options.models), len(options.sets), len(methods), len(COLUMNS)))
     for kind, by_set in zip(options.models, values, strict=True):
         for name, by_method in zip(options.sets, by_set, strict=True):
-            data, store = {name: data_set(name, kind, options.seed)}, HOME / "counterfactuals" / kind
-            result = compare(data, methods, METRICS, n_queries=options.queries, seed=options.seed, store=store)
+            data = {name: data_set(name, kind, options.seed)}
+            result = compare(data, methods, METRICS, n_queries=options.queries, seed=options.seed)
             by_method[:] = [[result.score(score, method=method).value for score in COLUMNS] for method in methods]
             print_table(f"{name}, {kind}", dict(zip(methods, by_method, strict=True)))
             print(*(finding.message for finding in result.findings), sep="\n")

@@ -5,8 +5,11 @@ import numpy as np
 from cfcore.contracts import Floats, Task
 from cfcore.errors import ModelError
 from cfcore.model import Model
+from cfcore_series.series import Indices
 
 _MIXTURES = 8
+#: Stands for a probability of 0, which from a forest means only that no tree voted so.
+_UNSEEN = 0.02
 
 
 def is_graded(task: Task) -> bool:
@@ -31,3 +34,10 @@ def confidence_in(model: Model, series: Floats) -> Floats:
     """Return the probability of the class that the model gives each series."""
     answers = model.predictions(series)
     return np.asarray(answers.probabilities[np.arange(len(series)), answers.columns(answers.labels)])
+
+
+def log_odds(chances: Floats, columns: Indices) -> Floats:
+    """Return the log-odds of each row's column against its likeliest other."""
+    chances = np.where(chances > 0, chances, _UNSEEN)
+    own = np.arange(chances.shape[1]) == columns[:, np.newaxis]
+    return np.asarray(np.log(chances[own]) - np.log(np.where(own, 0, chances).max(axis=1)))
