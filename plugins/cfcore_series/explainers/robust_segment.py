@@ -69,10 +69,8 @@ class RobustSegment(PreparedExplainer):
         rng, found = np.random.default_rng([search.query.seed, _STREAM]), list[Floats]()
         rows = min(self.max_rows, (search.query.budget or math.inf) / search.k)
         group = min(self.n_donors, 1 + int(rows / _ROWS_A_DONOR))
-        demands, pool = (
-            Demands(self.lead, self.noise, self.confidence, self.max_rows, group),
-            self._donors(search, group),
-        )
+        demands = Demands(self.lead, self.noise, self.confidence, self.max_rows, group)
+        pool = self._donors(search, group)
         for _ in search.shares():
             if not pool:
                 return
