@@ -69,8 +69,7 @@ class Evaluator:
     def prepare(self, X: Any, X_cf: Any, **kwargs: Any) -> Plan:
         """Validate the arguments of `evaluate`, and return the work that is left."""
         started = time.perf_counter()
-        built_ins = (entry.load()() for entry in installed().built_ins("metrics"))
-        metrics: Sequence[Metric] = self.metrics or list(built_ins)
+        metrics: Sequence[Metric] = self.metrics or [entry.load()() for entry in installed().built_ins("metrics")]
         _check_keywords(metrics, kwargs)
         pairs = Pairs(X, X_cf, kwargs)
         if self.metrics is None:

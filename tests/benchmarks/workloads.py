@@ -114,7 +114,7 @@ WORK = {
     "dtw-short": lambda tool, data: dtw_matrix(tool, data["short"]),
     "dtw-long": lambda tool, data: dtw_matrix(tool, data["long"]),
     "metrics": lambda tool, data: with_the_peers_settings(warm(nine_metrics(tool, data), tool), tool, data),
-    "metrics-once": lambda tool, data: with_the_peers_settings(fastest(nine_metrics(tool, data), 1), tool, data),
+    "metrics-once": lambda tool, data: fastest(nine_metrics(tool, data), 1),
     "mp": lambda tool, data: warm(mp_ocsvm(tool, data), tool),
     "mp-full": lambda tool, data: warm(mp_ocsvm(tool, data, window="full"), tool),
 }

@@ -1,3 +1,4 @@
+import functools
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -82,7 +83,10 @@ class FittedProfiles:
         """
         series, without = self._read(X), self._rows[rows]
         if len(kept := np.flatnonzero(verdicts := self._guard.passes(series, without))):
-            summaries = _summaries(self.profiler.profiles(series[kept], without[kept]))
+            summaries = self._summaries[without[kept]]  # Those of the series left out, which most of these are.
+            left_out = self.profiler.train[without[kept]].digests()
+            if (new := np.not_equal(series[kept].digests(), left_out)).any():
+                summaries[new] = _summaries(self.profiler.profiles(series[kept[new]], without[kept[new]]))
             for row in set(without[kept]):
                 boundary = _Boundary(np.delete(self._summaries, row, axis=0), self._nu, self._rounding)
                 own = without[kept] == row
@@ -101,8 +105,12 @@ class _Boundary:
         self._median = np.median(summaries, axis=0)
         # Where training series don't vary, anything beyond rounding is far out.
         self._scale = np.maximum(summaries.std(axis=0), rounding)
+        self._summaries, self._nu = summaries, nu
+
+    @functools.cached_property
+    def _svm(self) -> Any:
         # At the solver's usual tolerance and a small nu, rounding noise can flip one verdict in twenty.
-        self._svm = _fit_svm(self._features(summaries), nu=nu, tol=1e-7)
+        return _fit_svm(self._features(self._summaries), nu=self._nu, tol=1e-7)
 
     def _features(self, summaries: Floats) -> Floats:
         excess = (summaries - self._median) / self._scale
@@ -111,7 +119,8 @@ class _Boundary:
     def holds(self, summaries: Floats) -> Mask:
         features = self._features(summaries)
         # An RBF boundary can exclude its own centre.
-        return np.asarray(~features.any(axis=1) | (self._svm.predict(features) == 1))
+        central = np.asarray(~features.any(axis=1))
+        return central if central.all() else np.asarray(central | (self._svm.predict(features) == 1))
 
 
 class FittedWholeSeries:
