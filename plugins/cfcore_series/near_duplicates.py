@@ -56,6 +56,13 @@ def copies(distinct: SeriesSet) -> Indices:
     return _copies(distinct)[0]
 
 
+def lies_in_tight_groups(distinct: SeriesSet) -> bool:
+    """Say whether nearly all series are in small groups that stand far apart, which may be copies or classes."""
+    sample = sample_rows(distinct, _SAMPLE, np.random.default_rng(0))
+    distances = _euclidean_neighbours(_cells(distinct), sample, min(_LARGEST_GROUP, len(distinct) // 2))[1]
+    return bool(np.mean(_before_gap(distances) > 0) > 1 - _LEAST_SHARE)
+
+
 def near_duplicates(distinct: SeriesSet) -> NearDuplicates:
     """Link copies and overlapping windows, and choose representatives, whatever the series' order and unit."""
     pairs, radii = _copies(distinct)

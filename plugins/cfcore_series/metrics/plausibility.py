@@ -30,7 +30,7 @@ from cfcore_series.controls import (
 from cfcore_series.detecting import IndistinctSeriesError, inliers, rows_in
 from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric, missing_classes
-from cfcore_series.near_duplicates import copies, tight_groups
+from cfcore_series.near_duplicates import copies, lies_in_tight_groups, tight_groups
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask, SeriesSet
 
@@ -124,13 +124,14 @@ class Plausibility(SeriesMetric):
             )
         if not reason and queries.n and queries.share < self._standard.least_real:
             doubt = f"the detector accepts only {queries.passed} of {queries.n} queries that it was not fitted on"
-            if rejects_real_series(queries, rates[REAL], self._standard):
+            # Queries may well be anomalies, so they count against the detector only where copies are likely too.
+            if rejects_real_series(queries, rates[REAL], self._standard) and lies_in_tight_groups(train.distinct()):
                 reason = (
-                    f"{doubt}, so it rejects real series too. The training series may be near-duplicates, or of "
-                    f"another source or scale than the queries. Try independent training series like them. {_BARE}"
+                    f"{doubt}, and the training series form tight groups, which may be near-duplicates. "
+                    f"Try independent training series like the queries. {_BARE}"
                 )
             else:
-                remarks.append(f"{name}: {doubt}. They are too few to tell whether it is too strict.")
+                remarks.append(f"{name}: {doubt}. Either they are unlike the training series, or it is too strict.")
 
         def measure(chosen: Mask) -> Estimate:
             raw = share(chosen)

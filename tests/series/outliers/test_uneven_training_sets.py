@@ -99,7 +99,14 @@ def test_rejected_queries_show_copies_that_were_not_found():
     labels = {"y_train": [0] * 180, "y": [0] * 25, "y_cf": [0] * 25}
     assert "accepts only 0 of 25 queries" in scored(train, real, metric=Plausibility(per_class=True), **labels).reason
     result = Evaluator([Plausibility()]).evaluate(real[:1], real[:1], X_train=train)
-    assert "too few to tell whether it is too strict" in result.notes[-1]
+    assert "or it is too strict" in result.notes[-1]
+
+
+@pytest.mark.parametrize("name", ["GunPoint", "ItalyPowerDemand", "BasicMotions"])
+def test_anomalous_queries_with_anomalous_counterfactuals_get_a_low_score(name):
+    train = load(name)["X_train"]
+    noise = np.random.default_rng(0).normal(train.mean(), train.std(), train.shape)
+    assert scored(train, noise).value <= 0.1
 
 
 def test_anomalous_queries_do_not_spoil_the_score_of_normal_counterfactuals():
