@@ -208,16 +208,9 @@ class _Run:
         """Return the offers that are counterfactuals, and what is wrong with any other."""
         problem, x = self._problem, self._problem.queries.X.values[row]
         series = np.array([one for one in offered if not np.isnan(one).all()]).reshape(-1, *x.shape)
-        firsts = {one.tobytes(): at for at, one in reversed(list(enumerate(series)))}
-        labels = problem.model.predict(series)
-        faults = {
-            "it changed an immutable cell": (changed_cells(x, series) & ~problem.mutable).any(axis=(1, 2)),
-            "the model does not give its answer the wanted class": ~problem.meets_goal(row, labels),
-            "the model gives its answer less than the confidence asked for": self._doubted(series),
-            "it repeated a counterfactual": ~np.isin(np.arange(len(series)), list(firsts.values())),
-        }
-        objection = next((reason for reason, faulty in faults.items() if faulty.any()), "")
-        return series[~np.any(list(faults.values()), axis=0)], objection
+        trespass = np.asarray((changed_cells(x, series) & ~problem.mutable).any(axis=(1, 2)))
+        met = problem.meets_goal(row, problem.model.predict(series))
+        return screened(series, trespass, met, doubted=self._doubted(series))
 
     def _doubted(self, series: Floats) -> Mask:
         """Say which series fall short of a built-in explainer's `confidence`."""
@@ -231,6 +224,22 @@ class _Run:
         if self._meter.rows >= (self._problem.limits.budget or np.inf) - bool(self._confidence):
             return _OUT_OF_BUDGET
         return "it found too few" + (" of the confidence asked for" if self._confidence else "")
+
+
+def screened(
+    offers: Floats, trespass: Mask, met: Mask, *, doubted: Mask | bool = False, overspent: bool = False
+) -> tuple[Floats, str]:
+    """Return the offers for one query that have no fault, and the first fault that any other has."""
+    firsts = {one.tobytes(): at for at, one in reversed(list(enumerate(offers)))}
+    faults = {
+        "it changed an immutable cell": trespass,
+        "the model does not give its answer the wanted class": ~met,
+        "the model gives its answer less than the confidence asked for": np.broadcast_to(doubted, len(offers)),
+        "it repeated a counterfactual": ~np.isin(np.arange(len(offers)), list(firsts.values())),
+        "it used more model rows than the budget": np.full(len(offers), overspent),
+    }
+    objection = next((reason for reason, faulty in faults.items() if faulty.any()), "")
+    return offers[~np.any(list(faults.values()), axis=0)], objection
 
 
 def _shaped(candidate: object, x: Floats) -> Floats:

@@ -11,7 +11,7 @@ from cfcore.contracts import Floats
 from cfcore.errors import InputError, ModelError, summarise
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.edits import bare_pairs
-from cfcore_series.explaining import Problem
+from cfcore_series.explaining import Problem, screened
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
 from cfcore_series.inputs.sets import read_sets, require_same_order
 from cfcore_series.readers.numpy_files import array_names
@@ -118,16 +118,8 @@ def _screened(attempt: Attempt, offers: Floats, trespass: Mask, met: Mask | Mode
     series = np.full_like(attempt.series, np.nan)
     if isinstance(met, ModelError):
         return attempt._replace(series=series, failure=CRASHED + summarise(met))
-    firsts = {one.tobytes(): at for at, one in reversed(list(enumerate(offers)))}
-    faults = {
-        "it changed an immutable cell": trespass,
-        "the model does not give its answer the wanted class": ~met,
-        "it repeated a counterfactual": ~np.isin(np.arange(len(offers)), list(firsts.values())),
-        "it used more model rows than the budget": np.full(len(offers), attempt.model_rows > (budget or np.inf)),
-    }
-    accepted = offers[~np.any(list(faults.values()), axis=0)]
+    accepted, objection = screened(offers, trespass, met, overspent=attempt.model_rows > (budget or np.inf))
     series[: len(accepted)] = accepted
-    objection = next((reason for reason, faulty in faults.items() if faulty.any()), "")
     lack = "it gave too few" if len(offers) else "it gave no answer"
     failure = "" if len(accepted) == len(series) else objection or attempt.failure or lack
     return attempt._replace(series=series, failure=failure)

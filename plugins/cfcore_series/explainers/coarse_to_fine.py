@@ -2,13 +2,12 @@
 
 import itertools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cfcore.contracts import Floats
-from cfcore_series.explainers.search import Search
+from cfcore_series.explainers.search import Search, running_totals
 
 #: By default, series of up to this many steps are searched exactly.
 EXACT_LENGTH = 256
@@ -48,8 +47,8 @@ class CoarseToFine:
         edits = donors - search.x
         # Single precision keeps equal edits equal, in any unit of measurement.
         self._edits = (edits / (np.abs(edits).max() or 1)).astype(np.float32)
-        self._sizes = _running_totals(np.square(self._edits).sum(axis=1))
-        self._shifts = _running_totals(self._edits)
+        self._sizes = running_totals(np.square(self._edits).sum(axis=1))
+        self._shifts = running_totals(self._edits)
         #: The windows that worked in the last round in which any did, the least change first.
         self._beam: list[Window] = []
         self._rounds = 0
@@ -93,7 +92,7 @@ class CoarseToFine:
 
     def _likeness(self, best: Window) -> Floats:
         """Return running totals of how far each donor changes the query in the direction that the best one's does."""
-        return _running_totals(np.einsum("dct,ct->dt", self._edits, self._edits[best.donor]))
+        return running_totals(np.einsum("dct,ct->dt", self._edits, self._edits[best.donor]))
 
     def _leaders(self, width: int, likeness: Floats) -> list[Window]:
         """Return the windows that change the query most, and that move its mean furthest the way the best one does."""
@@ -139,10 +138,3 @@ def _apart_first(windows: list[Window]) -> list[Window]:
         if all(abs(window.start - other.start) > window.width / 2 for other in apart):
             apart.append(window)
     return list(dict.fromkeys(apart + windows))
-
-
-def _running_totals(values: NDArray[np.floating[Any]]) -> Floats:
-    """Return the sum of the first 0, 1, 2... values along the last axis."""
-    totals = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, dtype=np.float64, out=totals[..., 1:])
-    return totals

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from cfcore.contracts import Distance, Explainer, Floats, Query, Task
@@ -228,7 +229,14 @@ def stretched(series: Floats, steps: int) -> Floats:
     return np.array([np.interp(np.linspace(0, length - 1, steps), np.arange(length), channel) for channel in series])
 
 
+def running_totals(values: NDArray[np.floating[Any]]) -> Floats:
+    """Return the sum of the first 0, 1, 2... values along the last axis."""
+    totals = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    np.cumsum(values, axis=-1, dtype=np.float64, out=totals[..., 1:])
+    return totals
+
+
 def window_sums(values: Floats, width: int) -> Floats:
     """Return the sum over each window of the last axis."""
-    totals = np.concatenate([np.zeros_like(values[..., :1]), values.cumsum(axis=-1)], axis=-1)
+    totals = running_totals(values)
     return np.asarray(totals[..., width:] - totals[..., :-width])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore.contracts import Floats
+from cfcore_series.explainers.search import window_sums
 from cfcore_series.series import Mask
 
 #: A further window costs as much as this share of the cells.
@@ -176,5 +177,4 @@ def _depths(cells: Mask) -> Floats:
 
 def _moving_sums(values: Floats, reach: int) -> Floats:
     """Sum each step with the `reach` - 1 steps on either side, mirroring the series at its ends."""
-    totals = np.pad(values, [(0, 0), (reach, reach - 1)], "symmetric").cumsum(axis=1)
-    return np.asarray(totals[:, 2 * reach - 1 :] - totals[:, : values.shape[1]])
+    return window_sums(np.pad(values, [(0, 0), (reach, reach - 1)], "symmetric"), 2 * reach - 1)[:, 1:]
