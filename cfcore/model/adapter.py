@@ -53,6 +53,11 @@ class Model:
         return self._interface.classes
 
     @property
+    def feature_names(self) -> tuple[str, ...] | None:
+        """The names of the columns that the model was fitted on, if it declares them."""
+        return self._interface.feature_names
+
+    @property
     def notes(self) -> list[str]:
         """What the calls so far have shown that a result should say, such as that texts were cut short."""
         return sorted(self._interface.notes)

@@ -17,6 +17,8 @@ class Interface:
     predict: Callable[[Any], Any]
     predict_proba: Callable[[Any], Any] | None = None
     classes: Labels | None = None
+    #: The names of the columns that it was fitted on, in order, if it knows them.
+    feature_names: tuple[str, ...] | None = None
     #: What calling it has shown, that a result should say.
     notes: set[str] = field(default_factory=set)
 
@@ -46,13 +48,15 @@ def interface_of(model: Any) -> Interface:
         return Interface(pipeline.predict, classes=classes, notes=pipeline.notes)
     # A bound method, such as clf.predict_proba, has its estimator's classes.
     is_method = getattr(model, "__name__", None) in ("predict", "predict_proba")
-    classes = getattr(getattr(model, "__self__", model) if is_method else model, "classes_", None)
+    estimator = getattr(model, "__self__", model) if is_method else model
+    classes, features = (getattr(estimator, name, None) for name in ("classes_", "feature_names_in_"))
     classes = None if classes is None else as_labels(classes)
+    features = None if features is None else tuple(map(str, features))
     predict, predict_proba = getattr(model, "predict", None), getattr(model, "predict_proba", None)
     if callable(predict):
-        return Interface(predict, predict_proba, classes)
+        return Interface(predict, predict_proba, classes, features)
     if callable(function := predict_proba or model):
-        return Interface(function, classes=classes)
+        return Interface(function, None, classes, features)
     raise ModelError(
         f"The model must be a function or have predict or predict_proba, but it is a {type(model).__name__}."
     )
