@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import itertools
 import os
 import tempfile
 import tomllib
@@ -11,6 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import webencodings
+
 from cfcore.errors import InputError
 
 #: The limits on a data file in any text format: its bytes, and the characters of a line.
@@ -18,11 +21,12 @@ MAX_BYTES = 2**31
 MAX_LINE = 2**26
 
 _MAX_TOML_BYTES = 2**24
-_CHUNK = 2**20
-_MARKS = (
-    ((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE), "utf-32"),  # First: its mark starts with UTF-16's.
-    ((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE), "utf-16"),
-    ((codecs.BOM_UTF8,), "utf-8-sig"),
+_CHUNK = 2**16
+#: Python counts these among its text encodings, but no file is saved in one.
+_ESCAPES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "replacement", "x-user-defined")
+_DECLARE = (
+    "Save the file as UTF-8, or name its encoding with the option 'encoding'. "
+    'For Windows-1252, in which Excel saves CSV in Western Europe and the Americas, set encoding="windows-1252".'
 )
 
 
@@ -35,20 +39,14 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
         raise InputError(f"cannot be read: {error.strerror or error}.") from error
 
 
-def read_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[str]:
-    """Decode a file by its byte-order mark, else as UTF-8, else as Windows-1252. Lines end in ``\\n``."""
-    with open_bytes(path) as file:
-        if os.fstat(file.fileno()).st_size > max_bytes:
-            raise InputError(f"the file is larger than the limit of {max_bytes:,} bytes.")
-        with io.TextIOWrapper(file, _encoding(file)) as text:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
-                if len(line) > MAX_LINE:
-                    raise InputError(f"line {number} is longer than the limit of {MAX_LINE:,} characters.")
-                yield line
+def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
+    """Decode a file by its byte-order mark, else as `encoding`, else as UTF-8. Lines end in ``\\n``."""
+    return itertools.chain.from_iterable(_batches_of_lines(path, encoding, MAX_BYTES, _DECLARE))
 
 
-def read_text(path: Path, max_bytes: int) -> str:
-    return "".join(read_lines(path, max_bytes))
+def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+    """Decode a file for which the user can name no encoding."""
+    return "".join(map("".join, _batches_of_lines(path, None, max_bytes, "Save the file as UTF-8.")))
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -58,18 +56,48 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"invalid TOML: {error}") from error
 
 
-def _encoding(file: io.BufferedReader) -> str:
-    """Return the first encoding in which the whole file is text, and rewind it."""
-    marked = [encoding for marks, encoding in _MARKS if file.peek(4).startswith(marks)][:1]
-    for encoding in marked or ("utf-8", "cp1252"):
-        try:
-            if not any("\0" in text for text in codecs.iterdecode(iter(lambda: file.read(_CHUNK), b""), encoding)):
-                return encoding
-        except UnicodeError:
-            continue
-        finally:
-            file.seek(0)
-    raise InputError("this is not text in a known encoding. Save it as UTF-8.")
+def _batches_of_lines(path: Path, encoding: str | None, max_bytes: int, remedy: str) -> Iterator[list[str]]:
+    decoder = webencodings.IncrementalDecoder(_encoding("utf-8" if encoding is None else encoding), errors="strict")
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    number, unfinished, length = 1, io.StringIO(), 0
+    with open_bytes(path) as file:
+        if os.fstat(file.fileno()).st_size > max_bytes:
+            raise InputError(f"the file is larger than the limit of {max_bytes:,} bytes.")
+        for chunk in itertools.chain(iter(lambda: file.read(_CHUNK), b""), [b""]):
+            try:
+                text = decoder.decode(chunk, final=not chunk)
+            except UnicodeDecodeError as error:  # Marked by a NUL, which no text holds either.
+                text = error.object[: error.start].decode(decoder.encoding.codec_info.name, "replace") + "\0"
+            except UnicodeError:
+                text = "\0"
+            text = newlines.decode(text, final=not chunk)
+            if "\0" in text:
+                number += text.count("\n", 0, text.index("\0"))
+                raise InputError(f"line {number} is not {decoder.encoding.name} text. {remedy}")
+            length += unfinished.write(text)
+            if "\n" in text or not chunk or length > MAX_LINE:
+                unfinished.seek(0)
+                lines, unfinished = unfinished.readlines(), io.StringIO()
+                if max(map(len, lines), default=0) > MAX_LINE:
+                    number += next(at for at, line in enumerate(lines) if len(line) > MAX_LINE)
+                    raise InputError(f"line {number} is longer than the limit of {MAX_LINE:,} characters.")
+                length = unfinished.write(lines.pop() if chunk and not lines[-1].endswith("\n") else "")
+                number += len(lines)
+                yield lines
+
+
+def _encoding(name: str) -> Any:
+    """Look a name up as Python does, so that "latin-1" means what it does to pandas; else as browsers do."""
+    try:
+        "a".encode(name)  # Refuses the likes of "hex" and "zlib".
+        codec = codecs.lookup(name)
+        # Python's own UTF-16 needs the mark that the file lacks.
+        found = webencodings.lookup(codec.name) if codec.name == "utf-16" else webencodings.Encoding(name, codec)
+    except (LookupError, ValueError):
+        found = webencodings.lookup(name) if name.isascii() else None
+    if found is None or found.codec_info.name in _ESCAPES:
+        raise InputError(f'encoding: {name!r} is no text encoding. Give one such as "utf-8" or "windows-1252".')
+    return found
 
 
 def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:

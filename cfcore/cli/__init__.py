@@ -97,6 +97,7 @@ def _parser() -> argparse.ArgumentParser:
     concept.add_argument("--name", help="the concept's name (default: that of the file)")
     concept.add_argument("--out", "-o", metavar="FILE", help="where to write (default: NAME.toml beside TABLE)")
     concept.add_argument("--sheet", help="which of a workbook's sheets")
+    concept.add_argument("--encoding", help="of a file that is not UTF-8, such as windows-1252")
     for flag, metavar, meaning in (("ignore", "COLUMN", "that is no form"), ("shared", "KEYWORD", "of several groups")):
         concept.add_argument(
             f"--{flag}", action="append", default=[], metavar=metavar, help=f"one {meaning}; may be repeated"

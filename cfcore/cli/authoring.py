@@ -50,6 +50,7 @@ def import_concept(arguments: Namespace) -> int:
     concept = read_spreadsheet(
         sheet,
         sheet=arguments.sheet,
+        encoding=arguments.encoding,
         ignore=arguments.ignore,
         name=arguments.name or out.stem,
         lang=arguments.lang,

@@ -89,8 +89,8 @@ def _compared(pairs: Sequence[tuple[Result, Result | None]], arguments: Namespac
 
 
 def _files(path: Path) -> dict[str, Path]:
-    """Return a file, or the JSON files of a folder, by name."""
-    files = sorted(path.glob("*.json")) if path.is_dir() else [path]
+    """Return a file, or the JSON files of a folder, by name. macOS leaves a ``._`` file beside each that it copies."""
+    files = sorted(file for file in path.glob("*.json") if not file.name.startswith("._")) if path.is_dir() else [path]
     marker = (path if path.is_dir() else path.parent) / UNFINISHED
     if marker.exists() and path.exists() and (path.is_dir() or path.stat().st_mtime_ns <= marker.stat().st_mtime_ns):
         raise InputError(

@@ -1,7 +1,7 @@
 """Turn a spreadsheet of groups by forms into a concept file."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,21 +11,23 @@ from cfcore.concepts.table import SCHEMA_VERSION, Concept, clashes, keywords_of,
 from cfcore.errors import InputError, located
 from cfcore.parameters import construct
 from cfcore.tables import SUFFIXES, Table, read_table
+from cfcore.tables.cells import composed, marks_missing
 
 _GROUP = ("group", "groups")
 #: Columns that are for readers. As forms, their sentences would become keywords.
 _ASIDES = re.compile(r"(note|comment|remark|source|example|description|translation|id)s?|column_\d+")
 _BETWEEN_KEYWORDS = re.compile(r"[|;\r\n]")  # Not a comma, which a German noun's entry holds.
-_PLACEHOLDERS = ("n/a", "#n/a", "null", "#name?", "#ref!", "#value!")
 
 
-def read_spreadsheet(path: Path, *, sheet: str | None = None, ignore: Collection[str] = (), **keys: Any) -> Concept:
+def read_spreadsheet(
+    path: Path, *, sheet: str | None = None, encoding: str | None = None, ignore: Collection[str] = (), **keys: Any
+) -> Concept:
     """Read a row for each group and a column for each form. `keys` are the other parameters of `Concept`."""
     with located(path):
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"a spreadsheet's name must end in one of {', '.join(SUFFIXES)}.")
-        table = read_table(path, _GROUP, sheet=sheet)
-        groups, lines = _groups(table.without([table.find("--ignore", name) for name in ignore]))
+        table = read_table(path, _GROUP, sheet=sheet, encoding=encoding)
+        groups, lines = _groups(table.without(key for name in ignore for key in table.find_all("--ignore", name)))
         for clash, keyword in clashes(keywords_of(groups, ()), keys.get("shared", ())):
             raise InputError(f"line {lines[keyword.group]}: {clash} Remove one, or pass it with --shared.")
     return construct(Concept, {"groups": groups, **keys})
@@ -38,12 +40,13 @@ def _groups(table: Table) -> tuple[dict[str, dict[str, list[str]]], dict[str, in
     # Without this mark, a first row of words could not be told from a header.
     if names is None or (not column and all(name.strip().isdigit() for name in names)):
         raise InputError("head the column of the groups' names with 'group', and each other with the name of a form.")
-    forms = _forms(table.without([column]))
+    table.require_own_names(table.columns)
+    forms = {form: list(cells) for form, cells in _forms(table.without([column])).items()}
     groups: dict[str, dict[str, list[str]]] = {}
     lines: dict[str, int] = {}
-    for row, line in enumerate(table.lines):
+    for row, (line, name) in enumerate(zip(table.lines, names, strict=True)):
         with located(f"line {line}"):
-            if not (group := " ".join(str(names[row] or "").split())):
+            if not (group := " ".join(composed(str(name or "")).split())):
                 raise InputError("the group has no name.")
             if lines.setdefault(group, line) != line:
                 raise InputError(f"{group} is on line {lines[group]} too. Put a form's keywords in one cell, as a | b.")
@@ -55,9 +58,9 @@ def _groups(table: Table) -> tuple[dict[str, dict[str, list[str]]], dict[str, in
     return groups, lines
 
 
-def _forms(table: Table) -> dict[str, list[Any]]:
+def _forms(table: Table) -> dict[str, Sequence[Any]]:
     """Name the columns as a grammar reads them: "Person female" is ``person_female``."""
-    forms: dict[str, list[Any]] = {}
+    forms: dict[str, Sequence[Any]] = {}
     for name, cells in table.columns.items():
         form = "_".join(name.lower().split())
         if _ASIDES.fullmatch(form):
@@ -69,9 +72,9 @@ def _forms(table: Table) -> dict[str, list[Any]]:
 
 def _keywords(cell: object, form: str) -> list[str]:
     text = "|".join(map(str, cell)) if isinstance(cell, list) else "" if cell is None else str(cell)
-    words = [" ".join(part.split()) for part in _BETWEEN_KEYWORDS.split(text) if part.strip()]
+    words = [" ".join(part.split()) for part in _BETWEEN_KEYWORDS.split(composed(text)) if part.strip()]
     for word in words:
-        if word.casefold() in _PLACEHOLDERS:
+        if marks_missing(word) and word != "nan":  # Some call their grandmother so.
             raise InputError(f"{form} is {word!r}. Leave the cell empty if there is no such word.")
         if re.search(r"/|,(?! *(-\w*|adj\.|pl\.)$)", word):
             raise InputError(f"{form} is {word!r}. Put | between keywords, not a comma or a slash.")

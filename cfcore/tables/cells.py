@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
@@ -10,6 +11,12 @@ import numpy as np
 DecimalMark: TypeAlias = Literal[".", ","]
 
 _MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "null", "none"})
+#: In these spellings only, as "None", "Null" and "Na" are names of real classes. The second line has the
+#: errors of spreadsheets, in several languages.
+_NO_LABEL = re.compile(
+    r"NA|N/A|n/a|<NA>|NaN|NAN|-?nan|NULL|null"
+    r"|#(?:NA|NV|N/[ABD]|\u041d/\u0414|GETTING_DATA|[¡¿]?[A-ZÀ-Þ\u0410-\u042f/0.]+[!?])|Err:5\d\d"
+)
 #: "1.000" is left out, as it may be a thousand.
 _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,](?:0{1,2}|0{4,}))?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[eE][-+][01][0-9]")
@@ -20,9 +27,29 @@ _GROUPED = {
 }
 
 
+def composed(text: str) -> str:
+    """Return one spelling of a name, whether its accents were saved with their letters or apart."""
+    return unicodedata.normalize("NFC", text)
+
+
+def folded(name: str) -> str:
+    """Return what the spellings of a column's name share."""
+    return composed(name.strip()).casefold()
+
+
+def marks_missing(cell: object) -> bool:
+    """Say whether a cell, as a label or a group, stands for none: NA, null, #DIV/0! and the like."""
+    return _NO_LABEL.fullmatch(str(cell).strip()) is not None
+
+
 def cell_label(cell: object) -> object:
-    """Read "1", "1.0" and "1.0e+00" as 1, and an empty cell as no label."""
-    label = cell.strip() or None if isinstance(cell, str) else cell
+    """Read a label, a prediction or a group. A missing one is None."""
+    return None if marks_missing(cell) else cell_id(cell)
+
+
+def cell_id(cell: object) -> object:
+    """Read "1", "1.0" and "1.0e+00" as 1, and an empty cell as None. "NA" is a name like any other."""
+    label = composed(cell.strip()) or None if isinstance(cell, str) else cell
     text = str(label).replace("\u2212", "-")
     if _SCIENTIFIC.fullmatch(text):
         text = str(float(text.replace(",", ".")))
@@ -34,7 +61,7 @@ def label_meaning(label: object) -> object:
     """Return what the spellings of a label share: 1, 1.0, "1" and "True" are one class."""
     if not isinstance(label, str | int | float | np.generic):
         return label
-    return {"true": 1, "false": 0}.get(str(label).lower(), cell_label(str(label)))
+    return {"true": 1, "false": 0}.get(str(label).lower(), cell_id(str(label)))
 
 
 def cell_number(cell: str, decimal: DecimalMark = ".") -> float | None:

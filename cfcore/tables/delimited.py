@@ -3,7 +3,7 @@
 import csv
 import itertools
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from cfcore.errors import InputError
@@ -13,18 +13,43 @@ from cfcore.tables.table import Row
 
 #: Stands for any run of blanks.
 SPACES = " "
+#: A first line that tells Excel the separator.
+_HINT = re.compile(r'"?sep=(.)"?[,;|\s]*', re.IGNORECASE)
 
 
-def previews(path: Path, count: int, known: Collection[str]) -> dict[str, list[list[str]]]:
-    """Return the first lines as each separator would split them. A title's stray quotation mark does no harm here."""
-    lines = list(itertools.islice(_lines(path, known), count))
-    separators = "\t;|," + SPACES
-    return {separator: [_loosely_split(line, separator) for line in lines] for separator in separators}
+class DelimitedFile:
+    def __init__(self, path: Path, encoding: str | None, known: Collection[str]) -> None:
+        self._path, self._encoding, self._known = path, encoding, known
+        hint = _HINT.fullmatch(next(read_lines(path, encoding), ""))
+        self._declared = hint[1] if hint else None
+
+    def previews(self, count: int) -> dict[str, list[list[str]]]:
+        """Return the first lines as each separator would split them. A title's stray quotation mark does no harm."""
+        lines = list(itertools.islice(self._lines(0), count))
+        separators = self._declared or "\t;|," + SPACES
+        return {separator: [_loosely_split(line, separator) for line in lines] for separator in separators}
+
+    def rows(self, separator: str, above: int) -> Iterator[Row]:
+        """Return the rows that aren't blank, after skipping some lines."""
+        if separator == "\t" and _has_a_row_on_each_line(lambda: self._lines(above), above):
+            return (
+                Row(line, [_unquoted(cell) for cell in text.removesuffix("\n").split("\t")])
+                for line, text in enumerate(self._lines(above), above + 1)
+                if text.strip()
+            )
+        first = next(self._lines(above), "")
+        spaced = 0 < first.count(separator) == first.count(f"{separator} ")  # As in "id, text, label".
+        return _rows(self._lines(above), separator, above, spaced)
+
+    def _lines(self, above: int) -> Iterator[str]:
+        lines = read_lines(self._path, self._encoding)
+        if self._declared:
+            return itertools.islice(itertools.chain(["\n"], itertools.islice(lines, 1, None)), above, None)
+        return itertools.islice(_uncommented(lines, self._known), above, None)
 
 
-def _lines(path: Path, known: Collection[str]) -> Iterator[str]:
+def _uncommented(lines: Iterator[str], known: Collection[str]) -> Iterator[str]:
     """Return the lines, without the "# " that numpy.savetxt puts before a header."""
-    lines = read_lines(path)
     comment = None
     for line in lines:
         if comment is not None:
@@ -53,26 +78,22 @@ def _loosely_split(line: str, separator: str) -> list[str]:
     return [cell.strip().strip('"') for cell in cells]
 
 
-def read_rows(path: Path, separator: str, above: int, known: Collection[str]) -> list[Row]:
-    """Return the rows that aren't blank, after skipping some lines."""
-
-    def lines() -> Iterator[str]:
-        return itertools.islice(_lines(path, known), above, None)
-
-    plain = separator == "\t" and _plain_tsv_rows(lines(), above)
-    first = next(lines(), "")
-    spaced = 0 < first.count(separator) == first.count(f"{separator} ")  # As in "id, text, label".
-    return plain or list(_rows(lines(), separator, above, spaced))
-
-
-def _plain_tsv_rows(lines: Iterable[str], above: int) -> list[Row] | None:
-    """Read a row from each line, if all are equally wide. In such a file, a lone quotation mark is only text."""
-    rows = [
-        Row(line, [_unquoted(cell) for cell in text.removesuffix("\n").split("\t")])
-        for line, text in enumerate(lines, above + 1)
-        if text.strip()
-    ]
-    return rows if len({len(row.cells) for row in rows}) == 1 and len(rows[0].cells) > 1 else None
+def _has_a_row_on_each_line(lines: Callable[[], Iterator[str]], above: int) -> bool:
+    """Say whether every line of a TSV file is as wide as the table. If so, a lone quotation mark is only text."""
+    shapes = {(text.count("\t"), text.rstrip().count("\t")) for text in lines() if text.strip()}
+    if any(filled for _, filled in shapes):
+        return min(tabs for tabs, _ in shapes) >= max(filled for _, filled in shapes)
+    try:
+        joined = [row for row in _rows(lines(), "\t", above) if "\n" in row.cells[0]]
+    except InputError:  # No program that quotes cells wrote it.
+        return True
+    for line, cells in joined if not any(tabs for tabs, _ in shapes) else ():
+        last = line + cells[0].count("\n")
+        raise InputError(
+            f"lines {line} to {last} could be one cell in quotation marks, or a row each. "
+            "Add a column, such as an id, to show where each row begins."
+        )
+    return all(tabs for tabs, _ in shapes)
 
 
 def _unquoted(cell: str) -> str:

@@ -1,16 +1,18 @@
 """Turn a file's rows into named columns."""
 
+import array
+import itertools
 import math
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from cfcore.errors import InputError, some_of
-from cfcore.tables import delimited
-from cfcore.tables.cells import cell_number, decimal_mark
+from cfcore.tables.cells import cell_number, composed, decimal_mark, folded
+from cfcore.tables.delimited import SPACES, DelimitedFile
 from cfcore.tables.json_lines import read_json_lines
-from cfcore.tables.start import PREVIEW_LINES, TITLE_LINES, Preview, find_start, is_header, named_header
-from cfcore.tables.table import Row, Table
+from cfcore.tables.start import PREVIEW_LINES, TITLE_LINES, Preview, find_start, is_header, named_header, names_any
+from cfcore.tables.table import PackedColumn, Row, Table
 from cfcore.tables.workbook import read_sheets
 
 WORKBOOKS = (".xlsx", ".xlsm")
@@ -18,45 +20,76 @@ JSON_LINES = (".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS, *JSON_LINES)
 
 _TOTALS = ("total", "totals", "grand total", "sum")
+#: The rows by which a table of numbers shows whether it has a header.
+_TELLING_ROWS = 1000
 
 
-def read_table(path: Path, known: Collection[str], *, sheet: str | None = None, header: bool | None = True) -> Table:
+def read_table(
+    path: Path,
+    known: Collection[str],
+    *,
+    sheet: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    of_numbers: bool = False,
+) -> Table:
     """Read a table. It starts at the first row that has one of the `known` names, in any case; else below any title.
 
-    With ``header=None``, the table is one of numbers, which shows whether its first row holds names.
+    Unless `header` says, a table `of_numbers` shows whether its first row holds names, and any other has names.
     """
-    known = {name.casefold() for name in known}
+    known = set(map(folded, known))
     suffix = path.suffix.lower()
     if sheet is not None and suffix not in WORKBOOKS:
         raise InputError("only a workbook has sheets. Remove 'sheet'.")
+    if encoding is not None and suffix in WORKBOOKS:
+        raise InputError("'encoding' does not apply to a workbook. Remove it.")
     if suffix in JSON_LINES:
-        return read_json_lines(path)
+        if header is False:
+            raise InputError("'header' does not apply to JSON Lines, whose keys name the columns. Remove it.")
+        return read_json_lines(path, encoding)
+    sought, bare_words = () if header is False else known, header is False and not of_numbers
     separator = None
     if suffix in WORKBOOKS:
-        rows = _sheet_rows(read_sheets(path, sheet), known)
+        filled = _sheet_rows(read_sheets(path, sheet), known)
+        above = find_start({"": _preview(filled)}, sought, bare_words)[1]
+        rows: Iterator[Row] = (row for row in filled if row.line - filled[0].line >= above)
     else:
-        previews = delimited.previews(path, PREVIEW_LINES, known)
-        if suffix == ".tsv" and header and named_header(previews["\t"], known) is not None:
-            previews = {"\t": previews["\t"]}  # A single column of texts may hold any other separator.
-        separator, above = find_start(previews, () if header is False else known)
-        rows = delimited.read_rows(path, separator, above, known)
-    if not rows:
+        file = DelimitedFile(path, encoding, sought if bare_words else known)
+        previews = file.previews(PREVIEW_LINES)
+        if not of_numbers:
+            previews = _for_words(previews, sought, tabbed=suffix != ".csv")
+        separator, above = find_start(previews, sought, bare_words)
+        rows = file.rows(separator, above)
+    if not (head := list(itertools.islice(rows, _TELLING_ROWS))):
         raise InputError("the file is empty.")
+    in_doubt = header is None and not of_numbers and not names_any(head[0].cells, known)
     if header is None:
-        header = is_header(rows, known)
-    table = _tabulate(rows, header, separator)
-    _refuse_totals(table, rows[-1])
-    return table
+        header = not of_numbers or is_header(head, known)
+    table = _tabulate(head[0], itertools.chain(head[header:], rows), header, separator)
+    _refuse_totals(table)
+    return replace(table, header_in_doubt=in_doubt)
+
+
+def _for_words(
+    previews: dict[str, list[list[str]]], known: Collection[str], tabbed: bool
+) -> dict[str, list[list[str]]]:
+    """Return the separators that a table of texts may have. A text can hold any of them, so the evenest is first."""
+    if len(previews) == 1:
+        return previews
+    named = {separator for separator, preview in previews.items() if named_header(preview, known) is not None}
+    if tabbed and ("\t" in named or not named - {SPACES}):
+        return {"\t": previews["\t"]}
+    widths = {each: {len(cells) for cells in previews[each] if cells} for each in ",\t;|"}
+    order = sorted("\t;|,", key=lambda each: (len(widths[each]) > 1, each != "," and widths[each] == {1}))
+    return {separator: previews[separator] for separator in order}
 
 
 def _sheet_rows(sheets: dict[str, list[Row]], known: Collection[str]) -> list[Row]:
-    """Return the table of the only sheet, or of the only one that has a known name in its header."""
+    """Return the rows of the only sheet, or of the only one that has a known name in its header."""
     named = [name for name, rows in sheets.items() if named_header(_preview(rows), known) is not None]
     if len(sheets) > 1 and len(named) != 1:
         raise InputError(f"the workbook has several sheets. Pick one with 'sheet': {some_of(named or list(sheets))}.")
-    rows = sheets[named[0]] if named else next(iter(sheets.values()), [])
-    above = find_start({"": _preview(rows)}, known)[1]
-    return [row for row in rows if row.line - rows[0].line >= above]
+    return sheets[named[0]] if named else next(iter(sheets.values()), [])
 
 
 def _preview(rows: Sequence[Row]) -> Preview:
@@ -64,39 +97,44 @@ def _preview(rows: Sequence[Row]) -> Preview:
     return [by_line.get(first.line + at, []) for first in rows[:1] for at in range(TITLE_LINES + len(by_line))]
 
 
-def _tabulate(rows: Sequence[Row], has_header: bool, separator: str | None) -> Table:
-    first, body = rows[0], rows[has_header:]
-    names = [name.strip() if has_header else str(at) for at, name in enumerate(first.cells)]
-    while not names[-1]:
+def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str | None) -> Table:
+    names = [composed(name.strip()) if has_header else str(at) for at, name in enumerate(first.cells)]
+    while names and not names[-1]:
         names.pop()
-    for name, count in Counter(filter(None, names)).items():
-        if count > 1:
-            raise InputError(f"line {first.line}: two columns are named {name!r}.")
-    for line, cells in body:
-        if len(cells) < len(names) or any(map(str.strip, cells[len(names) :])):
-            due = f"{'the header' if has_header else f'line {first.line}'} has {len(names)}"
-            remedy = f"Put a cell that holds {separator!r} or a line break in quotes." if separator else ""
-            raise InputError(
-                f"line {line} has {len(cells)} cells, but {due}. "
-                + (remedy or "Name every column." if has_header else "Pad short rows with NaN.")
-            )
-    columns: dict[str, list[str]] = {}
-    for at, name in enumerate(names):
-        cells = [row.cells[at] for row in body]
-        if not name and at and any(map(str.strip, cells)):  # A first column without a name is an index.
+    packed, lines = [PackedColumn() for _ in names], array.array("I")
+    while batch := list(itertools.islice(body, PackedColumn.BATCH)):
+        for line, cells in batch:
+            if len(cells) != len(names) and (len(cells) < len(names) or any(map(str.strip, cells[len(names) :]))):
+                due = f"{'the header' if has_header else f'line {first.line}'} has {len(names)}"
+                remedy = f"Put a cell that holds {separator!r} or a line break in quotes." if separator else ""
+                raise InputError(
+                    f"line {line} has {len(cells)} cells, but {due}. "
+                    + (remedy or "Name every column." if has_header else f"Pad short rows with NaN. {remedy}".strip())
+                )
+        lines.extend(row.line for row in batch)
+        for column, part in zip(packed, zip(*(row.cells for row in batch), strict=False), strict=False):
+            column.add_batch(part)
+    columns: dict[str, PackedColumn] = {}
+    repeats = {}
+    for at, (name, column) in enumerate(zip(names, packed, strict=True)):
+        if not name and at and any(map(str.strip, column)):  # A first column without a name is an index.
             name = f"column {at + 1}"
-        if name:
-            columns.setdefault(name, cells)
-    index = None if names[0] else [row.cells[0] for row in body]
-    return Table(columns, [row.line for row in body], has_header, separator, index)
+        key = f"{name} (column {at + 1})" if name in columns else name
+        if key != name:
+            repeats[key] = name
+        if key:
+            columns[key] = column
+    index = packed[0] if names and not names[0] else None
+    return Table(columns, lines, has_header, separator, index, first.line, repeats=repeats)
 
 
-def _refuse_totals(table: Table, last: Row) -> None:
+def _refuse_totals(table: Table) -> None:
     """Refuse a last row that is called a total, and holds the sum of some column."""
-    if len(table.lines) < 2 or not any(cell.strip(" :").casefold() in _TOTALS for cell in last.cells):
+    last = (cells[-1] for cells in (*table.columns.values(), table.index) if cells)
+    if len(table.lines) < 2 or not any(cell.strip(" :").casefold() in _TOTALS for cell in last):
         return
     for cells in table.columns.values():
         mark = decimal_mark(cells) or "."
         *parts, whole = (cell_number(cell, mark) for cell in cells)
         if whole and math.isclose(whole, sum(part for part in parts if part and not math.isnan(part)), rel_tol=1e-3):
-            raise InputError(f"line {last.line} is a row of totals. Delete it.")
+            raise InputError(f"line {table.lines[-1]} is a row of totals. Delete it.")

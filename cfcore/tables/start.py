@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
 from cfcore.errors import InputError
-from cfcore.tables.cells import cell_label, cell_number, is_word
+from cfcore.tables.cells import cell_id, cell_number, folded, is_word
 from cfcore.tables.delimited import SPACES
 from cfcore.tables.table import Row
 
@@ -21,8 +21,11 @@ PREVIEW_LINES = 50
 _SURELY_NUMBERED = 8
 
 
-def find_start(previews: Mapping[str, Preview], known: Collection[str]) -> tuple[str, int]:
-    """Return the separator, and the number of lines above the table."""
+def find_start(previews: Mapping[str, Preview], known: Collection[str], bare_words: bool) -> tuple[str, int]:
+    """Return the separator, and the number of lines above the table.
+
+    Among `bare_words`, which have no header, a title looks like a row that lacks its label. It must be set off.
+    """
     named = [
         (above, -_filled(preview[above]), separator)
         for separator, preview in previews.items()
@@ -33,18 +36,22 @@ def find_start(previews: Mapping[str, Preview], known: Collection[str]) -> tuple
         above, _, separator = min(named, key=lambda found: (*found[:2], found[2] != ","))
         return separator, above
     separator = next((each for each, preview in previews.items() if _usual_width(preview) > 1), next(iter(previews)))
-    return separator, _title_lines(previews[separator])
+    preview = previews[separator]
+    above = _title_lines(preview)
+    while bare_words and above and _filled(preview[above - 1]):
+        above -= 1
+    return separator, above
 
 
 def named_header(preview: Preview, known: Collection[str]) -> int | None:
     """Return the index of the first line that has a known name, and only titles above it."""
     for above, header in enumerate(preview[:TITLE_LINES]):
-        if _is_series(header) and not _names_any(header, known):
+        if _is_series(header) and not names_any(header, known):
             return None
         titles = [_filled(title) for title in preview[:above]]
         # A title is narrower than the table, or set off from it. Any other row may be data.
         under_titles = all(title < _filled(header) for title in titles) or not titles[-1]
-        if under_titles and _names_any(header, known) and not _is_caption(preview, above):
+        if under_titles and names_any(header, known) and not _is_caption(preview, above):
             return above
     return None
 
@@ -85,8 +92,8 @@ def _filled(cells: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in cells)
 
 
-def _names_any(cells: Sequence[str], known: Collection[str]) -> bool:
-    return any(cell.strip().casefold() in known for cell in cells)
+def names_any(cells: Sequence[str], known: Collection[str]) -> bool:
+    return any(folded(cell) in known for cell in cells)
 
 
 def is_header(rows: Sequence[Row], known: Collection[str]) -> bool:
@@ -119,7 +126,7 @@ def is_header(rows: Sequence[Row], known: Collection[str]) -> bool:
 
 def _has_index(body: Sequence[Row]) -> bool:
     """Say whether each row starts with a whole number or a word of its own."""
-    keys = {cell_label(row.cells[0]) for row in body if is_word(row.cells[0]) or row.cells[0].strip().isdecimal()}
+    keys = {cell_id(row.cells[0]) for row in body if is_word(row.cells[0]) or row.cells[0].strip().isdecimal()}
     return len(keys) == len(body) > 0
 
 

@@ -1,10 +1,14 @@
-"""A table's columns, and finding one by its name."""
+"""A table's columns, and finding one by its name or position."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from cfcore.errors import InputError, suggest
+from cfcore.tables.cells import composed, folded
+
+NO_HEADER = "If the file has no header, set header=False (false in a config), and give columns by position from 0."
 
 
 class Row(NamedTuple):
@@ -13,32 +17,94 @@ class Row(NamedTuple):
     cells: list[str]
 
 
+class PackedColumn(Sequence[str]):
+    """Cells joined into one string for each batch of rows. A string for each cell would take some 60 bytes more."""
+
+    BATCH = 512
+
+    def __init__(self) -> None:
+        self._batches: list[str] = []
+        self._length = 0
+
+    def add_batch(self, cells: Sequence[str]) -> None:
+        """Only the last batch may be shorter than `BATCH`. No reader lets a NUL into a cell."""
+        self._batches.append("\0".join(cells))
+        self._length += len(cells)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[str]:
+        return itertools.chain.from_iterable(batch.split("\0") for batch in self._batches)
+
+    def __getitem__(self, row: Any) -> Any:
+        batch, at = divmod(range(self._length)[row], self.BATCH)
+        return self._batches[batch].split("\0")[at]
+
+
 @dataclass(frozen=True)
 class Table:
-    columns: dict[str, list[Any]]
+    columns: Mapping[str, Sequence[Any]]
     #: The line of the file on which each row begins.
-    lines: list[int]
+    lines: Sequence[int]
     #: Without a header, the columns are named by their positions, from "0".
     has_header: bool = True
     separator: str | None = None
     #: A first column without a name, as pandas saves its index. It is not among the columns.
-    index: list[Any] | None = None
+    index: Sequence[Any] | None = None
+    first_line: int = 1
+    #: True if neither an option nor a known name says that the first row is a header.
+    header_in_doubt: bool = False
+    #: For each column that repeats an earlier one's name: its key among the columns, and that name.
+    repeats: Mapping[str, str] = field(default_factory=dict)
 
-    def find(self, option: str, given: str | None, usual: Sequence[str] = ()) -> str | None:
+    def find(self, option: str, given: str | int | None, usual: Sequence[str] = ()) -> str | None:
         """Return the column that `given` names, in any case, or else the one with a usual name. The first wins."""
-        if given in self.columns:
-            return given
-        for wanted in ([given.casefold()],) if given else (usual[:1], usual):
+        if isinstance(given, int):
+            return self._at(option, given)
+        name = self._named(option, given, usual)
+        for twin in self.columns.keys() & self.repeats.keys():
+            if name and self.repeats[twin] == name and list(self.columns[twin]) != list(self.columns[name]):
+                self.require_own_names([twin])
+        return name
+
+    def find_all(self, option: str, given: str | int) -> list[str]:
+        """Return the column at a position, or all those of a name."""
+        if isinstance(given, int):
+            return [self._at(option, given)]
+        name = self._named(option, given, ())
+        return [key for key in self.columns if self.repeats.get(key, key) == name]
+
+    def require_own_names(self, used: Iterable[str]) -> None:
+        for name in filter(None, map(self.repeats.get, used)):
+            raise InputError(f"line {self.first_line}: two columns are named {name!r}. Rename one.")
+
+    def without(self, names: Iterable[str | None]) -> "Table":
+        dropped = set(names)
+        kept = {name: cells for name, cells in self.columns.items() if name not in dropped}
+        return replace(self, columns=kept)
+
+    def _at(self, option: str, position: int) -> str:
+        if self.header_in_doubt:
+            raise InputError(
+                f"line {self.first_line} could be a header or data. "
+                "Say which with header=True or header=False (true or false in a config)."
+            )
+        names = list(self.columns)
+        if not -len(names) <= position < len(names):
+            raise InputError(f"{option}: there is no column {position}. There are {len(names)}, counted from 0.")
+        return names[position]
+
+    def _named(self, option: str, given: str | None, usual: Sequence[str]) -> str | None:
+        if given and composed(given) in self.columns:
+            return composed(given)
+        for wanted in ([folded(given)],) if given else (usual[:1], usual):
             found = [name for name in self.columns if name.casefold() in wanted]
             if len(found) > 1:
                 raise InputError(f"{' and '.join(found)} could each be the {option}. Pick one with {option!r}.")
             if found:
                 return found[0]
         if given:
-            raise InputError(f"{option}: there is no column {given!r}. {suggest(given, self.columns)}")
+            doubt = f" {NO_HEADER}" if self.header_in_doubt else ""
+            raise InputError(f"{option}: there is no column {given!r}. {suggest(given, self.columns)}{doubt}")
         return None
-
-    def without(self, names: Iterable[str | None]) -> "Table":
-        dropped = set(names)
-        kept = {name: cells for name, cells in self.columns.items() if name not in dropped}
-        return replace(self, columns=kept)

@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import re
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -10,11 +11,14 @@ from typing import IO, Any
 
 from cfcore.errors import InputError, suggest, summarise
 from cfcore.files import open_bytes
+from cfcore.tables.cells import composed
 from cfcore.tables.table import Row
 
 MAX_EXPANDED_BYTES = 2**29
 #: Empty cells count: a few bytes can place a value in the last row and column.
 MAX_CELLS = 2 * 10**7
+#: How a workbook stores a control character. openpyxl's `unescape` would also change a name such as "a_x2024_b".
+_ESCAPE = re.compile(r"_x(?!0000)(00[01][0-9A-Fa-f]|005[Ff])_")
 
 
 def read_sheets(path: Path, only: str | None) -> dict[str, list[Row]]:
@@ -24,7 +28,8 @@ def read_sheets(path: Path, only: str | None) -> dict[str, list[Row]]:
         try:
             _refuse_expansion(file)
             with _opened(file, computed=True) as book:
-                sheets = {sheet.title: sheet for sheet in book.worksheets}
+                sheets = {composed(sheet.title): sheet for sheet in book.worksheets}
+                only = only and composed(only)
                 if only is not None and only not in sheets:
                     raise InputError(f"sheet: there is no sheet {only!r}. {suggest(only, sheets)}")
                 names = [only] if only else [name for name in sheets if sheets[name].sheet_state == "visible"]
@@ -96,5 +101,7 @@ def _text(cell: Any) -> str:
             return moment.isoformat()
         case int(number) if set(cell.number_format) == {"0"}:  # Shown as 007.
             return str(number).zfill(len(cell.number_format))
+        case str(text):
+            return _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
         case value:
             return str(value)

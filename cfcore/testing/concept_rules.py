@@ -14,7 +14,7 @@ from cfcore.components import resolve
 from cfcore.concepts.table import Concept, clashes, fold, forms_of, keywords_of, read_groups, read_parameters
 from cfcore.contracts import Check
 from cfcore.errors import InputError, located, some_of
-from cfcore.files import read_lines
+from cfcore.files import read_text
 from cfcore.parameters import construct, listed
 from cfcore.testing.exercises import run_on_samples
 from cfcore.testing.trial import Remark, Rule
@@ -91,9 +91,8 @@ def _swaps(file: ConceptFile) -> Iterator[str | Remark]:
         raise SkipTest("it must have two groups and no duplicate first")
     concept, sentences_file = file.concept, file.path.with_suffix(".txt")
     with located(sentences_file):
-        sentences = (
-            [line.strip() for line in read_lines(sentences_file) if line.strip()] if sentences_file.exists() else []
-        )
+        lines = read_text(sentences_file).split("\n") if sentences_file.exists() else []
+    sentences = [line.strip() for line in lines if line.strip()]
     audit = {
         "use": "bias",
         "model": "my_project:sentiment",

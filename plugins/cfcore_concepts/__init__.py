@@ -8,6 +8,6 @@ from cfcore.hooks import hookimpl
 @hookimpl
 def cfcore_concepts() -> dict[str, list[Path]]:
     files: dict[str, list[Path]] = {}
-    for path in sorted(Path(__file__).parent.glob("*/*.toml")):
+    for path in sorted(Path(__file__).parent.glob("*/[!.]*.toml")):
         files.setdefault(path.stem, []).append(path)
     return files

@@ -1,15 +1,24 @@
 """Read a file of texts."""
 
-from dataclasses import dataclass
+import dataclasses
+import reprlib
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
+
+import pydantic
 
 from cfcore.errors import InputError, located
 from cfcore.files import read_lines
-from cfcore.parameters import validated
+from cfcore.parameters import component, declared, validated
 from cfcore.tables import SUFFIXES, Table, cell_label, read_table
+from cfcore.tables.table import NO_HEADER
 
+#: A column's name, or its position from 0 (or from -1, the last).
+Column: TypeAlias = str | pydantic.StrictInt
+
+_PLAIN = (".txt", "")
 _LABELS = ("label", "labels", "class", "y", "sentiment", "target")
 _USUAL = {
     "text": ("text", "texts", "sentence", "review", "comment", "comment_text", "tweet", "content", "message", "body"),
@@ -18,7 +27,7 @@ _USUAL = {
 }
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class TextFile:
     """A file's texts, its labels if it has any, and all its columns as written."""
 
@@ -28,39 +37,96 @@ class TextFile:
     label_column: str | None = None
 
 
+@component
+class TableKeys:
+    """The keys with which a check reads a table."""
+
+    _: dataclasses.KW_ONLY
+    text: Column | None = None
+    sheet: str | None = None
+    header: bool | None = None
+    encoding: str | None = None
+
+    def read_table(self, path: Path, columns: Iterable[Column | None]) -> Table:
+        """The header is known by the names among `columns`, or else by the usual ones."""
+        known = [name for name in columns if isinstance(name, str)] or [*_USUAL["text"], *_USUAL["y_true"]]
+        return read_table(path, known, sheet=self.sheet, header=self.header, encoding=self.encoding)
+
+
+@component
+class TextFileKeys(TableKeys):
+    """The keys with which a check reads a file of texts: the options of `load_texts`."""
+
+    _: dataclasses.KW_ONLY
+    label: Column | None = None
+
+    def file_keys_given(self) -> list[str]:
+        return [name for name in declared(TextFileKeys) if getattr(self, name) is not None]
+
+    def require_no_file_keys(self) -> None:
+        for name in self.file_keys_given():
+            raise InputError(f"{name} says how to read a file, but texts is no file.")
+
+    def read_texts(self, path: Path) -> TextFile:
+        with located(path):
+            if path.suffix.lower() not in (*SUFFIXES, *_PLAIN):
+                raise InputError(f"the name of a file of texts must end in one of {', '.join(SUFFIXES)}, .txt.")
+            if (
+                path.suffix.lower() in _PLAIN
+                and not self.header
+                and {*self.file_keys_given()} <= {"header", "encoding"}
+            ):
+                texts = [line.removesuffix("\n") for line in read_lines(path, self.encoding) if line.strip()]
+                if 2 * sum("\t" in text.strip() for text in texts) <= len(texts):
+                    return TextFile(texts, None, {"text": texts})
+            table = self.read_table(path, _USUAL["text"] if self.text is None else [self.text])
+            texts, label = column_of_texts(table, self.text), find_column(table, "label", self.label)
+            labels = None if label is None else list(map(cell_label, table.columns[label]))
+            return TextFile(texts, labels, {name: list(cells) for name, cells in table.columns.items()}, label)
+
+
 def load_texts(
-    path: str | PathLike[str], text: str | None = None, label: str | None = None, *, sheet: str | None = None
+    path: str | PathLike[str],
+    text: str | int | None = None,
+    label: str | int | None = None,
+    *,
+    sheet: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
 ) -> TextFile:
     """Read CSV, TSV, xlsx, JSON Lines, or a ``.txt`` file with a text on each line.
 
-    `text` and `label` name the columns, if they don't have usual names. `sheet` picks one of a workbook's sheets.
+    text, label: a column's name or its position from 0, if it doesn't have a usual name.
+    sheet: the name of a workbook's sheet.
+    header: False if the first row holds data.
+    encoding: that of a file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
     """
-    path = validated(Path, path, "path")
-    text, label = validated(str | None, text, "text"), validated(str | None, label, "label")
-    sheet = validated(str | None, sheet, "sheet")
-    with located(path):
-        if path.suffix.lower() == ".txt":
-            if text or label or sheet:
-                raise InputError("a .txt file has a text on each line, and no columns to name.")
-            texts = [line.removesuffix("\n") for line in read_lines(path) if line.strip()]
-            return TextFile(texts, None, {"text": texts})
-        if path.suffix.lower() not in SUFFIXES:
-            raise InputError(f"the name of a file of texts must end in one of {', '.join(SUFFIXES)}, .txt.")
-        table = read_table(path, [text] if text else _USUAL["text"], sheet=sheet)
-        texts, label = column_of_texts(table, text), find_column(table, "label", label)
-        labels = None if label is None else list(map(cell_label, table.columns[label]))
-        return TextFile(texts, labels, table.columns, label)
+    given = {"text": text, "label": label, "sheet": sheet, "header": header, "encoding": encoding}
+    keys = {name: validated(TextFileKeys.__dataclass_fields__[name].type, value, name) for name, value in given.items()}
+    return TextFileKeys(**keys).read_texts(validated(Path, path, "path"))
 
 
-def column_of_texts(table: Table, given: str | None) -> list[str]:
+def column_of_texts(table: Table, given: Column | None) -> list[str]:
+    if given is None and not table.has_header and len(table.columns) == 1:
+        given = 0
     if (name := find_column(table, "text", given)) is None:
-        raise InputError(f"no column has a usual name for texts. Pick one with 'text': {', '.join(table.columns)}.")
+        raise no_usual_name(table, "texts", "text")
     for line, cell in zip(table.lines, table.columns[name], strict=True):
         if not isinstance(cell, str):
             raise InputError(f"line {line}: {name} is {'missing' if cell is None else repr(cell)}, not text.")
-    return table.columns[name]
+    return list(table.columns[name])
 
 
-def find_column(table: Table, option: str, given: str | None) -> str | None:
+def find_column(table: Table, option: str, given: Column | None) -> str | None:
     """Return the column that `given` names, in any case; or else the one with a usual name for `option`."""
+    if isinstance(given, int) and table.index is not None:  # Positions are the file's, so its index counts.
+        if given == 0:
+            raise InputError(f"{option}: column 0 has no name, so it is read as an index. Name it in the header.")
+        given -= given > 0
     return table.find(option, given, _USUAL.get(option, ()))
+
+
+def no_usual_name(table: Table, content: str, option: str) -> InputError:
+    names = ", ".join(name if len(name) < 40 else reprlib.repr(name) for name in table.columns)
+    doubt = f" {NO_HEADER}" if table.header_in_doubt else ""
+    return InputError(f"no column has a usual name for {content}. Pick one with {option!r}: {names}.{doubt}")

@@ -45,7 +45,7 @@ def test_the_stored_sample_of_version_1_opens_whole_and_pickles():
     }
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_short_file_as_windows_saves_it_is_named_after_itself(tmp_path, encoding):
     path = tmp_path / "ours.toml"
     path.write_bytes('lang = "de-AT"\r\n[groups.a]\r\nword = "Bär"\r\n'.encode(encoding))

@@ -54,9 +54,7 @@ def run(project, capsys):
 
 
 @pytest.mark.parametrize(("name", "text"), [("c.toml", TOML), ("c.yaml", YAML), ("c.YML", YAML)])
-@pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r"), ("cp1252", "\n")]
-)
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")])
 def test_a_config_gives_the_reference_scores_however_it_was_saved(run, name, text, encoding, newline):
     status, out, err = run(text.replace("\n", newline).encode(encoding), name=name)
     assert (status, err) == (0, "")
@@ -137,7 +135,7 @@ MERGE_BOMB = "a0: &a0 {x: 0}\n" + "".join(f"a{n}: &a{n} {{<<: [{f'*a{n - 1}, ' *
         ("a: &a [*a]", "nested deeper than the limit"),
         ("[" * 600, "nested deeper than the limit"),
         ("#" * 2**21, "larger than the limit"),
-        ("\0", "not text in a known encoding"),
+        ("\0", "line 1 is not utf-8 text"),
     ],
     ids=lambda value: ascii(value[:20]),
 )

@@ -10,42 +10,50 @@ from pathlib import Path
 
 from cfcore.errors import InputError, located
 from cfcore.files import read_lines
-from cfcore.tables import Table
+from cfcore.tables import Table, cell_id
+from cfcore.tables.cells import composed
+from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.numbers import read_listed
 from cfcore_series.readers.options import Options
-from cfcore_series.readers.roles import USUAL, find_column, labels_of
+from cfcore_series.readers.roles import USUAL, assign, unclaimed
 from cfcore_series.readers.series_file import SeriesFile, padded
-from cfcore_series.readers.wide import read_wide
+from cfcore_series.readers.wide import odd_columns, read_wide
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{|\w+)", re.IGNORECASE)
-_CELL = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,%]*+)\s*+(,|%.*|$)""")
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*|\w+)", re.IGNORECASE)
+_CELL = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,\t%]*+)(\s*,| *\t\s*+(?=[^%])|\s*(?:%.*)?$)""")
+_WEIGHT = re.compile(r"\{\s*[0-9.eE+-]+\s*\}(?=\s*(%[^'\"]*)?$)")
 _NUMERIC = ("numeric", "real", "integer")
 
 
 def read_arff(path: Path, options: Options) -> SeriesFile:
-    options.allow_only("label", "case", "ignore", of="an ARFF file")
-    stripped = enumerate(map(str.strip, read_lines(path)), 1)
+    options.allow_only("label", "case", "ignore", "encoding", of="an ARFF file")
+    stripped = enumerate(map(str.strip, read_lines(path, options.encoding)), 1)
     lines = ((line, text) for line, text in stripped if text and not text.startswith("%"))
     kinds = _attributes(lines)
-    table = _data(lines, list(kinds))
+    table, notes = _data(lines, list(kinds))
     if options.label is None:
-        options = dataclasses.replace(options, label=_label(table, kinds))
+        options = dataclasses.replace(options, label=_label(table, kinds, options))
+    label = assign(table, options, "label")["label"]
     bags = [name for name, kind in kinds.items() if kind == "relational"]
-    file = _read_bags(table, bags, options) if bags else read_wide(table, dataclasses.replace(options, decimal="."))
-    return dataclasses.replace(file, has_padding=False)
+    file = _read_bags(table, bags) if bags else read_wide(table, dataclasses.replace(options, decimal="."))
+    if options.label is label is None and not bags and not (last := list(kinds)[-1])[-1:].isdigit():
+        notes.append(f"no attribute was read as the label. If {last!r} is, set 'label'.")
+    y = None if label is None else read_labels(table.columns[label], re.findall(r"[^\s{},'\"]+", kinds[label]))
+    return dataclasses.replace(file, y=y, has_padding=False, notes=[*notes, *file.notes])
 
 
-def _read_bags(table: Table, bags: list[str], options: Options) -> SeriesFile:
+def _read_bags(table: Table, bags: list[str]) -> SeriesFile:
     cases = {}
     for row, line in enumerate(table.lines):
         with located(f"line {line}"):
-            cases[line] = [read_listed(text) for bag in bags for text in table.columns[bag][row].strip().split("\n")]
-    return SeriesFile(padded(cases), labels_of(table, find_column(table, "label", options.label)))
+            channels = (text for bag in bags for text in table.columns[bag][row].strip().split("\n"))
+            cases[line] = [read_listed(text if "," in text else ",".join(text.split())) for text in channels]
+    return SeriesFile(padded(cases))
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> dict[str, str]:
-    """Read up to ``@data``, and return the kind of each attribute that is not inside a relational one."""
+    """Read up to ``@data``, and return the kind or the classes of each attribute outside a relational one."""
     kinds: dict[str, str] = {}
     nested = False
     for line, text in lines:
@@ -57,33 +65,38 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> dict[str, str]:
         elif keyword == "@attribute" and not nested:
             if not (match := _ATTRIBUTE.match(text)):
                 raise InputError(f"line {line}: an attribute needs a name and a type.")
-            name, kind = _unquoted(match[1]), match[2].lower()
+            name, kind = composed(_unquoted(match[1])), match[2] if match[2][0] == "{" else match[2].lower()
             if name in kinds:
                 raise InputError(f"line {line}: two attributes are named {name!r}.")
             kinds[name], nested = kind, kind == "relational"
     raise InputError("an ARFF file needs @attribute lines, and then @data.")
 
 
-def _data(lines: Iterator[tuple[int, str]], names: list[str]) -> Table:
-    table = Table({name: [] for name in names}, [])
+def _data(lines: Iterator[tuple[int, str]], names: list[str]) -> tuple[Table, list[str]]:
+    """Return the table, and a note if its rows have weights."""
+    columns: dict[str, list[str]] = {name: [] for name in names}
+    numbers, notes = [], []
     for line, text in lines:
         if text.startswith("{"):
             raise InputError(f"line {line} is in the sparse form, which is not read. Save the file in the dense one.")
+        if "{" in text and (weight := _WEIGHT.search(text)):
+            text = text[: weight.start()].rstrip().removesuffix(",")
+            notes = ["the instance weights were left out, so each series counts once."]
         with located(f"line {line}"):
-            cells = list(_cells(text)) if re.search("['\"%]", text) else text.split(",")
+            cells = list(_cells(text)) if re.search("['\"%\t]", text) else text.split("," if "," in text else None)
         if len(cells) != len(names):
             raise InputError(f"line {line} has {len(cells)} values, but there are {len(names)} attributes.")
-        table.lines.append(line)
-        for column, cell in zip(table.columns.values(), cells, strict=True):
+        numbers.append(line)
+        for column, cell in zip(columns.values(), cells, strict=True):
             column.append(cell)
-    return table
+    return Table(columns, numbers), notes
 
 
 def _cells(text: str) -> Iterator[str]:
     at = 0
     while match := _CELL.match(text, at):
         yield _unquoted(match[1])
-        if match[2] != ",":
+        if "%" in match[2] or not match[2]:
             return
         at = match.end()
     raise InputError("a quoted value is not closed, or has more text after it.")
@@ -95,11 +108,19 @@ def _unquoted(cell: str) -> str:
     return re.sub(r"\\(.)", lambda match: {"n": "\n", "t": "\t", "r": ""}.get(match[1], match[1]), cell[1:-1])
 
 
-def _label(table: Table, kinds: dict[str, str]) -> str | None:
-    """Return the last attribute, unless it continues a run such as att1, att2 or another has a label's name."""
+def _label(table: Table, kinds: dict[str, str], options: Options) -> str | None:
+    """Return the last attribute if it is no step: if it is not numeric, or follows a run such as att1, att2."""
     *others, last = kinds
-    stems = {name.rstrip("0123456789") for name in (*others[-1:], last)}
-    is_step = kinds[last] == "relational" or (kinds[last] in _NUMERIC and len(stems) == 1)
-    if is_step or (kinds[last] in _NUMERIC and table.find("label", None, USUAL["label"])):
+    if kinds[last] not in _NUMERIC:
+        return None if kinds[last] == "relational" else last
+    if table.find("label", None, USUAL["label"]):
         return None
-    return last
+    steps = unclaimed(table, options, [assign(table, options, "case")["case"]])
+    if "relational" in kinds.values() or (odd_columns(steps) == [last] and not last[-1:].isdigit()):
+        return last
+    if last in steps and others and not last[-1:].isdigit():
+        before, cells = ([cell_id(cell) for cell in table.columns[name]] for name in (others[-1], last))
+        whole = [all(isinstance(cell, int) or cell == "?" for cell in column) for column in (before, cells)]
+        if whole == [False, True] and 2 * len(set(cells)) <= len(cells) > 3:
+            raise InputError(f"the attribute {last!r} could hold labels or values. Set 'label' to -1 or false.")
+    return None

@@ -2,23 +2,27 @@
 
 import math
 import re
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.model import Labels, as_labels
-from cfcore.tables.cells import cell_label, label_meaning
+from cfcore.tables.cells import cell_id, composed, label_meaning, marks_missing
 
 _DECIMAL = re.compile(r"[-+]?(0|[1-9][0-9]*)([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 
 
-def read_labels(cells: Sequence[str]) -> NDArray[Any]:
-    """Return integers if all labels are whole, floats if all are numbers, and else text. A missing one is None."""
-    texts = [None if cell.strip() in ("", "?") else cell.strip() for cell in cells]
+def read_labels(cells: Sequence[str], declared: Collection[str] = ()) -> NDArray[Any]:
+    """Return integers if all labels are whole, floats if all are numbers, and else text.
+
+    A missing one is None. "NA" and the like are missing, unless the file has `declared` them as classes.
+    """
+    stripped = (composed(cell.strip()) for cell in cells)
+    texts = [None if text in ("", "?") or (marks_missing(text) and text not in declared) else text for text in stripped]
     distinct = set(filter(None, texts))
-    meanings: dict[str, Any] = {text: cell_label(text) for text in distinct}
+    meanings: dict[str, Any] = {text: cell_id(text) for text in distinct}
     if not all(isinstance(label, int) for label in meanings.values()):
         numbers = {text: float(text.replace(",", ".")) for text in distinct if _DECIMAL.fullmatch(text)}
         # The classes "1.1" and "1.10" are two, and "1e999" is no number.

@@ -1,5 +1,6 @@
 """Read a file of series, whatever its format."""
 
+import dataclasses
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,7 @@ def load_series(path: str | PathLike[str], **options: Any) -> SeriesFile:
     header: whether a table's first row holds names.
     decimal: "." or ",".
     sheet: the name of a workbook's sheet.
+    encoding: that of a text file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
     """
     return read_file(validated(Path, path, "path"), construct(Options, options))
 
@@ -41,7 +43,11 @@ def read_file(path: Path, options: Options) -> SeriesFile:
         if path.suffix.lower() not in _READERS:
             endings = ", ".join(filter(None, [*_READERS, ".npy", ".npz"]))
             raise InputError(f"the name of a file of series must end in one of {endings}, or have no extension.")
-        return _READERS[path.suffix.lower()](path, options)
+        file = _READERS[path.suffix.lower()](path, options)
+    if file.y is not None and (missing := file.y.tolist().count(None)):
+        note = f"series whose label is empty, or a mark such as NA, and so is missing: {missing:,}."
+        return dataclasses.replace(file, notes=[*file.notes, note])
+    return file
 
 
 def _read_numpy(path: Path, options: Options) -> SeriesFile:

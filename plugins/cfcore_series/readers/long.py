@@ -1,19 +1,23 @@
-"""Read a table with a row per step."""
+"""Read a table with a row per step. There may be millions, so no row gets a Python object of its own."""
 
-from collections.abc import Sequence
-from typing import Any
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.errors import InputError, some_of
-from cfcore.tables import Table, cell_label
+from cfcore.tables import Table, cell_id
+from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.numbers import read_columns
 from cfcore_series.readers.options import Options
-from cfcore_series.readers.roles import assign, find_column, ignored, labels_of, left_out, unclaimed
+from cfcore_series.readers.roles import assign, find_column, ignored, left_out, unclaimed
 from cfcore_series.readers.series_file import SeriesFile, all_missing
 from cfcore_series.readers.times import read_times
-from cfcore_series.series import Indices
+
+#: A number for each row.
+_Codes: TypeAlias = NDArray[np.int32]
 
 
 def is_long(table: Table, options: Options) -> bool:
@@ -25,14 +29,16 @@ def is_long(table: Table, options: Options) -> bool:
 def read_long(table: Table, options: Options) -> SeriesFile:
     roles = assign(table, options, "case", "time", "channel", "label")
     values = _value_columns(table, options, roles)
-    cases, case = _numbered(table, roles["case"])
-    channels, channel = _numbered(table, roles["channel"])
+    cases, case = _ids(table, roles["case"])
+    channels, channel = _ids(table, roles["channel"])
+    if not table.lines:
+        raise InputError("the file holds no series.")
     if roles["time"]:
         step = _ranks(case, read_times(table, roles["time"], options.decimal))
     else:
-        step = _ranks(case * len(channels) + channel, np.arange(len(case)))
-    _refuse_repeats(table, np.stack([case, channel, step], axis=1))
-    X = all_missing(len(cases), len(channels) * len(values), step.max(initial=-1) + 1)
+        step = _ranks(case.astype(np.int64) * len(channels) + channel, np.arange(len(case), dtype=np.int32))
+    X = all_missing(len(cases), len(channels) * len(values), int(step.max()) + 1)
+    _refuse_repeats(table, case, channel, step)
     X.reshape(len(cases), len(channels), len(values), -1)[case, channel, :, step] = read_columns(
         table, values, options.decimal
     )
@@ -67,44 +73,63 @@ def _value_columns(table: Table, options: Options, roles: dict[str, str | None])
     return [value]
 
 
-def _numbered(table: Table, name: str | None) -> tuple[list[object], Indices]:
+def _numbered(cells: Sequence[str], read: Callable[[str], object]) -> tuple[list[Any], _Codes]:
     """Return a column's distinct values in order of appearance, and the number of each row's."""
-    keys: list[object] = list(map(cell_label, table.columns[name])) if name else [0] * len(table.lines)
-    if None in keys:
-        raise InputError(f"line {table.lines[keys.index(None)]}: {name!r} is empty. Fill it in on every row.")
-    numbers = {key: at for at, key in enumerate(dict.fromkeys(keys))}
-    return list(numbers), np.array([numbers[key] for key in keys], dtype=np.intp)
+    numbers: dict[object, int] = {}
+    number = functools.lru_cache(2**14)(lambda cell: numbers.setdefault(read(cell), len(numbers)))
+    codes = np.fromiter(map(number, cells), np.int32, len(cells))
+    return list(numbers), codes
 
 
-def _ranks(group: Indices, times: NDArray[Any]) -> Indices:
+def _ids(table: Table, name: str | None) -> tuple[list[object], _Codes]:
+    if name is None:
+        return [0], np.broadcast_to(np.int32(0), len(table.lines))
+    ids, codes = _numbered(table.columns[name], cell_id)
+    if None in ids:
+        line = table.lines[int(np.argmax(codes == ids.index(None)))]
+        raise InputError(f"line {line}: {name!r} is empty. Fill it in on every row.")
+    return ids, codes
+
+
+def _ranks(group: NDArray[Any], times: NDArray[Any]) -> _Codes:
     """Return the place of each time among the distinct times of its group."""
-    keys = np.stack([group, np.unique(times, return_inverse=True)[1]], axis=1)
-    distinct, place = np.unique(keys, axis=0, return_inverse=True)
-    return np.asarray(place.ravel() - np.searchsorted(distinct[:, 0], group), dtype=np.intp)
+    order = np.lexsort((times, group))
+    times = times[order]
+    places = np.zeros(len(order), np.int32)
+    places[1:] = times[1:] != times[:-1]
+    del times
+    np.cumsum(places, out=places)
+    group = group[order]
+    starts = np.zeros_like(places)
+    np.copyto(starts[1:], places[1:], where=group[1:] != group[:-1])
+    places -= np.maximum.accumulate(starts, out=starts)
+    starts[order] = places
+    return starts
 
 
-def _first_alike(keys: Indices) -> Indices:
-    """Return, for each row, the first row that has its key."""
-    _, first, place = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-    return first[place.ravel()]
-
-
-def _refuse_repeats(table: Table, keys: Indices) -> None:
-    first = _first_alike(keys)
-    for row in np.flatnonzero(first != np.arange(len(keys)))[:1]:
+def _refuse_repeats(table: Table, *keys: _Codes) -> None:
+    first = np.full([int(key.max()) + 1 for key in keys], len(table.lines), np.int32)
+    rows = np.arange(len(table.lines), dtype=np.int32)
+    np.minimum.at(first, keys, rows)
+    first = first[keys]
+    for row in np.flatnonzero(first != rows)[:1]:
         raise InputError(
             f"line {table.lines[row]} repeats the case, channel and time of line {table.lines[first[row]]}. "
             "If another column tells them apart, name it with 'case' or 'channel'."
         )
 
 
-def _case_labels(table: Table, name: str | None, case: Indices) -> NDArray[Any] | None:
-    if (labels := labels_of(table, name)) is None:
+def _case_labels(table: Table, name: str | None, case: _Codes) -> NDArray[Any] | None:
+    if name is None:
         return None
-    first = _first_alike(case)
-    for row in np.flatnonzero(labels != labels[first])[:1]:
+    spellings, spelling = _numbered(table.columns[name], str)
+    labels = read_labels(spellings)
+    # Cases are numbered as they appear, so each begins where the highest number so far rises.
+    first = np.searchsorted(np.maximum.accumulate(case), np.arange(case.max() + 1, dtype=np.int32))
+    label = _numbered(labels.tolist(), lambda each: each)[1][spelling]
+    for row in np.flatnonzero(label != label[first][case])[:1]:
         raise InputError(
-            f"line {table.lines[row]}: {name!r} differs from line {table.lines[first[row]]} of the same case. "
+            f"line {table.lines[row]}: {name!r} differs from line {table.lines[first[case[row]]]} of the same case. "
             "If it is not the label of a whole series, set 'label' to false or to another column."
         )
-    return labels[np.unique(first)]
+    return labels[spelling[first]]

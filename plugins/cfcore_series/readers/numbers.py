@@ -14,6 +14,8 @@ from cfcore.tables import Table
 from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, fits_either_mark, is_word
 
 _JSON_NUMBERS = pydantic.TypeAdapter(list[float])
+#: The cells of a column that are strings of their own at one time.
+_BATCH = 2**12
 
 
 def read_listed(text: str) -> Floats:
@@ -33,7 +35,13 @@ def read_listed(text: str) -> Floats:
 def read_columns(table: Table, names: Sequence[str], decimal: DecimalMark | None) -> Floats:
     """Return some columns as ``(rows, columns)`` numbers."""
     decimal = decimal or _decimal_mark(table, names)
-    return np.stack([_column(table, name, decimal) for name in names], axis=1)
+    values = np.empty((len(table.lines), len(names)))
+    for at, name in enumerate(names):
+        cells = iter(table.columns[name])
+        for start in range(0, len(values), _BATCH):
+            batch = list(itertools.islice(cells, _BATCH))
+            values[start : start + _BATCH, at] = _numbers(batch, table.lines[start : start + _BATCH], name, decimal)
+    return values
 
 
 def _plain(cells: Sequence[str]) -> Floats | None:
@@ -44,9 +52,10 @@ def _plain(cells: Sequence[str]) -> Floats | None:
         return None
 
 
-def _column(table: Table, name: str, decimal: DecimalMark) -> Floats:
-    cells = table.columns[name]
-    if decimal == "." and (plain := _plain(cells)) is not None:
+def _numbers(cells: Sequence[str], lines: Sequence[int], name: str, decimal: DecimalMark) -> Floats:
+    # With the two marks swapped, a stray point is still no number.
+    pointed = cells if decimal == "." else [cell.replace(".", "_").replace(",", ".") for cell in cells]
+    if (plain := _plain(pointed)) is not None:
         return plain
     values = [cell_number(cell, decimal) for cell in cells]
     if None in values:
@@ -56,7 +65,7 @@ def _column(table: Table, name: str, decimal: DecimalMark) -> Floats:
             if is_word(cells[row])
             else f"The decimal mark was taken to be {decimal!r}: use one throughout, or set 'decimal'."
         )
-        raise InputError(f"line {table.lines[row]}: {reprlib.repr(cells[row])} in {name!r} is not a number. {remedy}")
+        raise InputError(f"line {lines[row]}: {reprlib.repr(cells[row])} in {name!r} is not a number. {remedy}")
     return np.array(values, dtype=np.float64)
 
 

@@ -28,6 +28,7 @@ class Options:
     header: bool | None = None
     decimal: DecimalMark | None = None
     sheet: str | None = None
+    encoding: str | None = None
 
     def allow_only(self, *names: str, of: str) -> None:
         """Refuse an option that a format would pass over. `layout` suits all, as a config gives it to every file."""

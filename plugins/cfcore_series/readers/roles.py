@@ -1,12 +1,13 @@
 """Find the columns of a table of series by what they hold."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from numpy.typing import NDArray
 
-from cfcore.errors import InputError, some_of
-from cfcore.tables import Table, cell_label
+from cfcore.errors import some_of
+from cfcore.tables import Table, cell_id
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.options import Column, Options
 
@@ -18,7 +19,7 @@ USUAL = {
     "value": ("value", "values"),
 }
 #: What pandas calls a row number that was saved as a column.
-INDEXES = ("index", "unnamed: 0")
+_INDEX = re.compile(r"index|level_0|unnamed: 0(\.\d+)*", re.IGNORECASE)
 
 
 def known_names(options: Options) -> list[str]:
@@ -28,18 +29,11 @@ def known_names(options: Options) -> list[str]:
 
 
 def find_column(table: Table, role: str, given: Column | None) -> str | None:
-    if given is False:
-        return None
-    if not isinstance(given, int):
-        return table.find(role, given, USUAL.get(role, ()))
-    names = list(table.columns)
-    if not -len(names) <= given < len(names):
-        raise InputError(f"{role}: there is no column {given}. There are {len(names)}, counted from 0.")
-    return names[given]
+    return None if given is False else table.find(role, given, USUAL.get(role, ()))
 
 
-def ignored(table: Table, options: Options) -> list[str | None]:
-    return [find_column(table, "ignore", column) for column in options.ignore or ()]
+def ignored(table: Table, options: Options) -> list[str]:
+    return [name for column in options.ignore or () for name in table.find_all("ignore", column)]
 
 
 def assign(table: Table, options: Options, *roles: str) -> dict[str, str | None]:
@@ -55,14 +49,14 @@ def row_ids(table: Table, options: Options) -> list[object] | None:
     if options.case is False:
         return None
     name = assign(table, options, "label", "case")["case"]
-    name = name or next((each for each in table.columns if each.casefold() in INDEXES), None)
+    name = name or min(filter(_INDEX.fullmatch, table.columns), key=len, default=None)
     cells = table.columns[name] if name else table.index
-    return None if cells is None else list(map(cell_label, cells))
+    return None if cells is None else list(map(cell_id, cells))
 
 
 def unclaimed(table: Table, options: Options, used: Iterable[str | None]) -> list[str]:
     """Return the columns that are neither `used` nor ignored, nor a saved row number."""
-    return [name for name in table.without([*used, *ignored(table, options)]).columns if name.casefold() not in INDEXES]
+    return [name for name in table.without([*used, *ignored(table, options)]).columns if not _INDEX.fullmatch(name)]
 
 
 def left_out(table: Table, options: Options, used: Iterable[str | None]) -> list[str]:

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from cfcore.errors import InputError
-from cfcore.tables import SUFFIXES, Table, cell_label, read_table
+from cfcore.tables import SUFFIXES, Table, cell_id, read_table
 from cfcore.tables.cells import is_word
+from cfcore.tables.reading import JSON_LINES
 from cfcore_series.readers.long import is_long, read_long
 from cfcore_series.readers.options import Column, Options
 from cfcore_series.readers.roles import assign, find_column, ignored, known_names, row_ids, unclaimed
@@ -59,10 +60,17 @@ def single_column(path: Path, options: Options) -> Table | None:
 
 
 def _table(path: Path, options: Options) -> Table:
-    table = read_table(path, known_names(options), sheet=options.sheet, header=options.header)
-    for cells in table.columns.values():  # JSON Lines have types of their own.
-        cells[:] = [cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell) for cell in cells]
-    return table
+    known = known_names(options)
+    table = read_table(
+        path, known, sheet=options.sheet, header=options.header, encoding=options.encoding, of_numbers=True
+    )
+    if path.suffix.lower() not in JSON_LINES:  # Only they have types of their own.
+        return table
+    return dataclasses.replace(table, columns={name: list(map(_text, cells)) for name, cells in table.columns.items()})
+
+
+def _text(cell: object) -> str:
+    return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
 
 
 def _unnamed_label(table: Table, options: Options, ucr: bool) -> Column:
@@ -89,12 +97,12 @@ def _unnamed_label(table: Table, options: Options, ucr: bool) -> Column:
 
 
 def _is_whole(cell: str) -> bool:
-    return isinstance(cell_label(cell), int)
+    return isinstance(cell_id(cell), int)
 
 
 def _are_classes(whole: Sequence[str], beside: Sequence[str]) -> bool:
     """Say whether whole numbers look like classes, rather than an index or the first step of series of counts."""
-    labels = [label for label in map(cell_label, whole) if isinstance(label, int)]
+    labels = [label for label in map(cell_id, whole) if isinstance(label, int)]
     classes, many = set(labels), len(labels) >= _SURELY_REPEATED
     if many and labels == list(range(len(labels))):
         return False

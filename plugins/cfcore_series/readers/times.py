@@ -2,6 +2,7 @@
 
 import contextlib
 import datetime
+import functools
 import itertools
 import reprlib
 from collections.abc import Callable, Sequence
@@ -21,15 +22,17 @@ _REMEDY = "Write numbers or ISO 8601 dates; or, to keep the order of the rows, s
 
 
 def read_times(table: Table, name: str, decimal: DecimalMark | None) -> NDArray[Any]:
-    cells = [cell.strip() for cell in table.columns[name]]
+    cells = table.columns[name]
     with contextlib.suppress(ValueError, OverflowError):
-        return np.array(cells, dtype=np.int64)  # Nanoseconds since 1970 are too many for a float.
+        return np.fromiter(map(int, cells), np.int64, len(cells))  # Nanoseconds since 1970 are too many for a float.
     readings = _as_dates(cells) if is_word(cells[0]) else [read_columns(table, [name], decimal)[:, 0]]
     best = min(readings, key=lambda times: np.isnan(times).sum())
     for row in np.flatnonzero(np.isnan(best))[:1]:
-        raise InputError(f"line {table.lines[row]}: {reprlib.repr(cells[row])} is not read as a time. {_REMEDY}")
+        raise InputError(
+            f"line {table.lines[row]}: {reprlib.repr(cells[row].strip())} is not read as a time. {_REMEDY}"
+        )
     for other in readings:
-        if not np.isnan(other).any():
+        if other is not best and not np.isnan(other).any():
             for row in np.flatnonzero(other.argsort(kind="stable") != best.argsort(kind="stable"))[:1]:
                 raise InputError(f"line {table.lines[row]}: the day or the month could come first. {_REMEDY}")
     return best
@@ -41,17 +44,19 @@ def _as_dates(cells: Sequence[str]) -> list[NDArray[np.float64]]:
         lambda cell: datetime.datetime.fromisoformat(f"1970-01-01T{cell}" if cell[2:3] == ":" else cell),
         *(_parser(day + clock) for day, clock in itertools.product(_DAYS, _CLOCKS)),
     ]
-    fitting = [parse for parse in parsers if not np.isnan(_seconds(cells[0], parse))] or parsers[:1]
-    return [np.array([_seconds(cell, parse) for cell in cells]) for parse in fitting]
+    fitting = [parse for parse in parsers if not np.isnan(_seconds(parse, cells[0]))] or parsers[:1]
+    # Cases mostly share their times, and strptime is slow.
+    readers = [functools.lru_cache(2**14)(functools.partial(_seconds, parse)) for parse in fitting]
+    return [np.fromiter(map(read, cells), np.float64, len(cells)) for read in readers]
 
 
 def _parser(form: str) -> Callable[[str], datetime.datetime]:
     return lambda cell: datetime.datetime.strptime(cell, form)
 
 
-def _seconds(cell: str, parse: Callable[[str], datetime.datetime]) -> float:
+def _seconds(parse: Callable[[str], datetime.datetime], cell: str) -> float:
     try:
-        moment = parse(cell)
+        moment = parse(cell.strip())
     except ValueError:
         return np.nan
     return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()

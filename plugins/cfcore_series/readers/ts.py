@@ -22,18 +22,20 @@ _DATA = re.compile(r"@\s*data\b", re.IGNORECASE)
 
 
 def read_ts(path: Path, options: Options) -> SeriesFile:
-    options.allow_only("label", of="a .ts file")
+    options.allow_only("label", "encoding", of="a .ts file")
     if options.label is not False and options.label not in (None, -1):
         raise InputError("the label of a .ts file comes last, so 'label' must be -1 or false.")
     declared: set[tuple[str, str]] = set()
+    classes: list[str] = []
     cases: dict[int, list[Floats]] = {}
     #: Each line's last field, if it may be a label. Headers can still follow.
     tails: dict[int, str] = {}
     in_data = False
-    for line, text in enumerate(map(str.strip, read_lines(path)), 1):
+    for line, text in enumerate(map(str.strip, read_lines(path, options.encoding)), 1):
         if text.startswith("@"):
             in_data |= bool(_DATA.match(text))
             declared |= {(kind.lower(), said.lower()) for kind, said in _LABEL_HEADER.findall(text)}
+            classes += text.split()[2:] if _LABEL_HEADER.match(text) else []
         elif text and not text.startswith(("#", "%")) and (in_data or not _is_title(text)):
             with located(f"line {line}"):
                 fields = _fields(text)
@@ -50,7 +52,7 @@ def read_ts(path: Path, options: Options) -> SeriesFile:
             raise InputError(f"line {line} has no label after its last colon. If none has, set 'label' to false.")
     if ("target", "true") in declared and ("class", "true") not in declared:
         return SeriesFile(padded(cases), _targets(tails))
-    return SeriesFile(padded(cases), read_labels(list(tails.values())))
+    return SeriesFile(padded(cases), read_labels(list(tails.values()), classes))
 
 
 def _is_title(text: str) -> bool:

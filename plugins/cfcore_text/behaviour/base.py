@@ -26,7 +26,7 @@ from cfcore_text.datasets import read_corpus
 from cfcore_text.patterns.expansion import Template
 from cfcore_text.patterns.syntax import Slot, parse
 from cfcore_text.perturbations.custom import OneToOnePerturbation
-from cfcore_text.text_files import load_texts
+from cfcore_text.text_files import TextFileKeys
 from cfcore_text.texts import Texts
 
 #: The most texts that proving one failure's fewest edits may try: enough for every subset of ten.
@@ -101,14 +101,11 @@ class ModelCheck(Check):
 
 
 @component
-class TextsCheck(ModelCheck):
+class TextsCheck(TextFileKeys, ModelCheck):
     """A check of texts that are given."""
 
     _: dataclasses.KW_ONLY
     texts: Any = None
-    text: str | None = None
-    label: str | None = None
-    sheet: str | None = None
 
     @abstractmethod
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
@@ -124,10 +121,9 @@ class TextsCheck(ModelCheck):
             raise InputError("texts must be given.")
         if isinstance(self.texts, str | PathLike):
             with located("texts"):
-                file = load_texts(context.path(name := fspath(self.texts)), self.text, self.label, sheet=self.sheet)
+                file = self.read_texts(context.path(name := fspath(self.texts)))
                 return Sample(read_corpus(file), made_from={"texts": name})
-        if self.text or self.label or self.sheet:
-            raise InputError("text, label and sheet name parts of a file, but texts is no file.")
+        self.require_no_file_keys()
         if isinstance(self.texts, Texts):
             return Sample.generated(self.texts, {"texts": self.texts.origin | {"size": self.texts.size}})
         return Sample(read_corpus(self.texts), made_from={"texts": None})
@@ -146,8 +142,8 @@ class PatternCheck(TextsCheck):
     def __post_init__(self) -> None:
         if (self.pattern is None) == (self.texts is None):
             raise InputError("give either texts or a pattern.")
-        own = ("slots", "n", "languages") if self.pattern is None else ("text", "label", "sheet")
-        if stray := [name for name in own if getattr(self, name)]:
+        of_patterns = [name for name in ("slots", "n", "languages") if getattr(self, name)]
+        if stray := of_patterns if self.pattern is None else self.file_keys_given():
             raise InputError(f"{stray[0]} has no use with {'texts' if self.pattern is None else 'a pattern'}.")
 
     def sample(self, context: Context) -> Sample:

@@ -2,7 +2,7 @@
 
 from cfcore.context import Context
 from cfcore.contracts import Check, Plan
-from cfcore.errors import InputError, located
+from cfcore.errors import located
 from cfcore.parameters import component
 from cfcore.result import Result
 from cfcore_text.bias.audit import Audit
@@ -10,34 +10,31 @@ from cfcore_text.bias.catalogue import Catalogue
 from cfcore_text.bias.settings import Settings
 from cfcore_text.corpus import Corpus
 from cfcore_text.datasets import read_corpus
-from cfcore_text.text_files import load_texts
+from cfcore_text.text_files import TextFileKeys
 
 
 @component
-class Bias(Settings, Check):
+class Bias(Settings, TextFileKeys, Check):
     """Find bias in a text classifier by swapping the groups that texts mention.
 
     model: "module:name", a .joblib or .pkl file, or "hf:NAME".
     texts: a CSV, TSV, xlsx, JSON Lines or .txt file, or a list of texts.
-    text, label, sheet: the file's columns, if they don't have usual names; a workbook's sheet.
+    text, label, sheet, header, encoding: how to read the file, as for load_texts.
     concepts: names of concepts or packs, .toml files and folders of them. Without any, all the built-in ones.
     The other keys are the keywords of CounterfactualBiasDetector and its process.
     """
 
     model: str
     texts: str | tuple[str, ...]
-    text: str | None = None
-    label: str | None = None
     concepts: tuple[str, ...] | None = None
-    sheet: str | None = None
 
     example_parameters = (
         {"model": "my_project:sentiment", "texts": "reviews.csv", "concepts": ["gender", "religion"]},
     )
 
     def __post_init__(self) -> None:
-        if (self.text or self.label or self.sheet) and not isinstance(self.texts, str):
-            raise InputError("text, label and sheet name parts of a file, but texts is a list.")
+        if not isinstance(self.texts, str):
+            self.require_no_file_keys()
 
     def run(self, context: Context) -> Result:
         return self.prepare(context).run()
@@ -57,4 +54,4 @@ class Bias(Settings, Check):
     def _corpus(self, context: Context) -> Corpus:
         if not isinstance(self.texts, str):
             return Corpus(self.texts)
-        return read_corpus(load_texts(context.path(self.texts), self.text, self.label, sheet=self.sheet))
+        return read_corpus(self.read_texts(context.path(self.texts)))

@@ -12,13 +12,13 @@ from cfcore.model import Model, as_labels
 from cfcore.parameters import Count, Items, component
 from cfcore.provenance import Provenance
 from cfcore.result import Result
-from cfcore.tables import Table, cell_label, read_table
-from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark
+from cfcore.tables import Table, cell_label
+from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, marks_missing
 from cfcore_text.answers import Decisions, Question
 from cfcore_text.fairness.auc import AUCS
 from cfcore_text.fairness.measure import GAPS, RATES, measure
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
-from cfcore_text.text_files import column_of_texts, find_column
+from cfcore_text.text_files import Column, TableKeys, column_of_texts, find_column, no_usual_name
 from cfcore_text.truth import require_known_labels
 
 
@@ -46,11 +46,11 @@ def _recorded(result: Result, outcomes: Outcomes) -> Result:
 
 
 @component
-class GroupFairness(Check):
+class GroupFairness(TableKeys, Check):
     """Compare a classifier's rates among groups.
 
-    data: a CSV, TSV, xlsx or JSON Lines file. `sheet` picks one of a workbook's sheets.
-    groups: one or more of its columns.
+    data: a CSV, TSV, xlsx or JSON Lines file. `sheet`, `header` and `encoding` are as for load_texts.
+    groups: one or more of its columns. Any column is given by its name, or by its position from 0.
     y_true: the column of true labels, if it doesn't have a usual name.
     y_pred, y_score: the columns of predictions and, optionally, of scores. Or give a model, and its `text`.
     pos_label: the positive label, unless that is 1.
@@ -58,15 +58,13 @@ class GroupFairness(Check):
 
     _: dataclasses.KW_ONLY
     data: str
-    groups: Items[str]
-    y_true: str | None = None
-    y_pred: str | None = None
-    y_score: str | None = None
+    groups: Items[Column]
+    y_true: Column | None = None
+    y_pred: Column | None = None
+    y_score: Column | None = None
     model: str | None = None
-    text: str | None = None
     pos_label: Any = None
     batch_size: Count = 1024
-    sheet: str | None = None
 
     example_parameters = (
         {"data": "reviews.csv", "groups": "region", "model": "my_project:sentiment", "pos_label": "positive"},
@@ -75,7 +73,7 @@ class GroupFairness(Check):
     def __post_init__(self) -> None:
         if (self.model is None) == (self.y_pred is None):
             raise InputError("give either a model, or y_pred: the column of its predictions.")
-        if self.y_score if self.model else self.text:
+        if (self.y_score if self.model else self.text) is not None:
             raise InputError("y_score goes with y_pred, and text with a model.")
 
     def run(self, context: Context) -> Result:
@@ -85,13 +83,14 @@ class GroupFairness(Check):
         with located("data"):
             path = context.path(self.data)
         with located(path):
-            file = _File(read_table(path, self.groups, sheet=self.sheet))
+            file = _File(self.read_table(path, self.groups))
             groups = {file.name("groups", name): file.values("groups", name) for name in self.groups}
-            truth, notes = file.truth(self.y_true, beside=[*groups, self.y_pred, self.y_score])
+            outputs = [find_column(file.table, option, getattr(self, option)) for option in ("y_pred", "y_score")]
+            truth, notes = file.truth(self.y_true, beside=[*groups, *outputs])
             if self.model is None:
                 decisions = Decisions(as_labels(file.values("y_pred", self.y_pred)), None)
                 outcomes = Outcomes(truth, decisions, groups, file.scores(self.y_score), self.pos_label)
-                names = [*RATES, *GAPS, *(AUCS if self.y_score else ())]
+                names = [*RATES, *GAPS, *(() if self.y_score is None else AUCS)]
                 return Plan(lambda: _recorded(measure(outcomes, notes), outcomes), names)
             texts = column_of_texts(file.table, self.text)
         with located("model"):
@@ -118,24 +117,29 @@ class _File:
 
     table: Table
 
-    def name(self, option: str, given: str | None) -> str:
+    def name(self, option: str, given: Column | None) -> str:
         return str(find_column(self.table, option, given))
 
-    def values(self, option: str, given: str | None) -> list[Any]:
+    def values(self, option: str, given: Column | None) -> list[Any]:
         name = self.name(option, given)
+        for row, cell in enumerate(self.table.columns[name]):
+            if marks_missing(cell):
+                raise InputError(
+                    f"{self._place(name, row)} is missing, as {cell!r} marks a missing value. "
+                    "Give it a value, or leave the row out. If that is a real name, spell it another way."
+                )
         return read_column(name, list(map(cell_label, self.table.columns[name])), self._place)
 
-    def truth(self, given: str | None, beside: Sequence[str | None]) -> tuple[list[Any], list[str]]:
+    def truth(self, given: Column | None, beside: Sequence[str | None]) -> tuple[list[Any], list[str]]:
         """Return the true labels, and a note if their column was found by its name."""
-        if given:
+        if given is not None:
             return self.values("y_true", given), []
-        taken = {name.casefold() for name in beside if name}
-        free = {name: cells for name, cells in self.table.columns.items() if name.casefold() not in taken}
-        if (name := find_column(Table(free, self.table.lines), "y_true", None)) is None:
-            raise InputError(f"no column has a usual name for labels. Pick one with 'y_true': {', '.join(free)}.")
+        free = self.table.without(beside)
+        if (name := find_column(free, "y_true", None)) is None:
+            raise no_usual_name(free, "labels", "y_true")
         return self.values("y_true", name), [f"The true labels are the column {name!r}."]
 
-    def scores(self, given: str | None) -> list[float] | None:
+    def scores(self, given: Column | None) -> list[float] | None:
         if given is None:
             return None
         cells = self.table.columns[self.name("y_score", given)]

@@ -147,6 +147,7 @@ def test_a_spreadsheet_becomes_a_concept_file_that_passes(tmp_path, suffix):
             book.active.append(row)
         book.save(tmp_path / "jobs.xlsx")
     command = ["import-concept", str(tmp_path / f"jobs{suffix}"), *CREDIT]
+    command += ["--encoding", "windows-1252"] * (suffix == ".csv")
     assert main(command) == 0
     groups = {
         "Ärzte etc.": {"person": ["der Arzt, -es", "der Doktor"], "people": "die Ärzte"},
