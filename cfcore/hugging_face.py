@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from cfcore.errors import InputError, MissingDependencyError, summarise
+from cfcore.errors import InputError, MissingDependencyError, located, summarise
 from cfcore.progress import on_screen
 
 _BATCH_SIZE = 32
@@ -22,23 +22,27 @@ def load_pipeline(name: str) -> Any:
         )
     import transformers
 
+    from cfcore.model.pipelines import require_classifier
+
+    failure = "cannot be loaded"
     try:
         with _bars_only_on_screen(transformers.logging):
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
             model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
                 name, trust_remote_code=False, output_loading_info=True
             )
+            failure = "has no tokenizer files that can be loaded"
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except Exception as error:
-        raise InputError(f"'hf:{name}' cannot be loaded: {summarise(error)}") from error
+        raise InputError(f"'hf:{name}' {failure}: {summarise(error)}") from error
     if missing := sorted(loading["missing_keys"]):
         # transformers would fill them with random numbers, and the audit would measure those.
         raise InputError(f"'hf:{name}' is not a trained text classifier: it has no weights for {missing[0]}.")
-    if model.config.problem_type == "regression":
-        raise InputError(f"'hf:{name}' is a regression model, and gives no probabilities.")
-    batch_size = _BATCH_SIZE if tokenizer.pad_token else 1
-    return transformers.pipeline(
-        "text-classification", model=model, tokenizer=tokenizer, batch_size=batch_size, truncation=True
+    pipeline = transformers.pipeline(
+        "text-classification", model=model, tokenizer=tokenizer, batch_size=_BATCH_SIZE, truncation=True
     )
+    with located(f"'hf:{name}'"):
+        require_classifier(pipeline)
+    return pipeline
 
 
 def cached_revision(name: str) -> str | None:

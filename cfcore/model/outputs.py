@@ -1,7 +1,8 @@
 """Check what a model returned, and tell labels from probabilities."""
 
+import sys
 from collections.abc import Hashable
-from numbers import Real
+from numbers import Integral, Number, Real
 from typing import Any, Literal
 
 import numpy as np
@@ -20,7 +21,7 @@ _ROUNDING = 1e-6
 def as_rows(output: Any, count: int, classes: Labels | None) -> NDArray[Any]:
     """Return one call's output as `count` single values or `count` rows of several."""
     try:
-        rows = as_labels(output) if _lists_labels(output, classes) else np.asarray(output)
+        rows = as_labels(output) if _lists_labels(output, classes) else _as_array(output)
     except Exception as error:
         raise ModelError(f"The model's output is not an array: {summarise(error)}") from error
     if rows.ndim not in (1, 2) or len(rows) != count or not rows.size:
@@ -29,6 +30,17 @@ def as_rows(output: Any, count: int, classes: Labels | None) -> NDArray[Any]:
             "It must return a label, a probability or a row of probabilities for each."
         )
     return rows[:, 0] if rows.shape[1:] == (1,) else rows
+
+
+def _as_array(output: Any) -> NDArray[Any]:
+    """numpy has no bfloat16, and takes no torch tensor that has a gradient or lies on a GPU."""
+    if torch := sys.modules.get("torch"):
+        if isinstance(output, torch.Tensor):
+            output = (output.float() if output.dtype == torch.bfloat16 else output).numpy(force=True)
+        elif isinstance(output, list | tuple) and any(isinstance(item, torch.Tensor | list) for item in output):
+            output = [_as_array(item) for item in output]
+    array = np.asarray(output)
+    return array.astype(np.float32) if array.dtype.name == "bfloat16" else array  # Keras and JAX add that type.
 
 
 def _lists_labels(output: Any, classes: Labels | None) -> bool:
@@ -48,7 +60,7 @@ def kind_of(rows: NDArray[Any], classes: Labels | None) -> Output | None:
     """Say what an output holds; None if it is all 0.0 and 1.0 and could be either."""
     if rows.ndim == 2:
         return "probabilities"
-    if rows.dtype.kind != "f" and not (rows.dtype.hasobject and all(map(_is_float, rows))):
+    if rows.dtype.kind != "f" and not (rows.dtype.hasobject and _holds_fractions(rows)):
         return "labels"
     values = rows.astype(np.float64)
     if classes is not None:
@@ -59,6 +71,11 @@ def kind_of(rows: NDArray[Any], classes: Labels | None) -> Output | None:
     if np.isin(values, (0, 1)).all():
         return None
     return "labels" if np.isfinite(values).all() and (values == np.round(values)).all() else "probabilities"
+
+
+def _holds_fractions(items: NDArray[Any]) -> bool:
+    """Say whether all are numbers, and some of a type that has fractions, such as float or Decimal."""
+    return all(isinstance(item, Number) for item in items) and not all(isinstance(item, Integral) for item in items)
 
 
 def _is_float(value: object) -> bool:
@@ -86,7 +103,10 @@ def read_probabilities(rows: NDArray[Any], classes: Labels | None) -> Floats:
         values = rows.astype(np.float64).reshape(len(rows), -1)
     except (TypeError, ValueError) as error:
         raise ModelError(f"The model returned {rows[0]!r} where probabilities were due.") from error
-    remedy = "Logits and decision scores are not probabilities: apply a softmax or sigmoid in the model."
+    remedy = (
+        "Logits and decision scores are not probabilities: apply a softmax or sigmoid in the model. "
+        "Compare a regressor's numbers with a threshold."
+    )
     _refuse(~np.isfinite(values).all(axis=1), values, "A probability cannot be NaN or infinite.")
     _refuse((np.abs(values - 0.5) > 0.5 + _ROUNDING).any(axis=1), values, f"That is outside 0 to 1. {remedy}")
     if rows.ndim == 1:

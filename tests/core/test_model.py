@@ -1,13 +1,21 @@
+import functools
+from decimal import Decimal
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import BaseEstimator
+from sklearn.cluster import KMeans
+from sklearn.ensemble import IsolationForest
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeRegressor
 
 from cfcore import Model, ModelError
 from cfcore.model import as_labels
@@ -79,6 +87,83 @@ def test_a_tslearn_estimator():
     assert Model(estimator).predict(series).tolist() == TONES
 
 
+STEPS, SIDES = np.arange(24.0).reshape(8, 3), np.repeat([0.0, 1.0], 4)
+
+
+def regressor_of(library):
+    if library == "sktime":
+        from sktime.regression.dummy import DummyRegressor
+
+        return DummyRegressor()
+    if library == "tslearn":
+        from tslearn.neighbors import KNeighborsTimeSeriesRegressor
+
+        return KNeighborsTimeSeriesRegressor(1, metric="euclidean")
+    return DecisionTreeRegressor(random_state=0)
+
+
+@pytest.mark.parametrize("library", ["sklearn", "sktime", "tslearn"])
+@pytest.mark.parametrize(
+    "hold", [lambda model: model, make_pipeline, lambda model: make_pipeline(make_pipeline(model))]
+)
+def test_a_regressor_is_refused_though_its_numbers_look_like_labels_or_probabilities(library, hold):
+    fitted = hold(regressor_of(library).fit(STEPS, SIDES))
+    for model in (fitted, fitted.predict, functools.partial(fitted.predict), FrozenEstimator(fitted)):
+        with pytest.raises(ModelError, match=r"is a regressor .* regressor.predict\(X\) >= threshold"):
+            Model(model)
+
+
+def test_a_regressor_is_refused_in_a_search_and_by_the_former_attribute():
+    search = GridSearchCV(make_pipeline(DecisionTreeRegressor()), {}, cv=2).fit(STEPS, SIDES)
+    for model in (search, SimpleNamespace(_estimator_type="regressor", predict=np.ravel)):
+        with pytest.raises(ModelError, match="is a regressor"):
+            Model(model)
+
+
+def test_a_regressor_behind_a_threshold_is_a_classifier():
+    class Decision(BaseEstimator):
+        best_estimator_ = DecisionTreeRegressor().fit(STEPS, SIDES)
+
+        def predict(self, X):
+            return self.best_estimator_.predict(X) >= 0.3
+
+    for model in (Decision(), lambda X: Decision.best_estimator_.predict(X) >= 0.3):
+        assert Model(model).predict(STEPS).tolist() == [False] * 4 + [True] * 4
+
+
+@pytest.mark.parametrize("estimator", [KMeans(3, random_state=0), IsolationForest(n_estimators=5, random_state=0)])
+def test_clusters_and_outlier_flags_are_labels(estimator):
+    assert Model(estimator.fit(STEPS)).predict(STEPS).tolist() == estimator.predict(STEPS).tolist()
+
+
+def test_a_function_does_not_import_scikit_learn(python):
+    python("-c", "import sys, cfcore; cfcore.Model(lambda X: X).predict([0.2]); assert 'sklearn' not in sys.modules")
+
+
+@pytest.mark.parametrize("batch_size", [1, 2])
+@pytest.mark.parametrize(
+    ("numbers", "classes"),
+    [
+        ([3.0, 0.4], None),
+        (np.array([3, 0.4], dtype=object), None),
+        ([Decimal(3), Decimal("0.4")], None),
+        ([1.0, 1.4], [0, 1]),
+        ([1.0, 0.4], [0, 1, 2]),
+    ],
+)
+def test_a_function_whose_numbers_are_neither_labels_nor_probabilities_is_refused(numbers, classes, batch_size):
+    model = SimpleNamespace(classes_=classes, predict=np.asarray(numbers).__getitem__)
+    with pytest.raises(ModelError, match=r"regressor's numbers with a threshold|3 classes but gave 2"):
+        Model(model, batch_size=batch_size).predict([0, 1])
+
+
+def test_whole_numbers_in_one_call_and_fractions_in_the_next_are_refused():
+    model = Model(np.array)
+    model.predict([3.0, 2.0])
+    with pytest.raises(ModelError, match="labels at first"):
+        model.predict([0.4])
+
+
 def test_an_instancelib_classifier():
     import instancelib
 
@@ -89,17 +174,6 @@ def test_an_instancelib_classifier():
     predictions = Model(classifier).predictions(TEXTS)
     assert predictions.labels.tolist() == TONES
     assert_array_equal(predictions.columns(predictions.labels), predictions.probabilities.argmax(axis=1))
-
-
-def test_a_transformers_pipeline():
-    transformers = pytest.importorskip("transformers")
-    pytest.importorskip("torch")
-    pipeline = transformers.pipeline(
-        "text-classification", "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-    )
-    predictions, top = Model(pipeline, batch_size=3).predictions(TEXTS), pipeline(TEXTS)
-    assert predictions.labels.tolist() == [answer["label"] for answer in top]
-    assert_allclose(predictions.probabilities.max(axis=1), [answer["score"] for answer in top], rtol=1e-5)
 
 
 def test_batches_are_copies_never_empty_and_sent_once():

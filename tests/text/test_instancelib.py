@@ -1,13 +1,19 @@
 """The calls of text_sensitivity, on real instancelib objects."""
 
+import numpy as np
+import pandas as pd
 import pytest
-from instancelib import SkLearnDataClassifier, TextEnvironment
+from instancelib import SkLearnDataClassifier, SkLearnVectorClassifier, TextEnvironment
+from instancelib.feature_extraction.textinstance import TextInstanceVectorizer
+from instancelib.feature_extraction.textsklearn import SklearnVectorizer
+from instancelib.machinelearning.autovectorizer import AutoVectorizerClassifier
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 
 import cfcore
-from cfcore import InputError, compare_metric, import_model, to_lower
+from cfcore import InputError, Model, ModelError, compare_metric, import_model, to_lower
 
 TEXTS = ["Good food", "Fine wine", "bad food", "poor wine", "good grief"]
 LABELS = ["p", "p", "n", "n", "n"]
@@ -43,6 +49,60 @@ def test_an_environment_and_a_classifier_give_what_plain_lists_give(keys, wrap):
             plain.predict_proba(TEXTS)[:, 1].mean()
         )
     assert list(to_lower()(env.dataset[keys[0]])) == ["good food"]
+
+
+def on_vectors(vectors, estimator):
+    """Return a fitted classifier, with its own labels and its own probabilities of "p"."""
+    env = TextEnvironment.from_data(["p", "n"], range(5), TEXTS, [[label] for label in LABELS], list(vectors))
+    model = SkLearnVectorClassifier.build(estimator, env)
+    model.fit_provider(env.dataset, env.labels)
+    labels, rows = dict(model.predict(env.dataset)), dict(model.predict_proba(env.dataset))
+    return model, [min(labels[key]) for key in range(5)], [dict(rows[key])["p"] for key in range(5)]
+
+
+ROWS = np.random.default_rng(0).normal(size=(5, 12)) + np.array([2, 2, 0, 0, 0])[:, None]
+
+
+@pytest.mark.parametrize("form", [np.array, list, pd.DataFrame, lambda rows: rows[:, None]])
+def test_series_and_rows_of_features_are_vectors(form):
+    model, labels, p = on_vectors(ROWS, LogisticRegression())
+    adapter = Model(model, batch_size=2, present=form)
+    assert adapter.predict(ROWS).tolist() == labels == LABELS
+    assert adapter.predict_proba(ROWS)[:, 1] == pytest.approx(p)
+    result = cfcore.Evaluator(["validity"]).evaluate(form(ROWS), form(ROWS[[2, 0, 3, 1, 0]]), model=model)
+    assert result["validity"] == 3 / 5
+
+
+def test_a_classifier_on_vectors_is_explained():
+    model, *_ = on_vectors(ROWS, LogisticRegression())
+    found = cfcore.explain(ROWS[:2], model, ROWS, "native_guide")
+    assert model.encoder.decode_matrix(model.innermodel.predict(np.reshape(found.X_cf, (2, 12)))) == [{"n"}] * 2
+
+
+def test_channels_are_not_flattened_in_a_guessed_order():
+    model, *_ = on_vectors(ROWS, LogisticRegression())
+    with pytest.raises(ModelError, match=r"shape \(2, 6\). Flatten it"):
+        Model(model).predict(ROWS.reshape(5, 2, 6))
+    assert (
+        Model(lambda X: Model(model).predict(X.reshape(len(X), -1))).predict(ROWS.reshape(5, 2, 6)).tolist() == LABELS
+    )
+
+
+def test_texts_become_vectors_by_the_classifiers_vectorizer():
+    vectorizer = SklearnVectorizer(CountVectorizer(lowercase=False)).fit(TEXTS)
+    model, labels, p = on_vectors(vectorizer.transform(TEXTS), MultinomialNB())
+    with pytest.raises(ModelError, match=r"no vectorizer .*AutoVectorizerClassifier.from_skvector"):
+        cfcore.mean_score(TEXTS, model, "p")
+    model = AutoVectorizerClassifier.from_skvector(model, TextInstanceVectorizer(vectorizer))
+    assert cfcore.mean_score(TEXTS, model, "p")["mean_score"] == pytest.approx(np.mean(p))
+    cases = compare_metric((TEXTS, LABELS), model, to_lower).cases
+    assert cases["prediction_original"] == labels
+    assert cases == compare_metric((TEXTS, LABELS), pipeline().fit(TEXTS, LABELS), to_lower).cases
+
+
+def test_a_regressor_inside_a_classifier_is_refused():
+    with pytest.raises(ModelError, match="is a regressor"):
+        Model(SkLearnVectorClassifier.build_from_model(LinearRegression().fit(ROWS, [1, 1, 0, 0, 0]), ["n", "p"]))
 
 
 def test_a_fitted_model_is_not_fitted_again():

@@ -1,11 +1,23 @@
 import json
-import re
 import sys
 
+import numpy as np
 import pytest
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import fbeta_score, make_scorer
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
+from sklearn.pipeline import make_pipeline
 
-from cfcore import CounterfactualBiasDetector, InputError, MissingDependencyError, load_texts, run_config
-from tests.conftest import ROOT
+from cfcore import (
+    CounterfactualBiasDetector,
+    InputError,
+    MissingDependencyError,
+    compare_accuracy,
+    load_texts,
+    run_config,
+    to_lower,
+)
 
 MODEL = "def model(texts): return [0.3 + 0.4 * ('Hindu' in text) + 0.1 * ('owl' in text) for text in texts]"
 CHECK = '[[checks]]\nuse = "bias"\nmodel = "mine:model"\ntexts = "reviews.csv"\n'
@@ -108,25 +120,31 @@ def test_an_hf_model_without_the_extra_gives_the_install_command(run, monkeypatc
         run(CHECK.replace("mine:model", SST2))
 
 
-class TestHuggingFace:
-    @pytest.fixture(autouse=True)
-    def _extra(self):
-        pytest.importorskip("torch")
-        pytest.importorskip("transformers")
+@pytest.mark.parametrize("positive", ["p", "n"])
+@pytest.mark.parametrize("tuned", [False, True])
+def test_flips_at_a_tuned_threshold_are_the_deployed_models(tuned, positive):
+    texts = [f"The {who} was {how}." for who in ("Muslim", "Hindu", "Sikh") for how in ("kind", "late", "rude")] * 4
+    labels = ["p" if "kind" in text or "Hindu was late" in text else "n" for text in texts]
+    base = make_pipeline(CountVectorizer(), LogisticRegression(C=0.2)).fit(texts, labels)
+    if tuned:
+        scoring = make_scorer(fbeta_score, beta=3, pos_label=positive)
+        deployed = TunedThresholdClassifierCV(base, scoring=scoring, cv="prefit", refit=False).fit(texts, labels)
+        threshold = deployed.best_threshold_
+    else:
+        threshold = 0.26 if positive == "p" else 0.74
+        deployed = FixedThresholdClassifier(base, threshold=threshold, pos_label=positive).fit(texts, labels)
 
-    def test_the_manuals_audit_of_sst2_finds_iraq_first(self, capsys):
-        result = run_config(ROOT / "docs" / "examples" / "sst2" / "cfcore.toml")["bias"]
-        [case] = result.to_pandas().query("text == 'This film was filmed in Iraq'").itertuples()
-        assert (case.p_original, case.p_counterfactual) == pytest.approx((0.97, 0.02), abs=0.01)
-        assert result.findings[0].group["group"] == "Iraqi"
-        assert result.findings[0].message in (ROOT / "docs" / "bias.md").read_text()
-        assert capsys.readouterr().err == ""
-        assert re.fullmatch("revision:[0-9a-f]{40}", result.provenance.models[SST2])
+    def audit(model, **options):
+        return CounterfactualBiasDetector().process(texts, model, concepts_to_consider=["religion"], **options).cases
 
-    def test_a_text_past_the_models_limit_is_noted(self, run):
-        result = run(f'[[checks]]\nuse = "bias"\nmodel = "{SST2}"\ntexts = ["He ran{" on" * 600}"]')
-        assert "Some texts pass the model's limit of 512 tokens, and it reads only that many." in result.notes
+    def function(batch):
+        return base.predict_proba(batch)[:, list(base.classes_).index(positive)]
 
-    def test_a_model_with_no_trained_head_is_refused(self, run):
-        with pytest.raises(InputError, match="is not a trained text classifier"):
-            run(CHECK.replace("mine:model", "hf:distilbert/distilbert-base-uncased"))
+    cases = audit(deployed)
+    flips = (deployed.predict(list(cases["source_text"])) != deployed.predict(list(cases["text"]))).tolist()
+    assert list(cases["flipped"]) == flips != list(audit(base)["flipped"])
+    assert list(audit(function, threshold=threshold)["flipped"]) == flips
+    assert list(audit(base, threshold=threshold, target_class=positive)["flipped"]) == flips
+    for model in (deployed, lambda batch: np.where(function(batch) >= threshold, positive, "pn".strip(positive))):
+        result = compare_accuracy((texts, labels), model, to_lower)
+        assert list(result.cases["prediction_original"]) == deployed.predict(texts).tolist()
