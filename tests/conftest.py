@@ -83,3 +83,21 @@ def add_plugin(tmp_path, monkeypatch):
     yield add
     for module in modules:
         sys.modules.pop(module, None)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return failed_if_required((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return failed_if_required((yield))
+
+
+def failed_if_required(report):
+    """With CFCORE_REQUIRE_ML, a test in tests/ml fails where it would skip."""
+    skipped = report.skipped and not hasattr(report, "wasxfail")
+    if skipped and os.environ.get("CFCORE_REQUIRE_ML") and report.nodeid.startswith("tests/ml"):
+        report.outcome, report.longrepr = "failed", f"CFCORE_REQUIRE_ML allows no skip. {report.longrepr[2]}"
+    return report

@@ -1,7 +1,9 @@
 """The package works from each kind of install, away from the checkout."""
 
+import re
 import shutil
 import subprocess
+import tomllib
 
 import pytest
 
@@ -49,3 +51,22 @@ def test_the_demo_runs_from_an_install(requirement, tmp_path, python, pip_instal
         shutil.copytree(site / "cfcore_series" / "demo", tmp_path / "suite")
         (tmp_path / "suite" / "gunpoint.toml").rename(tmp_path / "suite" / "cfcore.toml")
         assert "1 passed" in python("-m", "pytest", "suite", path=site, cwd=tmp_path).stdout
+
+
+def test_each_requirement_has_one_lower_bound_for_ci_to_install():
+    metadata = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    groups = [metadata["project"]["dependencies"], *metadata["project"]["optional-dependencies"].values()]
+    requirements = {requirement for group in groups for requirement in group}
+    assert [each for each in requirements if not re.fullmatch(r"[\w.-]+>=[\d.]+", each)] == []
+    assert set(metadata["build-system"]["requires"]) <= requirements
+
+
+@pytest.mark.parametrize("indent", ["", "def test_it():\n    "], ids=["module", "test"])
+def test_a_missing_library_fails_the_ml_tests_where_they_are_required(indent, tmp_path, python):
+    (folder := tmp_path / "tests" / "ml").mkdir(parents=True)
+    shutil.copy(ROOT / "tests" / "conftest.py", folder.parent)
+    (folder / "test_needy.py").write_text(f"import pytest\n{indent}pytest.importorskip('absent_library')\n")
+    for required, outcome in (("", "1 skipped"), ("1", "allows no skip. Skipped: could not import 'absent_library'")):
+        done = python("-m", "pytest", cwd=tmp_path, env={"CFCORE_REQUIRE_ML": required}, check=False)
+        assert outcome in done.stdout
+        assert (done.returncode in (1, 2)) == bool(required)
