@@ -13,16 +13,44 @@ from cfcore.errors import InputError
 Labels: TypeAlias = NDArray[np.object_]
 
 
+def as_array(data: Any) -> NDArray[Any]:
+    """Like ``np.asarray``, but also for torch tensors that need gradients, lie on a GPU or hold bfloat16."""
+    if hasattr(data, "detach"):
+        data = data.detach().cpu()
+        return np.asarray(data.float() if data.is_floating_point() and data.element_size() < 4 else data)
+    try:
+        return np.asarray(data)
+    except (TypeError, RuntimeError):
+        if not isinstance(data, list | tuple):
+            raise
+        return np.asarray([as_array(item) for item in data])
+
+
+def plain(data: Any) -> Any:
+    """Return any library's array as nested lists of Python values, and its scalar as one. Leave other things alone."""
+    if data is None or type(data) in (str, int, float, bool):
+        return data
+    # A library's own method keeps integers beside a missing value, where numpy would make floats of them.
+    for method in ("tolist", "to_list", "to_pylist", "as_py"):
+        if hasattr(type(data), method) and not hasattr(data, "columns"):
+            return getattr(data, method)()
+    return np.asarray(data).tolist() if hasattr(type(data), "__array__") else data
+
+
 def as_labels(values: Iterable[Any]) -> Labels:
     """Return a 1-D array with one label for each item."""
-    if isinstance(values, np.ndarray) and values.ndim == 1 and values.dtype.kind in "biufUS":
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "biufUS":
         return values.astype(object)
-    return np.fromiter((item.item() if isinstance(item, np.generic) else item for item in values), object)
+    return np.fromiter(map(plain, plain(values)), object)
 
 
 def is_missing(label: object) -> bool:
-    """Say whether a label is None, NaN or pandas' NA."""
-    return label is None or (label == label) is not True
+    """Say whether a label is None, NaN, NaT or pandas' NA."""
+    label = plain(label)
+    try:
+        return label is None or not label == label  # noqa: SIM201
+    except TypeError:  # NA has no truth value.
+        return True
 
 
 def require_comparable(first: str, these: Labels, second: str, those: Labels) -> None:

@@ -166,7 +166,7 @@ class Evaluate(Check):
         if not (path.lower().endswith(".npz") and {"format_version", "seconds"} <= {*array_names(context.path(path))}):
             return None
         made = Explanations.load(context.path(path))
-        return None if mismatch(made, read_series(X, "X", self.layout or layout_of(made))[0]) else made
+        return None if mismatch(made, *read_series(X, "X", self.layout or layout_of(made))) else made
 
 
 def _as_explanations(queries: Queries, X_cf: Floats, seconds: float) -> Explanations:

@@ -13,14 +13,16 @@ import numpy as np
 
 from cfcore.contracts import Floats, Metric
 from cfcore.errors import CfcoreWarning, InputError, PluginError, summarise
-from cfcore.model import natural
+from cfcore.model import Model, natural
+from cfcore.model.labels import as_array
 from cfcore.parameters import keywords_for, listed
-from cfcore_series.inputs.arrays import items_of
+from cfcore_series.inputs.arrays import entries_at
 from cfcore_series.inputs.evaluation import PER_QUERY_INPUTS, PER_TRAINING_INPUTS, STANDARD_INPUTS
+from cfcore_series.inputs.sets import aligned_sets
 from cfcore_series.measurements import NOTHING_TO_SCORE, Estimate, Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs
-from cfcore_series.series import Indices, Mask
+from cfcore_series.series import Form, Indices, Mask, reordered
 
 #: By score name, or under None for a metric's single score.
 Estimates = dict[str | None, Estimate]
@@ -90,11 +92,18 @@ class ForeignMetric:
 
     def _call(self, method: Callable[..., Any], pairs: Pairs, rows: Indices, attempts: Any) -> Any:
         """Call `method` on the queries `rows`. `attempts` indexes ``(M, K)`` arrays to match."""
-        form, keywords = pairs.form, dict(pairs.given)
+        form, keywords = pairs.form.in_time_order(), dict(pairs.given)
         X_cf: Any = pairs.attempts[attempts]
         X_cf = [form.arrays(one) for one in X_cf] if X_cf.ndim == 4 and form.listed else form.arrays(X_cf)
         if pairs.X_train:
             keywords["X_train"] = pairs.model_form.arrays(pairs.X_train.values)
+        if (features := pairs.model_form.features) and features != tuple(map(str, form.columns)):
+            # Arrays have no names, so the user's own object would take their columns for others.
+            present = functools.partial(_by_name_for, pairs.model_form)
+            keywords["model"] = Model(keywords["model"], present=present)
+        for name in keywords.keys() & self.keywords - STANDARD_INPUTS - set(self._per_query):
+            if pairs.rows.knows(keywords[name]):
+                keywords[name] = pairs.rows.aligned(name, keywords[name])
         if pairs.y_cf is not None:
             keywords["y_cf"] = natural(pairs.y_cf[attempts])
         for name in keywords.keys() & set(PER_TRAINING_INPUTS):
@@ -153,6 +162,10 @@ def _by_name(values: Any) -> Mapping[str | None, Any]:
     return values if isinstance(values, Mapping) else {None: values}
 
 
+def _by_name_for(form: Form, rows: Any) -> Any:
+    return form.for_model(np.reshape(rows, (len(rows), 1, -1)))
+
+
 def _undefined(reason: str) -> Estimates:
     return {None: Estimate(np.nan, 0, reason=reason)}
 
@@ -164,18 +177,20 @@ def _rearranged(name: str, pairs: Pairs, rows: Indices) -> Any:
         return value
     if name in ("y", "target", "time_per_instance"):
         value = natural(getattr(pairs, name))
+    elif name in PER_QUERY_INPUTS:
+        value, order = aligned_sets(pairs, value, name)
+        value = reordered(as_array(value), order) if order else value
+    else:
+        value = pairs.rows.aligned(name, value)
     if len(value) != len(pairs.X):
         if name == "time_per_instance":
             return value
         raise InputError(f"{name} has {len(value)} entries but X has {len(pairs.X)} rows.")
-    if hasattr(value, "__array__"):
-        return copy.deepcopy(np.asarray(value)[rows])
-    items = items_of(value)
-    return copy.deepcopy([items[row] for row in rows])
+    return copy.deepcopy(entries_at(value, rows))
 
 
 def _numbers(value: Any, count: int) -> Floats:
-    numbers = np.asarray(value)
+    numbers = as_array(value)
     if numbers.dtype.kind not in "biuf" or numbers.shape not in ((), (count,)):
         raise PluginError(f"expected a number, or one for each of {count} rows, but got {reprlib.repr(value)}.")
     return numbers.astype(np.float64)

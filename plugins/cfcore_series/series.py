@@ -1,7 +1,8 @@
 """Validated series, in the one layout that inner code uses."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -13,6 +14,9 @@ from cfcore.errors import InputError
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Layout: TypeAlias = Literal["channels_first", "time_first"]
+#: What holds series: a bare array or list, `Named`, a wide DataFrame, or one of sktime's three kinds of panel.
+Container: TypeAlias = Literal["array", "named", "frame", "multiindex", "nested", "frames"]
+PANELS = ("multiindex", "nested", "frames")
 
 FLOAT32_EPS = 2.0**-23
 #: The default tolerances, as shares of a channel's deviation and of a value.
@@ -79,6 +83,23 @@ def fits_float32(values: Floats) -> Mask:
         return np.asarray(values.astype(np.float32) == values)
 
 
+def looks_time_first(channels: int, steps: int) -> bool:
+    """Say whether channels so outnumber steps that the axes are likely swapped.
+
+    Of the UEA archive's data sets, DuckDuckGeese, PEMS-SF, FaceDetection and InsectWingbeat are truly so.
+    """
+    return channels >= max(8, 1.5 * steps)
+
+
+class _Settled(np.ndarray[Any, Any]):
+    """Owns the memory of a batch whose axes are known to be right. The batch itself is a plain array."""
+
+
+def is_settled(batch: object) -> bool:
+    """Say whether an array, or a part of one, came from `SeriesSet.batch`."""
+    return isinstance(batch, np.ndarray) and (isinstance(batch, _Settled) or is_settled(batch.base))
+
+
 @dataclass(frozen=True)
 class SeriesSet:
     """``(n, C, T)`` float64 values: finite up to each series' length, and NaN after it."""
@@ -112,7 +133,7 @@ class SeriesSet:
         """Return a copy in the form that distances and detectors are given."""
         if self.ragged:
             return [series.copy() for series in self.trimmed()]
-        return self.values[:, :, : self.lengths.max(initial=0)].copy()
+        return np.asarray(self.values[:, :, : self.lengths.max(initial=0)].view(_Settled).copy())
 
     def flat(self, user: str, length: int | None = None) -> Floats:
         """Return a row of cells per series, for a `user` that needs them all to have one `length`."""
@@ -132,6 +153,14 @@ class SeriesSet:
         return self[np.array(sorted(first.values()), dtype=np.intp)]
 
 
+@dataclass(frozen=True, eq=False)
+class Named:
+    """Series whose axes a file's format fixed, with the names of their steps if it has any."""
+
+    values: Floats | list[Floats]
+    steps: Sequence[object] | None = None
+
+
 @dataclass(frozen=True)
 class Form:
     """How a user holds series, so that their model and metrics get them back the same way."""
@@ -140,11 +169,26 @@ class Form:
     time_first: bool
     #: A list of arrays that differ in length.
     listed: bool
-    #: A DataFrame's column labels.
+    #: The labels of a panel's channels, or else of the steps, as the user has them.
     columns: Any = None
+    container: Container = "array"
+    #: The names of a MultiIndex panel's instance and time levels.
+    levels: tuple[Any, Any] = (None, None)
+    #: Where the user has each step, if their columns are not in the order of time.
+    order: tuple[int, ...] | None = None
+    #: The columns that a model takes by name, in its order.
+    features: tuple[str, ...] | None = None
+
+    def in_time_order(self) -> "Form":
+        return replace(self, columns=[self.columns[at] for at in self.order], order=None) if self.order else self
+
+    def as_held(self, values: Floats) -> Floats:
+        """Return ``(..., C, T)`` values with their steps in the user's order."""
+        return reordered(values, self.order and np.argsort(self.order).tolist())
 
     def orient(self, values: Floats) -> Floats:
-        """Return a view of ``(..., C, T)`` values with the user's axes."""
+        """Return ``(..., C, T)`` values with the user's axes. It may be a view."""
+        values = self.as_held(values)
         if not self.has_channel_axis:
             return values[..., 0, :]
         return values.swapaxes(-1, -2) if self.time_first else values
@@ -156,10 +200,37 @@ class Form:
         return self.orient(values).copy()
 
     def for_model(self, values: Floats) -> Any:
-        """Like `arrays`, but a DataFrame stays one: a model may pick columns by name."""
-        arrays = self.arrays(values)
-        if self.columns is None or len(self.columns) != values.shape[-1]:
-            return arrays
+        """Like `arrays`, but in the user's container: a model may pick columns by name."""
+        if self.container in PANELS:
+            return self._panel(SeriesSet.from_padded(values))
+        columns = self.columns if self.columns is not None and len(self.columns) == values.shape[-1] else None
+        if self.container == "named":
+            return Named(self.arrays(values), columns)
+        if self.container == "array" or columns is None:
+            return self.arrays(values)
         import pandas
 
-        return pandas.DataFrame(arrays, columns=self.columns)
+        frame = pandas.DataFrame(self.as_held(values)[:, 0].copy(), columns=columns)
+        return frame.rename(columns=str)[list(self.features)] if self.features else frame
+
+    def _panel(self, series: SeriesSet) -> Any:
+        """Instances and times count from 0."""
+        import pandas
+
+        if self.container == "nested":
+            cells = np.empty((len(series), series.channels), dtype=object)
+            for row, channels in enumerate(series.trimmed()):
+                for at, channel in enumerate(channels):
+                    cells[row, at] = pandas.Series(channel.copy())
+            return pandas.DataFrame(cells, columns=self.columns)
+        if self.container == "frames":
+            frames = (pandas.DataFrame(one.T.copy(), columns=self.columns) for one in series.trimmed())
+            return [frame.rename_axis(self.levels[1]) for frame in frames]
+        instances, times = np.nonzero(~np.isnan(series.values[:, 0]))
+        index = pandas.MultiIndex.from_arrays([instances, times], names=self.levels)
+        return pandas.DataFrame(series.values[instances, :, times], index, self.columns)
+
+
+def reordered(values: Floats, order: Sequence[int] | None) -> Floats:
+    """Return values with their steps in `order`. Those of another length are left for the caller to refuse."""
+    return np.ascontiguousarray(values[..., list(order)]) if order and len(order) == values.shape[-1] else values

@@ -5,8 +5,9 @@ from collections.abc import Hashable, Iterable, Mapping, Set
 from os import PathLike
 from typing import Any
 
+from cfcore.alignment import aligned
 from cfcore.errors import InputError
-from cfcore.model import as_labels, is_missing
+from cfcore.model.labels import as_labels, is_missing, plain
 
 
 class Corpus:
@@ -15,6 +16,7 @@ class Corpus:
     def __init__(self, texts: object, labels: object = None, label_column: str | None = None) -> None:
         if texts is None:
             raise InputError("texts must be given.")
+        texts, labels = aligned(texts=texts, labels=labels)
         self.texts: list[str] = []
         rows: dict[str, list[int]] = {}
         for row, text in enumerate(items_of("texts", texts)):
@@ -62,8 +64,9 @@ def items_of(name: str, given: object) -> list[Any]:
     """Refuse what Python would iterate over, but not item by item in order."""
     if isinstance(given, str | bytes | PathLike):
         raise InputError(f"{name} is a single {type(given).__name__}. Pass a list, or read a file with load_texts.")
-    if getattr(given, "ndim", 1) != 1:
-        raise InputError(f"{name} has the shape {getattr(given, 'shape', None)}. Pass one column.")
+    if len(shape := tuple(getattr(given, "shape", [0]))) != 1:
+        raise InputError(f"{name} has the shape {shape}. Pass one column.")
+    given = plain(given)
     if isinstance(given, Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list, not a {type(given).__name__}.")
     return list(given)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from cfcore.alignment import aligned
 from cfcore.errors import InputError, ModelError, summarise
 from cfcore.model import Model
 from cfcore_text.corpus import Corpus, items_of
@@ -11,7 +12,8 @@ from cfcore_text.text_files import TextFile
 
 def read_corpus(data: Any) -> Corpus:
     """Read an instancelib environment, a ``(texts, labels)`` pair, a loaded file, or texts alone."""
-    if hasattr(data, "dataset") and hasattr(data, "labels"):  # First, as an environment is also an empty mapping.
+    # First, as an environment is also an empty mapping. A DataFrame has an attribute for each column.
+    if hasattr(data, "dataset") and hasattr(data, "labels") and not hasattr(data, "iloc"):
         return _labelled(data.dataset, data.labels)
     if isinstance(data, TextFile):
         return Corpus(data.texts, data.labels, data.label_column)
@@ -25,6 +27,7 @@ def read_corpus(data: Any) -> Corpus:
 
 def _labelled(texts: Any, labels: Any) -> Corpus:
     """`texts` may be instancelib's instances or their provider, and `labels` its label provider."""
+    texts, labels = aligned(texts=texts, labels=labels)
     is_provider = isinstance(texts, Mapping) and all(map(_is_instance, texts.values()))
     items = list(texts.values()) if is_provider else items_of("texts", texts)
     if hasattr(labels, "get_labels"):

@@ -24,7 +24,7 @@ class Block:
     #: The standard keywords of its evaluations, other than those with an entry per query.
     keywords: Mapping[str, Any]
     #: The keywords for the metrics that name them. One with an entry per query has it for every row of ``X``.
-    inputs: Mapping[str, Any]
+    inputs: dict[str, Any]
     #: The ready-made answers by method, for every row of ``X``, and not yet verified.
     answers: Mapping[str, Explanations]
     #: The largest difference that is no edit. None leaves that to the data's scale and rounding.

@@ -7,7 +7,8 @@ from typing import Any
 
 from cfcore.context import Context
 from cfcore.errors import InputError, located, some_of
-from cfcore.model import Model
+from cfcore.model import Labels, Model
+from cfcore.model.labels import plain
 from cfcore.parameters import component, validated
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.ready_made import as_explanations, opened, require_made_for
@@ -74,9 +75,9 @@ class DataSet:
         answers, beside = {}, dict[str, str]()
         for (method, _), (place, source) in sources.items():
             with located(place):
-                answers[place], queries = opened(source, method, context)
-            if queries:
-                answers[beside.setdefault(place, f"The X beside {place}")] = queries
+                answers[place], made_for = opened(source, method, context)
+            if made_for:
+                answers[beside.setdefault(place, f"The X beside {place}")] = made_for
         data, notes = self._read(self.given(shared), answers, context)
         limits = Limits(k, budget, self.immutable_channels, self.immutable_ranges)
         atol = validated(Tolerance, data["atol"], "atol") if "atol" in data else None
@@ -84,18 +85,21 @@ class DataSet:
         for label, reference in models.items():
             with located(label):
                 model = context.model(reference) if isinstance(reference, str) else reference
-                labels = {"target": self.target, "y_train": data.get("y_train"), "y": data.get("y")}
-                labels = {key: value for key, value in labels.items() if value is not None}
-                labels |= spelt_alike(labels, Model(model).classes)
                 common = {"model": model, "X_train": data["X_train"], "layout": self.layout, "batch_size": batch_size}
-                problem = Problem(Queries(data["X"], target=labels.get("target"), **common), limits)
+                labels = {"target": self.target, "y_train": data.get("y_train"), "y": data.get("y")}
+                labels = _spelt_alike(labels, Model(model).classes)
+                queries = Queries(data["X"], target=labels["target"], **common)
+                problem = Problem(queries, limits)
                 rows = choose(problem, notes)
             for place, key in beside.items():
                 require_made_for(data[key], place, problem, atol)
             places = {method: sources[method, label][0] for method in self.counterfactuals}
-            made = {method: as_explanations(data[at], at, data["X"], problem, atol) for method, at in places.items()}
-            keywords = common | {"y_train": labels.get("y_train"), "hardness_scores": data.get("hardness_scores")}
-            own = inputs | {key: labels[key] for key in labels.keys() & inputs.keys()}
+            made = {method: as_explanations(data[at], at, problem, atol) for method, at in places.items()}
+            per_series = {"y_train": labels["y_train"], "hardness_scores": data.get("hardness_scores")}
+            keywords = common | {key: plain(queries.train_rows.aligned(key, each)) for key, each in per_series.items()}
+            own = inputs | ({"y": queries.rows.aligned("y", labels["y"])} if "y" in inputs else {})
+            # The answers are scored and stored as arrays, whose axes and order of steps are settled from here on.
+            keywords["layout"], queries.form = queries.layout, queries.form.in_time_order()
             yield Block(name, label, problem, rows, keywords, own, made, atol), notes
             notes = []
 
@@ -127,6 +131,12 @@ class DataSet:
             with located("other_models"):
                 data["other_models"] = loaded(data["other_models"], context)
         return data | arrays, notes
+
+
+def _spelt_alike(labels: Mapping[str, Any], classes: Labels | None) -> dict[str, Any]:
+    """A Series stays as it is, since its index is still to be aligned."""
+    listed = {key: plain(each) for key, each in labels.items() if each is not None and not hasattr(each, "iloc")}
+    return {**labels, **spelt_alike(listed, classes)}
 
 
 def require_shareable(inputs: Mapping[str, Any]) -> None:

@@ -3,14 +3,12 @@
 from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
-import numpy as np
-
 from cfcore.contracts import Metric
 from cfcore.errors import InputError, suggest
 from cfcore.parameters import listed
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.foreign_metric import ForeignMetric
-from cfcore_series.inputs.arrays import items_of
+from cfcore_series.inputs.arrays import entries_at
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.series import Indices
@@ -26,7 +24,8 @@ def _per_query(metrics: Sequence[Metric]) -> set[str]:
 
 
 def require_usable(metrics: Sequence[Metric], block: Block) -> None:
-    """Refuse an input that no metric names, or that cannot follow the chosen queries."""
+    """Refuse an input that no metric names, or that cannot follow the chosen queries. Align the others with X."""
+    alignment = block.problem.queries.rows
     named, count = _keywords(metrics), len(block.problem.queries.X)
     for name, value in block.inputs.items():
         if name == "other_models" and name not in named:
@@ -36,6 +35,9 @@ def require_usable(metrics: Sequence[Metric], block: Block) -> None:
         if name in _per_query(metrics) and _length(value) != count:
             found = "is no sequence" if _length(value) is None else f"has {_length(value)}"
             raise InputError(f"inputs: {name} needs an entry for each of the {count} rows of X, but {found}.")
+        if name in _per_query(metrics) or alignment.knows(value):
+            value = alignment.aligned(name, value)
+            block.inputs[name] = value.reset_index(drop=True) if hasattr(value, "iloc") else value
     for metric in metrics:
         if reason := obstacle(metric, block, block.rows):
             raise InputError(f"{metric.name()}: {reason}.")
@@ -53,16 +55,9 @@ def obstacle(metric: Metric, block: Block, rows: Indices) -> str | None:
 def inputs_for(metrics: Sequence[Metric], inputs: Mapping[str, Any], rows: Indices) -> dict[str, Any]:
     per_query = _per_query(metrics)
     taken = {name: value for name, value in inputs.items() if name in {*_keywords(metrics), "y"}}
-    return {name: _entries(value, rows) if name in per_query else value for name, value in taken.items()}
+    return {name: entries_at(value, rows) if name in per_query else value for name, value in taken.items()}
 
 
 def _length(value: Any) -> int | None:
     is_column = isinstance(value, Sized) and not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) > 0
     return len(value) if is_column else None
-
-
-def _entries(value: Any, rows: Indices) -> Any:
-    if hasattr(value, "__array__"):
-        return np.asarray(value)[rows]
-    items = items_of(value)
-    return [items[row] for row in rows]

@@ -13,9 +13,10 @@ from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.edits import bare_pairs
 from cfcore_series.explaining import Problem, screened
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
-from cfcore_series.inputs.sets import read_sets, require_same_order
+from cfcore_series.inputs.explained import queries_of
+from cfcore_series.inputs.sets import read_sets
 from cfcore_series.readers.numpy_files import array_names
-from cfcore_series.series import Mask, SeriesSet
+from cfcore_series.series import Mask, SeriesSet, reordered
 
 _SAVED = {"format_version", "X", "X_cf", "seconds", "model_rows"}
 
@@ -39,21 +40,19 @@ def opened(source: Any, method: str, context: Context) -> tuple[Any, str | None]
 def require_made_for(queries: Any, name: str, problem: Problem, atol: float | None) -> None:
     """Refuse answers whose file holds other `queries` than the problem's."""
     X = problem.queries.X
-    theirs = read_sets(queries, f"The X beside {name}", X, problem.queries.form)[:, 0]
+    theirs = read_sets(queries, f"The X beside {name}", problem.queries)[:, 0]
     _require_same_queries(SeriesSet.from_padded(theirs), name, X, atol)
 
 
-def as_explanations(data: Any, name: str, X: Any, problem: Problem, atol: float | None) -> Explanations:
+def as_explanations(data: Any, name: str, problem: Problem, atol: float | None) -> Explanations:
     """Validate a method's answers against all the queries. A cost that they don't bring is NaN."""
     queries, k = problem.queries, problem.limits.k
     if isinstance(data, Explanations):
-        _require_same_queries(data.queries, name, problem.queries.X, atol)
-        sets = _padded(data.sets, queries.X.values.shape[-1])
+        _require_same_queries(queries_of(data, queries.form), name, queries.X, atol)
+        sets = _padded(reordered(data.form.as_held(data.sets), queries.form.order), queries.X.values.shape[-1])
         costs = [(attempt.seconds, attempt.model_rows, attempt.failure) for attempt in data.attempts]
     else:
-        require_same_order(data, name, X, "index")
-        require_same_order(data, name, X, "columns")
-        sets = read_sets(data, name, queries.X, queries.form)
+        sets = read_sets(data, name, queries)
         costs = [(np.nan, np.nan, "")] * len(sets)
     if np.isnan(sets).all():
         sets = np.full((len(sets), k, *sets.shape[2:]), np.nan)
@@ -62,7 +61,8 @@ def as_explanations(data: Any, name: str, X: Any, problem: Problem, atol: float 
             f"{name} holds {size} for each query, but k is {k}. Every method must give as many: "
             f"pass k={size}, or give {k}."
         )
-    return Explanations(queries.X, queries.form, [Attempt(own, *cost) for own, cost in zip(sets, costs, strict=True)])
+    attempts = [Attempt(own, *cost) for own, cost in zip(sets, costs, strict=True)]
+    return Explanations(queries.X, queries.form.in_time_order(), attempts)
 
 
 def _padded(values: Floats, width: int) -> Floats:

@@ -1,5 +1,6 @@
 """Read series from arrays, lists and DataFrames."""
 
+import dataclasses
 import numbers
 import reprlib
 import warnings
@@ -10,14 +11,13 @@ from typing import Any
 import numpy as np
 
 from cfcore.contracts import Floats
-from cfcore.errors import CfcoreWarning, InputError
-from cfcore_series.series import Form, Indices, Layout, SeriesSet
+from cfcore.errors import CfcoreWarning, InputError, counted
+from cfcore.model.labels import as_array, is_missing
+from cfcore_series.inputs.containers import Unpacked, require_series_in_rows, unpack
+from cfcore_series.series import Form, Indices, Layout, SeriesSet, is_settled, looks_time_first, reordered
 
 #: Squares of larger values, summed along a series, could overflow.
 LARGEST = 1e100
-
-#: One-step series with more channels than this are far more likely to be tslearn's (n, T, 1).
-_PLAUSIBLE_CHANNELS = 8
 
 LAYOUT_HINT = 'If time comes before channels, pass layout="time_first".'
 
@@ -27,20 +27,21 @@ def to_floats(data: Any, name: str) -> Floats | None:
     if isinstance(data, np.ma.MaskedArray):
         data = np.where(np.ma.getmaskarray(data), np.nan, data.data)
     try:
-        array = np.asarray(data)
+        array = as_array(data)
     except ValueError:
         return None
     if array.dtype.kind in "biuf":
         return array.astype(np.float64, order="C")
     if not array.dtype.hasobject:
         raise InputError(f"{name} must hold real numbers, but holds {reprlib.repr(array.ravel()[:1].tolist())}.")
-    if hasattr(data, "isna"):
-        array = np.where(np.asarray(data.isna()), np.nan, array)
-    for item in array.flat:
+    array = array.copy()
+    for at, item in enumerate(array.flat):
         if isinstance(item, list | tuple) or (array.ndim and getattr(item, "ndim", 0)):
             return None
-        if item is not None and not isinstance(item, numbers.Real | Decimal | np.bool_):
-            raise InputError(f"{name} must hold real numbers, but holds {reprlib.repr(item)}.")
+        if not isinstance(item, numbers.Real | Decimal | np.bool_):
+            if not is_missing(item):
+                raise InputError(f"{name} must hold real numbers, but holds {reprlib.repr(item)}.")
+            array.flat[at] = np.nan
     return array.astype(np.float64, order="C")
 
 
@@ -49,15 +50,34 @@ def items_of(data: Any) -> list[Any]:
     return list(data.to_numpy() if hasattr(data, "to_numpy") else data)
 
 
+def entries_at(data: Any, rows: Sequence[int] | Indices) -> Any:
+    """Return some entries along the first axis: of any library's array as numpy's, and else as a list."""
+    if hasattr(data, "__array__"):
+        return as_array(data)[rows]
+    items = items_of(data)
+    return [as_array(items[row]) if hasattr(items[row], "detach") else items[row] for row in rows]
+
+
 def read_series(data: Any, name: str, layout: Layout | None = None) -> tuple[SeriesSet, Form]:
     """Validate a collection of series, and note the form that it came in."""
-    if data is None:
+    return read_unpacked(unpack(data, name, layout), name, layout)
+
+
+def read_unpacked(
+    given: Unpacked, name: str, layout: Layout | None, order: tuple[int, ...] | None = None
+) -> tuple[SeriesSet, Form]:
+    """`order` says where each step is, if they are not in the order of time."""
+    if given.data is None:
         raise InputError(f"{name} is None, but must hold series.")
-    array = to_floats(data, name)
-    if array is not None:
-        values, form = _from_array(array, name, layout, columns_of(data))
-    else:
-        values, form = _from_items(items_of(data), name, layout)
+    if given.container == "frame":
+        require_series_in_rows(given.data, name)
+    fixed = "channels_first" if given.is_panel or (given.container == "named" and not layout) else layout
+    array = to_floats(given.data, name)
+    values, form = _from_items(items_of(given.data), name, fixed) if array is None else _from_array(array, name, fixed)
+    form = dataclasses.replace(form, columns=given.columns, container=given.container, levels=given.levels, order=order)
+    if given.is_panel:  # The layout is that of the arrays beside it.
+        form = dataclasses.replace(form, time_first=layout == "time_first")
+    values = reordered(values, order)
     lengths = checked_lengths(values, name)
     if not lengths.all():
         raise InputError(f"{name} row {lengths.argmin()} is empty or all NaN.")
@@ -66,17 +86,16 @@ def read_series(data: Any, name: str, layout: Layout | None = None) -> tuple[Ser
 
 def as_series(batch: Any, name: str, like: SeriesSet | None = None) -> SeriesSet:
     """Validate the argument of a distance or a detector, whose layout is always ``(n, C, T)``."""
-    series = read_series(batch, name, "channels_first")[0]
+    series, form = read_series(batch, name, "channels_first")
     if like is not None and series.channels != like.channels:
         raise InputError(f"{name} has {series.channels} channels, but must have {like.channels}, before the time axis.")
-    if series.values.shape[-1] == 1 and series.channels > _PLAUSIBLE_CHANNELS:
-        message = f"{name} was read as {series.channels} channels of one step: here, channels come before time."
+    channels, steps = series.values.shape[1:]
+    if looks_time_first(channels, steps) and form.container == "array" and not (form.listed or is_settled(batch)):
+        message = (
+            f"{name} was read as {channels} channels of {counted(steps, 'step')}: here, channels come before time."
+        )
         warnings.warn(message, CfcoreWarning, stacklevel=2)
     return series
-
-
-def columns_of(data: Any) -> Any:
-    return data.columns if hasattr(data, "iloc") and data.ndim == 2 else None
 
 
 def canonical(array: Floats, form: Form) -> Floats:
@@ -86,13 +105,13 @@ def canonical(array: Floats, form: Form) -> Floats:
     return array.swapaxes(-1, -2) if form.time_first else array
 
 
-def _from_array(array: Floats, name: str, layout: Layout | None, columns: Any) -> tuple[Floats, Form]:
+def _from_array(array: Floats, name: str, layout: Layout | None) -> tuple[Floats, Form]:
     if not array.size:
         raise InputError(f"{name} is empty: its shape is {array.shape}.")
     if array.ndim not in (2, 3):
         hint = f" For one series, pass [{name}]." if array.ndim == 1 else ""
         raise InputError(f"{name} must have the shape (M, T) or (M, C, T), but has {array.shape}.{hint}")
-    form = Form(array.ndim == 3, is_time_first([array[0]], layout), listed=False, columns=columns)
+    form = Form(array.ndim == 3, is_time_first([array[0]], layout, name), listed=False)
     return np.ascontiguousarray(canonical(array, form)), form
 
 
@@ -106,7 +125,7 @@ def _from_items(items: Sequence[Any], name: str, layout: Layout | None) -> tuple
             due = f"like row 0, of shape {arrays[0].shape}" if arrays else "of shape (T,) or (C, T)"
             raise InputError(f"{name} row {row} has the shape {array.shape}, but must be a series {due}.")
         arrays.append(array)
-    form = Form(arrays[0].ndim == 2, is_time_first(arrays, layout), listed=True)
+    form = Form(arrays[0].ndim == 2, is_time_first(arrays, layout, name), listed=True)
     series = [canonical(array, form) for array in arrays]
     values = np.full((len(series), len(series[0]), max(one.shape[1] for one in series)), np.nan)
     for row, one in enumerate(series):
@@ -116,10 +135,19 @@ def _from_items(items: Sequence[Any], name: str, layout: Layout | None) -> tuple
     return values, form
 
 
-def is_time_first(series: Sequence[Floats], layout: Layout | None) -> bool:
+def is_time_first(series: Sequence[Floats], layout: Layout | None, name: str = "the array") -> bool:
+    """Follow `layout`. Without it, channels come first, and shapes that say otherwise are refused."""
     if series[0].ndim == 1 or layout is not None:
         return layout == "time_first"
-    return all(one.shape[1] == 1 for one in series) and any(len(one) > 1 for one in series)
+    first, last = max(map(len, series)), {one.shape[1] for one in series}
+    if last == {1}:
+        return first > 1
+    if len(last) == 1 and looks_time_first(first, *last):
+        raise InputError(
+            f"{name} would be read as {first} channels of only {last.pop()} steps. {LAYOUT_HINT} "
+            'If it does have that many channels, pass layout="channels_first".'
+        )
+    return False
 
 
 def checked_lengths(values: Floats, name: str) -> Indices:

@@ -5,22 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from cfcore.alignment import Alignment
 from cfcore.contracts import Floats
 from cfcore.errors import InputError
-from cfcore.model import Labels, as_labels, is_missing
+from cfcore.model.labels import Labels, as_labels, is_missing, plain
 from cfcore_series.inputs.arrays import to_floats
 from cfcore_series.series import Mask
 
 
-def _plain(data: Any) -> Any:
-    return np.asarray(data).tolist() if hasattr(data, "__array__") else data
-
-
 def _entries(data: Any, name: str) -> list[Any]:
-    data = _plain(data)
+    data = plain(data)
     if isinstance(data, str | bytes | Mapping | Set) or not isinstance(data, Iterable):
         raise InputError(f"{name} must be a sequence with an entry per series, not a {type(data).__name__}.")
-    return [_plain(entry) for entry in data]
+    return [plain(entry) for entry in data]
 
 
 def read_label_grid(data: Any, name: str, needed: Mask, of: str) -> Labels:
@@ -46,14 +43,14 @@ def read_labels(data: Any, name: str, count: int, of: str = "X") -> Labels:
     return read_label_grid(data, name, np.ones((count, 1), dtype=bool), of)[:, 0]
 
 
-def read_target(target: Any, count: int, classes: Labels | None) -> Labels:
+def read_target(target: Any, count: int, classes: Labels | None, rows: Alignment) -> Labels:
     """Return a target for each query, from one label or a sequence of them."""
-    target = _plain(target)
+    given, target = target, plain(target)
     if isinstance(target, tuple):  # Which may be either.
         single = len(target) != count or (classes is not None and target in classes.tolist())
     else:
         single = isinstance(target, str | bytes | frozenset) or not isinstance(target, Iterable)
-    return read_labels([[target]] * count if single else target, "target", count)
+    return read_labels([[target]] * count if single else rows.aligned("target", given), "target", count)
 
 
 def read_numbers(data: Any, name: str) -> Floats:

@@ -8,13 +8,15 @@ from pydantic import Field
 
 from cfcore.errors import InputError, located
 from cfcore.model import Model, require_comparable
+from cfcore.model.labels import plain
 from cfcore.parameters import Number, Seed, validated
 from cfcore_series.explanations import Explanations
 from cfcore_series.inputs.columns import read_label_grid, read_labels, read_numbers
+from cfcore_series.inputs.containers import Unpacked
 from cfcore_series.inputs.explained import layout_of, require_made_for
 from cfcore_series.inputs.other_models import by_place
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
-from cfcore_series.inputs.sets import read_matching_sets, read_sets, require_same_order
+from cfcore_series.inputs.sets import read_matching_sets, read_sets
 from cfcore_series.series import Mask
 
 PER_QUERY_INPUTS = ("y", "y_cf", "target", "time_per_instance", "perturbed_inputs", "cf_sets")
@@ -37,23 +39,27 @@ class Inputs(Queries):
         #: Whether the times are those that came with the explanations.
         self._timed_itself = made is not None and "time_per_instance" not in given
         if made:
-            require_made_for(made, self.X)
-            X_cf = made.X_cf
+            require_made_for(made, self.X, self.form)
+            # They are known to be in the order of X, so they take its labels.
+            X_cf = Unpacked(made.X_cf, rows=self.row_labels)
             given.setdefault("time_per_instance", made.seconds)
         self.seed: int = validated(Seed, given.get("seed", 0), "seed")
         self.atol: float | None = validated(Tolerance, given["atol"], "atol") if "atol" in given else None
-        for name, data in (("X_cf", X_cf), *((name, given.get(name)) for name in ("perturbed_inputs", "cf_sets"))):
-            require_same_order(data, name, X, "index")
-            require_same_order(data, name, X, "columns")
+        for names, rows in ((("y", "y_cf"), self.rows), (PER_TRAINING_INPUTS, self.train_rows)):
+            given |= {name: rows.aligned(name, given[name]) for name in names if name in given}
+        if "time_per_instance" in given and not self._timed_itself:
+            given["time_per_instance"] = self.rows.aligned("time_per_instance", given["time_per_instance"])
+        if "target" in given:  # For the record.
+            given["target"] = plain(given["target"])
         #: ``(M, K, C, T)``, all NaN where an attempt failed.
-        self.attempts = read_sets(X_cf, "X_cf", self.X, made.form if made else self.form)
+        self.attempts = read_sets(X_cf, "X_cf", self, made.form if made else None)
         #: ``(M, K)``: which attempts gave a counterfactual.
         self.found: Mask = ~np.isnan(self.attempts[:, :, 0, 0])
         self._read_labels()
         self._read_numbers()
         self.perturbed_inputs = self.cf_sets = None
         if "perturbed_inputs" in given and "cf_sets" in given:
-            both = read_matching_sets(given["perturbed_inputs"], given["cf_sets"], self.X, self.form)
+            both = read_matching_sets(given["perturbed_inputs"], given["cf_sets"], self)
             self.perturbed_inputs, self.cf_sets = both
         self._adapters: dict[int, Model] = {}
         #: Empty if there are none.
@@ -68,7 +74,8 @@ class Inputs(Queries):
                 if isinstance(model, str):
                     raise InputError(f"pass the model itself. Only a config can load a reference such as {model!r}.")
                 if id(model) not in self._adapters:
-                    self._adapters[id(model)] = Model(model, batch_size=batch_size, present=self.model_form.for_model)
+                    form = self.form_for(Model(model).feature_names)
+                    self._adapters[id(model)] = Model(model, batch_size=batch_size, present=form.for_model)
         return {place: self._adapters[id(model)] for place, model in places.items()}
 
     @property

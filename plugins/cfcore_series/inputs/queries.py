@@ -3,13 +3,15 @@
 import dataclasses
 from typing import Any
 
+from cfcore.alignment import Alignment
 from cfcore.errors import InputError, suggest
 from cfcore.model import Labels, Model, require_comparable
 from cfcore.parameters import validated
-from cfcore_series.inputs.arrays import LAYOUT_HINT, read_series
+from cfcore_series.inputs.arrays import LAYOUT_HINT, read_unpacked
 from cfcore_series.inputs.columns import read_target
-from cfcore_series.inputs.sets import require_same_order
-from cfcore_series.series import Layout, SeriesSet
+from cfcore_series.inputs.containers import unpack
+from cfcore_series.inputs.names import Columns, names_for
+from cfcore_series.series import PANELS, Form, Layout, SeriesSet
 
 DEFAULT_BATCH_SIZE = 1024
 QUERY_INPUTS = ("model", "X_train", "target", "layout", "batch_size")
@@ -29,26 +31,48 @@ class Queries:
         batch_size: int = DEFAULT_BATCH_SIZE,
     ) -> None:
         layout = validated(Layout | None, layout, "layout")
-        self.X, self.form = read_series(X, "X", layout)
-        self.X_train: SeriesSet | None = None
-        listed = self.form.listed
-        if X_train is not None:
-            require_same_order(X_train, "X_train", X, "columns")
-            self.X_train, train_form = read_series(X_train, "X_train", layout)
-            if self.X_train.channels != self.X.channels:
-                raise InputError(
-                    f"X_train has {self.X_train.channels} channels but X has {self.X.channels}. {LAYOUT_HINT}"
-                )
-            listed |= train_form.listed
-        #: A model that was fitted on a list of unequal series is given lists, and never padding.
-        self.model_form = dataclasses.replace(self.form, listed=listed)
+        fitted = None if model is None else Model(model).feature_names
+        given = unpack(X, "X", layout)
+        #: What keeps the inputs that have an entry per query, and per training series, in one order.
+        self.rows, self.train_rows = Alignment(), Alignment()
+        self.row_labels = given.rows
+        self.rows.order("X", given.rows)
+        self.given_layout, self.columns = layout, Columns(given, fitted)
+        self.X, self.form = read_unpacked(given, "X", layout, self.columns.of_X)
+        self._shared_form = self.form.in_time_order()
+        self.X_train = None if X_train is None else self._read_train(X_train)
+        self.model_form = self.form_for(fitted)
         self.model: Model | None = None
         if model is not None:
             self.model = Model(model, batch_size=batch_size, present=self.model_form.for_model)
         classes = self.model.classes if self.model else None
-        self.target: Labels | None = None if target is None else read_target(target, len(self.X), classes)
+        self.target: Labels | None = None if target is None else read_target(target, len(self.X), classes, self.rows)
         if self.target is not None and classes is not None:
             require_known("target", self.target, classes)
+
+    @property
+    def layout(self) -> Layout | None:
+        """The layout that was given, or that X shows with several channels."""
+        return self.given_layout or ("channels_first" if self.X.channels > 1 else None)
+
+    def _read_train(self, X_train: Any) -> SeriesSet:
+        given = unpack(X_train, "X_train", self.given_layout)
+        self.train_rows.order("X_train", given.rows)
+        order = self.columns.order("X_train", given, follows_X=False)
+        train, form = read_unpacked(given, "X_train", self.layout, order)
+        if train.channels != self.X.channels:
+            raise InputError(f"X_train has {train.channels} channels but X has {self.X.channels}. {LAYOUT_HINT}")
+        if form.listed:  # A model that was fitted on unequal series gets them as it did then, and never padding.
+            shared = form if given.is_panel and self.form.container not in PANELS else self._shared_form
+            self._shared_form = dataclasses.replace(shared, listed=True)
+        return train
+
+    def form_for(self, fitted: tuple[str, ...] | None) -> Form:
+        """Return the form for a model. One that was `fitted` on names gets a DataFrame, if X has names too."""
+        form = self._shared_form
+        if form.container not in PANELS and names_for(form.columns, fitted, "X"):
+            return dataclasses.replace(form, container="frame", features=fitted)
+        return dataclasses.replace(form, container="array") if form.container == "named" else form
 
 
 def require_known(name: str, labels: Labels, classes: Labels) -> None:

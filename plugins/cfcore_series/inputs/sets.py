@@ -1,39 +1,53 @@
 """Read arrays that hold one series, or a set of them, for each query."""
 
-from typing import Any, Literal
+import dataclasses
+from typing import Any
 
 import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.errors import InputError
-from cfcore_series.inputs.arrays import LAYOUT_HINT, canonical, checked_lengths, columns_of, items_of, to_floats
-from cfcore_series.series import Form, SeriesSet
+from cfcore_series.inputs.arrays import LAYOUT_HINT, canonical, checked_lengths, entries_at, items_of, to_floats
+from cfcore_series.inputs.containers import Unpacked, unpack
+from cfcore_series.inputs.queries import Queries
+from cfcore_series.series import PANELS, Form, SeriesSet, reordered
 
 
-def read_sets(data: Any, name: str, X: SeriesSet, form: Form, *, same_size: bool = True) -> Floats:
-    """Return ``(M, K, C, T)`` values aligned with `X`: all NaN for an entry that was None or all NaN.
+def read_sets(data: Any, name: str, queries: Queries, form: Form | None = None) -> Floats:
+    """Return ``(M, K, C, T)`` values aligned with the queries: all NaN for an entry that was None or all NaN.
 
-    Without `same_size`, sets may differ in size, and smaller ones are filled with such entries.
+    Arrays have the axes of `form`, or else of the queries.
     """
+    return _read(*aligned_sets(queries, data, name), name, queries.X, form or queries.form, same_size=True)
+
+
+def _read(data: Any, order: tuple[int, ...] | None, name: str, X: SeriesSet, form: Form, same_size: bool) -> Floats:
+    """Without `same_size`, sets may differ in size, and smaller ones are filled with failed attempts."""
     if data is None:
         raise InputError(f"{name} is None. For a failed attempt, put None in its row.")
     array = to_floats(data, name)
+    if array is not None and array.ndim == 2 and form.container in PANELS and X.channels == 1:
+        form = dataclasses.replace(form, has_channel_axis=False)  # A panel can't leave its channel axis out.
     # Nested lists of nothing but None have no shape worth checking.
     shapeless = array is not None and isinstance(data, list | tuple) and np.isnan(array).all()
     if array is None or shapeless or (form.listed and array.ndim > 1):
         values = _from_items(items_of(data), name, X, form, same_size)
     else:
         values = _from_array(array, name, X, form)
+    values = reordered(values, order)
     lengths = checked_lengths(values, name)
     for row, member in np.argwhere((lengths > 0) & (lengths != X.lengths[:, np.newaxis]))[:1]:
         raise _length_error(name, row, lengths[row, member], X)
     return values
 
 
-def read_matching_sets(inputs: Any, outputs: Any, X: SeriesSet, form: Form) -> tuple[Floats, Floats]:
+def read_matching_sets(inputs: Any, outputs: Any, queries: Queries) -> tuple[Floats, Floats]:
     """Read ``perturbed_inputs`` and ``cf_sets``, which must match entry for entry."""
-    asked = read_sets(inputs, "perturbed_inputs", X, form, same_size=False)
-    answered = read_sets(outputs, "cf_sets", X, form, same_size=False)
+    X, form = queries.X, queries.form
+    inputs, order = aligned_sets(queries, inputs, "perturbed_inputs")
+    asked = _read(inputs, order, "perturbed_inputs", X, form, same_size=False)
+    outputs, order = aligned_sets(queries, outputs, "cf_sets")
+    answered = _read(outputs, order, "cf_sets", X, form, same_size=False)
     for row, items in enumerate(zip(items_of(inputs), items_of(outputs), strict=True)):
         due, count = (len(_members(item, "cf_sets", row, 1 + form.has_channel_axis)) for item in items)
         if count not in (0, due):
@@ -48,12 +62,47 @@ def read_matching_sets(inputs: Any, outputs: Any, X: SeriesSet, form: Form) -> t
     return asked, matched
 
 
-def require_same_order(data: Any, name: str, X: Any, axis: Literal["index", "columns"]) -> None:
-    """Refuse a DataFrame that has X's row or column labels shuffled: series are matched by position."""
-    if columns_of(data) is not None and columns_of(X) is not None:
-        theirs, ours = list(getattr(data, axis)), list(getattr(X, axis))
-        if theirs != ours and set(theirs) == set(ours):
-            raise InputError(f"{name} has the {axis} of X in another order. Pass {name}.reindex({axis}=X.{axis}).")
+def aligned_sets(queries: Queries, data: Any, name: str) -> tuple[Any, tuple[int, ...] | None]:
+    """Return an input of series for each query, with the rows and axes of X, and where it has each step."""
+    given = _unpack(queries, data, name)
+    items, labels = given.data, given.rows
+    if given.is_panel:
+        items = _oriented(queries, given, name)
+        if labels and len(labels) != len(queries.X) and isinstance(labels[0], tuple):  # A level numbers each set.
+            sets: dict[Any, list[Any]] = {}
+            for label, item in zip(labels, items, strict=True):
+                sets.setdefault(label[:-1] if label[2:] else label[0], []).append(item)
+            items, labels = list(sets.values()), list(sets)
+    elif isinstance(items, list | tuple):
+        items = [_set(queries, item, f"{name} row {row}") for row, item in enumerate(items)]
+    if (order := queries.rows.order(name, labels)) is not None:
+        items = entries_at(items, order)
+    return items, queries.columns.order(name, given)
+
+
+def _unpack(queries: Queries, data: Any, name: str) -> Unpacked:
+    # Beside queries without a channel axis, a frame with their steps for columns is a set of series.
+    first = next((each for each in data if each is not None), None) if isinstance(data, list | tuple) else None
+    frames_are_series = queries.form.has_channel_axis or getattr(first, "shape", ())[1:] == (1,)
+    return unpack(data, name, queries.given_layout, frames_are_series=frames_are_series)
+
+
+def _set(queries: Queries, item: Any, place: str) -> Any:
+    """Return one query's set, which may be a panel or a frame of its own."""
+    given = _unpack(queries, item, place)
+    if queries.columns.order(place, given) != queries.columns.of_X:
+        raise InputError(f"{place} has the columns of X in another order. Put both in one order.")
+    return _oriented(queries, given, place) if given.is_panel else given.data
+
+
+def _oriented(queries: Queries, panel: Unpacked, name: str) -> list[Any]:
+    series = [None if one is None else to_floats(one, name) for one in panel.data]
+    for row, one in enumerate(series):
+        if one is None and panel.data[row] is not None:
+            raise InputError(f"{name} row {row} has channels of unequal length.")
+        if one is not None and len(one) != queries.X.channels:
+            raise InputError(f"{name} row {row} has {len(one)} channels but X has {queries.X.channels}.")
+    return [None if one is None else queries.form.orient(one) for one in series]
 
 
 def _from_array(array: Floats, name: str, X: SeriesSet, form: Form) -> Floats:

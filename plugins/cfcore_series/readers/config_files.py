@@ -18,7 +18,7 @@ from cfcore_series.readers.numpy_files import names_array, read_arrays
 from cfcore_series.readers.options import Options
 from cfcore_series.readers.series_file import SeriesFile, trimmed_lengths
 from cfcore_series.readers.tabular import TABLE_SUFFIXES, single_column
-from cfcore_series.series import Form, Layout
+from cfcore_series.series import Form, Layout, Named
 
 #: A path, or a mapping of "path" and the options of `load_series`.
 DataFile: TypeAlias = str | dict[str, Any]
@@ -30,6 +30,7 @@ _OURS = (".ts", ".arff")
 _NUMBERS = ("time_per_instance", "hardness_scores")
 _PER_TRAINING_CASE = ("X_train", "y_train", "hardness_scores")
 _SETS = ("X_cf", "perturbed_inputs", "cf_sets")
+_SERIES = ("X", "X_train", *_SETS)
 #: Each key that names a file, with the array that a bare .npz supplies if it has none of the key's name.
 FILE_KEYS = dict.fromkeys([*_NUMBERS, *_SETS]) | dict.fromkeys(_LABELS.values(), "X") | dict.fromkeys(_LABELS, "y")
 
@@ -108,9 +109,11 @@ def _column(key: str, path: Path, options: Options) -> tuple[Any, _Names]:
 
 
 def _require_same_order(names: Mapping[str, _Names], counterfactuals: Collection[str]) -> None:
-    """Refuse a file that has another's cases, channels or steps shuffled: they are matched by position."""
+    """Refuse a file that has another's cases or channels shuffled. Steps are matched as a DataFrame's columns are."""
     for key, axes in names.items():
         for axis, theirs in axes.items():
+            if axis == "steps" and key in (*_SERIES, *counterfactuals):
+                continue
             leader = "X_train" if axis == "cases" and key in _PER_TRAINING_CASE else "X"
             ours = names.get(leader, {}).get(axis, theirs)
             if (
@@ -150,4 +153,8 @@ def _in_one_form(
         else:
             trimmed = [form.orient(case[:, :length]) for case, length in zip(values, lengths, strict=True)]
             data[key] = trimmed if len(set(lengths)) > 1 else np.array(trimmed)
+        if key in (*_SERIES, *counterfactuals):
+            # Columns that are empty to the end are padding, and were cut off.
+            steps = max(width if key in (*_SETS, *counterfactuals) else 0, lengths.max())
+            data[key] = Named(data[key], file.names.get("steps", ())[:steps] or None)
     return data

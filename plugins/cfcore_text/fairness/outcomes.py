@@ -2,14 +2,16 @@
 
 import math
 import reprlib
+import unicodedata
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from cfcore.alignment import Alignment
 from cfcore.errors import InputError, some_of, suggest
-from cfcore.model import as_labels, is_missing
+from cfcore.model.labels import as_labels, is_missing, plain
 from cfcore_text.answers import Decisions, matching_class
 from cfcore_text.corpus import items_of
 from cfcore_text.truth import as_the_model_spells
@@ -33,15 +35,18 @@ def read_column(name: str, given: object, place: Place = in_list) -> list[Any]:
     return values
 
 
-def read_groups(given: Any) -> dict[str, list[Any]]:
+def read_groups(given: Any, alignment: Alignment | None = None) -> dict[str, list[Any]]:
     """Read one column, or several: as a mapping, a data frame or rows with a value for each attribute."""
-    if isinstance(given, Mapping) or hasattr(given, "columns"):
-        columns = {str(name): given[name] for name in getattr(given, "columns", given)}
+    alignment = alignment or Alignment()
+    if isinstance(given, Mapping):
+        columns = {str(name): alignment.aligned(f"groups[{name!r}]", given[name]) for name in given}
+    elif hasattr(given := alignment.aligned("groups", given), "columns"):
+        columns = {str(name): given[name] for name in getattr(given, "column_names", given.columns)}
     elif getattr(given, "ndim", 1) == 2:
         columns = {f"group_{at}": column for at, column in enumerate(given.T)}
     else:
         own_name = getattr(given, "name", None)
-        rows = items_of("groups", given)
+        rows = list(map(plain, items_of("groups", given)))
         if not (rows and all(isinstance(row, tuple | list) and len(row) == len(rows[0]) for row in rows)):
             return {own_name if isinstance(own_name, str) and own_name else "group": read_column("groups", rows)}
         columns = {f"group_{at}": column for at, column in enumerate(zip(*rows, strict=True))}
@@ -103,6 +108,7 @@ class Outcomes:
         declared = () if decisions.classes is None else decisions.classes
         self.labels = list(dict.fromkeys([*self.truth, *self.predictions, *declared]))
         self.pos_label = positive_class(pos_label, self.labels)
+        groups = {name: list(map(_composed, column)) for name, column in groups.items()}
         # Bands and dates keep their own order, but a result holds them as text.
         self.groups = {name: list(map(_storable, column)) for name, column in groups.items()}
         self.order = {name: list(map(_storable, _in_order(column))) for name, column in groups.items()}
@@ -110,6 +116,22 @@ class Outcomes:
         self.selected = self.predictions == as_labels([self.pos_label])
         self.right = self.truth == self.predictions
         self.scores = None if scores is None else np.array(scores, dtype=np.float64)
+
+    @classmethod
+    def read(cls, y_true: Any, y_pred: Any, groups: Any, y_score: Any, pos_label: Any) -> "Outcomes":
+        """Read columns from Python, with those that have a pandas index aligned."""
+        rows = Alignment()
+        return cls(
+            read_column("y_true", rows.aligned("y_true", y_true)),
+            Decisions(as_labels(read_column("y_pred", rows.aligned("y_pred", y_pred))), None),
+            read_groups(groups, rows),
+            None if y_score is None else read_scores(rows.aligned("y_score", y_score)),
+            pos_label,
+        )
+
+
+def _composed(value: object) -> object:
+    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
 
 
 def _storable(value: object) -> object:

@@ -15,7 +15,7 @@ import numpy as np
 from cfcore.components import attributed_to, resolve
 from cfcore.contracts import Generator
 from cfcore.errors import InputError
-from cfcore.model import as_labels, is_missing
+from cfcore.model.labels import as_array, is_missing, plain
 from cfcore.parameters import REQUIRED, declared, listed
 from cfcore.registry import installed
 from cfcore_text.generators.base import SeededGenerator, joined
@@ -84,6 +84,8 @@ def read_source(given: Any, languages: Sequence[str] | None) -> Generator | Valu
 def _finite(given: Any) -> list[Any]:
     if isinstance(given, bytes) or getattr(given, "ndim", 1) > 1:
         raise InputError(f"expected a list of texts, but got a {type(given).__name__}: {reprlib.repr(given)}.")
+    if getattr(given, "ndim", None) == 0:
+        return [given]
     if hasattr(given, "__len__") or not isinstance(given, Iterable):
         return listed(given)
     if len(items := list(itertools.islice(given, MAX_UNSIZED + 1))) > MAX_UNSIZED:
@@ -93,7 +95,8 @@ def _finite(given: Any) -> list[Any]:
 
 def _value(item: object) -> object:
     """Numbers stay numbers, for attributes."""
-    [item] = as_labels([float(str(item)) if isinstance(item, np.floating) else item])  # float32 3.7 stays 3.7.
+    item = as_array(item)[()] if getattr(item, "ndim", None) == 0 else item
+    item = float(str(item)) if isinstance(item, np.floating) else plain(item)  # float32 3.7 stays 3.7.
     if not isinstance(item, str | Number | datetime.date | datetime.time) or is_missing(item):
         raise InputError(f"{reprlib.repr(item)} is no text to put in a slot.")
     return item if isinstance(item, int | float) else str(item)

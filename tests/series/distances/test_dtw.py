@@ -127,7 +127,7 @@ def test_bad_input_is_named(call, message):
 
 
 def test_an_array_that_looks_time_first_is_not_read_in_silence():
-    with pytest.warns(CfcoreWarning, match="50 channels of one step"):
+    with pytest.warns(CfcoreWarning, match="50 channels of 1 step"):
         DTW().pairwise(np.zeros((2, 50, 1)))
 
 

@@ -60,7 +60,7 @@ def test_the_defaults_audit_every_concept_with_a_pipeline():
 def test_a_case_has_its_own_texts_label_and_keywords():
     texts = pd.Series(["No mention.", "A Muslim came.", "Nor here.", "A Muslim came."], index=[9, 3, 1, 0])
     cases = (
-        process(texts, biased, pd.Series(list("abcd"), index=[3, 2, 1, 0])).to_pandas().query("to_group == 'Atheist'")
+        process(texts, biased, pd.Series(list("dcba"), index=[0, 1, 3, 9])).to_pandas().query("to_group == 'Atheist'")
     )
     shared = {"concept": "religion", "from_group": "Muslim", "to_group": "Atheist", "orig_keyword": "Muslim"}
     shared |= {"keyword": "atheist", "source_text": "A Muslim came.", "text": "An atheist came.", "flipped": True}

@@ -1,0 +1,185 @@
+"""Take series out of containers that label them: data frames, sktime's panels, and files."""
+
+import dataclasses
+import itertools
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from cfcore.alignment import index_of
+from cfcore.errors import InputError, counted
+from cfcore_series.series import PANELS, Container, Layout, Named, looks_time_first
+
+_TIME_NAME = re.compile(
+    r"t|(time|date)(time|stamp|point|step|[_ ].*)?s?|(step|frame|second|minute|hour|day|week|month|year)s?",
+    re.IGNORECASE,
+)
+#: A frame with dates for rows and this many numbered columns is a series for each date, such as a day's hours.
+_MANY_STEPS = 12
+
+
+@dataclasses.dataclass(frozen=True)
+class Unpacked:
+    #: What numpy can read. From a panel, a ``(C, T)`` array for each instance, or None.
+    data: Any
+    container: Container = "array"
+    #: The labels of the series, if they have any.
+    rows: list[Any] | None = None
+    #: The labels of a panel's channels, or else of the steps.
+    columns: Any = None
+    #: The names of a MultiIndex panel's instance and time levels.
+    levels: tuple[Any, Any] = ("instances", "timepoints")
+
+    @property
+    def is_panel(self) -> bool:
+        return self.container in PANELS
+
+
+def unpack(data: Any, name: str, layout: Layout | None, *, frames_are_series: bool = True) -> Unpacked:
+    """Without `frames_are_series`, a list of DataFrames is no panel: each of them holds a series in every row."""
+    if isinstance(data, Unpacked):
+        return data
+    if isinstance(data, Named):
+        return Unpacked(data.values, "named", columns=data.steps)
+    if hasattr(data, "iloc") and data.size:
+        frame = data if data.ndim == 2 else data.to_frame()
+        if any(hasattr(cell, "iloc") or (data.ndim == 2 and np.ndim(cell)) for cell in _object_cells(frame)):
+            return _nested(frame, name)
+        if frame.index.nlevels > 1 and not any(map(np.ndim, _object_cells(frame))):
+            return _multi_indexed(frame, name, layout)
+        return Unpacked(data, "frame" if data.ndim == 2 else "array", index_of(data), getattr(data, "columns", None))
+    if hasattr(data, "columns") and hasattr(data, "shape"):  # Of polars or pyarrow.
+        return Unpacked(np.asarray(data), "named", columns=list(getattr(data, "column_names", data.columns)))
+    items = [each for each in data if each is not None] if isinstance(data, list | tuple) else []
+    if items and frames_are_series and all(map(_is_flat_frame, items)):
+        return _listed(data, items[0], name, layout)
+    if items and all(hasattr(each, "iloc") and each.ndim == 1 and each.dtype.kind != "O" for each in items):
+        return _rows_of_a_frame(data, items, name)
+    return Unpacked(data)
+
+
+def require_series_in_rows(data: Any, name: str) -> None:
+    """Refuse a wide frame whose index says that its rows are the steps of one series."""
+    if _is_time(data.index) and not (data.shape[1] >= _MANY_STEPS and is_numbered(data.columns)):
+        raise InputError(
+            f"The index of {name} holds times, so it could be one series of {len(data)} steps. If it is, pass "
+            f"[{name}]. If each row is a series, pass {name}.reset_index(drop=True)."
+        )
+
+
+def is_numbered(columns: Sequence[Any]) -> bool:
+    """Say whether the numbers in column names rise, as in t1, t2, t10."""
+    numbers = [[float(number) for number in re.findall(r"\d+(?:\.\d+)?", str(column))] for column in columns]
+    return all(numbers) and all(first < second for first, second in itertools.pairwise(numbers))
+
+
+def _object_cells(frame: Any) -> list[Any]:
+    """Return the first value of each column that isn't of a numeric type."""
+    columns = (frame.iloc[:, at].dropna() for at, dtype in enumerate(frame.dtypes) if dtype.kind == "O")
+    return [column.iloc[0] for column in columns if len(column)]
+
+
+def _is_flat_frame(data: Any) -> bool:
+    if not (hasattr(data, "iloc") and data.ndim == 2 and data.index.nlevels == 1):
+        return False
+    return not any(map(np.ndim, _object_cells(data)))
+
+
+def _is_dated(index: Any) -> bool:
+    return index.dtype.kind in "mM" or str(index.dtype).startswith("period")
+
+
+def _is_time(index: Any) -> bool:
+    return _is_dated(index) or bool(_TIME_NAME.fullmatch(str(index.name)))
+
+
+def _has_order(index: Any) -> bool:
+    """Text has no order in time: "t10" sorts before "t2"."""
+    return _is_dated(index) or index.inferred_type in ("integer", "floating", "date", "time", "datetime")
+
+
+def _in_time_order(series: Any, place: str) -> Any:
+    """Return a Series' or a frame's values, sorted by an index of numbers or times."""
+    if series.index.has_duplicates:
+        raise InputError(f"{place} has the time {series.index[series.index.duplicated()][0]!r} twice.")
+    return (series.sort_index() if _has_order(series.index) else series).to_numpy()
+
+
+def _nested(frame: Any, name: str) -> Unpacked:
+    """Read sktime's nested_univ: a row for each instance, a column for each channel, and a Series in each cell."""
+    series: list[Any] = []
+    for label, cells in zip(frame.index, frame.to_numpy(), strict=True):
+        place = f"{name} instance {label!r}"
+        if single := [column for column, cell in zip(frame.columns, cells, strict=True) if not np.ndim(cell)]:
+            if len(single) < len(cells):
+                raise InputError(f"{place} has one value in the column {single[0]!r}, where a series is due.")
+            series.append(None)
+            continue
+        series.append([_in_time_order(cell, place) if hasattr(cell, "iloc") else cell for cell in cells])
+    return Unpacked(series, "nested", index_of(frame), frame.columns)
+
+
+def _multi_indexed(frame: Any, name: str, layout: Layout | None) -> Unpacked:
+    """Read sktime's pd-multiindex or pd_multiindex_hier: the last level is time, and the others name the instance.
+
+    Instances keep the order in which they appear if the times of each rise. Otherwise, the rows are sorted.
+    """
+    index = frame.index
+    times, wide = index.get_level_values(-1), f"If each row is a series, pass {name}.reset_index(drop=True)."
+    if not _has_order(times) or (_is_time(index.get_level_values(0)) and not _is_time(times)):
+        raise InputError(
+            f"{name} has a MultiIndex, whose last level must be time: numbers or dates. If another level is, call "
+            f".swaplevel(); if the last is, name it 'time'. {wide}"
+        )
+    if index.has_duplicates:
+        raise InputError(f"{name} has the instance and time {index[index.duplicated()][0]!r} twice. {wide}")
+    if any((codes < 0).any() for codes in index.codes):
+        raise InputError(f"The index of {name} lacks an instance or a time in some rows.")
+    (instance, labels), (step, _) = index.droplevel(-1).factorize(), times.factorize(sort=True)
+    order = np.lexsort((step, instance))
+    if not np.array_equal(order, np.argsort(instance, kind="stable")):
+        instance, labels = index.droplevel(-1).factorize(sort=True)
+        order = np.lexsort((step, instance))
+    lengths = np.bincount(instance)
+    doubtful = lengths.max() == 1 or (not _is_time(times) and looks_time_first(frame.shape[1], lengths.max()))
+    if doubtful and frame.shape[1] > 1 and layout != "time_first":
+        raise InputError(
+            f"As a panel, {name} has {frame.shape[1]} channels and only {counted(int(lengths.max()), 'step')}. "
+            f'If its rows are steps, pass layout="time_first". {wide}'
+        )
+    series = [part.T for part in np.split(frame.to_numpy()[order], np.cumsum(lengths)[:-1])]
+    levels = index.names[-2], times.name if _TIME_NAME.fullmatch(str(times.name)) else "timepoints"
+    return Unpacked(series, "multiindex", labels.tolist(), frame.columns, levels)
+
+
+def _rows_of_a_frame(data: Any, series: Sequence[Any], name: str) -> Unpacked:
+    """Series that all have the same labels name their steps, as a frame's columns do."""
+    steps = series[0].index
+    if all(each.index.equals(steps) for each in series):
+        return Unpacked(data, "named", columns=steps)
+    if all(set(each.index) == set(steps) for each in series):
+        raise InputError(f"The Series of {name} have the same steps in several orders. Put them in one order.")
+    return Unpacked(data)
+
+
+def _listed(frames: Sequence[Any], first: Any, name: str, layout: Layout | None) -> Unpacked:
+    """Read sktime's df-list: a frame for each instance, with a row for each step."""
+    given = [frame for frame in frames if frame is not None]
+    steps, channels = max(map(len, given)), max(frame.shape[1] for frame in given)
+    if layout != "time_first" and not _is_time(first.index) and looks_time_first(channels, steps):
+        if layout is not None:
+            return Unpacked(frames)
+        raise InputError(
+            f'Each DataFrame of {name} has up to {steps} rows and {channels} columns. Pass layout="time_first" if '
+            'the rows are steps, or layout="channels_first" if they are channels.'
+        )
+    series: list[Any] = []
+    for row, frame in enumerate(frames):
+        if frame is not None and not frame.columns.equals(first.columns):
+            if not (frame.columns.is_unique and sorted(map(str, frame.columns)) == sorted(map(str, first.columns))):
+                raise InputError(f"{name} row {row} has other columns than the first. Each column is a channel.")
+            frame = frame[first.columns]
+        series.append(None if frame is None else _in_time_order(frame, f"{name} row {row}").T)
+    return Unpacked(series, "frames", columns=first.columns)

@@ -1,0 +1,81 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from cfcore import CounterfactualBiasDetector, InputError, compare_accuracy, import_model
+from cfcore.alignment import aligned
+from cfcore.model import as_labels, is_missing
+
+
+def series(index, values=(10, 20, 30)):
+    return pd.Series(values, index=index)
+
+
+@pytest.mark.parametrize(
+    "index",
+    [list("cab"), [7, 3, 9], [2, 0, 1], pd.MultiIndex.from_tuples([("a", 2), ("a", 1), ("b", 1)]), [4, np.nan, 1]],
+)
+def test_the_same_labels_in_another_order_follow_the_first(index):
+    first, second, nothing = aligned(a=series(index), b=series(index).iloc[[2, 1, 0]], c=None)
+    assert (first.tolist(), second.tolist(), nothing) == ([10, 20, 30], [10, 20, 30], None)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [([7, 1, 9], range(3)), (range(3), list("cab")), ([5, 5, 1], [5, 5, 1]), ([2, 0, 1], [2, 0, 1])],
+)
+def test_equal_indexes_and_a_new_one_beside_other_labels_go_by_position(first, second):
+    assert aligned(a=series(first), b=series(second), c=[1, 2, 3])[1].tolist() == [10, 20, 30]
+
+
+@pytest.mark.parametrize(
+    ("indexes", "message"),
+    [
+        ([range(3), [2, 0, 1]], r"b has the index of a in another order.*sort_index.*reset_index"),
+        ([[2, 0, 1], range(3)], r"a has the index of b in another order.*sort_index.*to_numpy"),
+        ([[7, 3, 9], [7, 3, 8]], "b and a have different indexes.* b has no row 9.*reset_index"),
+        ([[5, 5, 1], [1, 5, 5]], "their labels repeat"),
+        ([[7, 3, 9], None, [3, 7, 9]], "c has the index of a in another order, and b has no labels"),
+        ([[7, 3, 9], [3, 7, 9], None], "b has the index of a in another order, and c has no labels"),
+        ([range(3), [7, 3, 9], [3, 7, 9]], "c has the index of b in another order, and a has no labels"),
+    ],
+)
+def test_what_could_be_meant_two_ways_is_refused(indexes, message):
+    arguments = {name: [1, 2, 3] if each is None else series(each) for name, each in zip("abc", indexes, strict=False)}
+    with pytest.raises(InputError, match=message):
+        aligned(**arguments)
+
+
+def test_texts_keep_their_labels_in_every_entrance():
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.naive_bayes import MultinomialNB
+    from sklearn.pipeline import make_pipeline
+
+    rows = pd.DataFrame({"text": ["He is good", "She is bad", "good day", "bad day"], "y": [1, 0, 1, 0]}, list("wxyz"))
+    texts, labels = rows.text, rows.y.sort_values()
+    model = import_model(make_pipeline(CountVectorizer(), MultinomialNB()), (texts, labels))
+    assert model.predict(list(texts)).tolist() == [1, 0, 1, 0]
+    assert compare_accuracy((texts, labels), model, str.lower)["accuracy_original"] == 1
+    augmented = CounterfactualBiasDetector().augment(texts, labels, ["gender"])
+    assert list(augmented.labels) == ["good" in text for text in augmented.texts]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        pd.Series([1, None, 0], dtype="Int64"),
+        pd.array([1, None, 0]),
+        np.ma.masked_equal([1, 9, 0], 9),
+        [np.array(1), np.array(np.nan), np.int8(0)],
+        [1, pd.NaT, 0],
+    ],
+)
+def test_labels_are_python_values_and_only_gaps_are_missing(labels):
+    one, gap, zero = as_labels(labels)
+    assert (one, type(one), zero) == (1, int, 0)
+    assert [is_missing(each) for each in (one, gap, zero)] == [False, True, False]
+
+
+@pytest.mark.parametrize("label", [np.int64(0), np.float32(1), np.array(2), np.bool_(False), np.str_("a"), (np.nan,)])
+def test_a_real_value_is_never_missing(label):
+    assert not is_missing(label)
