@@ -99,7 +99,7 @@ class PipelineClassifier:
             # BART and T5 refuse a batch whose texts differ in their number of end tokens.
             alike[len(tokens), tokens.count(tokenizer.eos_token_id)].append(row)
         self._note_truncation([texts[row] for key, rows in alike.items() if key[0] == self._limit for row in rows])
-        scores = {}
+        scores: dict[int, dict[str, float]] = {}
         with _eval_mode(self._pipeline.model):
             for (length, _), rows in alike.items():
                 scores.update(zip(rows, self._score([texts[row] for row in rows], length), strict=True))
