@@ -17,6 +17,8 @@ import cfcore.contracts as contracts
 from cfcore.contracts import Component
 from cfcore.errors import CfcoreError, InputError, PluginError, summarise
 from cfcore.parameters import construct, declared, given, listed
+from cfcore.redaction.records import is_declared_secret, remember
+from cfcore.redaction.secrets import PLACEHOLDER
 from cfcore.registry import Entry, installed, noun
 
 C = TypeVar("C", bound=Component)
@@ -47,6 +49,7 @@ def resolve(contract: Callable[..., C], spec: object) -> C:
 def _resolve(contract: type[C], spec: object) -> C:
     kind = CONTRACTS[contract]
     if isinstance(spec, contract):
+        remember(given(spec))
         return spec
     if isinstance(spec, type) and issubclass(spec, contract):
         return construct(spec, {})
@@ -141,11 +144,11 @@ def attributed_to(instance: Component) -> Iterator[None]:
     """Note on an unexpected exception which component, of which package, it came through."""
     try:
         yield
-    except CfcoreError:
-        raise
     except Exception as error:
-        entry = installed().identify(type(instance))
-        error.add_note(f"Raised in {full_name(instance)}" + (f", of {entry.plugin}." if entry else "."))
+        remember(given(instance))  # In a worker, it was unpickled and never resolved.
+        if not isinstance(error, CfcoreError):
+            entry = installed().identify(type(instance))
+            error.add_note(f"Raised in {full_name(instance)}" + (f", of {entry.plugin}." if entry else "."))
         raise
 
 
@@ -160,29 +163,38 @@ def short_name(instance: Component) -> str:
     return f"{entry.plugin.name if entry else 'custom'}_{name}" if registry.built_ins(kind_of(cls), name) else name
 
 
-def to_config(value: object) -> Any:
+def to_config(value: object, *, reveal: bool = False) -> Any:
     """Return `value` as strict JSON data, with each component as the mapping that builds it again.
 
-    An object that JSON cannot hold is recorded by its type alone.
+    An object that JSON cannot hold is recorded by its type alone, and a ``SecretStr`` by a placeholder unless
+    `reveal` is set. Any other secret is kept: it is `Provenance` that redacts a record.
     """
+    convert = functools.partial(to_config, reveal=reveal)
+    if is_declared_secret(value):
+        return convert(cast(Any, value).get_secret_value()) if reveal else PLACEHOLDER
     if isinstance(value, Component):
         config = {"use": full_name(value), **given(value)}
         if isinstance(value, contracts.Metric) and value.key is not None:
             config["key"] = value.key
-        return to_config(config)
+        return convert(config)
     if isinstance(value, np.ndarray | np.generic):
-        return to_config(value.tolist())
+        return convert(value.tolist())
     if isinstance(value, Mapping):
-        return {str(key): to_config(item) for key, item in value.items()}
+        return {str(key): convert(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [to_config(item) for item in listed(value)]
+        return [convert(item) for item in listed(value)]
     if isinstance(value, enum.Enum | PurePath):
-        return to_config(value.value) if isinstance(value, enum.Enum) else str(value)
+        return convert(value.value) if isinstance(value, enum.Enum) else str(value)
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     if value is None or isinstance(value, str | int | float):
         return value
     return f"<{type(value).__module__}.{type(value).__qualname__}>"
+
+
+def remember_secrets(value: object) -> None:
+    """Note the secrets and paths in `value`, and in its components at any depth."""
+    remember([value, *map(given, _components_in(value))])
 
 
 def providers(value: object) -> dict[str, str]:

@@ -14,6 +14,8 @@ from typing import Any
 from cfcore.components import REFERENCE
 from cfcore.errors import InputError, suggest, summarise
 from cfcore.hugging_face import cached_revision, load_pipeline
+from cfcore.redaction.paths import relative_to
+from cfcore.redaction.records import remember
 from cfcore.registry import installed
 
 _PICKLES = (".joblib", ".pkl", ".pickle")
@@ -53,6 +55,7 @@ class Context:
         The first two run the model's code.
         """
         model, self.models[reference] = self._load(reference)
+        remember([reference, model])
         return model
 
     def _load(self, reference: str) -> tuple[Any, str | None]:
@@ -115,7 +118,8 @@ class Context:
         sys.path.insert(0, folder)
         importlib.invalidate_caches()
         try:
-            yield
+            with relative_to(self.folder):
+                yield
         finally:
             local = self.own_modules() - before
             for name in list(sys.modules):

@@ -4,6 +4,8 @@ import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from cfcore.redaction.secrets import Secrets
+
 
 class CfcoreError(Exception):
     """The root of every exception that cfcore raises on purpose."""
@@ -73,8 +75,9 @@ def counted(count: int, noun: str) -> str:
 
 
 def summarise(error: BaseException) -> str:
-    """Return an exception as it should read inside another message."""
-    return str(error) if isinstance(error, CfcoreError) else f"{type(error).__name__}: {error}"
+    """Return an exception as it should read inside another message. Secrets go now, before anything cuts one in two."""
+    text = str(error) if isinstance(error, CfcoreError) else f"{type(error).__name__}: {error}"
+    return Secrets().out_of_message(text)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Declare a component's parameters once, and read them back."""
 
+import copy
 import dataclasses
 import functools
 import inspect
@@ -11,6 +12,8 @@ import numpy as np
 import pydantic
 
 from cfcore.errors import InputError, suggest
+from cfcore.redaction.records import Role, map_parameters, masked, remember
+from cfcore.redaction.secrets import PLACEHOLDER
 
 T = TypeVar("T")
 REQUIRED = inspect.Parameter.empty
@@ -62,7 +65,7 @@ def component(cls: type[T]) -> type[T]:
     """
     config = pydantic.ConfigDict(extra="forbid", validate_default=True)
     pydantic.dataclasses.dataclass(cls, frozen=True, config=config)
-    validate = cls.__init__
+    validate, show = cls.__init__, cls.__repr__
 
     @functools.wraps(validate)
     def __init__(self: T, /, *args: Any, **kwargs: Any) -> None:
@@ -71,7 +74,12 @@ def component(cls: type[T]) -> type[T]:
         except pydantic.ValidationError as error:
             raise explain(error, cls.__name__, declared(cls)) from _cause(error)
 
+    def __repr__(self: T) -> str:
+        vars(shown := copy.copy(self)).update(masked(vars(self)))
+        return show(shown)
+
     cls.__init__ = __init__  # type: ignore[method-assign,assignment]
+    cls.__repr__ = __repr__  # type: ignore[method-assign,assignment]
     return cls
 
 
@@ -106,7 +114,7 @@ def explain(error: pydantic.ValidationError, owner: str, names: Iterable[str] = 
             case "value_error":
                 text = str(fault["ctx"]["error"])
             case _:
-                text = f"{fault['msg']}, but got {reprlib.repr(fault['input'])}."
+                text = f"{fault['msg']}, but got {reprlib.repr(masked({first: fault['input']})[first])}."
         faults.setdefault(f"{owner}.{place}" if place else owner, []).append(text)
     return InputError(" ".join(f"{place}: {' Or: '.join(texts)}" for place, texts in faults.items()))
 
@@ -169,6 +177,10 @@ def keywords_for(function: Callable[..., Any], offered: Mapping[str, Any]) -> di
 
 def construct(cls: type[T], parameters: Mapping[str, Any]) -> T:
     """Call a class with keywords, giving an ordinary ``__init__`` the errors that `component` gives."""
+    parameters = _with_declared_secrets(cls, parameters)
+    for name, value in parameters.items():
+        map_parameters(value, functools.partial(_refuse_placeholder, f"{cls.__name__}.{name}"), name)
+    remember(parameters)
     if not _is_validated(cls):
         known = declared(cls)
         for name in parameters:
@@ -185,11 +197,30 @@ def construct(cls: type[T], parameters: Mapping[str, Any]) -> T:
             ):
                 parameters = {**parameters, name: float(text)}
     try:
-        return cls(**parameters)
+        instance = cls(**parameters)
     except InputError:
         raise
     except (TypeError, ValueError) as error:
         raise InputError(f"{cls.__name__} refused its parameters: {error}") from error
+    remember(given(instance))  # A default may be a secret too.
+    return instance
+
+
+def _with_declared_secrets(cls: type, parameters: Mapping[str, Any]) -> dict[str, Any]:
+    """A config can only give text for a ``SecretStr``, and an ordinary ``__init__`` would take it as it is."""
+    if _has_field_constructor(cls):
+        types = {field.name: field.type for field in dataclasses.fields(cls)}
+    else:
+        types = {name: parameter.annotation for name, parameter in _signature(cls).parameters.items()}
+    texts = (name for name, value in parameters.items() if isinstance(value, str) and PLACEHOLDER not in value)
+    secret = (name for name in texts if "SecretStr" in str(types.get(name)))
+    return {**parameters, **{name: pydantic.SecretStr(parameters[name]) for name in secret}}
+
+
+def _refuse_placeholder(place: str, value: object, role: Role) -> object:
+    if role != "data" and isinstance(value, str) and PLACEHOLDER in value:
+        raise InputError(f"{place}: results don't record secrets. Put the real value in the place of {PLACEHOLDER}.")
+    return value
 
 
 def given(instance: object) -> dict[str, Any]:

@@ -11,7 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cfcore.components import providers, to_config
+from cfcore.components import providers, remember_secrets, to_config
+from cfcore.redaction.records import is_declared_secret, kept_apart, masked, recorded, remember, with_changes
+from cfcore.redaction.secrets import PLACEHOLDER
 
 if TYPE_CHECKING:
     from cfcore.model import Model
@@ -21,7 +23,7 @@ _PACKAGES = ("cfcore", "numpy", "scipy", "scikit-learn", "numba", "tslearn", "st
 
 @dataclasses.dataclass(frozen=True)
 class Provenance:
-    """How a result was made."""
+    """How a result was made. It holds no secret and no absolute path."""
 
     #: The check as a config would give it: ``{"use": name, **parameters}``.
     check: dict[str, Any] = dataclasses.field(default_factory=dict)
@@ -33,12 +35,28 @@ class Provenance:
     #: The reference of each model tested, and the SHA-256 of its file or its Hub revision; None if it has neither.
     models: dict[str, str | None] = dataclasses.field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        vars(self)["check"] = recorded(self.check)
+        for part in ("inputs", "models"):
+            hashes = getattr(self, part)
+            vars(self)[part] = with_changes(hashes, kept_apart({name: recorded(name) for name in hashes}))
+
     @classmethod
     def record(cls, check: object, seed: int, inputs: Mapping[str, object], *models: "Model | None") -> "Provenance":
         """Describe a run of `check`: a component, or a config's mapping that may hold components."""
-        hashes = {name: content_hash(value) for name, value in inputs.items()}
+        remember_secrets(check)
+        hashes = {name: _input_hash(name, value) for name, value in inputs.items()}
         tested = dict(model.origin for model in models if model)
         return cls(to_config(check), seed, environment() | providers(check), hashes, tested)
+
+
+def _input_hash(name: str, value: object) -> str:
+    """A metric's own keyword may be a secret, whose hash would let anyone test a guess at it."""
+    if not (isinstance(value, str | Mapping) or is_declared_secret(value)):
+        return content_hash(value)
+    remember({name: value})
+    value = PLACEHOLDER if is_declared_secret(value) else masked({name: value})[name]
+    return PLACEHOLDER if value == PLACEHOLDER else content_hash(value)
 
 
 def content_hash(value: object) -> str:

@@ -17,6 +17,7 @@ import pydantic
 from cfcore.errors import InputError, located, summarise
 from cfcore.files import write_atomically
 from cfcore.provenance import Provenance
+from cfcore.redaction.results import redacted
 from cfcore.result import Better, Finding, Result, Score, Verdict
 from cfcore.views import CaseGuide, View
 
@@ -89,7 +90,7 @@ class _StoredResult(pydantic.BaseModel):
 
 def write_result(result: Result, path: Path) -> Path:
     try:
-        write_atomically(path, _pieces(result))
+        write_atomically(path, _pieces(redacted(result)))
     except InputError:
         raise
     except (TypeError, ValueError) as error:

@@ -7,25 +7,21 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from cfcore.errors import InputError, summarise
-from cfcore.files import write_atomically
 from cfcore.parameters import Count, validated
+from cfcore.redaction.paths import relative_to
 from cfcore.registry import installed
-from cfcore.report.junit import write_junit
-from cfcore.report.page import write_page
+from cfcore.report.folder import PAGE, replacing
+from cfcore.report.folder import UNFINISHED as UNFINISHED
 from cfcore.report.terminal import Terminal
-from cfcore.result import Result, Verdict
+from cfcore.result import Result
 from cfcore.runner import run_config
-from cfcore.work.checkpoints import FolderInUse, require_free
 from cfcore.work.executors import dask_cluster, local_processes
-
-#: In a folder of results from when a run starts to replace them until it has finished.
-UNFINISHED = "UNFINISHED.txt"
 
 
 def run(arguments: Namespace) -> int:
-    with _reporting(out := Path(arguments.out)) as results, _executor(arguments) as executor:
-        _run(Path(arguments.config), out, results, executor=executor, resume=arguments.resume)
+    config, out = Path(arguments.config), Path(arguments.out)
+    with relative_to(config.parent), _reporting(out) as results, _executor(arguments) as executor:
+        _run(config, out, results, executor=executor, resume=arguments.resume)
     return exit_status(results)
 
 
@@ -60,32 +56,9 @@ def _run(config: Path, out: Path, results: list[Result], **options: Any) -> None
 def _reporting(out: Path) -> Iterator[list[Result]]:
     """Collect results, and write the files that cover them all."""
     results: list[Result] = []
-    marker = out / UNFINISHED
-
-    def mark() -> None:
-        with contextlib.suppress(InputError):  # The run itself says if the folder cannot be written in.
-            write_atomically(marker, "The last run did not finish. Results older than this file are not its own.\n")
-
-    if out.is_dir():
-        require_free(out)
-        mark()
-    try:
+    with replacing(out, results, reports=True):
         yield results
-    except FolderInUse:
-        raise
-    except BaseException as error:
-        if out.is_dir():  # An earlier run's passes must not stand for this one.
-            if not marker.exists():
-                mark()
-            with contextlib.suppress(InputError):
-                write_junit(results, out / "junit.xml", summarise(error))
-                if results or (out / "report.html").exists():
-                    stopped = Result([], name="The run stopped", verdicts=[Verdict("", {}, False, summarise(error))])
-                    write_page([stopped, *results], out / "report.html")
-        raise
-    write_junit(results, out / "junit.xml")
-    Terminal().line(f"Report: {write_page(results, out / 'report.html')}")
-    marker.unlink(missing_ok=True)
+    Terminal().line(f"Report: {out / PAGE}")
 
 
 def exit_status(results: list[Result]) -> int:

@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterator, Mapping
 
+from cfcore.redaction.results import redacted
 from cfcore.report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, figures, printable
 from cfcore.report.records import Csv
 from cfcore.result import Result
@@ -30,12 +31,13 @@ _LATEX = {
 def to_csv(result: Result) -> str:
     file = io.StringIO()
     if result.cases:
-        Csv(file).write(result.cases)
+        Csv(file).write(redacted(result).cases)
     return file.getvalue().encode(errors="backslashreplace").decode()
 
 
 def _tables(result: Result) -> Iterator[tuple[Table, list[bool]]]:
     """Yield the result's own tables and then that of every score, each with which of its columns hold numbers."""
+    result = redacted(result)
     yield from ((view, view.numeric) for view in result.views if view.kind == "table")
     headers = ["score", "group", *SCORE_HEADERS, "better"]
     rows = [

@@ -8,6 +8,8 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from cfcore.files import write_atomically
+from cfcore.redaction.records import redact
+from cfcore.redaction.results import redacted
 from cfcore.report.formatting import printable
 from cfcore.result import Result
 
@@ -17,11 +19,12 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 def write_junit(results: Iterable[Result], path: Path, error: str | None = None) -> None:
     """Write a suite for each result, with a test for each verdict. `error` is what stopped the run, if anything."""
     root = Element("testsuites", name="cfcore")
-    root.extend(map(_suite, results))
+    root.extend(_suite(redacted(result)) for result in results)
     if error is not None:
-        _case(SubElement(root, "testsuite", name="cfcore"), "run", "error", error)
+        _case(SubElement(root, "testsuite", name="cfcore"), "run", "error", redact(error))
     for element in (root, *root):
         element.attrib |= {total: str(len(element.findall(f".//{tag}"))) for total, tag in _COUNTED.items()}
+    del root.attrib["skipped"]  # Jenkins' schema allows it only on a suite.
     ElementTree.indent(root)
     write_atomically(path, f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n')
 

@@ -14,6 +14,7 @@ from typing import Any
 from cfcore.errors import InputError, MissingDependencyError
 from cfcore.files import write_atomically
 from cfcore.progress import in_notebook
+from cfcore.redaction.results import redacted
 from cfcore.report.formatting import interval_of, is_control
 from cfcore.report.selection import cases_table, plain, script_json, shown, table, views_of
 from cfcore.result import Result
@@ -46,7 +47,7 @@ def render(results: Sequence[Result]) -> str:
     )
     environment.filters |= {"count": "{:,}".format, "script_json": lambda data: Markup(script_json(data))}
     return environment.get_template("page.html").render(
-        sections=[_section(result, ROOM // len(results)) for result in results],
+        sections=[_section(redacted(result), ROOM // len(results)) for result in results],
         verdicts=[verdict.passed for result in results for verdict in result.verdicts],
         listed=_LISTED,
         plotly=Markup(_plotly()),

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from cfcore.redaction.secrets import Secrets
 from cfcore.report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, SHOWN, figures, is_control, printable
 
 if TYPE_CHECKING:
@@ -32,9 +33,11 @@ class Terminal:
         file = file or sys.stdout
         width = None if file.isatty() else 120
         self._console = _Console(file=file, width=width, highlight=False, force_jupyter=False)
+        self._secrets = Secrets()  # A CI server keeps what is printed.
 
     def text(self, text: object, style: str = "") -> Text:
         encoding = self._console.encoding
+        text = self._secrets.out_of_data(str(text))
         return Text(printable(text).encode(encoding, "backslashreplace").decode(encoding), style)
 
     def line(self, text: object = "", style: str = "", *, tag: str = "", tag_style: str = "") -> None:

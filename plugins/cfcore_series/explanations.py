@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from cfcore.contracts import Floats
 from cfcore.errors import InputError, located, summarise
 from cfcore.files import write_atomically
+from cfcore.redaction.records import redact
 from cfcore_series.inputs.arrays import canonical
 from cfcore_series.series import Form, Mask, SeriesSet
 
@@ -93,7 +94,7 @@ class Explanations:
             form=[form.has_channel_axis, form.time_first, form.listed],
             seconds=self.seconds,
             model_rows=self.model_rows,
-            failures=[attempt.failure for attempt in self.attempts],
+            failures=[attempt.failure and redact(attempt.failure) for attempt in self.attempts],
         )
         write_atomically(Path(path), file.getvalue())
         return Path(path)

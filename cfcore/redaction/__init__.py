@@ -1,0 +1,1 @@
+"""Keep secrets and absolute paths out of what is written."""

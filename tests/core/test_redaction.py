@@ -1,0 +1,393 @@
+"""No secret and no absolute path is written, and nothing else is changed."""
+
+import json
+import zipfile
+
+import joblib
+import numpy as np
+import pytest
+from pydantic import SecretStr
+from sklearn.dummy import DummyClassifier
+
+from cfcore import (
+    Distance,
+    Evaluator,
+    InputError,
+    Metric,
+    Provenance,
+    Result,
+    Score,
+    component,
+    group_fairness,
+    invariance,
+    resolve,
+    run_config,
+    to_config,
+    to_upper,
+)
+from cfcore.cli import main
+from cfcore.redaction import paths, secrets
+from cfcore.redaction.records import redact
+
+HIDDEN = "<redacted-secret>"
+
+
+@pytest.fixture(autouse=True)
+def nothing_known(monkeypatch):
+    for module in (paths, secrets):
+        monkeypatch.setattr(module, "_known", set())
+
+
+def everything_in(folder):
+    """Return the name and the bytes of each file, with archives unpacked and numpy's wide characters narrowed."""
+    for path in filter(lambda path: path.is_file(), folder.rglob("*")):
+        content = path.read_bytes()
+        if path.suffix == ".npz":
+            with zipfile.ZipFile(path) as archive:
+                content = b"".join(map(archive.read, archive.namelist()))
+        yield path.name, path.name.encode() + content.replace(b"\0", b"")
+
+
+def leaks(folder):
+    files = list(everything_in(folder))
+    assert files
+    return {
+        name: content[max(at - 80, 0) : at + 80]
+        for name, content in files
+        if (at := content.lower().find(b"canary")) >= 0
+    }
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "token",
+        "api_key",
+        "apiKey",
+        "APIKey",
+        "OPENAI_API_KEY",
+        "access_token",
+        "hf_token",
+        "use_auth_token",
+        "password",
+        "db_passwd",
+        "secret",
+        "client_secret",
+        "aws_secret_access_key",
+        "credentials",
+        "Authorization",
+        "X-Api-Key",
+        "Cookie",
+        "auth",
+        "private_key",
+        "token2",
+    ],
+)
+def test_a_parameter_is_secret_by_its_name_at_any_depth(name):
+    check = {name: "x", "a": [{"b": {name: ["x", 3]}}]}
+    assert Provenance(check).check == {name: HIDDEN, "a": [{"b": {name: [HIDDEN, 3]}}]}
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"url": "https://ada:pw@host/v1?sig=a1&n=2&key=k"}, {"url": "https://#@host/v1?sig=#&n=2&key=#"}),
+        ({"headers": {"X-Own": "Bearer a1b2c3d4e5"}}, {"headers": {"X-Own": "Bearer #"}}),
+        (
+            {"headers": [["Authorization", "x"], ["Accept", "y"]]},
+            {"headers": [["Authorization", "#"], ["Accept", "y"]]},
+        ),
+        ({"command": ["run", "--token", "x", "-v"]}, {"command": ["run", "--token", "#", "-v"]}),
+        ({"openai_key": "sk-x", "sort_key": "length"}, {"openai_key": "#", "sort_key": "length"}),
+        ({"label": "run a1b2c3d4e5", "token": "a1b2c3d4e5"}, {"label": "run #", "token": "#"}),
+        ({"slots": {"it": {"use": "a/b", "token": "x"}}}, {"slots": {"it": {"use": "a/b", "token": "#"}}}),
+    ],
+)
+def test_a_secret_within_a_value_goes_and_the_rest_stays(given, expected):
+    recorded = json.dumps(Provenance(given).check).replace(HIDDEN, "#")
+    assert json.loads(recorded) == expected
+
+
+def test_ordinary_parameters_stay():
+    check = {
+        "key": "proximity_l2",
+        "use_tokenizer": True,
+        "max_tokens": 5,
+        "token": None,
+        "password": "",
+        "auth": False,
+        "mask_token": "[MASK]",
+        "pad_token": "pad",
+        "tokenizer": "bert",
+        "tokens": ["a"],
+        "author": "Ada",
+        "token_pattern": r"(?u)\b\w\w+\b",
+        "keyboard": "qwerty",
+        "keywords": ["password", "login"],
+        "pattern": "My password={password} is in /etc/passwd",
+        "slots": {"password": ["hunter2", "/usr/bin/env"], "token": ["Bearer a1b2c3d4e5"]},
+        "words": {"secret": ["hidden"]},
+        "datasets": {"cookies": {"X": "../data/x.npz:X", "model": "hf:org/name"}},
+        "expect": {"secret": [{"min": 0.5, "where": {"token": "a"}}]},
+        "url": "https://host/home/ada/x.json?page=2",
+        "route": "/v1/predict",
+        "file": "~/x.csv",
+        "sep": "/",
+    }
+    assert Provenance(check).check == check
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("No such file: '/home/ada/My Work/w.pt'", "No such file: 'w.pt'"),
+        ("see /Users/ada/a/b.csv, or /mnt/x/c.csv.", "see b.csv, or c.csv."),
+        ("in /home/ada and file:///opt/x/y.txt", "in ~ and y.txt"),
+        ("hf:/srv/models/bert failed", "hf:bert failed"),
+        ("read /lustre/ada/runs/w.pt first", "read w.pt first"),
+        (r"C:\Users\Ada Byron\work\w.pt is gone", "w.pt is gone"),
+        (r"No file 'C:\\Users\\ada\\w.pt' or D:/ada/x.csv", "No file 'w.pt' or x.csv"),
+        (r"on \\server\share\ada\w.pt", "on w.pt"),
+        ("redis://ada:p/w@host and http://host:80/@ada", f"redis://{HIDDEN}@host and http://host:80/@ada"),
+        ("url: /v1/ask?token=abc&n=1 (refused)", f"url: /v1/ask?token={HIDDEN}&n=1 (refused)"),
+        ("{'X-Api-Key': 'abc', 'Accept': 'x'}", f"{{'X-Api-Key': '{HIDDEN}', 'Accept': 'x'}}"),
+        ("Client(api_key='abc', max_tokens=5)", f"Client(api_key='{HIDDEN}', max_tokens=5)"),
+    ],
+)
+def test_a_message_loses_its_paths_and_credentials(message, expected):
+    assert redact(message) == redact(expected) == expected
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "/r/news and/or 1/2 km/h on 12/03/2020, a / b </b> ../data/x.csv ./tmp/x data/home/x.csv",
+        r"https://host/home/ada/x.csv s3://bucket/data/x.csv ^/home/\w+$ s/tmp/var/g \\d+\\w a:\d+ /[a-z]+/",
+        "Unexpected token: 'foo'. Bearer authentication failed. Basic usage: token=None, mask_token='[MASK]'",
+    ],
+)
+def test_what_only_looks_like_a_path_or_a_secret_stays(message):
+    assert redact(message) == message
+
+
+def test_a_path_with_spaces_is_found_on_the_disk_and_made_relative(tmp_path, monkeypatch):
+    for folder in ("my project/sub", "other client/raw data"):
+        (tmp_path / folder).mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "my project")
+    message = f"{tmp_path}/my project/sub/a.csv and/or {tmp_path}/other client/raw data/b.csv is bad"
+    assert redact(message) == "sub/a.csv and/or b.csv is bad"
+    monkeypatch.chdir("/")
+    assert redact(f"{tmp_path}/a.csv") == "a.csv"
+
+
+@component
+class Remote(Distance):
+    token: str = ""
+    licence: SecretStr | None = None
+    scale: float = 1
+
+    def between(self, a, b):
+        return 1.0
+
+
+class Plain(Distance):
+    def __init__(self, licence: SecretStr):
+        self.licence = licence
+
+    def between(self, a, b):
+        return 1.0
+
+
+def test_a_component_holds_its_secrets_but_does_not_show_them():
+    remote = Remote("canary", "canary", 2)
+    assert (remote.token, remote.licence.get_secret_value()) == ("canary", "canary")
+    assert repr(remote) == f"Remote(token='{HIDDEN}', licence=SecretStr('**********'), scale=2.0)"
+    assert resolve(Distance, to_config(remote, reveal=True)) == remote
+    plain = resolve(Distance, {"use": f"{__name__}:Plain", "licence": "canary"})
+    assert (plain.licence.get_secret_value(), to_config(plain)["licence"]) == ("canary", HIDDEN)
+    with pytest.raises(InputError, match=HIDDEN):
+        Remote(token=["canary"])
+
+
+@pytest.mark.parametrize("name", ["token", "licence"])
+def test_a_record_is_not_run_again_with_its_placeholder(name):
+    record = Provenance.record(Remote(**{name: "canary"}), 0, {}).check
+    with pytest.raises(InputError, match=f"Remote.{name}: results don't record secrets"):
+        resolve(Distance, record)
+
+
+@pytest.mark.parametrize("secret", ["1", "test", "0.5", "swordfish", "12345678"])
+def test_a_secret_that_is_a_word_or_a_number_shreds_nothing(tmp_path, secret):
+    cases = {"text": ["a test", "swordfish 1"], "topic": ["swordfish", "12345678"]}
+    notes = ["1 test of 0.5 in 0.12345678, on 'swordfish 1'."]
+    scores = [Score("test", 1, 1, group={"topic": "swordfish"})]
+    saved = Result.load(Result(scores, cases, notes, Provenance({"token": secret})).save(tmp_path / "r.json"))
+    assert (saved.scores, saved.cases, saved.notes, saved.provenance.check) == (scores, cases, notes, {"token": HIDDEN})
+
+
+def test_the_users_texts_and_groups_stay_wherever_they_are_quoted(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    texts = [f"see {tmp_path}/a.txt", "cat /etc/passwd", "https://a:b@host?token=c", "my password=hunter2"]
+    flips = invariance(texts, lambda batch: [text.isupper() for text in batch], to_upper)
+    slots = invariance("{password} {path}", lambda batch: [0] * len(batch), to_upper, password=["a"], path=["/usr/bin"])
+    fair = group_fairness([0, 1, 0, 1], [0, 1, 1, 1], {"note": [f"{tmp_path}/a", "/home/a/a"] * 2})
+    for result in (flips, slots, fair):
+        saved = Result.load(result.save("r.json"))
+        for part in ("cases", "findings", "views", "summary", "notes", "provenance"):
+            assert repr(getattr(saved, part)) == repr(getattr(result, part))
+        assert [score.label for score in saved.scores] == [score.label for score in result.scores]
+
+
+class Asking(Metric):
+    def name(self):
+        return "asking"
+
+    def compute(self, X, X_cf, api_key, **kwargs):
+        return 1.0
+
+
+def test_a_secret_among_the_inputs_is_not_hashed():
+    assert Evaluator([Asking()]).evaluate([[0, 0]], [[1, 3]], api_key="1234").provenance.inputs["api_key"] == HIDDEN
+
+
+def test_two_models_of_one_file_name_stay_two(tmp_path):
+    files = [tmp_path / folder / "m.joblib" for folder in ("a", "b", "project/models")]
+    for at, file in enumerate(files):
+        file.parent.mkdir(parents=True)
+        joblib.dump(DummyClassifier(random_state=at).fit([[0, 0], [1, 1]], [0, 1]), file)
+    np.save(tmp_path / "project" / "x.npy", np.eye(2))
+    check = {"use": "evaluate", "X": "x.npy", "X_cf": "x.npy", "metrics": ["transfer"], "model": str(files[2])}
+    (config := tmp_path / "project" / "c.yaml").write_text(
+        json.dumps({"checks": [check | {"other_models": list(map(str, files[:2]))}]})
+    )
+    record = run_config(config)["evaluate"].provenance
+    assert (set(record.models), len(set(record.models.values()))) == (
+        {"models/m.joblib", "m.joblib", "m.joblib (2)"},
+        3,
+    )
+    assert (record.check["model"], record.check["other_models"]) == ("models/m.joblib", ["m.joblib", "m.joblib (2)"])
+
+
+PLUGIN = """
+import os
+import numpy as np
+from pydantic import SecretStr
+from cfcore import Check, Explainer, Finding, Metric, Perturbation, Result, Score, Table, component
+
+def series(X):
+    return (np.asarray(X).reshape(len(X), -1).mean(axis=1) > 0).astype(int)
+
+def text(batch):
+    if any("7" in each for each in batch):
+        raise OSError(f"{'x' * 100} {os.environ['SERVICE_TOKEN']} cannot read {__file__}")
+    return [0] * len(batch)
+
+class Foreign:
+    def __init__(self, model, headers, cache):
+        self.headers, self.cache = headers, cache
+
+    def explain(self, x):
+        raise RuntimeError(f"refused {self.headers['Authorization'].split()[1]}, see {self.cache}/log.txt")
+
+@component
+class Remote(Explainer):
+    licence: SecretStr
+    url: str
+
+    def explain(self, X, model, X_train, *, target=None, seed=0):
+        raise RuntimeError(f"{self!r} {self.licence.get_secret_value()} at {self.url}")
+
+class Named(Metric):
+    def __init__(self, password, weights):
+        self.password, self.weights = password, weights
+
+    def name(self):
+        return f"named {self.password} {self.weights}"
+
+    def compute(self, X, X_cf, **kwargs):
+        return np.ones(len(X))
+
+class Shout(Perturbation):
+    def __init__(self, apiKey):
+        pass
+
+    def perturb(self, text, rng):
+        yield text.upper()
+
+class Echo(Check):
+    def __init__(self, token, stops=False):
+        self.token, self.stops = token, stops
+
+    def run(self, context):
+        said = f"{self.token} in {context.path('data.npz')}"
+        if self.stops:
+            raise ValueError(said)
+        scores = [Score("rate", 1, 1, better="higher", group={"where": said}, reason=said)]
+        more = {"summary": said, "findings": [Finding("rate", {}, said, said, [said])]}
+        return Result(scores, {"seen": [said], said: [[said]]}, said, views=[Table(said, [said], [[said]])], **more)
+"""
+
+
+@pytest.mark.parametrize("options", [[], ["--workers", "2"]])
+def test_nothing_that_a_run_writes_holds_a_secret_or_a_folder(tmp_path, monkeypatch, capsys, options):
+    monkeypatch.setenv("SERVICE_TOKEN", "canary-0-environment")
+    project, elsewhere, out = tmp_path / "canary project", tmp_path / "canary disk", tmp_path / "canary out" / "out"
+    for folder in (project, elsewhere):
+        folder.mkdir()
+        X = np.random.default_rng(0).normal(size=(8, 12))
+        np.savez(folder / "data.npz", X=X, X_train=X, X_cf=-X)
+    (project / "theirs.py").write_text(PLUGIN)
+    (elsewhere / "texts.txt").write_text("He left.\nShe came.\n")
+    data = {"X": f"{elsewhere}/data.npz:X", "X_train": f"{project}/data.npz:X_train", "model": "theirs:series"}
+    metric = {"use": "theirs:Named", "password": "canary'1", "weights": f"{elsewhere}/w.pt"}
+    foreign = {"headers": {"Authorization": "Bearer canary-2"}, "cache": f"{elsewhere}/cache"}
+    explainers = [
+        "native_guide",
+        {"use": "external", "source": "theirs:Foreign", "parameters": foreign},
+        {"use": "theirs:Remote", "licence": "canary-3", "url": "https://canary:canary4@host/v1?token=canary5"},
+    ]
+    texts = {"model": "theirs:text", "texts": f"{elsewhere}/texts.txt"}
+    checks = [
+        {"use": "evaluate", **data, "X_cf": "data.npz:X_cf", "metrics": [metric]},
+        {
+            "use": "compare",
+            "datasets": [{"name": "d", **data}],
+            "explainers": explainers,
+            "metrics": ["validity", metric],
+        },
+        {"use": "invariance", **texts, "perturbation": {"use": "theirs:Shout", "apiKey": "canary"}},
+        {"use": "bias", **texts},
+        {
+            "use": "input_space_robustness",
+            "model": "theirs:text",
+            "generators": ["digits"],
+            "n_samples": 8,
+            "batch_size": 4,
+        },
+        {"use": "theirs:Echo", "name": "echo", "token": "canary-6", "expect": {"rate": {"min": 2}}},
+    ]
+    (config := project / "c.yaml").write_text(json.dumps({"checks": checks}))
+    assert main(["run", str(config), "--out", str(out), *options]) == 1, capsys.readouterr().err
+    assert "canary-" not in capsys.readouterr().out
+    assert main(["diff", str(out), str(out), "--out", str(out / "changes")]) == 0
+    for name in ("all.html", "all.md", "all.tex"):
+        assert main(["report", str(out), "--out", str(out / name)]) == 0
+    assert leaks(out) == {}
+    assert f"crashed: RuntimeError: refused {HIDDEN}, see log.txt" in Result.load(out / "compare.json").cases["failure"]
+    assert Result.load(out / "echo.json").notes == [f"{HIDDEN} in data.npz"]
+
+    config.write_text(json.dumps({"checks": [checks[-1], {"use": "theirs:Echo", "token": "canary-7", "stops": True}]}))
+    assert main(["run", str(config), "--out", str(out)]) == 2
+    assert leaks(out) == {}
+    assert f"ValueError: {HIDDEN} in data.npz" in (out / "junit.xml").read_text().replace("&lt;", "<").replace(
+        "&gt;", ">"
+    )
+
+
+def test_what_python_writes_of_a_result_holds_no_secret_or_folder(tmp_path):
+    said = f"canary-8 in {tmp_path}/canary/w.pt"
+    result = Result([Score(said, 1, 1)], {"error": [said]}, said, Provenance({"token": "canary-8"}))
+    for write in (result.save, result.to_csv, result.to_markdown, result.to_latex):
+        write(tmp_path / write.__name__)
+    result.dashboard(tmp_path / "page.html", open=False)
+    assert leaks(tmp_path) == {}
