@@ -64,16 +64,18 @@ def _batches_of_lines(path: Path, encoding: str | None, max_bytes: int, remedy: 
         if os.fstat(file.fileno()).st_size > max_bytes:
             raise InputError(f"the file is larger than the limit of {max_bytes:,} bytes.")
         for chunk in itertools.chain(iter(lambda: file.read(_CHUNK), b""), [b""]):
+            fault = "it has a NUL, as UTF-16 without a byte-order mark does"
             try:
                 text = decoder.decode(chunk, final=not chunk)
-            except UnicodeDecodeError as error:  # Marked by a NUL, which no text holds either.
+            except UnicodeDecodeError as error:  # Go on as far as the fault, to count its line.
                 text = error.object[: error.start].decode(decoder.encoding.codec_info.name, "replace") + "\0"
-            except UnicodeError:
-                text = "\0"
+                fault = fault if "\0" in text[:-1] else f"the byte {error.object[error.start]:#04x} does not fit"
+            except UnicodeError as error:
+                text, fault = "\0", str(error)
             text = newlines.decode(text, final=not chunk)
             if "\0" in text:
                 number += text.count("\n", 0, text.index("\0"))
-                raise InputError(f"line {number} is not {decoder.encoding.name} text. {remedy}")
+                raise InputError(f"line {number} is not {decoder.encoding.name} text: {fault}. {remedy}")
             length += unfinished.write(text)
             if "\n" in text or not chunk or length > MAX_LINE:
                 unfinished.seek(0)

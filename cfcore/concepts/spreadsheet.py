@@ -15,7 +15,8 @@ from cfcore.tables.cells import composed, marks_missing
 
 _GROUP = ("group", "groups")
 #: Columns that are for readers. As forms, their sentences would become keywords.
-_ASIDES = re.compile(r"(note|comment|remark|source|example|description|translation|id)s?|column_\d+")
+_ASIDES = re.compile(r"(note|comment|remark|source|example|description|translation|id)s?")
+_UNNAMED = re.compile(r"(column|unnamed:)_[\d.]+")
 _BETWEEN_KEYWORDS = re.compile(r"[|;\r\n]")  # Not a comma, which a German noun's entry holds.
 
 
@@ -40,6 +41,7 @@ def _groups(table: Table) -> tuple[dict[str, dict[str, list[str]]], dict[str, in
     # Without this mark, a first row of words could not be told from a header.
     if names is None or (not column and all(name.strip().isdigit() for name in names)):
         raise InputError("head the column of the groups' names with 'group', and each other with the name of a form.")
+    table = table.without(key for key in table.columns if _ASIDES.fullmatch(table.repeats.get(key, key).lower()))
     table.require_own_names(table.columns)
     forms = {form: list(cells) for form, cells in _forms(table.without([column])).items()}
     groups: dict[str, dict[str, list[str]]] = {}
@@ -63,7 +65,7 @@ def _forms(table: Table) -> dict[str, Sequence[Any]]:
     forms: dict[str, Sequence[Any]] = {}
     for name, cells in table.columns.items():
         form = "_".join(name.lower().split())
-        if _ASIDES.fullmatch(form):
+        if _UNNAMED.fullmatch(form):
             raise InputError(f"the column {name!r} doesn't look like a form. Rename it, or pass --ignore {name!r}.")
         if forms.setdefault(form, cells) is not cells:
             raise InputError(f"two columns are named {form!r}.")

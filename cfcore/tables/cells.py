@@ -20,7 +20,9 @@ _NO_LABEL = re.compile(
 #: "1.000" is left out, as it may be a thousand.
 _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,](?:0{1,2}|0{4,}))?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[eE][-+][01][0-9]")
-_EITHER_MARK = re.compile(r"\s*[-+\u2212]?[1-9][0-9]{0,2}[.,][0-9]{3}\s*")
+_EITHER_MARK = re.compile(r"\s*[-+\u2212(]?[1-9][0-9]{0,2}[.,][0-9]{3}[-)]?\s*")
+#: As accountants write a negative number: (1.25) or 1.25-.
+_NEGATIVE = re.compile(r"\(([0-9.,]+[.,][0-9]+)\)|([0-9.,]+[.,][0-9]+)-")
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[{other}'\u2019 \xa0\u202f][0-9]{{3}})+(?:[{mark}][0-9]*)?")
     for mark, other in (".,", ",.")
@@ -66,7 +68,9 @@ def label_meaning(label: object) -> object:
 
 def cell_number(cell: str, decimal: DecimalMark = ".") -> float | None:
     """Return the number that a cell holds, NaN if it marks a missing one, and None for anything else."""
-    text = cell.strip().replace("\u2212", "-")
+    text = cell.strip().replace("\u2212", "-").replace("\uff0e", ".").replace("\uff0d", "-")
+    if text.endswith((")", "-")) and (negative := _NEGATIVE.fullmatch(text)):
+        text = f"-{negative[1] or negative[2]}"
     if text.casefold() in _MISSING:
         return math.nan
     if _GROUPED[decimal].fullmatch(text):

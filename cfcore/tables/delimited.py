@@ -83,17 +83,19 @@ def _has_a_row_on_each_line(lines: Callable[[], Iterator[str]], above: int) -> b
     shapes = {(text.count("\t"), text.rstrip().count("\t")) for text in lines() if text.strip()}
     if any(filled for _, filled in shapes):
         return min(tabs for tabs, _ in shapes) >= max(filled for _, filled in shapes)
+    if all(tabs for tabs, _ in shapes):
+        return True
     try:
         joined = [row for row in _rows(lines(), "\t", above) if "\n" in row.cells[0]]
     except InputError:  # No program that quotes cells wrote it.
         return True
-    for line, cells in joined if not any(tabs for tabs, _ in shapes) else ():
+    for line, cells in joined:
         last = line + cells[0].count("\n")
         raise InputError(
             f"lines {line} to {last} could be one cell in quotation marks, or a row each. "
             "Add a column, such as an id, to show where each row begins."
         )
-    return all(tabs for tabs, _ in shapes)
+    return False
 
 
 def _unquoted(cell: str) -> str:

@@ -19,6 +19,7 @@ WORKBOOKS = (".xlsx", ".xlsm")
 JSON_LINES = (".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", *WORKBOOKS, *JSON_LINES)
 
+_EVEN_OUT = "Pad short rows with NaN, and put a blank line below any title."
 _TOTALS = ("total", "totals", "grand total", "sum")
 #: The rows by which a table of numbers shows whether it has a header.
 _TELLING_ROWS = 1000
@@ -26,18 +27,18 @@ _TELLING_ROWS = 1000
 
 def read_table(
     path: Path,
-    known: Collection[str],
+    wanted: Collection[str | int],
     *,
     sheet: str | None = None,
     header: bool | None = None,
     encoding: str | None = None,
     of_numbers: bool = False,
 ) -> Table:
-    """Read a table. It starts at the first row that has one of the `known` names, in any case; else below any title.
+    """Read a table. It starts at the first row that has one of the `wanted` names, in any case; else below any title.
 
     Unless `header` says, a table `of_numbers` shows whether its first row holds names, and any other has names.
     """
-    known = set(map(folded, known))
+    known = {folded(name) for name in wanted if isinstance(name, str)}
     suffix = path.suffix.lower()
     if sheet is not None and suffix not in WORKBOOKS:
         raise InputError("only a workbook has sheets. Remove 'sheet'.")
@@ -57,7 +58,9 @@ def read_table(
         file = DelimitedFile(path, encoding, sought if bare_words else known)
         previews = file.previews(PREVIEW_LINES)
         if not of_numbers:
-            previews = _for_words(previews, sought, tabbed=suffix != ".csv")
+            several = any(isinstance(each, int) and each not in (0, -1) for each in wanted)
+            has_tabs = any(len(cells) > 1 for cells in previews.get("\t", ()))
+            previews = _for_words(previews, sought, tabbed=suffix != ".csv" and (has_tabs or not several))
         separator, above = find_start(previews, sought, bare_words)
         rows = file.rows(separator, above)
     if not (head := list(itertools.islice(rows, _TELLING_ROWS))):
@@ -109,7 +112,7 @@ def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str 
                 remedy = f"Put a cell that holds {separator!r} or a line break in quotes." if separator else ""
                 raise InputError(
                     f"line {line} has {len(cells)} cells, but {due}. "
-                    + (remedy or "Name every column." if has_header else f"Pad short rows with NaN. {remedy}".strip())
+                    + (remedy or "Name every column." if has_header else f"{remedy} {_EVEN_OUT}".strip())
                 )
         lines.extend(row.line for row in batch)
         for column, part in zip(packed, zip(*(row.cells for row in batch), strict=False), strict=False):

@@ -1,6 +1,7 @@
 """Read a file of texts."""
 
 import dataclasses
+import re
 import reprlib
 from collections.abc import Iterable
 from os import PathLike
@@ -49,8 +50,10 @@ class TableKeys:
 
     def read_table(self, path: Path, columns: Iterable[Column | None]) -> Table:
         """The header is known by the names among `columns`, or else by the usual ones."""
-        known = [name for name in columns if isinstance(name, str)] or [*_USUAL["text"], *_USUAL["y_true"]]
-        return read_table(path, known, sheet=self.sheet, header=self.header, encoding=self.encoding)
+        wanted = [column for column in columns if column is not None]
+        if not any(isinstance(column, str) for column in wanted):
+            wanted += [*_USUAL["text"], "label", "y_true"]  # Not "y" or "target", which may be a first row's label.
+        return read_table(path, wanted, sheet=self.sheet, header=self.header, encoding=self.encoding)
 
 
 @component
@@ -77,12 +80,20 @@ class TextFileKeys(TableKeys):
                 and {*self.file_keys_given()} <= {"header", "encoding"}
             ):
                 texts = [line.removesuffix("\n") for line in read_lines(path, self.encoding) if line.strip()]
-                if 2 * sum("\t" in text.strip() for text in texts) <= len(texts):
+                if not _is_table(texts):
                     return TextFile(texts, None, {"text": texts})
-            table = self.read_table(path, _USUAL["text"] if self.text is None else [self.text])
+            named: Iterable[Column] = _USUAL["text"] if self.text is None else [self.text]
+            table = self.read_table(path, [*named, self.label if isinstance(self.label, int) else None])
             texts, label = column_of_texts(table, self.text), find_column(table, "label", self.label)
             labels = None if label is None else list(map(cell_label, table.columns[label]))
             return TextFile(texts, labels, {name: list(cells) for name, cells in table.columns.items()}, label)
+
+
+def _is_table(lines: list[str]) -> bool:
+    """Say whether most lines of a .txt file have a tab between words, or the first is a header such as text,label."""
+    names = [name.strip('"') for name in re.split("[,;|]", lines[0].casefold())] if lines else []
+    has_header = len(names) > 1 and all(map(str.isidentifier, filter(None, names))) and {*names} & {*_USUAL["text"]}
+    return bool(has_header) or 2 * sum("\t" in line.strip() for line in lines) > len(lines)
 
 
 def load_texts(

@@ -1,5 +1,6 @@
 """Read a table with a row per case and a column per step."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -42,9 +43,18 @@ def read_wide(table: Table, options: Options) -> SeriesFile:
             f"the column {name!r} is not numbered like the steps. "
             "Name it with 'label', 'case' or 'ignore'; or, if it is a step, name it like the others."
         )
-    return SeriesFile(
-        X, labels_of(table, roles["label"]), names, notes=left_out(table, options, [*roles.values(), *steps])
-    )
+    notes = [*left_out(table, options, [*roles.values(), *steps]), *_disorder(steps)]
+    return SeriesFile(X, labels_of(table, roles["label"]), names, notes=notes)
+
+
+def _disorder(steps: Sequence[str]) -> list[str]:
+    """Return a note on steps such as t1, t10, t2. A model may have been fitted on that order, so it is kept."""
+    numbered = [re.fullmatch(r"([^\d+-]*)(\d{1,18})", name) for name in steps]
+    if all(numbered) and len({match[1] for match in numbered if match}) == 1:
+        for first, second in itertools.pairwise(filter(None, numbered)):
+            if int(first[2]) > int(second[2]):
+                return [f"steps keep the order of the columns, in which {first[0]!r} comes before {second[0]!r}."]
+    return []
 
 
 def _is_remarks(name: str, cells: Sequence[str]) -> bool:

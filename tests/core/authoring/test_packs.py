@@ -169,7 +169,7 @@ def test_a_spreadsheet_becomes_a_concept_file_that_passes(tmp_path, suffix):
         ("group,one\ncat,kat/poes\ndog,hond", "not a comma or a slash"),
         ("group,one\ncat,N/A\ndog,hond", "line 2: one is 'N/A'"),
         ("group,one\ncat,-\ndog,hond", "line 2: cat.one: expected a word"),
-        ("group,one,Notes\ncat,kat,ask again\ndog,hond,", "pass --ignore 'Notes'"),
+        ("group,,one\ncat,ask again,kat\ndog,,hond", "pass --ignore 'column 2'"),
         ("group,one", "no row below the header"),
     ],
 )
@@ -180,7 +180,7 @@ def test_a_spreadsheet_that_could_be_misread_is_refused(tmp_path, capsys, text, 
 
 
 def test_an_unfinished_spreadsheet_is_written_with_what_it_lacks(tmp_path, capsys):
-    write(tmp_path, {"t.csv": "group,one,many,notes\ncat,kat|dier,katten,x\ndog,hond|dier,,y"})
-    assert main(["import-concept", str(tmp_path / "t.csv"), "--lang=nl", "--ignore=Notes", "--shared=dier"]) == 1
+    write(tmp_path, {"t.csv": "group,one,many,Remarks,todo\ncat,kat|dier,katten,x,z\ndog,hond|dier,,y,"})
+    assert main(["import-concept", str(tmp_path / "t.csv"), "--lang=nl", "--ignore=Todo", "--shared=dier"]) == 1
     assert "groups.dog.many: this form is missing" in capsys.readouterr().out
     assert Concept.load(tmp_path / "t.toml").groups["dog"] == {"one": ("hond", "dier")}
