@@ -55,7 +55,7 @@ def visit(browser, tmp_path):
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 800})
         for event in ("console", "pageerror", "dialog"):
-            page.on(event, faults.append)
+            page.on(event, lambda fault: faults.append(fault))  # Before 1.66, playwright takes no built-in method.
         page.on("request", lambda request: request.url.startswith(("blob:", path.as_uri())) or faults.append(request))
         page.goto(path.as_uri())
         page.wait_for_selector("body[data-drawn]", state="attached")

@@ -102,7 +102,8 @@ def test_cliques_join_what_the_tests_cannot_tell_apart():
 
 def test_equal_differences_tie_despite_rounding():
     tenths = np.array([[3, 2, 7, 9, 4, 8, 6, 5], [2, 3, 6, 7, 3, 7, 5, 4]])
-    assert rank_tests(tenths.T / 10).pairs[0].p == stats.wilcoxon(*tenths).pvalue == 0.0625
+    exact = stats.wilcoxon(*tenths, method=stats.PermutationMethod())
+    assert rank_tests(tenths.T / 10).pairs[0].p == exact.pvalue == 0.0625
 
 
 def test_methods_that_always_tie_do_not_differ():
