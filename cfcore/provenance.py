@@ -9,8 +9,6 @@ from collections.abc import Iterator, Mapping
 from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from cfcore.components import providers, remember_secrets, to_config
 from cfcore.redaction.records import is_declared_secret, kept_apart, masked, recorded, remember, with_changes
 from cfcore.redaction.secrets import PLACEHOLDER
@@ -70,7 +68,9 @@ def content_hash(value: object) -> str:
 
 def _contents(value: object) -> Iterator[bytes]:
     if hasattr(value, "__array__") and not isinstance(value, type):
-        array = np.asarray(value)
+        from cfcore.model.labels import as_array
+
+        array = as_array(value)
         yield f"{array.dtype.str}{array.shape}".encode()
         yield from _contents(array.tolist()) if array.dtype.hasobject else [array.tobytes()]
     elif isinstance(value, list | tuple | Mapping):

@@ -33,6 +33,8 @@ class Pairs(Inputs):
         self.notes: list[str] = []
         self._roundings: dict[tuple[float | None, float | None], Rounding] = {}
         self._predictions: dict[Model, tuple[Predictions, Predictions]] = {}
+        if self.form.order:
+            self.note("X has its columns in another order than the model, whose order was taken for that of time.")
         if failed := self.found.size - len(self.cf):
             self.note(
                 f"{failed} of {self.found.size} counterfactuals are failed attempts (None or all NaN): "

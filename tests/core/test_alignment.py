@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cfcore import CounterfactualBiasDetector, InputError, compare_accuracy, import_model
+from cfcore import DTW, CounterfactualBiasDetector, InputError, compare_accuracy, group_fairness, import_model
 from cfcore.alignment import aligned
 from cfcore.model import as_labels, is_missing
 
@@ -79,3 +79,21 @@ def test_labels_are_python_values_and_only_gaps_are_missing(labels):
 @pytest.mark.parametrize("label", [np.int64(0), np.float32(1), np.array(2), np.bool_(False), np.str_("a"), (np.nan,)])
 def test_a_real_value_is_never_missing(label):
     assert not is_missing(label)
+
+
+def test_fairness_aligns_its_columns_and_composes_group_names():
+    rows = pd.DataFrame({"y": [1, 0, 1, 0], "g": ["\xe9", "e\u0301", "b", "b"], "h": list("uvvv")}, list("wxyz"))
+    for groups in (rows[["g", "h"]][::-1], {"g": rows.g[::-1], "h": rows.h}):
+        result = group_fairness(rows.y, rows.y.sort_values(), groups, rows.y[::-1])
+        assert (result["accuracy"], result["auc"], result.score("accuracy", g="\xe9").n) == (1, 1, 2)
+        assert result.score("selection_rate", h="u").value == 1
+    y = rows.y.reset_index(drop=True)
+    with pytest.raises(InputError, match="y_pred has the index of y_true in another order"):
+        group_fairness(y, y.sort_values(), list(rows.g))
+
+
+def test_a_distance_pairs_frames_by_their_labels():
+    frame = pd.DataFrame(np.arange(6).reshape(2, 3), list("ab"), list("xyz"))
+    assert DTW().paired(frame, frame[::-1]).tolist() == [0, 0]
+    with pytest.raises(InputError, match="B has the columns of A in another order"):
+        DTW().pairwise(frame, frame.iloc[:, ::-1])

@@ -60,8 +60,7 @@ def test_series_and_their_inputs_may_be_tensors(tensor):
     }
     given["time_per_instance"] = [1, 2, 3, 4]
     evaluator = Evaluator(["validity", "proximity", "efficiency", Weighted()])
-    tensors = {name: tensor(each) for name, each in given.items()}
-    result = evaluator.evaluate(**tensors | {"weight": torch.tensor(given["weight"])})
+    result = evaluator.evaluate(**{name: tensor(each) for name, each in given.items()})
     assert values(result) == values(evaluator.evaluate(**given))
     assert result["validity"] == 0.75
 

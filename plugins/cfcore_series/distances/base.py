@@ -5,9 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from cfcore.alignment import aligned
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import InputError
 from cfcore_series.inputs.arrays import as_series
+from cfcore_series.inputs.containers import unpack
+from cfcore_series.inputs.names import Columns
 from cfcore_series.series import Indices, SeriesSet
 
 
@@ -32,7 +35,7 @@ class SeriesDistance(Distance):
         return float(SeriesDistance.paired(self, [a], [b])[0])
 
     def paired(self, A: Any, B: Any) -> Floats:
-        A, B = self._read(A, B)
+        A, B = self._read(*aligned(A=A, B=B))
         if len(A) != len(B):
             raise InputError(f"A has {len(A)} series but B has {len(B)}.")
         return self._indexed(A, np.arange(len(A)), B, np.arange(len(B)))
@@ -50,6 +53,7 @@ class SeriesDistance(Distance):
 
     @staticmethod
     def _read(A: Any, B: Any) -> tuple[SeriesSet, SeriesSet]:
+        Columns(unpack(A, "A", "channels_first"), name="A").order("B", unpack(B, "B", "channels_first"))
         A = as_series(A, "A")
         return A, as_series(B, "B", like=A)
 

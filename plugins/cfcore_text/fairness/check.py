@@ -17,7 +17,7 @@ from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, marks_mi
 from cfcore_text.answers import Decisions, Question
 from cfcore_text.fairness.auc import AUCS
 from cfcore_text.fairness.measure import GAPS, RATES, measure
-from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
+from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_scores
 from cfcore_text.text_files import Column, TableKeys, column_of_texts, find_column, no_usual_name
 from cfcore_text.truth import require_known_labels
 
@@ -29,13 +29,7 @@ def group_fairness(y_true: Any, y_pred: Any, groups: Any, y_score: Any = None, *
     y_score: a number for each row, higher for the positive label.
     pos_label: the positive label. It must be given unless the labels are 0 and 1, -1 and 1, or booleans.
     """
-    outcomes = Outcomes(
-        read_column("y_true", y_true),
-        Decisions(as_labels(read_column("y_pred", y_pred)), None),
-        read_groups(groups),
-        None if y_score is None else read_scores(y_score),
-        pos_label,
-    )
+    outcomes = Outcomes.read(y_true, y_pred, groups, y_score, pos_label)
     return _recorded(measure(outcomes), outcomes)
 
 
