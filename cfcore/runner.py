@@ -17,6 +17,7 @@ from cfcore.locales import using_locale
 from cfcore.parameters import Items, given, validated
 from cfcore.provenance import Provenance
 from cfcore.registry import installed
+from cfcore.report.folder import replacing
 from cfcore.result import Result
 from cfcore.work import working
 from cfcore.work.checkpoints import Checkpoints
@@ -42,10 +43,11 @@ def run_config(
     context = Context(path.absolute().parent, config.seed, None if out is None else Path(out))
     if resume and out is None:
         raise InputError("resume needs out, the folder of the run to resume.")
-    results = {}
+    results: dict[str, Result] = {}
     checkpoints = None if out is None else Checkpoints(Path(out), resume, context.sources())
     with (
         context.importing(),
+        replacing(out, results.values(), is_whole=only is None),
         using_locale(config.locale),
         checkpoints or nullcontext(),
         working(executor, checkpoints, context),

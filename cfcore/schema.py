@@ -14,6 +14,7 @@ from cfcore.errors import PluginError
 from cfcore.gates import Expectation
 from cfcore.locales import LocaleName
 from cfcore.parameters import REQUIRED, Items, Seed, constructor_owner, declared, takes_other_keywords
+from cfcore.provenance import Provenance
 from cfcore.registry import Entry, Registry, noun
 
 Schema = dict[str, Any]
@@ -99,7 +100,7 @@ def parameter_schemas(cls: type) -> dict[str, Schema]:
     for name, default in declared(cls).items():
         schemas[name] = schema_of(annotations.get(name, Any))
         if default is not REQUIRED:
-            schemas[name]["default"] = to_config(default)
+            schemas[name]["default"] = Provenance({name: to_config(default)}).check[name]
         if name in descriptions:
             schemas[name]["description"] = descriptions[name]
     return schemas

@@ -11,7 +11,6 @@ from cfcore.parameters import Count, validated
 from cfcore.redaction.paths import relative_to
 from cfcore.registry import installed
 from cfcore.report.folder import PAGE, replacing
-from cfcore.report.folder import UNFINISHED as UNFINISHED
 from cfcore.report.terminal import Terminal
 from cfcore.result import Result
 from cfcore.runner import run_config

@@ -38,7 +38,7 @@ def _contract(specimen: Specimen) -> Iterator[str | Remark]:
 
 def _reload(specimen: Specimen) -> Iterator[str]:
     contract = next(each for each in CONTRACTS if isinstance(specimen.component, each))
-    config = json.loads(json.dumps(to_config(component := specimen.build()), allow_nan=False))
+    config = json.loads(json.dumps(to_config(component := specimen.build(), reveal=True), allow_nan=False))
     for name, value in config.items():
         if unsaved := re.search(r'"<(\w+\.[\w.<>]+)>"', json.dumps(value)):
             yield f"Its parameter {name} holds a {unsaved[1]}, which a result cannot record."

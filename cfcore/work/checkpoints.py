@@ -32,7 +32,7 @@ class Checkpoints:
     def __init__(self, folder: Path, resume: bool, sources: object = None) -> None:
         self.keys = Keys(sources)
         self._path, self._resume = folder / FILE, resume
-        self._is_new, self._claimed = not folder.exists(), False
+        self._is_new, self._claimed = not (folder / FILE).exists(), False
         self._connection: sqlite3.Connection | None = None
         #: The number of this run, with which it marks each answer that it uses.
         self._run = 0
@@ -73,7 +73,6 @@ class Checkpoints:
             if refused and self._is_new and self._run == 1 and (brief or not self._stored):
                 with contextlib.suppress(OSError):
                     self._path.unlink()
-                    self._path.parent.rmdir()
 
     @contextlib.contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:

@@ -13,6 +13,7 @@ from cfcore.errors import ModelError
 from cfcore.model import Labels, Model
 from cfcore.progress import progress
 from cfcore.provenance import content_hash
+from cfcore.redaction.records import redact
 from cfcore.work import Call, spread
 from cfcore.work.fingerprint import fingerprint
 from cfcore_series.comparison.blocks import Block
@@ -80,7 +81,7 @@ class Store:
             problem, answers = block.problem, _inputs_and_answers(block)
             self._block_keys[id(block)] = _BlockKey(answers, problem.model.fingerprint(problem.X_train.values))
         key = content_hash([self._block_keys[id(block)], self._methods[name], providers(method), seed])
-        labels = (re.sub(r"[^A-Za-z0-9_]+", "_", label)[:40] for label in (block.dataset, block.model, name))
+        labels = (re.sub(r"[^A-Za-z0-9_]+", "_", redact(label))[:40] for label in (block.dataset, block.model, name))
         return self.folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"
 
 

@@ -15,6 +15,7 @@ from cfcore.contracts import Generator
 from cfcore.errors import ModelError, counted, located, summarise
 from cfcore.model import Model
 from cfcore.parameters import Count, Items, Size, component
+from cfcore.redaction.records import redact
 from cfcore.result import Finding, Result, Score
 from cfcore.stats import wilson_interval
 from cfcore.views import CaseGuide, worst_rows
@@ -163,7 +164,7 @@ class _Probe:
             require_answers(self._model, texts)
         except ModelError as error:
             cause = error.__cause__ or error
-            crash = Crash(type(cause).__name__, summarise(cause))
+            crash = Crash(type(cause).__name__, redact(summarise(cause)))
         else:
             return [None] * len(texts)
         if len(texts) == 1:

@@ -60,7 +60,7 @@ def test_a_second_run_in_one_folder_is_refused_and_touches_nothing(project):
             wait_for(project.obeyed)
             assert "Another run is using out" in project.run(["bias"], status=2)
             project.run([], status=2)
-            assert not (project.folder / "out" / "junit.xml").exists()
+            assert "it is still going" in (project.folder / "out" / "junit.xml").read_text()
         finally:
             first.send_signal(signal.SIGINT)
     assert first.returncode == 130
