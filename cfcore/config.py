@@ -13,13 +13,13 @@ from cfcore.errors import InputError, located, suggest
 from cfcore.files import read_text
 from cfcore.gates import Expectations, read_expectations
 from cfcore.locales import LocaleName
-from cfcore.parameters import Seed, validated
+from cfcore.parameters import Seed, listed, validated
 
 MAX_BYTES = 2**20
 MAX_VALUES = 100_000
 MAX_DEPTH = 64
 
-_KEYS = ("seed", "locale", "checks")
+_KEYS = ("seed", "locale", "stochastic_models", "checks")
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_DEPTH}."
 _UNFIT_FOR_A_FILE = re.compile(r'[\x00-\x1f/\\<>:"|?*]|^[. ]|^$')
 
@@ -39,6 +39,7 @@ class Config:
     seed: int
     locale: str | None
     checks: list[CheckEntry]
+    stochastic_models: frozenset[str]
 
 
 def read_config(path: Path) -> Config:
@@ -59,7 +60,8 @@ def read_config(path: Path) -> Config:
             if (first := taken.setdefault(unicodedata.normalize("NFC", entry.name).casefold(), entry)) is not entry:
                 raise InputError(f"{first.place} and {entry.place} would share a file. Give each a 'name'.")
         locale = validated(LocaleName, document["locale"], "locale") if "locale" in document else None
-        return Config(validated(Seed, document.get("seed", 0), "seed"), locale, entries)
+        stochastic = frozenset(validated(list[str], listed(document.get("stochastic_models", [])), "stochastic_models"))
+        return Config(validated(Seed, document.get("seed", 0), "seed"), locale, entries, stochastic)
 
 
 def _read_entry(table: object, index: int) -> CheckEntry:

@@ -14,6 +14,7 @@ from typing import Any
 from cfcore.components import REFERENCE
 from cfcore.errors import InputError, suggest, summarise
 from cfcore.hugging_face import cached_revision, load_pipeline
+from cfcore.model import Model
 from cfcore.redaction.paths import relative_to
 from cfcore.redaction.records import remember
 from cfcore.registry import installed
@@ -38,6 +39,10 @@ class Context:
     seed: int = 0
     #: The folder of results, in which a check may keep files of its own. None if nothing is saved.
     out: Path | None = None
+    #: Whether the user has asked for what an earlier run left in `out` to be reused.
+    resume: bool = False
+    #: The references of the models that are random on purpose.
+    stochastic_models: frozenset[str] = frozenset()
     #: Each model that was loaded through this context, as a result's provenance records it.
     models: dict[str, str | None] = field(default_factory=dict, init=False, compare=False)
 
@@ -52,11 +57,11 @@ class Context:
     def model(self, reference: str) -> Any:
         """Import ``"module:name"``, unpickle a ``.joblib`` or ``.pkl`` file, or load ``"hf:NAME"``.
 
-        The first two run the model's code.
+        The first two run the model's code. One of `stochastic_models` comes as a `Model` that says so.
         """
         model, self.models[reference] = self._load(reference)
         remember([reference, model])
-        return model
+        return Model(model, stochastic=True) if reference in self.stochastic_models else model
 
     def _load(self, reference: str) -> tuple[Any, str | None]:
         """Return the model, and the hash of its file or its revision."""

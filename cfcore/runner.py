@@ -1,9 +1,9 @@
 """Run the checks of a config."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
 
@@ -14,13 +14,18 @@ from cfcore.contracts import Check, Plan
 from cfcore.errors import InputError, PluginError, located, suggest
 from cfcore.gates import judge, require_scores
 from cfcore.locales import using_locale
+from cfcore.model.adapter import STOCHASTIC_NOTE
 from cfcore.parameters import Items, given, validated
 from cfcore.provenance import Provenance
-from cfcore.registry import installed
+from cfcore.redaction.paths import relative_to
 from cfcore.report.folder import replacing
 from cfcore.result import Result
 from cfcore.work import working
 from cfcore.work.checkpoints import Checkpoints
+from cfcore.work.keys import key_of
+from cfcore.work.reuse import Reuse, Stale
+
+_DROPPED = "A sample of the checkpoints was computed again, and differs. So all were dropped, and none was reused."
 
 
 def run_config(
@@ -36,47 +41,102 @@ def run_config(
 
     Each result is saved as ``out/<name>.json`` and passed to `on_result` as soon as it is ready.
     A failed expectation doesn't raise: see `Result.passed`. `only` picks checks by name, and leaves the rest unloaded.
-    Heavy work goes to `executor`, and is checkpointed in `out`. With `resume`, what is there is not done again.
+    Heavy work goes to `executor`, and is checkpointed in `out`. With `resume`, what is there is reused,
+    if a sample of it comes out the same.
     """
     path = Path(path)
     config = read_config(path) if only is None else _narrowed(read_config(path), only, path)
-    context = Context(path.absolute().parent, config.seed, None if out is None else Path(out))
     if resume and out is None:
         raise InputError("resume needs out, the folder of the run to resume.")
+    folder = None if out is None else Path(out)
+    context = Context(path.absolute().parent, config.seed, folder, resume, config.stochastic_models)
     results: dict[str, Result] = {}
-    checkpoints = None if out is None else Checkpoints(Path(out), resume, context.sources())
+
+    def deliver(result: Result) -> None:
+        _save(results.setdefault(result.name, result), context)
+        if on_result:
+            on_result(result)
+
     with (
-        context.importing(),
-        replacing(out, results.values(), is_whole=only is None),
-        using_locale(config.locale),
-        checkpoints or nullcontext(),
-        working(executor, checkpoints, context),
+        relative_to(context.folder),
+        replacing(folder, results.values(), is_whole=only is None),
+        nullcontext() if folder is None else Checkpoints(folder, resume) as checkpoints,
     ):
-        checks = []
-        for entry in config.checks:
-            with _blaming(path, entry):
+        run = _Run(path, config, executor, checkpoints, deliver)
+        try:
+            run.all(context)
+        except Stale:
+            assert checkpoints
+            checkpoints.drop_all()
+            run.all(dataclasses.replace(context, resume=False), [_DROPPED])
+        if checkpoints and only is None:
+            checkpoints.drop_unread()
+    return results
+
+
+@dataclasses.dataclass(frozen=True)
+class _Run:
+    path: Path
+    config: Config
+    executor: Executor | None
+    checkpoints: Checkpoints | None
+    deliver: Callable[[Result], None]
+
+    def all(self, context: Context, notes: Sequence[str] = ()) -> None:
+        """While stored answers are left to verify, results are held back: a later sample may discredit them."""
+        held: list[Result] = []
+
+        def release() -> None:
+            while held:
+                self.deliver(held.pop(0))
+
+        with context.importing(), using_locale(self.config.locale), working(self.executor, context=context):
+            try:
+                for result in self._results(context, notes):
+                    held.append(result)
+                    if not (self.checkpoints and context.resume and self.checkpoints.unread()):
+                        release()
+            except Stale:
+                held.clear()
+                raise
+            finally:
+                release()
+
+    def _results(self, context: Context, notes: Sequence[str]) -> Iterator[Result]:
+        """Prepare every check, and then run each."""
+        checks, prepared, sources = [], [], key_of(context.sources()) if self.checkpoints else None
+        for entry in self.config.checks:
+            with _blaming(self.path, entry):
                 checks.append(resolve(Check, entry.spec))
-        plans, contexts = [], [dataclasses.replace(context) for _ in checks]  # Each remembers its check's models.
-        for entry, check, own in zip(config.checks, checks, contexts, strict=True):
-            with _blaming(path, entry), _watching(check, checkpoints):
-                plans.append(plan := check.prepare(own))
+        for entry, check in zip(self.config.checks, checks, strict=True):
+            own = dataclasses.replace(context)  # It remembers the check's models.
+            versions = sources, entry.name, own.models
+            reuse = Reuse(self.checkpoints, context.seed, versions) if self.checkpoints else None
+            with _blaming(self.path, entry), working(None, reuse):
+                plan = check.prepare(own)
                 if plan.scores is not None:
                     require_scores(entry.expectations, plan.scores)
-        if checkpoints:
-            checkpoints.claim()
-            checkpoints.keys.loading = False
-        for entry, check, plan, own in zip(config.checks, checks, plans, contexts, strict=True):
-            with _blaming(path, entry), _watching(check, checkpoints):
+            prepared.append((entry, check, plan, own, reuse))
+        if self.checkpoints:
+            self.checkpoints.claim()
+        for entry, check, plan, own, reuse in prepared:
+            with _blaming(self.path, entry), working(None, reuse):
                 result = _run(entry, check, plan, own)
-                if out is not None:  # First, so that a misspelt expectation doesn't cost the work already done.
-                    result.save(Path(out, f"{entry.name}.json"))
-                require_scores(entry.expectations, {score.name for score in result.scores})
-            results[entry.name] = result
-            if on_result:
-                on_result(result)
-        if checkpoints and only is None:
-            checkpoints.drop_unused()
-    return results
+                said = [*result.notes, *notes, *(reuse.notes() if reuse else ())]
+                if own.models.keys() & own.stochastic_models and STOCHASTIC_NOTE not in said:
+                    said.append(STOCHASTIC_NOTE)
+                result = dataclasses.replace(result, notes=said)
+                try:
+                    require_scores(entry.expectations, {score.name for score in result.scores})
+                except InputError:
+                    _save(result, context)  # A misspelt expectation must not cost the work.
+                    raise
+            yield result
+
+
+def _save(result: Result, context: Context) -> None:
+    if context.out is not None:
+        result.save(context.out / f"{result.name}.json")
 
 
 def _narrowed(config: Config, only: Iterable[str], path: Path) -> Config:
@@ -85,13 +145,6 @@ def _narrowed(config: Config, only: Iterable[str], path: Path) -> Config:
         if name not in names:
             raise InputError(f"{path}: there is no check named {name!r}. {suggest(name, names)}")
     return dataclasses.replace(config, checks=[entry for entry in config.checks if entry.name in wanted])
-
-
-def _watching(check: Check, checkpoints: Checkpoints | None) -> AbstractContextManager[None]:
-    """Our checks only call a model, but another's might train it."""
-    entry = installed().identify(type(check))
-    ours = entry and entry.plugin.built_in
-    return checkpoints.keys.lending() if checkpoints and not ours else nullcontext()
 
 
 @contextmanager

@@ -48,6 +48,7 @@ def config_schema(registry: Registry) -> tuple[Schema, list[str]]:
         "type": "object",
         "properties": {
             "seed": schema_of(Seed) | {"default": 0},
+            "stochastic_models": schema_of(list[str] | str) | {"description": "The models that are random on purpose."},
             "locale": schema_of(LocaleName) | {"description": "The locale of generated texts, such as nl or pt_BR."},
             "checks": {"type": "array", "minItems": 1, "items": {"$ref": "#/$defs/checks"}},
         },

@@ -2,27 +2,40 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from cfcore.columns import LazyColumn
 from cfcore.contracts import Floats
 from cfcore.errors import InputError, ModelError, suggest, summarise
 from cfcore.model.interfaces import Interface, interface_of, origin_of
 from cfcore.model.labels import Labels, as_labels
 from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_probabilities
+from cfcore.model.probe import InconsistentModelError, Probe, Rows, probe_for
+from cfcore.model.resuming import verify_stored
 from cfcore.parameters import Count, validated
-from cfcore.work import Call, in_order, in_place
-from cfcore.work.spreading import current_keys
+from cfcore.work import Call, in_order
+from cfcore.work.reuse import Stale
+from cfcore.work.spreading import current_reuse
 
 Inputs = NDArray[Any] | Sequence[Any]
 Method = Literal["predict", "predict_proba"]
 
+STOCHASTIC_NOTE = (
+    "A model is declared random, so it was not probed. Each of its answers is one draw, "
+    "and its noise counts among the changes and flips."
+)
 
-def _copy(batch: Inputs) -> Inputs:
-    return batch.copy() if isinstance(batch, np.ndarray) else list(batch)
+
+def _copy(batch: Any) -> Any:
+    return batch.copy() if isinstance(batch, np.ndarray) or hasattr(batch, "columns") else list(batch)
+
+
+def _by_position(inputs: Inputs) -> Any:
+    return getattr(inputs, "iloc", inputs)
 
 
 class Model:
@@ -31,19 +44,31 @@ class Model:
     `model` is a scikit-learn, aeon or tslearn estimator; a Keras-style object whose ``predict`` gives
     probabilities; a function that gives labels, one probability or a row of them; a transformers
     pipeline; or an instancelib classifier. `present` turns a batch into a copy in the form that it takes.
+
+    It is asked again about up to 32 of its first rows, in another order and in other batches, and must answer
+    alike. `stochastic` declares a model that is random on purpose: it is not probed, and results say so.
     """
 
-    def __init__(self, model: Any, *, batch_size: int = 1024, present: Callable[[Any], Any] = _copy) -> None:
+    def __init__(
+        self,
+        model: Any,
+        *,
+        batch_size: int = 1024,
+        present: Callable[[Any], Any] = _copy,
+        stochastic: bool = False,
+    ) -> None:
         self.batch_size: int = validated(Count, batch_size, "batch_size")
+        self.stochastic: bool = validated(bool, stochastic, "stochastic")
         self._presenters: list[Callable[[Any], Any]] = [present]
         self._interface: Interface = model._interface if isinstance(model, Model) else interface_of(model)
         #: The reference and revision that a result records.
         self.origin: tuple[str, str | None] = model.origin if isinstance(model, Model) else origin_of(model)
+        self._probe: Probe = probe_for(model)
         if isinstance(model, Model):
             self.batch_size = min(self.batch_size, model.batch_size)
+            self.stochastic |= model.stochastic
             self._presenters += model._presenters
-        elif keys := current_keys():
-            keys.note_loaded(model, self._interface)
+            self._probe = model._probe if model._probe.closed else self._probe
         # What predict gives. One batch may not show it, so it is remembered from any that does.
         self._gives: Output | None = None
 
@@ -60,23 +85,11 @@ class Model:
     @property
     def notes(self) -> list[str]:
         """What the calls so far have shown that a result should say, such as that texts were cut short."""
-        return sorted(self._interface.notes)
+        return sorted(self._interface.notes) + [STOCHASTIC_NOTE] * self.stochastic
 
-    def fingerprint(self, inputs: Inputs) -> str | None:
-        """Hash the model's code and state; None if it cannot be pickled, or if each call changes it.
-
-        A config's run knows it as it was loaded. Otherwise it is first asked about two of `inputs`.
-        """
-        from cfcore.work.fingerprint import content_of
-
-        if (keys := current_keys()) and (content := keys.as_loaded(self._interface)):
-            return content
-        seen = set()
-        with in_place():  # A checkpoint must not answer for it: its first call may load its weights.
-            for one in (inputs[:1], inputs[-1:]):
-                self.predict(one)
-                seen.add(content_of(self._interface))
-        return seen.pop() if len(seen) == 1 else None
+    def end_probe(self) -> None:
+        """Ask no more rows twice, here or in a `Model` of this one: what follows is counted, timed or meant to fail."""
+        self._probe.closed = True
 
     def predictions(self, inputs: Inputs) -> "Predictions":
         """Ask the model about `inputs`. A separate ``predict_proba`` is called only if it is needed."""
@@ -101,21 +114,59 @@ class Model:
     def _call(self, method: Method, inputs: Inputs) -> NDArray[Any]:
         if isinstance(inputs, str):
             raise InputError("A model takes a list of inputs, but got a single string.")
+        if not len(inputs):
+            return np.empty(0, dtype=object)
+        stored = self._stored(method, inputs)
+        answers = self._answers(method, inputs, stored, kept=not self.stochastic)
+        if not (self.stochastic or self._probe.closed):
+            ask = functools.partial(self._ask_again, inputs, method)
+            separate = method == "predict" and self._interface.predict_proba is not None
+            other = functools.partial(self._ask_again, inputs, "predict_proba") if separate else None
+            try:
+                self._probe.verify(_by_position(inputs), answers, ask, self.batch_size, other)
+            except InconsistentModelError:
+                if stored:  # It may only have changed since. A run from the start will tell.
+                    raise Stale from None
+                raise
+        return answers
+
+    def _stored(self, method: Method, inputs: Inputs) -> dict[int, list[NDArray[Any]]]:
+        """Return the verified answers that a resumed run has, by the first row of their batch."""
+        if self.stochastic or not ((reuse := current_reuse()) and reuse.checkpoints.resume):
+            return {}
         starts = range(0, len(inputs), self.batch_size)
-        batches = (inputs[start : start + self.batch_size] for start in starts)
-        calls = (
-            Call(_answer, self._interface, (method, self._presented(each), len(each)), kept=True) for each in batches
+        keys = (reuse.key(self._batch(method, inputs, start)) for start in starts)
+        found = {start: each for start, key in zip(starts, keys, strict=True) if (each := reuse.checkpoints.get(key))}
+        verify_stored(
+            found,
+            lambda start: np.arange(start, min(start + self.batch_size, len(inputs))),
+            functools.partial(self._ask_again, inputs, method),
+            reuse,
         )
-        answers = in_order(calls, "asking the model", len(inputs))
-        self._interface.notes.update(*(notes.tolist() for _, notes in answers))
-        parts = [rows for rows, _ in answers]
+        return {start: each.answer for start, each in found.items()}
+
+    def _ask_again(self, inputs: Inputs, method: Method, rows: Rows) -> NDArray[Any]:
+        some = _by_position(inputs)[rows] if hasattr(inputs, "shape") else LazyColumn(inputs.__getitem__, rows)
+        return self._answers(method, some, {}, kept=False)
+
+    def _answers(
+        self, method: Method, inputs: Inputs, known: Mapping[int, list[NDArray[Any]]], *, kept: bool
+    ) -> NDArray[Any]:
+        starts = [start for start in range(0, len(inputs), self.batch_size) if start not in known]
+        calls = (self._batch(method, inputs, start, kept) for start in starts)
+        rows = len(inputs) - sum(len(answer[0]) for answer in known.values())
+        answers = {**known, **dict(zip(starts, in_order(calls, "asking the model", rows), strict=True))}
+        self._interface.notes.update(*(notes.tolist() for _, notes in answers.values()))
+        parts = [answers[start][0] for start in sorted(answers)]
         if len({part.shape[1:] for part in parts}) > 1:
             raise ModelError("The number of columns that the model returns changed between batches.")
-        return np.concatenate(parts) if parts else np.empty(0, dtype=object)
+        return np.concatenate(parts)
 
-    def _presented(self, batch: Any) -> Any:
+    def _batch(self, method: Method, inputs: Inputs, start: int, kept: bool = True) -> Call[list[NDArray[Any]]]:
+        batch = inputs[start : start + self.batch_size]
         with _blaming_the_model():
-            return functools.reduce(lambda inputs, present: present(inputs), self._presenters, batch)
+            presented = functools.reduce(lambda rows, present: present(rows), self._presenters, batch)
+        return Call(_answer, self._interface, (method, presented, len(batch)), kept=kept)
 
 
 @contextlib.contextmanager

@@ -8,18 +8,23 @@ from numpy.typing import NDArray
 
 from cfcore.errors import InputError
 from cfcore.model.adapter import Inputs, Method, Model
+from cfcore.model.probe import Probe
 
 
 class MeteredModel(Model):
-    """A model that counts its rows. Its answers for the whole of `free` are remembered, and never counted."""
+    """A model that counts its rows, and asks none twice for a probe.
+
+    Its answers for the whole of `free` are those of the model inside, which are remembered and never counted.
+    """
 
     def __init__(
         self, model: Model, free: NDArray[Any], remembered: Mapping[Method, NDArray[Any]] | None = None
     ) -> None:
         # Counting as batches are presented also covers any Model that is wrapped around this one.
         super().__init__(model, batch_size=model.batch_size, present=self._count)
-        self._free, self.remembered = free, dict(remembered or {})
-        self._counting = True
+        self._model, self._free, self.remembered = model, free, dict(remembered or {})
+        self._probe = Probe()
+        self.end_probe()
         self.restart(None)
 
     def restart(self, limit: int | None) -> None:
@@ -28,20 +33,15 @@ class MeteredModel(Model):
         self.exceeded = False
 
     def _count(self, batch: Inputs) -> Inputs:
-        if self._counting:
-            if self._limit is not None and self.rows + len(batch) > self._limit:
-                self.exceeded = True
-                raise InputError(f"the budget of {self._limit:,} model rows is spent.")
-            self.rows += len(batch)
+        if self._limit is not None and self.rows + len(batch) > self._limit:
+            self.exceeded = True
+            raise InputError(f"the budget of {self._limit:,} model rows is spent.")
+        self.rows += len(batch)
         return batch
 
     def _call(self, method: Method, inputs: Inputs) -> NDArray[Any]:
         if not (isinstance(inputs, np.ndarray) and np.array_equal(inputs, self._free, equal_nan=True)):
             return super()._call(method, inputs)
         if method not in self.remembered:
-            self._counting = False
-            try:
-                self.remembered[method] = super()._call(method, inputs)
-            finally:
-                self._counting = True
+            self.remembered[method] = self._model._call(method, inputs)
         return self.remembered[method].copy()

@@ -7,14 +7,13 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.errors import InputError
 from cfcore.files import require_writable
-from cfcore.work.keys import Keys
 
 FILE = "checkpoints.sqlite"
 FORMAT_VERSION = 1
@@ -26,25 +25,33 @@ class FolderInUse(InputError):
     """Another run holds the folder, so nothing in it may be touched."""
 
 
+class Stored(NamedTuple):
+    answer: list[NDArray[Any]]
+    #: The number of the run that computed it. Two runs may have had two models.
+    run: int
+
+
 class Checkpoints:
     """Answers are always stored, and read only to `resume`. The file is locked from first use until closed."""
 
-    def __init__(self, folder: Path, resume: bool, sources: object = None) -> None:
-        self.keys = Keys(sources)
-        self._path, self._resume = folder / FILE, resume
+    def __init__(self, folder: Path, resume: bool) -> None:
+        self._path, self.resume = folder / FILE, resume
         self._is_new, self._claimed = not (folder / FILE).exists(), False
         self._connection: sqlite3.Connection | None = None
-        #: The number of this run, with which it marks each answer that it uses.
+        #: The number of this run, with which it marks each answer that it stores.
         self._run = 0
+        #: The keys of the earlier runs' answers that it has read.
+        self._read: set[bytes] = set()
         self._stored, self._started = 0, time.monotonic()
 
-    def get(self, key: bytes) -> Any:
+    def get(self, key: bytes) -> Stored | None:
+        """Return an earlier run's answer, which is yet to be verified."""
         with self._opened() as database:
-            query = "SELECT answer FROM calls WHERE key = ?"
-            if not (self._resume and (row := database.execute(query, [key]).fetchone())):
+            query = "SELECT answer, run FROM calls WHERE key = ? AND run != ?"
+            if not (self.resume and (row := database.execute(query, [key, self._run]).fetchone())):
                 return None
-            database.execute("UPDATE calls SET run = ? WHERE key = ?", [self._run, key])
-        return decoded(row[0])
+        self._read.add(key)
+        return Stored(decoded(row[0]), row[1])
 
     def put(self, key: bytes, answer: Any) -> None:
         if (content := _encoded(answer)) is not None:
@@ -57,8 +64,19 @@ class Checkpoints:
         with self._opened():
             self._claimed = True
 
-    def drop_unused(self) -> None:
+    def unread(self) -> set[bytes]:
+        """Return the keys of the earlier runs' answers that this one has not come to."""
+        with self._opened() as database:
+            return {key for [key] in database.execute("SELECT key FROM calls WHERE run != ?", [self._run])} - self._read
+
+    def drop_unread(self) -> None:
         """Call it once the run has finished, and not before: someone may only have forgotten to resume."""
+        with self._opened() as database:
+            database.executemany("DELETE FROM calls WHERE key = ?", ([key] for key in self.unread()))
+
+    def drop_all(self) -> None:
+        """Forget the earlier runs' answers, and go on as a run that doesn't resume."""
+        self.resume, self._read = False, set()
         with self._opened() as database:
             database.execute("DELETE FROM calls WHERE run != ?", [self._run])
 

@@ -1,48 +1,44 @@
-"""Name each call of a run by all that its answer depends on."""
+"""Name stored work by its inputs, parameters and versions. Code counts by its name: a sample verifies the rest."""
 
-import contextlib
-from collections.abc import Iterator
+import inspect
+from collections import Counter
+from collections.abc import Mapping
 from typing import Any
 
+from cfcore.components import providers
+from cfcore.contracts import Component
+from cfcore.parameters import given
 from cfcore.provenance import content_hash, environment
-from cfcore.work.fingerprint import content_of, fingerprint
-from cfcore.work.spreading import Call
 
 
-class Keys:
-    """An object is fingerprinted once. Each is held beside its fingerprint, which keeps its id its own."""
+def key_of(*parts: object) -> str:
+    """Hash data by content, components by their parameters, and models and functions by name."""
+    return content_hash([_described(parts), environment()]).removeprefix("sha256:")
 
-    def __init__(self, sources: object) -> None:
-        #: Whatever else every call may depend on.
-        self._sources = content_hash([sources, environment()])
-        self._fingerprints: dict[int, tuple[object, str]] = {}
-        self._as_loaded: dict[int, tuple[object, str | None]] = {}
-        #: False once the checks run: a model that one makes then is its own business.
-        self.loading = True
 
-    def of(self, call: Call[Any]) -> bytes:
-        for part in (call.function, call.shared):
-            if id(part) not in self._fingerprints:
-                self._fingerprints[id(part)] = part, self.as_loaded(part) or fingerprint(part)
-        fixed = [self._fingerprints[id(part)][1] for part in (call.function, call.shared)]
-        return bytes.fromhex(content_hash([self._sources, fixed, call.arguments]).removeprefix("sha256:"))
+def _described(value: Any) -> Any:
+    if isinstance(value, Component):
+        return [_described(type(value)), _described(given(value)), providers(value)]
+    if inspect.isclass(value) or inspect.isroutine(value):
+        return f"{getattr(value, '__module__', '')}:{value.__qualname__}"
+    if hasattr(type(value), "predict") or callable(getattr(value, "predict", None)):
+        return _described(type(value))
+    if isinstance(value, Mapping):
+        return {name: _described(item) for name, item in value.items()}
+    if isinstance(value, set | frozenset):
+        return sorted(map(key_of, value))
+    return [_described(item) for item in value] if isinstance(value, list | tuple) else value
 
-    def note_loaded(self, model: object, interface: object) -> None:
-        """Know a model as it first came: calls may fill its caches, and a resumed run skips some of them."""
-        if self.loading:
-            first = self._as_loaded.get(id(model)) or (model, content_of(interface))
-            self._as_loaded[id(model)], self._as_loaded[id(interface)] = first, (interface, first[1])
 
-    def as_loaded(self, interface: object) -> str | None:
-        return self._as_loaded.get(id(interface), (None, None))[1]
+class Subjects:
+    """Keys for the objects that calls share. Two with one description, such as two models, differ by their order."""
 
-    @contextlib.contextmanager
-    def lending(self) -> Iterator[None]:
-        """Run code that may change models. Inside it, and afterwards if it did, a model is known as it is then."""
-        held = [(entry, content_of(entry[0])) for entry in self._as_loaded.values()]
-        loading, self.loading = self.loading, False
-        self._as_loaded, self._fingerprints = {}, {}
-        yield
-        unchanged = (entry for entry, before in held if before and before == content_of(entry[0]))
-        self._as_loaded, self._fingerprints = {id(entry[0]): entry for entry in unchanged}, {}
-        self.loading = loading
+    def __init__(self) -> None:
+        self._keys: dict[int, tuple[object, str]] = {}  # Holding an object keeps its id its own.
+        self._seen: Counter[str] = Counter()
+
+    def key(self, subject: object) -> str:
+        if id(subject) not in self._keys:
+            self._seen[key := key_of(subject)] += 1
+            self._keys[id(subject)] = subject, f"{key}-{self._seen[key]}"
+        return self._keys[id(subject)][1]

@@ -19,11 +19,11 @@ from cfcore.context import Context
 from cfcore.errors import InputError, PluginError, summarise
 from cfcore.registry import installed
 from cfcore.threads import thread_count
-from cfcore.work.libraries import CACHED
 from cfcore.work.spreading import Call, in_place
 
 #: How many shared objects a worker keeps unpickled.
 _KEPT = 8
+_CACHED: Any = type(functools.cache(len))
 
 
 class FreshPool(ProcessPoolExecutor):
@@ -50,6 +50,8 @@ class Courier:
             )
         self._executor, self._context = executor, context
         self._client = getattr(executor, "_client", None)
+        # Dask takes two equal calls for one, unless told that they may not be pure.
+        self._dask_options = getattr(executor, "_kwargs", {}) | {"pure": False} if self._client else {}
         self._folder = tempfile.TemporaryDirectory(prefix="cfcore-")
         self._own_modules: set[str] = set()
         self._sent: dict[int, tuple[object, Parcel, Any]] = {}  # Holding an object keeps its id its own.
@@ -66,8 +68,7 @@ class Courier:
             self._sent[id(call.shared)] = call.shared, *self._post(call.shared)
         _, parcel, source = self._sent[id(call.shared)]
         rest = self._pickled(dataclasses.replace(call, shared=None))
-        # Dask takes two equal calls for one, unless told that they may not be pure.
-        executor = self._client.get_executor(pure=False) if self._client else self._executor
+        executor = self._client.get_executor(**self._dask_options) if self._client else self._executor
         return executor.submit(_serve, parcel, source, rest)
 
     def answer(self, future: Future[Any]) -> Any:
@@ -95,7 +96,7 @@ class Courier:
         # A function pickles as its name, so equal bytes may mean something else in another run.
         parcel = Parcel(hashlib.sha256(self._folder.name.encode() + content).hexdigest(), list(needs.values()))
         if self._client:  # Unlike scattered data, a task's result outlives the worker that held it.
-            return parcel, self._client.submit(bytes, content, key=f"cfcore-{parcel.digest}")
+            return parcel, self._client.submit(bytes, content, key=f"cfcore-{parcel.digest}", **self._dask_options)
         if isinstance(self._executor, ProcessPoolExecutor):
             (path := Path(self._folder.name, parcel.digest)).write_bytes(content)
             return parcel, path
@@ -123,7 +124,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     """A function behind ``functools.cache`` would go by its name, even if its module goes by value."""
 
     def reducer_override(self, value: Any) -> Any:
-        if isinstance(value, CACHED):
+        if isinstance(value, _CACHED):
             top = str(value.__module__).partition(".")[0]
             if top in {"__main__", *cloudpickle.list_registry_pickle_by_value()} or "<locals>" in value.__qualname__:
                 return _cached, (value.__wrapped__, value.cache_parameters())

@@ -2,21 +2,34 @@
 
 import contextlib
 import dataclasses
+import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+import numpy as np
 
 from cfcore.progress import progress
+from cfcore.work.reuse import Reuse, Stale
 
 if TYPE_CHECKING:
     from cfcore.context import Context
-    from cfcore.work.checkpoints import Checkpoints
-    from cfcore.work.keys import Keys
     from cfcore.work.shipping import Courier
 
 R = TypeVar("R")
+
+
+def same_arrays(stored: Any, fresh: Any) -> bool:
+    """Say whether two lists of arrays are equal, but for the last digits of floats."""
+
+    def same(one: Any, other: Any) -> bool:
+        if one.shape == other.shape and one.dtype.kind == other.dtype.kind == "f":
+            return np.allclose(one, other, rtol=1e-6, atol=0, equal_nan=True)
+        return np.array_equal(one, other)
+
+    return len(stored) == len(fresh) and all(map(same, stored, fresh))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -31,6 +44,8 @@ class Call(Generic[R]):
     hints: tuple[Any, ...] = ()
     #: Whether to checkpoint the answer. It must then be a list of arrays.
     kept: bool = False
+    #: Says whether a checkpoint agrees with the answer that the call gives now. Hints may make the two unequal.
+    agree: Callable[[Any, Any], bool] = same_arrays
 
     def __call__(self) -> R:
         return self.function(self.shared, *self.arguments, *self.hints)
@@ -39,7 +54,7 @@ class Call(Generic[R]):
 @dataclasses.dataclass(frozen=True)
 class _Session:
     courier: "Courier | None" = None
-    checkpoints: "Checkpoints | None" = None
+    reuse: Reuse | None = None
 
 
 # A context variable, because a detector's fit(X) has no argument to pass an executor in.
@@ -61,9 +76,7 @@ def in_place() -> contextlib.AbstractContextManager[None]:
 
 
 @contextlib.contextmanager
-def working(
-    executor: Executor | None, checkpoints: "Checkpoints | None" = None, context: "Context | None" = None
-) -> Iterator[None]:
+def working(executor: Executor | None, reuse: Reuse | None = None, context: "Context | None" = None) -> Iterator[None]:
     """Let the work inside use these. What is None stays as it was. `context` has the modules that workers lack."""
     outer = _session.get()
     with contextlib.ExitStack() as stack:
@@ -72,13 +85,12 @@ def working(
             from cfcore.work.shipping import Courier
 
             courier = stack.enter_context(contextlib.closing(Courier(executor, context)))
-        stack.enter_context(_in(_Session(courier, checkpoints or outer.checkpoints)))
+        stack.enter_context(_in(_Session(courier, reuse or outer.reuse)))
         yield
 
 
-def current_keys() -> "Keys | None":
-    checkpoints = _session.get().checkpoints
-    return checkpoints.keys if checkpoints else None
+def current_reuse() -> Reuse | None:
+    return _session.get().reuse
 
 
 def spread(calls: Iterable[Call[R]]) -> Iterator[tuple[int, R]]:
@@ -86,15 +98,17 @@ def spread(calls: Iterable[Call[R]]) -> Iterator[tuple[int, R]]:
 
     Without an executor they run here, in order. So does a lone call, for which a worker would gain nothing.
     """
-    courier, checkpoints = _session.get().courier, _session.get().checkpoints
+    courier, reuse = _session.get().courier, _session.get().reuse
     waiting = iter(calls)
     head = list(itertools.islice(waiting, 2 if courier else 0))
     capacity = courier.capacity() if courier and len(head) > 1 else 0
-    running: dict[Future[R], tuple[int, bytes | None]] = {}
+    running: dict[Future[R], tuple[int, bytes | None, Callable[[R], bool] | None]] = {}
 
-    def finished(number: int, key: bytes | None, answer: R) -> tuple[int, R]:
-        if checkpoints and key:
-            checkpoints.put(key, answer)
+    def finished(number: int, key: bytes | None, agrees: Callable[[R], bool] | None, answer: R) -> tuple[int, R]:
+        if agrees and not agrees(answer):
+            raise Stale
+        if reuse and key and not agrees:
+            reuse.checkpoints.put(key, answer)
         return number, answer
 
     def collect(room: int) -> Iterator[tuple[int, R]]:
@@ -107,16 +121,18 @@ def spread(calls: Iterable[Call[R]]) -> Iterator[tuple[int, R]]:
 
     try:
         for number, call in enumerate(itertools.chain(head, waiting)):
-            key = checkpoints.keys.of(call) if checkpoints and call.kept else None
-            if checkpoints and key and (saved := checkpoints.get(key)) is not None:
-                yield number, saved
+            key = reuse.key(call) if reuse and call.kept else None
+            stored = reuse.checkpoints.get(key) if reuse and key else None
+            agrees = functools.partial(call.agree, stored.answer) if stored else None
+            if reuse and stored and not reuse.is_sampled(call, stored):
+                yield number, cast(R, stored.answer)
             elif courier and capacity:
-                running[courier.submit(call)] = number, key
+                running[courier.submit(call)] = number, key, agrees
                 yield from collect(capacity - 1)
             else:
                 with in_place():
                     answer = call()
-                yield finished(number, key, answer)
+                yield finished(number, key, agrees, answer)
         yield from collect(0)
     finally:
         for future in running:

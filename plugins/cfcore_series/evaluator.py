@@ -182,6 +182,8 @@ def _run(metrics: Sequence[Metric], pairs: Pairs, valid: Mask | None, preparatio
             advance(1)
     check = {"use": "evaluate", "metrics": list(metrics)}
     check |= {name: pairs.given[name] for name in ("target", "layout", "atol") if name in pairs.given}
+    for note in (note for model in pairs.models if model for note in model.notes):
+        pairs.note(note)
     provenance = Provenance.record(check, pairs.seed, pairs.contents(), *pairs.models)
     views, guide = describe(pairs, valid, scores, cases)
     scores.append(Score(_TIME, preparation + time.perf_counter() - started, 1, better="lower"))

@@ -115,6 +115,7 @@ class Problem:
         with located("X"):
             self.predictions = self.model.predictions(queries.X.values)
             self.labels = self.predictions.labels
+        self.model.end_probe()
         if queries.target is not None:
             require_comparable("target", queries.target, "the model", self.labels)
             if self.predictions.numbered:
@@ -126,17 +127,18 @@ class Problem:
         seed: int,
         rows: Sequence[int] | None = None,
         *,
-        in_comparison: bool = False,
+        survive: bool = False,
+        warm_up: bool = False,
         done: Mapping[int, Attempt] | None = None,
     ) -> Explanations:
-        """Explain the queries of `rows` that aren't `done`. In a comparison, it warms up first and outlives a crash."""
+        """Explain the queries of `rows` that aren't `done`. To `survive` is to take a crash for a failed attempt."""
         rows = range(len(self.queries.X)) if rows is None else rows
         attempts = dict(done or {})
         if todo := [row for row in rows if row not in attempts]:
             if self.limits.budget is not None and not explainer.metered:
                 raise InputError(f"{full_name(explainer)} asks a model of its own, so it cannot be held to a budget.")
-            run = _Run(self, explainer, seed, survive=in_comparison)
-            if in_comparison:  # Compiling and first calls are no part of the cost. The nudge gets past any cache.
+            run = _Run(self, explainer, seed, survive)
+            if warm_up:  # Compiling and first calls are no part of the cost. The nudge gets past any cache.
                 run.attempt(todo[0], nudge=1e-3)
             with progress(full_name(explainer), len(todo)) as advance:
                 for row in todo:

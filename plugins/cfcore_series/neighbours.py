@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from cfcore.contracts import Distance, Floats
 from cfcore.progress import progress
 from cfcore.work import Call, spread
+from cfcore.work.spreading import same_arrays
 from cfcore_series.distance_memo import matrix
 from cfcore_series.measuring import corners, whole, within
 from cfcore_series.series import Indices, SeriesSet
@@ -66,7 +67,7 @@ def nearest(distance: Distance, A: SeriesSet, B: SeriesSet | None = None, *, k: 
 
     def call(row: int, column: int) -> Call[list[NDArray[Any]]]:
         limits = found.limits(row), found.limits(column) if mirror and row != column else None
-        return Call(_offers, search, ((row, column),), (limits,), kept=True)
+        return Call(_offers, search, ((row, column),), (limits,), kept=True, agree=_agree)
 
     with progress("nearest series", len(tiles)) as advance:
         calls = itertools.starmap(call, tiles)
@@ -94,6 +95,13 @@ def _offers(search: _Search, corner: tuple[int, int], limits: tuple[Floats, Floa
     if of_columns is not None:
         offers.append(_best(tile.T, of_columns, search.k, column, row))
     return [np.concatenate(part) for part in zip(*offers, strict=True)]
+
+
+def _agree(stored: list[NDArray[Any]], fresh: list[NDArray[Any]]) -> bool:
+    """Other limits let other pairs through, so only those in both can be compared."""
+    pairs = (rows * 2**32 + columns for rows, columns, _ in (stored, fresh))
+    _, here, there = np.intersect1d(*pairs, return_indices=True)
+    return same_arrays([stored[2][here]], [fresh[2][there]])
 
 
 def _best(tile: Floats, limits: Floats, k: int, row: int, column: int) -> Offers:

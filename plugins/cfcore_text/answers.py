@@ -134,6 +134,7 @@ def decide(model: Model, texts: Sequence[str], expected: Collection[Any] = ()) -
 def require_answers(model: Model, texts: Sequence[str]) -> None:
     """Raise a `ModelError` unless each text gets a label and, if the model has them, probabilities."""
     model = Model(model, batch_size=model.batch_size)  # A new adapter, which has learnt nothing from a faulty answer.
+    model.end_probe()
     with _naming(texts):
         predictions = model.predictions(texts)
         predictions.labels  # noqa: B018 (reading them validates them)
@@ -213,4 +214,4 @@ class Question:
             raise
         note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
         p = np.array([label == target for label in labels], dtype=np.float64)
-        return Answers(target, p, labels, [note], graded=False, classes=self.model.classes)
+        return Answers(target, p, labels, [note, *self.model.notes], graded=False, classes=self.model.classes)

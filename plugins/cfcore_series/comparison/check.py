@@ -14,6 +14,7 @@ from cfcore.context import Context
 from cfcore.contracts import Check, Explainer, Metric, Plan
 from cfcore.errors import InputError, located, some_of
 from cfcore.files import require_writable
+from cfcore.model.probe import Probes, sharing_probes
 from cfcore.parameters import Count, Items, Number, Seed, component, construct, given, listed, validated
 from cfcore.result import Result
 from cfcore.work import working
@@ -60,7 +61,7 @@ def compare(
         ``counterfactuals`` are ready-made answers by name, which compete as methods.
     explainers: a list, or a mapping by name. Another library's object or class is taken too.
     seed: picks the queries and draws the intervals. The explainers' own are `seeds`.
-    store: a folder in which counterfactuals are saved, and from which they are reused.
+    store: a folder in which counterfactuals are saved, and from which they are reused if a sample agrees.
     executor: runs each method on each data set, model and seed, and other heavy work.
     options: inputs, seeds, n_queries, selection, weights, k, budget and batch_size, as in the ``compare`` check.
     """
@@ -88,7 +89,8 @@ class Compare(Check):
     n_queries, selection: how many rows of X are explained, drawn at random or spread over the model's confidence.
     weights: by score name, for the weighted ranking and the Pareto front. The default is all but the costs, alike.
     k, budget: counterfactuals, and the most model rows, for each query.
-    store: the folder of saved counterfactuals. The default is "counterfactuals" beside the results.
+    store: a folder in which to save counterfactuals, and from which to reuse them. Without it, they are saved in
+        "counterfactuals" beside the results, and reused only by a run that resumes.
     """
 
     datasets: Sequence[Mapping[str, Any]] | Mapping[str, Mapping[str, Any]]
@@ -126,6 +128,12 @@ class Compare(Check):
         return self.prepare(context).run()
 
     def prepare(self, context: Context) -> Plan:
+        probes: Probes = {}  # Each method's answers are scored with an adapter of their own.
+        with sharing_probes(probes):
+            plan = self._plan(context)
+        return Plan(sharing_probes(probes)(plan.run), plan.scores)
+
+    def _plan(self, context: Context) -> Plan:
         methods, datasets, notes = self._explainers(), self._datasets(), list[str]()
         _require_same_methods(datasets, methods)
         metrics = self._metrics(datasets, context)
@@ -143,7 +151,8 @@ class Compare(Check):
         if self.store:
             require_writable(folder := context.folder / self.store.expanduser())
         seeds, record = self.seeds or [context.seed], self._record(methods, metrics)
-        comparison = Comparison(blocks, methods, seeds, scorer, self.weights, Store(folder, methods), notes, record)
+        store = Store(folder, methods, bool(self.store) or context.resume, _model_versions(datasets, context))
+        comparison = Comparison(blocks, methods, seeds, scorer, self.weights, store, notes, record)
         return Plan(comparison.run, {*names, *SCORES, *(name + OWN_SUFFIX for name in names)} if names else None)
 
     def _explainers(self) -> dict[str, Explainer]:
@@ -224,6 +233,16 @@ def _require_same_methods(datasets: Mapping[str, DataSet], explainers: Mapping[s
                 f"The counterfactuals {method!r} are missing from the data sets {some_of(lacking, 5)}. Ranks need "
                 "every method on every data set. Where it failed, give None or NaN for each row."
             )
+
+
+def _model_versions(datasets: Mapping[str, DataSet], context: Context) -> dict[tuple[str, str], str | None]:
+    """Return the hash or revision of each model that was loaded by its reference."""
+    return {
+        (name, label): context.models[model]
+        for name, dataset in datasets.items()
+        for label, model in (dataset.models or {"model": dataset.model}).items()
+        if isinstance(model, str)
+    }
 
 
 def _default_name(method: Explainer) -> str:

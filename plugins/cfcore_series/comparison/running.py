@@ -46,25 +46,15 @@ class Comparison:
             for named in self.explainers.items()
             for seed in self.seeds
         ]
-        made = iter(self.store.explanations(cells))
+        made = iter(self.store.explanations(cells, self.scorer.seed))
         marks, rows = [], list[dict[str, Any]]()
         for block in self.blocks:
             runs = {name: [next(made) for _ in self.seeds] for name in self.explainers}
             runs |= {name: [verified(block, name)] for name in self.blocks[0].answers}
             marks.append(self.scorer.marks(block, runs))
             rows += self._cases(marks[-1], runs)
-        saved = (
-            f"Counterfactuals are saved in {self.store.folder}. Runs reused: {len(self.store.reused)} of {len(cells)}."
-        )
-        if self.store.reused:
-            saved += f" The times of {', '.join(dict.fromkeys(self.store.reused))} are those measured then."
-        if self.store.doubtful:
-            saved += (
-                f" The model of {'; '.join(self.store.doubtful)} cannot be pickled, or changes as it is called, so it "
-                "was taken for the same by its answers alone. If it has changed, delete the folder."
-            )
         analysis = Analysis(marks, self.weights, self.scorer.costs, self.scorer.seed)
-        return self._result(analysis, rows, [saved] if self.store.folder and cells else [])
+        return self._result(analysis, rows, self.store.notes)
 
     def _cases(self, marks: Marks, runs: Mapping[str, Sequence[Explanations]]) -> Iterator[dict[str, Any]]:
         for method, own in runs.items():

@@ -1,4 +1,4 @@
-"""Save each run's counterfactuals, and reuse them only for the same work."""
+"""Save each run's counterfactuals, and reuse them on request, if a sample of them comes out the same."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,21 +7,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cfcore.components import providers
 from cfcore.contracts import Explainer
 from cfcore.errors import ModelError
+from cfcore.files import write_atomically
 from cfcore.model import Labels, Model
 from cfcore.progress import progress
 from cfcore.provenance import content_hash
 from cfcore.redaction.records import redact
-from cfcore.work import Call, spread
-from cfcore.work.fingerprint import fingerprint
+from cfcore.work import Call, in_place, spread
+from cfcore.work.keys import key_of
+from cfcore.work.reuse import BLIND_SPOT, sample
+from cfcore.work.spreading import same_arrays
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.explaining import Problem
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
 from cfcore_series.series import SeriesSet
 
-_PROBES, _HALVINGS = 16, 14
+SUPERSEDED = "superseded"
+_PAIRS, _HALVINGS = 16, 14
 
 
 class Cell(NamedTuple):
@@ -33,37 +36,37 @@ class Cell(NamedTuple):
     seed: int
 
 
-class _BlockKey(NamedTuple):
-    inputs_and_answers: str
-    #: None if the model's content says nothing.
-    model: str | None
+Attempts = dict[int, Attempt]
 
 
 class Store:
-    """A folder with a file for each cell, named by a hash of all that it depends on."""
+    """A folder with a file for each cell, named by a hash of its inputs, parameters and versions.
 
-    def __init__(self, folder: Path | None, methods: Mapping[str, Explainer]) -> None:
-        self.folder = folder
+    Files are always saved, and read only to `reuse` them. `versions` has the hash of each block's model file.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None,
+        methods: Mapping[str, Explainer],
+        reuse: bool,
+        versions: Mapping[tuple[str, str], str | None],
+    ) -> None:
+        self._folder, self._reuse, self._versions = folder, reuse, versions
         # Taken before any run, which may change a ready object's state.
-        self._methods = {name: fingerprint(method) for name, method in methods.items() if folder}
-        #: The method of each cell that came whole from the folder.
-        self.reused: list[str] = []
-        #: The blocks whose model is known by its answers alone, and which had work reused.
-        self.doubtful: list[str] = []
-        self._block_keys: dict[int, _BlockKey] = {}
+        self._methods = {name: key_of(method) for name, method in methods.items() if folder}
+        self._block_keys: dict[int, str] = {}
+        self.notes: list[str] = []
 
-    def explanations(self, cells: Sequence[Cell]) -> list[Explanations]:
+    def explanations(self, cells: Sequence[Cell], seed: int) -> list[Explanations]:
         """Return what is saved, after making what is missing. A query that crashed is tried again."""
         paths = list(map(self._path, cells))
-        saved = [_saved(path, cell.block) if path else {} for cell, path in zip(cells, paths, strict=True)]
+        saved = self._verified(cells, paths, seed)
         calls = [
             Call(_solve, block.problem, (method, seed, block.rows.tolist(), done))
             for (block, _, method, seed), done in zip(cells, saved, strict=True)
         ]
         made = {at: calls[at]() for at, cell in enumerate(cells) if len(saved[at]) == len(cell.block.rows)}
-        self.reused += [cells[at].name for at in made]
-        blocks = (cells[at].block for at, done in enumerate(saved) if done)
-        self.doubtful += dict.fromkeys(str(block) for block in blocks if not self._block_keys[id(block)].model)
         missing = [at for at in range(len(cells)) if at not in made]
         with progress("comparing", len(missing)) as advance:
             for number, explanations in spread(calls[at] for at in missing):
@@ -73,43 +76,91 @@ class Store:
                 advance(1)
         return [made[at] for at in range(len(cells))]
 
+    def _verified(self, cells: Sequence[Cell], paths: Sequence[Path | None], seed: int) -> list[Attempts]:
+        """Return each cell's saved queries; none at all, unless a sample of every cell's comes out the same."""
+        if not (self._folder and cells):
+            return [{} for _ in cells]
+        saved = [
+            _saved(path, cell.block) if path and self._reuse else {} for cell, path in zip(cells, paths, strict=True)
+        ]
+        used = [(cell, done, _sampled(done, seed)) for cell, done in zip(cells, saved, strict=True) if done]
+        calls = (Call(_agrees, cell.block.problem, (cell.method, cell.seed, *rest)) for cell, *rest in used)
+        changed = next((used[at][0] for at, agrees in spread(calls) if not agrees), None)
+        if changed:
+            for path in (path for path, done in zip(paths, saved, strict=True) if path and done):
+                write_atomically(path.parent / SUPERSEDED / path.name, path.read_bytes())
+                path.unlink()
+            saved = [{} for _ in cells]
+        whole = sum(len(done) == len(cell.block.rows) for cell, done in zip(cells, saved, strict=True))
+        note = f"Counterfactuals are saved in the folder {self._folder.name!r}. Runs reused: {whole} of {len(cells)}."
+        if changed:
+            note += (
+                f" The saved answers of {changed.name} on {changed.block} did not come out the same again, "
+                f"so all saved runs were moved to {SUPERSEDED!r}, and made anew."
+            )
+        elif used:
+            names = ", ".join(dict.fromkeys(cell.name for cell, *_ in used))
+            note += (
+                f" Of {sum(map(len, saved)):,} reused answers, a sample of {sum(len(rows) for *_, rows in used):,} "
+                f"was made again, and agrees. {BLIND_SPOT}: after a change to a method or a model, use another "
+                f"folder. The times of {names} are those measured when they were saved."
+            )
+        self.notes = [note]
+        return saved
+
     def _path(self, cell: Cell) -> Path | None:
-        block, name, method, seed = cell
-        if self.folder is None:
+        block, name, _, seed = cell
+        if self._folder is None:
             return None
         if id(block) not in self._block_keys:
-            problem, answers = block.problem, _inputs_and_answers(block)
-            self._block_keys[id(block)] = _BlockKey(answers, problem.model.fingerprint(problem.X_train.values))
-        key = content_hash([self._block_keys[id(block)], self._methods[name], providers(method), seed])
+            with in_place():  # No checkpoint may answer for the model here.
+                self._block_keys[id(block)] = _inputs_and_answers(block)
+        version = self._versions.get((block.dataset, block.model))
+        key = key_of(self._block_keys[id(block)], version, self._methods[name], seed)
         labels = (re.sub(r"[^A-Za-z0-9_]+", "_", redact(label))[:40] for label in (block.dataset, block.model, name))
-        return self.folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"
+        return self._folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"
 
 
-def _solve(
-    problem: Problem, method: Explainer, seed: int, rows: list[int], done: Mapping[int, Attempt]
-) -> Explanations:
-    return problem.solve(method, seed, rows, in_comparison=True, done=done)
+def _solve(problem: Problem, method: Explainer, seed: int, rows: list[int], done: Attempts) -> Explanations:
+    return problem.solve(method, seed, rows, survive=True, warm_up=True, done=done)
 
 
-def _saved(path: Path, block: Block) -> dict[int, Attempt]:
-    """Return the finished queries; none, if the file is damaged or the model now rejects any of its answers."""
+def _saved(path: Path, block: Block) -> Attempts:
+    """Return the queries that finished; none, if the file is absent or damaged."""
     try:
-        attempts = dict(zip(block.rows.tolist(), Explanations.load(path).attempts, strict=True))
+        attempts = zip(block.rows.tolist(), Explanations.load(path).attempts, strict=True)
+        return {row: attempt for row, attempt in attempts if not attempt.failure.startswith(CRASHED)}
     except ValueError:
         return {}
-    problem = block.problem
-    found = [attempt.series[~np.isnan(attempt.series[:, 0, 0])] for attempt in attempts.values()]
+
+
+def _sampled(done: Attempts, seed: int) -> list[int]:
+    """Queries that were solved, that failed and that needed no search are sampled apart: a change may show in one."""
+    kinds: dict[tuple[bool, bool], list[int]] = {}
+    for row, attempt in done.items():
+        kinds.setdefault((bool(attempt.failure), bool(attempt.seconds)), []).append(row)
+    return [rows[at] for rows in kinds.values() for at in sample(len(rows), 1 + (len(rows) > 4), seed).tolist()]
+
+
+def _agrees(problem: Problem, method: Explainer, seed: int, done: Attempts, rows: list[int]) -> bool:
+    """Say whether the model still accepts every saved counterfactual, and the method repeats those of `rows`."""
+    found = [attempt.series[~np.isnan(attempt.series[:, 0, 0])] for attempt in done.values()]
     labels = np.split(problem.model.predict(np.concatenate(found)), np.cumsum(list(map(len, found)))[:-1])
-    if not all(problem.meets_goal(row, own).all() for row, own in zip(attempts, labels, strict=True)):
-        return {}
-    return {row: attempt for row, attempt in attempts.items() if not attempt.failure.startswith(CRASHED)}
+    if not all(problem.meets_goal(row, own).all() for row, own in zip(done, labels, strict=True)):
+        return False
+    again = problem.solve(method, seed, rows, survive=True)
+    return same_arrays([done[row].series for row in rows], list(again.sets))
 
 
 def _inputs_and_answers(block: Block) -> str:
-    """Answers show what a model's content cannot, such as a file that it reads or a service that it asks."""
+    """A model is known by its answers, whatever code, file or service they come from."""
     problem, train = block.problem, block.problem.X_train
     X, target = problem.queries.X[block.rows], problem.queries.target
-    behaviour = [problem.train_labels, problem.labels[block.rows], *_probe(problem.model, train, problem.train_labels)]
+    behaviour = [
+        problem.train_labels,
+        problem.labels[block.rows],
+        *_boundary(problem.model, train, problem.train_labels),
+    ]
     limits = [problem.limits.k, problem.limits.budget, problem.mutable, None if target is None else target[block.rows]]
     form = problem.queries.form
     return content_hash(
@@ -117,13 +168,13 @@ def _inputs_and_answers(block: Block) -> str:
     )
 
 
-def _probe(model: Model, train: SeriesSet, labels: Labels) -> list[Any]:
+def _boundary(model: Model, train: SeriesSet, labels: Labels) -> list[Any]:
     """Find where the label changes between some training series, as two models differ first at their boundaries."""
     rng = np.random.default_rng(0)
-    rows = rng.integers(len(train), size=_PROBES)
+    rows = rng.integers(len(train), size=_PAIRS)
     partners = [rng.choice(unlike) if len(unlike := np.flatnonzero(labels != labels[[row]])) else row for row in rows]
     one, other = train.values[rows], train.values[partners]
-    shares, chances = np.full(_PROBES, 0.5), None
+    shares, chances = np.full(_PAIRS, 0.5), None
     for halving in range(_HALVINGS):
         try:
             answers = model.predictions(np.where(np.isnan(other), one, one + shares[:, None, None] * (other - one)))

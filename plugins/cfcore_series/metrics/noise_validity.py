@@ -7,6 +7,7 @@ from pydantic import Field
 
 from cfcore.contracts import Floats
 from cfcore.errors import ModelError, summarise
+from cfcore.model.probe import InconsistentModelError
 from cfcore.parameters import Count, Number, Seed, component
 from cfcore.progress import progress
 from cfcore_series.measurements import Measurement, share_of, undefined
@@ -64,6 +65,8 @@ class NoiseValidity(SeriesMetric):
                 batch = owners[start : start + step]
                 try:
                     labels = pairs.model.predict(np.array(list(itertools.islice(copies, step))))
+                except InconsistentModelError:
+                    raise
                 except ModelError as error:  # It may take only such values as its data have, such as counts.
                     return undefined(f"the model refuses series with noise ({summarise(error.__cause__ or error)})")
                 np.add.at(kept, batch, labels == pairs.cf_labels[batch])

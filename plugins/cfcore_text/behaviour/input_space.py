@@ -1,6 +1,7 @@
 """Does the model answer at all?"""
 
 import dataclasses
+import itertools
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
@@ -14,13 +15,14 @@ from cfcore.context import Context
 from cfcore.contracts import Generator
 from cfcore.errors import ModelError, counted, located, summarise
 from cfcore.model import Model
+from cfcore.model.probe import InconsistentModelError
 from cfcore.parameters import Count, Items, Size, component
 from cfcore.redaction.records import redact
 from cfcore.result import Finding, Result, Score
 from cfcore.stats import wilson_interval
 from cfcore.views import CaseGuide, worst_rows
 from cfcore.work import Call, in_order
-from cfcore_text.answers import require_answers
+from cfcore_text.answers import decide, require_answers
 from cfcore_text.behaviour.base import SHRINK, ModelCheck, Work
 from cfcore_text.behaviour.shrinking import Failure, shrink
 from cfcore_text.behaviour.views import by_attribute
@@ -30,6 +32,8 @@ from cfcore_text.edits import Edit
 from cfcore_text.generators.strings import StringGenerator
 from cfcore_text.patterns.values import Values, draw_values, generator_for
 from cfcore_text.perturbations.words import graphemes
+
+_PROBED = 8
 
 
 def input_space_robustness(
@@ -109,9 +113,10 @@ class InputSpaceRobustness(ModelCheck):
         texts = [text for values in drawn.values() for text in values.items]
         crashes, in_batches, model_notes = _try_all(model, texts)
         answered = np.array([crash is None for crash in crashes])
+        _require_consistent(model, list(itertools.compress(texts, answered)))
         scores = [_success(answered, {})]
         scores += [_success(answered[np.array(names) == name], {"generator": name}) for name in drawn]
-        shrunk = _Probe(model).shrunk(texts, crashes, self.shrink)
+        shrunk = _CrashFinder(model).shrunk(texts, crashes, self.shrink)
         cases: dict[str, Any] = {
             "generator": names,
             "text": texts,
@@ -136,11 +141,21 @@ def _try_all(model: Model, texts: Sequence[str]) -> tuple[list[Crash | None], li
     return [Crash(*row) if row[0] else None for row in own], [Crash(*row) for row in shared], list(dict.fromkeys(notes))
 
 
+def _require_consistent(model: Model, answered: Sequence[str]) -> None:
+    """Probe the model with a few texts that it answers. If it fails on those as a batch, that is no new fault."""
+    try:
+        decide(model, sorted(answered, key=len)[:: -(-len(answered) // _PROBED) or 1])
+    except InconsistentModelError:
+        raise
+    except ModelError:
+        return
+
+
 def _try_batch(model: Model, texts: Sequence[str]) -> list[NDArray[Any]]:
-    probe = _Probe(model)
-    own = [crash or ("", "") for crash in probe.crashes(texts)]
+    finder = _CrashFinder(model)
+    own = [crash or ("", "") for crash in finder.crashes(texts)]
     return [
-        *(np.array(rows, dtype=object).reshape(-1, 2) for rows in (own, probe.only_in_batches)),
+        *(np.array(rows, dtype=object).reshape(-1, 2) for rows in (own, finder.only_in_batches)),
         np.array(model.notes, dtype=str),
     ]
 
@@ -150,7 +165,7 @@ def _success(answered: Any, group: dict[str, Any]) -> Score:
     return Score("success_rate", answered.mean(), len(answered), interval, better="higher", group=group)
 
 
-class _Probe:
+class _CrashFinder:
     """Finds the texts on which a model crashes."""
 
     def __init__(self, model: Model) -> None:

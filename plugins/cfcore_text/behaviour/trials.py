@@ -10,6 +10,7 @@ from cfcore.columns import LazyColumn
 from cfcore.contracts import Perturbation
 from cfcore.errors import ModelError, counted
 from cfcore.model import Labels, Model
+from cfcore.model.probe import InconsistentModelError
 from cfcore.progress import progress
 from cfcore.result import Finding, Score
 from cfcore.views import CaseGuide, worst_rows
@@ -86,6 +87,8 @@ class Trials:
             """The scores are complete, and must not be lost to a text that only the search made."""
             try:
                 return list(fail(cases[owners], texts))
+            except InconsistentModelError:
+                raise
             except ModelError as error:
                 if not (half := len(texts) // 2):
                     refused.append(str(error))

@@ -1,4 +1,5 @@
 import contextlib
+import re
 import resource
 import shutil
 import signal
@@ -9,7 +10,7 @@ import sys
 import numpy as np
 import pytest
 
-from cfcore import Result, run_config
+from cfcore import Result
 from cfcore.work.checkpoints import Checkpoints
 from tests.core.work.conftest import CHECKS, wait_for
 from tests.samples import DATA
@@ -17,38 +18,32 @@ from tests.samples import DATA
 THREE = ["series", "bias", "compare"]
 
 
-def test_a_run_killed_again_and_again_equals_one_left_alone_and_repeats_only_what_was_in_flight(project, plain_run):
+def test_a_run_killed_again_and_again_equals_one_left_alone_and_reuses_its_work(project, plain_run):
     results, calls = plain_run
-    made = []
     for kind, number in (("series", 2), ("series", 9), ("text", 5), ("compared", 70)):
         project.order("kill", kind, number)
         project.run(THREE, "--resume", status=-signal.SIGKILL)
-        made += project.calls()
     assert project.run(THREE, "--resume") == {name: results[name] for name in THREE}
 
-    def count(kind, log):
-        return sum(name == kind for name, *_ in log)
+    def rows(kind, log):
+        return sum(int(size) for name, _, size in log if name == kind)
 
-    made += project.calls()
-    assert count("series", made) <= count("series", calls) + 2
-    assert count("text", made) <= count("text", calls) + 1
-    assert count("compared", project.calls()) < count("compared", calls)
+    assert all(rows(kind, project.calls()) < rows(kind, calls) * 0.6 for kind in ("series", "text"))
+    assert "Runs reused: 0" not in str(Result.load(project.folder / "out" / "compare.json").notes)
 
 
 def test_only_what_has_changed_is_done_again_and_only_on_request(project):
-    def rows(*options):
-        result = project.run(["bias"], *options)["bias"]
-        return sum(int(size) for *_, size in project.calls()), result
+    def reused(*options):
+        project.run(["bias"], *options)
+        found = re.search(r"reused (\d+) stored", Result.load(project.folder / "out" / "bias.json").notes[-1])
+        return int(found[1]) if found else 0
 
-    [(first, before), (again, _), (resumed, after)] = rows(), rows(), rows("--resume")
-    assert (first, again, resumed, after) == (120, 120, 0, before)
+    assert [reused(), reused(), reused("--resume")] == [0, 0, 120]
     texts, models = project.folder / "texts.txt", project.folder / "models.py"
     texts.write_text(texts.read_text().replace("39", "99"))
-    assert rows("--resume")[0] == 10
+    assert reused("--resume") == 110
     models.write_text(models.read_text().replace("WEIGHT = 0.25", "WEIGHT = 0.5"))
-    assert rows("--resume")[0] == 120
-    (project.folder / "imported_late.py").write_text("WEIGHT = 1")
-    assert rows("--resume")[0] == 120
+    assert reused("--resume") == 0
     with contextlib.closing(sqlite3.connect(project.folder / "out" / "checkpoints.sqlite")) as database:
         assert database.execute("SELECT count(*) FROM calls").fetchone() == (12,)
 
@@ -95,79 +90,20 @@ def test_the_stored_sample_of_version_1_opens_whole(tmp_path):
     with Checkpoints(tmp_path, resume=True) as checkpoints:
         checkpoints.put(b"new", ANSWER)
         checkpoints.put(b"tuples", [np.fromiter([(1, 2)], object)])
-        assert repr(checkpoints.get(b"sample")) == repr(checkpoints.get(b"new")) == repr(ANSWER)
+    with Checkpoints(tmp_path, resume=True) as checkpoints:
+        assert repr(checkpoints.get(b"sample").answer) == repr(checkpoints.get(b"new").answer) == repr(ANSWER)
         assert checkpoints.get(b"tuples") is None
 
 
-STATEFUL = {
-    "lazy": "def base():\n global W\n if W is None: W = 1\n return W\nW = None",
-    "memo": "def base(): return MEMO.setdefault(len(MEMO), 1)\nMEMO = {}",
-    "unpicklable once loaded": "import threading\nBOX = []\ndef base(): BOX[:] = [threading.Lock()]; return 1",
-}
-
-
-@pytest.mark.parametrize("source", STATEFUL.values(), ids=STATEFUL)
-def test_a_model_that_its_calls_change_is_resumed_in_every_check(project, source):
-    models = project.folder / "models.py"
-    models.write_text(models.read_text().replace('    """Log the call', '    base()\n    """Log the call') + source)
-    for checks in (["bias", "series"], ["compare"]):
-        assert project.run(checks) == project.run(checks, "--resume")
-        assert {kind for kind, *_ in project.calls()} <= {"compared"}  # It confirms the saved counterfactuals.
-    assert "Runs reused: 4 of 4." in Result.load(project.folder / "out" / "compare.json").notes[-1]
-
-
-TRAINING = """
-import cfcore
-class Fixed:
-    p, asked = 0.25, []
-    def __call__(self, texts):
-        self.asked.append(texts)
-        return [self.p] * len(texts)
-model = Fixed()
-@cfcore.component
-class Train(cfcore.Check):
-    p: float
-    early: bool
-    def run(self, context): ...
-    def prepare(self, context):
-        adapter = cfcore.Model(model)
-        if self.early:
-            model.p = self.p
-        def run():
-            model.p = self.p
-            return cfcore.Result([cfcore.Score("mean_score", adapter.predict_proba(["a"])[0, 1], 1)])
-        return cfcore.Plan(run)
-class Count(cfcore.Check):
-    def run(self, context): return cfcore.Result([cfcore.Score("calls", len(model.asked), 1)])
-"""
-ASK = '[[checks]]\nname = "{}"\nuse = "mean_score"\nmodel = "mine:model"\ntexts = ["{}"]\n'.format
-OWN = '[[checks]]\nname = "{}"\nuse = "mine:{}"\n'.format
-
-
-def resumed(folder, config):
-    (folder / "mine.py").write_text(TRAINING)
-    (folder / "c.toml").write_text(config)
-    return [result.scores[0].value for result in run_config(folder / "c.toml", folder / "out", resume=True).values()]
-
-
-@pytest.mark.parametrize("early", ["false", "true"])
-def test_a_model_that_a_third_partys_check_trains_is_not_taken_for_the_one_that_was_loaded(tmp_path, early):
-    for p in (0.5, 0.75):
-        config = f"{ASK('a', 'a')}{OWN('t', 'Train')}p = {p}\nearly = {early}\n{ASK('b', 'a')}"
-        assert resumed(tmp_path, config) == [p if early == "true" else 0.25, p, p]
-
-
-def test_a_third_partys_check_that_leaves_a_model_alone_costs_no_work(tmp_path):
-    config = ASK("a", "a") + OWN("between", "Count") + ASK("b", "b") + OWN("after", "Count")
-    assert [resumed(tmp_path, config)[-1] for _ in range(2)] == [2, 0]
+def test_a_folder_with_the_stored_sample_can_be_resumed(project, plain_run):
+    (project.folder / "out").mkdir()
+    shutil.copy(DATA / "checkpoints" / "v1.sqlite", project.folder / "out" / "checkpoints.sqlite")
+    assert project.run(["bias"], "--resume")["bias"] == plain_run[0]["bias"]
 
 
 def test_work_done_while_a_new_folders_config_is_prepared_outlasts_an_error(project, monkeypatch):
     monkeypatch.setitem(CHECKS, "compare", CHECKS["compare"] + "\nbatch_size = 5")
-
-    def calls_after(status, out):
-        project.run(["compare"], "--resume", status=status, out=out)
-        return sum(rows == "5" for *_, rows in project.calls())
-
     project.order("raise", "compared", 12)
-    assert calls_after(2, "out") + calls_after(0, "out") == calls_after(0, "fresh") + 1
+    project.run(["compare"], status=2)
+    project.run(["compare"], "--resume")
+    assert "reused 55 stored" in Result.load(project.folder / "out" / "compare.json").notes[-1]

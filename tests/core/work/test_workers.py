@@ -156,3 +156,29 @@ def test_an_executor_that_has_run_another_configs_model_runs_this_ones(tmp_path,
             (folder / "mine.py").write_text(f"def model(texts): return [{chance}] * len(texts)")
             (folder / "c.toml").write_text(config)
             assert cfcore.run_config(folder / "c.toml", executor=executor)["mean_score"]["mean_score"] == chance
+
+
+def test_a_dask_executors_own_options_are_kept(tmp_path):
+    def model(texts):
+        (tmp_path / f"asked in {threading.get_ident()}").touch()
+        if "crash" in texts and not (tmp_path / "crashed").exists():
+            (tmp_path / "crashed").touch()
+            raise RuntimeError("once")
+        return [0.5] * len(texts)
+
+    def threads(**options):
+        texts = [*map(str, range(60)), "crash"]
+        cfcore.mean_score(texts, model, batch_size=2, executor=client.get_executor(retries=1, **options))
+        asked = {int(file.name.split()[-1]) for file in tmp_path.glob("asked*")}
+        for file in tmp_path.iterdir():
+            file.unlink()
+        return asked - {threading.get_ident()}
+
+    settings = {"threads_per_worker": 1, "processes": False, "dashboard_address": None, "silence_logs": 50}
+    with LocalCluster(n_workers=2, **settings) as cluster, Client(cluster, set_as_default=False) as client:
+        first, second = cluster.workers.values()
+        client.sync(second.set_resources, GPU=1)
+        own = [
+            {client.submit(threading.get_ident, workers=each.address, pure=False).result()} for each in (first, second)
+        ]
+        assert [threads(workers=[first.address]), threads(resources={"GPU": 1})] == own

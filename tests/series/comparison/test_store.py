@@ -1,21 +1,27 @@
+import shutil
 import threading
-import types
 
+import numpy as np
 import pytest
 
-from cfcore import External, compare
-from tests.series.comparison.methods import LOG, Spike, Width, by_method, data_set, is_positive
+from cfcore import Explanations, External, compare, run_config
+from tests.samples import DATA, walks
+from tests.series.comparison.methods import LOG, Spike, Width, by_method, data_set, is_positive, spiked
+
+#: The queries that are explained of 8, warm-up included, and those that are sampled.
+ALL, SAMPLE = 9, 2
 
 
 def work(store, dataset=None, method=None, metrics="sparsity", **options):
-    """Return how many queries were explained anew, warm-up aside."""
+    """Return how many queries were explained."""
     LOG.clear()
     compare({"a": dataset or data_set()}, {"m": method or Spike()}, metrics, store=store, **options)
-    return max(0, len(LOG) - 1)
+    return len(LOG)
 
 
-def test_a_new_metric_needs_no_regeneration_and_any_other_change_does(tmp_path):
-    assert [work(tmp_path), work(tmp_path), work(tmp_path, metrics=["proximity", Width("lower")])] == [8, 0, 0]
+def test_a_new_metric_needs_only_a_sample_and_any_other_change_all(tmp_path):
+    counts = [work(tmp_path), work(tmp_path), work(tmp_path, metrics=["proximity", Width("lower")])]
+    assert counts == [ALL, SAMPLE, SAMPLE]
     changes = [
         {"method": Spike(2)},
         {"seeds": [1]},
@@ -27,14 +33,14 @@ def test_a_new_metric_needs_no_regeneration_and_any_other_change_does(tmp_path):
         {"dataset": data_set(model=lambda X: X.sum(axis=1) > 0.01)},
         {"dataset": data_set(model=lambda X: X.sum(axis=1) > 0.02)},
     ]
-    assert [work(tmp_path, **change) for change in changes] == [8] * len(changes)
+    assert [work(tmp_path, **change) for change in changes] == [ALL] * len(changes)
 
 
-def test_a_model_that_changed_only_where_no_probe_looks_is_not_taken_for_the_same(tmp_path):
+def test_a_model_that_changed_only_at_a_saved_counterfactual_is_not_taken_for_the_same(tmp_path):
     def capped(limit):
-        return data_set(model=lambda X: is_positive(X) * (X.min(axis=1) > limit))
+        return data_set(model=lambda X: is_positive(X) * (X.max(axis=1) < limit))
 
-    assert [work(tmp_path, capped(limit)) for limit in (-50, -50, -60)] == [8, 0, 8]
+    assert [work(tmp_path, capped(limit)) for limit in (50, 50, 8.89)] == [ALL, SAMPLE, ALL]
 
 
 class Counting:
@@ -53,55 +59,63 @@ class Locked:
         return is_positive(X)
 
 
-class Lazy:
-    def __call__(self, X):
-        return vars(self).setdefault("loaded", is_positive)(X)
-
-
-@pytest.mark.parametrize(("model", "doubtful"), [(Counting(), True), (Locked(), True), (Lazy(), False)])
-def test_the_result_says_so_if_only_a_models_answers_vouch_for_reused_work(tmp_path, model, doubtful):
+@pytest.mark.parametrize("model", [Counting(), Locked()])
+def test_a_model_is_known_by_its_answers_and_the_result_says_what_was_reused(tmp_path, model):
     first, second = (compare({"a": data_set(model=model)}, [Spike()], "sparsity", store=tmp_path) for _ in range(2))
-    assert "Runs reused: 1 of 1" in second.notes[-1]
-    assert ["by its answers alone" in each.notes[-1] for each in (first, second)] == [False, doubtful]
+    assert first.notes[-1].endswith("Runs reused: 0 of 1.")
+    assert "Runs reused: 1 of 1. Of 8 reused answers, a sample of 2 was made again" in second.notes[-1]
+    assert "A sample can't see" in second.notes[-1]
 
 
-SOURCE = """
-import functools
-import numpy as np
-HEIGHT, SETTINGS, CALLS = 1, {"lift": [2]}, 0
-def shift(x): return np.add(x, HEIGHT) + SETTINGS["lift"][0] + helpers.MORE + helpers.more()
-def logged(method):
-    @functools.wraps(method)
-    def wrapper(self, x):
-        global CALLS
-        CALLS += 1
-        LOG.append(x)
-        return method(self, x) + 6
-    return wrapper
+WIDTH = [1]
+
+
 class Method:
-    OWN = {"lift": 3}
     def __init__(self, model): ...
-    @logged
-    def explain(self, x): return shift(x) + self.OWN["lift"] + 4
-# In another module:
-MORE = 5
-def more(): return 7
-"""
+
+    def explain(self, x):
+        return spiked(x, WIDTH[0])
 
 
-def built(source):
-    own, other = source.split("# In another module:")
-    scope = {"__name__": "mine", "LOG": LOG, "helpers": types.ModuleType("helpers")}
-    exec(other, vars(scope["helpers"]))
-    exec(own, scope)
-    return External(scope["Method"])
+def test_a_method_that_has_changed_costs_all_runs_their_reuse_but_not_their_files(tmp_path, monkeypatch):
+    def run():
+        return compare({"a": data_set()}, {"same": Spike(), "new": External(Method)}, "sparsity", store=tmp_path)
+
+    run()
+    before = {file.name: file.read_bytes() for file in tmp_path.iterdir()}
+    monkeypatch.setitem(globals(), "WIDTH", [3])
+    changed, again = run(), run()
+    assert by_method(changed, "sparsity") == by_method(again, "sparsity") == pytest.approx({"same": 0.1, "new": 0.3})
+    assert "Runs reused: 0 of 2. The saved answers of new on a did not come out the same" in changed.notes[-1]
+    assert "Runs reused: 2 of 2" in again.notes[-1]
+    assert {file.name: file.read_bytes() for file in (tmp_path / "superseded").iterdir()} == before
 
 
-@pytest.mark.parametrize("number", "1234567")
-def test_a_change_to_anything_that_a_method_uses_is_seen_and_no_other(tmp_path, number):
-    method, with_a_metric = built(SOURCE), built(f"def metric(): ...\n{SOURCE}")
-    assert [work(tmp_path, method=each) for each in (method, method, with_a_metric)] == [8, 0, 0]
-    assert work(tmp_path, method=built(SOURCE.replace(number, "9", 1))) == 8
+@pytest.mark.parametrize("method", ["robust_segment", "native_guide", "comte", "tsevo", "minimal_segment"])
+def test_every_built_in_repeats_its_sample(tmp_path, method):
+    keys = {"X": walks(0, 12, 2, 16), "X_train": walks(1, 30, 2, 16), "model": lambda X: is_positive(X / 20)}
+    notes = [compare({"a": keys}, [method], "validity", store=tmp_path, k=2).notes[-1] for _ in range(2)]
+    assert "Runs reused: 1 of 1" in notes[1]
+
+
+def test_a_config_reuses_only_to_resume_and_leaves_older_files_whole(tmp_path):
+    keys, folder = data_set(), tmp_path / "out" / "counterfactuals"
+    np.savez(tmp_path / "d.npz", X=keys["X"], X_train=keys["X_train"])
+    (tmp_path / "c.toml").write_text(f"""[[checks]]
+        use = "compare"
+        explainers = ["{Spike.__module__}:Spike"]
+        metrics = ["sparsity"]
+        datasets.a = {{ X = "d.npz:X", X_train = "d.npz:X_train", model = "{Spike.__module__}:is_positive" }}""")
+    folder.mkdir(parents=True)
+    old = shutil.copy(DATA / "explanations" / "v1.npz", folder / "a-model-spike-seed0-0123456789abcdef.npz")
+
+    def explained(resume):
+        LOG.clear()
+        run_config(tmp_path / "c.toml", tmp_path / "out", resume=resume)
+        return len(LOG)
+
+    assert [explained(resume) for resume in (True, False, True)] == [ALL, ALL, SAMPLE]
+    assert Explanations.load(old).found.any()
 
 
 def test_a_model_that_takes_only_whole_numbers_can_be_stored(tmp_path):
@@ -117,7 +131,7 @@ def test_a_model_that_takes_only_whole_numbers_can_be_stored(tmp_path):
 
 
 def test_only_crashed_queries_and_damaged_files_are_made_again(tmp_path):
-    assert [work(tmp_path, method=Spike(crash_below=-3)) for _ in range(2)] == [8, 3]
+    assert [work(tmp_path, method=Spike(crash_below=-3)) for _ in range(2)] == [ALL, SAMPLE + 1 + 3]
     [file] = tmp_path.iterdir()
     file.write_bytes(file.read_bytes()[:99])
-    assert work(tmp_path, method=Spike(crash_below=-3)) == 8
+    assert work(tmp_path, method=Spike(crash_below=-3)) == ALL
