@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -44,9 +44,18 @@ def marks_missing(cell: object) -> bool:
     return _NO_LABEL.fullmatch(str(cell).strip()) is not None
 
 
-def cell_label(cell: object) -> object:
-    """Read a label, a prediction or a group. A missing one is None."""
-    return None if marks_missing(cell) else cell_id(cell)
+def missing_marks(cells: Iterable[object]) -> set[str]:
+    """Return the marks of missing values in a column. Among codes of two letters, such as EU, NA is one more."""
+    texts = {str(cell).strip() for cell in cells if cell is not None} - {""}
+    marks = set(filter(marks_missing, texts))
+    coded = texts > marks and all(re.fullmatch("[A-Z]{2}", text) for text in texts - marks)
+    return marks - {"NA"} if coded else marks
+
+
+def column_labels(cells: Sequence[object]) -> list[object]:
+    """Read labels, predictions or groups. A missing one is None."""
+    marks = missing_marks(cells)
+    return [None if str(cell).strip() in marks else cell_id(cell) for cell in cells]
 
 
 def cell_id(cell: object) -> object:

@@ -13,7 +13,7 @@ import pydantic
 from cfcore.errors import InputError, located
 from cfcore.files import read_lines
 from cfcore.parameters import component, declared, validated
-from cfcore.tables import SUFFIXES, Table, cell_label, read_table
+from cfcore.tables import SUFFIXES, Table, column_labels, read_table
 from cfcore.tables.table import NO_HEADER
 
 #: A column's name, or its position from 0 (or from -1, the last).
@@ -85,7 +85,7 @@ class TextFileKeys(TableKeys):
             named: Iterable[Column] = _USUAL["text"] if self.text is None else [self.text]
             table = self.read_table(path, [*named, self.label if isinstance(self.label, int) else None])
             texts, label = column_of_texts(table, self.text), find_column(table, "label", self.label)
-            labels = None if label is None else list(map(cell_label, table.columns[label]))
+            labels = None if label is None else column_labels(table.columns[label])
             return TextFile(texts, labels, {name: list(cells) for name, cells in table.columns.items()}, label)
 
 

@@ -59,8 +59,6 @@ def test_the_public_files_read_as_expected():
         pytest.skip("The public series files are absent. CFCORE_SERIES_DATA names their folder.")
     for name, due in json.loads(listing.read_text()).items():
         file = load_series(public_files() / name)
-        if "NA" in (due["label_counts"] or ()):  # The listing counts it as a class, but it marks a missing label.
-            due["label_counts"]["None"] = due["label_counts"].pop("NA")
         target = "none" if file.y is None else "regression" if file.y.dtype.kind == "f" else "class"
         assert {
             "n_cases": file.X.shape[0],
@@ -110,7 +108,7 @@ def test_every_format_gives_the_same_series(read, name, encoding, newline):
         ("a.csv", "date,value\n01/02/2024,2\n13/01/2024,1\n", {}, [[[1, 2]]], None),
         ("a.csv", 'label, t1, remarks\n1E+00, 2, "fine, checked"\n', {}, [[[2]]], [1]),
         ("a.tsv", "t1\tt2\n1\t2\t\n3\t4\t\n", {}, [[[1, 2]], [[3, 4]]], None),
-        ("a.csv", "NA,1,2\nEU,3,4\n", {}, [[[1, 2]], [[3, 4]]], [None, "EU"]),
+        ("a.csv", "NA,1,2\nEU,3,4\n", {}, [[[1, 2]], [[3, 4]]], ["NA", "EU"]),
         ("a.txt", "# My data\n0.5 1.5\n2.5 3.5\n", {}, [[[0.5, 1.5]], [[2.5, 3.5]]], None),
         ("a.tsv", "".join(f"{n}\t0.5\t0.1\n" for n in range(1, 6)), {}, [[[0.5, 0.1]]] * 5, [1, 2, 3, 4, 5]),
         ("a.txt", "# t0 t1\n1 2\n1 4\n", {}, [[[1, 2]], [[1, 4]]], None),

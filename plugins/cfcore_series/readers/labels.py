@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.model import Labels, as_labels
-from cfcore.tables.cells import cell_id, composed, label_meaning, marks_missing
+from cfcore.tables.cells import cell_id, composed, label_meaning, missing_marks
 
 _DECIMAL = re.compile(r"[-+]?(0|[1-9][0-9]*)([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 
@@ -19,8 +19,9 @@ def read_labels(cells: Sequence[str], declared: Collection[str] = ()) -> NDArray
 
     A missing one is None. "NA" and the like are missing, unless the file has `declared` them as classes.
     """
-    stripped = (composed(cell.strip()) for cell in cells)
-    texts = [None if text in ("", "?") or (marks_missing(text) and text not in declared) else text for text in stripped]
+    stripped = [composed(cell.strip()) for cell in cells]
+    missing = {"", "?", *missing_marks(set(stripped) - {"?"}).difference(declared)}
+    texts = [None if text in missing else text for text in stripped]
     distinct = set(filter(None, texts))
     meanings: dict[str, Any] = {text: cell_id(text) for text in distinct}
     if not all(isinstance(label, int) for label in meanings.values()):

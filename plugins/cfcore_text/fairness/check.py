@@ -12,8 +12,8 @@ from cfcore.model import Model, as_labels
 from cfcore.parameters import Count, Items, component
 from cfcore.provenance import Provenance
 from cfcore.result import Result
-from cfcore.tables import Table, cell_label
-from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, marks_missing
+from cfcore.tables import Table, column_labels
+from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, missing_marks
 from cfcore_text.answers import Decisions, Question
 from cfcore_text.fairness.auc import AUCS
 from cfcore_text.fairness.measure import GAPS, RATES, measure
@@ -99,7 +99,11 @@ class GroupFairness(TableKeys, Check):
             answers = question.ask(texts)
             scores = answers.probabilities.tolist() if answers.graded else None
             outcomes = Outcomes(truth, Decisions(answers.decisions, model.classes), groups, scores, positive)
-            said = answers.notes if answers.graded else ["The model gives labels only, so there are no AUCs."]
+            said = (
+                answers.notes
+                if answers.graded
+                else ["The model gives labels only, so there are no AUCs.", *model.notes]
+            )
             return _recorded(measure(outcomes, notes + said, texts), outcomes)
 
         return Plan(run, [*RATES, *GAPS, *AUCS])
@@ -116,13 +120,14 @@ class _File:
 
     def values(self, option: str, given: Column | None) -> list[Any]:
         name = self.name(option, given)
-        for row, cell in enumerate(self.table.columns[name]):
-            if marks_missing(cell):
+        marks = missing_marks(cells := self.table.columns[name])
+        for row, cell in enumerate(cells):
+            if str(cell).strip() in marks:
                 raise InputError(
                     f"{self._place(name, row)} is missing, as {cell!r} marks a missing value. "
                     "Give it a value, or leave the row out. If that is a real name, spell it another way."
                 )
-        return read_column(name, list(map(cell_label, self.table.columns[name])), self._place)
+        return read_column(name, column_labels(cells), self._place)
 
     def truth(self, given: Column | None, beside: Sequence[str | None]) -> tuple[list[Any], list[str]]:
         """Return the true labels, and a note if their column was found by its name."""
