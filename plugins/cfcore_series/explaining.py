@@ -9,7 +9,7 @@ import numpy as np
 
 from cfcore.components import Spec, attributed_to, full_name, resolve
 from cfcore.contracts import Explainer, Floats, Query, Task
-from cfcore.errors import InputError, ModelError, PluginError, located, summarise
+from cfcore.errors import InputError, MissingDependencyError, ModelError, PluginError, located, summarise
 from cfcore.model import Labels, require_comparable
 from cfcore.model.metered import MeteredModel
 from cfcore.parameters import Count, Seed, Size, component, listed, validated
@@ -172,7 +172,8 @@ class _Run:
             self._unbuilt = self._crash(error)
 
     def _crash(self, error: BaseException) -> str:
-        if not self._survive:
+        # A broken install says nothing of the method, and must not count against it.
+        if not self._survive or isinstance(error, MissingDependencyError):
             raise error
         return CRASHED + summarise(error)
 

@@ -8,7 +8,19 @@ from importlib.metadata import version
 import numpy as np
 import pytest
 
-from cfcore import DTW, MissingDependencyError, NativeGuide, Result, explain
+from cfcore import (
+    DTW,
+    LCSS,
+    Evaluator,
+    MissingDependencyError,
+    MPdist,
+    NativeGuide,
+    Plausibility,
+    Result,
+    SoftDTW,
+    compare,
+    explain,
+)
 from tests.samples import walks
 
 CAUSE = "Numba needs NumPy 2.2 or less. Got NumPy 2.3."
@@ -44,9 +56,20 @@ def broken(tmp_path, monkeypatch):
     return site
 
 
+def plausibility(method, **parameters):
+    return Evaluator([Plausibility(method, **parameters)]).evaluate(X[:4], X[:4] + 1, X_train=X)
+
+
 NEEDS = {
     "dtw": lambda: DTW().pairwise(X, X),
     "barycentre": lambda: explain(X[:2], model, X, BARYCENTRE),
+    "lcss": lambda: LCSS().pairwise(X, X),
+    "soft_dtw": lambda: SoftDTW().pairwise(X, X),
+    "mpdist": lambda: MPdist().pairwise(X, X),
+    "dtw_lof": lambda: plausibility("dtw_lof"),
+    "profile": lambda: plausibility("mp_ocsvm"),
+    "stumpy": lambda: plausibility("mp_ocsvm", backend="stumpy"),
+    "compare": lambda: compare({"walks": {"X": X[:4], "X_train": X, "model": model}}, [BARYCENTRE], ["validity"]),
 }
 
 

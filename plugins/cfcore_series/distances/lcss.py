@@ -5,6 +5,7 @@ from pydantic import Field
 from cfcore.contracts import Floats
 from cfcore.parameters import Number, component
 from cfcore_series.distances.base import PairByPairDistance
+from cfcore_series.kernels import require_numba
 
 
 @component
@@ -21,6 +22,7 @@ class LCSS(PairByPairDistance):
     bounds = (0, 1)
 
     def _between(self, a: Floats, b: Floats) -> float:
+        require_numba()
         from tslearn.metrics import lcss
 
         return 1 - float(lcss(a.T, b.T, eps=self.eps))

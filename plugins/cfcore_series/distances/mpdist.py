@@ -7,6 +7,7 @@ from pydantic import Field
 from cfcore.contracts import Floats
 from cfcore.parameters import Integer, Number, component
 from cfcore_series.distances.base import PairByPairDistance
+from cfcore_series.kernels import require_numba
 from cfcore_series.windows import window_for
 
 
@@ -34,6 +35,7 @@ class MPdist(PairByPairDistance):
             return float(np.mean([self._in_channel(x, y, window) for x, y in zip(a, b, strict=True)]))
 
     def _in_channel(self, x: Floats, y: Floats, window: int) -> float:
+        require_numba()
         import stumpy
 
         # stumpy's thresholds for a constant window and for a distance of zero are absolute.

@@ -6,6 +6,7 @@ from pydantic import Field
 from cfcore.contracts import Floats
 from cfcore.parameters import Number, component
 from cfcore_series.distances.base import SeriesDistance
+from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices, SeriesSet
 
 
@@ -28,6 +29,7 @@ class SoftDTW(SeriesDistance):
         return np.asarray(np.maximum(cross - (own_a[i] + own_b[j]) / 2, 0))
 
     def _soft(self, a: Floats, b: Floats) -> float:
+        require_numba()
         from scipy.spatial.distance import cdist
         from tslearn.metrics import SoftDTW as Recurrence
 

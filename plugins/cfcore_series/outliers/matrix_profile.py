@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cfcore.contracts import Floats
 from cfcore.progress import progress
 from cfcore.threads import thread_map
+from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices, SeriesSet
 
 Backend = Literal["native", "stumpy"]
@@ -55,6 +56,7 @@ class Profiler:
             return _stumpy_profile(values, reference, self.window, self.normalize)
         if self.normalize:
             return _normalised_profile(values, reference, self.window)
+        require_numba()
         from cfcore_series.kernels.profile import euclidean_profile
 
         return euclidean_profile(values, reference, self.window)
@@ -83,6 +85,7 @@ def _normalised_profile(values: Floats, reference: Floats, window: int) -> Float
 
 
 def _stumpy_profile(values: Floats, reference: Floats, window: int, normalize: bool) -> Floats:
+    require_numba()
     import stumpy
 
     # stumpy's thresholds for a constant window and for a distance of zero are absolute.
