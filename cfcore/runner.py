@@ -15,6 +15,7 @@ from cfcore.errors import InputError, PluginError, located, suggest
 from cfcore.gates import judge, require_scores
 from cfcore.locales import using_locale
 from cfcore.model.adapter import STOCHASTIC_NOTE
+from cfcore.model.probe import Probes, probing
 from cfcore.parameters import Items, given, validated
 from cfcore.provenance import Provenance
 from cfcore.redaction.paths import relative_to
@@ -44,24 +45,23 @@ def run_config(
     Heavy work goes to `executor`, and is checkpointed in `out`. With `resume`, what is there is reused,
     if a sample of it comes out the same.
     """
-    path = Path(path)
-    config = read_config(path) if only is None else _narrowed(read_config(path), only, path)
+    path, folder = Path(path), None if out is None else Path(out)
     if resume and out is None:
         raise InputError("resume needs out, the folder of the run to resume.")
-    folder = None if out is None else Path(out)
-    context = Context(path.absolute().parent, config.seed, folder, resume, config.stochastic_models)
     results: dict[str, Result] = {}
 
     def deliver(result: Result) -> None:
-        _save(results.setdefault(result.name, result), context)
+        _save(results.setdefault(result.name, result), folder)
         if on_result:
             on_result(result)
 
     with (
-        relative_to(context.folder),
+        relative_to(path.absolute().parent),
         replacing(folder, results.values(), is_whole=only is None),
         nullcontext() if folder is None else Checkpoints(folder, resume) as checkpoints,
     ):
+        config = read_config(path) if only is None else _narrowed(read_config(path), only, path)
+        context = Context(path.absolute().parent, config.seed, folder, resume, config.stochastic_models)
         run = _Run(path, config, executor, checkpoints, deliver)
         try:
             run.all(context)
@@ -112,15 +112,16 @@ class _Run:
             own = dataclasses.replace(context)  # It remembers the check's models.
             versions = sources, entry.name, own.models
             reuse = Reuse(self.checkpoints, context.seed, versions) if self.checkpoints else None
-            with _blaming(self.path, entry), working(None, reuse):
+            probes: Probes = {}
+            with _blaming(self.path, entry), working(None, reuse), probing(probes):
                 plan = check.prepare(own)
                 if plan.scores is not None:
                     require_scores(entry.expectations, plan.scores)
-            prepared.append((entry, check, plan, own, reuse))
+            prepared.append((entry, check, plan, own, reuse, probes))
         if self.checkpoints:
             self.checkpoints.claim()
-        for entry, check, plan, own, reuse in prepared:
-            with _blaming(self.path, entry), working(None, reuse):
+        for entry, check, plan, own, reuse, probes in prepared:
+            with _blaming(self.path, entry), working(None, reuse), probing(probes):
                 result = _run(entry, check, plan, own)
                 said = [*result.notes, *notes, *(reuse.notes() if reuse else ())]
                 if own.models.keys() & own.stochastic_models and STOCHASTIC_NOTE not in said:
@@ -129,14 +130,14 @@ class _Run:
                 try:
                     require_scores(entry.expectations, {score.name for score in result.scores})
                 except InputError:
-                    _save(result, context)  # A misspelt expectation must not cost the work.
+                    _save(result, context.out)  # A misspelt expectation must not cost the work.
                     raise
             yield result
 
 
-def _save(result: Result, context: Context) -> None:
-    if context.out is not None:
-        result.save(context.out / f"{result.name}.json")
+def _save(result: Result, out: Path | None) -> None:
+    if out is not None:
+        result.save(out / f"{result.name}.json")
 
 
 def _narrowed(config: Config, only: Iterable[str], path: Path) -> Config:

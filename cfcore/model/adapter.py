@@ -45,8 +45,8 @@ class Model:
     probabilities; a function that gives labels, one probability or a row of them; a transformers
     pipeline; or an instancelib classifier. `present` turns a batch into a copy in the form that it takes.
 
-    It is asked again about up to 32 of its first rows, in another order and in other batches, and must answer
-    alike. `stochastic` declares a model that is random on purpose: it is not probed, and results say so.
+    In a check, it is asked again about up to 32 of its first rows, in another order and in other batches, and must
+    answer alike. `stochastic` declares a model that is random on purpose: it is not probed, and results say so.
     """
 
     def __init__(

@@ -28,10 +28,10 @@ class InconsistentModelError(ModelError):
 
 
 class Probe:
-    """Shares out `ROWS` among the first requests of a check, such as its queries and their counterfactuals."""
+    """Shares out its `rows` among the first requests of a check, such as its queries and their counterfactuals."""
 
-    def __init__(self) -> None:
-        self._left = ROWS
+    def __init__(self, rows: int = 0) -> None:
+        self._left = rows
         #: Once set, neither this model nor one that is wrapped around it is probed.
         self.closed = False
 
@@ -63,9 +63,12 @@ _shared: ContextVar[Probes | None] = ContextVar("cfcore_probes", default=None)
 
 
 @contextlib.contextmanager
-def sharing_probes(probes: Probes) -> Iterator[None]:
-    """Give each model one probe, kept in `probes`, for a check that adapts it many times."""
-    token = _shared.set(probes)
+def probing(probes: Probes | None = None) -> Iterator[None]:
+    """Probe the models that are adapted inside. Each has one probe, however often a check adapts it.
+
+    To go on with the same ones later, pass the same `probes`. Without them, those of an enclosing check are used.
+    """
+    token = _shared.set(next(each for each in (probes, _shared.get(), {}) if each is not None))
     try:
         yield
     finally:
@@ -74,7 +77,7 @@ def sharing_probes(probes: Probes) -> Iterator[None]:
 
 def probe_for(model: object) -> Probe:
     probes = _shared.get()
-    return Probe() if probes is None else probes.setdefault(id(model), (model, Probe()))[1]
+    return Probe() if probes is None else probes.setdefault(id(model), (model, Probe(ROWS)))[1]
 
 
 def _sample(inputs: Any, answers: NDArray[Any], count: int) -> Rows:

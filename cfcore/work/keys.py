@@ -9,17 +9,17 @@ from cfcore.components import providers
 from cfcore.contracts import Component
 from cfcore.parameters import given
 from cfcore.provenance import content_hash, environment
-from cfcore.redaction.records import is_declared_secret, masked
+from cfcore.redaction.records import is_declared_secret
 
 
 def key_of(*parts: object) -> str:
-    """Hash data by content, components by their parameters, and models and functions by name. Secrets play no part."""
+    """Hash data by content, components by their parameters, and models, functions and declared secrets by name."""
     return content_hash([_described(parts), environment()]).removeprefix("sha256:")
 
 
 def _described(value: Any) -> Any:
     if isinstance(value, Component):
-        return [_described(type(value)), _described(masked(given(value))), providers(value)]
+        return [_described(type(value)), _described(given(value)), providers(value)]
     if inspect.isclass(value) or inspect.isroutine(value):
         return f"{getattr(value, '__module__', '')}:{value.__qualname__}"
     if is_declared_secret(value) or callable(getattr(value, "predict", None)):

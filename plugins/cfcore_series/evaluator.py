@@ -12,6 +12,7 @@ import numpy as np
 from cfcore.components import Spec, attributed_to, resolve
 from cfcore.contracts import Metric, Plan
 from cfcore.errors import InputError, located, suggest
+from cfcore.model.probe import probing
 from cfcore.parameters import listed
 from cfcore.progress import progress
 from cfcore.provenance import Provenance
@@ -66,6 +67,7 @@ class Evaluator:
         with working(executor):
             return self.prepare(X, X_cf, **kwargs).run()
 
+    @probing()
     def prepare(self, X: Any, X_cf: Any, **kwargs: Any) -> Plan:
         """Validate the arguments of `evaluate`, and return the work that is left."""
         started = time.perf_counter()

@@ -12,6 +12,7 @@ from cfcore.contracts import Explainer, Floats, Query, Task
 from cfcore.errors import InputError, MissingDependencyError, ModelError, PluginError, located, summarise
 from cfcore.model import Labels, require_comparable
 from cfcore.model.metered import MeteredModel
+from cfcore.model.probe import probing
 from cfcore.parameters import Count, Seed, Size, component, listed, validated
 from cfcore.progress import progress
 from cfcore_series.explainers.probabilities import confidence_in
@@ -24,6 +25,7 @@ from cfcore_series.series import Layout, Mask, changed_cells
 _OUT_OF_BUDGET = "it ran out of its budget"
 
 
+@probing()
 def explain(
     X: Any,
     model: Any,

@@ -13,10 +13,16 @@ from sklearn.svm import SVC
 
 import cfcore
 from cfcore import Evaluator, Model, ModelError, run_config
+from cfcore.model.probe import probing
 from tests.samples import load, walks
 
 TEXTS = [f"He sold {n} books{' and more' * (n % 5)}." for n in range(40)]
 X, TRAIN = walks(0, 30, 12), walks(1, 40, 12)
+
+
+def probed(model, **options):
+    with probing():
+        return Model(model, **options)
 
 
 def logits(rows):
@@ -112,7 +118,7 @@ def test_padding_that_leaks_is_named_with_the_text_and_batches_of_one_mend_it():
 
 def test_a_function_that_sorts_is_caught_on_inputs_that_are_sorted_already():
     with pytest.raises(ModelError, match="sort its inputs"):
-        Model(lambda texts: sound(sorted(texts))).predict(sorted(TEXTS))
+        probed(lambda texts: sound(sorted(texts))).predict(sorted(TEXTS))
 
 
 @pytest.mark.parametrize("fault", [noisy(0.5), sorting])
@@ -130,7 +136,7 @@ def test_both_methods_are_probed_though_the_check_needs_only_labels(model):
 def test_noise_shows_in_a_model_that_is_sure_of_everything():
     rng = np.random.default_rng(0)
     with pytest.raises(ModelError, match="dropout"):
-        Model(lambda rows: expit(8 + rng.normal(0, 0.5, len(rows)))).predict(TEXTS)
+        probed(lambda rows: expit(8 + rng.normal(0, 0.5, len(rows)))).predict(TEXTS)
 
 
 def test_a_fault_that_only_noisy_copies_can_show_is_no_refusal_of_noise():
@@ -166,13 +172,13 @@ HARMLESS = {
 @given(seed=st.integers(0, 9999), count=st.integers(2, 60), scale=st.sampled_from([1, 20]))
 def test_float_noise_passes(model, seed, count, scale):
     rows = walks(seed, count, 3) * scale
-    assert Model(model).predict_proba(rows)[:, 1] == pytest.approx(sound(rows), abs=0.05)
+    assert probed(model).predict_proba(rows)[:, 1] == pytest.approx(sound(rows), abs=0.05)
 
 
 def test_ties_may_be_broken_at_random():
     rng = np.random.default_rng(0)
     model = Estimator(lambda rows: np.full(len(rows), 0.5), lambda rows: rng.random(len(rows)))
-    assert len(Model(model).predict(X)) == len(X)
+    assert len(probed(model).predict(X)) == len(X)
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
@@ -190,9 +196,9 @@ def test_scikit_learn_passes_also_at_its_boundary(name, model):
 @pytest.mark.parametrize("check", CHECKS.values(), ids=CHECKS)
 @pytest.mark.parametrize("wrap", [lambda model: model, lambda model: Estimator(model, model)], ids=["one", "two"])
 def test_the_probe_adds_at_most_32_rows_and_a_declared_model_none(check, wrap):
-    probed, declared = Counted(noisy(1e-6)), Counted(noisy(1e-6))
-    plain, said = check(wrap(probed)), check(Model(wrap(declared), stochastic=True))
-    assert 0 < sum(probed.batches) - sum(declared.batches) <= 32
+    free, declared = Counted(noisy(1e-6)), Counted(noisy(1e-6))
+    plain, said = check(wrap(free)), check(Model(wrap(declared), stochastic=True))
+    assert 0 < sum(free.batches) - sum(declared.batches) <= 32
     assert [sum("declared random" in note for note in result.notes) for result in (plain, said)] == [0, 1]
 
 
@@ -222,7 +228,7 @@ def test_the_probe_counts_in_no_budget():
 
 def test_batches_keep_their_limit_and_pandas_rows_are_taken_by_position():
     texts = pd.Series(TEXTS, index=range(40)[::-1])
-    assert Model(counted := Counted(sound), batch_size=3).predict_proba(texts)[:, 1] == pytest.approx(sound(TEXTS))
+    assert probed(counted := Counted(sound), batch_size=3).predict_proba(texts)[:, 1] == pytest.approx(sound(TEXTS))
     assert max(counted.batches) == 3
 
 
@@ -242,3 +248,15 @@ def test_a_config_declares_its_random_models(tmp_path):
     first, resumed = (run_config(path, tmp_path / "out", resume=True)["mean_score"] for _ in range(2))
     assert sum("declared random" in note for note in first.notes) == 1
     assert first["mean_score"] != resumed["mean_score"]
+
+
+def test_a_third_partys_check_is_probed_and_a_model_outside_any_check_is_not(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "import cfcore\nclass Check(cfcore.Check):\n"
+        "    def run(self, context): cfcore.Model(sorted).predict(['b', 'c', 'a'])"
+    )
+    (tmp_path / "c.toml").write_text('[[checks]]\nuse = "own:Check"')
+    with pytest.raises(ModelError, match="sort its inputs"):
+        run_config(tmp_path / "c.toml")
+    Model(counted := Counted(sound)).predict(TEXTS)
+    assert counted.batches == [40]

@@ -7,6 +7,7 @@ import pytest
 
 import cfcore
 from cfcore import Evaluator, Model, ModelError
+from cfcore.model.probe import probing
 from tests.samples import load
 
 os.environ.setdefault("KERAS_BACKEND", "torch")
@@ -82,6 +83,7 @@ def test_keras_passes_unless_its_dropout_is_on(dtype):
         ]
     )
     expected = np.asarray(network.predict(X, verbose=0), dtype=float)
-    assert Model(network).predict_proba(X) == pytest.approx(expected)
-    with pytest.raises(ModelError, match="dropout"):
+    with probing():
+        assert Model(network).predict_proba(X) == pytest.approx(expected)
+    with probing(), pytest.raises(ModelError, match="dropout"):
         Model(lambda X: network(X, training=True).detach().float().numpy()).predict(X)

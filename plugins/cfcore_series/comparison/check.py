@@ -14,7 +14,7 @@ from cfcore.context import Context
 from cfcore.contracts import Check, Explainer, Metric, Plan
 from cfcore.errors import InputError, located, some_of
 from cfcore.files import require_writable
-from cfcore.model.probe import Probes, sharing_probes
+from cfcore.model.probe import Probes, probing
 from cfcore.parameters import Count, Items, Number, Seed, component, construct, given, listed, validated
 from cfcore.result import Result
 from cfcore.work import working
@@ -129,9 +129,9 @@ class Compare(Check):
 
     def prepare(self, context: Context) -> Plan:
         probes: Probes = {}  # Each method's answers are scored with an adapter of their own.
-        with sharing_probes(probes):
+        with probing(probes):
             plan = self._plan(context)
-        return Plan(sharing_probes(probes)(plan.run), plan.scores)
+        return Plan(probing(probes)(plan.run), plan.scores)
 
     def _plan(self, context: Context) -> Plan:
         methods, datasets, notes = self._explainers(), self._datasets(), list[str]()

@@ -12,6 +12,7 @@ from pydantic import Field
 from cfcore.components import full_name, short_name
 from cfcore.contracts import Distance, Metric
 from cfcore.errors import CfcoreWarning, InputError, closest
+from cfcore.model.probe import probing
 from cfcore.parameters import component, given
 from cfcore_series.distance_memo import shared_distances
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
@@ -48,6 +49,7 @@ class SeriesMetric(Metric):
         names = list(self.better) if isinstance(self.better, Mapping) else [self.name()]
         return [keyed(self, name, several=len(names) > 1) for name in names]
 
+    @probing()
     def compute(self, X: Any, X_cf: Any, *args: Any, **kwargs: Any) -> Any:
         """Return the score, or a dict of several. What a result would note is a `CfcoreWarning`."""
         if len(args) > len(self.positional) or set(self.positional[: len(args)]) & set(kwargs):

@@ -16,6 +16,7 @@ from cfcore.contracts import Check, Perturbation, Plan
 from cfcore.errors import InputError, located, suggest
 from cfcore.locales import LocaleName, get_locale, using_locale
 from cfcore.model import Model
+from cfcore.model.probe import probing
 from cfcore.parameters import Count, Items, Seed, component, declared, given, validated
 from cfcore.provenance import Provenance
 from cfcore.result import Result
@@ -77,6 +78,7 @@ class ModelCheck(Check):
         with working(executor):
             return self.run(Context(seed=validated(Seed, seed, "seed")))
 
+    @probing()
     def prepare(self, context: Context) -> Plan:
         with located("model"):
             model = Model(

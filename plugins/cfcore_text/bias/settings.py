@@ -9,6 +9,7 @@ import pydantic
 from cfcore.concepts.table import Language
 from cfcore.errors import InputError
 from cfcore.model import Model
+from cfcore.model.probe import probing
 from cfcore.parameters import Count, Number, component
 from cfcore_text.answers import Question
 
@@ -37,5 +38,6 @@ class Settings:
     tolerance: Annotated[Number, pydantic.Field(ge=0, lt=1)] = 0.02
     batch_size: Count = 1024
 
+    @probing()
     def question(self, predictor: Any) -> Question:
         return Question(Model(predictor, batch_size=self.batch_size), self.target_class, self.threshold)

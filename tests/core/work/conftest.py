@@ -12,7 +12,7 @@ from cfcore import Result
 from tests.samples import walks
 
 MODELS = '''
-import functools, os, signal, time
+import functools, multiprocessing, os, signal, time
 import numpy as np
 import cfcore
 
@@ -22,7 +22,9 @@ def asked(kind, rows):
         print(kind, os.getpid(), len(rows), file=log)
     if os.path.exists(order := {log!r} + ".order"):
         action, where, number = open(order).read().split()
-        if [line.split()[0] for line in open({log!r})].count(where) >= int(number):
+        here = multiprocessing.parent_process() or not action.endswith("_in_a_worker")
+        action = action.partition("_")[0]
+        if here and [line.split()[0] for line in open({log!r})].count(where) >= int(number):
             os.remove(order)
             assert action != "raise"
             os.kill(os.getpid(), signal.SIGKILL) if action == "kill" else time.sleep(600)

@@ -51,7 +51,7 @@ def test_a_cluster_gives_the_local_scores(project, plain_run, cluster_with_plugi
     [("series", "series", 3), ("neighbours", "distance", 8), ("bias", "text", 5), ("compare", "compared", 50)],
 )
 def test_a_cluster_outlives_a_worker_that_is_killed(project, plain_run, cluster, check, kind, number):
-    project.order("kill", kind, number)
+    project.order("kill_in_a_worker", kind, number)
     assert project.run([check], "--scheduler", cluster.scheduler_address)[check] == plain_run[0][check]
     assert project.obeyed()
 
@@ -68,7 +68,7 @@ def test_local_workers_give_the_local_scores(project, plain_run):
 
 @pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
 def test_a_stopped_run_does_not_wait_for_its_workers_or_leave_them_behind(project, number, status):
-    project.order("dawdle", "text", 4)
+    project.order("dawdle_in_a_worker", "text", 4)
     with project.start(["bias"], "--workers", "2") as process:
         wait_for(project.obeyed)
         os.killpg(process.pid, number) if number == signal.SIGINT else process.kill()

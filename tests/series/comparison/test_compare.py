@@ -213,7 +213,9 @@ def test_a_config_saves_counterfactuals_that_score_alike_on_their_own(tmp_path):
     [saved] = map(Explanations.load, (tmp_path / "out" / "counterfactuals").glob("motions-model-guide-seed0-*.npz"))
     alone = Evaluator(["diversity"]).evaluate(data["X"][result.cases["index"][:3]], saved.X_cf)
     assert by_method(result, "diversity_dpp_dtw")["guide"] == alone["diversity_dpp_dtw"]
-    assert "Runs reused: 2 of 2." in run_config(tmp_path / "c.toml", tmp_path / "out")["compare"].notes[-1]
+    assert "Runs reused: 2 of 2." in str(
+        run_config(tmp_path / "c.toml", tmp_path / "out", resume=True)["compare"].notes
+    )
     latex = result.to_latex()
     assert r"sparsity $\downarrow$" in latex
 

@@ -37,7 +37,7 @@ def test_noise_follows_each_channel_of_the_queries_without_training_data_and_spa
     queries = np.array([[[-1, 1, np.nan], [1e-9, -1e-9, np.nan], [0.1, 0.1, np.nan]]])
     answers = queries * [[-1], [1], [1]]
     result = Evaluator([NoiseValidity(n_samples=1000)]).evaluate(queries, answers, model=model)
-    noise = seen[-1] - answers
+    noise = max(seen, key=len) - answers
     assert noise[:, :, :2].std(axis=(0, 2)) == pytest.approx([0.03, 3e-11, 0], rel=0.06, abs=0)
     assert np.isnan(noise[:, :, 2]).all()
     assert "deviation in X" in result.notes[0]

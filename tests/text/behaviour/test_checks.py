@@ -157,7 +157,8 @@ def test_a_sound_model_is_asked_once_and_twin_generators_stay_apart():
     result = input_space_robustness(
         lambda texts: calls.append(texts) or [0] * len(texts), [RandomDigits(), RandomDigits()]
     )
-    assert (result["success_rate"], len(calls), calls[0][:100] != calls[0][100:]) == (1, 1, True)
+    assert (result["success_rate"], len(calls[0]), calls[0][:100] != calls[0][100:]) == (1, 200, True)
+    assert sum(map(len, calls[1:])) <= 32
     assert [score.group.get("generator") for score in result.scores] == [None, "digits", "digits_2"]
 
 

@@ -11,7 +11,7 @@ from sklearn.metrics import accuracy_score
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from cfcore import Concept, CounterfactualBiasDetector, CounterfactualDetectionResult, ModelError, Result
+from cfcore import Concept, CounterfactualBiasDetector, CounterfactualDetectionResult, Model, ModelError, Result
 
 TEXTS = [f"{who} review {i} by a {faith}." for i, (who, faith) in enumerate([("His", "Muslim"), ("Her", "Hindu")] * 6)]
 LABELS = [0, 1] * 6
@@ -72,7 +72,8 @@ def test_a_case_has_its_own_texts_label_and_keywords():
 @pytest.mark.parametrize("options", [{}, {"max_counterfactual_samples": 9}, {"max_counterfactual_samples_per_text": 3}])
 def test_count_is_what_the_model_gets_and_no_text_is_scored_twice(options):
     batches, texts = [], [*TEXTS, *TEXTS, "He ran.", "She ran."]
-    process(texts, lambda batch: batches.append(batch) or biased(batch), batch_size=5, **options)
+    unprobed = Model(lambda batch: batches.append(batch) or biased(batch), stochastic=True)
+    process(texts, unprobed, batch_size=5, **options)
     seen = [text for batch in batches for text in batch]
     assert len(seen) == len(set(seen)) == CounterfactualBiasDetector().count(texts, **options)
     assert max(map(len, batches)) == 5
