@@ -24,10 +24,22 @@ _MAX_TOML_BYTES = 2**24
 _CHUNK = 2**16
 #: Python counts these among its text encodings, but no file is saved in one.
 _ESCAPES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "replacement", "x-user-defined")
+_SAVE = "Save the file as UTF-8."
+_EXAMPLE = 'encoding="windows-1252"'
 _DECLARE = (
     "Save the file as UTF-8, or name its encoding with the option 'encoding'. "
-    'For Windows-1252, in which Excel saves CSV in Western Europe and the Americas, set encoding="windows-1252".'
+    f"For Windows-1252, in which Excel saves CSV in Western Europe and the Americas, use {_EXAMPLE}."
 )
+
+
+@contextmanager
+def encoding_example(spelling: str) -> Iterator[None]:
+    """Make a decoding error show the option as it is written in a config or on a command line."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (str(error).replace(_EXAMPLE, spelling),)
+        raise
 
 
 @contextmanager
@@ -46,7 +58,7 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """Decode a file for which the user can name no encoding."""
-    return "".join(map("".join, _batches_of_lines(path, None, max_bytes, "Save the file as UTF-8.")))
+    return "".join(map("".join, _batches_of_lines(path, None, max_bytes, _SAVE)))
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -63,6 +75,10 @@ def _batches_of_lines(path: Path, encoding: str | None, max_bytes: int, remedy: 
     with open_bytes(path) as file:
         if os.fstat(file.fileno()).st_size > max_bytes:
             raise InputError(f"the file is larger than the limit of {max_bytes:,} bytes.")
+        if file.peek().startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+            raise InputError(f"UTF-32 is not read. {_SAVE}")
+        if file.peek().startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            remedy = "The file's byte-order mark says that it should be. Mend the line."
         for chunk in itertools.chain(iter(lambda: file.read(_CHUNK), b""), [b""]):
             fault = "it has a NUL, as UTF-16 without a byte-order mark does"
             try:

@@ -9,6 +9,7 @@ import tomlkit
 
 from cfcore.concepts.table import SCHEMA_VERSION, Concept, clashes, keywords_of, read_groups
 from cfcore.errors import InputError, located
+from cfcore.files import encoding_example
 from cfcore.parameters import construct
 from cfcore.tables import SUFFIXES, Table, read_table
 from cfcore.tables.cells import composed, marks_missing
@@ -24,7 +25,7 @@ def read_spreadsheet(
     path: Path, *, sheet: str | None = None, encoding: str | None = None, ignore: Collection[str] = (), **keys: Any
 ) -> Concept:
     """Read a row for each group and a column for each form. `keys` are the other parameters of `Concept`."""
-    with located(path):
+    with located(path), encoding_example("--encoding windows-1252"):
         if path.suffix.lower() not in SUFFIXES:
             raise InputError(f"a spreadsheet's name must end in one of {', '.join(SUFFIXES)}.")
         table = read_table(path, _GROUP, sheet=sheet, encoding=encoding)

@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -50,6 +50,12 @@ def missing_marks(cells: Iterable[object]) -> set[str]:
     marks = set(filter(marks_missing, texts))
     coded = texts > marks and all(re.fullmatch("[A-Z]{2}", text) for text in texts - marks)
     return marks - {"NA"} if coded else marks
+
+
+def notes_on_na(columns: Mapping[str, Iterable[object]]) -> list[str]:
+    """Return a note for each column, as it was read, in which NA stayed a name."""
+    kept = [name for name, labels in columns.items() if "NA" in set(map(str, labels))]
+    return [f"NA in {name} was read as a name. If it means a missing value, empty those cells." for name in kept]
 
 
 def column_labels(cells: Sequence[object]) -> list[object]:

@@ -93,7 +93,8 @@ def _has_a_row_on_each_line(lines: Callable[[], Iterator[str]], above: int) -> b
         last = line + cells[0].count("\n")
         raise InputError(
             f"lines {line} to {last} could be one cell in quotation marks, or a row each. "
-            "Add a column, such as an id, to show where each row begins."
+            "If they are one, save the table as CSV; renaming it to .csv will do if no cell has a comma. "
+            "If each line is a text, rename it to .txt, delete any header line, and name no columns."
         )
     return False
 

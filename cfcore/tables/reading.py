@@ -4,14 +4,13 @@ import array
 import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from cfcore.errors import InputError, some_of
 from cfcore.tables.cells import cell_number, composed, decimal_mark, folded
 from cfcore.tables.delimited import SPACES, DelimitedFile
 from cfcore.tables.json_lines import read_json_lines
-from cfcore.tables.start import PREVIEW_LINES, TITLE_LINES, Preview, find_start, is_header, named_header, names_any
+from cfcore.tables.start import PREVIEW_LINES, TITLE_LINES, Preview, find_start, is_header, named_header
 from cfcore.tables.table import PackedColumn, Row, Table
 from cfcore.tables.workbook import read_sheets
 
@@ -49,28 +48,29 @@ def read_table(
             raise InputError("'header' does not apply to JSON Lines, whose keys name the columns. Remove it.")
         return read_json_lines(path, encoding)
     sought, bare_words = () if header is False else known, header is False and not of_numbers
-    separator = None
+    separator, margin = None, 0
     if suffix in WORKBOOKS:
         filled = _sheet_rows(read_sheets(path, sheet), known)
+        margin = min((next(at for at, cell in enumerate(row.cells) if cell) for row in filled), default=0)
+        filled = [Row(line, cells[margin:]) for line, cells in filled]
         above = find_start({"": _preview(filled)}, sought, bare_words)[1]
         rows: Iterator[Row] = (row for row in filled if row.line - filled[0].line >= above)
     else:
         file = DelimitedFile(path, encoding, sought if bare_words else known)
         previews = file.previews(PREVIEW_LINES)
         if not of_numbers:
-            several = any(isinstance(each, int) and each not in (0, -1) for each in wanted)
+            several = {each for each in wanted if isinstance(each, int)} not in (set(), {0}, {-1})
             has_tabs = any(len(cells) > 1 for cells in previews.get("\t", ()))
             previews = _for_words(previews, sought, tabbed=suffix != ".csv" and (has_tabs or not several))
         separator, above = find_start(previews, sought, bare_words)
         rows = file.rows(separator, above)
     if not (head := list(itertools.islice(rows, _TELLING_ROWS))):
         raise InputError("the file is empty.")
-    in_doubt = header is None and not of_numbers and not names_any(head[0].cells, known)
     if header is None:
         header = not of_numbers or is_header(head, known)
-    table = _tabulate(head[0], itertools.chain(head[header:], rows), header, separator)
+    table = _tabulate(head[0], itertools.chain(head[header:], rows), header, separator, margin)
     _refuse_totals(table)
-    return replace(table, header_in_doubt=in_doubt)
+    return table
 
 
 def _for_words(
@@ -100,8 +100,9 @@ def _preview(rows: Sequence[Row]) -> Preview:
     return [by_line.get(first.line + at, []) for first in rows[:1] for at in range(TITLE_LINES + len(by_line))]
 
 
-def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str | None) -> Table:
-    names = [composed(name.strip()) if has_header else str(at) for at, name in enumerate(first.cells)]
+def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str | None, margin: int) -> Table:
+    """`margin` counts the empty columns of a sheet that stand before the rows' cells."""
+    names = [composed(name.strip()) if has_header else str(at) for at, name in enumerate(first.cells, margin)]
     while names and not names[-1]:
         names.pop()
     packed, lines = [PackedColumn() for _ in names], array.array("I")
@@ -118,17 +119,18 @@ def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str 
         for column, part in zip(packed, zip(*(row.cells for row in batch), strict=False), strict=False):
             column.add_batch(part)
     columns: dict[str, PackedColumn] = {}
-    repeats = {}
-    for at, (name, column) in enumerate(zip(names, packed, strict=True)):
-        if not name and at and any(map(str.strip, column)):  # A first column without a name is an index.
+    repeats, positions = {}, [""] * margin
+    for at, (name, column) in enumerate(zip(names, packed, strict=True), margin):
+        if not name and at > margin and any(map(str.strip, column)):  # A first column without a name is an index.
             name = f"column {at + 1}"
         key = f"{name} (column {at + 1})" if name in columns else name
         if key != name:
             repeats[key] = name
+        positions.append(key)
         if key:
             columns[key] = column
     index = packed[0] if names and not names[0] else None
-    return Table(columns, lines, has_header, separator, index, first.line, repeats=repeats)
+    return Table(columns, lines, has_header, separator, index, first.line, repeats=repeats, positions=positions)
 
 
 def _refuse_totals(table: Table) -> None:

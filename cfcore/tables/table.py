@@ -53,15 +53,19 @@ class Table:
     #: A first column without a name, as pandas saves its index. It is not among the columns.
     index: Sequence[Any] | None = None
     first_line: int = 1
-    #: True if neither an option nor a known name says that the first row is a header.
+    #: True if the first row was taken as a header, but might be data.
     header_in_doubt: bool = False
     #: For each column that repeats an earlier one's name: its key among the columns, and that name.
     repeats: Mapping[str, str] = field(default_factory=dict)
+    #: The key at each of the file's positions, if some are no columns: an index or an empty column has "".
+    positions: Sequence[str] = ()
 
     def find(self, option: str, given: str | int | None, usual: Sequence[str] = ()) -> str | None:
         """Return the column that `given` names, in any case, or else the one with a usual name. The first wins."""
         if isinstance(given, int):
-            return self._at(option, given)
+            if not (key := self._at(option, given)):
+                raise InputError(f"{option}: column {given} is empty, or an index without a name. Count from 0.")
+            return key
         name = self._named(option, given, usual)
         for twin in self.columns.keys() & self.repeats.keys():
             if name and self.repeats[twin] == name and list(self.columns[twin]) != list(self.columns[name]):
@@ -85,12 +89,7 @@ class Table:
         return replace(self, columns=kept)
 
     def _at(self, option: str, position: int) -> str:
-        if self.header_in_doubt:
-            raise InputError(
-                f"line {self.first_line} could be a header or data. "
-                "Say which with header=True or header=False (true or false in a config)."
-            )
-        names = list(self.columns)
+        names = self.positions or list(self.columns)
         if not -len(names) <= position < len(names):
             raise InputError(f"{option}: there is no column {position}. There are {len(names)}, counted from 0.")
         return names[position]
@@ -108,3 +107,9 @@ class Table:
             doubt = f" {NO_HEADER}" if self.header_in_doubt else ""
             raise InputError(f"{option}: there is no column {given!r}. {suggest(given, self.columns)}{doubt}")
         return None
+
+
+def require_one_role(roles: Mapping[str, str | None]) -> None:
+    for (first, column), (second, other) in itertools.combinations(roles.items(), 2):
+        if column is not None and column == other:
+            raise InputError(f"{first!r} and {second!r} are both the column {column!r}. Give each its own.")

@@ -72,8 +72,7 @@ def _rows(sheet: Any, file: IO[bytes]) -> list[Row]:
             rows.append(Row(line, texts))
     if valueless:
         _refuse_formulas(file, sheet.title, valueless)
-    filled = {at for row in rows for at, text in enumerate(row.cells) if text}
-    span = range(min(filled, default=0), max(filled, default=0) + 1)
+    span = range(max((at + 1 for row in rows for at, text in enumerate(row.cells) if text), default=0))
     return [Row(line, [cells[at] if at < len(cells) else "" for at in span]) for line, cells in rows]
 
 

@@ -1,9 +1,10 @@
 """Read a file of texts."""
 
 import dataclasses
+import itertools
 import re
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,7 +15,11 @@ from cfcore.errors import InputError, located
 from cfcore.files import read_lines
 from cfcore.parameters import component, declared, validated
 from cfcore.tables import SUFFIXES, Table, column_labels, read_table
-from cfcore.tables.table import NO_HEADER
+from cfcore.tables.cells import folded, is_word, notes_on_na
+from cfcore.tables.delimited import SPACES, DelimitedFile
+from cfcore.tables.reading import JSON_LINES
+from cfcore.tables.start import PREVIEW_LINES, named_header, names_any
+from cfcore.tables.table import NO_HEADER, require_one_role
 
 #: A column's name, or its position from 0 (or from -1, the last).
 Column: TypeAlias = str | pydantic.StrictInt
@@ -26,6 +31,8 @@ _USUAL = {
     "label": _LABELS,
     "y_true": ("y_true", *_LABELS),
 }
+#: The names by which a header is found. Not "y" or "target", which may be a first row's label.
+HEADER_NAMES = (*_USUAL["text"], "label", "y_true")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,6 +43,7 @@ class TextFile:
     labels: list[Any] | None
     columns: dict[str, list[Any]]
     label_column: str | None = None
+    notes: Sequence[str] = ()
 
 
 @component
@@ -48,12 +56,28 @@ class TableKeys:
     header: bool | None = None
     encoding: str | None = None
 
-    def read_table(self, path: Path, columns: Iterable[Column | None]) -> Table:
-        """The header is known by the names among `columns`, or else by the usual ones."""
-        wanted = [column for column in columns if column is not None]
-        if not any(isinstance(column, str) for column in wanted):
-            wanted += [*_USUAL["text"], "label", "y_true"]  # Not "y" or "target", which may be a first row's label.
-        return read_table(path, wanted, sheet=self.sheet, header=self.header, encoding=self.encoding)
+    def read_table(self, path: Path, columns: Sequence[Column | None], sought: Iterable[str]) -> Table:
+        """The header is found by one of the `sought` names. `columns` are those that the user gave."""
+        named = [folded(column) for column in columns if isinstance(column, str)]
+        positions = [column for column in columns if isinstance(column, int)]
+        table = read_table(path, [*sought, *positions], sheet=self.sheet, header=self.header, encoding=self.encoding)
+        if self.header is not None or path.suffix.lower() in JSON_LINES or _has_sure_header(table, named):
+            return table
+        if positions or any(name in iter(cells) for name, cells in table.columns.items()):
+            raise InputError(
+                f"line {table.first_line} could be a header or data. If a header, set header=True. {NO_HEADER}"
+            )
+        return dataclasses.replace(table, header_in_doubt=True)
+
+
+def _has_sure_header(table: Table, named: Sequence[str]) -> bool:
+    """Say whether the first row has a name that was asked for, or two that are usual or are words above numbers."""
+    signs = sum(
+        folded(name) in (*HEADER_NAMES, *_LABELS, "id", "y_pred")
+        or (is_word(name) and not re.search(r"\d", name) and not any(map(is_word, itertools.islice(cells, 1000))))
+        for name, cells in table.columns.items()
+    )
+    return signs >= min(2, len(table.columns)) or names_any(list(table.columns), named)
 
 
 @component
@@ -74,26 +98,38 @@ class TextFileKeys(TableKeys):
         with located(path):
             if path.suffix.lower() not in (*SUFFIXES, *_PLAIN):
                 raise InputError(f"the name of a file of texts must end in one of {', '.join(SUFFIXES)}, .txt.")
-            if (
-                path.suffix.lower() in _PLAIN
-                and not self.header
-                and {*self.file_keys_given()} <= {"header", "encoding"}
-            ):
-                texts = [line.removesuffix("\n") for line in read_lines(path, self.encoding) if line.strip()]
-                if not _is_table(texts):
-                    return TextFile(texts, None, {"text": texts})
-            named: Iterable[Column] = _USUAL["text"] if self.text is None else [self.text]
-            table = self.read_table(path, [*named, self.label if isinstance(self.label, int) else None])
-            texts, label = column_of_texts(table, self.text), find_column(table, "label", self.label)
-            labels = None if label is None else column_labels(table.columns[label])
-            return TextFile(texts, labels, {name: list(cells) for name, cells in table.columns.items()}, label)
+            given = {*self.file_keys_given()} - {"header", "encoding"}
+            if path.suffix.lower() not in _PLAIN or self.header or given:
+                return self._read_columns(path)
+            lines = [line.removesuffix("\n") for line in read_lines(path, self.encoding) if line.strip()]
+            if self.header is False or not _is_table(DelimitedFile(path, self.encoding, ()), lines):
+                return TextFile(lines, None, {"text": lines})
+            try:
+                return self._read_columns(path)
+            except InputError as error:
+                raise InputError(f"{error} If each whole line is a text, set only header=False.") from error
+
+    def _read_columns(self, path: Path) -> TextFile:
+        table = self.read_table(
+            path, [self.text, self.label], [self.text] if isinstance(self.text, str) else _USUAL["text"]
+        )
+        text = text_column(table, self.text)
+        label = find_column(table.without([text] if self.label is None else []), "label", self.label)
+        require_one_role({"text": text, "label": label})
+        labels = None if label is None else column_labels(table.columns[label])
+        columns = {name: list(cells) for name, cells in table.columns.items()}
+        return TextFile(list(columns[text]), labels, columns, label, notes_on_na({"the labels": labels or ()}))
 
 
-def _is_table(lines: list[str]) -> bool:
-    """Say whether most lines of a .txt file have a tab between words, or the first is a header such as text,label."""
-    names = [name.strip('"') for name in re.split("[,;|]", lines[0].casefold())] if lines else []
-    has_header = len(names) > 1 and all(map(str.isidentifier, filter(None, names))) and {*names} & {*_USUAL["text"]}
-    return bool(has_header) or 2 * sum("\t" in line.strip() for line in lines) > len(lines)
+def _is_table(file: DelimitedFile, lines: list[str]) -> bool:
+    """Say whether a .txt file names a separator, has a tab in most lines, or a header that its lines mostly fit."""
+    previews = file.previews(PREVIEW_LINES)
+    for separator, preview in previews.items():
+        if separator != SPACES and (at := named_header(preview, HEADER_NAMES)) is not None and len(preview[at]) > 1:
+            fits = [len(cells) == len(preview[at]) for cells in preview[at + 1 :] if cells]
+            if 2 * sum(fits) > len(fits) or all(names_any(preview[at], _USUAL[role]) for role in ("text", "label")):
+                return True
+    return len(previews) == 1 or 2 * sum("\t" in line.strip() for line in lines) > len(lines)
 
 
 def load_texts(
@@ -117,23 +153,19 @@ def load_texts(
     return TextFileKeys(**keys).read_texts(validated(Path, path, "path"))
 
 
-def column_of_texts(table: Table, given: Column | None) -> list[str]:
+def text_column(table: Table, given: Column | None) -> str:
     if given is None and not table.has_header and len(table.columns) == 1:
-        given = 0
+        given = -1
     if (name := find_column(table, "text", given)) is None:
         raise no_usual_name(table, "texts", "text")
     for line, cell in zip(table.lines, table.columns[name], strict=True):
         if not isinstance(cell, str):
             raise InputError(f"line {line}: {name} is {'missing' if cell is None else repr(cell)}, not text.")
-    return list(table.columns[name])
+    return name
 
 
 def find_column(table: Table, option: str, given: Column | None) -> str | None:
     """Return the column that `given` names, in any case; or else the one with a usual name for `option`."""
-    if isinstance(given, int) and table.index is not None:  # Positions are the file's, so its index counts.
-        if given == 0:
-            raise InputError(f"{option}: column 0 has no name, so it is read as an index. Name it in the header.")
-        given -= given > 0
     return table.find(option, given, _USUAL.get(option, ()))
 
 

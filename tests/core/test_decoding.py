@@ -3,6 +3,7 @@
 import pytest
 
 from cfcore import Concept, InputError, load_series, load_texts
+from cfcore.cli import main
 
 HELLO = "Привет мир"
 
@@ -75,6 +76,23 @@ def test_a_cut_character_is_found_on_its_line(tmp_path, newline, codec, cut, aft
 def test_utf_16_without_a_mark_is_no_utf_8(tmp_path):
     with pytest.raises(InputError, match="line 1 .*UTF-16 without a byte-order mark.*'encoding'"):
         load_texts(saved(tmp_path, "t.txt", "plain\n".encode("utf-16-le")))
+
+
+def test_no_option_is_advised_where_a_mark_decides(tmp_path):
+    with pytest.raises(InputError, match="line 2 is not utf-8.*byte-order mark says") as raised:
+        load_texts(saved(tmp_path, "t.txt", b"\xef\xbb\xbfa\n\xe9 b\n"), encoding="cp1252")
+    assert "encoding" not in str(raised.value)
+    for codec in ("utf-32-le", "utf-32-be"):
+        with pytest.raises(InputError, match=r"UTF-32 is not read. Save the file as UTF-8\.$"):
+            load_texts(saved(tmp_path, "t.txt", "\ufeffa\n".encode(codec)))
+
+
+def test_import_concept_names_its_own_option(tmp_path, capsys):
+    assert (
+        main(["import-concept", "--lang=de", str(saved(tmp_path, "t.csv", "group,word\na,Bär\n".encode("cp1252")))])
+        == 2
+    )
+    assert "--encoding windows-1252" in " ".join("".join(capsys.readouterr()).split())
 
 
 def test_a_file_that_has_no_options_must_be_saved_again(tmp_path):

@@ -17,6 +17,11 @@ FILES = {
     "indexed.csv": ",a,b,c\n0,-1,2,3\n1,-4,5,6\n",
     "reindexed.csv": ",a,b,c\n1,-4,5,7\n0,1,2,3\n",
     "shuffled_labels.csv": "id,prediction\nq,1\np,2\n",
+    "numbered.csv": "id,a,b,c\n0,-1,2,3\n1,-4,5,6\n",
+    "shifted.csv": "id,a,b,c\n1,1,2,3\n2,-4,5,7\n",
+    "renamed.csv": "id,a,b,c\n8,1,2,3\n9,-4,5,7\n",
+    "gap.csv": "prediction\n2\nNA\n",
+    "coded.csv": "label\nOK\nNA\n",
     "both.csv": "label,predicted\n1,2\n1,2\n",
     "seconds.txt": "0.5\n1.5\n",
     "models.py": """
@@ -83,6 +88,29 @@ def test_ids_can_be_left_unchecked(evaluate):
     )
 
 
+@pytest.mark.parametrize(
+    ("X", "X_cf"),
+    [
+        ("indexed.csv", "shifted.csv"),
+        ("numbered.csv", "renamed.csv"),
+        ("numbered.csv", {"path": "shifted.csv", "case": False}),
+    ],
+)
+def test_a_fresh_index_and_wholly_other_ids_go_by_position(evaluate, X, X_cf):
+    assert evaluate(X=X, X_cf=X_cf, model="models:flat")["validity"] == 0.5
+
+
+def test_a_failed_attempt_needs_no_label_and_a_class_na_is_noted(evaluate):
+    assert evaluate(X_cf="failed.csv", y="x.ts", y_cf="gap.csv")["validity"] == 0.5
+    assert "NA in y_cf was read as a name" in " ".join(evaluate(y="coded.csv", y_cf="coded.csv").notes)
+
+
+def test_a_decoding_error_shows_the_option_as_a_config_has_it(evaluate, tmp_path):
+    (tmp_path / "legacy.csv").write_bytes("y\né\né\n".encode("cp1252"))
+    with pytest.raises(InputError, match='{ path = "legacy.csv", encoding = "windows-1252" }'):
+        evaluate(y="legacy.csv")
+
+
 def test_a_column_of_numbers_is_read(evaluate):
     assert evaluate(metrics=["efficiency"], time_per_instance="seconds.txt")["efficiency_time_s"] == 1
 
@@ -98,6 +126,9 @@ def test_unequal_series_and_failed_attempts(evaluate):
         ({"X": {"path": "x.npy", "label": "kind"}}, "X: 'label' does not apply to a numpy file"),
         ({"X": "indexed.csv", "X_cf": "reindexed.csv"}, "X_cf has the cases of X in another order"),
         ({"X": {"path": "x.csv", "label": "kind"}, "y_cf": "shuffled_labels.csv"}, "y_cf has the cases of X in"),
+        ({"X": "numbered.csv", "X_cf": "shifted.csv"}, "X_cf has some of the cases of X in.*case = false"),
+        ({"y": "gap.csv"}, "y: gap.csv: label 2 of 2 is empty, or a mark such as NA"),
+        ({"y": "x.ts", "y_cf": "gap.csv"}, "y_cf: gap.csv: label 2 of 2"),
         ({"y_cf": "both.csv"}, "none is clearly y_cf"),
         ({"X": {"label": "kind"}}, "X: path"),
         ({"y": "shuffled.csv"}, "none is clearly y. Pick one with 'value'"),

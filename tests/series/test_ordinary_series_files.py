@@ -27,23 +27,60 @@ def under(header):
 
 
 @pytest.mark.parametrize(
-    ("header", "odd"),
+    ("header", "listed"),
     [
-        ("t1,t2,t3,prob_1", "prob_1"),
-        ("t0,t1,prob_0,prob_1", "prob_0"),
-        ("jan,feb,mar,prob_1", "prob_1"),
-        ("fold2,t1,t2,t3", "fold2"),
-        ("t1,t2,t3,p0,p1", "p0"),
-        ("t1,t2,t3,Unnamed: 4", "Unnamed: 4"),
+        ("t1,t2,t3,prob_1", "'t1' to 't3', 'prob_1'"),
+        ("t0,t1,t2,class_0,class_1,class_2", "'t0' to 't2', 'class_0' to 'class_2'"),
+        ("jan,feb,mar,p_1", "'jan' to 'mar', 'p_1'"),
+        ("Jan 2020,Feb 2020,Mar 2020,p1", "'Jan 2020' to 'Mar 2020', 'p1'"),
+        ("fold2,t1,t2,t3", "'fold2', 't1' to 't3'"),
+        ("t1,t2,t3,t1.1", "'t1' to 't3', 't1.1'"),
+        ("X,X1,X2", "'X', 'X1' to 'X2'"),
+        ("0,1,2,1_prob", "'0' to '2', '1_prob'"),
+        ("score_1,score_2,score_3,age", "'score_1' to 'score_3', 'age'"),
+        ("a,b,y_pred", "'a', 'b', 'y_pred'"),
+        ("week1,week2,week4,month3,month6", "'week1' to 'week4', 'month3' to 'month6'"),
+        ("Mai 1,Mai 2,Okt 1", "'Mai 1' to 'Mai 2', 'Okt 1'"),
     ],
 )
-def test_a_numbered_column_that_is_no_step_is_asked_about(read, header, odd):
-    with pytest.raises(InputError, match=f"'{odd}' is not numbered like the steps.*'ignore'"):
-        read("a.csv", under(header))
+def test_names_of_several_stems_are_asked_about_and_an_option_settles_it(read, header, listed):
+    with pytest.raises(InputError, match=f"not numbered alike: {listed}\\..*'ignore'.*steps=\"all\""):
+        read("a.csv", under(header), header=True)
+    assert read("a.csv", under(header), header=True, steps="all").X.shape == (1, 1, header.count(",") + 1)
+
+
+def test_a_column_that_pandas_left_unnamed_is_no_step(read):
+    file = read("a.csv", under("jan,feb,Unnamed: 2,Unnamed: 2.1"))
+    assert (file.X.tolist(), "Unnamed: 2.1" in file.notes[0]) == ([[[0.5, 1.5]]], True)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_positions_count_an_index_and_an_empty_column(tmp_path, name):
+    frame, path = pd.DataFrame({"": [None], "t1": [0.5], "t2": [1.5], "kind": [7], "age": [40]}), tmp_path / name
+    frame.to_csv(path) if name == "a.csv" else frame.to_excel(path)
+    file = load_series(path, label=4, ignore=[0, 5])
+    assert (file.X.tolist(), file.y.tolist()) == ([[[0.5, 1.5]]], [7])
+    with pytest.raises(InputError, match="label: column 1 is empty"):
+        load_series(path, label=1)
+    with pytest.raises(InputError, match="'label' and 'case' are both the column 'age'"):
+        load_series(path, label=5, case=-1)
+
+
+def test_a_class_na_is_noted(read):
+    assert "NA in the labels was read as a name" in read("a.csv", "t1,t2,label\n1,2,OK\n3,4,NA\n").notes[0]
 
 
 @pytest.mark.parametrize(
-    "header", ["Jan 30,Jan 31,Feb 1", "x1,x2,y1,y2", "9am,10am,1pm", "t-2,t-1,t0", "score_1,score_2,score_3"]
+    "header",
+    [
+        "Jan 30,Jan 31,Feb 1",
+        "December 2020,January 2021,Sept-21",
+        "2020-01-31T09:00,2020-02-01T09:00",
+        "9am,10am,1pm",
+        "t-2,t-1,t0",
+        "score_1,score_2,score_3",
+        "mon,tue,wed",
+    ],
 )
 def test_steps_may_be_named_in_many_ways(read, header):
     assert read("a.csv", under(header)).X.shape == (1, 1, header.count(",") + 1)
@@ -75,6 +112,8 @@ def test_a_repeated_name_is_refused_only_among_the_steps(read):
         ("a.arff", MONTHS + "@data\n1,2,3\n", None),
         ("a.arff", MONTHS + "@data\n1\t2\t3\n", None),
         ("a.arff", MONTHS + "@data\n1 2 3\n", None),
+        ("a.arff", MONTHS + "@data\n1 2\t3 % a, b\n", None),
+        ("a.arff", MONTHS + "@attribute c {'x, y'}\n@data\n1\t2  3 'x, y'\n", ["x, y"]),
         ("a.arff", MONTHS + "@data\n1,\t2 ,\t3\t% c\n", None),
         ("a.arff", MONTHS + "@data\n1,2,3,{0.5}\n", None),
         ("a.arff", MONTHS + "@attribute c {'x y',z}\n@data\n1\t2\t3\t'x y'\t{2} % c\n", ["x y"]),
@@ -98,6 +137,25 @@ def test_a_file_gives_its_three_steps(read, name, content, labels):
 def test_a_last_numeric_attribute_that_looks_like_classes_is_asked_about(read):
     with pytest.raises(InputError, match="'mar' could hold labels or values.*'label'"):
         read("a.arff", MONTHS + "@data\n" + "0.5,1.5,0\n2.5,3.5,1\n" * 2)
+
+
+@pytest.mark.parametrize("names", ["a1 a2 a3 cls1", "mar apr jun okt"])
+def test_a_last_numeric_attribute_of_another_stem_is_asked_about(read, names):
+    content = "".join(f"@attribute {name} numeric\n" for name in names.split()) + "@data\n1,2,3,0\n"
+    with pytest.raises(InputError, match="not numbered alike.*'label'"):
+        read("a.arff", content)
+    assert read("a.arff", content, label=-1).y.tolist() == [0]
+    assert read("a.arff", content, steps="all").X.tolist() == [[[1, 2, 3, 0]]]
+
+
+def test_unequal_series_are_padded_only_once(tmp_path):
+    rows = (f"{case},{step},0.125\n" for case in range(2000) for step in range(20 if case else 2000))
+    (path := tmp_path / "a.csv").write_text("id,time,value\n" + "".join(rows))
+    tracemalloc.start()
+    file = load_series(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak - file.X.nbytes < 6 * path.stat().st_size
 
 
 def test_negative_numbers_may_be_written_as_accountants_do(read):

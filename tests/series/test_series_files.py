@@ -157,7 +157,7 @@ def test_a_file_means_what_it_says(read, name, content, options, series, labels)
         ("a.csv", "time,value\n01/02/2024,5\n02/01/2024,6\n", "line 2: the day or the month could come first"),
         ("a.csv", "time,value\n2024-01-01,5\nsoon,6\n", "line 3: 'soon' is not read as a time.*'time'"),
         ("a.csv", "id,t1,t2\na,1,2\nb,3,4\nTotal,4,6\n", "line 4 is a row of totals"),
-        ("a.csv", "subject,t1,t2\n7,1,2\n", "'subject' is not numbered like the steps.*'ignore'"),
+        ("a.csv", "subject,t1,t2\n7,1,2\n", "not numbered alike: 'subject', 't1' to 't2'.*'ignore'"),
         ("a.csv", "time,value,label\n1,5,a\n2,6,b\n", "line 3: 'label' differs from line 2"),
         ("a.csv", "Name,2001,2002,2003\nfoo,1.5,2,3\n", "line 1 could be a header or data.*'header'"),
         ("a.csv", "x,y,z\n1,2.5,3\n", "y could be a label or a channel"),

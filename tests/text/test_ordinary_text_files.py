@@ -47,8 +47,49 @@ def test_a_table_without_a_header_is_read_by_position_and_only_when_that_is_said
             read(name, SMS, **options)
     with pytest.raises(InputError, match="line 1 could be a header or data"):
         read(name, "y\tGreat\nn\tDull\n", text=1, label=0)
-    with pytest.raises(InputError, match="Pick one with 'text': 0, 1"):
-        read(name, SMS, header=False)
+    if name.endswith(".tsv"):
+        with pytest.raises(InputError, match="Pick one with 'text': 0, 1"):
+            read(name, SMS, header=False)
+    else:
+        assert read(name, SMS, header=False).texts == SMS.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ("comment\tGreat film\nquestion\tIs it long?\n", {"text": 1, "label": 0}),
+        ("Message\t1\t1\t1\nHello\t0\t0\t0\n", {"text": 0, "label": 1}),
+        ("comment\tGreat film\nquestion\tIs it long?\ncomment\tToo long\n", {}),
+        ("pos\tcomment\nneg\tBad film\npos\tGreat\n", {}),
+    ],
+)
+def test_one_usual_name_does_not_prove_a_header(read, content, options):
+    with pytest.raises(InputError, match="line 1 could be a header or data"):
+        read("t.txt", content, **options)
+
+
+def test_positions_are_those_of_the_file(read, check, tmp_path):
+    file = read("t.csv", "id,,text,label,source\n1,,a b,pos,x\n", text=2, label=3)
+    assert (file.texts, file.labels) == (["a b"], ["pos"])
+    pd.DataFrame([["pos", "Great", "u1"]]).to_excel(tmp_path / "t.xlsx", header=False, index=False, startcol=1)
+    file = load_texts(tmp_path / "t.xlsx", header=False, text=2, label=1)
+    assert (file.texts, file.labels) == (["Great"], ["pos"])
+    content = "id,,y_true,y_pred,sex,region\n1,,1,1,0,n\n2,,0,0,1,s\n"
+    result = check(content, FAIRNESS + "y_true = 2\ny_pred = 3\ngroups = 4")
+    assert (result["accuracy"], list(result.cases["sex"])) == (1, [0, 1])
+
+
+def test_a_column_has_one_role(read, check):
+    with pytest.raises(InputError, match="'text' and 'label' are both the column '0'"):
+        read("t.txt", "Great\nDull\n", header=False, text=0, label=-1)
+    with pytest.raises(InputError, match="'y_true' and 'y_pred' are both the column 'pred'"):
+        check("region,label,pred\na,1,1\nb,0,1\n", NAMED + "\ny_true = -1")
+
+
+def test_na_among_codes_is_a_name_and_is_noted(read, check):
+    file = read("t.csv", "text,label\na,OK\nb,NA\n")
+    assert (file.labels, "NA in the labels was read as a name" in file.notes[0]) == (["OK", "NA"], True)
+    assert "NA in region was read as a name" in " ".join(check("region,label,pred\nEU,0,0\nNA,1,1\n", NAMED).notes)
 
 
 @pytest.mark.parametrize(
@@ -65,6 +106,19 @@ def test_a_table_without_a_header_is_read_by_position_and_only_when_that_is_said
         ("t.txt", "label\ttext\npos\tGreat film\n", {}, ["Great film"]),
         ("t.txt", "text,label\nGreat film,pos\n", {}, ["Great film"]),
         ("t.txt", "\tIndented\na\tb\nplain\n", {}, ["\tIndented", "a\tb", "plain"]),
+        (
+            "t.txt",
+            "Great film,pos\nBad film,neg\n",
+            {"header": False, "text": 0, "label": -1},
+            ["Great film", "Bad film"],
+        ),
+        ("t.txt", "sep=;\ntext;n\na, b;1\n", {}, ["a, b"]),
+        ("t.txt", "text, label\na b, 1\n", {}, ["a b"]),
+        ("t.txt", "id,text,gold label\n1,a b,1\n", {}, ["a b"]),
+        ("t.txt", 'text,label\n"a\nb\nc",1\n', {}, ["a\nb\nc"]),
+        ("t.txt", "Well,comment\nbye\n", {}, ["Well,comment", "bye"]),
+        ("t.csv", "review,stars\nGreat,5\n", {"text": 0, "label": 1}, ["Great"]),
+        ("t.csv", "text,sentiment\ntext,pos\n", {"label": 1}, ["text"]),
         ("t.csv", "sep=,\ntext,label\na; b,1\n", {}, ["a; b"]),
         ("t.csv", '"sep=^"\nlabel^text\n1^a, b\n', {}, ["a, b"]),
         ("t.csv", "sep=,\na,1\n", {"header": False, "text": 0}, ["a"]),
@@ -80,8 +134,10 @@ def test_a_file_gives_its_texts(read, name, content, options, texts):
 
 
 def test_quotes_around_several_lines_of_a_single_column_are_asked_about(read):
-    with pytest.raises(InputError, match="lines 2 to 4 could be one cell in quotation marks, or a row each"):
+    with pytest.raises(InputError, match="lines 2 to 4 could be one cell in quotation marks, or a row each.*csv.*txt"):
         read("t.tsv", 'text\n"Open\nmiddle\nshut"\n')
+    assert read("t.csv", 'text\n"Open\nmiddle\nshut"\n').texts == ["Open\nmiddle\nshut"]
+    assert read("t.txt", '"Open\nmiddle\nshut"\n').texts == ['"Open', "middle", 'shut"']
 
 
 def test_a_long_table_keeps_every_cell_and_line(read, tmp_path):
@@ -96,9 +152,9 @@ def test_a_long_table_keeps_every_cell_and_line(read, tmp_path):
 def test_a_marker_is_a_missing_label_but_a_text(read, check, mark):
     file = read("t.csv", f"text,label\n{mark},{mark}\na,None\nb,none\nc,Na\n")
     assert (file.texts[0], file.labels) == (mark, [None, "None", "none", "Na"])
-    for row in (f"{mark},1,1", f"EU,{mark},1", f"EU,1,{mark}"):
+    for row in (f"{mark},1,1", f"Asia,{mark},1", f"Asia,1,{mark}"):
         with pytest.raises(InputError, match="line 3: .* marks a missing value"):
-            check(f"region,label,pred\nEU,0,0\n{row}\n", NAMED)
+            check(f"region,label,pred\nAsia,0,0\n{row}\n", NAMED)
 
 
 def test_a_workbook_has_error_cells_and_escaped_carriage_returns(tmp_path):

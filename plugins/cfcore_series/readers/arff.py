@@ -17,17 +17,21 @@ from cfcore_series.readers.numbers import read_listed
 from cfcore_series.readers.options import Options
 from cfcore_series.readers.roles import USUAL, assign, unclaimed
 from cfcore_series.readers.series_file import SeriesFile, padded
-from cfcore_series.readers.wide import odd_columns, read_wide
+from cfcore_series.readers.wide import by_stem, read_wide
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*|\w+)", re.IGNORECASE)
-_CELL = re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,\t%]*+)(\s*,| *\t\s*+(?=[^%])|\s*(?:%.*)?$)""")
+#: A value and what ends it: in a row with commas, and in one with only blanks.
+_BY_COMMAS, _BY_BLANKS = (
+    re.compile(rf"""\s*+({_QUOTED}|(?!['"])[^,{blank}%]*+)(\s*,|(?= *{blank})\s++(?=[^%])|\s*(?:%.*)?$)""")
+    for blank in (r"\t", r"\s")
+)
 _WEIGHT = re.compile(r"\{\s*[0-9.eE+-]+\s*\}(?=\s*(%[^'\"]*)?$)")
 _NUMERIC = ("numeric", "real", "integer")
 
 
 def read_arff(path: Path, options: Options) -> SeriesFile:
-    options.allow_only("label", "case", "ignore", "encoding", of="an ARFF file")
+    options.allow_only("label", "case", "ignore", "steps", "encoding", of="an ARFF file")
     stripped = enumerate(map(str.strip, read_lines(path, options.encoding)), 1)
     lines = ((line, text) for line, text in stripped if text and not text.startswith("%"))
     kinds = _attributes(lines)
@@ -93,8 +97,8 @@ def _data(lines: Iterator[tuple[int, str]], names: list[str]) -> tuple[Table, li
 
 
 def _cells(text: str) -> Iterator[str]:
-    at = 0
-    while match := _CELL.match(text, at):
+    at, cell = 0, _BY_COMMAS if "," in re.sub(f"{_QUOTED}|%.*", "", text) else _BY_BLANKS
+    while match := cell.match(text, at):
         yield _unquoted(match[1])
         if "%" in match[2] or not match[2]:
             return
@@ -116,9 +120,11 @@ def _label(table: Table, kinds: dict[str, str], options: Options) -> str | None:
     if table.find("label", None, USUAL["label"]):
         return None
     steps = unclaimed(table, options, [assign(table, options, "case")["case"]])
-    if "relational" in kinds.values() or (odd_columns(steps) == [last] and not last[-1:].isdigit()):
+    if "relational" in kinds.values():
         return last
-    if last in steps and others and not last[-1:].isdigit():
+    if last in steps and others and not last[-1:].isdigit() and not options.steps:
+        if by_stem(steps)[1:] == [[last]] and re.search(r"\d", steps[0]):
+            return last
         before, cells = ([cell_id(cell) for cell in table.columns[name]] for name in (others[-1], last))
         whole = [all(isinstance(cell, int) or cell == "?" for cell in column) for column in (before, cells)]
         if whole == [False, True] and 2 * len(set(cells)) <= len(cells) > 3:

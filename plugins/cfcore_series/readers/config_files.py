@@ -8,8 +8,10 @@ import numpy as np
 
 from cfcore.context import Context
 from cfcore.errors import InputError, located
+from cfcore.files import encoding_example
 from cfcore.parameters import construct, validated
 from cfcore.tables import SUFFIXES
+from cfcore.tables.cells import notes_on_na
 from cfcore_series.inputs.arrays import read_series
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.loading import read_file
@@ -69,7 +71,7 @@ def read_files(
     series: dict[str, SeriesFile] = {}
     names: dict[str, _Names] = {}
     for key, (reference, options) in sources.items():
-        with located(key):
+        with located(key), encoding_example(f'{{ path = "{reference}", encoding = "windows-1252" }}'):
             if key in arrays and options.layout is None:
                 options.allow_only(of="a numpy file")
             elif options.layout is not None:
@@ -79,8 +81,17 @@ def read_files(
             else:
                 series[key] = read_file(context.path(reference), options)
     _require_same_order(names | {key: file.names for key, file in series.items()}, counterfactuals)
+    labels = {key: data[key].tolist() for key in _LABELS if key in names}
+    for key, column in labels.items():
+        for row in (row for row, label in enumerate(column) if label is None):
+            # A failed attempt needs no label.
+            if key != "y_cf" or ("X_cf" in series and not np.isnan(series["X_cf"].X[row : row + 1]).all()):
+                raise InputError(
+                    f"{key}: {sources[key].reference}: label {row + 1} of {len(column)} is empty, or a mark such as "
+                    "NA, and so is missing. Fill it in. If that is a real name, spell it another way."
+                )
     data |= _in_one_form(series, data.get("X", X), layout, counterfactuals)
-    notes = [f"{key}: {note}" for key, file in series.items() for note in file.notes]
+    notes = [f"{key}: {note}" for key, file in series.items() for note in file.notes] + notes_on_na(labels)
     return Loaded(data, notes, [key for key, file in series.items() if file.y is not None])
 
 
@@ -116,15 +127,22 @@ def _require_same_order(names: Mapping[str, _Names], counterfactuals: Collection
                 continue
             leader = "X_train" if axis == "cases" and key in _PER_TRAINING_CASE else "X"
             ours = names.get(leader, {}).get(axis, theirs)
-            if (
-                theirs != ours
-                and set(theirs) == set(ours)
-                and (axis != "cases" or key in (*FILE_KEYS, *counterfactuals))
-            ):
-                remedy = ", or set 'case' to false if their rows do match" if axis == "cases" else ""
+            if _are_misplaced(ours, theirs, axis) and (axis != "cases" or key in (*FILE_KEYS, *counterfactuals)):
+                some = "" if set(theirs) == set(ours) else "some of "
+                remedy = ", or set case = false on one if their rows do match" if axis == "cases" else ""
                 raise InputError(
-                    f"{key} has the {axis} of {leader} in another order. Sort the two files alike{remedy}."
+                    f"{key} has {some}the {axis} of {leader} in another order. Put the two files in one order{remedy}."
                 )
+
+
+def _are_misplaced(ours: Sequence[object], theirs: Sequence[object], axis: str) -> bool:
+    """Say whether a shared name stands in two places. An index 0, 1, 2 shares only some of its numbers by chance."""
+    if set(ours) == set(theirs):
+        return list(ours) != list(theirs)
+    if axis != "cases" or len(ours) != len(theirs) or isinstance(ours, range) or isinstance(theirs, range):
+        return False
+    shared = set(ours) & set(theirs) - {None}
+    return any(one != other and not shared.isdisjoint((one, other)) for one, other in zip(ours, theirs, strict=True))
 
 
 def _in_one_form(

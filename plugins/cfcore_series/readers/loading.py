@@ -9,6 +9,7 @@ import numpy as np
 
 from cfcore.errors import InputError, located
 from cfcore.parameters import construct, validated
+from cfcore.tables.cells import notes_on_na
 from cfcore_series.inputs.arrays import canonical, is_time_first
 from cfcore_series.readers.arff import read_arff
 from cfcore_series.readers.numpy_files import names_array, read_data_set
@@ -28,6 +29,7 @@ def load_series(path: str | PathLike[str], **options: Any) -> SeriesFile:
     label, case, time, channel: a column's name or position, or False if there is none.
     value: the column of a long table's values, or several, one for each channel.
     ignore: columns to leave out.
+    steps: "all" if a wide table's other columns are steps, though they are not numbered alike.
     header: whether a table's first row holds names.
     decimal: "." or ",".
     sheet: the name of a workbook's sheet.
@@ -44,10 +46,11 @@ def read_file(path: Path, options: Options) -> SeriesFile:
             endings = ", ".join(filter(None, [*_READERS, ".npy", ".npz"]))
             raise InputError(f"the name of a file of series must end in one of {endings}, or have no extension.")
         file = _READERS[path.suffix.lower()](path, options)
-    if file.y is not None and (missing := file.y.tolist().count(None)):
-        note = f"series whose label is empty, or a mark such as NA, and so is missing: {missing:,}."
-        return dataclasses.replace(file, notes=[*file.notes, note])
-    return file
+    labels = [] if file.y is None else file.y.tolist()
+    notes = [*file.notes, *notes_on_na({"the labels": labels})]
+    if missing := labels.count(None):
+        notes.append(f"series whose label is empty, or a mark such as NA, and so is missing: {missing:,}.")
+    return dataclasses.replace(file, notes=notes)
 
 
 def _read_numpy(path: Path, options: Options) -> SeriesFile:

@@ -37,8 +37,8 @@ def read_long(table: Table, options: Options) -> SeriesFile:
         step = _ranks(case, read_times(table, roles["time"], options.decimal))
     else:
         step = _ranks(case.astype(np.int64) * len(channels) + channel, np.arange(len(case), dtype=np.int32))
+    _refuse_repeats(table, step, channel, case)
     X = all_missing(len(cases), len(channels) * len(values), int(step.max()) + 1)
-    _refuse_repeats(table, case, channel, step)
     X.reshape(len(cases), len(channels), len(values), -1)[case, channel, :, step] = read_columns(
         table, values, options.decimal
     )
@@ -108,13 +108,10 @@ def _ranks(group: NDArray[Any], times: NDArray[Any]) -> _Codes:
 
 
 def _refuse_repeats(table: Table, *keys: _Codes) -> None:
-    first = np.full([int(key.max()) + 1 for key in keys], len(table.lines), np.int32)
-    rows = np.arange(len(table.lines), dtype=np.int32)
-    np.minimum.at(first, keys, rows)
-    first = first[keys]
-    for row in np.flatnonzero(first != rows)[:1]:
+    order = np.lexsort(keys)
+    for at in np.flatnonzero(np.all([np.diff(key[order]) == 0 for key in keys], axis=0))[:1]:
         raise InputError(
-            f"line {table.lines[row]} repeats the case, channel and time of line {table.lines[first[row]]}. "
+            f"line {table.lines[order[at + 1]]} repeats the case, channel and time of line {table.lines[order[at]]}. "
             "If another column tells them apart, name it with 'case' or 'channel'."
         )
 

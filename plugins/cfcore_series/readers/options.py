@@ -25,6 +25,7 @@ class Options:
     channel: Column | None = None
     value: Items[str | pydantic.StrictInt] | None = None
     ignore: Items[str | pydantic.StrictInt] | None = None
+    steps: Literal["all"] | None = None
     header: bool | None = None
     decimal: DecimalMark | None = None
     sheet: str | None = None

@@ -1,13 +1,14 @@
 """Find the columns of a table of series by what they hold."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
 
 from cfcore.errors import some_of
 from cfcore.tables import Table, cell_id
+from cfcore.tables.table import require_one_role
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.options import Column, Options
 
@@ -40,18 +41,20 @@ def assign(table: Table, options: Options, *roles: str) -> dict[str, str | None]
     """Return the column of each role. One that an option names is not found again by its usual name."""
     found = {role: find_column(table, role, given) for role in roles if (given := getattr(options, role)) is not None}
     values = [find_column(table, "value", column) for column in options.value or ()]
+    for value in values or [None]:
+        require_one_role({**found, "value": value})
     free = table.without([*found.values(), *values, *ignored(table, options)])
     return found | {role: find_column(free, role, None) for role in roles if role not in found}
 
 
-def row_ids(table: Table, options: Options) -> list[object] | None:
-    """Return what the table calls its rows: its case column, or else the index that pandas saved."""
+def row_ids(table: Table, options: Options) -> Sequence[object] | None:
+    """Return the case column, or else the index that pandas saved. The one that it gives new rows is a range."""
     if options.case is False:
         return None
-    name = assign(table, options, "label", "case")["case"]
-    name = name or min(filter(_INDEX.fullmatch, table.columns), key=len, default=None)
-    cells = table.columns[name] if name else table.index
-    return None if cells is None else list(map(cell_id, cells))
+    case = assign(table, options, "label", "case")["case"]
+    name = case or min(filter(_INDEX.fullmatch, table.columns), key=len, default=None)
+    ids = list(map(cell_id, table.columns[name] if name else table.index or ()))
+    return range(len(ids)) if not case and ids == list(range(len(ids))) else ids
 
 
 def unclaimed(table: Table, options: Options, used: Iterable[str | None]) -> list[str]:

@@ -78,7 +78,7 @@ def _unnamed_label(table: Table, options: Options, ucr: bool) -> Column:
     free = table.without([assign(table, options, "case")["case"], *ignored(table, options)])
     names = [name for name, cells in free.columns.items() if any(map(str.strip, cells))]
     if len(names) < 2:
-        raise InputError("the file has a single column. If it is one series, set 'value' to 0.")
+        raise InputError(f"the file has a single column. If it is one series, set 'value' to {min(names, default=0)}.")
     ends = [names[0], names[-1]]
     for name in ends:
         cells = table.columns[name]
@@ -91,7 +91,7 @@ def _unnamed_label(table: Table, options: Options, ucr: bool) -> Column:
     if whole or (ucr and _may_be_classes(first)):
         raise InputError(
             f"line {table.lines[0]}: there is no header, and the {'last' if whole == ends[1:] else 'first'} column "
-            "could hold labels or values. Set 'label' to 0 for the first column, -1 for the last, or false."
+            f"could hold labels or values. Set 'label' to {ends[0]} for the first column, -1 for the last, or false."
         )
     return False
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cfcore.errors import InputError
+from cfcore.errors import InputError, some_of
 from cfcore.tables import Table, cell_id
 from cfcore.tables.cells import is_word
 from cfcore_series.readers.numbers import read_columns
@@ -14,9 +14,12 @@ from cfcore_series.readers.options import Options
 from cfcore_series.readers.roles import USUAL, assign, labels_of, left_out, row_ids, unclaimed
 from cfcore_series.readers.series_file import SeriesFile
 
-_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:e[-+]\d+)?")
-_OUTPUT = re.compile(r"(?<![a-z])(prob(a|s|ability)?|pred(icted|iction)?|logits?|score|confidence)(?![a-z])")
-_MONTHS = frozenset({"jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"})
+#: What counts the steps in their names: digits, a leading number with its unit, as in "9am", or a month.
+_COUNT = re.compile(
+    r"^[\d.:]+ ?[a-z]{1,3}(?![a-z])|\d+|(?<![a-z])(jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)"
+    r"(r?uary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
+)
+_UNNAMED = re.compile(r"Unnamed: [\d.]+")
 
 
 def read_wide(table: Table, options: Options) -> SeriesFile:
@@ -25,6 +28,7 @@ def read_wide(table: Table, options: Options) -> SeriesFile:
         raise InputError("beside x, the column y could be a label or a channel. Name it with 'label' or in 'value'.")
     reserved = {*USUAL["label"], *USUAL["case"]}
     steps = [name for name in unclaimed(table, options, roles.values()) if name.casefold() not in reserved]
+    steps = [name for name in steps if not _UNNAMED.fullmatch(name)]
     if table.has_header and roles["label"]:  # Otherwise, a column of words may be the labels.
         steps = [name for name in steps if not _is_remarks(table.repeats.get(name, name), table.columns[name])]
     while steps and not table.has_header and not any(map(str.strip, table.columns[steps[-1]])):
@@ -32,16 +36,17 @@ def read_wide(table: Table, options: Options) -> SeriesFile:
     if not (steps and table.lines):
         raise InputError("the file holds no series.")
     table.require_own_names(steps)
-    names: dict[str, list[object]] = {"steps": list(steps)} if table.has_header else {}
+    names: dict[str, Sequence[object]] = {"steps": list(steps)} if table.has_header else {}
     if case := roles["case"]:
         _refuse_repeats(table, case)
     if ids := row_ids(table, options):
         names["cases"] = ids
     X = read_columns(table, steps, options.decimal)[:, np.newaxis, :]
-    for name in odd_columns(steps):
+    if not options.steps and len(runs := by_stem(steps)) > 1:
+        kinds = some_of([repr(run[0]) + f" to {run[-1]!r}" * (len(run) > 1) for run in runs])
         raise InputError(
-            f"the column {name!r} is not numbered like the steps. "
-            "Name it with 'label', 'case' or 'ignore'; or, if it is a step, name it like the others."
+            f"the columns are not numbered alike: {kinds}. Name each that is no step with 'label', 'case' or "
+            "'ignore'. If all are steps, set steps=\"all\"."
         )
     notes = [*left_out(table, options, [*roles.values(), *steps]), *_disorder(steps)]
     return SeriesFile(X, labels_of(table, roles["label"]), names, notes=notes)
@@ -53,7 +58,9 @@ def _disorder(steps: Sequence[str]) -> list[str]:
     if all(numbered) and len({match[1] for match in numbered if match}) == 1:
         for first, second in itertools.pairwise(filter(None, numbered)):
             if int(first[2]) > int(second[2]):
-                return [f"steps keep the order of the columns, in which {first[0]!r} comes before {second[0]!r}."]
+                return [
+                    f"the column {first[0]!r} comes before {second[0]!r} in the file, which the reader does not sort."
+                ]
     return []
 
 
@@ -62,26 +69,18 @@ def _is_remarks(name: str, cells: Sequence[str]) -> bool:
     return not any(re.search(r"[\d#]", cell) for cell in (name, *cells)) and any(map(is_word, cells))
 
 
-def odd_columns(names: Sequence[str]) -> list[str]:
-    """Return the likes of "subject" and "prob_1" among t1, t2, t3: they hold numbers, but are hardly steps."""
-    outputs = [name for name in names if _OUTPUT.search(name.casefold())]
-    if 0 < len(outputs) < len(names):
-        return outputs
-    plain = [name for name in names if not _NUMBER.search(name)]
-    if len(plain) > len(names) / 2 or len(names) < 3:
-        return []
+def by_stem(names: Sequence[str]) -> list[list[str]]:
+    """Group names such as t1, t-2 that differ only in their count. Plain words, if none is an output, are one group."""
     runs: dict[str, list[str]] = {}
-    for name in filter(_NUMBER.search, names):
-        runs.setdefault("" if _NUMBER.match(name) else _NUMBER.sub("#", name.casefold()), []).append(name)
-    longest = max(runs.values(), key=len)
-    start = names.index(longest[0])
-    is_run = len(longest) > 1 and list(names[start : start + len(longest)]) == longest
-    # "Jan 31", "Feb 1" are steps, and so are runs that are numbered alike, such as x1, x2, y1, y2.
-    is_calendar = len({stem[:3] for stem in runs} & _MONTHS) > 1
-    are_alike = len({tuple(_NUMBER.findall(" ".join(run))) for run in runs.values()}) == 1
-    if is_calendar or are_alike or not is_run:
-        return plain
-    return [*names[:start], *names[start + len(longest) :]]
+    known = set(names)
+    for name in names:
+        stem = re.sub(r"[\W_]*#[\W_]*", "#", _COUNT.sub("#", name.casefold()))
+        renamed = stem != "#" and name.rpartition(".")[0] in known  # pandas calls a second t1 "t1.1".
+        runs.setdefault(stem + "." * renamed, []).append(name)
+    telling = re.search(
+        r"#|\b(prob(a|ability)?|pred(icted|iction)?|score|logit|confidence)s?\b", " ".join(runs).replace("_", " ")
+    )
+    return list(runs.values()) if telling else [list(names)]
 
 
 def _refuse_repeats(table: Table, name: str) -> None:

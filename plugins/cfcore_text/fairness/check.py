@@ -13,12 +13,13 @@ from cfcore.parameters import Count, Items, component
 from cfcore.provenance import Provenance
 from cfcore.result import Result
 from cfcore.tables import Table, column_labels
-from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, missing_marks
+from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, missing_marks, notes_on_na
+from cfcore.tables.table import require_one_role
 from cfcore_text.answers import Decisions, Question
 from cfcore_text.fairness.auc import AUCS
 from cfcore_text.fairness.measure import GAPS, RATES, measure
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_scores
-from cfcore_text.text_files import Column, TableKeys, column_of_texts, find_column, no_usual_name
+from cfcore_text.text_files import HEADER_NAMES, Column, TableKeys, find_column, no_usual_name, text_column
 from cfcore_text.truth import require_known_labels
 
 
@@ -77,16 +78,21 @@ class GroupFairness(TableKeys, Check):
         with located("data"):
             path = context.path(self.data)
         with located(path):
-            file = _File(self.read_table(path, self.groups))
+            roles = {option: getattr(self, option) for option in ("y_true", "y_pred", "y_score", "text")}
+            sought = [name for name in self.groups if isinstance(name, str)] or HEADER_NAMES
+            file = _File(self.read_table(path, [*self.groups, *roles.values()], sought))
             groups = {file.name("groups", name): file.values("groups", name) for name in self.groups}
-            outputs = [find_column(file.table, option, getattr(self, option)) for option in ("y_pred", "y_score")]
-            truth, notes = file.truth(self.y_true, beside=[*groups, *outputs])
+            named = {option: file.name(option, given) for option, given in roles.items() if given is not None}
+            require_one_role(named)
+            truth, notes = file.truth(self.y_true, beside=[*groups, *named.values()])
+            predicted = [] if self.model else file.values("y_pred", self.y_pred)
+            notes += notes_on_na({"y_true": truth, "y_pred": predicted, **groups})
             if self.model is None:
-                decisions = Decisions(as_labels(file.values("y_pred", self.y_pred)), None)
+                decisions = Decisions(as_labels(predicted), None)
                 outcomes = Outcomes(truth, decisions, groups, file.scores(self.y_score), self.pos_label)
                 names = [*RATES, *GAPS, *(() if self.y_score is None else AUCS)]
                 return Plan(lambda: _recorded(measure(outcomes, notes), outcomes), names)
-            texts = column_of_texts(file.table, self.text)
+            texts = list(file.table.columns[text_column(file.table, self.text)])
         with located("model"):
             model = Model(context.model(self.model), batch_size=self.batch_size)
         require_known_labels(truth, model)
