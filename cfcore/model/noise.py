@@ -76,5 +76,6 @@ def _is_half_precision(values: Floats) -> bool:
         return True
     top = np.sort(np.hstack([values, 1 - values]) if values.shape[1] == 1 else values, axis=1)[:, -2:]
     top = top[(top > 0.001).all(axis=1) & (top < 1).all(axis=1)]
-    steps = np.ldexp(np.log(top[:, 1] / top[:, 0]), 10)
+    log_odds = np.log(top[:, 1] / top[:, 0])
+    steps = np.ldexp(log_odds, np.where(log_odds < 2, 14, 10))  # Small logits lie on a finer grid.
     return bool(2 * np.sum(np.abs(steps - steps.round()) < 0.05) > len(top))

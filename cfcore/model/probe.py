@@ -21,6 +21,8 @@ _TIE = 0.02
 Rows = NDArray[np.intp]
 #: Asks one of the model's methods about some of a request's rows, as one batch.
 Ask = Callable[[Rows], NDArray[Any]]
+#: By row, an array of that row's answer alone.
+Answers = dict[int, NDArray[Any]]
 
 
 class InconsistentModelError(ModelError):
@@ -42,19 +44,26 @@ class Probe:
 
         Labels hide most noise, so probabilities are probed too, if another method gives them.
         """
-        asks = 3 if ask_probabilities else 1
-        count = min(len(answers), min(self._left, 20) // (asks + 0.25))
-        if self.closed or not count:
+        if self.closed or not self._left:
             return
-        rows = _sample(inputs, answers, int(count))
-        repeated = max(1, len(rows) // 4)
-        self._left -= asks * len(rows) + repeated
-        batches = _batches(rows, repeated, batch_size)
-        if ask_probabilities and (probabilities := _if_answered(ask_probabilities, rows, batch_size)) is not None:
-            _compare(rows, probabilities, ask_probabilities, batches)
-            _compare(rows, answers[rows], ask, batches, repeat=False, excused=rows[_tied(probabilities)])
-        else:
-            _compare(rows, answers[rows], ask, batches)
+        if self._left < ROWS and isinstance(inputs, np.ndarray) and inputs.dtype.kind == "f" and _are_hard(answers):
+            return  # After the data come counterfactuals. On the boundary, float noise is enough to flip their labels.
+        batch_size = min(batch_size, len(answers))
+
+        def cost(count: int) -> int:
+            sizes = list(map(len, _batches(np.arange(count), batch_size)))
+            return sizes[0] + sum(sizes) + (sum(sizes) + max(count, sizes[0]) if ask_probabilities else 0)
+
+        share = max(self._left * 2 // 3, min(self._left, 6))
+        if not (count := next((n for n in range(min(len(answers), share), 0, -1) if cost(n) <= share), 0)):
+            return
+        self._left -= cost(count)
+        batches = _batches(rows := _sample(inputs, answers, count), batch_size)
+        first = dict(zip(rows.tolist(), answers[rows, np.newaxis], strict=True))
+        if ask_probabilities and (probabilities := _if_answered(ask_probabilities, rows, batch_size)):
+            _compare(probabilities, ask_probabilities, batches)
+            first = {row: answer for row, answer in first.items() if not _is_tied(probabilities[row])}
+        _compare(first, ask, batches, repeat=not ask_probabilities)
 
 
 #: By the id of the model, which is held so that the id stays its own.
@@ -83,7 +92,7 @@ def probe_for(model: object) -> Probe:
 def _sample(inputs: Any, answers: NDArray[Any], count: int) -> Rows:
     """Pick the rows in which a fault shows best, shortest first.
 
-    Padding changes the shortest most, noise the least certain, and a wrong order those with unlike answers.
+    Padding changes the shortest most, noise the least certain, and a wrong order those of unlike answer or length.
     """
     rows = np.random.default_rng(0).choice(len(answers), min(len(answers), _CANDIDATES), replace=False)
     lengths = np.array([_length(inputs[row]) for row in rows.tolist()])
@@ -92,7 +101,8 @@ def _sample(inputs: Any, answers: NDArray[Any], count: int) -> Rows:
         rankings.append(np.argsort(np.abs(numbers.max(axis=1) - 0.5), kind="stable"))
     kinds = np.array([repr(answer) for answer in answers[rows].tolist()])
     rankings.append(np.argsort(np.tril(kinds == kinds[:, np.newaxis]).sum(axis=1), kind="stable"))
-    picked = np.array(list(dict.fromkeys(np.stack(rankings, axis=1).ravel().tolist()))[:count])
+    ranked = np.stack(rankings, axis=1).ravel().tolist()
+    picked = np.array(list(dict.fromkeys([ranked[0], lengths.argmax(), *ranked]))[:count])
     return np.asarray(rows[picked[np.lexsort((-rows[picked], lengths[picked]))]])
 
 
@@ -100,54 +110,59 @@ def _length(row: Any) -> int:
     return int(np.sum(row == row)) if isinstance(row, np.ndarray) else len(row) if isinstance(row, str) else 0
 
 
-def _batches(rows: Rows, repeated: int, batch_size: int) -> list[Rows]:
-    """The shortest row goes alone. The last batch, of the `repeated` size, is the one to send twice."""
-    parts = [part for part in np.split(rows, sorted({1, len(rows) - repeated})) if len(part)]
-    return [batch for part in parts for batch in np.array_split(part, -(-len(part) // batch_size))]
+def _batches(rows: Rows, batch_size: int) -> list[Rows]:
+    """Return the shortest row, the other short ones and the long ones, each batch in an order that no sort gives."""
+    parts = [rows[:1], *np.array_split(rows[1:], 1 + (len(rows) > 6))]
+    return [np.roll(batch, 1) for part in parts for batch in _split(part, batch_size)]
 
 
-def _if_answered(ask: Ask, rows: Rows, batch_size: int) -> NDArray[Any] | None:
+def _split(rows: Rows, batch_size: int) -> list[Rows]:
+    """A lone row goes twice: many a model squeezes its axis away, and the check may never send one."""
+    batches = np.array_split(rows, -(-len(rows) // batch_size)) if len(rows) else []
+    return [batch if len(batch) > 1 else batch.repeat(min(2, batch_size)) for batch in batches]
+
+
+def _if_answered(ask: Ask, rows: Rows, batch_size: int) -> Answers:
     """A method that fails is reported by the check, if it needs that method."""
     try:
-        return np.concatenate([ask(batch) for batch in np.array_split(rows, -(-len(rows) // batch_size))])
+        asked = [(batch, ask(batch)) for batch in _split(rows, batch_size)]
     except ModelError:
-        return None
+        return {}
+    return {row: answers[at : at + 1] for batch, answers in asked for at, row in enumerate(batch.tolist())}
 
 
-def _tied(probabilities: NDArray[Any]) -> NDArray[np.bool_]:
-    if (numbers := as_numbers(probabilities)) is None or numbers.shape[1] < 2:
-        return np.zeros(len(probabilities), dtype=bool)
-    with np.errstate(invalid="ignore"):
-        return np.asarray(np.ptp(np.sort(numbers, axis=1)[:, -2:], axis=1) <= _TIE)
+def _are_hard(answers: NDArray[Any]) -> bool:
+    return (numbers := as_numbers(answers)) is None or bool((numbers == numbers.round()).all())
 
 
-def _compare(
-    rows: Rows, first: NDArray[Any], ask: Ask, batches: Sequence[Rows], *, repeat: bool = True, excused: Any = ()
-) -> None:
-    """Ask for each batch, and for one of them twice."""
-    answered = list(_answered(ask, batches)) or list(_answered(ask, [rows]))
-    if not answered:
+def _is_tied(probabilities: NDArray[Any]) -> bool:
+    if (numbers := as_numbers(probabilities)) is None or numbers.size < 2:
+        return False
+    second, first = sorted(numbers[0].tolist())[-2:]
+    return bool(first - second <= _TIE)
+
+
+def _compare(first: Answers, ask: Ask, batches: Sequence[Rows], *, repeat: bool = True) -> None:
+    """Ask for each batch and compare the rows of `first`. Unless nothing differs at all, `repeat` a batch."""
+    if not first:
         return
-    asked = np.concatenate([batch for batch, _ in answered])
-    before = first[[rows.tolist().index(row) for row in asked.tolist()]]
-    if any(answers.shape[1:] != before.shape[1:] for _, answers in answered):
+    try:
+        parts = [ask(batch) for batch in batches]
+    except ModelError as error:
+        raise ModelError(f"Asked again about some rows that it had answered: {error}") from error
+    rows = np.concatenate(batches)
+    counted = np.isin(rows, list(first))
+    if len({part.shape[1:] for part in (*parts, *first.values())}) > 1:
         raise ModelError("The number of columns that the model returns changed between batches.")
-    after = np.concatenate([answers for _, answers in answered])
-    counted = ~np.isin(asked, excused)
-    if counted.any() and not within_noise(before[counted], after[counted]):
-        _refuse(asked[counted], before[counted], after[counted], _cause(ask, answered))
-    batch, answers = answered[-1]
-    if repeat and changes(before, after).any() and not within_noise(answers, again := ask(batch), same_batch=True):
-        _refuse(batch, answers, again, _RANDOM)
-
-
-def _answered(ask: Ask, batches: Sequence[Rows]) -> Iterator[tuple[Rows, NDArray[Any]]]:
-    for batch in batches:
-        try:
-            yield batch, ask(batch)
-        except ModelError as error:
-            if len(batch) > 1:  # Many a model squeezes a lone row's axis away, and the check may never send it one.
-                raise ModelError(f"Asked again about {len(batch)} rows that it had answered: {error}") from error
+    before, after = np.concatenate([first[row] for row in rows[counted].tolist()]), np.concatenate(parts)[counted]
+    if not within_noise(before, after):
+        _refuse(rows[counted], before, after, _cause(ask, batches))
+    if (
+        repeat
+        and changes(before, after).any()
+        and not within_noise(parts[0], again := ask(batches[0]), same_batch=True)
+    ):
+        _refuse(batches[0], parts[0], again, _RANDOM)
 
 
 _RANDOM = (
@@ -160,22 +175,19 @@ _ORDER = (
     "in that order? It must return them in the order that it was given."
 )
 _BATCH = (
-    "Its answers depend on the other rows of the batch. Does padding leak into them, as without an attention mask, "
-    "or does it normalise over the batch? Mend that, or set batch_size = 1."
+    "Its answers seem to depend on the other rows of the batch. Does padding leak into them, as without an attention "
+    "mask? Does it quantise or normalise over the batch, as BatchNorm does before model.eval()? Mend that, or set "
+    "batch_size = 1. If the run has workers, they may also hold another model."
 )
 
 
-def _cause(ask: Ask, answered: Sequence[tuple[Rows, NDArray[Any]]]) -> str:
+def _cause(ask: Ask, batches: Sequence[Rows]) -> str:
     """Vary one thing at a time. The check ends here, so these rows need no limit."""
-    whole = np.concatenate([batch for batch, _ in answered])
-    trials = [batch for batch, _ in answered]
-    with contextlib.suppress(ModelError):
-        ask(whole)
-        trials.append(whole)
-    answers = [(batch, ask(batch)) for batch in trials]
+    answers = [(batch, ask(batch)) for batch in (*batches, np.concatenate(batches))]
     if not all(within_noise(one, ask(batch), same_batch=True) for batch, one in 3 * answers):
         return _RANDOM
-    return _BATCH if all(within_noise(one, ask(batch[::-1])[::-1]) for batch, one in answers) else _ORDER
+    rolled = (within_noise(np.roll(one, 1, axis=0), ask(np.roll(batch, 1))) for batch, one in answers)
+    return _BATCH if all(rolled) else _ORDER
 
 
 def _refuse(rows: Rows, first: NDArray[Any], second: NDArray[Any], cause: str) -> NoReturn:

@@ -27,7 +27,7 @@ def same_arrays(stored: Any, fresh: Any) -> bool:
     def same(one: Any, other: Any) -> bool:
         if one.shape == other.shape and one.dtype.kind == other.dtype.kind == "f":
             return np.allclose(one, other, rtol=1e-6, atol=0, equal_nan=True)
-        return np.array_equal(one, other)
+        return np.array_equal(one, other) or not (one.size or other.size)
 
     return len(stored) == len(fresh) and all(map(same, stored, fresh))
 

@@ -11,6 +11,7 @@ from cfcore.context import Context
 from cfcore.contracts import Check, Explainer, Floats, Metric, Plan
 from cfcore.errors import InputError, PluginError, located
 from cfcore.model import Model
+from cfcore.model.probe import probing
 from cfcore.parameters import Count, Items, component
 from cfcore.result import Result
 from cfcore_series.evaluator import Evaluator
@@ -83,6 +84,7 @@ class Evaluate(Check):
     def run(self, context: Context) -> Result:
         return self.prepare(context).run()
 
+    @probing()
     def prepare(self, context: Context) -> Plan:
         data, notes = self._load(context)
         plan = self._plan(self._evaluator(context), data)

@@ -15,6 +15,7 @@ from cfcore.model.metered import MeteredModel
 from cfcore.model.probe import probing
 from cfcore.parameters import Count, Seed, Size, component, listed, validated
 from cfcore.progress import progress
+from cfcore.work import in_place
 from cfcore_series.explainers.probabilities import confidence_in
 from cfcore_series.explainers.search import PreparedExplainer
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
@@ -194,7 +195,7 @@ class _Run:
         meter.restart(limits.budget)
         started = time.perf_counter()
         try:
-            with attributed_to(self._explainer):
+            with attributed_to(self._explainer), in_place():  # A checkpoint would change its time and its rows.
                 for candidate in itertools.islice(self._find(query), limits.k):
                     offered.append(_shaped(candidate, x))
         except (Exception, SystemExit) as error:

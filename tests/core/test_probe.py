@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 
 import cfcore
 from cfcore import Evaluator, Model, ModelError, run_config
@@ -260,3 +260,45 @@ def test_a_third_partys_check_is_probed_and_a_model_outside_any_check_is_not(tmp
         run_config(tmp_path / "c.toml")
     Model(counted := Counted(sound)).predict(TEXTS)
     assert counted.batches == [40]
+
+
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("wrap", [lambda model: model, lambda model: Estimator(model, model)], ids=["one", "two"])
+def test_a_sort_by_length_is_caught_though_the_first_batch_is_in_that_order(wrap, descending):
+    model = wrap(lambda texts: sound(sorted(texts, key=len, reverse=descending)))
+    with pytest.raises(ModelError, match="sort its inputs"):
+        cfcore.mean_score(sorted(TEXTS, key=len, reverse=descending), model)
+
+
+def test_a_function_that_reverses_its_batch_is_blamed_for_the_order():
+    with pytest.raises(ModelError, match="order of the batch"):
+        audit(lambda texts: sound(texts[::-1]))
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_normalising_is_caught_in_few_rows_though_a_lone_row_raises(count):
+    def model(rows):
+        assert len(rows) > 1
+        return centring(rows)
+
+    with pytest.raises(ModelError, match="BatchNorm"):
+        Evaluator(["validity"]).evaluate(X[:count], -X[:count], model=model)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_counterfactuals_on_the_very_boundary_are_scored(seed):
+    queries = walks(seed, 40, 50)
+    model = LinearSVC(C=0.01).fit(queries, queries.mean(axis=1) > 0)
+    projected = queries - np.outer(model.decision_function(queries), model.coef_) / np.sum(model.coef_**2)
+    expected = np.mean(model.predict(projected) != model.predict(queries))
+    assert Evaluator(["validity"]).evaluate(queries, projected, model=model)["validity"] == expected
+
+
+@given(st.lists(st.integers(1, 40), min_size=1, max_size=8), st.integers(1, 9), st.booleans())
+def test_no_series_of_requests_costs_more_than_32_rows_or_passes_the_batch_size(sizes, batch_size, two):
+    counted = Counted(noisy(1e-6))
+    model = probed(Estimator(counted, counted) if two else counted, batch_size=batch_size)
+    for size in sizes:
+        model.predict(TEXTS[:size])
+    assert 0 < sum(counted.batches) - sum(sizes) <= 32
+    assert max(counted.batches) <= batch_size

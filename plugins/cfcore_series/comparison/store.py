@@ -1,5 +1,6 @@
 """Save each run's counterfactuals, and reuse them on request, if a sample of them comes out the same."""
 
+import dataclasses
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -81,7 +82,8 @@ class Store:
         if not (self._folder and cells):
             return [{} for _ in cells]
         saved = [
-            _saved(path, cell.block) if path and self._reuse else {} for cell, path in zip(cells, paths, strict=True)
+            _saved(path, cell.block) if path and self._reuse and not cell.block.problem.model.stochastic else {}
+            for cell, path in zip(cells, paths, strict=True)
         ]
         used = [(cell, done, _sampled(done, seed)) for cell, done in zip(cells, saved, strict=True) if done]
         calls = (Call(_agrees, cell.block.problem, (cell.method, cell.seed, *rest)) for cell, *rest in used)
@@ -116,7 +118,7 @@ class Store:
             with in_place():  # No checkpoint may answer for the model here.
                 self._block_keys[id(block)] = _inputs_and_answers(block)
         version = self._versions.get((block.dataset, block.model))
-        key = key_of(self._block_keys[id(block)], version, self._methods[name], seed)
+        key = key_of(self._block_keys[id(block)], version, self._methods[name], block.group, name, seed)
         labels = (re.sub(r"[^A-Za-z0-9_]+", "_", redact(label))[:40] for label in (block.dataset, block.model, name))
         return self._folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"
 
@@ -149,7 +151,8 @@ def _agrees(problem: Problem, method: Explainer, seed: int, done: Attempts, rows
     if not all(problem.meets_goal(row, own).all() for row, own in zip(done, labels, strict=True)):
         return False
     again = problem.solve(method, seed, rows, survive=True)
-    return same_arrays([done[row].series for row in rows], list(again.sets))
+    before = dataclasses.replace(again, attempts=[done[row] for row in rows])
+    return same_arrays([before.sets, before.model_rows], [again.sets, again.model_rows])
 
 
 def _inputs_and_answers(block: Block) -> str:

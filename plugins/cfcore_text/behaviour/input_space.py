@@ -136,7 +136,7 @@ class InputSpaceRobustness(ModelCheck):
 def _try_all(model: Model, texts: Sequence[str]) -> tuple[list[Crash | None], list[Crash], list[str]]:
     """Return each text's crash, the crashes that only whole batches have, and the model's notes."""
     batches = (texts[start : start + model.batch_size] for start in range(0, len(texts), model.batch_size))
-    answers = in_order((Call(_try_batch, model, (batch,), kept=True) for batch in batches), "trying texts", len(texts))
+    answers = in_order((Call(_try_batch, model, (batch,)) for batch in batches), "trying texts", len(texts))
     own, shared, notes = (np.concatenate(parts).tolist() for parts in zip(*answers, strict=True))
     return [Crash(*row) if row[0] else None for row in own], [Crash(*row) for row in shared], list(dict.fromkeys(notes))
 

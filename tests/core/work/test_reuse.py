@@ -40,6 +40,17 @@ class Distance(cfcore.Distance):
         log(A)
         return abs(A[:, None] - (A if B is None else B)).max(axis=(2, 3)) ** (1 + setting("SHIFT"))
 
+class Explain(cfcore.Check):
+    def run(self, context):
+        X = np.random.default_rng(0).normal(size=(30, 12))
+        made = cfcore.explain(X[:4], lambda X: 1 / (1 + np.exp(-X.sum(axis=1))), X, "minimal_segment", budget=40)
+        totals = {"rows": made.model_rows.sum(), "found": made.found.sum()}
+        return cfcore.Result([cfcore.Score(name, total, 4) for name, total in totals.items()])
+
+def fragile(texts):
+    assert not setting("SHIFT") or all(text.isascii() for text in texts)
+    return [0] * len(texts)
+
 class Fixed:
     p = 0.25
     def __call__(self, texts):
@@ -124,7 +135,7 @@ def test_a_result_that_was_held_back_outlasts_a_later_error(run, tmp_path):
     assert Result.load(tmp_path / "out" / "cats.json").name == "cats"
 
 
-@pytest.mark.parametrize(("config", "stop"), [(MEAN("cats", 7), 420), (NEIGHBOURS, 600)], ids=["model", "distance"])
+@pytest.mark.parametrize(("config", "stop"), [(MEAN("cats", 7), 400), (NEIGHBOURS, 600)], ids=["model", "distance"])
 def test_a_stopped_run_of_a_changed_model_does_not_vouch_for_the_run_before_it(run, config, stop):
     run(config)
     with pytest.raises(KeyboardInterrupt):
@@ -169,3 +180,17 @@ def test_a_sample_has_distinct_rows_and_skips_no_twenty(count, at_least, seed):
     rows = sample(count, at_least, seed)
     assert len(set(rows)) == len(rows) == min(count, max(at_least, np.ceil(count / 10)))
     assert 1 <= np.diff([-1, *rows, count]).min() <= np.diff([-1, *rows, count]).max() <= 20
+
+
+def test_resuming_costs_an_explainer_none_of_its_budget(run):
+    (first, _), (resumed, _) = (run('[[checks]]\nuse = "mine:Explain"') for _ in range(2))
+    assert content(first) == content(resumed)
+    assert resumed[0]["found"] > 0
+
+
+def test_crashes_are_looked_for_again_and_cost_no_other_check_its_checkpoints(run):
+    space = '[[checks]]\nuse = "input_space_robustness"\nmodel = "mine:fragile"\ngenerators = ["digits", "emojis"]\n'
+    config = f"{space}batch_size = 20\nshrink = 0\n{MEAN('cats', 50)}"
+    run(config)
+    assert "reused 400" in run(config)[0][1].notes[-1]
+    assert run(config, SHIFT=0.1, WORD="no such word")[0][0]["success_rate"] < 0.6

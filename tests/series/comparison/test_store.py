@@ -4,7 +4,7 @@ import threading
 import numpy as np
 import pytest
 
-from cfcore import Explanations, External, compare, run_config
+from cfcore import Explanations, External, Model, compare, run_config
 from tests.samples import DATA, walks
 from tests.series.comparison.methods import LOG, Spike, Width, by_method, data_set, is_positive, spiked
 
@@ -135,3 +135,28 @@ def test_only_crashed_queries_and_damaged_files_are_made_again(tmp_path):
     [file] = tmp_path.iterdir()
     file.write_bytes(file.read_bytes()[:99])
     assert work(tmp_path, method=Spike(crash_below=-3)) == ALL
+
+
+def builder(rows):
+    class Asking:
+        def __init__(self, model):
+            self.model = model
+
+        def explain(self, x):
+            self.model.predict([x] * rows)
+            return spiked(x)
+
+    return External(Asking)
+
+
+def test_a_change_of_cost_alone_is_a_change_and_like_names_keep_their_own_files(tmp_path):
+    def rows(up, down):
+        methods = {"rank +1": builder(up), "rank -1": builder(down)}
+        result = compare({"a": data_set()}, methods, ["validity", "efficiency"], store=tmp_path)
+        return list(by_method(result, "model_rows").values()), "Runs reused: 2 of 2" in result.notes[-1]
+
+    assert [rows(1, 2), rows(1, 2), rows(1, 50)] == [([1, 2], False), ([1, 2], True), ([1, 50], False)]
+
+
+def test_a_model_that_is_declared_random_has_nothing_reused(tmp_path):
+    assert [work(tmp_path, data_set(model=Model(is_positive, stochastic=True))) for _ in range(2)] == [ALL, ALL]

@@ -57,8 +57,9 @@ def test_limits_are_kept_and_all_that_is_found_is_real(method, seed, budget, k, 
     limits = {"immutable_channels": [fixed], "immutable_ranges": [(2, 5)], "budget": budget}
     made = explain(X, model, train, method, k=k, seed=seed, **limits)
     sets, found = made.X_cf.reshape(3, k, 3, 10), made.found.reshape(3, k)
-    # Beside the search: the training series, the queries, the probe's copy of both, and a look at each answer.
-    assert model.rows == made.model_rows.sum() + 2 * (len(train) + len(X)) + found.sum()
+    # Beside the search: the training series, the queries, one look at each answer, and the probe.
+    probed = len(train) + 1
+    assert model.rows == made.model_rows.sum() + len(train) + len(X) + found.sum() + probed
     assert (made.model_rows <= (budget or np.inf)).all()
     assert np.isnan(sets[~found]).all()
     for x, own, flags, failure in zip(X, sets, found, made.failures, strict=True):
