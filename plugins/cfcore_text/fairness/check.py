@@ -9,6 +9,7 @@ from cfcore.context import Context
 from cfcore.contracts import Check, Plan
 from cfcore.errors import InputError, located
 from cfcore.model import Model, as_labels
+from cfcore.model.probe import probing
 from cfcore.parameters import Count, Items, component
 from cfcore.provenance import Provenance
 from cfcore.result import Result
@@ -74,6 +75,7 @@ class GroupFairness(TableKeys, Check):
     def run(self, context: Context) -> Result:
         return self.prepare(context).run()
 
+    @probing()
     def prepare(self, context: Context) -> Plan:
         with located("data"):
             path = context.path(self.data)
