@@ -11,6 +11,11 @@ def index_of(data: Any) -> list[Any] | None:
     return data.index.tolist() if hasattr(data, "iloc") else None
 
 
+def _comparable(label: Any) -> Any:
+    """NaN equals nothing and NA can't be compared, so None stands for both."""
+    return tuple(map(_comparable, label)) if isinstance(label, tuple) else None if is_missing(label) else label
+
+
 class Alignment:
     """Puts each argument in the order of the first that has row labels, or refuses it.
 
@@ -21,8 +26,8 @@ class Alignment:
 
     def __init__(self) -> None:
         self._labels: list[Any] = []
-        # The first argument that has labels, that has none, whose index is 0, 1, 2, and that was reordered.
-        self._leader = self._positional = self._numbered = self._reordered = ""
+        # The first argument that has labels, that has none, whose index is 0, 1, 2, that was reordered, and mixed.
+        self._leader = self._positional = self._numbered = self._reordered = self._mixed = ""
         self._count = 0
 
     def aligned(self, name: str, data: Any) -> Any:
@@ -33,11 +38,21 @@ class Alignment:
     def knows(self, data: Any) -> bool:
         """Say whether `data` has the row labels of the arguments so far, in any order."""
         labels, known = index_of(data), self._labels or range(self._count)
-        return labels is not None and len(labels) == len(known) and set(labels) == set(known)
+        return labels is not None and len(labels) == len(known) and set(map(_comparable, labels)) == set(known)
 
-    def order(self, name: str, labels: list[Any] | None) -> list[int] | None:
-        """Return the rows of an argument in the common order; None if they are in it, or too many or too few."""
-        order = None
+    def completed(self, names: list[Any]) -> list[Any] | None:
+        """Return the names of a list's entries as labels, if any is one. Those without take the labels left over."""
+        known, taken = self._labels or range(self._count), set(names)
+        spare = (label for label in known if label not in taken)
+        return None if taken.isdisjoint(known) else [next(spare, None) if name is None else name for name in names]
+
+    def order(self, name: str, labels: list[Any] | None, mixed: bool = False) -> list[int] | None:
+        """Return the rows of an argument in the common order; None if they are in it, or too many or too few.
+
+        Labels that are `mixed` have no order of their own that another argument could follow.
+        """
+        order, labels = None, labels and list(map(_comparable, labels))
+        self._mixed = self._mixed or (name if mixed else "")
         if labels is None:
             self._positional = self._positional or name
         elif labels == list(range(len(labels))):
@@ -47,6 +62,11 @@ class Alignment:
             self._leader, self._labels = name, labels
         elif len(labels) == len(self._labels) and labels != self._labels:
             order = self._matched(name, labels)
+        if self._mixed and self._positional:
+            raise InputError(
+                f"The instances of {self._mixed} are interleaved in no evident order, and {self._positional} goes by "
+                f"position. Put them in its order, as with {self._mixed}.sort_index() or {self._mixed}.loc[instances]."
+            )
         if 0 < len(self._labels) == self._count and set(self._labels) == set(range(self._count)):
             raise InputError(
                 f"{self._leader} has the index of {self._numbered} in another order, and that of {self._numbered} is "
@@ -61,18 +81,13 @@ class Alignment:
             )
         return order
 
-    def _matched(self, name: str, labels: list[Any]) -> list[int] | None:
-        ours, theirs = ([None if is_missing(each) else each for each in side] for side in (self._labels, labels))
-        if ours == theirs:
-            return None
-        place = {label: row for row, label in enumerate(theirs)}
-        if lacking := [label for label in ours if label not in place][:1]:
-            fault = f"{name} has no row {lacking[0]!r}"
-        elif len(set(ours)) < len(ours):
-            fault = "their labels repeat"
-        else:
+    def _matched(self, name: str, labels: list[Any]) -> list[int]:
+        place = {label: row for row, label in enumerate(labels)}
+        lacking = [label for label in self._labels if label not in place]
+        if not lacking and len(set(self._labels)) == len(labels):
             self._reordered = self._reordered or name
-            return [place[label] for label in ours]
+            return [place[label] for label in self._labels]
+        fault = f"{name} has no row {lacking[0]!r}" if lacking else "their labels repeat"
         raise InputError(
             f"{name} and {self._leader} have different indexes, and can't be aligned: {fault}. If their rows match "
             "by position, call .reset_index(drop=True) or .to_numpy() on both."

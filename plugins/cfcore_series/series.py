@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 
 from cfcore.contracts import Floats, SeriesBatch
 from cfcore.errors import InputError
+from cfcore.tables.cells import composed
 
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Layout: TypeAlias = Literal["channels_first", "time_first"]
-#: What holds series: a bare array or list, `Named`, a wide DataFrame, or one of sktime's three kinds of panel.
-Container: TypeAlias = Literal["array", "named", "frame", "multiindex", "nested", "frames"]
+#: What holds series: a bare array or list, `Named`, Series sorted by time, a wide DataFrame, or a panel of sktime.
+Container: TypeAlias = Literal["array", "named", "timed", "frame", "multiindex", "nested", "frames"]
 PANELS = ("multiindex", "nested", "frames")
+TIMED = ("timed", *PANELS)
 
 FLOAT32_EPS = 2.0**-23
 #: The default tolerances, as shares of a channel's deviation and of a value.
@@ -91,13 +93,8 @@ def looks_time_first(channels: int, steps: int) -> bool:
     return channels >= max(8, 1.5 * steps)
 
 
-class _Settled(np.ndarray[Any, Any]):
-    """Owns the memory of a batch whose axes are known to be right. The batch itself is a plain array."""
-
-
-def is_settled(batch: object) -> bool:
-    """Say whether an array, or a part of one, came from `SeriesSet.batch`."""
-    return isinstance(batch, np.ndarray) and (isinstance(batch, _Settled) or is_settled(batch.base))
+class Settled(np.ndarray[Any, Any]):
+    """Series that look time-first, but are known not to be. The type survives slicing, arithmetic and pickling."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +103,8 @@ class SeriesSet:
 
     values: Floats
     lengths: Indices
+    #: The `Unpacked` argument of a distance or a detector without its data, if it has named columns.
+    header: Any = None
 
     @classmethod
     def from_padded(cls, values: Floats) -> "SeriesSet":
@@ -115,7 +114,7 @@ class SeriesSet:
         return len(self.values)
 
     def __getitem__(self, rows: slice | Indices | Mask) -> "SeriesSet":
-        return SeriesSet(self.values[rows], self.lengths[rows])
+        return SeriesSet(self.values[rows], self.lengths[rows], self.header)
 
     @property
     def channels(self) -> int:
@@ -131,9 +130,10 @@ class SeriesSet:
 
     def batch(self) -> SeriesBatch:
         """Return a copy in the form that distances and detectors are given."""
+        kind = Settled if len(self) and looks_time_first(self.channels, self.lengths.min()) else np.ndarray
         if self.ragged:
-            return [series.copy() for series in self.trimmed()]
-        return np.asarray(self.values[:, :, : self.lengths.max(initial=0)].view(_Settled).copy())
+            return [series.view(kind).copy() for series in self.trimmed()]
+        return self.values[:, :, : self.lengths.max(initial=0)].view(kind).copy()
 
     def flat(self, user: str, length: int | None = None) -> Floats:
         """Return a row of cells per series, for a `user` that needs them all to have one `length`."""
@@ -206,12 +206,13 @@ class Form:
         columns = self.columns if self.columns is not None and len(self.columns) == values.shape[-1] else None
         if self.container == "named":
             return Named(self.arrays(values), columns)
-        if self.container == "array" or columns is None:
+        if self.container != "frame" or columns is None:
             return self.arrays(values)
         import pandas
 
         frame = pandas.DataFrame(self.as_held(values)[:, 0].copy(), columns=columns)
-        return frame.rename(columns=str)[list(self.features)] if self.features else frame
+        spelt = {composed(name): name for name in self.features or ()}
+        return frame.rename(columns=lambda name: spelt[composed(str(name))])[[*spelt.values()]] if spelt else frame
 
     def _panel(self, series: SeriesSet) -> Any:
         """Instances and times count from 0."""

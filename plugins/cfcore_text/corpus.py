@@ -19,8 +19,8 @@ class Corpus:
         texts, labels = aligned(texts=texts, labels=labels)
         self.texts: list[str] = []
         rows: dict[str, list[int]] = {}
-        for row, text in enumerate(items_of("texts", texts)):
-            if not isinstance(text, str):
+        for row, item in enumerate(items_of("texts", texts)):
+            if not isinstance(text := item.data if is_instance(item) else item, str):
                 raise InputError(f"texts[{row}] is {reprlib.repr(text)}, but every text must be a string.")
             self.texts.append(str(text))
             rows.setdefault(str(text), []).append(row)
@@ -58,6 +58,11 @@ class Corpus:
 
     def origin(self) -> list[str]:
         return [f"The labels are the column {self._label_column!r}."] if self._label_column else []
+
+
+def is_instance(item: object) -> bool:
+    """Say whether it is one of instancelib's."""
+    return hasattr(item, "identifier") and hasattr(item, "data")
 
 
 def items_of(name: str, given: object) -> list[Any]:

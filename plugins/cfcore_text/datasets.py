@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cfcore.alignment import aligned
 from cfcore.errors import InputError, ModelError, summarise
 from cfcore.model import Model
-from cfcore_text.corpus import Corpus, items_of
+from cfcore_text.corpus import Corpus, is_instance, items_of
 from cfcore_text.text_files import TextFile
 
 
@@ -27,14 +26,13 @@ def read_corpus(data: Any) -> Corpus:
 
 def _labelled(texts: Any, labels: Any) -> Corpus:
     """`texts` may be instancelib's instances or their provider, and `labels` its label provider."""
-    texts, labels = aligned(texts=texts, labels=labels)
-    is_provider = isinstance(texts, Mapping) and all(map(_is_instance, texts.values()))
-    items = list(texts.values()) if is_provider else items_of("texts", texts)
+    is_provider = isinstance(texts, Mapping) and all(map(is_instance, texts.values()))
+    items = list(texts.values()) if is_provider else texts
     if hasattr(labels, "get_labels"):
-        if not all(map(_is_instance, items)):
+        if not all(map(is_instance, items := items_of("texts", items))):
             raise InputError("A label provider goes with instances, but the texts are plain strings.")
         labels = [_only_label(labels, item.identifier) for item in items]
-    corpus = Corpus([item.data if _is_instance(item) else item for item in items], labels)
+    corpus = Corpus(items, labels)
     if not is_provider:
         return corpus
     place = {key: row for row, key in enumerate(texts)}
@@ -48,10 +46,6 @@ def _keys(provider: Any) -> list[Any]:
         return list(provider)
     own = set(provider)
     return [key for key in _keys(whole) if key in own]
-
-
-def _is_instance(item: object) -> bool:
-    return hasattr(item, "identifier") and hasattr(item, "data")
 
 
 def _only_label(provider: Any, key: Any) -> Any:

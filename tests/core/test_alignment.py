@@ -13,11 +13,17 @@ def series(index, values=(10, 20, 30)):
 
 @pytest.mark.parametrize(
     "index",
-    [list("cab"), [7, 3, 9], [2, 0, 1], pd.MultiIndex.from_tuples([("a", 2), ("a", 1), ("b", 1)]), [4, np.nan, 1]],
+    [
+        *(list("cab"), [7, 3, 9], [2, 0, 1], pd.MultiIndex.from_tuples([("a", 2), ("a", 1), ("b", 1)]), [4, np.nan, 1]),
+        pd.Index([None, 1, 7], dtype="Int64"),
+        pd.Index(["a", "b", None], dtype="string"),
+        pd.MultiIndex.from_arrays([[1, np.nan, 2], [1, 1, 1]]),
+    ],
 )
 def test_the_same_labels_in_another_order_follow_the_first(index):
     first, second, nothing = aligned(a=series(index), b=series(index).iloc[[2, 1, 0]], c=None)
     assert (first.tolist(), second.tolist(), nothing) == ([10, 20, 30], [10, 20, 30], None)
+    assert aligned(a=series(index), b=series(index), c=[1, 2, 3])[1].tolist() == [10, 20, 30]
 
 
 @pytest.mark.parametrize(
@@ -56,6 +62,8 @@ def test_texts_keep_their_labels_in_every_entrance():
     model = import_model(make_pipeline(CountVectorizer(), MultinomialNB()), (texts, labels))
     assert model.predict(list(texts)).tolist() == [1, 0, 1, 0]
     assert compare_accuracy((texts, labels), model, str.lower)["accuracy_original"] == 1
+    for own, given in ((texts, labels), (list(texts), rows.y), (texts, rows.y.to_numpy())):
+        assert compare_accuracy(own, model, str.lower, labels=given)["accuracy_original"] == 1
     augmented = CounterfactualBiasDetector().augment(texts, labels, ["gender"])
     assert list(augmented.labels) == ["good" in text for text in augmented.texts]
 

@@ -1,5 +1,6 @@
 """Series in containers that label them: pandas indexes, sktime's panels, named columns, and the order of the axes."""
 
+import pickle
 import warnings
 
 import joblib
@@ -16,6 +17,7 @@ from sktime.transformations.panel.padder import PaddingTransformer
 
 import cfcore
 from cfcore import CfcoreWarning, Evaluator, InputError, Metric, Model, Proximity, compare, explain, load_series
+from cfcore_series.series import SeriesSet
 from tests.samples import walks
 
 METRICS = ["validity", "proximity", "sparsity", "contiguity"]
@@ -111,10 +113,15 @@ def hierarchical(array):
     return panel.set_axis(pd.MultiIndex.from_tuples([("ab"[case // 3], case % 3, t) for case, t in panel.index]))
 
 
+def named(array):
+    return convert_to(array, "pd-multiindex").rename(index=dict(enumerate(IDS)), level=0)
+
+
 PANELS = {
     **{kind: lambda array, kind=kind: convert_to(array, kind) for kind in ("pd-multiindex", "nested_univ", "df-list")},
     "hierarchical": hierarchical,
-    "shuffled": lambda array: convert_to(array, "pd-multiindex").sample(frac=1, random_state=0),
+    "newest first": lambda array: named(array).iloc[np.arange(48).reshape(6, 8)[:, ::-1].ravel()],
+    "one swap": lambda array: named(array).iloc[[1, 0, *range(2, 48)]],
     "time-major": lambda array: convert_to(array, "pd-multiindex").sort_index(level=[1, 0]),
 }
 
@@ -308,3 +315,98 @@ def test_columns_that_cannot_be_matched_are_refused():
         scores(PANEL, PANEL.iloc[:, ::-1], metrics=["sparsity"])
     with pytest.raises(InputError, match="X_cf has the columns of X in another order"):
         scores([X.iloc[0]], [X.iloc[0, ::-1]], metrics=["sparsity"])
+
+
+def test_a_shuffled_panel_goes_by_label_and_never_by_position():
+    X, y = walks(0, 6, 2, 8), pd.Series([0, 0, 0, 1, 1, 1], IDS)
+    mixed, X_cf = named(X).sample(frac=1, random_state=0), named(edited(X))
+    assert scores(mixed, X_cf, y=y, y_cf=y * 0) == scores(X, edited(X), y=list(y), y_cf=[0] * 6)
+    assert cfcore.Euclidean().paired(named(X), mixed).tolist() == [0] * 6
+    for call in (
+        lambda: scores(mixed, edited(X)),
+        lambda: scores(X, mixed),
+        lambda: scores(mixed, X_cf, y=list(y), y_cf=y),
+        lambda: scores(X, X, X_train=mixed, y_train=list(y)),
+        lambda: cfcore.Euclidean().paired(mixed, X),
+    ):
+        with pytest.raises(InputError, match="interleaved in no evident order"):
+            call()
+
+
+@pytest.mark.parametrize(
+    "detector",
+    [cfcore.LOF(), cfcore.LOF(3), cfcore.IsolationForest(), *map(cfcore.MatrixProfileOCSVM, [4, "full"])],
+)
+def test_a_detector_refuses_its_columns_in_another_order(detector):
+    X, _, train = frames(STEPS)
+    fitted = detector.fit(pd.concat([train, train[:1]]))
+    assert_array_equal(fitted.is_inlier(X), fitted.is_inlier(X.to_numpy()))
+    with pytest.raises(InputError, match="X has the columns of X_train in another order"):
+        fitted.is_inlier(X.iloc[:, ::-1])
+
+
+def sparsity(X, X_cf):
+    return Evaluator(["sparsity"]).evaluate(X, X_cf)["sparsity"]
+
+
+def rows_of(frame):
+    return [row for _, row in frame.iterrows()]
+
+
+@pytest.mark.parametrize("columns", [STEPS[:4], [40, 30, 20, 10]])
+def test_a_list_of_rows_is_aligned_by_their_labels(columns):
+    X = pd.DataFrame(walks(0, 6, 4), IDS, columns)
+    X_cf = X.add([1, 0, 0, 0])[::-1]
+    rows = rows_of(X_cf)
+    for each in (rows, [None, *rows[1:]], [[row] for row in rows], [X_cf.loc[[at]] for at in X_cf.index]):
+        assert sparsity(X, each) == sparsity(rows_of(X), each) == 0.25
+    for names in ("ABCDEF", "qqqddd"):  # As of neighbours, or of a column.
+        assert sparsity(X, [row.rename(name) for row, name in zip(rows[::-1], names, strict=True)]) == 0.25
+    assert sparsity(X.to_numpy(), rows[::-1]) == 0.25
+    for each in (rows, [row.rename(f"cf {row.name}") for row in rows[::-1]]):
+        assert cfcore.Euclidean().paired(rows_of(X), each) == pytest.approx([1] * 6)
+    with pytest.raises(InputError, match="X_cf has the columns of X in another order"):
+        sparsity(X, pd.Series([row[::-1] for row in rows], X_cf.index))
+    with pytest.raises(InputError, match="X_cf has the index of X in another order"):
+        sparsity(X.reset_index(drop=True), rows_of(X.reset_index(drop=True))[::-1])
+
+
+@pytest.mark.parametrize(
+    "indexes", [[range(4), range(3)], [range(3), range(3, 6)], [pd.date_range(y, periods=3) for y in ("2020", "2021")]]
+)
+def test_listed_series_are_put_in_time_order(indexes):
+    X = [pd.Series(walks(0, len(index)), index) for index in indexes]
+    back = [one[::-1] for one in X]
+    for each in (back, pd.Series(back), [[one] for one in back], [back[0], None]):
+        assert sparsity(X, each) == sparsity(back, each) == 0
+
+
+def test_a_model_gets_a_series_of_series_as_a_list_of_arrays():
+    def model(batch):
+        assert (type(batch), type(batch[0]), batch[0].shape) == (list, np.ndarray, (12,))
+        return [one[1] > 0 for one in batch]
+
+    X, X_cf = (pd.Series(rows_of(each)) for each in frames(STEPS)[:2])
+    assert Evaluator(["validity"]).evaluate(X, X_cf, model=model)["validity"] == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("ours", "theirs"), [("\xe9", "e\u0301"), ("e\u0301", "\xe9"), ("e\u0301", "e\u0301")])
+def test_a_model_gets_its_own_spelling_of_accented_columns(tmp_path, ours, theirs):
+    X, X_cf, train = frames(STEPS)
+    model = LogisticRegression().fit(train.add_prefix(theirs), train.t1 > 0)
+    expected = np.mean(model.predict(X.add_prefix(theirs)) != model.predict(X_cf.add_prefix(theirs)))
+    X, X_cf = shuffled(X, 0).add_prefix(ours), X_cf.add_prefix(ours)
+    X.to_csv(tmp_path / "x.csv", index=False), X_cf.to_csv(tmp_path / "cf.csv", index=False)
+    joblib.dump(model, tmp_path / "m.joblib")
+    result = Evaluator(["validity"]).evaluate(X, X_cf, model=model)
+    assert result["validity"] == expected > 0
+    assert run_check(tmp_path, X="'x.csv'", X_cf="'cf.csv'", model="'m.joblib'", metrics=["validity"]) == table(result)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("lengths", [[5, 5, 5], [5, 5, 4]])
+def test_a_batch_of_many_channels_raises_no_doubt_on_a_worker(lengths):
+    batch = pickle.loads(pickle.dumps(SeriesSet(walks(0, 3, 20, 5), np.array(lengths)).batch()))
+    assert cfcore.DTW().paired(batch[:2], batch[:2]).tolist() == [0, 0]
+    assert cfcore.Euclidean().between(batch[0], batch[0] + 1) == pytest.approx(10)

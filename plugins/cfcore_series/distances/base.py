@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.alignment import aligned
+from cfcore.alignment import Alignment
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import InputError
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.inputs.containers import unpack
-from cfcore_series.inputs.names import Columns
 from cfcore_series.series import Indices, SeriesSet
 
 
@@ -35,10 +34,14 @@ class SeriesDistance(Distance):
         return float(SeriesDistance.paired(self, [a], [b])[0])
 
     def paired(self, A: Any, B: Any) -> Floats:
-        A, B = self._read(*aligned(A=A, B=B))
+        rows, listed = Alignment(), isinstance(A, list | tuple) or isinstance(B, list | tuple)
+        A, B = unpack(A, "A", "channels_first"), unpack(B, "B", "channels_first")
+        rows.order("A", A.rows, A.mixed)
+        order = rows.order("B", rows.completed(B.rows) if listed and B.rows else B.rows, B.mixed)
+        A, B = self._read(A, B)
         if len(A) != len(B):
             raise InputError(f"A has {len(A)} series but B has {len(B)}.")
-        return self._indexed(A, np.arange(len(A)), B, np.arange(len(B)))
+        return self._indexed(A, np.arange(len(A)), B, np.array(order or range(len(B))))
 
     def pairwise(self, A: Any, B: Any = None) -> Floats:
         if B is not None:
@@ -53,9 +56,8 @@ class SeriesDistance(Distance):
 
     @staticmethod
     def _read(A: Any, B: Any) -> tuple[SeriesSet, SeriesSet]:
-        Columns(unpack(A, "A", "channels_first"), name="A").order("B", unpack(B, "B", "channels_first"))
         A = as_series(A, "A")
-        return A, as_series(B, "B", like=A)
+        return A, as_series(B, "B", like=A, like_name="A")
 
 
 class PairByPairDistance(SeriesDistance):

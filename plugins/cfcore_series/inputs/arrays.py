@@ -1,10 +1,10 @@
 """Read series from arrays, lists and DataFrames."""
 
-import dataclasses
 import numbers
 import reprlib
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -14,7 +14,8 @@ from cfcore.contracts import Floats
 from cfcore.errors import CfcoreWarning, InputError, counted
 from cfcore.model.labels import as_array, is_missing
 from cfcore_series.inputs.containers import Unpacked, require_series_in_rows, unpack
-from cfcore_series.series import Form, Indices, Layout, SeriesSet, is_settled, looks_time_first, reordered
+from cfcore_series.inputs.names import Columns
+from cfcore_series.series import Form, Indices, Layout, SeriesSet, Settled, looks_time_first, reordered
 
 #: Squares of larger values, summed along a series, could overflow.
 LARGEST = 1e100
@@ -72,11 +73,11 @@ def read_unpacked(
     if given.container == "frame":
         require_series_in_rows(given.data, name)
     fixed = "channels_first" if given.is_panel or (given.container == "named" and not layout) else layout
-    array = to_floats(given.data, name)
+    array = None if given.listed else to_floats(given.data, name)
     values, form = _from_items(items_of(given.data), name, fixed) if array is None else _from_array(array, name, fixed)
-    form = dataclasses.replace(form, columns=given.columns, container=given.container, levels=given.levels, order=order)
+    form = replace(form, columns=given.columns, container=given.container, levels=given.levels, order=order)
     if given.is_panel:  # The layout is that of the arrays beside it.
-        form = dataclasses.replace(form, time_first=layout == "time_first")
+        form = replace(form, time_first=layout == "time_first")
     values = reordered(values, order)
     lengths = checked_lengths(values, name)
     if not lengths.all():
@@ -84,18 +85,19 @@ def read_unpacked(
     return SeriesSet(values, lengths), form
 
 
-def as_series(batch: Any, name: str, like: SeriesSet | None = None) -> SeriesSet:
+def as_series(batch: Any, name: str, like: SeriesSet | None = None, like_name: str = "X_train") -> SeriesSet:
     """Validate the argument of a distance or a detector, whose layout is always ``(n, C, T)``."""
-    series, form = read_series(batch, name, "channels_first")
+    given = unpack(batch, name, "channels_first")
+    if like is not None and like.header:
+        Columns(like.header, name=like_name).order(name, given)
+    series, form = read_unpacked(given, name, "channels_first")
     if like is not None and series.channels != like.channels:
         raise InputError(f"{name} has {series.channels} channels, but must have {like.channels}, before the time axis.")
-    channels, steps = series.values.shape[1:]
-    if looks_time_first(channels, steps) and form.container == "array" and not (form.listed or is_settled(batch)):
-        message = (
-            f"{name} was read as {channels} channels of {counted(steps, 'step')}: here, channels come before time."
-        )
-        warnings.warn(message, CfcoreWarning, stacklevel=2)
-    return series
+    (channels, steps), bare = series.values.shape[1:], form.container == "array" and not form.listed
+    if bare and looks_time_first(channels, steps) and not isinstance(items_of(given.data)[0], Settled):
+        shape = f"{channels} channels of {counted(steps, 'step')}"
+        warnings.warn(f"{name} was read as {shape}: here, channels come before time.", CfcoreWarning, stacklevel=2)
+    return series if given.columns is None else replace(series, header=replace(given, data=None))
 
 
 def canonical(array: Floats, form: Form) -> Floats:

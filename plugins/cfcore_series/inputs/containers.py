@@ -31,23 +31,35 @@ class Unpacked:
     columns: Any = None
     #: The names of a MultiIndex panel's instance and time levels.
     levels: tuple[Any, Any] = ("instances", "timepoints")
+    #: Whether a panel's instances are interleaved in no evident order.
+    mixed: bool = False
+    #: Whether a model gets a list of the series even if they are equally long.
+    listed: bool = False
 
     @property
     def is_panel(self) -> bool:
         return self.container in PANELS
 
 
-def unpack(data: Any, name: str, layout: Layout | None, *, frames_are_series: bool = True) -> Unpacked:
-    """Without `frames_are_series`, a list of DataFrames is no panel: each of them holds a series in every row."""
+def unpack(
+    data: Any, name: str, layout: Layout | None, *, frames_are_series: bool = True, by_time: bool = False
+) -> Unpacked:
+    """Without `frames_are_series`, a list of DataFrames is no panel: each of them holds a series in every row.
+
+    With `by_time`, a list of Series is put in time order even if they could be the rows of a frame.
+    """
     if isinstance(data, Unpacked):
         return data
     if isinstance(data, Named):
         return Unpacked(data.values, "named", columns=data.steps)
     if hasattr(data, "iloc") and data.size:
         frame = data if data.ndim == 2 else data.to_frame()
-        if any(hasattr(cell, "iloc") or (data.ndim == 2 and np.ndim(cell)) for cell in _object_cells(frame)):
-            return _nested(frame, name)
-        if frame.index.nlevels > 1 and not any(map(np.ndim, _object_cells(frame))):
+        if any(map(np.ndim, _object_cells(frame))):
+            if data.ndim == 2:
+                return _nested(frame, name)
+            inner = unpack(list(data), name, layout, frames_are_series=frames_are_series, by_time=by_time)
+            return dataclasses.replace(inner, rows=index_of(data), listed=True)
+        if frame.index.nlevels > 1:
             return _multi_indexed(frame, name, layout)
         return Unpacked(data, "frame" if data.ndim == 2 else "array", index_of(data), getattr(data, "columns", None))
     if hasattr(data, "columns") and hasattr(data, "shape"):  # Of polars or pyarrow.
@@ -55,9 +67,7 @@ def unpack(data: Any, name: str, layout: Layout | None, *, frames_are_series: bo
     items = [each for each in data if each is not None] if isinstance(data, list | tuple) else []
     if items and frames_are_series and all(map(_is_flat_frame, items)):
         return _listed(data, items[0], name, layout)
-    if items and all(hasattr(each, "iloc") and each.ndim == 1 and each.dtype.kind != "O" for each in items):
-        return _rows_of_a_frame(data, items, name)
-    return Unpacked(data)
+    return _entries(data, name, by_time) if items else Unpacked(data)
 
 
 def require_series_in_rows(data: Any, name: str) -> None:
@@ -82,9 +92,8 @@ def _object_cells(frame: Any) -> list[Any]:
 
 
 def _is_flat_frame(data: Any) -> bool:
-    if not (hasattr(data, "iloc") and data.ndim == 2 and data.index.nlevels == 1):
-        return False
-    return not any(map(np.ndim, _object_cells(data)))
+    is_frame = hasattr(data, "iloc") and data.ndim == 2 and data.index.nlevels == 1
+    return is_frame and not any(map(np.ndim, _object_cells(data)))
 
 
 def _is_dated(index: Any) -> bool:
@@ -100,11 +109,11 @@ def _has_order(index: Any) -> bool:
     return _is_dated(index) or index.inferred_type in ("integer", "floating", "date", "time", "datetime")
 
 
-def _in_time_order(series: Any, place: str) -> Any:
-    """Return a Series' or a frame's values, sorted by an index of numbers or times."""
-    if series.index.has_duplicates:
-        raise InputError(f"{place} has the time {series.index[series.index.duplicated()][0]!r} twice.")
-    return (series.sort_index() if _has_order(series.index) else series).to_numpy()
+def _in_time_order(data: Any, place: str) -> Any:
+    """Sort a Series or a frame by an index of numbers or times."""
+    if data.index.has_duplicates:
+        raise InputError(f"{place} has the time {data.index[data.index.duplicated()][0]!r} twice.")
+    return data.sort_index() if _has_order(data.index) else data
 
 
 def _nested(frame: Any, name: str) -> Unpacked:
@@ -112,20 +121,15 @@ def _nested(frame: Any, name: str) -> Unpacked:
     series: list[Any] = []
     for label, cells in zip(frame.index, frame.to_numpy(), strict=True):
         place = f"{name} instance {label!r}"
-        if single := [column for column, cell in zip(frame.columns, cells, strict=True) if not np.ndim(cell)]:
-            if len(single) < len(cells):
-                raise InputError(f"{place} has one value in the column {single[0]!r}, where a series is due.")
-            series.append(None)
-            continue
-        series.append([_in_time_order(cell, place) if hasattr(cell, "iloc") else cell for cell in cells])
+        single = [column for column, cell in zip(frame.columns, cells, strict=True) if not np.ndim(cell)]
+        if 0 < len(single) < len(cells):
+            raise InputError(f"{place} has one value in the column {single[0]!r}, where a series is due.")
+        series.append(None if single else _sorted_within(list(cells), place))
     return Unpacked(series, "nested", index_of(frame), frame.columns)
 
 
 def _multi_indexed(frame: Any, name: str, layout: Layout | None) -> Unpacked:
-    """Read sktime's pd-multiindex or pd_multiindex_hier: the last level is time, and the others name the instance.
-
-    Instances keep the order in which they appear if the times of each rise. Otherwise, the rows are sorted.
-    """
+    """Read sktime's pd-multiindex or pd_multiindex_hier: the last level is time, and the others name the instance."""
     index = frame.index
     times, wide = index.get_level_values(-1), f"If each row is a series, pass {name}.reset_index(drop=True)."
     if not _has_order(times) or (_is_time(index.get_level_values(0)) and not _is_time(times)):
@@ -138,11 +142,10 @@ def _multi_indexed(frame: Any, name: str, layout: Layout | None) -> Unpacked:
     if any((codes < 0).any() for codes in index.codes):
         raise InputError(f"The index of {name} lacks an instance or a time in some rows.")
     (instance, labels), (step, _) = index.droplevel(-1).factorize(), times.factorize(sort=True)
-    order = np.lexsort((step, instance))
-    if not np.array_equal(order, np.argsort(instance, kind="stable")):
-        instance, labels = index.droplevel(-1).factorize(sort=True)
-        order = np.lexsort((step, instance))
-    lengths = np.bincount(instance)
+    order, lengths = np.lexsort((step, instance)), np.bincount(instance)
+    # The order of appearance is evident if the instances' second rows come in it too, and their third, and so on.
+    turn = frame.groupby(instance).cumcount().to_numpy()
+    mixed = not np.array_equal(np.argsort(turn, kind="stable"), np.lexsort((instance, turn)))
     doubtful = lengths.max() == 1 or (not _is_time(times) and looks_time_first(frame.shape[1], lengths.max()))
     if doubtful and frame.shape[1] > 1 and layout != "time_first":
         raise InputError(
@@ -151,17 +154,47 @@ def _multi_indexed(frame: Any, name: str, layout: Layout | None) -> Unpacked:
         )
     series = [part.T for part in np.split(frame.to_numpy()[order], np.cumsum(lengths)[:-1])]
     levels = index.names[-2], times.name if _TIME_NAME.fullmatch(str(times.name)) else "timepoints"
-    return Unpacked(series, "multiindex", labels.tolist(), frame.columns, levels)
+    return Unpacked(
+        series, "multiindex", labels.tolist(), frame.columns, levels, mixed and list(labels) != [*range(len(labels))]
+    )
 
 
-def _rows_of_a_frame(data: Any, series: Sequence[Any], name: str) -> Unpacked:
-    """Series that all have the same labels name their steps, as a frame's columns do."""
-    steps = series[0].index
-    if all(each.index.equals(steps) for each in series):
-        return Unpacked(data, "named", columns=steps)
-    if all(set(each.index) == set(steps) for each in series):
+def _entries(data: Sequence[Any], name: str, by_time: bool) -> Unpacked:
+    """Read a list that may hold pandas objects. Series with one index name their steps, as a frame's columns do."""
+    names = [_label(entry) for entry in data]
+    named = [each for each in names if each is not None]
+    rows = names if 1 < len(named) == len(set(named)) else None
+    if not (indexes := [each.index for each in _pandas_within(data) if each.ndim == 1]):
+        return Unpacked(data, rows=rows)
+    first, equal = indexes[0], all(map(indexes[0].equals, indexes))
+    alike = equal or all(set(index) == set(first) for index in indexes)
+    if _has_order(first) and (by_time or _is_dated(first) or not equal):
+        return Unpacked(_sorted_within(data, name), "timed", rows, first.sort_values() if alike else None)
+    if alike and not equal:
         raise InputError(f"The Series of {name} have the same steps in several orders. Put them in one order.")
-    return Unpacked(data)
+    return Unpacked(data, "named", rows, first) if equal else Unpacked(data, rows=rows)
+
+
+def _holds_series(data: Any) -> bool:
+    return isinstance(data, list | tuple) and not all(map(np.isscalar, data[:2]))
+
+
+def _pandas_within(data: Any) -> list[Any]:
+    if _holds_series(data):
+        return [found for entry in data for found in _pandas_within(entry)]
+    return [data] if hasattr(data, "iloc") else []
+
+
+def _sorted_within(data: Any, place: str) -> Any:
+    if _holds_series(data):
+        return [_sorted_within(entry, place) for entry in data]
+    return _in_time_order(data, place).to_numpy() if hasattr(data, "iloc") and data.ndim == 1 else data
+
+
+def _label(entry: Any) -> Any:
+    """Return the one label that the rows of a list's entry have. A Series is a row, and its name is its label."""
+    labels = {label for each in _pandas_within(entry) for label in (each.index if each.ndim == 2 else [each.name])}
+    return labels.pop() if len(labels) == 1 else None
 
 
 def _listed(frames: Sequence[Any], first: Any, name: str, layout: Layout | None) -> Unpacked:
@@ -181,5 +214,5 @@ def _listed(frames: Sequence[Any], first: Any, name: str, layout: Layout | None)
             if not (frame.columns.is_unique and sorted(map(str, frame.columns)) == sorted(map(str, first.columns))):
                 raise InputError(f"{name} row {row} has other columns than the first. Each column is a channel.")
             frame = frame[first.columns]
-        series.append(None if frame is None else _in_time_order(frame, f"{name} row {row}").T)
+        series.append(None if frame is None else _in_time_order(frame, f"{name} row {row}").to_numpy().T)
     return Unpacked(series, "frames", columns=first.columns)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from cfcore.errors import InputError, some_of
+from cfcore.tables.cells import composed
 from cfcore_series.inputs.containers import Unpacked, is_numbered
 
 _Names = tuple[str, ...]
@@ -12,7 +13,7 @@ _Names = tuple[str, ...]
 
 def names_for(columns: Iterable[Any] | None, fitted: _Names | None, name: str) -> _Names | None:
     """Return the columns' names if a model that was `fitted` on names takes them by those. Refuse other names."""
-    names = _names(columns)
+    names, fitted = _names(columns), _names(fitted)
     if not (names and fitted) or (_are_positions(names) and set(names) != set(fitted)):
         return None
     if sorted(names) != sorted(fitted):
@@ -30,7 +31,7 @@ class Columns:
     """
 
     def __init__(self, X: Unpacked, fitted: _Names | None = None, name: str = "X") -> None:
-        self._fitted = None if X.is_panel else fitted
+        self._fitted = None if X.is_panel else _names(fitted) or None
         #: The first argument that has names, by whether they are those of channels.
         self._first: dict[bool, tuple[str, _Names]] = {}
         self._own = names_for(X.columns, self._fitted, name)
@@ -81,7 +82,7 @@ def _unnamed(bare: str, named: str) -> InputError:
 
 
 def _names(columns: Iterable[Any] | None) -> _Names:
-    return () if columns is None else tuple(map(str, columns))
+    return () if columns is None else tuple(composed(str(column)) for column in columns)
 
 
 def _are_positions(names: _Names) -> bool:

@@ -11,7 +11,7 @@ from cfcore_series.inputs.arrays import LAYOUT_HINT, read_unpacked
 from cfcore_series.inputs.columns import read_target
 from cfcore_series.inputs.containers import unpack
 from cfcore_series.inputs.names import Columns, names_for
-from cfcore_series.series import PANELS, Form, Layout, SeriesSet
+from cfcore_series.series import PANELS, TIMED, Form, Layout, SeriesSet
 
 DEFAULT_BATCH_SIZE = 1024
 QUERY_INPUTS = ("model", "X_train", "target", "layout", "batch_size")
@@ -36,7 +36,7 @@ class Queries:
         #: What keeps the inputs that have an entry per query, and per training series, in one order.
         self.rows, self.train_rows = Alignment(), Alignment()
         self.row_labels = given.rows
-        self.rows.order("X", given.rows)
+        self.rows.order("X", given.rows, given.mixed)
         self.given_layout, self.columns = layout, Columns(given, fitted)
         self.X, self.form = read_unpacked(given, "X", layout, self.columns.of_X)
         self._shared_form = self.form.in_time_order()
@@ -56,8 +56,8 @@ class Queries:
         return self.given_layout or ("channels_first" if self.X.channels > 1 else None)
 
     def _read_train(self, X_train: Any) -> SeriesSet:
-        given = unpack(X_train, "X_train", self.given_layout)
-        self.train_rows.order("X_train", given.rows)
+        given = unpack(X_train, "X_train", self.given_layout, by_time=self.form.container in TIMED)
+        self.train_rows.order("X_train", given.rows, given.mixed)
         order = self.columns.order("X_train", given, follows_X=False)
         train, form = read_unpacked(given, "X_train", self.layout, order)
         if train.channels != self.X.channels:

@@ -10,7 +10,7 @@ from cfcore.errors import InputError
 from cfcore_series.inputs.arrays import LAYOUT_HINT, canonical, checked_lengths, entries_at, items_of, to_floats
 from cfcore_series.inputs.containers import Unpacked, unpack
 from cfcore_series.inputs.queries import Queries
-from cfcore_series.series import PANELS, Form, SeriesSet, reordered
+from cfcore_series.series import PANELS, TIMED, Form, SeriesSet, reordered
 
 
 def read_sets(data: Any, name: str, queries: Queries, form: Form | None = None) -> Floats:
@@ -66,6 +66,8 @@ def aligned_sets(queries: Queries, data: Any, name: str) -> tuple[Any, tuple[int
     """Return an input of series for each query, with the rows and axes of X, and where it has each step."""
     given = _unpack(queries, data, name)
     items, labels = given.data, given.rows
+    if labels and isinstance(data, list | tuple):
+        labels = queries.rows.completed(labels)
     if given.is_panel:
         items = _oriented(queries, given, name)
         if labels and len(labels) != len(queries.X) and isinstance(labels[0], tuple):  # A level numbers each set.
@@ -75,16 +77,18 @@ def aligned_sets(queries: Queries, data: Any, name: str) -> tuple[Any, tuple[int
             items, labels = list(sets.values()), list(sets)
     elif isinstance(items, list | tuple):
         items = [_set(queries, item, f"{name} row {row}") for row, item in enumerate(items)]
-    if (order := queries.rows.order(name, labels)) is not None:
+    if (order := queries.rows.order(name, labels, given.mixed)) is not None:
         items = entries_at(items, order)
     return items, queries.columns.order(name, given)
 
 
 def _unpack(queries: Queries, data: Any, name: str) -> Unpacked:
     # Beside queries without a channel axis, a frame with their steps for columns is a set of series.
-    first = next((each for each in data if each is not None), None) if isinstance(data, list | tuple) else None
+    is_list = isinstance(data, list | tuple) or (hasattr(data, "iloc") and data.ndim == 1)
+    first = next((each for each in data if each is not None), None) if is_list else None
     frames_are_series = queries.form.has_channel_axis or getattr(first, "shape", ())[1:] == (1,)
-    return unpack(data, name, queries.given_layout, frames_are_series=frames_are_series)
+    by_time = queries.form.container in TIMED
+    return unpack(data, name, queries.given_layout, frames_are_series=frames_are_series, by_time=by_time)
 
 
 def _set(queries: Queries, item: Any, place: str) -> Any:

@@ -8,6 +8,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any
 
+from pydantic import SkipValidation
+
 from cfcore.context import Context
 from cfcore.contracts import Plan
 from cfcore.errors import InputError, some_of
@@ -80,7 +82,7 @@ def compare_f1(
 @component
 class Compare(TextsCheck):
     _: dataclasses.KW_ONLY
-    labels: Sequence[Any] | None = None
+    labels: SkipValidation[Sequence[Any] | None] = None
     perturbation: AnyPerturbation
     shrink: Size = SHRINK
 
@@ -95,7 +97,8 @@ class Compare(TextsCheck):
         if self.labels is not None:
             if sample.corpus.labels is not None:
                 raise InputError("labels is given, but the texts come with labels of their own.")
-            sample = dataclasses.replace(sample, corpus=Corpus(sample.corpus.texts, self.labels))
+            corpus = Corpus(self.texts if hasattr(self.texts, "iloc") else sample.corpus.texts, self.labels)
+            sample = dataclasses.replace(sample, corpus=corpus, made_from={**sample.made_from, "labels": corpus.labels})
         if not sample.corpus.labelled_rows():
             raise InputError("The texts have no labels. Pass (texts, labels), or name a file's column with 'label'.")
         return sample

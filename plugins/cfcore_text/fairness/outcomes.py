@@ -2,7 +2,6 @@
 
 import math
 import reprlib
-import unicodedata
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from numbers import Real
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 from cfcore.alignment import Alignment
 from cfcore.errors import InputError, some_of, suggest
 from cfcore.model.labels import as_labels, is_missing, plain
+from cfcore.tables.cells import composed
 from cfcore_text.answers import Decisions, matching_class
 from cfcore_text.corpus import items_of
 from cfcore_text.truth import as_the_model_spells
@@ -108,7 +108,7 @@ class Outcomes:
         declared = () if decisions.classes is None else decisions.classes
         self.labels = list(dict.fromkeys([*self.truth, *self.predictions, *declared]))
         self.pos_label = positive_class(pos_label, self.labels)
-        groups = {name: list(map(_composed, column)) for name, column in groups.items()}
+        groups = {name: [composed(g) if isinstance(g, str) else g for g in own] for name, own in groups.items()}
         # Bands and dates keep their own order, but a result holds them as text.
         self.groups = {name: list(map(_storable, column)) for name, column in groups.items()}
         self.order = {name: list(map(_storable, _in_order(column))) for name, column in groups.items()}
@@ -128,10 +128,6 @@ class Outcomes:
             None if y_score is None else read_scores(rows.aligned("y_score", y_score)),
             pos_label,
         )
-
-
-def _composed(value: object) -> object:
-    return unicodedata.normalize("NFC", value) if isinstance(value, str) else value
 
 
 def _storable(value: object) -> object:
