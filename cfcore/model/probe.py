@@ -61,9 +61,9 @@ class Probe:
         batches = _batches(rows := _sample(inputs, answers, count), batch_size)
         first = dict(zip(rows.tolist(), answers[rows, np.newaxis], strict=True))
         if ask_probabilities and (probabilities := _if_answered(ask_probabilities, rows, batch_size)):
-            _compare(probabilities, ask_probabilities, batches)
+            _compare(probabilities, ask_probabilities, batches, batch_size)
             first = {row: answer for row, answer in first.items() if not _is_tied(probabilities[row])}
-        _compare(first, ask, batches, repeat=not ask_probabilities)
+        _compare(first, ask, batches, batch_size, repeat=not ask_probabilities)
 
 
 #: By the id of the model, which is held so that the id stays its own.
@@ -142,7 +142,7 @@ def _is_tied(probabilities: NDArray[Any]) -> bool:
     return bool(first - second <= _TIE)
 
 
-def _compare(first: Answers, ask: Ask, batches: Sequence[Rows], *, repeat: bool = True) -> None:
+def _compare(first: Answers, ask: Ask, batches: Sequence[Rows], batch_size: int, *, repeat: bool = True) -> None:
     """Ask for each batch and compare the rows of `first`. Unless nothing differs at all, `repeat` a batch."""
     if not first:
         return
@@ -156,7 +156,7 @@ def _compare(first: Answers, ask: Ask, batches: Sequence[Rows], *, repeat: bool 
         raise ModelError("The number of columns that the model returns changed between batches.")
     before, after = np.concatenate([first[row] for row in rows[counted].tolist()]), np.concatenate(parts)[counted]
     if not within_noise(before, after):
-        _refuse(rows[counted], before, after, _cause(ask, batches))
+        _refuse(rows[counted], before, after, _cause(ask, [*batches, rows[-batch_size:]]))
     if (
         repeat
         and changes(before, after).any()
@@ -183,7 +183,7 @@ _BATCH = (
 
 def _cause(ask: Ask, batches: Sequence[Rows]) -> str:
     """Vary one thing at a time. The check ends here, so these rows need no limit."""
-    answers = [(batch, ask(batch)) for batch in (*batches, np.concatenate(batches))]
+    answers = [(batch, ask(batch)) for batch in batches]
     if not all(within_noise(one, ask(batch), same_batch=True) for batch, one in 3 * answers):
         return _RANDOM
     rolled = (within_noise(np.roll(one, 1, axis=0), ask(np.roll(batch, 1))) for batch, one in answers)

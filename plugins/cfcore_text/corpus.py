@@ -8,6 +8,7 @@ from typing import Any
 from cfcore.alignment import aligned
 from cfcore.errors import InputError
 from cfcore.model.labels import as_labels, is_missing, plain
+from cfcore.tables.cells import notes_on_na
 
 
 class Corpus:
@@ -57,7 +58,9 @@ class Corpus:
         return self.origin() + [f"{what}: {count:,}." for what, count in counts.items() if count]
 
     def origin(self) -> list[str]:
-        return [f"The labels are the column {self._label_column!r}."] if self._label_column else []
+        if not self._label_column:
+            return []
+        return [f"The labels are the column {self._label_column!r}.", *notes_on_na({"the labels": self.labels or ()})]
 
 
 def is_instance(item: object) -> bool:

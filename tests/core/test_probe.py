@@ -113,6 +113,8 @@ def test_every_entrance_refuses_a_faulty_model_and_names_the_cause(entrance, mod
 def test_padding_that_leaks_is_named_with_the_text_and_batches_of_one_mend_it():
     with pytest.raises(ModelError, match="for the text '.* sold .*Does padding leak.*batch_size = 1"):
         cfcore.mean_score(TEXTS, padding)
+    with pytest.raises(ModelError, match="Does padding leak"):
+        cfcore.mean_score(TEXTS, padding, batch_size=8)
     assert cfcore.mean_score(TEXTS, padding, batch_size=1)["mean_score"] == pytest.approx(sound(TEXTS).mean())
 
 
