@@ -145,7 +145,8 @@ def attributed_to(instance: Component) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        remember(given(instance))  # In a worker, it was unpickled and never resolved.
+        # For `summarise`. In a worker, the component was unpickled and never resolved.
+        vars(error).setdefault("_cfcore_secrets", []).extend(remember(given(instance)))
         if not isinstance(error, CfcoreError):
             entry = installed().identify(type(instance))
             error.add_note(f"Raised in {full_name(instance)}" + (f", of {entry.plugin}." if entry else "."))

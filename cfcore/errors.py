@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from cfcore.redaction.secrets import Secrets
+from cfcore.redaction.secrets import without_secrets
 
 
 class CfcoreError(Exception):
@@ -29,6 +29,10 @@ class ModelError(InputError):
 
 class PluginError(InputError):
     """A plugin cannot be loaded, or one of its components broke its contract."""
+
+
+class FolderInUse(InputError):
+    """Another run holds the folder, so nothing in it may be touched."""
 
 
 class ExpectationError(CfcoreError, AssertionError):
@@ -77,7 +81,7 @@ def counted(count: int, noun: str) -> str:
 def summarise(error: BaseException) -> str:
     """Return an exception as it should read inside another message. Secrets go now, before anything cuts one in two."""
     text = str(error) if isinstance(error, CfcoreError) else f"{type(error).__name__}: {error}"
-    return Secrets().out_of_message(text)
+    return without_secrets(getattr(error, "_cfcore_secrets", ()))(text)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 from cfcore.components import providers, remember_secrets, to_config
-from cfcore.redaction.records import is_declared_secret, kept_apart, masked, recorded, remember, with_changes
+from cfcore.redaction.records import is_declared_secret, masked, recorded, remember
 from cfcore.redaction.secrets import PLACEHOLDER
 
 if TYPE_CHECKING:
@@ -34,10 +34,8 @@ class Provenance:
     models: dict[str, str | None] = dataclasses.field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        vars(self)["check"] = recorded(self.check)
-        for part in ("inputs", "models"):
-            hashes = getattr(self, part)
-            vars(self)[part] = with_changes(hashes, kept_apart({name: recorded(name) for name in hashes}))
+        names = recorded(list(self.models))
+        vars(self).update(check=recorded(self.check), models=dict(zip(names, self.models.values(), strict=True)))
 
     @classmethod
     def record(cls, check: object, seed: int, inputs: Mapping[str, object], *models: "Model | None") -> "Provenance":

@@ -1,10 +1,12 @@
 """The ``cfcore`` command. Only argparse is imported until a subcommand runs."""
 
 import argparse
+import contextlib
 import importlib
 import sys
 from collections.abc import Sequence
 
+_OUT = "cfcore-results"
 _EXIT_CODES = "exit status: 0 every expectation holds, 1 one fails or has too little evidence, 2 bad input"
 
 
@@ -33,9 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     demo = command("demo", "running", "run the bundled examples, offline")
     for writer in (run, demo):
-        writer.add_argument(
-            "--out", metavar="DIR", default="cfcore-results", help="folder for results (default: %(default)s)"
-        )
+        writer.add_argument("--out", metavar="DIR", default=_OUT, help="folder for results (default: %(default)s)")
     report = command("report", "reporting", "turn saved results into a page, or export them")
     report.add_argument("results", nargs="+", metavar="RESULT", help="a result's JSON file, or a folder of them")
     report.add_argument(
@@ -107,7 +107,13 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     parser = _parser()
-    arguments = parser.parse_args(argv)
+    try:
+        arguments = parser.parse_args(argv)
+    except SystemExit as stop:
+        if stop.code:  # A wrong option must not leave the last run's pass in place either.
+            with contextlib.suppress(Exception):
+                _retire(*_command_and_out(argv))
+        raise
     if arguments.version:
         print("cfcore", importlib.import_module("importlib.metadata").version("cfcore"))
         return 0
@@ -116,6 +122,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     module, function = arguments.handler
     try:
+        _retire(function, getattr(arguments, "out", None))
         return int(getattr(importlib.import_module(module), function)(arguments))
     except KeyboardInterrupt:
         return 130
@@ -123,6 +130,26 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (Exception, SystemExit) as error:
         _show(error, arguments.debug)
         return 2
+
+
+def _command_and_out(argv: Sequence[str] | None) -> tuple[str, str | None]:
+    """Read only these two from arguments that were refused."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+    parser.add_argument("command", nargs="?")
+    parser.add_argument("--out")
+    known, _ = parser.parse_known_args(argv)
+    return known.command, known.out or (None if known.command == "diff" else _OUT)
+
+
+def _retire(command: str, out: str | None) -> None:
+    """Retire earlier reports now: a subcommand takes seconds to import, and may be killed meanwhile."""
+    if command in ("run", "demo", "diff") and out is not None:
+        from pathlib import Path
+
+        from cfcore.report.folder import retire, retire_reports
+
+        if Path(out).is_dir():
+            (retire_reports if command == "diff" else retire)(Path(out))
 
 
 def _show(error: BaseException, debug: bool) -> None:

@@ -11,7 +11,7 @@ from cfcore.diffing import NOTHING_GATED, diff_results
 from cfcore.errors import InputError, located
 from cfcore.files import write_atomically
 from cfcore.report.exports import EXPORTS
-from cfcore.report.folder import UNFINISHED, earlier_results, retire_reports
+from cfcore.report.folder import UNFINISHED
 from cfcore.report.formatting import printable_lines
 from cfcore.report.junit import write_junit
 from cfcore.report.page import render, write_page
@@ -46,8 +46,6 @@ def report(arguments: Namespace) -> int:
 
 def diff(arguments: Namespace) -> int:
     old, new = Path(arguments.old), Path(arguments.new)
-    if arguments.out and Path(arguments.out).is_dir():
-        retire_reports(Path(arguments.out))
     before, after = _files(old), _files(new)
     if old.is_dir() != new.is_dir():
         raise InputError("Give two result files, or two folders of them.")
@@ -99,10 +97,6 @@ def _files(path: Path) -> dict[str, Path]:
         raise InputError(
             f"{path} may be of an earlier run, as the last did not finish. To use it anyway, delete {marker}."
         )
-    if earlier := [file for file in files if file.name in earlier_results(path)]:
-        names = ", ".join(file.name for file in earlier)
-        Terminal(sys.stderr).note(f"Left out, as the last run in {path} did not make them: {names}.")
-        files = [file for file in files if file not in earlier]
     if not files:
         raise InputError(f"{path} holds no results.")
     return {file.name: file for file in files}

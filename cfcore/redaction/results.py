@@ -1,4 +1,4 @@
-"""Redact a whole result, just before it is written in any form."""
+"""Redact the prose of a result, just before it is written. Names, groups, labels and texts are never changed."""
 
 import copy
 import functools
@@ -6,57 +6,51 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from cfcore.redaction.paths import Paths
-from cfcore.redaction.records import kept_apart, texts_in, with_changes
-from cfcore.redaction.secrets import Secrets
+from cfcore.redaction.records import remember
+from cfcore.redaction.secrets import without_secrets
 
 if TYPE_CHECKING:
     from cfcore.result import Result
 
-_USERS_COLUMN = re.compile(r"(\w+_)?(text|label|group|edit)s?(_\w+)?", re.IGNORECASE)
-_MESSAGE_COLUMN = re.compile(r"(\w+_)?(error|failure|exception|reason|note|warning|traceback)s?(_message)?")
+_PROSE_WORDS = "err|error|failure|exception|traceback|warning|message|msg|reason|because|note"
+_PROSE_COLUMN = re.compile(rf"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:(?:{_PROSE_WORDS})s?)(?![a-z])")
 
 
 def redacted(result: "Result") -> "Result":
-    """Return a result without secrets and absolute paths. The user's texts, labels and groups stay as they are.
-
-    A message may quote those, so what it shares with the cases stays too.
-    """
-    secrets, paths = Secrets(), Paths()
-    columns = {name: _texts(cells) for name, cells in result.cases.items() if isinstance(cells, list)}
-    users = {name for name in columns if name in result.provenance.inputs or _USERS_COLUMN.fullmatch(name)}
-    messages = {name for name in columns.keys() - users if _MESSAGE_COLUMN.fullmatch(name)}
-    # Any other column may hold the user's data too, so it loses only what certainly isn't that.
-    in_cells = {
-        text: paths.out_of_data(secrets.out_of_data(text))
-        for name, texts in columns.items()
-        if name not in users | messages
-        for text in texts
-    }
-    keys = {*result.cases, *(key for score in result.scores for key in score.group)}
+    """Return a result whose prose has no secret and no absolute path, other than what it quotes from the data."""
+    # A column that is an input, a key or a grouping is the user's, whatever it is called.
+    users = {*result.provenance.inputs, *result.guide.key, *(key for score in result.scores for key in score.group)}
+    prose = {name for name in result.cases.keys() - users if _PROSE_COLUMN.search(name)}
 
     @functools.cache
     def data() -> str:
-        own = (text for name in users for text in columns[name])
-        return "\n".join([*own, *(old for old, new in in_cells.items() if old == new)])
+        cells = (cell for name, column in result.cases.items() if name not in prose for cell in column)
+        labels = (score.label for score in result.scores)
+        return "\n".join({result.name, *labels, *(cell for cell in cells if isinstance(cell, str))})
 
-    @functools.cache
-    def is_quoted(part: str) -> bool:
-        return ("=" in part and part.partition("=")[0] in keys) or part in data()
+    is_data = functools.cache(lambda part: part in data())
+    hide, paths = without_secrets(remember(result.provenance.check), is_data), Paths()
+    clean_text = functools.cache(lambda text: paths.shortened(hide(text), is_data))
 
-    def cleaned(message: str) -> str:
-        return paths.out_of_message(secrets.out_of_message(message, is_quoted), is_quoted)
+    def clean(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(clean, value))
+        return clean_text(value) if isinstance(value, str) else value
 
-    parts = {name: value for name, value in vars(result).items() if name not in ("cases", "provenance")}
-    changes = kept_apart(in_cells | {text: cleaned(text) for text in texts_in([parts, list(result.cases)])})
-    cases = {}
-    for name, cells in result.cases.items():
-        own = {} if name in users else {text: cleaned(text) for text in columns[name]} if name in messages else changes
-        is_changed = any(own.get(text, text) != text for text in columns.get(name, ())) if own else False
-        cases[changes.get(name, name)] = with_changes(cells, own) if is_changed else cells
-    parts = {name: with_changes(value, changes) for name, value in parts.items()}
-    vars(clone := copy.copy(result)).update(parts, cases=cases)
-    return clone
+    def cleaned(part: Any, *names: str) -> Any:
+        vars(clone := copy.copy(part)).update({name: clean(getattr(part, name)) for name in names})
+        return clone
 
-
-def _texts(cells: list[Any]) -> list[str]:
-    return list(dict.fromkeys(cells)) if set(map(type, cells)) == {str} else texts_in(cells)
+    views = [cleaned(view, "caption") for view in result.views]
+    for table in (view for view in views if view.kind == "table"):
+        is_prose = [name not in users and _PROSE_COLUMN.search(name) for name in table.columns]
+        rows = (zip(row, is_prose, strict=True) for row in table.rows)
+        vars(table)["rows"] = [[clean(cell) if wanted else cell for cell, wanted in row] for row in rows]
+    vars(clone := cleaned(result, "notes", "summary")).update(
+        scores=[cleaned(score, "reason") if score.reason else score for score in result.scores],
+        verdicts=[cleaned(verdict, "message") for verdict in result.verdicts],
+        findings=[cleaned(finding, "title", "message", "examples") for finding in result.findings],
+        views=views,
+        cases={name: clean(list(cells)) if name in prose else cells for name, cells in result.cases.items()},
+    )
+    return clone  # type: ignore[no-any-return]

@@ -1,36 +1,30 @@
-"""Tell a secret by its name, and remove it from any text that repeats it."""
+"""Tell a secret by its name or its looks, and remove it from prose that repeats it."""
 
 import functools
 import json
 import os
 import re
-from collections.abc import Callable, Iterator
-from urllib.parse import quote, quote_plus, unquote
-
-from cfcore.redaction.paths import is_path
+from collections.abc import Callable, Iterable
+from urllib.parse import quote, unquote
 
 PLACEHOLDER = "<redacted-secret>"
 
-_ALWAYS = "password|passwd|passphrase|secret|credential|authori[sz]ation|cookie"
-_KINDS = "api|access|auth|bearer|secret|private|subscription|account|licen[cs]e|signing|encryption|master"
-_SECRET_NAME = re.compile(rf"(?:(?:{_ALWAYS})s?|token|(?:{_KINDS})_?(?:key|token)s?|_o?auth|_pwd|_jwt|_bearer)$")
-_TOKENIZERS = "mask|pad|padding|unk|unknown|oov|bos|eos|sep|cls|start|end|stop|special|blank|replacement|filler"
-_VOCABULARY = re.compile(rf"_(?:{_TOKENIZERS})_token$")
-#: Under such a name, as ``openai_key`` and ``sort_key`` are, the value decides.
-_DOUBTFUL_NAME = re.compile(rf"_(?:{_ALWAYS}|tokens?|pass|pat)(?:_|$)|._keys?(?:_|$)")
-_RANDOM = re.compile(r"^(?:sk-|hf_)|(?=[A-Za-z]{0,11}\d)(?=\d{0,11}[A-Za-z])[A-Za-z\d]{12}")
-
-_BARE = r"[^\s'\"<>&,;(){}\[\]]+"
-_CLUE = re.compile(
-    r"(?<=://)(?P<user>[^\s/?#'\"<>]+|[\w.-]+:(?!\d+[/?#]|//)[^\s'\"<>@]{1,256})(?=@)"
-    rf"|\b(?:Bearer|bearer|Basic) +(?P<header>{_BARE})"
-    r"|(?<![\w-])(?P<name>[\w-]++)(?P<sign>['\"]? *: *|=| = )(?=\S)"
+_PLAIN_NAME = re.compile(
+    r"^_token$|_pwd$|(?:password|passwd|passphrase|secret|credential|authori[sz]ation|cookie)s?$"
+    r"|(?:api|access|auth|bearer|secret|private|subscription)_?(?:key|token)s?$"
+    r"|_(?:hf|face|hub|github|gitlab|refresh|session|service|bot)_?token$"
 )
-_VALUE = re.compile(rf"b?(['\"])(?P<quoted>[^'\"\n]+)\1|(?:(?:Bearer|Basic|Token) +)?(?P<bare>{_BARE})")
-#: Names that are secret only in a URL's query.
-_QUERY_NAME = re.compile(r"^_key$|_sig(?:nature)?$")
+_DOUBTFUL_NAME = re.compile(r"(?:key|token|auth|secret|password|_pat|_jwt|_bearer)s?(?:_|$)")
+_RANDOM = re.compile(r"^sk-|^hf_(?![a-z_]{1,15}$)|(?![a-z]{20})[A-Za-z\d]{20}|^(?=\S{16})(?:\S*?\d[A-Za-z]){3}")
+_UNLIKE_WORDS = re.compile(r"(?i)[a-z](?:\d|[-_]\d{3})|\d[a-z]|\w[!@#$%^*+]\w|[-_](?:secret|token|key|pass)|\S{20}")
+_VALUE = r"[^\s'\"<>&,;(){}\[\]]+"
+_CREDENTIAL = re.compile(
+    r"://(?!git@)([^\s/?#'\"<>]+)(?=@)"
+    rf"|[?&](?i:[\w-]*(?:token|secret|password|signature|credential|api.?key|access.?key)|key|sig|auth)=({_VALUE})"
+    rf"|\bBearer +(?![a-z]{{1,15}}\b(?![-_]))({_VALUE})"
+)
 
-#: The secrets of every parameter that this process has seen. A library may repeat one long after it was given.
+#: The secrets that this process has seen, and that can't be ordinary words. A library may repeat one at any time.
 _known: set[str] = set()
 
 
@@ -40,103 +34,46 @@ def _words(name: str) -> str:
     return "".join(f"_{word.lower()}" for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name))
 
 
-def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(words := _words(name))) and not _VOCABULARY.search(words)
+def is_secret(name: str, value: str = "") -> bool:
+    """Say whether the name is plainly a credential's, or may be one and the value looks like it."""
+    if _PLAIN_NAME.search(words := _words(name)):
+        return not (words == "_token" and re.fullmatch(r"\[[A-Z]+\]|<\S{1,12}>", value))  # Such as [MASK] or </s>.
+    return bool(_DOUBTFUL_NAME.search(words) and _RANDOM.search(value))
 
 
-def is_secret(name: str, value: str) -> bool:
-    if _words(name).endswith("token") and re.fullmatch(r"\[[A-Z]+\]|<\S{1,15}>", value):  # Such as [MASK] or </s>.
-        return False
-    return is_secret_name(name) or bool(_DOUBTFUL_NAME.search(_words(name)) and _RANDOM.search(value))
+def could_be_words(secret: str) -> bool:
+    """Tell "African-American", "us-east-1" and "0.5" from "sk-abc" and "a1b2c3d4"."""
+    return len(secret) < 8 or not (_RANDOM.search(secret) or _UNLIKE_WORDS.search(secret))
 
 
-def _is_distinctive(secret: str) -> bool:
-    """Say whether a secret could not be an ordinary word or number."""
-    is_word = secret.isalpha() and (secret.islower() or secret.istitle())
-    return len(secret) >= (16 if is_word or re.fullmatch(r"[-+.\d]+", secret) else 8)
+def remember_secret(secret: str, *, is_declared: bool = False) -> None:
+    """Remember it as messages and URLs write it, and the part that counts in "Bearer X" or "session=X"."""
+    parts = {part for part in (secret.strip(), *re.split(r"[\s;=:]+", secret)) if not could_be_words(part)}
+    for part in (parts | {secret} if is_declared and len(secret) >= 8 else parts) - {PLACEHOLDER}:
+        in_urls = unquote(part), quote(part, safe="", errors="replace")
+        _known.update([part, repr(part)[1:-1], json.dumps(part)[1:-1], *in_urls])
 
 
-def _spellings(secret: str) -> set[str]:
-    """Return a secret as messages and URLs write it, and the parts that count in "Bearer X" and "session=X"."""
-    parts = [part for part in re.split(r"[\s;=:]+", secret) if _is_distinctive(part)]
-    quoted = (escape(secret, safe="", errors="replace") for escape in (quote, quote_plus))
-    written = {secret, secret.strip(), *parts}
-    if _is_distinctive(secret):
-        written |= {repr(secret)[1:-1], json.dumps(secret)[1:-1], unquote(secret), *quoted}
-    return written
+def credentials_in(text: str) -> list[str]:
+    return [match[match.lastindex or 0] for match in _CREDENTIAL.finditer(text)]
 
 
-def remember_secret(secret: str) -> None:
-    if PLACEHOLDER not in secret:
-        _known.update(_spellings(secret))
+def without_secrets(own: Iterable[str] = (), is_data: Callable[[str], bool] = lambda _: False) -> Callable[[str], str]:
+    """Return a function that removes credentials, known secrets, and those of the environment from a text.
 
+    The `own` secrets of what made the text go too, as whole words. What `is_data` stays, unless it looks random.
+    """
+    named = (value for name, value in os.environ.items() if is_secret(name) or name.endswith(("TOKEN", "KEY")))
+    exported = (value for value in named if not (could_be_words(value) or value.startswith("/")))
+    patterns = {secret: re.escape(secret) for secret in (*_known, *exported)}
+    # A shorter one, such as "1" or "test", would be found in any text.
+    words = {word for secret in own for word in (secret, secret.rpartition(" ")[2]) if len(word) >= 6}
+    patterns = {word: rf"(?<![^\W_])(?<!\d\.){re.escape(word)}(?![^\W_])" for word in words} | patterns
+    found = re.compile("|".join([PLACEHOLDER, *(patterns[each] for each in sorted(patterns, key=len, reverse=True))]))
 
-def remember_credentials(text: str) -> None:
-    """Remember the secrets within a text, such as a URL's password."""
-    for start, stop in _credentials(text, lambda _: False):
-        remember_secret(text[start:stop])
-        if text.endswith("://", 0, start):
-            remember_secret(text[start:stop].partition(":")[2])
+    def hide(match: re.Match[str]) -> str:
+        start = match.start(match.lastindex or 0)
+        stays = (match.lastindex or not _RANDOM.search(match[0])) and is_data(match[0])
+        return match[0] if stays else match.string[match.start() : start] + PLACEHOLDER
 
-
-def _credentials(text: str, keep: Callable[[str], bool]) -> Iterator[tuple[int, int]]:
-    """Yield the spans of a text that its own wording shows to be secret."""
-    at = 0
-    while clue := _CLUE.search(text, at):
-        at = clue.end()
-        if span := _secret_at(clue):
-            at = span[1]
-            if not keep(text[clue.start() : at]):
-                yield span
-
-
-def _secret_at(clue: re.Match[str]) -> tuple[int, int] | None:
-    if clue["user"]:
-        return None if clue["user"] == "git" else clue.span("user")
-    if clue["header"]:
-        return clue.span("header") if _is_unlike_prose(clue["header"]) else None
-    name, text = clue["name"], clue.string
-    in_query = text.endswith(("?", "&"), 0, clue.start()) and clue["sign"] == "="
-    is_signature = in_query and bool(_QUERY_NAME.search(_words(name)))
-    if not (is_signature or is_secret_name(name) or _DOUBTFUL_NAME.search(_words(name))):
-        return None
-    if not (found := _VALUE.match(text, clue.end())):
-        return None
-    value = found[group := "quoted" if found["quoted"] else "bare"]
-    is_literal = group == "bare" and re.fullmatch(r"[-+.\de]+|None|True|False|null|true|false|SecretStr", value)
-    # In "Unexpected token: foo", the name is only a word of a sentence.
-    is_prose = clue["sign"].strip() == ":" and not _is_unlike_prose(value)
-    is_found = is_signature or (is_secret(name, value) and (in_query or not (is_literal or is_prose)))
-    return found.span(group) if is_found else None
-
-
-def _is_unlike_prose(value: str) -> bool:
-    return _is_distinctive(value) and bool(re.search(r"\d|.[A-Z]", value))
-
-
-@functools.lru_cache(maxsize=8)
-def _finders(known: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """Return a pattern of the distinctive secrets, and one of those that count only as whole words."""
-    secrets = sorted(known, key=len, reverse=True)
-    # Shorter ones, such as "1" and "test", would be found in any text.
-    words = [each for each in secrets if len(each) >= (8 if each.isalpha() or each.isdigit() else 6)]
-    anywhere, alone = ("|".join(map(re.escape, own)) or "(?!)" for own in (filter(_is_distinctive, secrets), words))
-    return re.compile(anywhere), re.compile(rf"(?<![^\W_])(?<!\d\.)(?<!<redacted-)(?:{alone})(?![^\W_]|\.\d|-secret>)")
-
-
-class Secrets:
-    """Those of the parameters seen so far, and those in the environment."""
-
-    def __init__(self) -> None:
-        exported = [value for name, value in os.environ.items() if is_secret(name, value) and not is_path(value)]
-        self._anywhere, self._alone = _finders(frozenset(_known.union(*map(_spellings, exported))))
-
-    def out_of_data(self, text: str) -> str:
-        """Remove only what cannot be a word of the user's own."""
-        return self._anywhere.sub(PLACEHOLDER, text)
-
-    def out_of_message(self, text: str, keep: Callable[[str], bool] = lambda _: False) -> str:
-        """Also remove what is only likely to be a secret, unless `keep` says that it is quoted from the user's data."""
-        for start, stop in reversed([*_credentials(text := self.out_of_data(text), keep)]):
-            text = text[:start] + PLACEHOLDER + text[stop:]
-        return self._alone.sub(lambda match: match[0] if keep(match[0]) else PLACEHOLDER, text)
+    return lambda text: found.sub(hide, _CREDENTIAL.sub(hide, text))

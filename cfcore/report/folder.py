@@ -1,47 +1,85 @@
-"""Keep a folder of results from passing an earlier run off as the last one."""
+"""Keep a folder of results from passing an earlier run off as the last one.
+
+The command retires a folder before it loads anything slow, so this module imports nothing slow at its top.
+"""
 
 import contextlib
+import sqlite3
 from collections.abc import Collection, Iterator
 from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from cfcore.errors import InputError, summarise
+from cfcore.errors import FolderInUse, InputError, summarise
 from cfcore.files import write_atomically
-from cfcore.report.junit import write_junit
-from cfcore.report.page import write_page
-from cfcore.result import Result, Verdict
-from cfcore.work.checkpoints import FolderInUse, require_free
+
+if TYPE_CHECKING:
+    from cfcore.result import Result
 
 JUNIT, PAGE = "junit.xml", "report.html"
 #: In a folder from when a run starts until it has finished.
 UNFINISHED = "UNFINISHED.txt"
-#: Lists the results in a folder that the last run did not make.
-EARLIER = "EARLIER.txt"
+#: A run holds its folder by the lock on this file.
+CHECKPOINTS = "checkpoints.sqlite"
+IN_USE = "Another run is using {}. Wait for it, or use another folder."
 
-_NOT_FINISHED = "The run did not finish: it is still going, or it was killed."
+_NOT_FINISHED = "The run did not finish: it is still going, or it was killed or wrongly started."
 _WAITING_PAGE = f'<!doctype html>\n<html lang="en">\n<title>cfcore report</title>\n<h1>{_NOT_FINISHED}</h1>\n</html>\n'
+_WAITING_JUNIT = f"""<?xml version="1.0" encoding="utf-8"?>
+<testsuites name="cfcore" tests="1" failures="0" errors="1">
+  <testsuite name="cfcore" tests="1" failures="0" errors="1" skipped="0">
+    <testcase classname="cfcore" name="run"><error message="{_NOT_FINISHED}">{_NOT_FINISHED}</error></testcase>
+  </testsuite>
+</testsuites>
+"""
 
 _replaced = ContextVar[Path | None]("cfcore_replaced_folder", default=None)
 
 
 @contextlib.contextmanager
 def replacing(
-    out: str | PathLike[str] | None, results: Collection[Result], *, reports: bool = False, is_whole: bool = True
+    out: str | PathLike[str] | None, results: Collection["Result"], *, reports: bool = False, is_whole: bool = True
 ) -> Iterator[None]:
     """Retire what an earlier run left in `out`, and afterwards report the `results` that were collected meanwhile.
 
-    Without `reports`, only a folder that has them gets new ones. Unless the run `is_whole`, the other checks'
-    results stay in force, and it leaves no reports, which would pass without them.
+    Without `reports`, only a folder that has them gets new ones. Unless the run `is_whole`, it leaves no reports,
+    which would pass without the other checks, and it doesn't finish an unfinished folder.
     """
     if out is None or (folder := Path(out)) == _replaced.get():
         yield
         return
     new_folders = [each for each in (folder, *folder.parents) if not each.exists()]
-    if folder.is_dir():
-        require_free(folder)
     reports = reports or (folder / JUNIT).exists()
-    others_hold = not is_whole and not (folder / UNFINISHED).exists()
+    finishes = is_whole or not (folder / UNFINISHED).exists()
+    retire(folder, reports=reports)
+    token = _replaced.set(folder)
+    try:
+        yield
+    except FolderInUse:
+        raise
+    except BaseException as error:
+        with contextlib.suppress(InputError, OSError):
+            if new_folders and isinstance(error, InputError) and _holds_no_work(folder):
+                _delete(folder, JUNIT, PAGE, UNFINISHED)
+                for each in new_folders:
+                    each.rmdir()
+            elif reports:
+                _report(folder, results, summarise(error))
+        raise
+    finally:
+        _replaced.reset(token)
+    if reports and is_whole:
+        _report(folder, results)
+    elif reports:
+        _delete(folder, JUNIT, PAGE)
+    if finishes:
+        _delete(folder, UNFINISHED)
+
+
+def retire(folder: Path, *, reports: bool = True) -> None:
+    """Mark a folder as unfinished, unless another run holds it."""
+    _require_free(folder)
     with contextlib.suppress(InputError):  # The run itself says if the folder cannot be written in.
         try:
             if reports:
@@ -50,61 +88,34 @@ def replacing(
             write_atomically(
                 folder / UNFINISHED, "The last run did not finish. Results older than this file are not its own.\n"
             )
-    token = _replaced.set(folder)
-    try:
-        yield
-    except FolderInUse:
-        raise
-    except BaseException as error:
-        if new_folders and isinstance(error, InputError) and _holds_no_work(folder):
-            _remove(new_folders)
-        elif reports:
-            _report_stop(folder, results, summarise(error))
-        raise
-    finally:
-        _replaced.reset(token)
-    _list_earlier(folder, results, others_hold)
-    if reports and is_whole:
-        write_page(list(results), folder / PAGE)
-        write_junit(results, folder / JUNIT)
-    elif reports:
-        _delete(folder, JUNIT, PAGE)
-    (folder / UNFINISHED).unlink(missing_ok=True)
 
 
 def retire_reports(folder: Path) -> None:
     """Put reports that fail in the place of any earlier ones, since a process that is killed writes nothing more."""
     _delete(folder, JUNIT, PAGE)  # First, in case there is no room to write.
-    write_junit([], folder / JUNIT, _NOT_FINISHED)
+    write_atomically(folder / JUNIT, _WAITING_JUNIT)
     write_atomically(folder / PAGE, _WAITING_PAGE)
 
 
-def earlier_results(folder: Path) -> list[str]:
-    """Name the files of checks that the folder's last run did not have."""
-    path = folder / EARLIER
-    return path.read_text("utf-8", "replace").split("\n")[1:-1] if path.is_file() else []
+def _require_free(folder: Path) -> None:
+    try:
+        if (folder / CHECKPOINTS).is_file():
+            with contextlib.closing(sqlite3.connect(folder / CHECKPOINTS, timeout=0.5)) as database:
+                database.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA user_version")
+    except sqlite3.Error as error:  # Any other fault is for the run itself to report.
+        if error.sqlite_errorname.startswith("SQLITE_BUSY"):
+            raise FolderInUse(IN_USE.format(folder)) from None
 
 
-def _list_earlier(folder: Path, results: Collection[Result], others_hold: bool) -> None:
-    own = [path for result in results if (path := folder / f"{result.name}.json").exists()]
-    others = [
-        path.name for path in sorted(folder.glob("[!.]*.json")) if path.is_file() and not any(map(path.samefile, own))
-    ]
-    if others_hold:
-        others = [name for name in others if name in earlier_results(folder)]
-    if others:
-        lines = ["The last run did not make these, so 'cfcore report' and 'cfcore diff' leave them out:", *others]
-        write_atomically(folder / EARLIER, "".join(f"{line}\n" for line in lines).encode(errors="replace"))
-    else:
-        (folder / EARLIER).unlink(missing_ok=True)
+def _report(folder: Path, results: Collection["Result"], cause: str | None = None) -> None:
+    """`cause` is what stopped the run. JUnit comes last, so that it passes only once all is written."""
+    from cfcore.report.junit import write_junit
+    from cfcore.report.page import write_page
+    from cfcore.result import Result, Verdict
 
-
-def _report_stop(folder: Path, results: Collection[Result], cause: str) -> None:
-    with contextlib.suppress(InputError):
-        write_junit(results, folder / JUNIT, cause)
-        write_page(
-            [Result([], name="The run stopped", verdicts=[Verdict("", {}, False, cause)]), *results], folder / PAGE
-        )
+    stop = [] if cause is None else [Result([], name="The run stopped", verdicts=[Verdict("", {}, False, cause)])]
+    write_page([*stop, *results], folder / PAGE)
+    write_junit(results, folder / JUNIT, cause)
 
 
 def _holds_no_work(folder: Path) -> bool:
@@ -115,11 +126,3 @@ def _delete(folder: Path, *names: str) -> None:
     for name in names:
         with contextlib.suppress(OSError):
             (folder / name).unlink()
-
-
-def _remove(new_folders: list[Path]) -> None:
-    """A refused config leaves no folder behind."""
-    _delete(new_folders[0], JUNIT, PAGE, UNFINISHED)
-    with contextlib.suppress(OSError):
-        for folder in new_folders:
-            folder.rmdir()

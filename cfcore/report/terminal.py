@@ -12,7 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from cfcore.redaction.secrets import Secrets
+from cfcore.redaction.results import redacted
 from cfcore.report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, SHOWN, figures, is_control, printable
 
 if TYPE_CHECKING:
@@ -33,11 +33,9 @@ class Terminal:
         file = file or sys.stdout
         width = None if file.isatty() else 120
         self._console = _Console(file=file, width=width, highlight=False, force_jupyter=False)
-        self._secrets = Secrets()  # A CI server keeps what is printed.
 
     def text(self, text: object, style: str = "") -> Text:
         encoding = self._console.encoding
-        text = self._secrets.out_of_data(str(text))
         return Text(printable(text).encode(encoding, "backslashreplace").decode(encoding), style)
 
     def line(self, text: object = "", style: str = "", *, tag: str = "", tag_style: str = "") -> None:
@@ -63,7 +61,7 @@ class Terminal:
 
 
 def print_result(result: "Result", file: TextIO | None = None) -> None:
-    terminal = Terminal(file)
+    terminal, result = Terminal(file), redacted(result)  # A CI server keeps what is printed.
     terminal.line(result.name, "bold")
     _print_findings(terminal, result)
     scores = [score for score in result.scores if score.headline or is_control(score)]

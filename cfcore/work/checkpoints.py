@@ -12,17 +12,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.errors import InputError
+from cfcore.errors import FolderInUse, InputError
 from cfcore.files import require_writable
+from cfcore.report.folder import CHECKPOINTS, IN_USE
 
-FILE = "checkpoints.sqlite"
 FORMAT_VERSION = 1
 #: A config that is refused after more work than this keeps it, though a refused one otherwise leaves nothing behind.
 _FEW_CALLS, _FEW_SECONDS = 8, 60
-
-
-class FolderInUse(InputError):
-    """Another run holds the folder, so nothing in it may be touched."""
 
 
 class Stored(NamedTuple):
@@ -35,8 +31,8 @@ class Checkpoints:
     """Answers are always stored, and read only to `resume`. The file is locked from first use until closed."""
 
     def __init__(self, folder: Path, resume: bool) -> None:
-        self._path, self.resume = folder / FILE, resume
-        self._is_new, self._claimed = not (folder / FILE).exists(), False
+        self._path, self.resume = folder / CHECKPOINTS, resume
+        self._is_new, self._claimed = not (folder / CHECKPOINTS).exists(), False
         self._connection: sqlite3.Connection | None = None
         #: The number of this run, with which it marks each answer that it stores.
         self._run = 0
@@ -98,9 +94,7 @@ class Checkpoints:
             yield self._connection or self._open()
         except sqlite3.Error as error:
             if error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                raise FolderInUse(
-                    f"Another run is using {self._path.parent}. Wait for it, or use another folder."
-                ) from None
+                raise FolderInUse(IN_USE.format(self._path.parent)) from None
             damaged = error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
             raise InputError(
                 f"{self._path} cannot be used: {error}.{' Delete it to start again.' * damaged}"
@@ -119,17 +113,6 @@ class Checkpoints:
         database.execute("CREATE TABLE IF NOT EXISTS calls (key BLOB PRIMARY KEY, run INTEGER, answer BLOB)")
         self._run = 1 + (database.execute("SELECT max(run) FROM calls").fetchone()[0] or 0)
         return database
-
-
-def require_free(folder: Path) -> None:
-    """Raise `FolderInUse` if a run holds the folder now. Any other fault is for the run itself to report."""
-    try:
-        with Checkpoints(folder, resume=False) as checkpoints:
-            if (folder / FILE).exists():
-                checkpoints.claim()
-    except InputError as error:
-        if isinstance(error, FolderInUse):
-            raise
 
 
 def _encoded(arrays: list[NDArray[Any]]) -> bytes | None:

@@ -10,6 +10,7 @@ import xmlschema
 from cfcore import Finding, Result, Score, Verdict, run_config
 from cfcore.cli import main
 from cfcore.report.junit import write_junit
+from cfcore.work.checkpoints import Checkpoints
 
 SCHEMA = xmlschema.XMLSchema(Path(__file__).parents[2] / "data" / "schemas" / "junit-10.xsd")
 CHECKS = """
@@ -81,17 +82,54 @@ def test_a_refused_config_leaves_none_of_the_folders_that_it_made(config, tmp_pa
     assert not (tmp_path / "deep").exists()
 
 
-def test_the_result_of_a_check_that_is_gone_is_kept_but_does_not_count(config, tmp_path, capsys):
-    old, out = tmp_path / "old", tmp_path / "out"
-    for folder in (old, out):
-        main(["run", config(a="", gone=""), "--out", str(folder)])
-    main(["run", config(a=""), "--out", str(out)])
-    assert (main(["report", str(out)]), main(["diff", str(old), str(out)])) == (0, 1)
-    assert "The expectation holds" in (out / "report.html").read_text()
-    assert "gone.json" in capsys.readouterr().err
-    assert Result.load(out / "gone.json").passed
-    main(["run", config(a="", gone=""), "--out", str(out)])
-    assert main(["diff", str(old), str(out)]) == 0
+def test_two_configs_may_share_a_folder(config, tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    for folder, lines in ((old, ""), (new, "value = 0.45")):
+        main(["run", config(a=lines), "--out", str(folder)])
+        main(["run", config(b=""), "--out", str(folder)])
+    assert (main(["diff", str(old), str(old)]), main(["diff", str(old), str(new)])) == (0, 1)
+    assert main(["report", str(new)]) == 0
+    assert "All 2 expectations hold" in (new / "report.html").read_text()
+
+
+KILLED_ON_IMPORT = """
+import os, signal, sys
+from cfcore.cli import main
+
+slow = ("numpy", "pydantic", "rich", "scipy")
+sys.addaudithook(lambda event, args: event == "import" and args[0] in slow and os.kill(os.getpid(), signal.SIGKILL))
+main()
+"""
+
+
+@pytest.mark.parametrize("command", ["run", "demo", "diff"])
+def test_a_kill_during_the_slow_imports_leaves_nothing_that_passes(config, tmp_path, python, command):
+    main(["run", config(a=""), "--out", str(out := tmp_path / "out")])
+    arguments = {"run": [config(a="")], "demo": [], "diff": [out, out]}[command]
+    assert python("-c", KILLED_ON_IMPORT, command, *arguments, "--out", out, check=False).returncode == -signal.SIGKILL
+    assert ["did not finish" in text for text in (*faults(out), (out / "report.html").read_text())] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "failures"),
+    [(["--workers", "two"], 2, 1), (["--wrokers", "2"], 2, 1), (["--out"], 2, 0), (["--help"], 0, 0)],
+)
+@pytest.mark.parametrize("folder", [[], ["--out", "out"]])
+def test_a_wrong_option_leaves_nothing_that_passes(config, tmp_path, monkeypatch, folder, options, status, failures):
+    monkeypatch.chdir(tmp_path)
+    main(["run", config(a=""), *folder])
+    with pytest.raises(SystemExit, match=str(status)):
+        main(["run", config(a=""), *folder, *options])
+    assert len(faults(tmp_path / ("out" if folder else "cfcore-results"))) == failures
+
+
+@pytest.mark.parametrize("options", [[], ["--workers", "two"]])
+def test_a_folder_that_another_run_holds_is_not_touched(config, tmp_path, python, options):
+    main(["run", config(a=""), "--out", str(out := tmp_path / "out")])
+    with Checkpoints(out, resume=False) as held:
+        held.claim()
+        assert python("-m", "cfcore", "run", config(a=""), "--out", out, *options, check=False).returncode == 2
+    assert (faults(out), main(["report", str(out)])) == ([], 0)
 
 
 def test_a_run_from_python_replaces_the_reports_that_it_finds(config, tmp_path):
@@ -113,6 +151,14 @@ def test_running_only_some_checks_leaves_the_others_in_force(config, tmp_path):
     assert not (out / "junit.xml").exists()
     assert main(["report", str(out)]) == 0
     assert "1 of 2 expectations failed" in (out / "report.html").read_text()
+
+
+def test_running_only_some_checks_does_not_finish_a_run_that_stopped(config, tmp_path):
+    out = tmp_path / "out"
+    main(["run", config(a="", b=""), "--out", str(out)])
+    assert main(["run", config(a="", b="value = 0"), "--out", str(out)]) == 2
+    run_config(config(a="", b="value = 0"), out, only="a")
+    assert [main(["report", str(out / name)]) for name in ("", "b.json", "a.json")] == [2, 2, 0]
 
 
 def test_a_diff_that_stops_leaves_no_earlier_pass(config, tmp_path):
