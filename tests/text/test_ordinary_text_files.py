@@ -6,7 +6,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from cfcore import InputError, compare_metric, load_texts, mean_score, run_config
+from cfcore import InputError, compare_accuracy, compare_metric, load_texts, run_config
 from cfcore.cli import main
 
 SMS = 'ham\t"Ok, see you; later\nspam\tWin a prize, he said\n\tNo label\n'
@@ -210,4 +210,5 @@ def test_the_files_that_macos_leaves_beside_results_and_concepts_are_ignored(che
 
 def test_a_check_says_when_na_was_read_as_a_code(read):
     file = read("t.csv", "text,label\na,EU\nb,NA\n")
-    assert any("NA" in note for note in mean_score(file, lambda texts: [0.5] * len(texts)).notes)
+    result = compare_accuracy(file, lambda texts: ["EU"] * len(texts), "to_upper")
+    assert any("NA" in note for note in result.notes)

@@ -20,7 +20,7 @@ from cfcore.result import Result
 from cfcore.work import working
 from cfcore_series.comparison.analysis import require_weighable
 from cfcore_series.comparison.blocks import Block, Selection, choose_queries
-from cfcore_series.comparison.datasets import DataSet, references, require_shareable, without_data
+from cfcore_series.comparison.datasets import DataSet, references, require_shareable, with_short_names, without_data
 from cfcore_series.comparison.running import CASE_COLUMNS, Comparison
 from cfcore_series.comparison.scores import OWN_SUFFIX, SCORES
 from cfcore_series.comparison.scoring import Scorer
@@ -122,6 +122,7 @@ class Compare(Check):
         if self.seeds and len(set(self.seeds)) < len(self.seeds):
             raise InputError(f"seeds has one twice: {list(self.seeds)}.")
         require_shareable(self.inputs)
+        vars(self)["datasets"] = with_short_names(self.datasets)
         self._explainers()
 
     def run(self, context: Context) -> Result:

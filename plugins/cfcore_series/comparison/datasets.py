@@ -10,6 +10,7 @@ from cfcore.errors import InputError, located, some_of
 from cfcore.model import Labels, Model
 from cfcore.model.labels import plain
 from cfcore.parameters import component, validated
+from cfcore.redaction.records import short_names
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.ready_made import as_explanations, opened, require_made_for
 from cfcore_series.explaining import Limits, Problem
@@ -23,6 +24,7 @@ from cfcore_series.series import Indices, Layout
 _DATA = ("X", "X_train", "y_train", "hardness_scores")
 #: Keys of a data set that may stand among the inputs too, where they can serve all data sets.
 _ALSO_INPUTS = ("y_train", "hardness_scores", "other_models", "atol")
+_BY_NAME = ("models", "other_models", "counterfactuals")
 _OF_ONE_METHOD = ("X_cf", "y_cf", "time_per_instance", "perturbed_inputs", "cf_sets")
 
 
@@ -155,6 +157,22 @@ def _as_text(value: Any) -> Any:
     if isinstance(value, Mapping) and isinstance(value.get("path"), PathLike):
         return {**value, "path": fspath(value["path"])}
     return fspath(value) if isinstance(value, PathLike) else value
+
+
+def with_short_names(datasets: Any) -> Any:
+    """Shorten each name of a data set, model or method that is a path: names are written as they are."""
+    tables = list(datasets.values() if isinstance(datasets, Mapping) else datasets)
+    names = list(datasets) if isinstance(datasets, Mapping) else [table.get("name") for table in tables]
+    names += [name for table in tables for key in _BY_NAME if isinstance(table.get(key), dict) for name in table[key]]
+    short = short_names(name for name in names if isinstance(name, str))
+
+    def renamed(value: Any) -> Any:
+        if type(value) is not dict:
+            return value
+        own = {"name": short[name]} if isinstance(name := value.get("name"), str) and name in short else {}
+        return {short.get(key, key): renamed(item) for key, item in value.items()} | own
+
+    return renamed(dict(datasets)) if isinstance(datasets, Mapping) else list(map(renamed, tables))
 
 
 def without_data(table: Mapping[str, Any]) -> dict[str, Any]:
