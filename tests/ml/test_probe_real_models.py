@@ -52,7 +52,6 @@ def test_distilbert_passes(sst2, dtype):
     ("fault", "cause"),
     [
         ({"training": True}, "dropout"),
-        ({"training": True, "dtype": "bfloat16"}, "dropout"),
         ({"mask": False}, "padding leak"),
         ({"order": lambda texts: sorted(texts, key=len)}, "sort its inputs"),
     ],
@@ -60,6 +59,11 @@ def test_distilbert_passes(sst2, dtype):
 def test_distilberts_faults_are_named(sst2, fault, cause):
     with pytest.raises(ModelError, match=cause):
         audit(sst2(**fault))
+
+
+def test_dropout_does_not_hide_behind_half_precision(sst2):
+    with pytest.raises(ModelError, match="dropout"):
+        cfcore.mean_score(TEXTS[:3], sst2("bfloat16", training=True))
 
 
 def test_rocket_passes_also_at_its_boundary():
