@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar, dataclass_transform
 import numpy as np
 import pydantic
 
+from cfcore.contracts import Component
 from cfcore.errors import InputError, suggest
 from cfcore.redaction.records import Role, map_parameters, masked, remember
 from cfcore.redaction.secrets import PLACEHOLDER
@@ -177,10 +178,11 @@ def keywords_for(function: Callable[..., Any], offered: Mapping[str, Any]) -> di
 
 def construct(cls: type[T], parameters: Mapping[str, Any]) -> T:
     """Call a class with keywords, giving an ordinary ``__init__`` the errors that `component` gives."""
-    parameters = _with_declared_secrets(cls, parameters)
-    for name, value in parameters.items():
-        map_parameters(value, functools.partial(_refuse_placeholder, f"{cls.__name__}.{name}"), name)
-    remember(parameters)
+    if has_secrets := issubclass(cls, Component):  # Anything else is data, such as a concept's long lists of words.
+        parameters = _with_declared_secrets(cls, parameters)
+        for name, value in parameters.items():
+            map_parameters(value, functools.partial(_refuse_placeholder, f"{cls.__name__}.{name}"), name)
+        remember(parameters)
     if not _is_validated(cls):
         known = declared(cls)
         for name in parameters:
@@ -202,7 +204,8 @@ def construct(cls: type[T], parameters: Mapping[str, Any]) -> T:
         raise
     except (TypeError, ValueError) as error:
         raise InputError(f"{cls.__name__} refused its parameters: {error}") from error
-    remember(given(instance))  # A default may be a secret too.
+    if has_secrets:
+        remember(given(instance))  # A default may be a secret too.
     return instance
 
 

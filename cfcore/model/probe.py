@@ -1,6 +1,8 @@
 """Ask a model again about a few rows, to verify that each answer depends on its own row alone."""
 
 import contextlib
+import functools
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from typing import Any, NoReturn
@@ -14,7 +16,7 @@ from cfcore.model.noise import as_numbers, changes, within_noise
 #: The most rows that the probe adds to a check.
 ROWS = 32
 #: The rows that the sample is picked from, in a long request.
-_CANDIDATES = 256
+_CANDIDATES = 128
 #: Where the two likeliest classes are this close, noise or a tie-break may pick either.
 _TIE = 0.02
 
@@ -49,11 +51,7 @@ class Probe:
         if self._left < ROWS and isinstance(inputs, np.ndarray) and inputs.dtype.kind == "f" and _are_hard(answers):
             return  # After the data come counterfactuals. On the boundary, float noise is enough to flip their labels.
         batch_size = min(batch_size, len(answers))
-
-        def cost(count: int) -> int:
-            sizes = list(map(len, _batches(np.arange(count), batch_size)))
-            return sizes[0] + sum(sizes) + (sum(sizes) + max(count, sizes[0]) if ask_probabilities else 0)
-
+        cost = functools.partial(_cost, batch_size=min(batch_size, ROWS), both=bool(ask_probabilities))
         share = max(self._left * 2 // 3, min(self._left, 6))
         if not (count := next((n for n in range(min(len(answers), share), 0, -1) if cost(n) <= share), 0)):
             return
@@ -99,21 +97,32 @@ def _sample(inputs: Any, answers: NDArray[Any], count: int) -> Rows:
     rankings = [np.argsort(lengths, kind="stable")]
     if (numbers := as_numbers(answers[rows])) is not None:
         rankings.append(np.argsort(np.abs(numbers.max(axis=1) - 0.5), kind="stable"))
-    kinds = np.array([repr(answer) for answer in answers[rows].tolist()])
-    rankings.append(np.argsort(np.tril(kinds == kinds[:, np.newaxis]).sum(axis=1), kind="stable"))
+    seen: Counter[object] = Counter()
+    repeats = []
+    for kind in map(repr, answers[rows].tolist()) if numbers is None else numbers[:, -1].tolist():
+        repeats.append(seen[kind])
+        seen[kind] += 1
+    rankings.append(np.argsort(repeats, kind="stable"))
     ranked = np.stack(rankings, axis=1).ravel().tolist()
     picked = np.array(list(dict.fromkeys([ranked[0], lengths.argmax(), *ranked]))[:count])
     return np.asarray(rows[picked[np.lexsort((-rows[picked], lengths[picked]))]])
 
 
 def _length(row: Any) -> int:
-    return int(np.sum(row == row)) if isinstance(row, np.ndarray) else len(row) if isinstance(row, str) else 0
+    return int(np.count_nonzero(row == row)) if isinstance(row, np.ndarray) else len(row) if isinstance(row, str) else 0
 
 
 def _batches(rows: Rows, batch_size: int) -> list[Rows]:
     """Return the shortest row, the other short ones and the long ones, each batch in an order that no sort gives."""
     parts = [rows[:1], *np.array_split(rows[1:], 1 + (len(rows) > 6))]
     return [np.roll(batch, 1) for part in parts for batch in _split(part, batch_size)]
+
+
+@functools.cache
+def _cost(count: int, batch_size: int, both: bool) -> int:
+    """Return the most rows that a sample takes: its batches, one of them twice, and with `both` methods more."""
+    sizes = list(map(len, _batches(np.arange(count), batch_size)))
+    return sizes[0] + sum(sizes) + both * (sum(sizes) + max(count, sizes[0]))
 
 
 def _split(rows: Rows, batch_size: int) -> list[Rows]:
