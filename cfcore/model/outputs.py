@@ -1,6 +1,5 @@
 """Check what a model returned, and tell labels from probabilities."""
 
-import sys
 from collections.abc import Hashable
 from numbers import Integral, Number, Real
 from typing import Any, Literal
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from cfcore.contracts import Floats
 from cfcore.errors import ModelError, summarise
-from cfcore.model.labels import Labels, as_labels, is_missing
+from cfcore.model.labels import Labels, as_array, as_labels, is_missing
 
 Output = Literal["labels", "probabilities"]
 
@@ -33,13 +32,7 @@ def as_rows(output: Any, count: int, classes: Labels | None) -> NDArray[Any]:
 
 
 def _as_array(output: Any) -> NDArray[Any]:
-    """numpy has no bfloat16, and takes no torch tensor that has a gradient or lies on a GPU."""
-    if torch := sys.modules.get("torch"):
-        if isinstance(output, torch.Tensor):
-            output = (output.float() if output.dtype == torch.bfloat16 else output).numpy(force=True)
-        elif isinstance(output, list | tuple) and any(isinstance(item, torch.Tensor | list) for item in output):
-            output = [_as_array(item) for item in output]
-    array = np.asarray(output)
+    array = as_array(output)
     return array.astype(np.float32) if array.dtype.name == "bfloat16" else array  # Keras and JAX add that type.
 
 
