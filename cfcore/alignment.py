@@ -3,7 +3,7 @@
 from typing import Any
 
 from cfcore.errors import InputError
-from cfcore.model.labels import is_missing
+from cfcore.labels import is_missing
 
 
 def index_of(data: Any) -> list[Any] | None:
@@ -92,9 +92,3 @@ class Alignment:
             f"{name} and {self._leader} have different indexes, and can't be aligned: {fault}. If their rows match "
             "by position, call .reset_index(drop=True) or .to_numpy() on both."
         )
-
-
-def aligned(**arguments: Any) -> list[Any]:
-    """Return the arguments with their rows in one order."""
-    rows = Alignment()
-    return [rows.aligned(name, data) for name, data in arguments.items()]

@@ -1,4 +1,4 @@
-"""Read a cell as a label or as a number."""
+"""Read a table's cell as a label or as a number, in the same way for every file format."""
 
 import math
 import re
@@ -6,8 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
-import numpy as np
-
+#: The character before the decimals of a number.
 DecimalMark: TypeAlias = Literal[".", ","]
 
 _MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "null", "none"})
@@ -30,12 +29,12 @@ _GROUPED = {
 
 
 def composed(text: str) -> str:
-    """Return one spelling of a name, whether its accents were saved with their letters or apart."""
+    """Return the NFC form of a text, in which accents are joined to their letters."""
     return unicodedata.normalize("NFC", text)
 
 
-def folded(name: str) -> str:
-    """Return what the spellings of a column's name share."""
+def column_key(name: str) -> str:
+    """Return a column's name in the form in which names are compared: trimmed, composed and case-folded."""
     return composed(name.strip()).casefold()
 
 
@@ -72,13 +71,6 @@ def cell_id(cell: object) -> object:
         text = str(float(text.replace(",", ".")))
     whole = _WHOLE.fullmatch(text)
     return int(whole[1]) if whole else label
-
-
-def label_meaning(label: object) -> object:
-    """Return what the spellings of a label share: 1, 1.0, "1" and "True" are one class."""
-    if not isinstance(label, str | int | float | np.generic):
-        return label
-    return {"true": 1, "false": 0}.get(str(label).lower(), cell_id(str(label)))
 
 
 def cell_number(cell: str, decimal: DecimalMark = ".") -> float | None:

@@ -13,101 +13,62 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, c
 import numpy as np
 import pydantic
 
-import cfcore.contracts as contracts
-from cfcore.contracts import Component
-from cfcore.errors import CfcoreError, InputError, PluginError, summarise
-from cfcore.parameters import construct, declared, given, listed
-from cfcore.redaction.records import is_declared_secret, remember
+from cfcore.base import Component
+from cfcore.errors import CfcoreError, InputError, PluginError
+from cfcore.parameters import as_list, construct, declared_parameters, parameters_of
+from cfcore.redaction.parameters import is_declared_secret, remember
 from cfcore.redaction.secrets import PLACEHOLDER
-from cfcore.registry import Entry, installed, noun
+from cfcore.registry import installed_plugins
+from cfcore.wording import describe_error
 
 C = TypeVar("C", bound=Component)
 
 #: A component as users give it: an instance, a name, or ``{"use": name, **parameters}``.
 Spec: TypeAlias = C | type[C] | str | Mapping[str, Any]
 
-CONTRACTS: Mapping[type, str] = {
-    contracts.Metric: "metrics",
-    contracts.Distance: "distances",
-    contracts.OutlierDetector: "outlier_detectors",
-    contracts.Generator: "generators",
-    contracts.Perturbation: "perturbations",
-    contracts.Explainer: "explainers",
-    contracts.Check: "checks",
-}
-KIND_KEY = "x-cfcore-kind"
-
 
 def resolve(contract: Callable[..., C], spec: object) -> C:
-    """Return the component that `spec` stands for: see `Spec`. A name may also be ``"module:Class"``."""
+    """Return the component of a `contract` that a `Spec` stands for. A name may also be ``"module:Class"``."""
     # Typed as a callable, since a type checker takes no abstract class for type[C].
-    if not isinstance(contract, type) or contract not in CONTRACTS:
-        raise InputError(f"resolve takes one of the contracts: {', '.join(cls.__name__ for cls in CONTRACTS)}.")
-    return cast(C, _resolve(contract, spec))
-
-
-def _resolve(contract: type[C], spec: object) -> C:
-    kind = CONTRACTS[contract]
+    registry = installed_plugins()
+    if not (isinstance(contract, type) and (kind := registry.kind_of(contract)) and kind.contract is contract):
+        names = (each.spec.contract.partition(":")[2] for each in registry.kinds.values() if each.spec.contract)
+        raise InputError(f"resolve takes one of the contracts: {', '.join(names)}.")
     if isinstance(spec, contract):
-        remember(given(spec))
-        return spec
+        remember(parameters_of(spec))
+        return cast(C, spec)
     if isinstance(spec, type) and issubclass(spec, contract):
-        return construct(spec, {})
+        return cast(C, construct(spec, {}))
     if not isinstance(spec, str | Mapping):
         raise InputError(
             f"expected a name, a mapping with 'use' or an instance of cfcore.{contract.__name__}, "
             f"but got {type(spec).__name__}."
         )
     parameters = {"use": spec} if isinstance(spec, str) else {str(key): spec[key] for key in spec}
-    name = parameters.pop("use", None)
-    if not isinstance(name, str):
-        raise InputError(f"'use' must give the name of the {noun(kind)}; the keys here are {list(spec)}.")
-    cls: type[C] = (
-        _subclass(import_class(name), contract, repr(name)) if ":" in name else class_of(installed().find(kind, name))
-    )
-    if kind == "metrics" and "key" in parameters and "key" not in declared(cls):
-        key = parameters.pop("key")
-        metric = construct(cls, parameters)
-        object.__setattr__(metric, "key", key)
-        return metric
-    return construct(cls, parameters)
+    if not isinstance(name := parameters.pop("use", None), str):
+        raise InputError(f"'use' must give the name of the {kind.noun}; the keys here are {list(spec)}.")
+    cls: Any = import_object(name) if ":" in name else registry.find(kind.name, name).load()
+    if contract not in getattr(cls, "__mro__", ()):
+        raise PluginError(f"{name!r} is not a subclass of cfcore.{contract.__name__}.")
+    common = {
+        key: parameters.pop(key) for key in cls.common_keys if key in parameters.keys() - declared_parameters(cls)
+    }
+    vars(instance := construct(cls, parameters)).update(common)
+    return cast(C, instance)
 
 
-def contract_of(kind: str) -> type:
-    return next(contract for contract, own in CONTRACTS.items() if own == kind)
-
-
-def kind_of(cls: type) -> str | None:
-    """Return the kind of the contract that a class subclasses, if any."""
-    return next((kind for contract, kind in CONTRACTS.items() if issubclass(cls, contract)), None)
-
-
-def class_of(entry: Entry) -> type[Any]:
-    """Import the class that an entry names, and require it to be of the entry's kind."""
-    return _subclass(entry.load(), contract_of(entry.kind), f"{entry.full_name!r} of {entry.plugin}")
-
-
-def _subclass(cls: object, contract: type, label: str) -> type[Any]:
-    if not (isinstance(cls, type) and issubclass(cls, contract)):
-        raise PluginError(f"{label} is not a subclass of cfcore.{contract.__name__}.")
-    return cls
-
-
-#: ``"module:name"``
-REFERENCE = re.compile(r"[\w.]+:[\w.]+")
-
-
-def import_class(reference: str) -> object:
+def import_object(reference: str) -> object:
     """Return what ``"module:name"`` names, which need not be a class."""
     try:
         return pkgutil.resolve_name(reference)
     except Exception as error:
-        raise InputError(f"{reference!r} cannot be imported: {summarise(error)}") from error
+        raise InputError(f"{reference!r} cannot be imported: {describe_error(error)}") from error
 
 
-def any_of(contract: type) -> pydantic.WithJsonSchema:
-    """Return the annotation that lets a config's schema offer each installed component of a kind."""
-    return pydantic.WithJsonSchema({KIND_KEY: CONTRACTS[contract]} if contract in CONTRACTS else {})
+def component_schema(contract: type) -> pydantic.WithJsonSchema:
+    """Return the annotation that lets a config's JSON Schema offer each installed component of a contract."""
+    kind = installed_plugins().kind_of(contract)
+    return pydantic.WithJsonSchema({"x-cfcore-kind": kind.name} if kind else {})
 
 
 if TYPE_CHECKING:
@@ -124,7 +85,9 @@ else:
         """``distance: Use[Distance] = named("dtw")`` declares a parameter that is itself a component."""
 
         def __class_getitem__(cls, contract):
-            return Annotated[contract, pydantic.PlainValidator(functools.partial(resolve, contract)), any_of(contract)]
+            return Annotated[
+                contract, pydantic.PlainValidator(functools.partial(resolve, contract)), component_schema(contract)
+            ]
 
 
 def named(name: str | None) -> Any:
@@ -135,20 +98,20 @@ def named(name: str | None) -> Any:
 def full_name(instance: Component) -> str:
     """Return the name that `resolve` would find the component's class by."""
     cls = type(instance)
-    entry = installed().identify(cls)
+    entry = installed_plugins().identify(cls)
     return entry.full_name if entry else f"{cls.__module__}:{cls.__qualname__}"
 
 
 @contextmanager
 def attributed_to(instance: Component) -> Iterator[None]:
-    """Note on an unexpected exception which component, of which package, it came through."""
+    """Add a note to any unexpected exception raised inside, which names the component and its package."""
     try:
         yield
     except Exception as error:
-        # For `summarise`. In a worker, the component was unpickled and never resolved.
-        vars(error).setdefault("_cfcore_secrets", []).extend(remember(given(instance)))
+        # For `describe_error`. In a worker, the component was unpickled and never resolved.
+        vars(error).setdefault("_cfcore_secrets", []).extend(remember(parameters_of(instance)))
         if not isinstance(error, CfcoreError):
-            entry = installed().identify(type(instance))
+            entry = installed_plugins().identify(type(instance))
             error.add_note(f"Raised in {full_name(instance)}" + (f", of {entry.plugin}." if entry else "."))
         raise
 
@@ -156,12 +119,13 @@ def attributed_to(instance: Component) -> Iterator[None]:
 def short_name(instance: Component) -> str:
     """Return a name fit for a score's key. It is never a built-in's name unless the component is one."""
     cls = type(instance)
-    registry = installed()
+    registry = installed_plugins()
     entry = registry.identify(cls)
     if entry and entry.plugin.built_in:
         return entry.name
     name = entry.name if entry else re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", cls.__name__).strip("_").lower()
-    return f"{entry.plugin.name if entry else 'custom'}_{name}" if registry.built_ins(kind_of(cls), name) else name
+    is_taken = (kind := registry.kind_of(cls)) and registry.built_ins(kind.name, name)
+    return f"{entry.plugin.name if entry else 'custom'}_{name}" if is_taken else name
 
 
 def to_config(value: object, *, reveal: bool = False) -> Any:
@@ -174,16 +138,14 @@ def to_config(value: object, *, reveal: bool = False) -> Any:
     if is_declared_secret(value):
         return convert(cast(Any, value).get_secret_value()) if reveal else PLACEHOLDER
     if isinstance(value, Component):
-        config = {"use": full_name(value), **given(value)}
-        if isinstance(value, contracts.Metric) and value.key is not None:
-            config["key"] = value.key
-        return convert(config)
+        common = {key: each for key in value.common_keys if (each := getattr(value, key)) is not None}
+        return convert({"use": full_name(value), **parameters_of(value), **common})
     if isinstance(value, np.ndarray | np.generic):
         return convert(value.tolist())
     if isinstance(value, Mapping):
         return {str(key): convert(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [convert(item) for item in listed(value)]
+        return [convert(item) for item in as_list(value)]
     if isinstance(value, enum.Enum | PurePath):
         return convert(value.value) if isinstance(value, enum.Enum) else str(value)
     if isinstance(value, float) and not math.isfinite(value):
@@ -195,19 +157,19 @@ def to_config(value: object, *, reveal: bool = False) -> Any:
 
 def remember_secrets(value: object) -> None:
     """Note the secrets and paths in `value`, and in its components at any depth."""
-    remember([value, *map(given, _components_in(value))])
+    remember([value, *map(parameters_of, _components_in(value))])
 
 
 def providers(value: object) -> dict[str, str]:
     """Return the version of each package that provides a component in `value`, at any depth."""
-    entries = (installed().identify(type(instance)) for instance in _components_in(value))
+    entries = (installed_plugins().identify(type(instance)) for instance in _components_in(value))
     return {entry.plugin.package: entry.plugin.version for entry in entries if entry}
 
 
 def _components_in(value: object) -> Iterator[Component]:
     if isinstance(value, Component):
         yield value
-        value = given(value)
+        value = parameters_of(value)
     if isinstance(value, Mapping | list | tuple):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from _components_in(item)

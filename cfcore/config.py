@@ -9,17 +9,18 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from cfcore.errors import InputError, located, suggest
+from cfcore.errors import InputError, located
 from cfcore.files import read_text
 from cfcore.gates import Expectations, read_expectations
-from cfcore.locales import LocaleName
-from cfcore.parameters import Seed, listed, validated
+from cfcore.parameters import Seed, as_list, validated
+from cfcore.registry import installed_plugins
+from cfcore.wording import suggest
 
 MAX_BYTES = 2**20
 MAX_VALUES = 100_000
 MAX_DEPTH = 64
 
-_KEYS = ("seed", "locale", "stochastic_models", "checks")
+_KEYS = ("seed", "stochastic_models", "checks")
 _TOO_DEEP = f"values are nested deeper than the limit of {MAX_DEPTH}."
 _UNFIT_FOR_A_FILE = re.compile(r'[\x00-\x1f/\\<>:"|?*]|^[. ]|^$')
 
@@ -37,19 +38,22 @@ class CheckEntry:
 @dataclasses.dataclass(frozen=True)
 class Config:
     seed: int
-    locale: str | None
+    #: The keys that plugins add, through ``cfcore_settings``.
+    settings: dict[str, Any]
     checks: list[CheckEntry]
     stochastic_models: frozenset[str]
 
 
 def read_config(path: Path) -> Config:
+    """Read a config without running it. Its ``checks`` each have a ``name``, a ``spec`` and ``expectations``."""
     with located(path):
         document = _parse(path)
         if not isinstance(document, dict):
             raise InputError("a config must be a mapping with the key 'checks'.")
-        for key in document:
-            if key not in _KEYS:
-                raise InputError(f"unknown key {key!r}. {suggest(key, _KEYS)}")
+        settings, registry = {key: document[key] for key in document if key not in _KEYS}, installed_plugins()
+        for key in (key for key in settings if not registry.matches(str(key), "settings")):
+            known = [*_KEYS, *(entry.full_name for entry in registry.entries("settings"))]
+            raise InputError(f"unknown key {key!r}. {suggest(key, known)}")
         tables = document.get("checks")
         if not isinstance(tables, list) or not tables:
             raise InputError("'checks' must list at least one check. In TOML, start each with [[checks]].")
@@ -59,9 +63,10 @@ def read_config(path: Path) -> Config:
             # Some file systems ignore case, and how an accent is spelt.
             if (first := taken.setdefault(unicodedata.normalize("NFC", entry.name).casefold(), entry)) is not entry:
                 raise InputError(f"{first.place} and {entry.place} would share a file. Give each a 'name'.")
-        locale = validated(LocaleName, document["locale"], "locale") if "locale" in document else None
-        stochastic = frozenset(validated(list[str], listed(document.get("stochastic_models", [])), "stochastic_models"))
-        return Config(validated(Seed, document.get("seed", 0), "seed"), locale, entries, stochastic)
+        stochastic = frozenset(
+            validated(list[str], as_list(document.get("stochastic_models", [])), "stochastic_models")
+        )
+        return Config(validated(Seed, document.get("seed", 0), "seed"), settings, entries, stochastic)
 
 
 def _read_entry(table: object, index: int) -> CheckEntry:

@@ -1,9 +1,8 @@
 """Find the files, modules and models that a config names."""
 
-import hashlib
-import importlib
+import importlib.util
 import os
-import pkgutil
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,31 +10,23 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cfcore.components import REFERENCE
-from cfcore.errors import InputError, suggest, summarise
-from cfcore.hugging_face import cached_revision, load_pipeline
-from cfcore.model import Model
+from cfcore.components import resolve
+from cfcore.errors import CfcoreError, InputError
+from cfcore.model.adapter import Model
+from cfcore.model.interface import ModelLoader
+from cfcore.redaction.parameters import remember
 from cfcore.redaction.paths import relative_to
-from cfcore.redaction.records import remember
-from cfcore.registry import installed
-
-_PICKLES = (".joblib", ".pkl", ".pickle")
-
-
-def _sha256(*files: Path) -> str:
-    """Hash the bytes of files, one after another, as ``cat FILES | sha256sum`` does."""
-    digest = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            hashlib.file_digest(file, lambda: digest)
-    return f"sha256:{digest.hexdigest()}"
+from cfcore.registry import installed_plugins
+from cfcore.wording import describe_error, suggest
 
 
 @dataclass(frozen=True)
 class Context:
-    """What a check is run in: the config's folder and seed, and where results go."""
+    """What a running check is given: the seed, the folder of results, and the files and models that it names."""
 
+    #: The folder of the config, which paths are relative to.
     folder: Path = Path()
+    #: The seed for everything random in the check.
     seed: int = 0
     #: The folder of results, in which a check may keep files of its own. None if nothing is saved.
     out: Path | None = None
@@ -54,50 +45,43 @@ class Context:
             raise InputError(f"there is no file {path}. {suggest(path.name, alike) if alike else ''}".strip())
         return path
 
-    def model(self, reference: str) -> Any:
-        """Import ``"module:name"``, unpickle a ``.joblib`` or ``.pkl`` file, or load ``"hf:NAME"``.
+    def model(self, reference: Any) -> Any:
+        """Load the model that a text names: ``"module:name"``, or a `ModelLoader`'s ``"hf:NAME"`` or ``"a.joblib"``.
 
-        The first two run the model's code. One of `stochastic_models` comes as a `Model` that says so.
+        Anything but text is a model already, and is returned as it is. One of `stochastic_models` comes as a `Model`.
         """
-        model, self.models[reference] = self._load(reference)
+        if not isinstance(reference, str):
+            return reference
+        name, source = self._loader_of(reference)
+        loader = resolve(ModelLoader, name)
+        try:
+            model = loader.load(source, self.folder)
+            self.models[reference] = loader.revision(source, self.folder)
+        except CfcoreError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise InputError(f"{reference!r} cannot be loaded: {describe_error(error)}") from error
         remember([reference, model])
         return Model(model, stochastic=True) if reference in self.stochastic_models else model
 
-    def _load(self, reference: str) -> tuple[Any, str | None]:
-        """Return the model, and the hash of its file or its revision."""
-        if reference.startswith("hf:"):
-            name = reference.removeprefix("hf:")
-            if name and (local := self.folder / Path(name).expanduser()).is_dir():
-                return load_pipeline(str(local)), _sha256(*sorted(filter(Path.is_file, local.glob("[!.]*"))))
-            return load_pipeline(name), cached_revision(name)
-        pickled = reference.lower().endswith(_PICKLES)
-        module = reference.partition(":")[0]
-        if not (pickled or REFERENCE.fullmatch(reference)) or module.endswith(".py"):
-            raise InputError(
-                f"{reference!r} is neither 'module:name' (the module without .py), 'hf:NAME' "
-                f"nor a file ending in {', '.join(_PICKLES)}."
-            )
-        try:
-            if pickled:
-                import joblib
-
-                return joblib.load(path := self.path(reference)), _sha256(path)
-            self._refuse_shadowed(module)
-            model = pkgutil.resolve_name(reference)
-            source = Path(getattr(sys.modules[module], "__file__", None) or "")
-            return model, _sha256(source) if source.is_file() else None
-        except InputError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise InputError(f"{reference!r} cannot be loaded: {summarise(error)}") from error
-
-    def _refuse_shadowed(self, module: str) -> None:
-        """Python would hand back a module that is already imported, in place of the config's own."""
-        stem = self.folder.joinpath(*module.split("."))
-        if local := next(filter(Path.is_file, (stem / "__init__.py", stem.parent / f"{stem.name}.py")), None):
-            imported = getattr(importlib.import_module(module), "__file__", None)
-            if not (imported and local.samefile(imported)):
-                raise InputError(f"{local} has the name of a module that is already imported. Rename it.")
+    def _loader_of(self, reference: str) -> tuple[str, str]:
+        """Return a loader's name and its source. A module that can be imported goes before a third party's loader."""
+        registry, (prefix, colon, rest) = installed_plugins(), reference.partition(":")
+        names_module = re.fullmatch(r"\w[\w.]*:[\w.]+", reference) and not prefix.endswith(".py")
+        top = prefix.partition(".")[0]
+        importable = names_module and (top in sys.modules or importlib.util.find_spec(top))
+        for name in filter(None, [colon and prefix, Path(reference).suffix.lower()]):
+            if registry.built_ins("model_loaders", name) or (
+                not importable and registry.matches(name, "model_loaders")
+            ):
+                return name, rest if name == prefix else str(self.path(reference).absolute())
+        if names_module:
+            return "import", reference
+        suffixes = (entry.name for entry in registry.entries("model_loaders") if entry.name.startswith("."))
+        raise InputError(
+            f"{reference!r} is neither 'module:name' (the module without .py), a loader's name and source such as "
+            f"'hf:NAME', nor a file ending in {', '.join(suffixes)}.{registry.failures('model_loaders')}"
+        )
 
     def sources(self) -> dict[str, str]:
         """Return the text of the modules and packages that can be imported from the folder."""
@@ -108,7 +92,7 @@ class Context:
 
     def own_modules(self) -> set[str]:
         """Name the imported modules and packages that lie in the folder, other than installed plugins."""
-        plugins = installed().packages()
+        plugins = {"cfcore", *(plugin.module.partition(".")[0] for plugin in installed_plugins().plugins)}
         return {name for name in list(sys.modules) if "." not in name and name not in plugins and self._holds(name)}
 
     def _holds(self, name: str) -> bool:

@@ -1,10 +1,7 @@
-"""The exceptions, and the wording that their messages share."""
+"""The exceptions. Each one that cfcore raises on purpose is a `CfcoreError`."""
 
-import difflib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-
-from cfcore.redaction.secrets import without_secrets
 
 
 class CfcoreError(Exception):
@@ -18,7 +15,7 @@ class InputError(CfcoreError, ValueError):
 class ModelError(InputError):
     """The model raised, or returned something other than labels or probabilities."""
 
-    #: Whether what it raised says that it has no probabilities. A cause does not come back from every executor.
+    #: Whether the model raised because it has no probabilities. Not every executor returns an exception's cause.
     lacks_probabilities = False
 
     def __init__(self, message: str, row: int | None = None) -> None:
@@ -27,12 +24,20 @@ class ModelError(InputError):
         self.row = row
 
 
+class InconsistentModelError(ModelError):
+    """The model gave two different answers for one input. A check that tolerates model errors must not catch it."""
+
+
 class PluginError(InputError):
     """A plugin cannot be loaded, or one of its components broke its contract."""
 
 
 class FolderInUse(InputError):
     """Another run holds the folder, so nothing in it may be touched."""
+
+
+class StaleCheckpoints(BaseException):
+    """A checkpoint differs from what is computed now. The run starts again, so no ``except Exception`` may catch it."""
 
 
 class ExpectationError(CfcoreError, AssertionError):
@@ -51,42 +56,9 @@ class CfcoreWarning(UserWarning):
     """What a result would hold as a note, from a call that returns a bare number."""
 
 
-def closest(name: object, choices: Iterable[object], cutoff: float = 0.6) -> object | None:
-    """Return the choice that `name` is most likely a misspelling of, in any letter case."""
-    folded = {str(choice).casefold(): choice for choice in sorted(choices, key=str)}
-    matches = difflib.get_close_matches(str(name).casefold(), folded, n=1, cutoff=cutoff)
-    return folded[matches[0]] if matches else None
-
-
-def suggest(name: object, choices: Iterable[object]) -> str:
-    """Return sentences that offer the choice nearest to `name` and list them."""
-    shown = {str(choice): choice for choice in choices}
-    if not shown:
-        return "There are none to choose from."
-    meant = closest(name, shown.values())
-    hint = "" if meant is None else f"Did you mean {meant!r}? "
-    return f"{hint}Choices: {some_of(sorted(shown))}."
-
-
-def some_of(items: Sequence[object], limit: int = 60) -> str:
-    """List `items`, and only count those past the limit."""
-    rest = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(map(str, items[:limit])) + rest
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def summarise(error: BaseException) -> str:
-    """Return an exception as it should read inside another message. Secrets go now, before anything cuts one in two."""
-    text = str(error) if isinstance(error, CfcoreError) else f"{type(error).__name__}: {error}"
-    return without_secrets(getattr(error, "_cfcore_secrets", ()))(text)
-
-
 @contextmanager
 def located(place: object) -> Iterator[None]:
-    """Put `place` before the message of any `InputError` raised inside."""
+    """Put `place`, such as a file or a parameter, before the message of any `InputError` raised inside."""
     try:
         yield
     except InputError as error:

@@ -1,11 +1,10 @@
-"""Read text as people save it, and write files that are never half there."""
+"""Decode text files strictly, and write files atomically."""
 
 import codecs
 import io
 import itertools
 import os
 import tempfile
-import tomllib
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,7 +19,6 @@ from cfcore.errors import InputError
 MAX_BYTES = 2**31
 MAX_LINE = 2**26
 
-_MAX_TOML_BYTES = 2**24
 _CHUNK = 2**16
 #: Python counts these among its text encodings, but no file is saved in one.
 _ESCAPES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "replacement", "x-user-defined")
@@ -44,6 +42,7 @@ def encoding_example(spelling: str) -> Iterator[None]:
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
+    """Open a file to read. An error of the operating system becomes an `InputError`."""
     try:
         with path.open("rb") as file:
             yield file
@@ -59,13 +58,6 @@ def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """Decode a file for which the user can name no encoding."""
     return "".join(map("".join, _batches_of_lines(path, None, max_bytes, _SAVE)))
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path, _MAX_TOML_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"invalid TOML: {error}") from error
 
 
 def _batches_of_lines(path: Path, encoding: str | None, max_bytes: int, remedy: str) -> Iterator[list[str]]:
@@ -119,7 +111,7 @@ def _encoding(name: str) -> Any:
 
 
 def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
-    """Write `content`, whole or piece by piece, beside `path`. Then move it into place."""
+    """Write a temporary file and rename it to `path`, so that a failure leaves the old file whole."""
     draft = path.parent / f".{uuid.uuid4().hex}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -137,6 +129,7 @@ def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:
 
 
 def require_writable(folder: Path) -> None:
+    """Create a folder if need be, and raise an `InputError` unless files can be written in it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

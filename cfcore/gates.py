@@ -4,10 +4,12 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
 
-from cfcore.errors import ExpectationError, InputError, located, some_of, suggest
+from cfcore.errors import ExpectationError, InputError, located
 from cfcore.parameters import Number, component, construct
-from cfcore.report.formatting import SHOWN, printable
-from cfcore.result import Result, Score, Verdict
+from cfcore.scores import Score, Verdict
+from cfcore.wording import printable, some_of, suggest
+
+_SHOWN = 10
 
 
 @component
@@ -100,11 +102,11 @@ def require_scores(expectations: Expectations, names: Collection[str]) -> None:
             raise InputError(f"expect: the check gives no score named {name!r}. {suggest(name, names)}")
 
 
-def judge(result: Result, expectations: Expectations) -> list[Verdict]:
+def judge(all_scores: Sequence[Score], expectations: Expectations) -> list[Verdict]:
     """Return a verdict for each score that each expectation covers. One that covers none fails."""
     verdicts = []
     for name, bounds in expectations.items():
-        scores = [score for score in result.scores if score.name == name]
+        scores = [score for score in all_scores if score.name == name]
         for expectation in bounds:
             covered = [expectation.judge(score) for score in scores if expectation.covers(score)]
             groups = [score.group or "overall" for score in scores]
@@ -113,9 +115,9 @@ def judge(result: Result, expectations: Expectations) -> list[Verdict]:
     return verdicts
 
 
-def enforce(verdicts: Sequence[Verdict]) -> None:
+def raise_on_failure(verdicts: Sequence[Verdict]) -> None:
     """Raise an `ExpectationError` if any verdict is a failure."""
     __tracebackhide__ = True
     if failures := [printable(verdict.message) for verdict in verdicts if not verdict.passed]:
-        rest = [f"and {len(failures) - SHOWN:,} more"] * (len(failures) > SHOWN)
-        raise ExpectationError("\n".join(failures[:SHOWN] + rest))
+        rest = [f"and {len(failures) - _SHOWN:,} more"] * (len(failures) > _SHOWN)
+        raise ExpectationError("\n".join(failures[:_SHOWN] + rest))

@@ -1,4 +1,4 @@
-"""Class labels, which may be any hashable."""
+"""Class labels, which may be any hashable, and matching them to a model's classes."""
 
 from collections.abc import Iterable
 from numbers import Number
@@ -7,7 +7,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from cfcore.cells import cell_id
 from cfcore.errors import InputError
+from cfcore.wording import suggest
 
 #: Python values in an object array, so that numpy never turns 1 into "1" or a tuple into an axis.
 Labels: TypeAlias = NDArray[np.object_]
@@ -26,7 +28,7 @@ def as_array(data: Any) -> NDArray[Any]:
         return np.asarray([as_array(item) for item in data])
 
 
-def plain(data: Any) -> Any:
+def to_python(data: Any) -> Any:
     """Return any library's array as nested lists of Python values, and its scalar as one. Leave other things alone."""
     if data is None or type(data) in (str, int, float, bool):
         return data
@@ -41,20 +43,43 @@ def as_labels(values: Iterable[Any]) -> Labels:
     """Return a 1-D array with one label for each item."""
     if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind in "biufUS":
         return values.astype(object)
-    return np.fromiter(map(plain, plain(values)), object)
+    return np.fromiter(map(to_python, to_python(values)), object)
 
 
 def is_missing(label: object) -> bool:
     """Say whether a label is None, NaN, NaT or pandas' NA."""
-    label = plain(label)
+    label = to_python(label)
     try:
         return label is None or not label == label  # noqa: SIM201
     except TypeError:  # NA has no truth value.
         return True
 
 
+def label_meaning(label: object) -> object:
+    """Return what the spellings of a label share: 1, 1.0, "1" and "True" all give 1."""
+    if not isinstance(label, str | int | float | np.generic):
+        return label
+    return {"true": 1, "false": 0}.get(str(label).lower(), cell_id(str(label)))
+
+
+def match_class(label: Any, classes: Iterable[Any]) -> Any:
+    """Return the class that equals `label`, else the only one with the same `label_meaning`, else None."""
+    known, label = list(classes), to_python(label)
+    if equal := [each for each in known if (each == label) is True]:
+        return equal[0]
+    alike = {each: None for each in known if (label_meaning(each) == label_meaning(label)) is True}
+    return next(iter(alike)) if len(alike) == 1 else None
+
+
+def require_class(label: Any, classes: Iterable[Any], option: str) -> Any:
+    """Return the class that `match_class` finds, or raise an `InputError` about the parameter `option`."""
+    if (found := match_class(label, known := list(classes))) is None:
+        raise InputError(f"{option}: the model has no class {label!r}. {suggest(label, known)}")
+    return found
+
+
 def require_comparable(first: str, these: Labels, second: str, those: Labels) -> None:
-    """Refuse two sets of labels that could never be equal: every comparison would look like a change."""
+    """Refuse two named sets of labels whose types differ, as text and numbers do: no two would ever be equal."""
     mine, theirs = _examples(these), _examples(those)
     if mine and theirs and mine.keys().isdisjoint(theirs):
         (kind, label), (other_kind, other) = mine.popitem(), theirs.popitem()
@@ -69,10 +94,3 @@ def _examples(labels: Labels) -> dict[str, Any]:
         return "text" if isinstance(label, str) else "numeric" if isinstance(label, Number) else type(label).__name__
 
     return {kind(label): label for label in labels.ravel() if not is_missing(label)}
-
-
-def natural(values: NDArray[Any]) -> Any:
-    """Return a copy with the dtype that numpy would have picked, if that loses nothing."""
-    if len({type(value) for value in values.flat}) == 1 and np.isscalar(values.flat[0]):
-        return np.array(values.tolist())
-    return values.copy()

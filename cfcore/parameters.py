@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar, dataclass_transform
 import numpy as np
 import pydantic
 
-from cfcore.contracts import Component
-from cfcore.errors import InputError, suggest
-from cfcore.redaction.records import Role, map_parameters, masked, remember
+from cfcore.base import Component
+from cfcore.errors import InputError
+from cfcore.redaction.parameters import Role, map_parameters, masked, remember
 from cfcore.redaction.secrets import PLACEHOLDER
+from cfcore.wording import suggest
 
 T = TypeVar("T")
+#: The default of a parameter that has none.
 REQUIRED = inspect.Parameter.empty
 
 
@@ -26,7 +28,7 @@ def _not_boolean(value: object) -> object:
     return value
 
 
-def listed(items: Any) -> list[Any]:
+def as_list(items: Any) -> list[Any]:
     """Return one item, or an iterable of them, as a list. Text and mappings are single items."""
     if isinstance(items, set | frozenset):  # Its own order changes with the hash seed.
         return sorted(items, key=str)
@@ -34,7 +36,7 @@ def listed(items: Any) -> list[Any]:
 
 
 def _at_least_one(given: Any) -> list[Any]:
-    if not (items := listed(given)):
+    if not (items := as_list(given)):
         raise InputError("give at least one.")
     return items
 
@@ -45,10 +47,15 @@ class _OneOrList:
         return {"anyOf": [several.get("items", {}), several]}
 
 
+#: An integer parameter. This and the types below refuse True and False.
 Integer = Annotated[int, pydantic.BeforeValidator(_not_boolean)]
+#: A real number.
 Number = Annotated[float, pydantic.BeforeValidator(_not_boolean)]
+#: An integer of at least 1.
 Count = Annotated[Integer, pydantic.Field(ge=1)]
+#: An integer of at least 0.
 Size = Annotated[Integer, pydantic.Field(ge=0)]
+#: An integer from 0 to 2**32 - 1.
 Seed = Annotated[Integer, pydantic.Field(ge=0, lt=2**32)]
 
 if TYPE_CHECKING:
@@ -73,7 +80,7 @@ def component(cls: type[T]) -> type[T]:
         try:
             validate(self, *args, **kwargs)
         except pydantic.ValidationError as error:
-            raise explain(error, cls.__name__, declared(cls)) from _cause(error)
+            raise _input_error(error, cls.__name__, declared_parameters(cls)) from _cause(error)
 
     def __repr__(self: T) -> str:
         vars(shown := copy.copy(self)).update(masked(vars(self)))
@@ -89,13 +96,13 @@ def validated(annotation: Any, value: object, name: str) -> Any:
     try:
         return _adapter(annotation).validate_python(value)
     except pydantic.ValidationError as error:
-        raise explain(error, name) from None
+        raise _input_error(error, name) from None
 
 
 _adapter = functools.cache(pydantic.TypeAdapter)
 
 
-def explain(error: pydantic.ValidationError, owner: str, names: Iterable[str] = ()) -> InputError:
+def _input_error(error: pydantic.ValidationError, owner: str, names: Iterable[str] = ()) -> InputError:
     """Reword pydantic's error: the parameter, its owner, what is allowed and what came."""
     names = list(names)
     faults: dict[str, list[str]] = {}
@@ -126,13 +133,13 @@ def _cause(error: pydantic.ValidationError) -> BaseException | None:
     return next((inner.__cause__ for inner in raised if isinstance(inner, BaseException)), None)
 
 
-def constructor_owner(cls: type) -> type:
+def _constructor_owner(cls: type) -> type:
     """Return the class whose ``__init__`` builds a `cls`."""
     return next(base for base in cls.__mro__ if "__init__" in vars(base))
 
 
 def _has_field_constructor(cls: type) -> bool:
-    return "__dataclass_fields__" in vars(constructor_owner(cls))
+    return "__dataclass_fields__" in vars(_constructor_owner(cls))
 
 
 def _signature(cls: type) -> inspect.Signature:
@@ -141,7 +148,7 @@ def _signature(cls: type) -> inspect.Signature:
     return inspect.signature(functools.partial(cls.__init__, None))  # type: ignore[misc]
 
 
-def declared(cls: type) -> dict[str, Any]:
+def declared_parameters(cls: type) -> dict[str, Any]:
     """Return a class's parameters in positional order, each with its default or `REQUIRED`."""
     if not _has_field_constructor(cls):
         parameters = _signature(cls).parameters.values()
@@ -184,7 +191,7 @@ def construct(cls: type[T], parameters: Mapping[str, Any]) -> T:
             map_parameters(value, functools.partial(_refuse_placeholder, f"{cls.__name__}.{name}"), name)
         remember(parameters)
     if not _is_validated(cls):
-        known = declared(cls)
+        known = declared_parameters(cls)
         for name in parameters:
             if name not in known and not takes_other_keywords(cls):
                 raise InputError(f"{cls.__name__}.{name}: no such parameter. {suggest(name, known)}")
@@ -205,7 +212,7 @@ def construct(cls: type[T], parameters: Mapping[str, Any]) -> T:
     except (TypeError, ValueError) as error:
         raise InputError(f"{cls.__name__} refused its parameters: {error}") from error
     if has_secrets:
-        remember(given(instance))  # A default may be a secret too.
+        remember(parameters_of(instance))  # A default may be a secret too.
     return instance
 
 
@@ -226,12 +233,12 @@ def _refuse_placeholder(place: str, value: object, role: Role) -> object:
     return value
 
 
-def given(instance: object) -> dict[str, Any]:
+def parameters_of(instance: object) -> dict[str, Any]:
     """Return the keywords that would construct `instance` again."""
     cls = type(instance)
     if _has_field_constructor(cls):
-        return {name: getattr(instance, name) for name in declared(cls)}
+        return {name: getattr(instance, name) for name in declared_parameters(cls)}
     if isinstance(instance, pydantic.BaseModel):
         return dict(instance)
     args, kwargs = getattr(instance, "_constructor_call", ((), {}))
-    return declared(cls) | dict(zip(declared(cls), args, strict=False)) | dict(kwargs)
+    return declared_parameters(cls) | dict(zip(declared_parameters(cls), args, strict=False)) | dict(kwargs)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
-from cfcore.report.formatting import printable
+from cfcore.wording import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -16,11 +16,12 @@ _display: ContextVar["Progress | None"] = ContextVar("cfcore_progress", default=
 
 @contextmanager
 def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
-    """Show a bar, and yield the function that advances it.
+    """Show a progress bar if stderr is a terminal or a notebook, and yield the function that advances it.
 
     A bar opened inside another takes over its line: a notebook can redraw only one.
     """
-    if not on_screen():
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel.")
+    if not (in_notebook or (sys.stderr is not None and sys.stderr.isatty())):
         yield lambda steps: None
         return
     with ExitStack() as stack:
@@ -37,15 +38,6 @@ def progress(description: str, total: int) -> Iterator[Callable[[int], None]]:
         task = display.add_task(description, total=total)
         stack.callback(display.remove_task, task)
         yield lambda steps: display.advance(task, steps)
-
-
-def on_screen() -> bool:
-    """Say whether stderr is a terminal or a notebook."""
-    return in_notebook() or (sys.stderr is not None and sys.stderr.isatty())
-
-
-def in_notebook() -> bool:
-    return type(sys.stderr).__module__.startswith("ipykernel.")
 
 
 def _new_display() -> "Progress":

@@ -1,22 +1,14 @@
 """What a result records so that it can be reproduced."""
 
 import dataclasses
-import functools
-import hashlib
-import pickle
-import platform
-from collections.abc import Iterator, Mapping
-from importlib import metadata
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 from cfcore.components import providers, remember_secrets, to_config
-from cfcore.redaction.records import is_declared_secret, masked, recorded, remember
+from cfcore.hashing import content_hash, environment
+from cfcore.model.adapter import Model
+from cfcore.redaction.parameters import is_declared_secret, masked, recorded, remember
 from cfcore.redaction.secrets import PLACEHOLDER
-
-if TYPE_CHECKING:
-    from cfcore.model import Model
-
-_PACKAGES = ("cfcore", "numpy", "scipy", "scikit-learn", "numba", "tslearn", "stumpy", "faker", "babel", "regex")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -38,7 +30,7 @@ class Provenance:
         vars(self).update(check=recorded(self.check), models=dict(zip(names, self.models.values(), strict=True)))
 
     @classmethod
-    def record(cls, check: object, seed: int, inputs: Mapping[str, object], *models: "Model | None") -> "Provenance":
+    def record(cls, check: object, seed: int, inputs: Mapping[str, object], *models: Model | None) -> "Provenance":
         """Describe a run of `check`: a component, or a config's mapping that may hold components."""
         remember_secrets(check)
         hashes = {name: _input_hash(name, value) for name, value in inputs.items()}
@@ -53,38 +45,3 @@ def _input_hash(name: str, value: object) -> str:
     remember({name: value})
     value = PLACEHOLDER if is_declared_secret(value) else masked({name: value})[name]
     return PLACEHOLDER if value == PLACEHOLDER else content_hash(value)
-
-
-def content_hash(value: object) -> str:
-    """Hash data by what it holds, wherever it lies in memory. An object that won't pickle counts by its repr."""
-    digest = hashlib.sha256()
-    for part in _contents(value):
-        digest.update(len(part).to_bytes(8))
-        digest.update(part)
-    return f"sha256:{digest.hexdigest()}"
-
-
-def _contents(value: object) -> Iterator[bytes]:
-    if hasattr(value, "__array__") and not isinstance(value, type):
-        from cfcore.model.labels import as_array
-
-        array = as_array(value)
-        yield f"{array.dtype.str}{array.shape}".encode()
-        yield from _contents(array.tolist()) if array.dtype.hasobject else [array.tobytes()]
-    elif isinstance(value, list | tuple | Mapping):
-        yield f"[{len(value)}".encode()
-        for item in value.items() if isinstance(value, Mapping) else value:
-            yield from _contents(item)
-    elif value is None or isinstance(value, str | int | float):
-        yield ascii(value).encode()
-    else:
-        try:
-            yield pickle.dumps(value, protocol=5)
-        except Exception:
-            yield ascii(value).encode()
-
-
-@functools.cache
-def environment() -> dict[str, str]:
-    found = ((name, next(iter(metadata.distributions(name=name)), None)) for name in _PACKAGES)
-    return {"python": platform.python_version()} | {name: dist.version for name, dist in found if dist}

@@ -3,28 +3,26 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from cfcore.components import attributed_to, resolve, to_config
+from cfcore.checks import Check, plan_check
+from cfcore.components import resolve, to_config
 from cfcore.config import CheckEntry, Config, read_config
 from cfcore.context import Context
-from cfcore.contracts import Check, Plan
-from cfcore.errors import InputError, PluginError, located, suggest
+from cfcore.errors import InputError, StaleCheckpoints, located
+from cfcore.execution import using_checkpoints, using_executor
 from cfcore.gates import judge, require_scores
-from cfcore.locales import using_locale
+from cfcore.hashing import cache_key
 from cfcore.model.adapter import STOCHASTIC_NOTE
-from cfcore.model.probe import Probes, probing
-from cfcore.parameters import Items, given, validated
+from cfcore.parameters import Items, parameters_of, validated
 from cfcore.provenance import Provenance
 from cfcore.redaction.paths import relative_to
-from cfcore.report.folder import replacing
-from cfcore.result import Result
-from cfcore.work import working
-from cfcore.work.checkpoints import Checkpoints
-from cfcore.work.keys import key_of
-from cfcore.work.reuse import Reuse, Stale
+from cfcore.registry import backend, installed_plugins
+from cfcore.result.result import Result
+from cfcore.wording import suggest
 
 _DROPPED = "A sample of the checkpoints was computed again, and differs. So all were dropped, and none was reused."
 
@@ -57,15 +55,17 @@ def run_config(
 
     with (
         relative_to(path.absolute().parent),
-        replacing(folder, results.values(), is_whole=only is None),
-        nullcontext() if folder is None else Checkpoints(folder, resume) as checkpoints,
+        backend("results_folder")(folder).replacing(results.values(), is_whole=only is None)
+        if folder
+        else nullcontext(),
+        backend("checkpoints")(folder, resume) if folder else nullcontext() as checkpoints,
     ):
         config = read_config(path) if only is None else _narrowed(read_config(path), only, path)
         context = Context(path.absolute().parent, config.seed, folder, resume, config.stochastic_models)
         run = _Run(path, config, executor, checkpoints, deliver)
         try:
             run.all(context)
-        except Stale:
+        except StaleCheckpoints:
             assert checkpoints
             checkpoints.drop_all()
             run.all(dataclasses.replace(context, resume=False), [_DROPPED])
@@ -79,7 +79,8 @@ class _Run:
     path: Path
     config: Config
     executor: Executor | None
-    checkpoints: Checkpoints | None
+    #: The "checkpoints" backend's store, or None if nothing is saved.
+    checkpoints: Any
     deliver: Callable[[Result], None]
 
     def all(self, context: Context, notes: Sequence[str] = ()) -> None:
@@ -90,13 +91,16 @@ class _Run:
             while held:
                 self.deliver(held.pop(0))
 
-        with context.importing(), using_locale(self.config.locale), working(self.executor, context=context):
+        with context.importing(), using_executor(self.executor, context.own_modules), ExitStack() as settings:
+            for key, value in self.config.settings.items():
+                with located(f"{self.path}: {key}"):
+                    settings.enter_context(installed_plugins().find("settings", key).load()(value))
             try:
                 for result in self._results(context, notes):
                     held.append(result)
                     if not (self.checkpoints and context.resume and self.checkpoints.unread()):
                         release()
-            except Stale:
+            except StaleCheckpoints:
                 held.clear()
                 raise
             finally:
@@ -104,25 +108,24 @@ class _Run:
 
     def _results(self, context: Context, notes: Sequence[str]) -> Iterator[Result]:
         """Prepare every check, and then run each."""
-        checks, prepared, sources = [], [], key_of(context.sources()) if self.checkpoints else None
+        checks, prepared, sources = [], [], cache_key(context.sources()) if self.checkpoints else None
         for entry in self.config.checks:
             with _blaming(self.path, entry):
                 checks.append(resolve(Check, entry.spec))
         for entry, check in zip(self.config.checks, checks, strict=True):
             own = dataclasses.replace(context)  # It remembers the check's models.
             versions = sources, entry.name, own.models
-            reuse = Reuse(self.checkpoints, context.seed, versions) if self.checkpoints else None
-            probes: Probes = {}
-            with _blaming(self.path, entry), working(None, reuse), probing(probes):
-                plan = check.prepare(own)
+            reuse = backend("reuse")(self.checkpoints, context.seed, versions) if self.checkpoints else None
+            with _blaming(self.path, entry), using_checkpoints(reuse):
+                plan = plan_check(check, own)
                 if plan.scores is not None:
                     require_scores(entry.expectations, plan.scores)
-            prepared.append((entry, check, plan, own, reuse, probes))
+            prepared.append((entry, check, plan, own, reuse))
         if self.checkpoints:
             self.checkpoints.claim()
-        for entry, check, plan, own, reuse, probes in prepared:
-            with _blaming(self.path, entry), working(None, reuse), probing(probes):
-                result = _run(entry, check, plan, own)
+        for entry, check, plan, own, reuse in prepared:
+            with _blaming(self.path, entry), using_checkpoints(reuse):
+                result = _judged(plan.run(), entry, check, own)
                 said = [*result.notes, *notes, *(reuse.notes() if reuse else ())]
                 if own.models.keys() & own.stochastic_models and STOCHASTIC_NOTE not in said:
                     said.append(STOCHASTIC_NOTE)
@@ -160,11 +163,8 @@ def _blaming(path: Path, entry: CheckEntry) -> Iterator[None]:
         raise
 
 
-def _run(entry: CheckEntry, check: Check, plan: Plan, context: Context) -> Result:
-    with attributed_to(check):
-        result = plan.run()
-    if not isinstance(result, Result):
-        raise PluginError(f"the check returned {type(result).__name__}, not a cfcore.Result.")
+def _judged(result: Result, entry: CheckEntry, check: Check, context: Context) -> Result:
+    """Add what only the config knows: the result's name, the check's keys as written, and the verdicts."""
     own, outer = result.provenance, Provenance.record(check, context.seed, {})
     parameters = outer.check
     if own.check.get("use") == parameters["use"]:
@@ -172,10 +172,10 @@ def _run(entry: CheckEntry, check: Check, plan: Plan, context: Context) -> Resul
         parameters |= {key: value for key, value in own.check.items() if parameters.get(key) is None}
     if entry.expectations:
         parameters["expect"] = {
-            name: [{key: value for key, value in given(each).items() if value is not None} for each in bounds]
+            name: [{key: value for key, value in parameters_of(each).items() if value is not None} for each in bounds]
             for name, bounds in entry.expectations.items()
         }
     versions, models = outer.versions | own.versions, context.models or own.models
     provenance = Provenance(to_config(parameters), context.seed, versions, own.inputs, models)
-    verdicts = [*result.verdicts, *judge(result, entry.expectations)]
+    verdicts = [*result.verdicts, *judge(result.scores, entry.expectations)]
     return dataclasses.replace(result, name=entry.name, provenance=provenance, verdicts=verdicts)

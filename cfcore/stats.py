@@ -1,17 +1,19 @@
-"""95% intervals, and tests."""
+"""95% confidence intervals."""
 
 import math
 from collections.abc import Callable
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from cfcore.contracts import Floats
 from cfcore.errors import InputError
 
-Interval = tuple[float, float]
+#: An array of float64.
+Floats: TypeAlias = NDArray[np.float64]
+#: The lower and the upper end of a confidence interval.
+Interval: TypeAlias = tuple[float, float]
 
 RESAMPLES = 1000
 _UPPER = 0.975
@@ -42,7 +44,7 @@ def bootstrap_interval(units: ArrayLike, statistic: Callable[[Floats], Floats], 
 
 
 def wilson_interval(successes: float, n: float) -> Interval:
-    """Return Wilson's interval for a share. Unlike a bootstrap, it doesn't take 10 of 10 for certainty."""
+    """Return the Wilson score interval of a proportion. Unlike a bootstrap interval, it has a width at 10 of 10."""
     if not 0 <= successes <= n or n < 1:
         raise InputError(f"{successes} of {n} is not a share.")
     low, high = wilson_bounds(successes, n)
@@ -58,50 +60,6 @@ def wilson_bounds(successes: ArrayLike, n: ArrayLike, comparisons: int = 1) -> t
     return np.where(hits == 0, 0.0, centre - reach), np.where(hits == sizes, 1.0, centre + reach)
 
 
-def unit_totals(units: ArrayLike, values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
-    """Return each unit's total and count, as `t_test` takes them. `units` numbers the unit of each value, from 0."""
-    weighted = values if weights is None else values * weights
-    totals, counts = (np.bincount(np.asarray(units), each).astype(np.float64) for each in (weighted, weights))
-    return totals, counts
-
-
 def effective_size(counts: ArrayLike) -> float:
     """Return how many independent cases units of these sizes are worth, if the cases of a unit all agree (Kish)."""
     return float(np.sum(counts) ** 2 / np.square(counts).sum())
-
-
-class MeanTest(NamedTuple):
-    """A mean, with its interval and its two-sided p-value against zero. Both need two units."""
-
-    mean: float
-    interval: Interval | None
-    p_value: float | None
-
-
-def t_test(totals: Floats, counts: Floats, *, resolution: float = 0) -> MeanTest:
-    """Test the mean of values that come in independent units, each given as its values' total and count.
-
-    With one value a unit, this is Student's one-sample test; with more, the standard error is cluster-robust.
-    A mean or a spread within `resolution` is rounding, and counts as zero.
-    """
-    from scipy.special import stdtr, stdtrit
-
-    n, size = len(totals), counts.sum()
-    mean = float(totals.sum() / size)
-    mean = 0.0 if abs(mean) <= resolution else mean
-    if n < 2:
-        return MeanTest(mean, None, None)
-    error = math.sqrt(n / (n - 1) * np.square(totals - mean * counts).sum()) / size
-    if error <= resolution:
-        return MeanTest(mean, (mean, mean), float(mean == 0))
-    reach = error * stdtrit(n - 1, _UPPER)
-    return MeanTest(mean, (mean - reach, mean + reach), 2 * stdtr(n - 1, -abs(mean) / error))
-
-
-def holm(p_values: ArrayLike) -> Floats:
-    """Adjust p-values so that the chance of any false rejection among them stays within the level (Holm 1979)."""
-    raw = np.asarray(p_values, dtype=np.float64)
-    order = np.argsort(raw)
-    adjusted = np.empty_like(raw)
-    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
-    return np.minimum(adjusted, 1)

@@ -1,57 +1,32 @@
 """A table's columns, and finding one by its name or position."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
-from cfcore.errors import InputError, suggest
-from cfcore.tables.cells import composed, folded
+from cfcore.cells import column_key, composed
+from cfcore.errors import InputError
+from cfcore.wording import suggest
 
-NO_HEADER = "If the file has no header, set header=False (false in a config), and give columns by position from 0."
-
-
-class Row(NamedTuple):
-    #: The line of the file on which the row begins.
-    line: int
-    cells: list[str]
-
-
-class PackedColumn(Sequence[str]):
-    """Cells joined into one string for each batch of rows. A string for each cell would take some 60 bytes more."""
-
-    BATCH = 512
-
-    def __init__(self) -> None:
-        self._batches: list[str] = []
-        self._length = 0
-
-    def add_batch(self, cells: Sequence[str]) -> None:
-        """Only the last batch may be shorter than `BATCH`. No reader lets a NUL into a cell."""
-        self._batches.append("\0".join(cells))
-        self._length += len(cells)
-
-    def __len__(self) -> int:
-        return self._length
-
-    def __iter__(self) -> Iterator[str]:
-        return itertools.chain.from_iterable(batch.split("\0") for batch in self._batches)
-
-    def __getitem__(self, row: Any) -> Any:
-        batch, at = divmod(range(self._length)[row], self.BATCH)
-        return self._batches[batch].split("\0")[at]
+_NO_HEADER = "If the file has no header, set header=False (false in a config), and give columns by position from 0."
 
 
 @dataclass(frozen=True)
-class Table:
+class DataTable:
+    """The columns of a table that a `Reader` has read from a file, and where its rows stood."""
+
+    #: The cells of each column, by name: text as written or, if `typed`, any values.
     columns: Mapping[str, Sequence[Any]]
     #: The line of the file on which each row begins.
     lines: Sequence[int]
     #: Without a header, the columns are named by their positions, from "0".
     has_header: bool = True
+    #: The character between cells, in a text file.
     separator: str | None = None
     #: A first column without a name, as pandas saves its index. It is not among the columns.
     index: Sequence[Any] | None = None
+    #: The line of the header, or of the first row if there is none.
     first_line: int = 1
     #: True if the first row was taken as a header, but might be data.
     header_in_doubt: bool = False
@@ -59,6 +34,13 @@ class Table:
     repeats: Mapping[str, str] = field(default_factory=dict)
     #: The key at each of the file's positions, if some are no columns: an index or an empty column has "".
     positions: Sequence[str] = ()
+    #: True if the format itself gives the names of columns and the types of cells, as JSON Lines does.
+    typed: bool = False
+
+    @property
+    def header_hint(self) -> str:
+        """The end of an error about a missing column: what to do if the header in doubt is really data."""
+        return f" {_NO_HEADER}" if self.header_in_doubt else ""
 
     def find(self, option: str, given: str | int | None, usual: Sequence[str] = ()) -> str | None:
         """Return the column that `given` names, in any case, or else the one with a usual name. The first wins."""
@@ -80,10 +62,19 @@ class Table:
         return [key for key in self.columns if self.repeats.get(key, key) == name]
 
     def require_own_names(self, used: Iterable[str]) -> None:
+        """Refuse to use a column whose name is repeated in the header."""
         for name in filter(None, map(self.repeats.get, used)):
             raise InputError(f"line {self.first_line}: two columns are named {name!r}. Rename one.")
 
-    def without(self, names: Iterable[str | None]) -> "Table":
+    @staticmethod
+    def require_one_role(roles: Mapping[str, str | None]) -> None:
+        """Refuse a column that is picked by two options. `roles` maps each option to its column."""
+        for (first, column), (second, other) in itertools.combinations(roles.items(), 2):
+            if column is not None and column == other:
+                raise InputError(f"{first!r} and {second!r} are both the column {column!r}. Give each its own.")
+
+    def without(self, names: Iterable[str | None]) -> "DataTable":
+        """Return the table without some columns."""
         dropped = set(names)
         kept = {name: cells for name, cells in self.columns.items() if name not in dropped}
         return replace(self, columns=kept)
@@ -97,19 +88,14 @@ class Table:
     def _named(self, option: str, given: str | None, usual: Sequence[str]) -> str | None:
         if given and composed(given) in self.columns:
             return composed(given)
-        for wanted in ([folded(given)],) if given else (usual[:1], usual):
+        for wanted in ([column_key(given)],) if given else (usual[:1], usual):
             found = [name for name in self.columns if name.casefold() in wanted]
             if len(found) > 1:
                 raise InputError(f"{' and '.join(found)} could each be the {option}. Pick one with {option!r}.")
             if found:
                 return found[0]
         if given:
-            doubt = f" {NO_HEADER}" if self.header_in_doubt else ""
-            raise InputError(f"{option}: there is no column {given!r}. {suggest(given, self.columns)}{doubt}")
+            raise InputError(
+                f"{option}: there is no column {given!r}. {suggest(given, self.columns)}{self.header_hint}"
+            )
         return None
-
-
-def require_one_role(roles: Mapping[str, str | None]) -> None:
-    for (first, column), (second, other) in itertools.combinations(roles.items(), 2):
-        if column is not None and column == other:
-            raise InputError(f"{first!r} and {second!r} are both the column {column!r}. Give each its own.")

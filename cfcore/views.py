@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 import pydantic
@@ -12,9 +12,7 @@ from numpy.typing import ArrayLike
 from cfcore.errors import InputError
 from cfcore.formulas import Formula
 from cfcore.parameters import validated
-
-if TYPE_CHECKING:
-    from cfcore.result import Better, Score
+from cfcore.scores import Score
 
 #: The most rows of one chart. A reader can take in no more; the tables have the rest.
 MAX_ROWS = 40
@@ -39,7 +37,7 @@ class Estimate(_Part):
     series: str = ""
 
     @classmethod
-    def of(cls, score: "Score", label: object = None, series: str = "") -> Self:
+    def of(cls, score: Score, label: object = None, series: str = "") -> Self:
         """An undefined score keeps its row, and has no point."""
         value = score.value if score.defined else np.nan
         return cls(
@@ -125,6 +123,8 @@ class TextDiff(_Part):
 
 @dataclass(frozen=True)
 class TextDiffs(_Part):
+    """A list of texts, each shown with its changes marked."""
+
     title: str
     diffs: list[TextDiff]
     caption: str = ""
@@ -170,6 +170,7 @@ class Ranks(_Part):
     kind: Literal["ranks"] = "ranks"
 
 
+#: Anything that `Result.views` can hold.
 View: TypeAlias = Intervals | Distributions | Lines | TextDiffs | Table | Ranks
 
 
@@ -207,19 +208,10 @@ def worst_rows(badness: ArrayLike) -> list[int]:
     return [int(row) for row in order[values[order] > 0]]
 
 
-def better_caption(better: "Better") -> str:
-    return f"{better} is better" if better else ""
-
-
-def with_arrow(name: str, better: "Better") -> str:
-    """Return a score's name, with an arrow that points the better way."""
-    return name + {"higher": " ↑", "lower": " ↓", None: ""}[better]
-
-
-def score_chart(title: str, scores: Iterable["Score"], reference: float | None = None, caption: str = "") -> Intervals:
+def score_chart(title: str, scores: Iterable[Score], reference: float | None = None, caption: str = "") -> Intervals:
     """Draw the groups of one score. Of too many, those at either end are kept."""
     shown = list(scores)
-    better = better_caption(shown[0].better)
+    better = f"{shown[0].better} is better" if shown[0].better else ""
     if len(shown) > MAX_ROWS:
         caption = f"{caption} Of {len(shown):,} groups, the lowest and the highest are drawn.".strip()
         shown = extremes(sorted((score for score in shown if score.defined), key=lambda score: score.value))
@@ -230,5 +222,6 @@ def score_chart(title: str, scores: Iterable["Score"], reference: float | None =
     return Intervals(title, estimates, better, reference, caption, [0, 1] if shares else [0])
 
 
-def extremes(ranked: Sequence["Score"], limit: int = MAX_ROWS) -> list["Score"]:
+def extremes(ranked: Sequence[Score], limit: int = MAX_ROWS) -> list[Score]:
+    """Of more than `limit` sorted scores, keep those at either end."""
     return list(ranked) if len(ranked) <= limit else [*ranked[: limit // 2], *ranked[-limit // 2 :]]

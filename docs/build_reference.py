@@ -12,8 +12,8 @@ from typing import Any
 
 import cfcore
 import cfcore.hooks as hooks
-from cfcore.contracts import Component
-from cfcore.parameters import REQUIRED, declared
+from cfcore import Component
+from cfcore.parameters import REQUIRED, declared_parameters
 
 PAGE = Path(__file__).with_name("reference.md")
 #: The first section that a name's module starts with takes it.
@@ -88,7 +88,7 @@ def class_entry(cls: type) -> Iterator[str]:
     ):
         shown = (
             name if default is REQUIRED else f"{name}={'...' if callable(default) else repr(default)}"
-            for name, default in declared(cls).items()
+            for name, default in declared_parameters(cls).items()
         )
         yield f"`{cls.__name__}({', '.join(shown)})`"
     yield prose(inspect.cleandoc(cls.__doc__ or ""))

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 
-from cfcore.concepts.installed import find_concept
+from cfcore_text.concepts.installed import find_concept
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.passage import Passage
 from cfcore_text.swaps.swapper import Swapper

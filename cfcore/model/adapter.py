@@ -9,17 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.columns import LazyColumn
-from cfcore.contracts import Floats
-from cfcore.errors import InputError, ModelError, suggest, summarise
-from cfcore.model.interfaces import Interface, interface_of, origin_of
-from cfcore.model.labels import Labels, as_labels
+from cfcore.errors import InconsistentModelError, InputError, ModelError, StaleCheckpoints
+from cfcore.execution import Call, current_reuse, gather
+from cfcore.labels import Labels, as_labels
+from cfcore.model.checkpoints import verify_stored
+from cfcore.model.interface import ModelInterface, interface_of
 from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_probabilities
-from cfcore.model.probe import InconsistentModelError, Probe, Rows, probe_for
-from cfcore.model.resuming import verify_stored
+from cfcore.model.probe import Probe, Rows, probe_for
 from cfcore.parameters import Count, validated
-from cfcore.work import Call, in_order
-from cfcore.work.reuse import Stale
-from cfcore.work.spreading import current_reuse
+from cfcore.stats import Floats
+from cfcore.wording import describe_error, suggest
 
 Inputs = NDArray[Any] | Sequence[Any]
 Method = Literal["predict", "predict_proba"]
@@ -39,14 +38,18 @@ def _by_position(inputs: Inputs) -> Any:
 
 
 class Model:
-    """A user's model behind one interface.
+    """A user's model, of any library, behind one interface.
 
-    `model` is a scikit-learn, aeon or tslearn estimator; a Keras-style object whose ``predict`` gives
-    probabilities; a function that gives labels, one probability or a row of them; a transformers
-    pipeline; or an instancelib classifier. `present` turns a batch into a copy in the form that it takes.
+    It calls the model in batches, validates what comes back, and tells labels from probabilities. Within a check it
+    also *probes* the model: up to 32 of the first rows are sent again, in another order and in other batches, and
+    must get the same answers.
 
-    In a check, it is asked again about up to 32 of its first rows, in another order and in other batches, and must
-    answer alike. `stochastic` declares a model that is random on purpose: it is not probed, and results say so.
+    model: a scikit-learn, aeon or tslearn estimator; a Keras-style object whose ``predict`` gives probabilities; a
+        function that gives labels, one probability or a row of them; or what a `ModelLoader` adapts, such as a
+        transformers pipeline or an instancelib classifier.
+    batch_size: the most rows in one call.
+    present: turns a batch into a copy in the form that the model takes.
+    stochastic: declares a model that is random on purpose. It is not probed, and results say so.
     """
 
     def __init__(
@@ -60,9 +63,9 @@ class Model:
         self.batch_size: int = validated(Count, batch_size, "batch_size")
         self.stochastic: bool = validated(bool, stochastic, "stochastic")
         self._presenters: list[Callable[[Any], Any]] = [present]
-        self._interface: Interface = model._interface if isinstance(model, Model) else interface_of(model)
+        self._interface: ModelInterface = model._interface if isinstance(model, Model) else interface_of(model)
         #: The reference and revision that a result records.
-        self.origin: tuple[str, str | None] = model.origin if isinstance(model, Model) else origin_of(model)
+        self.origin: tuple[str, str | None] = self._interface.origin
         self._probe: Probe = probe_for(model)
         if isinstance(model, Model):
             self.batch_size = min(self.batch_size, model.batch_size)
@@ -88,7 +91,7 @@ class Model:
         return sorted(self._interface.notes) + [STOCHASTIC_NOTE] * self.stochastic
 
     def end_probe(self) -> None:
-        """Ask no more rows twice, here or in a `Model` of this one: what follows is counted, timed or meant to fail."""
+        """Stop probing this model and any `Model` around it, before calls that are counted, timed or meant to fail."""
         self._probe.closed = True
 
     def predictions(self, inputs: Inputs) -> "Predictions":
@@ -96,9 +99,11 @@ class Model:
         return Predictions(self, inputs, self._ask(inputs))
 
     def predict(self, inputs: Inputs) -> Labels:
+        """Return a label for each input."""
         return self.predictions(inputs).labels
 
     def predict_proba(self, inputs: Inputs) -> Floats:
+        """Return a row for each input, with the probability of each class."""
         separate = self._interface.predict_proba is not None  # Then what predict gives plays no part.
         return Predictions(self, inputs, self._ask(inputs[:0] if separate else inputs)).probabilities
 
@@ -126,24 +131,24 @@ class Model:
                 self._probe.verify(_by_position(inputs), answers, ask, self.batch_size, other)
             except InconsistentModelError:
                 if stored:  # It may only have changed since. A run from the start will tell.
-                    raise Stale from None
+                    raise StaleCheckpoints from None
                 raise
         return answers
 
     def _stored(self, method: Method, inputs: Inputs) -> dict[int, list[NDArray[Any]]]:
         """Return the verified answers that a resumed run has, by the first row of their batch."""
-        if self.stochastic or not ((reuse := current_reuse()) and reuse.checkpoints.resume):
+        if self.stochastic or not (reuse := current_reuse()):
             return {}
         starts = range(0, len(inputs), self.batch_size)
-        keys = (reuse.key(self._batch(method, inputs, start)) for start in starts)
-        found = {start: each for start, key in zip(starts, keys, strict=True) if (each := reuse.checkpoints.get(key))}
+        stored = reuse.unverified(self._batch(method, inputs, start) for start in starts)
+        found = {starts[position]: each for position, each in stored.items()}
         verify_stored(
             found,
             lambda start: np.arange(start, min(start + self.batch_size, len(inputs))),
             functools.partial(self._ask_again, inputs, method),
             reuse,
         )
-        return {start: each.answer for start, each in found.items()}
+        return {start: answer for start, (answer, _) in found.items()}
 
     def _ask_again(self, inputs: Inputs, method: Method, rows: Rows) -> NDArray[Any]:
         some = _by_position(inputs)[rows] if hasattr(inputs, "shape") else LazyColumn(inputs.__getitem__, rows)
@@ -155,7 +160,7 @@ class Model:
         starts = [start for start in range(0, len(inputs), self.batch_size) if start not in known]
         calls = (self._batch(method, inputs, start, kept) for start in starts)
         rows = len(inputs) - sum(len(answer[0]) for answer in known.values())
-        answers = {**known, **dict(zip(starts, in_order(calls, "asking the model", rows), strict=True))}
+        answers = {**known, **dict(zip(starts, gather(calls, "asking the model", rows), strict=True))}
         self._interface.notes.update(*(notes.tolist() for _, notes in answers.values()))
         parts = [answers[start][0] for start in sorted(answers)]
         if len({part.shape[1:] for part in parts}) > 1:
@@ -174,14 +179,14 @@ def _blaming_the_model() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        blame = ModelError(f"The model raised {summarise(error)}")
+        blame = ModelError(f"The model raised {describe_error(error)}")
         # A wrapper may have the method though the estimator inside it doesn't.
         absent = isinstance(error, AttributeError) and "predict_proba" in str(error)
         blame.lacks_probabilities = absent or isinstance(error, NotImplementedError)
         raise blame from error
 
 
-def _answer(interface: Interface, method: Method, batch: Any, count: int) -> list[NDArray[Any]]:
+def _answer(interface: ModelInterface, method: Method, batch: Any, count: int) -> list[NDArray[Any]]:
     """Return the rows for one batch, and the notes so far."""
     with _blaming_the_model():
         output = getattr(interface, method)(batch)

@@ -1,49 +1,92 @@
-"""How each kind of model is called."""
+"""How a model is called, and how plugins add kinds of model."""
 
 import contextlib
 import functools
-import sys
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from types import SimpleNamespace
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from cfcore.errors import ModelError
-from cfcore.model.labels import Labels, as_labels
-from cfcore.model.pipelines import PipelineClassifier, is_pipeline
+from cfcore.base import Component
+from cfcore.errors import InputError, ModelError
+from cfcore.labels import Labels, as_labels
+from cfcore.registry import Entry, installed_plugins
 
 
 @dataclass(frozen=True)
-class Interface:
-    """A model's methods. `predict` may give labels or probabilities; `classes` names the columns."""
+class ModelInterface:
+    """How to call a model: what `ModelLoader.adapt` returns."""
 
+    #: Takes a batch, and gives labels or probabilities.
     predict: Callable[[Any], Any]
+    #: Gives probabilities, if `predict` gives labels.
     predict_proba: Callable[[Any], Any] | None = None
+    #: The label of each column of probabilities.
     classes: Labels | None = None
-    #: The names of the columns that it was fitted on, in order, if it knows them.
+    #: The names of the columns that it was fitted on, in order.
     feature_names: tuple[str, ...] | None = None
-    #: What calling it has shown, that a result should say.
+    #: Sentences for the result, which calls may add, such as that texts were cut short.
     notes: set[str] = field(default_factory=set)
+    #: A reference to the model and its revision, for the record. By default, the name of its class or function.
+    origin: tuple[str, str | None] = ("", None)
 
 
-def origin_of(model: Any) -> tuple[str, str | None]:
-    """Return a reference to a model that was passed as an object, and its Hub revision if it knows that."""
-    if is_pipeline(model) and (name := getattr(model.model.config, "name_or_path", None)):
-        commit = getattr(model.model.config, "_commit_hash", None)
-        return f"hf:{name}", commit and f"revision:{commit}"
-    named = model if hasattr(model, "__qualname__") else type(model)
-    return f"{getattr(named, '__module__', None)}:{named.__qualname__}", None
+class ModelLoader(Component):
+    """Adds a kind of model. Write `load` for models that a config names, `adapt` for objects, or both."""
+
+    def load(self, source: str, folder: Path) -> Any:
+        """Return anything that `Model` takes.
+
+        source: what follows the loader's name and the colon; for a loader named by a suffix, the path of the file.
+        folder: the config's folder, which paths are relative to.
+        """
+        raise InputError(f"{type(self).__name__} loads no model by reference. Name the model as 'module:name'.")
+
+    def revision(self, source: str, folder: Path) -> str | None:
+        """Identify the model that was just loaded: by default, the SHA-256 of its file or of its folder's files."""
+        path, digest = folder / Path(source).expanduser(), hashlib.sha256()
+        if not (source and os.path.exists(path)):  # noqa: PTH110 (pathlib raises if the text is too long for a path)
+            return None
+        for each in sorted(filter(Path.is_file, path.glob("[!.]*"))) if path.is_dir() else [path]:
+            with each.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        return f"sha256:{digest.hexdigest()}"
+
+    def adapt(self, model: Any) -> ModelInterface | None:
+        """Say how to call an object, or return None if it is not of this kind.
+
+        A third party's loader is asked only about objects that cfcore cannot call, so installing it changes no result.
+        """
+        return None
 
 
-def interface_of(model: Any) -> Interface:
+def interface_of(model: Any) -> ModelInterface:
     if isinstance(model, type):
         raise ModelError(f"The model is the class {model.__name__}. Pass a fitted instance of it.")
-    if is_pipeline(model):  # It has a `predict` too, of top labels only.
-        pipeline = PipelineClassifier(model)
-        classes = as_labels(pipeline.names) if pipeline.names[1:] else None
-        return Interface(pipeline.predict, classes=classes, notes=pipeline.notes)
+    registry = installed_plugins()
+    interface = (
+        _adapted(model, registry.built_ins("model_loaders"))
+        or _estimator_interface(model)
+        or _adapted(model, registry.entries("model_loaders"))
+    )
+    if interface is None:
+        raise ModelError(
+            f"The model must be a function or have predict or predict_proba, but it is a {type(model).__name__}."
+        )
+    named = model if hasattr(model, "__qualname__") else type(model)
+    origin = f"{getattr(named, '__module__', None)}:{named.__qualname__}", None
+    classes = None if interface.classes is None else as_labels(interface.classes)
+    return replace(interface, classes=classes, origin=interface.origin if interface.origin[0] else origin)
+
+
+def _adapted(model: Any, loaders: list[Entry]) -> ModelInterface | None:
+    return next(filter(None, (entry.load()().adapt(model) for entry in loaders)), None)
+
+
+def _estimator_interface(model: Any) -> ModelInterface | None:
+    """Follow scikit-learn's conventions, or call a function."""
     estimator = _estimator_of(model)
     if _is_regressor(estimator):
         raise ModelError(
@@ -52,25 +95,16 @@ def interface_of(model: Any) -> Interface:
             "lambda X: regressor.predict(X) >= threshold."
         )
     classes, features = (getattr(estimator, name, None) for name in ("classes_", "feature_names_in_"))
-    classes = None if classes is None else as_labels(classes)
     features = None if features is None else tuple(map(str, features))
-    if hasattr(model, "predict_instances"):
-        instances = _InstanceLib(model)
-        return Interface(instances.predict, instances.predict_proba, instances.classes, features)
     predict, predict_proba = getattr(model, "predict", None), getattr(model, "predict_proba", None)
     if callable(predict):
-        return Interface(predict, predict_proba, classes, features)
-    if callable(function := predict_proba or model):
-        return Interface(function, None, classes, features)
-    raise ModelError(
-        f"The model must be a function or have predict or predict_proba, but it is a {type(model).__name__}."
-    )
+        return ModelInterface(predict, predict_proba, classes, features)
+    function = predict_proba or model
+    return ModelInterface(function, None, classes, features) if callable(function) else None
 
 
 def _estimator_of(model: Any) -> Any:
-    """Return the estimator behind an instancelib classifier, or behind a bound method such as clf.predict_proba."""
-    if hasattr(model, "predict_instances"):
-        return getattr(model, "innermodel", model)
+    """Return the estimator behind a bound method such as clf.predict_proba."""
     is_method = getattr(model, "__name__", None) in ("predict", "predict_proba")
     return getattr(model, "__self__", model) if is_method else model
 
@@ -90,47 +124,3 @@ def _is_regressor(estimator: Any) -> bool:
     with contextlib.suppress(Exception):
         kinds.append(estimator.get_class_tag("object_type"))
     return "regressor" in kinds and "classifier" not in kinds
-
-
-class _InstanceLib:
-    """instancelib answers with (identifier, frozenset) pairs, in an order of its own."""
-
-    def __init__(self, classifier: Any) -> None:
-        self.classifier = classifier
-        self.classes = as_labels(classifier.encoder.labels)
-        on_vectors = getattr(sys.modules.get("instancelib"), "SkLearnVectorClassifier", ())
-        self._vectorizes = hasattr(classifier, "vectorizer")
-        self._needs_vectors = isinstance(classifier, on_vectors) and not self._vectorizes
-
-    def predict(self, inputs: Sequence[Any]) -> Labels:
-        answers = self._ask(self.classifier.predict_instances, inputs)
-        if any(len(answer) != 1 for answer in answers):
-            raise ModelError("The model must give each input exactly one label.")
-        return as_labels(label for answer in answers for label in answer)
-
-    def predict_proba(self, inputs: Sequence[Any]) -> list[list[float]]:
-        rows = map(dict, self._ask(self.classifier.predict_proba_instances, inputs))
-        return [[row[label] for label in self.classes] for row in rows]
-
-    def _ask(self, method: Callable[[Any], Any], inputs: Any) -> list[Any]:
-        rows = inputs.to_numpy() if hasattr(inputs, "columns") else inputs  # A DataFrame would yield its column names.
-        instances = [SimpleNamespace(identifier=i, data=row, vector=self._vector(row)) for i, row in enumerate(rows)]
-        answers = dict(method(instances))
-        return [answers[i] for i in range(len(rows))]
-
-    def _vector(self, data: Any) -> Any:
-        """A series or a row of features is its own vector, unless the classifier makes vectors itself."""
-        if not self._needs_vectors:
-            return None if self._vectorizes or isinstance(data, str) else data
-        if isinstance(data, str):
-            raise ModelError(
-                "The model reads vectors, and has no vectorizer to make one of a text. Give it the one that it was "
-                "trained with: AutoVectorizerClassifier.from_skvector(model, vectorizer), from "
-                "instancelib.machinelearning.autovectorizer."
-            )
-        if np.squeeze(data).ndim > 1:  # instancelib would stack the channels, and take each for an instance.
-            raise ModelError(
-                f"The model reads vectors, but a series has the shape {np.shape(data)}. Flatten it as in training, "
-                "for example: lambda X: cfcore.Model(model).predict(X.reshape(len(X), -1))."
-            )
-        return np.ravel(data)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
+from cfcore.stats import Floats
 
 #: Probabilities this close are the same.
 FLOAT_NOISE = 1e-5

@@ -7,9 +7,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.errors import ModelError, summarise
-from cfcore.model.labels import Labels, as_array, as_labels, is_missing
+from cfcore.errors import ModelError
+from cfcore.labels import Labels, as_array, as_labels, is_missing
+from cfcore.stats import Floats
+from cfcore.wording import describe_error
 
 Output = Literal["labels", "probabilities"]
 
@@ -22,7 +23,7 @@ def as_rows(output: Any, count: int, classes: Labels | None) -> NDArray[Any]:
     try:
         rows = as_labels(output) if _lists_labels(output, classes) else _as_array(output)
     except Exception as error:
-        raise ModelError(f"The model's output is not an array: {summarise(error)}") from error
+        raise ModelError(f"The model's output is not an array: {describe_error(error)}") from error
     if rows.ndim not in (1, 2) or len(rows) != count or not rows.size:
         raise ModelError(
             f"The model was given {count} rows but returned a {type(output).__name__} of shape {rows.shape}. "

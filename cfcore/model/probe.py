@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.errors import ModelError
+from cfcore.errors import InconsistentModelError, ModelError
 from cfcore.model.noise import as_numbers, changes, within_noise
 
 #: The most rows that the probe adds to a check.
@@ -25,10 +25,6 @@ Rows = NDArray[np.intp]
 Ask = Callable[[Rows], NDArray[Any]]
 #: By row, an array of that row's answer alone.
 Answers = dict[int, NDArray[Any]]
-
-
-class InconsistentModelError(ModelError):
-    """The model gave one row two answers."""
 
 
 class Probe:
@@ -70,14 +66,14 @@ _shared: ContextVar[Probes | None] = ContextVar("cfcore_probes", default=None)
 
 
 @contextlib.contextmanager
-def probing(probes: Probes | None = None) -> Iterator[None]:
+def probing(probes: Probes | None = None) -> Iterator[Probes]:
     """Probe the models that are adapted inside. Each has one probe, however often a check adapts it.
 
-    To go on with the same ones later, pass the same `probes`. Without them, those of an enclosing check are used.
+    To go on with the same probes later, pass what this yields. Without that, those of an enclosing check are used.
     """
-    token = _shared.set(next(each for each in (probes, _shared.get(), {}) if each is not None))
+    token = _shared.set(current := next(each for each in (probes, _shared.get(), {}) if each is not None))
     try:
-        yield
+        yield current
     finally:
         _shared.reset(token)
 

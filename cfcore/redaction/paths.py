@@ -24,9 +24,9 @@ _known: set[str] = set()
 
 
 @contextmanager
-def relative_to(folder: Path) -> Iterator[None]:
+def relative_to(folder: Path | None) -> Iterator[None]:
     """Write the paths under a config's folder as that config would."""
-    token = _config_folder.set(folder)
+    token = _config_folder.set(folder or _config_folder.get())
     try:
         yield
     finally:

@@ -3,20 +3,20 @@
 import copy
 import functools
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
+from cfcore.redaction.parameters import remember
 from cfcore.redaction.paths import Paths
-from cfcore.redaction.records import remember
 from cfcore.redaction.secrets import without_secrets
+from cfcore.result.fields import ResultFields
 
-if TYPE_CHECKING:
-    from cfcore.result import Result
+R = TypeVar("R", bound=ResultFields)
 
 _PROSE_WORDS = "err|error|failure|exception|traceback|warning|message|msg|reason|because|note"
 _PROSE_COLUMN = re.compile(rf"(?:(?<![A-Za-z])|(?=[A-Z]))(?i:(?:{_PROSE_WORDS})s?)(?![a-z])")
 
 
-def redacted(result: "Result") -> "Result":
+def redacted(result: R) -> R:
     """Return a result whose prose has no secret and no absolute path, other than what it quotes from the data."""
     # A column that is an input, a key or a grouping is the user's, whatever it is called.
     users = {*result.provenance.inputs, *result.guide.key, *(key for score in result.scores for key in score.group)}

@@ -1,162 +1,31 @@
 """What every check returns."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
-import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import tempfile
+from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, TextIO, TypeAlias
+from typing import Any, Literal, TextIO
 
-from cfcore.columns import LazyColumn
-from cfcore.errors import InputError, MissingDependencyError, suggest
-from cfcore.files import write_atomically
-from cfcore.parameters import listed, validated
-from cfcore.provenance import Provenance
-from cfcore.views import CaseGuide, View, checked
-
-Better: TypeAlias = Literal["higher", "lower"] | None
-
-#: A lazy column becomes a list if that takes about this many bytes, or fewer.
-_LISTED = 2**25
-
-
-@dataclasses.dataclass(frozen=True)
-class Score:
-    """One number, and how far to trust it."""
-
-    name: str
-    #: NaN if the score is undefined. With n = 0 it is NaN, whatever was given.
-    value: float
-    #: How many independent units (queries, source texts) it rests on.
-    n: int
-    interval: tuple[float, float] | None = None
-    p_value: float | None = None
-    better: Better = None
-    #: Which cases it covers. Empty for the overall score.
-    group: dict[str, Any] = dataclasses.field(default_factory=dict)
-    #: Why it is undefined, or has no p-value.
-    reason: str | None = None
-    #: False if an expectation skips it unless ``where`` picks it, as for a score that holds by construction.
-    gated: bool = True
-    #: True for one of many breakdowns, which a summary leaves out.
-    detail: bool = False
-    #: False if it rests on too few units for any expectation to pass. `reason` says so.
-    sufficient: bool = True
-
-    def __post_init__(self) -> None:
-        if self.better not in ("higher", "lower", None):
-            raise InputError(f"{self.name}: better must be 'higher', 'lower' or None, not {self.better!r}.")
-        plain = {
-            "value": float(self.value),
-            "n": int(self.n),
-            "interval": None if self.interval is None else tuple(map(float, self.interval)),
-            "p_value": None if self.p_value is None else float(self.p_value),
-            "group": {key: _plain(value) for key, value in self.group.items()},
-        }
-        vars(self).update(plain)
-        if not self.n:
-            vars(self).update(value=math.nan, interval=None, p_value=None)
-
-    @property
-    def defined(self) -> bool:
-        """Whether it has a value: one that rests on some cases, and is not NaN."""
-        return self.n > 0 and not math.isnan(self.value)
-
-    @property
-    def headline(self) -> bool:
-        """Whether a summary shows it."""
-        return self.gated and not (self.detail or self.name.startswith("_"))
-
-    @property
-    def identity(self) -> tuple[str, str]:
-        """What no other score of a result has."""
-        return self.name, repr(sorted(self.group.items()))
-
-    @property
-    def group_label(self) -> str:
-        return _group_label(self.group)
-
-    @property
-    def label(self) -> str:
-        """The name, with the group if there is one."""
-        return _label(self.name, self.group)
-
-
-@dataclasses.dataclass(frozen=True)
-class Verdict:
-    """Whether one score met one expectation."""
-
-    score: str
-    group: dict[str, Any]
-    passed: bool
-    message: str
-
-    @property
-    def label(self) -> str:
-        return _label(self.score, self.group)
-
-
-@dataclasses.dataclass(frozen=True)
-class Finding:
-    """Something that a reader must know about one score, in plain words."""
-
-    score: str
-    group: dict[str, Any]
-    #: A few words that stand for it in a long list.
-    title: str
-    message: str
-    #: Lines that show it, such as a text and its counterfactual.
-    examples: list[str] = dataclasses.field(default_factory=list)
-    #: True if the evidence is thin. Reports say so beside it. No built-in check gives such a finding.
-    weak: bool = False
+import cfcore.gates as gates
+from cfcore.components import resolve
+from cfcore.errors import InputError, MissingDependencyError, located
+from cfcore.parameters import validated
+from cfcore.registry import installed_plugins
+from cfcore.result.fields import ResultFields
+from cfcore.result.redaction import redacted
+from cfcore.result.storage import read_result, write_result
+from cfcore.scores import Score
+from cfcore.wording import suggest
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
-class Result(Mapping[str, float]):
-    """Scores, the cases behind them, and how they were made.
+class Result(ResultFields, Mapping[str, float]):
+    """What every check returns: scores, the cases behind them, and the record of how they were made.
 
     As a mapping it holds the values of the ungrouped scores. An undefined one is NaN.
     """
-
-    scores: Sequence[Score]
-    #: Columns of equal length, with a row per pair or text. Each is a list, or a large `LazyColumn`.
-    cases: Mapping[str, Sequence[Any]] = dataclasses.field(default_factory=dict)
-    #: What was skipped or assumed.
-    notes: Sequence[str] = ()
-    provenance: Provenance = dataclasses.field(default_factory=Provenance)
-    name: str = "result"
-    verdicts: Sequence[Verdict] = ()
-    #: The sentences that a report opens with.
-    summary: Sequence[str] = ()
-    #: Most important first.
-    findings: Sequence[Finding] = ()
-    #: What a report draws. Without any, it draws the scores and the columns of numbers.
-    views: Sequence[View] = ()
-    guide: CaseGuide = dataclasses.field(default_factory=CaseGuide)
-
-    def __post_init__(self) -> None:
-        cases = {str(column): _plain_column(values) for column, values in self.cases.items()}
-        vars(self).update(
-            scores=list(self.scores),
-            cases=cases,
-            notes=listed(self.notes),
-            verdicts=list(self.verdicts),
-            summary=listed(self.summary),
-            findings=list(self.findings),
-            views=list(map(checked, listed(self.views))),
-            guide=checked(self.guide, CaseGuide),
-        )
-        lengths = {column: len(values) for column, values in cases.items()}
-        if len(set(lengths.values())) > 1:
-            raise InputError(f"The columns of cases differ in length: {lengths}.")
-        identities = Counter(score.identity for score in self.scores)
-        for (name, _), count in identities.items():
-            if count > 1:
-                raise InputError(f"{count} scores are named {name!r} and have the same group.")
 
     def __getitem__(self, name: str) -> float:
         return self.score(name).value
@@ -188,8 +57,6 @@ class Result(Mapping[str, float]):
 
         ``expect("validity", min=0.9)``, ``expect(validity={"min": 0.9})`` and a mapping of that form are alike.
         """
-        import cfcore.gates as gates
-
         __tracebackhide__ = True
         if isinstance(scores, str):
             expectations = gates.read_expectations({scores: keywords})
@@ -198,55 +65,49 @@ class Result(Mapping[str, float]):
         elif not (expectations := gates.read_expectations(keywords if scores is None else scores)):
             raise InputError('expect needs a bound, such as expect("validity", min=0.9).')
         gates.require_scores(expectations, {score.name for score in self.scores})
-        gates.enforce(gates.judge(self, expectations))
+        gates.raise_on_failure(gates.judge(self.scores, expectations))
 
     def report(self, file: TextIO | None = None) -> None:
-        """Print the summary."""
-        from cfcore.report.terminal import print_result
-
-        print_result(self, file)
+        """Print the summary, to standard output by default."""
+        _format("terminal").print(redacted(self), file)
 
     def dashboard(self, path: str | PathLike[str] | None = None, open: bool = True) -> Path:
         """Write the report as one offline HTML file, by default a temporary one, and return its path.
 
         With `open`, it is shown: inline in a notebook, or else in a browser if there is a screen.
         """
-        from cfcore.report.page import dashboard
-
-        return dashboard(self, validated(Path | None, path, "path"), validated(bool, open, "open"))
+        show, page = validated(bool, open, "open"), _format("html")
+        file: Path = validated(Path | None, path, "path") or Path(tempfile.mkdtemp(prefix="cfcore-"), page.file_name)
+        page.export([self], file)
+        if show:
+            page.open(file)
+        return file
 
     def to_csv(self, path: str | PathLike[str] | None = None) -> str:
         """Return the cases as CSV in which no cell is a formula, and write them to `path` if one is given."""
-        return self._export("csv", path)
+        return str(self.export("csv", path))
 
     def to_markdown(self, path: str | PathLike[str] | None = None) -> str:
         """Return the result's tables and its scores in Markdown, and write them to `path` if one is given."""
-        return self._export("markdown", path)
+        return str(self.export("markdown", path))
 
     def to_latex(self, path: str | PathLike[str] | None = None) -> str:
         """Return the result's tables and its scores in LaTeX for booktabs, and write them to `path` if one is given."""
-        return self._export("latex", path)
+        return str(self.export("latex", path))
 
-    def _export(self, form: str, path: str | PathLike[str] | None) -> str:
-        from cfcore.report.exports import EXPORTS
-
-        text = EXPORTS[form](self)
-        if path is not None:
-            write_atomically(validated(Path, path, "path"), text)
-        return text
+    def export(self, format: Any, path: str | PathLike[str] | None = None) -> Any:
+        """Return the text or bytes that a `ReportFormat`, such as "junit", makes. Write them to `path` if given."""
+        return _format(format).export([self], validated(Path | None, path, "path"))
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write strict JSON. The file is replaced whole or not at all."""
-        from cfcore.result_file import write_result
-
         return write_result(self, Path(path))
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> Result:
+    def load(cls, path: str | PathLike[str]) -> "Result":
         """Read what `save` wrote. This runs no code and needs no plugin."""
-        from cfcore.result_file import read_result
-
-        return read_result(Path(path))
+        with located(path):
+            return Result(**read_result(Path(path)))
 
     def to_pandas(self, table: Literal["cases", "scores"] = "cases") -> Any:
         """Return the cases, or the scores, as a DataFrame."""
@@ -260,23 +121,6 @@ class Result(Mapping[str, float]):
         return pandas.DataFrame(rows)
 
 
-def _group_label(group: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in group.items())
-
-
-def _label(name: str, group: Mapping[str, Any]) -> str:
-    return f"{name} [{_group_label(group)}]" if group else name
-
-
-def _plain(value: Any) -> Any:
-    """Return a numpy value as a Python one."""
-    return value.tolist() if hasattr(value, "tolist") else value
-
-
-def _plain_column(values: Iterable[Any]) -> Sequence[Any]:
-    if isinstance(values, LazyColumn):
-        step = 1 + len(values) // 1000
-        if step * sum(map(sys.getsizeof, values[::step])) > _LISTED:
-            return values
-    cells = list(_plain(values))
-    return list(map(_plain, cells)) if any(hasattr(kind, "tolist") for kind in set(map(type, cells))) else cells
+def _format(spec: object) -> Any:
+    """The contract is looked up too, since it is written in terms of `Result`."""
+    return resolve(installed_plugins().built_in_kinds["report_formats"].contract, spec)

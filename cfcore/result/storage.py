@@ -14,12 +14,14 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 
-from cfcore.errors import InputError, located, summarise
+from cfcore.errors import InputError
 from cfcore.files import write_atomically
 from cfcore.provenance import Provenance
-from cfcore.redaction.results import redacted
-from cfcore.result import Better, Finding, Result, Score, Verdict
+from cfcore.result.fields import ResultFields
+from cfcore.result.redaction import redacted
+from cfcore.scores import Better, Finding, Score, Verdict
 from cfcore.views import CaseGuide, View
+from cfcore.wording import describe_error
 
 SCHEMA_VERSION = 5
 
@@ -88,7 +90,7 @@ class _StoredResult(pydantic.BaseModel):
     models: dict[str, str | None] = {}
 
 
-def write_result(result: Result, path: Path) -> Path:
+def write_result(result: ResultFields, path: Path) -> Path:
     try:
         write_atomically(path, _pieces(redacted(result)))
     except InputError:
@@ -98,7 +100,7 @@ def write_result(result: Result, path: Path) -> Path:
     return path
 
 
-def _pieces(result: Result) -> Iterator[str]:
+def _pieces(result: ResultFields) -> Iterator[str]:
     """The cases come last, a few at a time: as text, they can be many times the size of the result."""
     floats = [column for column, values in result.cases.items() if _all_floats(values)]
     document = {
@@ -137,29 +139,29 @@ def _stored_score(score: Score) -> dict[str, Any]:
     }
 
 
-def read_result(path: Path) -> Result:
-    with located(path):
-        try:
-            document = json.loads(path.read_bytes(), object_hook=_untag)
-        except (OSError, ValueError, TypeError, RecursionError) as error:
-            raise InputError(f"cannot be read as JSON: {summarise(error)}") from error
-        version = document.get("schema_version") if isinstance(document, dict) else None
-        if type(version) is not int:
-            raise InputError("this is not a cfcore result: it has no schema_version.")
-        if not 1 <= version <= SCHEMA_VERSION:
-            raise InputError(
-                f"its schema_version is {version}, and this cfcore reads up to {SCHEMA_VERSION}. Upgrade cfcore."
-            )
-        try:
-            stored = _StoredResult.model_validate(document)
-            cases = {
-                column: _NUMBERS.validate_python(values) if column in stored.float_columns else values
-                for column, values in stored.cases.items()
-            }
-        except pydantic.ValidationError as error:
-            fault = error.errors()[0]
-            raise InputError(f"damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
-        provenance = Provenance(stored.check, stored.seed, stored.versions, stored.inputs, stored.models)
-        scores = [Score(**dict(score)) for score in stored.scores]
-        kept = ("notes", "name", "verdicts", "summary", "findings", "views", "guide")
-        return Result(scores, cases, provenance=provenance, **{name: getattr(stored, name) for name in kept})
+def read_result(path: Path) -> dict[str, Any]:
+    """Return the fields of a result that any version wrote."""
+    try:
+        document = json.loads(path.read_bytes(), object_hook=_untag)
+    except (OSError, ValueError, TypeError, RecursionError) as error:
+        raise InputError(f"cannot be read as JSON: {describe_error(error)}") from error
+    version = document.get("schema_version") if isinstance(document, dict) else None
+    if type(version) is not int:
+        raise InputError("this is not a cfcore result: it has no schema_version.")
+    if not 1 <= version <= SCHEMA_VERSION:
+        raise InputError(
+            f"its schema_version is {version}, and this cfcore reads up to {SCHEMA_VERSION}. Upgrade cfcore."
+        )
+    try:
+        stored = _StoredResult.model_validate(document)
+        cases = {
+            column: _NUMBERS.validate_python(values) if column in stored.float_columns else values
+            for column, values in stored.cases.items()
+        }
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        raise InputError(f"damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+    provenance = Provenance(stored.check, stored.seed, stored.versions, stored.inputs, stored.models)
+    scores = [Score(**dict(score)) for score in stored.scores]
+    kept = ("notes", "name", "verdicts", "summary", "findings", "views", "guide")
+    return {"scores": scores, "cases": cases, "provenance": provenance} | {name: getattr(stored, name) for name in kept}

@@ -1,6 +1,5 @@
-"""The conformance kit: the rules that every component and concept list keeps, built in or not."""
+"""The conformance kit: the rules that every plugin keeps, built in or not."""
 
-from cfcore.testing.kit import check_component, check_plugin, conformance_trials
-from cfcore.testing.trial import Trial
+from cfcore.facade import lazy_names
 
-__all__ = ["Trial", "check_component", "check_plugin", "conformance_trials"]
+__getattr__, __dir__ = lazy_names(__name__)

@@ -1,67 +1,59 @@
-"""``cfcore new``, ``cfcore check-plugin`` and ``cfcore import-concept``."""
+"""``cfcore new`` and ``cfcore check-plugin``."""
 
 import itertools
 import shlex
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from unittest import SkipTest
 
-from cfcore.concepts.table import forms_of
-from cfcore.errors import ConformanceError, InputError, counted
-from cfcore.files import write_atomically
-from cfcore.report.terminal import Terminal
-from cfcore.testing import Trial, conformance_trials
+from cfcore import Command, ConformanceError
+from cfcore.toolkit import Terminal, counted
+from cfcore_authoring.conformance.kit import conformance_trials
+from cfcore_authoring.conformance.rules import Trial
 
 
-def new(arguments: Namespace) -> int:
-    from cfcore.scaffold import write_package
+class New(Command):
+    """Write a plugin package that works as it stands."""
 
-    files = write_package(arguments.kind, folder := Path(arguments.name))
-    terminal = Terminal()
-    terminal.line(f"Wrote {folder}:")
-    for file in files:
-        terminal.line(f"  {file}", "dim")
-    terminal.line("Next:")
-    steps = f"cd {shlex.quote(str(folder))}", 'pip install -e ".[test]"', "pytest", "cfcore run example/cfcore.toml"
-    for step in (*steps, f"cfcore check-plugin {folder.name}"):
-        terminal.line(f"  {step}")
-    return 0
+    def configure(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "kind",
+            metavar="KIND",
+            help="metric, distance, outlier-detector, generator, perturbation, explainer, check or concepts",
+        )
+        parser.add_argument("name", metavar="NAME", help="of the folder, the package, the plugin and its component")
+
+    def run(self, arguments: Namespace) -> int:
+        from cfcore_authoring.scaffold import write_package
+
+        files = write_package(arguments.kind, folder := Path(arguments.name))
+        terminal = Terminal()
+        terminal.line(f"Wrote {folder}:")
+        for file in files:
+            terminal.line(f"  {file}", "dim")
+        terminal.line("Next:")
+        steps = f"cd {shlex.quote(str(folder))}", 'pip install -e ".[test]"', "pytest", "cfcore run example/cfcore.toml"
+        for step in (*steps, f"cfcore check-plugin {folder.name}"):
+            terminal.line(f"  {step}")
+        return 0
 
 
-def check_plugin(arguments: Namespace) -> int:
-    outcomes = _run(conformance_trials(arguments.name), arguments.debug)
-    Terminal().line(
-        f"Rules: {outcomes['kept']} kept, {outcomes['broken']} broken, {outcomes['skipped']} skipped.", "bold"
-    )
-    return 1 if outcomes["broken"] else 0
+class CheckPlugin(Command):
+    """Hold a plugin or concept pack to the conformance rules."""
 
+    def configure(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "name", metavar="NAME", help="an installed plugin or component, or a concept file or folder"
+        )
 
-def import_concept(arguments: Namespace) -> int:
-    from cfcore.concepts.spreadsheet import as_toml, read_spreadsheet
-
-    sheet = Path(arguments.table)
-    out = Path(arguments.out) if arguments.out else sheet.with_name(f"{arguments.name or sheet.stem}.toml")
-    if out.suffix.lower() != ".toml":
-        raise InputError(f"--out must name a file that ends in .toml, not {out}.")
-    if out.exists():
-        raise InputError(f"{out} exists already. Delete it, or name another file with --out.")
-    concept = read_spreadsheet(
-        sheet,
-        sheet=arguments.sheet,
-        encoding=arguments.encoding,
-        ignore=arguments.ignore,
-        name=arguments.name or out.stem,
-        lang=arguments.lang,
-        sources=arguments.source,
-        licence=arguments.licence,
-        shared=arguments.shared,
-    )
-    write_atomically(out, as_toml(concept))
-    forms = forms_of(concept.groups)
-    Terminal().line(f"Wrote {out}. Groups: {', '.join(concept.groups)}. Forms: {', '.join(forms)}.")
-    return 1 if _run(conformance_trials(out), arguments.debug)["broken"] else 0
+    def run(self, arguments: Namespace) -> int:
+        outcomes = _run(conformance_trials(arguments.name), arguments.debug)
+        Terminal().line(
+            f"Rules: {outcomes['kept']} kept, {outcomes['broken']} broken, {outcomes['skipped']} skipped.", "bold"
+        )
+        return 1 if outcomes["broken"] else 0
 
 
 def _run(trials: Sequence[Trial], debug: bool) -> Counter[str]:

@@ -4,16 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from cfcore.errors import CfcoreError, summarise
-from cfcore.registry import Entry, Pack, Plugin, Registry, noun
+from cfcore import CfcoreError, Concept, InputError, PluginError
+from cfcore.toolkit import Entry, Plugin, Registry, as_list, describe_error, read_config
 
 
 def manifest_faults(plugin: Plugin) -> Iterator[str]:
     """Say why a plugin offers less than its author meant it to."""
     if plugin.failure:
-        yield f"failed to load: {summarise(plugin.failure)}"
+        yield f"failed to load: {describe_error(plugin.failure)}"
         return
-    manifest = None if isinstance(plugin, Pack) else plugin.entry_point.load()
+    manifest = None if plugin.pack_of else plugin.entry_point.load()
     for name in dir(manifest):
         if (
             name.startswith("cfcore_")
@@ -25,19 +25,23 @@ def manifest_faults(plugin: Plugin) -> Iterator[str]:
         yield "it offers nothing."
 
 
+def concepts_of(entry: Entry) -> list[Concept]:
+    """Load the file of each language that a concept has."""
+    try:
+        return list(map(Concept.load, as_list(entry.target)))
+    except InputError as error:
+        raise PluginError(f"The concept {entry.full_name!r} of {entry.plugin} cannot be loaded: {error}") from error
+
+
 def entry_faults(entry: Entry) -> Iterator[str]:
     """Load what an entry names, and say what stops that."""
-    from cfcore.components import class_of
-    from cfcore.concepts.installed import in_each_language
-    from cfcore.config import read_config
-
     try:
-        if entry.kind == "concepts":
-            in_each_language(entry)
-        elif entry.kind == "demos":
+        if entry.kind.name == "concepts":
+            concepts_of(entry)
+        elif entry.kind.name == "demos":
             read_config(Path(entry.target))
-        else:
-            class_of(entry)
+        elif entry.kind.contract:
+            entry.load()
     except CfcoreError as error:
         yield str(error)
 
@@ -46,7 +50,7 @@ def name_clashes(registry: Registry) -> Iterator[str]:
     """Describe each name that several plugins offer, and what to write instead."""
     rivals: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in registry.entries():
-        rivals[entry.kind, entry.name].append(entry)
+        rivals[entry.kind.name, entry.name].append(entry)
     for (kind, name), entries in rivals.items():
         if kind == "concepts" and len(entries) > 1:
             entries = _in_one_language(entries)
@@ -58,15 +62,14 @@ def name_clashes(registry: Registry) -> Iterator[str]:
         else:
             meaning = "means the built-in" if entries[0].plugin.built_in else "is ambiguous"
             remedy = f"The plain name {meaning}: write {' or '.join(map(repr, full_names))}."
-        yield f"The {noun(kind)} {name!r} comes from {' and '.join(str(entry.plugin) for entry in entries)}. {remedy}"
+        plugins = " and ".join(str(entry.plugin) for entry in entries)
+        yield f"The {entries[0].kind.noun} {name!r} comes from {plugins}. {remedy}"
 
 
 def _in_one_language(entries: list[Entry]) -> list[Entry]:
     """Concepts of one name clash only where they share a language."""
-    from cfcore.concepts.installed import in_each_language
-
     working = [entry for entry in entries if not any(entry_faults(entry))]
-    languages = [{concept.lang for concept in in_each_language(entry)} for entry in working]
+    languages = [{concept.lang for concept in concepts_of(entry)} for entry in working]
     return [
         entry
         for entry, own in zip(working, languages, strict=True)

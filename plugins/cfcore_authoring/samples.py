@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 
 STEPS = 32
 
@@ -28,7 +28,7 @@ REVIEWS = (
 #: What real corpora hold too.
 ODD_TEXTS = ("", " ", "a", "12345", "Ünïcödé\ttext\nin two lines \N{THUMBS UP SIGN} 文字")
 
-_MODELS = f'from {__name__} import classifier, sentiment\n\n__all__ = ["classifier", "sentiment"]\n'
+_MODELS = 'from cfcore.testing.samples import classifier, sentiment\n\n__all__ = ["classifier", "sentiment"]\n'
 _PRAISE = ("helpful", "great", "friendly", "excellent", "good")
 
 

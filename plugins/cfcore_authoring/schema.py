@@ -9,21 +9,29 @@ from typing import Annotated, Any
 import pydantic
 from pydantic.json_schema import GenerateJsonSchema
 
-from cfcore.components import CONTRACTS, KIND_KEY, REFERENCE, class_of, to_config
-from cfcore.errors import PluginError
-from cfcore.gates import Expectation
-from cfcore.locales import LocaleName
-from cfcore.parameters import REQUIRED, Items, Seed, constructor_owner, declared, takes_other_keywords
-from cfcore.provenance import Provenance
-from cfcore.registry import Entry, Registry, noun
+from cfcore import PluginError, Provenance, to_config
+from cfcore.toolkit import (
+    REQUIRED,
+    Entry,
+    Expectation,
+    Items,
+    Registry,
+    Seed,
+    declared_parameters,
+    installed_plugins,
+    takes_other_keywords,
+)
 
 Schema = dict[str, Any]
 
 # After a validator, pydantic leaves a number's limits under their Python names.
 _LIMITS = {"ge": "minimum", "gt": "exclusiveMinimum", "le": "maximum", "lt": "exclusiveMaximum"}
+#: What `component_schema` marks a parameter with.
+KIND_KEY = "x-cfcore-kind"
+_NOT_IN_CONFIGS = ("commands", "model_loaders")
 _OWN_CLASS = {
     "type": "string",
-    "pattern": f"^{REFERENCE.pattern}$",
+    "pattern": r"^[\w.]+:[\w.]+$",
     "description": 'A class of your own: "module:Class".',
 }
 
@@ -32,7 +40,7 @@ def config_schema(registry: Registry) -> tuple[Schema, list[str]]:
     """Return the schema, and a sentence for each plugin or component that could not be loaded into it."""
     left_out = [f"Left out {plugin}, which failed to load." for plugin in registry.plugins if plugin.failure]
     definitions: dict[str, Schema] = {}
-    for kind in CONTRACTS.values():
+    for kind in (name for name, each in registry.kinds.items() if each.spec.contract and name not in _NOT_IN_CONFIGS):
         common = _keys_of_every(kind)
         choices: list[Schema] = [] if kind == "checks" else [_OWN_CLASS]
         choices.append({"type": "object", "properties": {"use": _OWN_CLASS, **common}, "required": ["use"]})
@@ -49,7 +57,7 @@ def config_schema(registry: Registry) -> tuple[Schema, list[str]]:
         "properties": {
             "seed": schema_of(Seed) | {"default": 0},
             "stochastic_models": schema_of(list[str] | str) | {"description": "The models that are random on purpose."},
-            "locale": schema_of(LocaleName) | {"description": "The locale of generated texts, such as nl or pt_BR."},
+            **{entry.full_name: _setting(entry.load()) for entry in registry.entries("settings")},
             "checks": {"type": "array", "minItems": 1, "items": {"$ref": "#/$defs/checks"}},
         },
         "required": ["checks"],
@@ -57,6 +65,12 @@ def config_schema(registry: Registry) -> tuple[Schema, list[str]]:
         "$defs": definitions,
     }
     return schema, left_out
+
+
+def _setting(function: Any) -> Schema:
+    """A setting is described by its function's first parameter, and the first line of its docstring."""
+    annotation = next(iter(typing.get_type_hints(function, include_extras=True).values()), Any)
+    return schema_of(annotation) | {"description": (inspect.getdoc(function) or "").partition("\n")[0]}
 
 
 def _keys_of_every(kind: str) -> dict[str, Schema]:
@@ -76,14 +90,16 @@ def _keys_of_every(kind: str) -> dict[str, Schema]:
 
 def _choices(entry: Entry, registry: Registry, common: dict[str, Schema]) -> list[Schema]:
     """A component is given as a table or, if it has no required parameter, by name alone."""
-    cls = class_of(entry)
+    cls = entry.load()
     names = [
-        name for name in dict.fromkeys([entry.full_name, entry.name]) if registry.matches(name, entry.kind) == [entry]
+        name
+        for name in dict.fromkeys([entry.full_name, entry.name])
+        if registry.matches(name, entry.kind.name) == [entry]
     ]
     if not names:
         raise PluginError(f"Left out {entry.full_name!r} of {entry.plugin}, as another plugin has that name too.")
     use = {"enum": names, "description": inspect.cleandoc(cls.__doc__ or "").partition("\n\n")[0]}
-    required = [name for name, default in declared(cls).items() if default is REQUIRED]
+    required = [name for name, default in declared_parameters(cls).items() if default is REQUIRED]
     table = {
         "title": entry.full_name,
         "type": "object",
@@ -91,14 +107,14 @@ def _choices(entry: Entry, registry: Registry, common: dict[str, Schema]) -> lis
         "required": ["use", *required],
         "additionalProperties": takes_other_keywords(cls),
     }
-    return [table] if required or entry.kind == "checks" else [use, table]
+    return [table] if required or entry.kind.name == "checks" else [use, table]
 
 
 def parameter_schemas(cls: type) -> dict[str, Schema]:
     """Return the schema of each parameter, with its default and the docstring's line about it."""
     annotations, descriptions = _annotations(cls), _descriptions(cls)
     schemas = {}
-    for name, default in declared(cls).items():
+    for name, default in declared_parameters(cls).items():
         schemas[name] = schema_of(annotations.get(name, Any))
         if default is not REQUIRED:
             schemas[name]["default"] = Provenance({name: to_config(default)}).check[name]
@@ -108,7 +124,7 @@ def parameter_schemas(cls: type) -> dict[str, Schema]:
 
 
 def _annotations(cls: type) -> dict[str, Any]:
-    owner = constructor_owner(cls)
+    owner = next(base for base in cls.__mro__ if "__init__" in vars(base))
     if fields := vars(owner).get("__pydantic_fields__") or getattr(cls, "model_fields", None):
         return {name: Annotated[field.annotation, *field.metadata, None] for name, field in fields.items()}
     try:
@@ -155,7 +171,7 @@ def schema_of(annotation: Any) -> Schema:
 def in_words(schema: Schema) -> str:
     """Say briefly what a schema allows."""
     if "$ref" in schema:
-        return noun(schema["$ref"].rpartition("/")[2])
+        return installed_plugins().kinds[schema["$ref"].rpartition("/")[2]].noun
     if "anyOf" in schema:
         return " or ".join(dict.fromkeys(in_words(each) for each in schema["anyOf"] if each.get("type") != "null"))
     if "enum" in schema or "const" in schema:

@@ -5,7 +5,7 @@ from typing import Any
 
 import tomlkit
 
-from cfcore.components import to_config
+from cfcore import to_config
 
 _SERIES = {"use": "evaluate", "model": "my_project:classifier", "X": "data.npz:X", "X_train": "data.npz:X_train"}
 _SCORED = _SERIES | {"X_cf": "data.npz:X_cf"}
@@ -14,7 +14,10 @@ ON_TEXTS = _MODEL | {"texts": "reviews.csv"}
 
 
 def snippet(kind: str, name: str, parameters: Mapping[str, Any], /, **keys: Any) -> str:
-    """Return a config in TOML whose one check uses the component. `keys` are further keys of that check."""
+    """Return a config in TOML whose one check uses the component, if its kind has a place in one.
+
+    `keys` are further keys of that check.
+    """
     table = {"use": name, **parameters}
     spec = table if parameters else name
     checks: dict[str, Mapping[str, Any]] = {
@@ -27,6 +30,8 @@ def snippet(kind: str, name: str, parameters: Mapping[str, Any], /, **keys: Any)
         "concepts": {"use": "bias", **ON_TEXTS, **parameters, "concepts": [name]},
         "checks": table,
     }
+    if kind not in checks:
+        return ""
     entry = tomlkit.table()
     entry.update(_inline_values(to_config({**checks[kind], **keys})))
     return f"[[checks]]\n{entry.as_string()}"

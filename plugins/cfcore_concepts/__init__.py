@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cfcore.hooks import hookimpl
+from cfcore import hookimpl
 
 
 @hookimpl

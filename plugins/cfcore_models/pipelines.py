@@ -9,14 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from cfcore.errors import ModelError, summarise
+from cfcore import ModelError
+from cfcore.toolkit import describe_error
 
 _MODE_LOCK = threading.Lock()
-
-
-def is_pipeline(model: Any) -> bool:
-    base = sys.modules.get("transformers.pipelines.base")
-    return isinstance(model, getattr(base, "Pipeline", ()))
 
 
 def require_classifier(pipeline: Any) -> None:
@@ -86,7 +82,7 @@ class PipelineClassifier:
         try:
             self._tokens("a")  # The first call writes the options into the tokenizer, which threads can't do at once.
         except Exception as error:
-            raise ModelError(f"The pipeline's tokenizer raised {summarise(error)}") from error
+            raise ModelError(f"The pipeline's tokenizer raised {describe_error(error)}") from error
 
     def predict(self, texts: Sequence[str]) -> list[list[float]]:
         tokenizer, texts = self._pipeline.tokenizer, list(texts)

@@ -1,1 +1,30 @@
-"""Show a result. Reports read only the result, so every check gets them."""
+"""Show, export and compare results. This module only declares what the plugin offers."""
+
+from cfcore import hookimpl
+
+
+@hookimpl
+def cfcore_report_formats() -> dict[str, str]:
+    return {
+        "terminal": "cfcore_report.terminal:TerminalTable",
+        "html": "cfcore_report.page:Html",
+        "junit": "cfcore_report.junit:JUnit",
+        "csv": "cfcore_report.exports:Csv",
+        "markdown": "cfcore_report.exports:Markdown",
+        "latex": "cfcore_report.exports:Latex",
+    }
+
+
+@hookimpl
+def cfcore_commands() -> dict[str, str]:
+    return {
+        "run": "cfcore_report.commands.run:Run",
+        "demo": "cfcore_report.commands.run:Demo",
+        "report": "cfcore_report.commands.report:Report",
+        "diff": "cfcore_report.commands.diff:Diff",
+    }
+
+
+@hookimpl
+def cfcore_backends() -> dict[str, str]:
+    return {"results_folder": "cfcore_report.folder:ResultsFolder"}

@@ -1,14 +1,13 @@
 """Cases as CSV, and scores and tables as Markdown and LaTeX."""
 
+import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Sequence
 
-from cfcore.redaction.results import redacted
-from cfcore.report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, figures, printable
-from cfcore.report.records import Csv
-from cfcore.result import Result
-from cfcore.views import Table
+from cfcore import InputError, ReportFormat, Result, Table
+from cfcore.toolkit import printable, spreadsheet_cell
+from cfcore_report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, figures
 
 _LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -28,16 +27,23 @@ _LATEX = {
 }
 
 
-def to_csv(result: Result) -> str:
-    file = io.StringIO()
-    if result.cases:
-        Csv(file).write(redacted(result).cases)
-    return file.getvalue().encode(errors="backslashreplace").decode()
+class Csv(ReportFormat):
+    """The cases of one result, as CSV in which no cell is a formula."""
+
+    suffixes = (".csv",)
+
+    def render(self, results: Sequence[Result]) -> str:
+        if len(results) > 1:
+            raise InputError(f"A CSV file holds the cases of one result, but there are {len(results)}. Name one.")
+        rows = csv.writer(file := io.StringIO(), lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+        for cases in (result.cases for result in results if result.cases):
+            rows.writerow(map(spreadsheet_cell, cases))
+            rows.writerows(map(spreadsheet_cell, row) for row in zip(*cases.values(), strict=True))
+        return file.getvalue().encode(errors="backslashreplace").decode()
 
 
 def _tables(result: Result) -> Iterator[tuple[Table, list[bool]]]:
     """Yield the result's own tables and then that of every score, each with which of its columns hold numbers."""
-    result = redacted(result)
     yield from ((view, view.numeric) for view in result.views if view.kind == "table")
     headers = ["score", "group", *SCORE_HEADERS, "better"]
     rows = [
@@ -63,33 +69,39 @@ def _markdown_text(text: str) -> str:
     return re.sub(r"[\\`*\[\]<>|&~$#!@:]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
 
 
-def to_markdown(result: Result) -> str:
-    parts = []
-    for table, numeric in _tables(result):
-        header, *rows = _cells(table, _markdown_text, "**%s**")
-        rule = ["---:" if right else "---" for right in numeric]
-        lines = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
-        caption = f"{_markdown_text(printable(table.caption))}\n\n" * bool(table.caption)
-        parts.append(f"### {_markdown_text(printable(table.title))}\n\n{caption}{lines}")
-    return "\n".join(parts)
-
-
 def _latex_text(text: str) -> str:
     if re.fullmatch(r"-?\d[-.,\de]*( to -?\d[-.,\de]*)?", text):
         return re.sub(r"(^| )-", r"\1$-$", text)
     return "".join(_LATEX.get(character, character) for character in text).replace("--", "-{}-").replace("--", "-{}-")
 
 
-def to_latex(result: Result) -> str:
-    """Return a tabular for each table, with the rules of the booktabs package."""
-    parts = []
-    for table, numeric in _tables(result):
-        header, *rows = (" & ".join(row) + r" \\" for row in _cells(table, _latex_text, r"\textbf{%s}"))
-        comments = (f"% {printable(text)}" for text in (table.title, table.caption) if text)
-        begin = rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in numeric)}}}"
-        lines = [*comments, begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
-        parts.append("\n".join(lines))
-    return "\n".join(parts)
+class Markdown(ReportFormat):
+    """Each result's tables and its scores, as Markdown tables."""
+
+    suffixes = (".md",)
+
+    def render(self, results: Sequence[Result]) -> str:
+        parts = []
+        for table, numeric in (each for result in results for each in _tables(result)):
+            header, *rows = _cells(table, _markdown_text, "**%s**")
+            rule = ["---:" if right else "---" for right in numeric]
+            lines = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
+            caption = f"{_markdown_text(printable(table.caption))}\n\n" * bool(table.caption)
+            parts.append(f"### {_markdown_text(printable(table.title))}\n\n{caption}{lines}")
+        return "\n".join(parts)
 
 
-EXPORTS: Mapping[str, Callable[[Result], str]] = {"csv": to_csv, "markdown": to_markdown, "latex": to_latex}
+class Latex(ReportFormat):
+    """Each result's tables and its scores, as LaTeX tabulars with the rules of the booktabs package."""
+
+    suffixes = (".tex",)
+
+    def render(self, results: Sequence[Result]) -> str:
+        parts = []
+        for table, numeric in (each for result in results for each in _tables(result)):
+            header, *rows = (" & ".join(row) + r" \\" for row in _cells(table, _latex_text, r"\textbf{%s}"))
+            comments = (f"% {printable(text)}" for text in (table.title, table.caption) if text)
+            begin = rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in numeric)}}}"
+            lines = [*comments, begin, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
+            parts.append("\n".join(lines))
+        return "\n".join(parts)

@@ -2,31 +2,42 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from cfcore.files import write_atomically
-from cfcore.redaction.records import redact
-from cfcore.redaction.results import redacted
-from cfcore.report.formatting import printable
-from cfcore.result import Result
+from cfcore import ReportFormat, Result, component
+from cfcore.toolkit import printable, redact
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
-def write_junit(results: Iterable[Result], path: Path, error: str | None = None) -> None:
-    """Write a suite for each result, with a test for each verdict. `error` is what stopped the run, if anything."""
-    root = Element("testsuites", name="cfcore")
-    root.extend(_suite(redacted(result)) for result in results)
-    if error is not None:
-        _case(SubElement(root, "testsuite", name="cfcore"), "run", "error", redact(error))
+@component
+class JUnit(ReportFormat):
+    """JUnit XML, with a test suite for each result and a test for each verdict.
+
+    error: what stopped the run, if anything. It becomes a test with an error.
+    """
+
+    error: str | None = None
+
+    suffixes = (".xml",)
+
+    def render(self, results: Sequence[Result]) -> str:
+        suites = list(map(_suite, results))
+        if self.error is not None:
+            suites.append(Element("testsuite", name="cfcore"))
+            _case(suites[-1], "run", "error", redact(self.error))
+        return _document(suites)
+
+
+def _document(suites: list[Element]) -> str:
+    (root := Element("testsuites", name="cfcore")).extend(suites)
     for element in (root, *root):
         element.attrib |= {total: str(len(element.findall(f".//{tag}"))) for total, tag in _COUNTED.items()}
     del root.attrib["skipped"]  # Jenkins' schema allows it only on a suite.
     ElementTree.indent(root)
-    write_atomically(path, f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n')
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
 def _suite(result: Result) -> Element:

@@ -5,19 +5,15 @@ import importlib.util
 import json
 import os
 import sys
-import tempfile
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
 
-from cfcore.errors import InputError, MissingDependencyError
-from cfcore.files import write_atomically
-from cfcore.progress import in_notebook
-from cfcore.redaction.results import redacted
-from cfcore.report.formatting import interval_of, is_control
-from cfcore.report.selection import cases_table, plain, script_json, shown, table, views_of
-from cfcore.result import Result
+from cfcore import InputError, MissingDependencyError, ReportFormat, Result
+from cfcore.toolkit import to_python
+from cfcore_report.formatting import interval_of, is_control
+from cfcore_report.selection import cases_table, script_json, shown, table, views_of
 
 #: Bytes for all results' tables and views. With Plotly's 5 MB and the text, a page stays under 15 MB.
 ROOM = 8_000_000
@@ -26,12 +22,26 @@ _ASSETS = Path(__file__).with_name("assets")
 _LISTED = 100
 
 
-def write_page(results: Sequence[Result], path: Path) -> Path:
-    write_atomically(path, render(results))
-    return path
+class Html(ReportFormat):
+    """One page that works offline, with the findings, charts, scores and cases of every result."""
+
+    suffixes = (".html", ".htm")
+    file_name = "report.html"
+
+    def render(self, results: Sequence[Result]) -> str:
+        return _page(results)
+
+    def open(self, path: Path) -> None:
+        if type(sys.stderr).__module__.startswith("ipykernel."):
+            # A frame isolates the page's styles and scripts, and needs no path that a server must reach.
+            page = escape(path.read_text(encoding="utf-8"))
+            frame = f'<iframe sandbox="allow-scripts allow-downloads" width="100%" height="800" srcdoc="{page}">'
+            importlib.import_module("IPython.display").display({"text/html": f"{frame}</iframe>"}, raw=True)
+        elif _has_a_screen():
+            importlib.import_module("webbrowser").open(path.resolve().as_uri())
 
 
-def render(results: Sequence[Result]) -> str:
+def _page(results: Sequence[Result]) -> str:
     import jinja2
     from markupsafe import Markup
 
@@ -47,7 +57,7 @@ def render(results: Sequence[Result]) -> str:
     )
     environment.filters |= {"count": "{:,}".format, "script_json": lambda data: Markup(script_json(data))}
     return environment.get_template("page.html").render(
-        sections=[_section(redacted(result), ROOM // len(results)) for result in results],
+        sections=[_section(result, ROOM // len(results)) for result in results],
         verdicts=[verdict.passed for result in results for verdict in result.verdicts],
         listed=_LISTED,
         plotly=Markup(_plotly()),
@@ -84,7 +94,7 @@ def _section(result: Result, room: int) -> dict[str, Any]:
             (verdict for verdict in result.verdicts if not verdict.passed), key=lambda each: len(each.group)
         ),
         "passed": [verdict for verdict in result.verdicts if verdict.passed],
-        "views": [(view, plain(dataclasses.asdict(view))) for view in views],
+        "views": [(view, to_python(dataclasses.asdict(view))) for view in views],
         "views_left_out": left_out,
         "scores": table(used, range(len(scores)), room // 10)[0],
         "score_count": len(scores),
@@ -99,19 +109,6 @@ def _plotly() -> str:
     if not ((spec := importlib.util.find_spec("plotly")) and spec.origin):
         raise MissingDependencyError("A report needs plotly: pip install plotly")
     return Path(spec.origin).with_name("package_data").joinpath("plotly.min.js").read_text(encoding="utf-8")
-
-
-def dashboard(result: Result, path: Path | None, show: bool) -> Path:
-    page = render([result])
-    path = path or Path(tempfile.mkdtemp(prefix="cfcore-"), "report.html")
-    write_atomically(path, page)
-    if show and in_notebook():
-        # A frame keeps the page's styles and scripts from the notebook's, and needs no path that a server must reach.
-        frame = f'<iframe sandbox="allow-scripts allow-downloads" width="100%" height="800" srcdoc="{escape(page)}">'
-        importlib.import_module("IPython.display").display({"text/html": f"{frame}</iframe>"}, raw=True)
-    elif show and _has_a_screen():
-        importlib.import_module("webbrowser").open(path.resolve().as_uri())
-    return path
 
 
 def _has_a_screen() -> bool:

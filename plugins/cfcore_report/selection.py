@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.report.formatting import printable_lines
-from cfcore.result import Result, Score
-from cfcore.views import Distributions, Lines, Spread, View, score_chart
+from cfcore import Distributions, Lines, Result, Score, Spread
+from cfcore.toolkit import View, printable, score_chart
 
 MAX_ROWS = 5000
 MAX_VIEWS = 40
@@ -24,7 +23,7 @@ def shown(value: object) -> str:
     text = str(value)
     if len(text) > _CHARACTERS:
         text = f"{text[:_CHARACTERS]}... ({len(text):,} characters)"
-    return printable_lines(text)
+    return printable(text, multiline=True)
 
 
 def plain(value: Any) -> Any:

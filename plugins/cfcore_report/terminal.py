@@ -1,67 +1,30 @@
 """A result as a table in the terminal."""
 
+import io
 import itertools
-import os
-import sys
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
-
-from cfcore.redaction.results import redacted
-from cfcore.report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, SHOWN, figures, is_control, printable
-
-if TYPE_CHECKING:
-    from cfcore.result import Result, Score, Verdict
+from cfcore import ReportFormat, Result, Score, Verdict
+from cfcore_report.console import Terminal
+from cfcore_report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, SHOWN, figures, is_control
 
 
-class _Console(Console):
-    def on_broken_pipe(self) -> None:
-        """A reader such as ``head`` has left. The run goes on, and its exit status still tells the verdict."""
-        self.quiet = True
-        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+class TerminalTable(ReportFormat):
+    """The summary that `Result.report` prints: findings, headline scores, notes and verdicts."""
+
+    def render(self, results: Sequence[Result]) -> str:
+        file = io.StringIO()
+        for result in results:
+            self.print(result, file)
+        return file.getvalue()
+
+    def print(self, result: Result, file: TextIO | None) -> None:
+        _print_result(Terminal(file), result)
 
 
-class Terminal:
-    """Prints text as it is: never as markup, and never past what the stream can encode."""
-
-    def __init__(self, file: TextIO | None = None) -> None:
-        file = file or sys.stdout
-        width = None if file.isatty() else 120
-        self._console = _Console(file=file, width=width, highlight=False, force_jupyter=False)
-
-    def text(self, text: object, style: str = "") -> Text:
-        encoding = self._console.encoding
-        return Text(printable(text).encode(encoding, "backslashreplace").decode(encoding), style)
-
-    def line(self, text: object = "", style: str = "", *, tag: str = "", tag_style: str = "") -> None:
-        self._console.print(Text.assemble(self.text(tag, tag_style), self.text(text, style)), soft_wrap=True)
-
-    def note(self, text: str) -> None:
-        self.line(text, tag="Note: ", tag_style="cyan")
-
-    def line_by_line(self, text: str) -> None:
-        """Print text whose line breaks are meant."""
-        lines = [self.text(line) for line in text.rstrip("\n").split("\n")]
-        self._console.print(Text("\n").join(lines), soft_wrap=True)
-
-    def table(self, headers: list[str], rows: list[list[Text]], right: tuple[str, ...] = ()) -> None:
-        """Print the columns that aren't empty."""
-        used = [column for column in range(len(headers)) if any(row[column] for row in rows)]
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        for header in (headers[column] for column in used):
-            table.add_column(self.text(header), justify="right" if header in right else "left", overflow="fold")
-        for row in rows:
-            table.add_row(*(row[column] for column in used))
-        self._console.print(table)
-
-
-def print_result(result: "Result", file: TextIO | None = None) -> None:
-    terminal, result = Terminal(file), redacted(result)  # A CI server keeps what is printed.
+def _print_result(terminal: Terminal, result: Result) -> None:
     terminal.line(result.name, "bold")
     _print_findings(terminal, result)
     scores = [score for score in result.scores if score.headline or is_control(score)]
@@ -93,7 +56,7 @@ def print_result(result: "Result", file: TextIO | None = None) -> None:
     _print_verdicts(terminal, result.verdicts)
 
 
-def _print_findings(terminal: Terminal, result: "Result") -> None:
+def _print_findings(terminal: Terminal, result: Result) -> None:
     for sentence in result.summary:
         terminal.line(sentence)
     for rank, finding in enumerate(result.findings[:SHOWN], 1):
@@ -108,7 +71,7 @@ def _print_findings(terminal: Terminal, result: "Result") -> None:
         terminal.line()
 
 
-def _print_verdicts(terminal: Terminal, verdicts: Sequence["Verdict"]) -> None:
+def _print_verdicts(terminal: Terminal, verdicts: Sequence[Verdict]) -> None:
     """A score may have hundreds of groups. Then its passes are only counted, and so are its narrower failures."""
     left = Counter((verdict.score, verdict.passed) for verdict in verdicts)
     printed: Counter[tuple[str, bool]] = Counter()
@@ -125,14 +88,14 @@ def _print_verdicts(terminal: Terminal, verdicts: Sequence["Verdict"]) -> None:
         printed[kind] += 1
 
 
-def _repeated_groups(scores: list["Score"]) -> list[str]:
+def _repeated_groups(scores: list[Score]) -> list[str]:
     """Return the groups whose rows would only repeat the overall ones."""
     overall = {score.name: figures(score) for score in scores if not score.group}
     differing = {score.group_label for score in scores if figures(score) != overall.get(score.name)}
     return sorted({score.group_label for score in scores if score.group} - differing)
 
 
-def _print_scores(terminal: Terminal, scores: list["Score"]) -> None:
+def _print_scores(terminal: Terminal, scores: list[Score]) -> None:
     order = {name: place for place, name in enumerate(dict.fromkeys(score.name for score in scores))}
     overall = {score.name for score in scores if not score.group}
     rows = []

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cfcore.hooks import hookimpl
+from cfcore import hookimpl
 
 
 def _within(package: str, classes: dict[str, str]) -> dict[str, str]:
@@ -77,3 +77,18 @@ def cfcore_checks() -> dict[str, str]:
 @hookimpl
 def cfcore_demos() -> dict[str, Path]:
     return {name: Path(__file__).parent / "demo" / f"{name}.toml" for name in ("gunpoint", "explainers")}
+
+
+@hookimpl
+def cfcore_readers() -> dict[str, str]:
+    return {
+        "ts": "cfcore_series.readers.ts:Ts",
+        "arff": "cfcore_series.readers.arff:Arff",
+        "npy": "cfcore_series.readers.numpy_files:Numpy",
+        "npz": "cfcore_series.readers.numpy_files:Numpy",
+    }
+
+
+@hookimpl
+def cfcore_hookspecs() -> dict[str, str]:
+    return {"series": "cfcore_series.hooks"}

@@ -6,14 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.components import Use, attributed_to
-from cfcore.context import Context
-from cfcore.contracts import Check, Explainer, Floats, Metric, Plan
-from cfcore.errors import InputError, PluginError, located
-from cfcore.model import Model
-from cfcore.model.probe import probing
-from cfcore.parameters import Count, Items, component
-from cfcore.result import Result
+from cfcore import Check, Context, Floats, InputError, Model, Plan, PluginError, Result, Use, component
+from cfcore.toolkit import Count, Items, attributed_to, located
+from cfcore_series.contracts import Explainer, Metric
 from cfcore_series.evaluator import Evaluator
 from cfcore_series.explaining import Limits, Problem
 from cfcore_series.explanations import Attempt, Explanations
@@ -81,10 +76,6 @@ class Evaluate(Check):
         for name in sorted(self.inputs.keys() & {*STANDARD_INPUTS, *FILE_KEYS}):
             raise InputError(f"{name} is a standard key, and doesn't belong in inputs.")
 
-    def run(self, context: Context) -> Result:
-        return self.prepare(context).run()
-
-    @probing()
     def prepare(self, context: Context) -> Plan:
         data, notes = self._load(context)
         plan = self._plan(self._evaluator(context), data)

@@ -1,56 +1,23 @@
-"""What a component of each kind must provide.
-
-A subclass may declare its parameters with `component`, or have an ordinary ``__init__``.
-"""
-
-from __future__ import annotations
+"""What a metric, a distance, an outlier detector and an explainer of time series must provide."""
 
 import dataclasses
-import functools
-import reprlib
 import zlib
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, Self, TypeAlias
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cfcore.errors import InputError, PluginError
-
-if TYPE_CHECKING:
-    from cfcore.context import Context
-    from cfcore.model import Model
-    from cfcore.result import Better, Result
-
-#: An array of float64.
-Floats: TypeAlias = NDArray[np.float64]
+from cfcore import Component, Floats, Model, PluginError
+from cfcore.toolkit import Better
 
 #: An ``(n, C, T)`` array or, when lengths differ, a list of ``(C, T)`` arrays. Never padded.
 SeriesBatch: TypeAlias = Floats | Sequence[Floats]
 
-#: Texts, and their attributes as columns with a value for each text.
-Drawn: TypeAlias = tuple[Sequence[str], Mapping[str, Sequence[Any]]]
 
 #: The least and the greatest value, both allowed.
 Bounds: TypeAlias = tuple[float, float]
-
-
-class Component(ABC):  # noqa: B024 (each contract brings the abstract methods)
-    """Validated parameters with behaviour."""
-
-    #: Sets of parameters, as a config gives them. The conformance kit tries each, and ``cfcore describe`` shows the
-    #: first. A class needs them only if it cannot be built from its defaults.
-    example_parameters: ClassVar[Sequence[Mapping[str, Any]]] = ({},)
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        if cls.__init__ is object.__init__ and (args or kwargs):
-            raise InputError(f"{cls.__name__} takes no parameters.")
-        self = super().__new__(cls)
-        if "__dataclass_fields__" not in vars(cls):
-            # An ordinary __init__ may rename or transform what it is given; a result must record the call.
-            object.__setattr__(self, "_constructor_call", (args, kwargs))
-        return self
 
 
 class Metric(Component):
@@ -66,6 +33,7 @@ class Metric(Component):
     better: Better | Mapping[str, Better] = None
     #: Replaces the score's name, or goes before each of several. Any metric in a config may be given one.
     key: str | None = None
+    common_keys = ("key",)
     if TYPE_CHECKING:  # It has no default, which a subclass's parameter of that name would inherit.
         #: Optionally the score's range, or a mapping of those by score name. The conformance kit holds it to that.
         bounds: Bounds | Mapping[str, Bounds]
@@ -215,90 +183,3 @@ class Explainer(Component):
                 yield X_cf[0]
 
         return find
-
-
-class Generator(Component):
-    """Makes texts."""
-
-    #: The most texts that `batches` asks of `draw` at once.
-    batch_size: ClassVar[int] = 10_000
-
-    if TYPE_CHECKING:  # A subclass may set it, or compute it.
-
-        @property
-        def notes(self) -> Sequence[str]:
-            """Sentences for a result, such as that the data is of another locale than the one asked for."""
-
-    else:
-        notes = ()
-
-    @abstractmethod
-    def draw(self, n: int, rng: np.random.Generator) -> Drawn:
-        """Return `n` texts, and their attributes as columns of `n` values."""
-
-    def random_state(self, *seeds: int) -> np.random.Generator:
-        """Return an `rng` for `draw`. It depends on the class too, or years and days would rise and fall together."""
-        return np.random.default_rng([zlib.crc32(type(self).__name__.encode()), *seeds])
-
-    def batches(self, n: int, rng: np.random.Generator) -> Iterator[Drawn]:
-        """Yield `n` texts in parts. Override it to stop early, if there are only so many."""
-        names = None
-        for start in range(0, n, self.batch_size):
-            texts, attributes = self._checked_draw(min(self.batch_size, n - start), rng)
-            names = list(attributes) if names is None else names
-            if set(names) != set(attributes):
-                raise PluginError(f"{type(self).__name__}.draw gave the attributes {names}, then {list(attributes)}.")
-            yield texts, {name: attributes[name] for name in names}
-
-    def _checked_draw(self, n: int, rng: np.random.Generator) -> Drawn:
-        def column(what: str, values: Any) -> list[Any]:
-            items = values.tolist() if isinstance(values, np.ndarray) else values
-            if isinstance(items, str | Set) or not isinstance(items, Collection) or len(items) != n:
-                raise PluginError(f"{owner} was asked for {n} texts, but its {what} are {reprlib.repr(values)}.")
-            return [item.item() if isinstance(item, np.generic) else item for item in items]
-
-        owner, drawn = f"{type(self).__name__}.draw", self.draw(n, rng)
-        if not (isinstance(drawn, tuple | list) and len(drawn) == 2 and isinstance(drawn[1], Mapping)):
-            raise PluginError(f"{owner} must return texts and a dict of their attributes, which may be empty.")
-        texts = column("texts", drawn[0])
-        for text in texts:
-            if not isinstance(text, str):
-                raise PluginError(f"{owner} gave {reprlib.repr(text)}, but every text must be a string.")
-        attributes = {str(name): column(f"values of {name!r}", values) for name, values in drawn[1].items()}
-        # An attribute's value names a group, which a result must be able to store.
-        return texts, {
-            name: [value if isinstance(value, int | float | None) else str(value) for value in values]
-            for name, values in attributes.items()
-        }
-
-
-#: A perturbation that gives more variants of one text is taken not to stop.
-MAX_VARIANTS = 100_000
-
-
-class Perturbation(Component):
-    """Varies a text."""
-
-    @abstractmethod
-    def perturb(self, text: str, rng: np.random.Generator) -> Iterable[str]:
-        """Yield variants of `text`."""
-
-
-@dataclasses.dataclass(frozen=True)
-class Plan:
-    """A check whose inputs have passed validation: the work left, and its scores' names if they are known."""
-
-    run: Callable[[], Result]
-    scores: Collection[str] | None = None
-
-
-class Check(Component):
-    """A test of a model. Its parameters are the keys of its entry in a config."""
-
-    @abstractmethod
-    def run(self, context: Context) -> Result:
-        """Do the work. `context` gives the seed, and finds the files and models that parameters name."""
-
-    def prepare(self, context: Context) -> Plan:
-        """Override to load and validate inputs: every check of a config is prepared before any runs."""
-        return Plan(functools.partial(self.run, context))

@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from cfcore.contracts import FittedDetector, OutlierDetector
-from cfcore.errors import summarise
+from cfcore.toolkit import describe_error
+from cfcore_series.contracts import FittedDetector, OutlierDetector
 from cfcore_series.corruptions import Corruption, corruptions, joined, sample_rows
 from cfcore_series.detecting import inliers, inliers_without, rows_in
 from cfcore_series.near_duplicates import near_duplicates
@@ -134,7 +134,7 @@ def run_controls(
                 try:
                     held_out = refit(train[~np.isin(twins, alike.around(fold))])
                 except Exception as error:
-                    reason = summarise(error).rstrip(".")
+                    reason = describe_error(error).rstrip(".")
                     return Controls(failure=f"the detector could not be refitted on a fold to test it ({reason})")
                 among = np.isin(sources, fold)
                 passed[among] = _verdicts(_plain_judge(detector, held_out), series[among], sources[among], errors)
@@ -193,7 +193,7 @@ def _verdicts(judge: _Judge, series: SeriesSet, sources: Indices, errors: list[s
         raise
     except Exception as error:
         if len(series) == 1:
-            errors.append(summarise(error).rstrip("."))
+            errors.append(describe_error(error).rstrip("."))
             return np.zeros(1, dtype=bool)
     alone = (slice(at, at + 1) for at in range(len(series)))
     return np.concatenate([_verdicts(judge, series[each], sources[each], errors) for each in alone])

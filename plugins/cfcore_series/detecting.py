@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.components import attributed_to, full_name
-from cfcore.contracts import FittedDetector, OutlierDetector, SeriesBatch
-from cfcore.errors import InputError, PluginError
+from cfcore import InputError, PluginError
+from cfcore.toolkit import attributed_to, full_name
+from cfcore_series.contracts import FittedDetector, OutlierDetector, SeriesBatch
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 

@@ -9,16 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.components import Spec, attributed_to, resolve
-from cfcore.contracts import Metric, Plan
-from cfcore.errors import InputError, located, suggest
-from cfcore.model.probe import probing
-from cfcore.parameters import listed
-from cfcore.progress import progress
-from cfcore.provenance import Provenance
-from cfcore.registry import installed
-from cfcore.result import Better, Result, Score
-from cfcore.work import working
+from cfcore import InputError, Plan, Provenance, Result, Score, Spec, resolve
+from cfcore.toolkit import Better, as_list, attributed_to, check_scope, installed_plugins, located, progress, suggest
+from cfcore_series.contracts import Metric
 from cfcore_series.distance_memo import shared_distances
 from cfcore_series.foreign_metric import ForeignMetric, OverridingMetric
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
@@ -45,7 +38,7 @@ class Evaluator:
         self.metrics: list[Metric] | None = None
         if metrics is None:
             return
-        specs = listed(metrics)
+        specs = as_list(metrics)
         if not specs:
             raise InputError("metrics is empty. Leave it out to use every metric that the inputs allow.")
         self.metrics = []
@@ -64,14 +57,16 @@ class Evaluator:
         ``layout``, ``seed`` and ``batch_size``. Any other must be one that a metric names.
         Heavy work goes to `executor`.
         """
-        with working(executor):
+        with check_scope(executor):
             return self.prepare(X, X_cf, **kwargs).run()
 
-    @probing()
+    @check_scope()
     def prepare(self, X: Any, X_cf: Any, **kwargs: Any) -> Plan:
         """Validate the arguments of `evaluate`, and return the work that is left."""
         started = time.perf_counter()
-        metrics: Sequence[Metric] = self.metrics or [entry.load()() for entry in installed().built_ins("metrics")]
+        metrics: Sequence[Metric] = self.metrics or [
+            entry.load()() for entry in installed_plugins().built_ins("metrics")
+        ]
         _check_keywords(metrics, kwargs)
         pairs = Pairs(X, X_cf, kwargs)
         if self.metrics is None:

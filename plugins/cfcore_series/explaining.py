@@ -7,15 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.components import Spec, attributed_to, full_name, resolve
-from cfcore.contracts import Explainer, Floats, Query, Task
-from cfcore.errors import InputError, MissingDependencyError, ModelError, PluginError, located, summarise
-from cfcore.model import Labels, require_comparable
-from cfcore.model.metered import MeteredModel
-from cfcore.model.probe import probing
-from cfcore.parameters import Count, Seed, Size, component, listed, validated
-from cfcore.progress import progress
-from cfcore.work import in_place
+from cfcore import Floats, InputError, MissingDependencyError, ModelError, PluginError, Spec, component, resolve
+from cfcore.toolkit import (
+    Count,
+    Labels,
+    MeteredModel,
+    Seed,
+    Size,
+    as_list,
+    attributed_to,
+    check_scope,
+    describe_error,
+    full_name,
+    in_process,
+    located,
+    progress,
+    require_comparable,
+    validated,
+)
+from cfcore_series.contracts import Explainer, Query, Task
 from cfcore_series.explainers.probabilities import confidence_in
 from cfcore_series.explainers.search import PreparedExplainer
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
@@ -26,7 +36,7 @@ from cfcore_series.series import Layout, Mask, changed_cells
 _OUT_OF_BUDGET = "it ran out of its budget"
 
 
-@probing()
+@check_scope()
 def explain(
     X: Any,
     model: Any,
@@ -99,7 +109,7 @@ class Limits:
 
 
 def _each(given: object) -> list[Any]:
-    return [] if given is None else listed(given)
+    return [] if given is None else as_list(given)
 
 
 class Problem:
@@ -178,7 +188,7 @@ class _Run:
         # A broken install says nothing of the method, and must not count against it.
         if not self._survive or isinstance(error, MissingDependencyError):
             raise error
-        return CRASHED + summarise(error)
+        return CRASHED + describe_error(error)
 
     def attempt(self, row: int, nudge: float = 0) -> Attempt:
         problem, limits, meter = self._problem, self._problem.limits, self._meter
@@ -195,7 +205,7 @@ class _Run:
         meter.restart(limits.budget)
         started = time.perf_counter()
         try:
-            with attributed_to(self._explainer), in_place():  # A checkpoint would change its time and its rows.
+            with attributed_to(self._explainer), in_process():  # A checkpoint would change its time and its rows.
                 for candidate in itertools.islice(self._find(query), limits.k):
                     offered.append(_shaped(candidate, x))
         except (Exception, SystemExit) as error:

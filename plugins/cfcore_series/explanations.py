@@ -12,10 +12,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError, located, summarise
-from cfcore.files import write_atomically
-from cfcore.redaction.records import redact
+from cfcore import Floats, InputError
+from cfcore.toolkit import describe_error, located, redact, write_atomically
 from cfcore_series.inputs.arrays import canonical
 from cfcore_series.series import Form, Mask, SeriesSet
 
@@ -115,4 +113,4 @@ class Explanations:
             except InputError:
                 raise
             except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-                raise InputError(f"this is no file of explanations: {summarise(error)}") from error
+                raise InputError(f"this is no file of explanations: {describe_error(error)}") from error

@@ -11,16 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Floats, Metric
-from cfcore.errors import CfcoreWarning, InputError, PluginError, summarise
-from cfcore.model import Model, natural
-from cfcore.model.labels import as_array
-from cfcore.parameters import keywords_for, listed
+from cfcore import CfcoreWarning, Floats, InputError, Model, PluginError
+from cfcore.toolkit import as_array, as_list, describe_error, keywords_for
+from cfcore_series.contracts import Metric
 from cfcore_series.inputs.arrays import entries_at
 from cfcore_series.inputs.evaluation import PER_QUERY_INPUTS, PER_TRAINING_INPUTS, STANDARD_INPUTS
 from cfcore_series.inputs.sets import aligned_sets
 from cfcore_series.measurements import NOTHING_TO_SCORE, Estimate, Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.natural import natural
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Form, Indices, Mask, reordered
 
@@ -35,7 +34,7 @@ class ForeignMetric:
         self.metric = metric
         parameters = list(inspect.signature(metric.compute).parameters.values())[2:]
         named = [p for p in parameters if p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
-        needs, self._per_query = listed(metric.needs), listed(metric.per_query)
+        needs, self._per_query = as_list(metric.needs), as_list(metric.per_query)
         self.required = list(dict.fromkeys([*needs, *(p.name for p in named if p.default is p.empty)]))
         self.keywords = {*self.required, *self._per_query, *(p.name for p in named)}
 
@@ -49,7 +48,9 @@ class ForeignMetric:
                 try:
                     computed[chosen.tobytes()] = self._estimates(pairs, chosen)
                 except Exception as error:  # Nobody asked for the subset, and it may be too small for the metric.
-                    computed[chosen.tobytes()] = _undefined(f"on this subset, the metric raised {summarise(error)}")
+                    computed[chosen.tobytes()] = _undefined(
+                        f"on this subset, the metric raised {describe_error(error)}"
+                    )
             estimates = computed[chosen.tobytes()]
             return estimates.get(name) or estimates.get(None) or Estimate(np.nan, 0, reason="the metric omitted it")
 

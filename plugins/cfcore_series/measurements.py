@@ -7,8 +7,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.stats import Interval, bootstrap_interval, wilson_interval
+from cfcore import Floats, bootstrap_interval, wilson_interval
+from cfcore.toolkit import Interval
 from cfcore_series.series import Mask
 
 #: Reduces ``(..., queries, values per query)`` to ``(...)``. NaN stands for no value.

@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Distance, Floats
-from cfcore.progress import progress
-from cfcore.work import Call, spread
-from cfcore.work.spreading import same_arrays
+from cfcore import Call, Floats, spread
+from cfcore.toolkit import progress, same_arrays
+from cfcore_series.contracts import Distance
 from cfcore_series.distance_memo import matrix
 from cfcore_series.measuring import corners, whole, within
 from cfcore_series.series import Indices, SeriesSet

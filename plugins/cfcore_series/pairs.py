@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cfcore.contracts import Floats
-from cfcore.errors import located
-from cfcore.model import Labels, Model, Predictions, require_comparable
+from cfcore import Floats, Model
+from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from cfcore_series.inputs.evaluation import Inputs
 from cfcore_series.inputs.queries import require_known
 from cfcore_series.rounding import Rounding, find_rounding

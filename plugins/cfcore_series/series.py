@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats, SeriesBatch
-from cfcore.errors import InputError
-from cfcore.tables.cells import composed
+from cfcore import Floats, InputError
+from cfcore.toolkit import composed
+from cfcore_series.contracts import SeriesBatch
 
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]

@@ -1,24 +1,14 @@
 """Spread work that releases the GIL over the CPUs."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from cfcore.parameters import Count, validated
+from cfcore.toolkit import thread_count
 
 T = TypeVar("T")
 R = TypeVar("R")
-
-
-def thread_count() -> int:
-    """Return ``CFCORE_THREADS``, or else the CPUs that affinity and container limits leave the process."""
-    if setting := os.environ.get("CFCORE_THREADS"):
-        return int(validated(Count, setting, "CFCORE_THREADS"))
-    import joblib
-
-    return int(joblib.cpu_count())
 
 
 def thread_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:

@@ -6,21 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.result import Score
-from cfcore.views import (
-    CaseGuide,
-    Distributions,
-    Estimate,
-    Intervals,
-    Lines,
-    Panel,
-    Spread,
-    View,
-    better_caption,
-    with_arrow,
-    worst_rows,
-)
+from cfcore import CaseGuide, Distributions, Estimate, Floats, Intervals, Lines, Panel, Score, Spread
+from cfcore.toolkit import Better, View, worst_rows
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Indices, Mask
 
@@ -142,3 +129,12 @@ def _spans(changed: Mask) -> list[tuple[float, float]]:
     gaps = np.diff(steps)
     cuts = np.sort(np.argsort(-gaps, kind="stable")[: min(_SPANS - 1, np.count_nonzero(gaps > 1))])
     return [(float(run[0]), float(run[-1])) for run in np.split(steps, cuts + 1)]
+
+
+def better_caption(better: Better) -> str:
+    return f"{better} is better" if better else ""
+
+
+def with_arrow(name: str, better: Better) -> str:
+    """Return a score's name, with an arrow that points the better way."""
+    return name + {"higher": " ↑", "lower": " ↓", None: ""}[better]

@@ -1,6 +1,6 @@
 """The window length of matrix profiles."""
 
-from cfcore.errors import InputError
+from cfcore import InputError
 
 
 def window_for(user: str, window: int | None, shortest: int) -> int:

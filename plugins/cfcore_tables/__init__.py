@@ -1,7 +1,16 @@
-"""Read CSV, TSV, xlsx and JSON Lines files as columns."""
+"""Read tables from CSV, TSV, xlsx and JSON Lines files. This module only declares what the plugin offers."""
 
-from cfcore.tables.cells import cell_id, column_labels
-from cfcore.tables.reading import SUFFIXES, read_table
-from cfcore.tables.table import Table
+from cfcore import hookimpl
 
-__all__ = ["SUFFIXES", "Table", "cell_id", "column_labels", "read_table"]
+
+@hookimpl
+def cfcore_readers() -> dict[str, str]:
+    return {
+        "csv": "cfcore_tables.readers:Csv",
+        "tsv": "cfcore_tables.readers:Tsv",
+        "txt": "cfcore_tables.readers:Tsv",
+        "xlsx": "cfcore_tables.readers:Workbook",
+        "xlsm": "cfcore_tables.readers:Workbook",
+        "jsonl": "cfcore_tables.json_lines:JsonLines",
+        "ndjson": "cfcore_tables.json_lines:JsonLines",
+    }

@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
-from cfcore.errors import InputError
-from cfcore.files import MAX_LINE, read_lines
-from cfcore.tables.cells import is_word
-from cfcore.tables.table import Row
+from cfcore import InputError
+from cfcore.toolkit import is_word, read_lines
+from cfcore_tables.rows import Row
 
+#: Characters. The csv module's own limit would refuse a long document.
+_MAX_CELL = 2**26
 #: Stands for any run of blanks.
 SPACES = " "
 #: A first line that tells Excel the separator.
@@ -109,7 +110,7 @@ def _rows(lines: Iterable[str], separator: str, above: int, spaced: bool = False
         lines = (" ".join(text.split()) for text in lines)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
     line, single = above + 1, False
-    limit = csv.field_size_limit(MAX_LINE)
+    limit = csv.field_size_limit(_MAX_CELL)
     try:
         for cells in reader:
             # In a single column, "" is an empty cell and not a blank line.

@@ -7,10 +7,10 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from typing import TypeAlias
 
-from cfcore.errors import InputError
-from cfcore.tables.cells import cell_id, cell_number, folded, is_word
-from cfcore.tables.delimited import SPACES
-from cfcore.tables.table import Row
+from cfcore import InputError
+from cfcore.toolkit import cell_id, cell_number, column_key, is_word
+from cfcore_tables.delimited import SPACES
+from cfcore_tables.rows import Row
 
 #: The cells of each of a file's first lines, blank ones included.
 Preview: TypeAlias = Sequence[Sequence[str]]
@@ -93,7 +93,7 @@ def _filled(cells: Sequence[str]) -> int:
 
 
 def names_any(cells: Sequence[str], known: Collection[str]) -> bool:
-    return any(folded(cell) in known for cell in cells)
+    return any(column_key(cell) in known for cell in cells)
 
 
 def is_header(rows: Sequence[Row], known: Collection[str]) -> bool:

@@ -1,4 +1,4 @@
-"""Turn a file's rows into named columns."""
+"""Read delimited text files and workbooks: find where the table starts, and turn its rows into columns."""
 
 import array
 import itertools
@@ -6,17 +6,12 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from cfcore.errors import InputError, some_of
-from cfcore.tables.cells import cell_number, composed, decimal_mark, folded
-from cfcore.tables.delimited import SPACES, DelimitedFile
-from cfcore.tables.json_lines import read_json_lines
-from cfcore.tables.start import PREVIEW_LINES, TITLE_LINES, Preview, find_start, is_header, named_header
-from cfcore.tables.table import PackedColumn, Row, Table
-from cfcore.tables.workbook import read_sheets
-
-WORKBOOKS = (".xlsx", ".xlsm")
-JSON_LINES = (".jsonl", ".ndjson")
-SUFFIXES = (".csv", ".tsv", *WORKBOOKS, *JSON_LINES)
+from cfcore import DataTable, Expected, InputError, Reader, component
+from cfcore.toolkit import cell_number, column_key, composed, decimal_mark, read_lines, some_of
+from cfcore_tables.delimited import SPACES, DelimitedFile
+from cfcore_tables.headers import PREVIEW_LINES, TITLE_LINES, Preview, find_start, is_header, named_header, names_any
+from cfcore_tables.rows import PackedColumn, Row
+from cfcore_tables.workbook import read_sheets
 
 _EVEN_OUT = "Pad short rows with NaN, and put a blank line below any title."
 _TOTALS = ("total", "totals", "grand total", "sum")
@@ -24,50 +19,88 @@ _TOTALS = ("total", "totals", "grand total", "sum")
 _TELLING_ROWS = 1000
 
 
-def read_table(
-    path: Path,
-    wanted: Collection[str | int],
-    *,
-    sheet: str | None = None,
-    header: bool | None = None,
-    encoding: str | None = None,
-    of_numbers: bool = False,
-) -> Table:
-    """Read a table. It starts at the first row that has one of the `wanted` names, in any case; else below any title.
+@component
+class Csv(Reader):
+    """Reads a table whose cells are separated by commas, semicolons, tabs, bars or blanks.
 
-    Unless `header` says, a table `of_numbers` shows whether its first row holds names, and any other has names.
+    The table starts at the first row that has an expected name, or else below any title.
+
+    header: whether the first row holds names. Without it, a table of numbers shows that, and any other has names.
+    encoding: that of a file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
     """
-    known = {folded(name) for name in wanted if isinstance(name, str)}
-    suffix = path.suffix.lower()
-    if sheet is not None and suffix not in WORKBOOKS:
-        raise InputError("only a workbook has sheets. Remove 'sheet'.")
-    if encoding is not None and suffix in WORKBOOKS:
-        raise InputError("'encoding' does not apply to a workbook. Remove it.")
-    if suffix in JSON_LINES:
-        if header is False:
-            raise InputError("'header' does not apply to JSON Lines, whose keys name the columns. Remove it.")
-        return read_json_lines(path, encoding)
-    sought, bare_words = () if header is False else known, header is False and not of_numbers
-    separator, margin = None, 0
-    if suffix in WORKBOOKS:
-        filled = _sheet_rows(read_sheets(path, sheet), known)
+
+    header: bool | None = None
+    encoding: str | None = None
+
+    _prefers_tabs = False
+
+    def read(self, path: Path, expected: Expected) -> DataTable:
+        sought, bare_words = _sought(expected, self.header)
+        file = DelimitedFile(path, self.encoding, sought if bare_words else _names(expected))
+        previews = file.previews(PREVIEW_LINES)
+        if not expected.numbers:
+            several = {each for each in expected.columns if isinstance(each, int)} not in (set(), {0}, {-1})
+            has_tabs = any(len(cells) > 1 for cells in previews.get("\t", ()))
+            previews = _for_words(previews, sought, tabbed=self._prefers_tabs and (has_tabs or not several))
+        separator, above = find_start(previews, sought, bare_words)
+        return _table(file.rows(separator, above), expected, self.header, separator, 0)
+
+    def is_table(self, path: Path, columns: Collection[str], roles: Collection[Collection[str]]) -> bool:
+        """It is if it names a separator, has a header that its lines mostly fit, or has a tab in most lines."""
+        previews = DelimitedFile(path, self.encoding, ()).previews(PREVIEW_LINES)
+        for separator, preview in previews.items():
+            if separator != SPACES and (at := named_header(preview, columns)) is not None and len(preview[at]) > 1:
+                fits = [len(cells) == len(preview[at]) for cells in preview[at + 1 :] if cells]
+                if 2 * sum(fits) > len(fits) or all(names_any(preview[at], names) for names in roles):
+                    return True
+        tabbed = ["\t" in text for line in read_lines(path, self.encoding) if (text := line.strip())]
+        return len(previews) == 1 or 2 * sum(tabbed) > len(tabbed)
+
+
+@component
+class Tsv(Csv):
+    """Reads a table as the csv reader does, but takes tabs for the separator wherever they may be."""
+
+    _prefers_tabs = True
+
+
+@component
+class Workbook(Reader):
+    """Reads one sheet of an Excel workbook.
+
+    sheet: its name, unless there is only one sheet, or only one has an expected column.
+    header: whether the first row holds names.
+    """
+
+    sheet: str | None = None
+    header: bool | None = None
+
+    def read(self, path: Path, expected: Expected) -> DataTable:
+        filled = _sheet_rows(read_sheets(path, self.sheet), _names(expected))
         margin = min((next(at for at, cell in enumerate(row.cells) if cell) for row in filled), default=0)
         filled = [Row(line, cells[margin:]) for line, cells in filled]
-        above = find_start({"": _preview(filled)}, sought, bare_words)[1]
-        rows: Iterator[Row] = (row for row in filled if row.line - filled[0].line >= above)
-    else:
-        file = DelimitedFile(path, encoding, sought if bare_words else known)
-        previews = file.previews(PREVIEW_LINES)
-        if not of_numbers:
-            several = {each for each in wanted if isinstance(each, int)} not in (set(), {0}, {-1})
-            has_tabs = any(len(cells) > 1 for cells in previews.get("\t", ()))
-            previews = _for_words(previews, sought, tabbed=suffix != ".csv" and (has_tabs or not several))
-        separator, above = find_start(previews, sought, bare_words)
-        rows = file.rows(separator, above)
+        above = find_start({"": _preview(filled)}, *_sought(expected, self.header))[1]
+        return _table(
+            (row for row in filled if row.line - filled[0].line >= above), expected, self.header, None, margin
+        )
+
+
+def _names(expected: Expected) -> set[str]:
+    return {column_key(name) for name in expected.columns if isinstance(name, str)}
+
+
+def _sought(expected: Expected, header: bool | None) -> tuple[Collection[str], bool]:
+    """Return the names that mark the header, and whether the table is of words with no header."""
+    return () if header is False else _names(expected), header is False and not expected.numbers
+
+
+def _table(
+    rows: Iterator[Row], expected: Expected, header: bool | None, separator: str | None, margin: int
+) -> DataTable:
     if not (head := list(itertools.islice(rows, _TELLING_ROWS))):
         raise InputError("the file is empty.")
     if header is None:
-        header = not of_numbers or is_header(head, known)
+        header = not expected.numbers or is_header(head, _names(expected))
     table = _tabulate(head[0], itertools.chain(head[header:], rows), header, separator, margin)
     _refuse_totals(table)
     return table
@@ -100,7 +133,7 @@ def _preview(rows: Sequence[Row]) -> Preview:
     return [by_line.get(first.line + at, []) for first in rows[:1] for at in range(TITLE_LINES + len(by_line))]
 
 
-def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str | None, margin: int) -> Table:
+def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str | None, margin: int) -> DataTable:
     """`margin` counts the empty columns of a sheet that stand before the rows' cells."""
     names = [composed(name.strip()) if has_header else str(at) for at, name in enumerate(first.cells, margin)]
     while names and not names[-1]:
@@ -130,10 +163,10 @@ def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str 
         if key:
             columns[key] = column
     index = packed[0] if names and not names[0] else None
-    return Table(columns, lines, has_header, separator, index, first.line, repeats=repeats, positions=positions)
+    return DataTable(columns, lines, has_header, separator, index, first.line, repeats=repeats, positions=positions)
 
 
-def _refuse_totals(table: Table) -> None:
+def _refuse_totals(table: DataTable) -> None:
     """Refuse a last row that is called a total, and holds the sum of some column."""
     last = (cells[-1] for cells in (*table.columns.values(), table.index) if cells)
     if len(table.lines) < 2 or not any(cell.strip(" :").casefold() in _TOTALS for cell in last):

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from cfcore.errors import InputError, suggest, summarise
-from cfcore.files import open_bytes
-from cfcore.tables.cells import composed
-from cfcore.tables.table import Row
+from cfcore import InputError
+from cfcore.toolkit import composed, describe_error, open_bytes, suggest
+from cfcore_tables.rows import Row
 
 MAX_EXPANDED_BYTES = 2**29
 #: Empty cells count: a few bytes can place a value in the last row and column.
@@ -37,7 +36,7 @@ def read_sheets(path: Path, only: str | None) -> dict[str, list[Row]]:
         except InputError:
             raise
         except Exception as error:  # openpyxl, zipfile, zlib and the XML parser each have errors of their own.
-            raise InputError(f"cannot be read as an xlsx file: {summarise(error)}") from error
+            raise InputError(f"cannot be read as an xlsx file: {describe_error(error)}") from error
 
 
 def _refuse_expansion(file: IO[bytes]) -> None:

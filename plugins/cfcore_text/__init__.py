@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from cfcore.hooks import hookimpl
+from cfcore import hookimpl
 
 
 @hookimpl
@@ -81,3 +81,26 @@ def cfcore_perturbations() -> dict[str, str]:
 @hookimpl
 def cfcore_demos() -> dict[str, Path]:
     return {name: Path(__file__).parent / "demo" / f"{name}.toml" for name in ("planted_bias", "typos")}
+
+
+@hookimpl
+def cfcore_grammars() -> dict[str, str]:
+    return {"en": "cfcore_text.swaps.languages.english:English", "de": "cfcore_text.swaps.languages.german:German"}
+
+
+@hookimpl
+def cfcore_commands() -> dict[str, str]:
+    return {
+        "generate": "cfcore_text.generators.command:Generate",
+        "import-concept": "cfcore_text.concepts.command:ImportConcept",
+    }
+
+
+@hookimpl
+def cfcore_hookspecs() -> dict[str, str]:
+    return {"text": "cfcore_text.hooks"}
+
+
+@hookimpl
+def cfcore_settings() -> dict[str, str]:
+    return {"locale": "cfcore_text.locales:using_locale"}

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import reprlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
@@ -12,11 +12,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.columns import LazyColumn
-from cfcore.contracts import Floats
-from cfcore.errors import InputError, ModelError, suggest
-from cfcore.model import Labels, Model, Predictions, as_labels
-from cfcore.tables.cells import label_meaning
+from cfcore import Floats, InputError, LazyColumn, Model, ModelError
+from cfcore.toolkit import Labels, Predictions, as_labels, match_class, require_class
 
 
 class Changes(NamedTuple):
@@ -55,21 +52,6 @@ class Answers:
         return Changes(old, new, new - old, self.decisions[before] != self.decisions[after])
 
 
-def matching_class(label: Any, classes: Iterable[Any]) -> Any:
-    """Return the class that `label` stands for, or None. 1, 1.0, "1" and "True" are the same class."""
-    known, [label] = list(classes), as_labels([label])
-    equal = (each for each in known if (each == label) is True)
-    spelt_alike = (each for each in known if (label_meaning(each) == label_meaning(label)) is True)
-    return next(equal, next(spelt_alike, None))
-
-
-def require_class(label: Any, classes: Iterable[Any], option: str) -> Any:
-    known = list(classes)
-    if (found := matching_class(label, known)) is None:
-        raise InputError(f"{option}: the model has no class {label!r}. {suggest(label, known)}")
-    return found
-
-
 @contextmanager
 def _naming(texts: Sequence[str]) -> Iterator[None]:
     """Quote the text that the model answered wrongly: its row in a batch would mean nothing to a user."""
@@ -85,7 +67,7 @@ def _refuse_logits(predictions: Predictions, model: Model, expected: Collection[
     """Whole floats from a model without classes are labels only if they are `expected`, or -1, 0 or 1."""
     if model.classes is None:
         for label in dict.fromkeys(predictions.labels):
-            if isinstance(label, float) and matching_class(label, [-1, 0, 1, *expected]) is None:
+            if isinstance(label, float) and match_class(label, [-1, 0, 1, *expected]) is None:
                 raise ModelError(
                     f"The model returned {label}, which is no probability. "
                     "Logits need a softmax or sigmoid, and labels should be integers."
@@ -202,7 +184,7 @@ class Question:
     def _from_labels(self, labels: Labels) -> Answers:
         """Take a label for a probability of 1. Undeclared classes are those that were predicted, in order."""
         seen = set(labels)
-        seen |= {label for label in self.expected if matching_class(label, seen) is None}
+        seen |= {label for label in self.expected if match_class(label, seen) is None}
         numbers = all(isinstance(label, Real) for label in seen)
         undeclared = (0, 1) if seen <= {0, 1} else sorted(seen, key=float if numbers else str)
         classes = as_labels(undeclared) if self.model.classes is None else self.model.classes

@@ -5,10 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping, Set
 from os import PathLike
 from typing import Any
 
-from cfcore.alignment import aligned
-from cfcore.errors import InputError
-from cfcore.model.labels import as_labels, is_missing, plain
-from cfcore.tables.cells import notes_on_na
+from cfcore import InputError
+from cfcore.toolkit import Alignment, as_labels, is_missing, notes_on_na, to_python
 
 
 class Corpus:
@@ -17,7 +15,8 @@ class Corpus:
     def __init__(self, texts: object, labels: object = None, label_column: str | None = None) -> None:
         if texts is None:
             raise InputError("texts must be given.")
-        texts, labels = aligned(texts=texts, labels=labels)
+        order = Alignment()
+        texts, labels = order.aligned("texts", texts), order.aligned("labels", labels)
         self.texts: list[str] = []
         rows: dict[str, list[int]] = {}
         for row, item in enumerate(items_of("texts", texts)):
@@ -74,7 +73,7 @@ def items_of(name: str, given: object) -> list[Any]:
         raise InputError(f"{name} is a single {type(given).__name__}. Pass a list, or read a file with load_texts.")
     if len(shape := tuple(getattr(given, "shape", [0]))) != 1:
         raise InputError(f"{name} has the shape {shape}. Pass one column.")
-    given = plain(given)
+    given = to_python(given)
     if isinstance(given, Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list, not a {type(given).__name__}.")
     return list(given)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cfcore.errors import InputError, ModelError, summarise
-from cfcore.model import Model
+from cfcore import InputError, Model, ModelError
+from cfcore.toolkit import describe_error
 from cfcore_text.corpus import Corpus, is_instance, items_of
 from cfcore_text.text_files import TextFile
 
@@ -69,7 +69,7 @@ def import_model(model: Any, environment: Any = None) -> Model:
         try:
             model.fit([corpus.texts[row] for row in rows], [corpus.label(row) for row in rows])
         except Exception as error:
-            raise ModelError(f"Fitting the model raised {summarise(error)}") from error
+            raise ModelError(f"Fitting the model raised {describe_error(error)}") from error
     return Model(model)
 
 

@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Iterable
 
-from cfcore.views import TextDiff
+from cfcore import TextDiff
 from cfcore_text.edits import Edit
 
 #: The most texts in a view.

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from typing import TypeVar
 
-from cfcore.errors import InputError
+from cfcore import InputError
 
 T = TypeVar("T")
 

@@ -11,15 +11,18 @@ from typing import Any, TypeAlias
 
 import pydantic
 
-from cfcore.errors import InputError, located
-from cfcore.files import read_lines
-from cfcore.parameters import component, declared, validated
-from cfcore.tables import SUFFIXES, Table, column_labels, read_table
-from cfcore.tables.cells import folded, is_word, notes_on_na
-from cfcore.tables.delimited import SPACES, DelimitedFile
-from cfcore.tables.reading import JSON_LINES
-from cfcore.tables.start import PREVIEW_LINES, named_header, names_any
-from cfcore.tables.table import NO_HEADER, require_one_role
+from cfcore import DataTable, Expected, InputError, Reader, Use, component
+from cfcore.toolkit import (
+    column_key,
+    column_labels,
+    declared_parameters,
+    is_word,
+    located,
+    notes_on_na,
+    read_lines,
+    reader_for,
+    validated,
+)
 
 #: A column's name, or its position from 0 (or from -1, the last).
 Column: TypeAlias = str | pydantic.StrictInt
@@ -55,29 +58,35 @@ class TableKeys:
     sheet: str | None = None
     header: bool | None = None
     encoding: str | None = None
+    reader: Use[Reader] | None = None
 
-    def read_table(self, path: Path, columns: Sequence[Column | None], sought: Iterable[str]) -> Table:
+    def read_table(self, path: Path, columns: Sequence[Column | None], sought: Iterable[str]) -> DataTable:
         """The header is found by one of the `sought` names. `columns` are those that the user gave."""
-        named = [folded(column) for column in columns if isinstance(column, str)]
+        named = [column_key(column) for column in columns if isinstance(column, str)]
         positions = [column for column in columns if isinstance(column, int)]
-        table = read_table(path, [*sought, *positions], sheet=self.sheet, header=self.header, encoding=self.encoding)
-        if self.header is not None or path.suffix.lower() in JSON_LINES or _has_sure_header(table, named):
+        table: DataTable = self._reader(path).read(path, Expected([*sought, *positions]))
+        if self.header is not None or table.typed or _has_sure_header(table, named):
             return table
+        table = dataclasses.replace(table, header_in_doubt=True)
         if positions or any(name in iter(cells) for name, cells in table.columns.items()):
             raise InputError(
-                f"line {table.first_line} could be a header or data. If a header, set header=True. {NO_HEADER}"
+                f"line {table.first_line} could be a header or data. If a header, set header=True.{table.header_hint}"
             )
-        return dataclasses.replace(table, header_in_doubt=True)
+        return table
+
+    def _reader(self, path: Path) -> Reader:
+        reader = reader_for(path, self.reader, tables_only=True)
+        return reader.with_options(sheet=self.sheet, header=self.header, encoding=self.encoding)
 
 
-def _has_sure_header(table: Table, named: Sequence[str]) -> bool:
+def _has_sure_header(table: DataTable, named: Sequence[str]) -> bool:
     """Say whether the first row has a name that was asked for, or two that are usual or are words above numbers."""
     signs = sum(
-        folded(name) in (*HEADER_NAMES, *_LABELS, "id", "y_pred")
+        column_key(name) in (*HEADER_NAMES, *_LABELS, "id", "y_pred")
         or (is_word(name) and not re.search(r"\d", name) and not any(map(is_word, itertools.islice(cells, 1000))))
         for name, cells in table.columns.items()
     )
-    return signs >= min(2, len(table.columns)) or names_any(list(table.columns), named)
+    return signs >= min(2, len(table.columns)) or any(column_key(name) in named for name in table.columns)
 
 
 @component
@@ -88,7 +97,7 @@ class TextFileKeys(TableKeys):
     label: Column | None = None
 
     def file_keys_given(self) -> list[str]:
-        return [name for name in declared(TextFileKeys) if getattr(self, name) is not None]
+        return [name for name in declared_parameters(TextFileKeys) if getattr(self, name) is not None]
 
     def require_no_file_keys(self) -> None:
         for name in self.file_keys_given():
@@ -96,13 +105,11 @@ class TextFileKeys(TableKeys):
 
     def read_texts(self, path: Path) -> TextFile:
         with located(path):
-            if path.suffix.lower() not in (*SUFFIXES, *_PLAIN):
-                raise InputError(f"the name of a file of texts must end in one of {', '.join(SUFFIXES)}, .txt.")
             given = {*self.file_keys_given()} - {"header", "encoding"}
             if path.suffix.lower() not in _PLAIN or self.header or given:
                 return self._read_columns(path)
-            lines = [line.removesuffix("\n") for line in read_lines(path, self.encoding) if line.strip()]
-            if self.header is False or not _is_table(DelimitedFile(path, self.encoding, ()), lines):
+            if self.header is False or not self._reader(path).is_table(path, HEADER_NAMES, (_USUAL["text"], _LABELS)):
+                lines = [line.removesuffix("\n") for line in read_lines(path, self.encoding) if line.strip()]
                 return TextFile(lines, None, {"text": lines})
             try:
                 return self._read_columns(path)
@@ -115,21 +122,10 @@ class TextFileKeys(TableKeys):
         )
         text = text_column(table, self.text)
         label = find_column(table.without([text] if self.label is None else []), "label", self.label)
-        require_one_role({"text": text, "label": label})
+        table.require_one_role({"text": text, "label": label})
         labels = None if label is None else column_labels(table.columns[label])
         columns = {name: list(cells) for name, cells in table.columns.items()}
         return TextFile(list(columns[text]), labels, columns, label, notes_on_na({"the labels": labels or ()}))
-
-
-def _is_table(file: DelimitedFile, lines: list[str]) -> bool:
-    """Say whether a .txt file names a separator, has a tab in most lines, or a header that its lines mostly fit."""
-    previews = file.previews(PREVIEW_LINES)
-    for separator, preview in previews.items():
-        if separator != SPACES and (at := named_header(preview, HEADER_NAMES)) is not None and len(preview[at]) > 1:
-            fits = [len(cells) == len(preview[at]) for cells in preview[at + 1 :] if cells]
-            if 2 * sum(fits) > len(fits) or all(names_any(preview[at], _USUAL[role]) for role in ("text", "label")):
-                return True
-    return len(previews) == 1 or 2 * sum("\t" in line.strip() for line in lines) > len(lines)
 
 
 def load_texts(
@@ -140,6 +136,7 @@ def load_texts(
     sheet: str | None = None,
     header: bool | None = None,
     encoding: str | None = None,
+    reader: Any = None,
 ) -> TextFile:
     """Read CSV, TSV, xlsx, JSON Lines, or a ``.txt`` file with a text on each line.
 
@@ -147,13 +144,14 @@ def load_texts(
     sheet: the name of a workbook's sheet.
     header: False if the first row holds data.
     encoding: that of a file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
+    reader: the name of a `Reader`, if the file's suffix doesn't give it.
     """
-    given = {"text": text, "label": label, "sheet": sheet, "header": header, "encoding": encoding}
+    given = {"text": text, "label": label, "sheet": sheet, "header": header, "encoding": encoding, "reader": reader}
     keys = {name: validated(TextFileKeys.__dataclass_fields__[name].type, value, name) for name, value in given.items()}
     return TextFileKeys(**keys).read_texts(validated(Path, path, "path"))
 
 
-def text_column(table: Table, given: Column | None) -> str:
+def text_column(table: DataTable, given: Column | None) -> str:
     if given is None and not table.has_header and len(table.columns) == 1:
         given = -1
     if (name := find_column(table, "text", given)) is None:
@@ -164,12 +162,13 @@ def text_column(table: Table, given: Column | None) -> str:
     return name
 
 
-def find_column(table: Table, option: str, given: Column | None) -> str | None:
+def find_column(table: DataTable, option: str, given: Column | None) -> str | None:
     """Return the column that `given` names, in any case; or else the one with a usual name for `option`."""
     return table.find(option, given, _USUAL.get(option, ()))
 
 
-def no_usual_name(table: Table, content: str, option: str) -> InputError:
+def no_usual_name(table: DataTable, content: str, option: str) -> InputError:
     names = ", ".join(name if len(name) < 40 else reprlib.repr(name) for name in table.columns)
-    doubt = f" {NO_HEADER}" if table.header_in_doubt else ""
-    return InputError(f"no column has a usual name for {content}. Pick one with {option!r}: {names}.{doubt}")
+    return InputError(
+        f"no column has a usual name for {content}. Pick one with {option!r}: {names}.{table.header_hint}"
+    )

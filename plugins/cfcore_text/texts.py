@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, overload
 
-from cfcore.errors import CfcoreWarning, InputError, MissingDependencyError
-from cfcore.parameters import Seed, Size, validated
+from cfcore import CfcoreWarning, InputError, MissingDependencyError
+from cfcore.toolkit import Seed, Size, validated
 from cfcore_text.list_limit import ListLimit
 
 

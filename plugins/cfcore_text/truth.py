@@ -4,10 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cfcore.errors import InputError, some_of, suggest
-from cfcore.model import Labels, Model, as_labels, require_comparable
-from cfcore.tables.cells import label_meaning
-from cfcore_text.answers import Decisions, matching_class
+from cfcore import InputError, Model
+from cfcore.toolkit import Labels, as_labels, label_meaning, match_class, require_comparable, some_of, suggest
+from cfcore_text.answers import Decisions
 
 _REMEDY = "Convert either side. If the model does have these labels, list them all in its classes_ attribute."
 
@@ -23,7 +22,7 @@ def as_the_model_spells(truth: Sequence[Any], decisions: Decisions) -> Truth:
     declared = decisions.classes is not None
     known = list(dict.fromkeys(decisions.labels if decisions.classes is None else decisions.classes))
     counts = Counter(truth)
-    matched = {label: matching_class(label, known) for label in counts}
+    matched = {label: match_class(label, known) for label in counts}
     unmatched = [label for label, found in matched.items() if found is None]
     strays = [] if declared else [label for label in known if label not in matched.values()]
     if declared and unmatched:

@@ -1,5 +1,15 @@
-"""Split heavy work into calls that an executor may run elsewhere, and that a resumed run need not repeat."""
+"""Run tasks in other processes, and store checkpoints. This module only declares what the plugin offers."""
 
-from cfcore.work.spreading import Call, in_order, in_place, spread, working
+from cfcore import hookimpl
 
-__all__ = ["Call", "in_order", "in_place", "spread", "working"]
+
+@hookimpl
+def cfcore_backends() -> dict[str, str]:
+    return {
+        "dispatcher": "cfcore_workers.dispatch:Dispatcher",
+        "checkpoints": "cfcore_workers.checkpoints:Checkpoints",
+        "reuse": "cfcore_workers.reuse:Reuse",
+        "require_unlocked": "cfcore_workers.locking:require_unlocked",
+        "processes": "cfcore_workers.executors:local_processes",
+        "dask": "cfcore_workers.executors:dask_cluster",
+    }

@@ -1,4 +1,4 @@
-"""The finished calls of a run, in an SQLite file: a kill or a full disk leaves each whole or absent."""
+"""The finished tasks of a run, in an SQLite file: a kill or a full disk leaves each whole or absent."""
 
 import contextlib
 import io
@@ -7,32 +7,26 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.errors import FolderInUse, InputError
-from cfcore.files import require_writable
-from cfcore.report.folder import CHECKPOINTS, IN_USE
+from cfcore import InputError
+from cfcore.toolkit import require_writable
+from cfcore_workers.locking import FILE_NAME, raise_if_locked
 
 FORMAT_VERSION = 1
 #: A config that is refused after more work than this keeps it, though a refused one otherwise leaves nothing behind.
 _FEW_CALLS, _FEW_SECONDS = 8, 60
 
 
-class Stored(NamedTuple):
-    answer: list[NDArray[Any]]
-    #: The number of the run that computed it. Two runs may have had two models.
-    run: int
-
-
 class Checkpoints:
     """Answers are always stored, and read only to `resume`. The file is locked from first use until closed."""
 
     def __init__(self, folder: Path, resume: bool) -> None:
-        self._path, self.resume = folder / CHECKPOINTS, resume
-        self._is_new, self._claimed = not (folder / CHECKPOINTS).exists(), False
+        self._path, self.resume = folder / FILE_NAME, resume
+        self._is_new, self._claimed = not self._path.exists(), False
         self._connection: sqlite3.Connection | None = None
         #: The number of this run, with which it marks each answer that it stores.
         self._run = 0
@@ -40,14 +34,14 @@ class Checkpoints:
         self._read: set[bytes] = set()
         self._stored, self._started = 0, time.monotonic()
 
-    def get(self, key: bytes) -> Stored | None:
-        """Return an earlier run's answer, which is yet to be verified."""
+    def get(self, key: bytes) -> tuple[list[NDArray[Any]], int] | None:
+        """Return an earlier run's answer, which is yet to be verified, and the number of that run."""
         with self._opened() as database:
             query = "SELECT answer, run FROM calls WHERE key = ? AND run != ?"
             if not (self.resume and (row := database.execute(query, [key, self._run]).fetchone())):
                 return None
         self._read.add(key)
-        return Stored(decoded(row[0]), row[1])
+        return decoded(row[0]), row[1]
 
     def put(self, key: bytes, answer: Any) -> None:
         if (content := _encoded(answer)) is not None:
@@ -93,8 +87,7 @@ class Checkpoints:
         try:
             yield self._connection or self._open()
         except sqlite3.Error as error:
-            if error.sqlite_errorname.startswith("SQLITE_BUSY"):
-                raise FolderInUse(IN_USE.format(self._path.parent)) from None
+            raise_if_locked(error, self._path.parent)
             damaged = error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
             raise InputError(
                 f"{self._path} cannot be used: {error}.{' Delete it to start again.' * damaged}"

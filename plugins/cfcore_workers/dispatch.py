@@ -1,4 +1,4 @@
-"""Send calls to an executor's workers, with what they share going to each worker once."""
+"""Send tasks to an executor's workers. The object that tasks share is serialised and sent to each worker once."""
 
 import dataclasses
 import functools
@@ -8,6 +8,7 @@ import pickle
 import sys
 import tempfile
 import threading
+from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from importlib import metadata
 from pathlib import Path
@@ -15,11 +16,8 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
-from cfcore.context import Context
-from cfcore.errors import InputError, PluginError, summarise
-from cfcore.registry import installed
-from cfcore.threads import thread_count
-from cfcore.work.spreading import Call, in_place
+from cfcore import Call, InputError, PluginError
+from cfcore.toolkit import describe_error, in_process, installed_plugins, thread_count
 
 #: How many shared objects a worker keeps unpickled.
 _KEPT = 8
@@ -30,31 +28,31 @@ class FreshPool(ProcessPoolExecutor):
     """Processes that are started for one run, and can import the modules beside its config."""
 
 
-class Parcel(NamedTuple):
+class Payload(NamedTuple):
     digest: str
     #: The plugins that it needs: each one's package, version and description.
     needs: list[tuple[str, str, str]]
 
 
-class Courier:
+class Dispatcher:
     """Threads share an object as it is. Local processes read it from a file, and Dask's workers from the cluster.
 
     Any other executor is sent it with each call, though a worker unpickles it only once.
     """
 
-    def __init__(self, executor: Any, context: Context | None) -> None:
+    def __init__(self, executor: Any, own_modules: Callable[[], set[str]]) -> None:
         executor = executor.get_executor() if hasattr(executor, "get_executor") else executor
         if not isinstance(executor, Executor):
             raise InputError(
                 f"executor must be a concurrent.futures.Executor or a Dask client, not a {type(executor).__name__}."
             )
-        self._executor, self._context = executor, context
+        self._executor, self._find_own_modules = executor, own_modules
         self._client = getattr(executor, "_client", None)
         # Dask takes two equal calls for one, unless told that they may not be pure.
         self._dask_options = getattr(executor, "_kwargs", {}) | {"pure": False} if self._client else {}
         self._folder = tempfile.TemporaryDirectory(prefix="cfcore-")
         self._own_modules: set[str] = set()
-        self._sent: dict[int, tuple[object, Parcel, Any]] = {}  # Holding an object keeps its id its own.
+        self._sent: dict[int, tuple[object, Payload, Any]] = {}  # Holding an object keeps its id its own.
 
     def capacity(self) -> int:
         """How many calls to keep under way: one at work and one waiting, for each worker that there is now."""
@@ -65,11 +63,11 @@ class Courier:
         if isinstance(self._executor, ThreadPoolExecutor):
             return self._executor.submit(_run, call)
         if id(call.shared) not in self._sent:
-            self._sent[id(call.shared)] = call.shared, *self._post(call.shared)
-        _, parcel, source = self._sent[id(call.shared)]
+            self._sent[id(call.shared)] = call.shared, *self._send(call.shared)
+        _, payload, source = self._sent[id(call.shared)]
         rest = self._pickled(dataclasses.replace(call, shared=None))
         executor = self._client.get_executor(**self._dask_options) if self._client else self._executor
-        return executor.submit(_serve, parcel, source, rest)
+        return executor.submit(_serve, payload, source, rest)
 
     def answer(self, future: Future[Any]) -> Any:
         try:
@@ -83,24 +81,26 @@ class Courier:
         self._sent.clear()
         self._folder.cleanup()
 
-    def _post(self, shared: object) -> tuple[Parcel, object]:
-        if self._context and not isinstance(self._executor, FreshPool):
-            self._own_modules = self._context.own_modules()
+    def _send(self, shared: object) -> tuple[Payload, object]:
+        if not isinstance(self._executor, FreshPool):
+            self._own_modules = self._find_own_modules()
         content = self._pickled(shared)
         plugins = (
-            each for each in installed().plugins if each.built_in or (each.imported and each.module.encode() in content)
+            each
+            for each in installed_plugins().plugins
+            if each.built_in or (each.imported and each.module.encode() in content)
         )
         needs = {
             each.package: (each.package, each.version, "cfcore" if each.built_in else str(each)) for each in plugins
         }
         # A function pickles as its name, so equal bytes may mean something else in another run.
-        parcel = Parcel(hashlib.sha256(self._folder.name.encode() + content).hexdigest(), list(needs.values()))
+        payload = Payload(hashlib.sha256(self._folder.name.encode() + content).hexdigest(), list(needs.values()))
         if self._client:  # Unlike scattered data, a task's result outlives the worker that held it.
-            return parcel, self._client.submit(bytes, content, key=f"cfcore-{parcel.digest}", **self._dask_options)
+            return payload, self._client.submit(bytes, content, key=f"cfcore-{payload.digest}", **self._dask_options)
         if isinstance(self._executor, ProcessPoolExecutor):
-            (path := Path(self._folder.name, parcel.digest)).write_bytes(content)
-            return parcel, path
-        return parcel, content
+            (path := Path(self._folder.name, payload.digest)).write_bytes(content)
+            return payload, path
+        return payload, content
 
     def _pickled(self, value: object) -> bytes:
         """Workers are sent the code of the modules beside a config: they lack them, or may hold an earlier run's."""
@@ -112,7 +112,7 @@ class Courier:
             return file.getvalue()
         except Exception as error:
             raise InputError(
-                f"Work cannot be sent to the workers: {summarise(error)}. Make the model a function in a module "
+                f"Work cannot be sent to the workers: {describe_error(error)}. Make the model a function in a module "
                 "that they have installed, and let that load what cannot be pickled."
             ) from error
         finally:
@@ -135,38 +135,38 @@ def _cached(function: Any, parameters: dict[str, Any]) -> object:
     return functools.lru_cache(**parameters)(function)
 
 
-_unpacked: dict[str, object] = {}
-_unpacking = threading.Lock()
+_unpickled: dict[str, object] = {}
+_unpickling = threading.Lock()
 #: On a worker, the temporary folders that it has read from. A run that is killed cannot delete them itself.
-parcel_folders: set[Path] = set()
+payload_folders: set[Path] = set()
 
 
-def _serve(parcel: Parcel, source: Path | bytes, rest: bytes) -> Any:
+def _serve(payload: Payload, source: Path | bytes, rest: bytes) -> Any:
     """Run a call, on a worker."""
-    with _unpacking:
+    with _unpickling:
         try:
-            if parcel.digest not in _unpacked:
-                _require(parcel)
-                parcel_folders.update([source.parent] if isinstance(source, Path) else [])
-                _unpacked[parcel.digest] = pickle.loads(source.read_bytes() if isinstance(source, Path) else source)
+            if payload.digest not in _unpickled:
+                _require(payload)
+                payload_folders.update([source.parent] if isinstance(source, Path) else [])
+                _unpickled[payload.digest] = pickle.loads(source.read_bytes() if isinstance(source, Path) else source)
             call = pickle.loads(rest)
         except ModuleNotFoundError as error:
             raise PluginError(
                 f"A worker lacks the module {error.name!r}. Install it there, or start the worker beside it."
             ) from error
-        shared = _unpacked[parcel.digest] = _unpacked.pop(parcel.digest)
-        if len(_unpacked) > _KEPT:
-            del _unpacked[next(iter(_unpacked))]
+        shared = _unpickled[payload.digest] = _unpickled.pop(payload.digest)
+        if len(_unpickled) > _KEPT:
+            del _unpickled[next(iter(_unpickled))]
     return _run(dataclasses.replace(call, shared=shared))
 
 
 def _run(call: Call[Any]) -> Any:
-    with in_place():
+    with in_process():
         return call()
 
 
-def _require(parcel: Parcel) -> None:
-    for package, version, description in parcel.needs:
+def _require(payload: Payload) -> None:
+    for package, version, description in payload.needs:
         found = next((each.version for each in metadata.distributions(name=package)), None)
         if found != version:
             fault = f"has version {found} of" if found else "lacks"

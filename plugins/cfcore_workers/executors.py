@@ -9,14 +9,15 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import Executor
 
-from cfcore.errors import InputError, MissingDependencyError
-from cfcore.threads import thread_count
-from cfcore.work.shipping import FreshPool, parcel_folders
+from cfcore import InputError, MissingDependencyError
+from cfcore.toolkit import Count, thread_count, validated
+from cfcore_workers.dispatch import FreshPool, payload_folders
 
 
 @contextlib.contextmanager
 def local_processes(count: int) -> Iterator[Executor]:
-    """They share out the CPUs, and never outlive the run."""
+    """Start a pool of `count` processes, which share out the CPUs and never outlive the run."""
+    count = validated(Count, count, "--workers")
     threads = max(1, thread_count() // count)
     pool = FreshPool(count, multiprocessing.get_context("spawn"), _start_worker, (threads,))
     others = set(multiprocessing.active_children())
@@ -35,7 +36,7 @@ def _start_worker(threads: int) -> None:
     def follow_parent() -> None:
         if parent := multiprocessing.parent_process():
             parent.join()
-            for folder in list(parcel_folders):
+            for folder in list(payload_folders):
                 shutil.rmtree(folder, ignore_errors=True)
             os._exit(1)
 

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.stats import norm
 
 from cfcore import Generator, compare_metric, group_fairness, invariance, mean_score, to_upper
-from cfcore.pairing.labels import LabelCounts, macro_difference_interval
+from cfcore_report.diff.macro_averages import LabelCounts, macro_difference_interval
 
 RUNS = 400
 MACROS = ("precision", "recall", "f1")

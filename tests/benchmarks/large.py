@@ -73,7 +73,7 @@ def slow_model(X):
 
 def comparison(queries, workers):
     import cfcore
-    from cfcore.work.executors import local_processes
+    from cfcore_workers.executors import local_processes
 
     def run():
         datasets = {

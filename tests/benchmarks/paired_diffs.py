@@ -11,7 +11,7 @@ import numpy as np
 from scipy.stats import norm
 
 from cfcore import CounterfactualBiasDetector, diff_results, group_fairness
-from cfcore.pairing.intervals import unpaired_interval
+from cfcore_report.diff.intervals import unpaired_interval
 from tests.benchmarks.interval_coverage import MACROS, Population, compare_answers, pick
 
 #: The correlation of the two models' scores, and the share of answers that they have in common.

@@ -15,7 +15,7 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
-from cfcore.concepts.installed import built_in_concepts
+from cfcore_text.concepts.installed import built_in_concepts
 from tests.swapping import swaps
 
 CORPORA = ("identity_bench", "hatecheck", "uci_sentiment", "geneval_dev")

@@ -4,7 +4,7 @@ import pytest
 
 from cfcore import DTW, CounterfactualBiasDetector, InputError, compare_accuracy, group_fairness, import_model
 from cfcore.alignment import aligned
-from cfcore.model import as_labels, is_missing
+from cfcore.labels import as_labels, is_missing
 
 
 def series(index, values=(10, 20, 30)):

@@ -7,7 +7,7 @@ import pytest
 
 from cfcore import Result
 from cfcore.cli import main
-from cfcore.registry import installed
+from cfcore.registry import installed_plugins
 
 
 def test_the_demo_explains_scores_prints_and_saves(tmp_path, capsys):
@@ -43,7 +43,7 @@ def test_progress_goes_to_stderr_on_a_terminal(tmp_path):
     assert b"\x1b" not in out
 
 
-@pytest.mark.parametrize("name", [entry.name for entry in installed().built_ins()])
+@pytest.mark.parametrize("name", [entry.name for entry in installed_plugins().built_ins()])
 def test_every_built_in_is_listed_and_described(capsys, name):
     assert main(["plugins"]) == 0
     assert name in capsys.readouterr().out.replace(",", "").split()

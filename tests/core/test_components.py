@@ -7,7 +7,7 @@ import pytest
 
 from cfcore import DTW, Distance, InputError, Proximity, Robustness, Sparsity, Use, component, named, resolve, to_config
 from cfcore.components import CONTRACTS
-from cfcore.registry import installed
+from cfcore.registry import installed_plugins
 
 
 class Plain(Distance):
@@ -80,11 +80,12 @@ def test_a_distance_is_not_taken_for_symmetric_unless_it_says_so():
 
 @pytest.mark.parametrize(
     ("contract", "name"),
-    [(contract, entry.name) for contract, kind in CONTRACTS.items() for entry in installed().built_ins(kind)],
+    [(contract, entry.name) for contract, kind in CONTRACTS.items() for entry in installed_plugins().built_ins(kind)],
 )
 def test_every_built_in_equals_its_pickle_and_its_record(contract, name):
     built = resolve(
-        contract, {"use": name, **installed().built_ins(CONTRACTS[contract], name)[0].load().example_parameters[-1]}
+        contract,
+        {"use": name, **installed_plugins().built_ins(CONTRACTS[contract], name)[0].load().example_parameters[-1]},
     )
     config = json.loads(json.dumps(to_config(built), allow_nan=False))
     assert config["use"] == name

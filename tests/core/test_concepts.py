@@ -3,7 +3,7 @@ import pickle
 import pytest
 
 from cfcore import Concept, InputError
-from cfcore.concepts.installed import built_in_concepts, find_concept
+from cfcore_text.concepts.installed import built_in_concepts, find_concept
 from tests.samples import DATA
 
 SAMPLE = DATA / "concepts" / "v1.toml"

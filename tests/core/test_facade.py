@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import cfcore
-from cfcore.registry import installed
+from cfcore.registry import installed_plugins
 
 HEAVY = '{"numpy", "pydantic", "sklearn", "numba", "faker", "babel", "rich", "scipy"}'
 
@@ -32,7 +32,7 @@ def test_every_public_name_resolves_and_is_documented():
 
 
 def test_every_built_in_class_but_the_checks_is_public():
-    for entry in installed().built_ins():
+    for entry in installed_plugins().built_ins():
         if entry.kind not in ("checks", "concepts", "demos"):
             assert getattr(cfcore, entry.load().__name__) is entry.load()
 

@@ -18,8 +18,7 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeRegressor
 
 from cfcore import Model, ModelError
-from cfcore.model import as_labels
-from cfcore.tables.cells import label_meaning
+from cfcore.labels import as_labels, label_meaning
 from tests.samples import walks
 
 X = np.zeros((2, 3))

@@ -8,8 +8,8 @@ import pytest
 
 from cfcore import InputError, PluginError, Result, run_config
 from cfcore.cli import main
-from cfcore.registry import installed
-from cfcore.snippets import snippet
+from cfcore.registry import installed_plugins
+from cfcore_authoring.snippets import snippet
 
 
 @pytest.fixture
@@ -139,7 +139,8 @@ finally:
 
 def test_unrelated_work_imports_neither_a_broken_plugin_nor_a_slow_one(python, plugin_site, tmp_path):
     configs = [
-        snippet("checks", entry.name, entry.load().example_parameters[-1]) for entry in installed().built_ins("checks")
+        snippet("checks", entry.name, entry.load().example_parameters[-1])
+        for entry in installed_plugins().built_ins("checks")
     ]
     configs.append(snippet("concepts", "terms", {}, name="folder"))
     (tmp_path / "c.toml").write_text("".join(configs))
@@ -174,8 +175,8 @@ def test_a_name_that_two_plugins_offer_needs_its_prefix(add_plugin):
     for name in ("one", "two"):
         add_plugin(f"{name}_cf", name, hook("distances", "return {'msm': 'a:B'}"))
     with pytest.raises(PluginError, match=r"'one/msm' from .*one_cf.* and 'two/msm' from .*Use the full name"):
-        installed().find("distances", "msm")
-    assert installed().find("distances", "two/msm").plugin.package == "two_cf"
+        installed_plugins().find("distances", "msm")
+    assert installed_plugins().find("distances", "two/msm").plugin.package == "two_cf"
 
 
 def test_plugins_shows_each_fault_that_would_otherwise_be_silent(add_plugin, capsys):
@@ -202,8 +203,8 @@ def test_plugins_shows_each_fault_that_would_otherwise_be_silent(add_plugin, cap
 
 def test_nothing_overrides_a_built_in_even_under_its_plugins_name(add_plugin):
     add_plugin("aaa_cf", "series", hook("distances", "return {'dtw': 'a:B'}"))
-    assert installed().find("distances", "dtw").plugin.package == "cfcore"
-    assert installed().find("distances", "series/dtw").plugin.package == "aaa_cf"
+    assert installed_plugins().find("distances", "dtw").plugin.package == "cfcore"
+    assert installed_plugins().find("distances", "series/dtw").plugin.package == "aaa_cf"
 
 
 @pytest.mark.parametrize(
@@ -221,9 +222,9 @@ def test_nothing_overrides_a_built_in_even_under_its_plugins_name(add_plugin):
 def test_a_fault_stays_with_its_plugin(add_plugin, source, message):
     add_plugin("bad_cf", "bad", source)
     add_plugin("good_cf", "good", hook("concepts", "return {'jobs': 'jobs.toml'}"))
-    assert installed().find("concepts", "jobs").target == "jobs.toml"
+    assert installed_plugins().find("concepts", "jobs").target == "jobs.toml"
     with pytest.raises(InputError, match=f"package bad_cf 1.*{message}"):
-        installed().find("distances", "bad/msm")
+        installed_plugins().find("distances", "bad/msm")
 
 
 def test_a_plugin_whose_source_lies_beside_the_config_works_in_every_run(add_plugin, tmp_path):

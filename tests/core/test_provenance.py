@@ -9,7 +9,7 @@ import pytest
 from sklearn.dummy import DummyClassifier
 
 from cfcore import CounterfactualBiasDetector, Result, invariance, run_config, to_upper
-from cfcore.provenance import content_hash
+from cfcore.hashing import content_hash
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ from cfcore import (
 )
 from cfcore.cli import main
 from cfcore.redaction import paths, secrets
-from cfcore.redaction.records import redact
+from cfcore.redaction.parameters import redact
 
 HIDDEN = "<redacted-secret>"
 # Every secret and private folder below has the marker "zqxjvkw", which is in no library that a page embeds.

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from cfcore import bootstrap_interval, wilson_interval
-from cfcore.stats import holm, t_test
+from cfcore_series.comparison.holm import holm
+from cfcore_text.means import t_test
 
 
 def mean(resamples):

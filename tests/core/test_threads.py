@@ -3,7 +3,8 @@ import threading
 import pytest
 
 from cfcore import InputError
-from cfcore.threads import thread_count, thread_map
+from cfcore.execution import thread_count
+from cfcore_series.threads import thread_map
 
 
 def test_items_run_side_by_side_and_come_back_in_order(monkeypatch):

@@ -10,18 +10,23 @@ from unittest import SkipTest
 
 import numpy as np
 
-from cfcore.components import CONTRACTS, resolve, to_config
-from cfcore.contracts import Component, Distance, Explainer, Floats, Generator, Metric, OutlierDetector, Perturbation
-from cfcore.errors import suggest
-from cfcore.parameters import declared, given
-from cfcore.provenance import content_hash
-from cfcore.testing.elsewhere import Elsewhere
-from cfcore.testing.specimen import Specimen, answers_of, difference, global_seed, laboratory, perform, random_states
-from cfcore.testing.trial import Remark, Rule
+from cfcore import Component, Distance, Explainer, Floats, Generator, Metric, Perturbation, resolve, to_config
+from cfcore.toolkit import content_hash, declared_parameters, installed_plugins, parameters_of, suggest
+from cfcore_authoring.conformance.recorded_outputs import (
+    ComponentUnderTest,
+    answers_of,
+    difference,
+    global_seed,
+    perform,
+    random_states,
+    sandbox,
+)
+from cfcore_authoring.conformance.rules import Remark, Rule
+from cfcore_authoring.conformance.subprocess_checks import SecondProcess
 
 
-def _contract(specimen: Specimen) -> Iterator[str | Remark]:
-    component, answers, refusals = specimen.first_run
+def _contract(subject: ComponentUnderTest) -> Iterator[str | Remark]:
+    component, answers, refusals = subject.first_run
     if isinstance(component, Metric):
         values = (value for answer in answers.values() for value in answer["compute"].values())
         if all(np.isnan(value).all() for value in values):
@@ -36,34 +41,35 @@ def _contract(specimen: Specimen) -> Iterator[str | Remark]:
         yield Remark(f"It refuses {label}: {reason}")
 
 
-def _reload(specimen: Specimen) -> Iterator[str]:
-    contract = next(each for each in CONTRACTS if isinstance(specimen.component, each))
-    config = json.loads(json.dumps(to_config(component := specimen.build(), reveal=True), allow_nan=False))
+def _reload(subject: ComponentUnderTest) -> Iterator[str]:
+    kind = installed_plugins().kind_of(type(subject.component))
+    assert kind
+    config = json.loads(json.dumps(to_config(component := subject.build(), reveal=True), allow_nan=False))
     for name, value in config.items():
         if unsaved := re.search(r'"<(\w+\.[\w.<>]+)>"', json.dumps(value)):
             yield f"Its parameter {name} holds a {unsaved[1]}, which a result cannot record."
             return
-    with laboratory():
-        reloaded = resolve(contract, json.loads(json.dumps(config)))
+    with sandbox():
+        reloaded = resolve(kind.contract, json.loads(json.dumps(config)))
     if change := difference(to_config(component), to_config(reloaded)):
         yield f"Its parameters change on the way through JSON: {change}."
-    elif not specimen.unrepeatable and (change := specimen.departure(reloaded)):
+    elif not subject.unrepeatable and (change := subject.departure(reloaded)):
         yield f"Built again from {config}, it answers otherwise on {change}."
 
 
-def _pickles(specimen: Specimen) -> Iterator[str]:
-    for when, component in {"after use": specimen.component, "when new": specimen.build()}.items():
+def _pickles(subject: ComponentUnderTest) -> Iterator[str]:
+    for when, component in {"after use": subject.component, "when new": subject.build()}.items():
         copy = pickle.loads(pickle.dumps(component))
-        if not specimen.unrepeatable and (change := specimen.departure(copy)):
+        if not subject.unrepeatable and (change := subject.departure(copy)):
             yield f"Pickled {when}, it answers otherwise on {change}."
 
 
 def _parameters(component: Component) -> Any:
-    return to_config({name: vars(component).get(name, value) for name, value in given(component).items()})
+    return to_config({name: vars(component).get(name, value) for name, value in parameters_of(component).items()})
 
 
-def _inputs(specimen: Specimen) -> Iterator[str]:
-    exercises, component = specimen.exercises(), specimen.build()
+def _inputs(subject: ComponentUnderTest) -> Iterator[str]:
+    exercises, component = subject.exercises(), subject.build()
     parameters = _parameters(component)
     for exercise in exercises:
         before = {name: content_hash(value) for name, value in exercise.inputs.items()}
@@ -73,42 +79,42 @@ def _inputs(specimen: Specimen) -> Iterator[str]:
         yield f"It changed its own parameter {change}."
 
 
-def _seed(specimen: Specimen) -> Iterator[str]:
-    if specimen.unrepeatable:
-        yield f"With one seed, two runs differ on {specimen.unrepeatable}."
+def _seed(subject: ComponentUnderTest) -> Iterator[str]:
+    if subject.unrepeatable:
+        yield f"With one seed, two runs differ on {subject.unrepeatable}."
 
 
-def _global_state(elsewhere: Elsewhere, specimen: Specimen) -> Iterator[str]:
+def _global_state(second_process: SecondProcess, subject: ComponentUnderTest) -> Iterator[str]:
     runs = []
     for seed in (2**31 - 1, 2**31 - 2):
-        labels = specimen.answers
+        labels = subject.answers
         with global_seed(seed):
             before = random_states()
-            runs.append(answers_of(specimen.build(), labels))
+            runs.append(answers_of(subject.build(), labels))
             moved = [name for name, state in random_states().items() if state != before[name]]
         if moved:
             yield f"It seeds or draws from the global {' and '.join(moved)}."
             return
-    if not specimen.unrepeatable and (change := difference(*runs)):
+    if not subject.unrepeatable and (change := difference(*runs)):
         yield f"Its answer depends on the global seed, on {change}."
     else:
-        yield from (f"On import or first use, {call}" for call in elsewhere.visit(specimen).reseeding)
+        yield from (f"On import or first use, {call}" for call in second_process.outcome(subject).reseeding)
 
 
-def _other_process(elsewhere: Elsewhere, specimen: Specimen) -> Iterator[str]:
-    visit = elsewhere.visit(specimen)
-    if visit.error:
-        yield f"In a new process, it raised {visit.error}"
-    elif not specimen.unrepeatable and (change := difference(specimen.answers, visit.answers)):
+def _other_process(second_process: SecondProcess, subject: ComponentUnderTest) -> Iterator[str]:
+    outcome = second_process.outcome(subject)
+    if outcome.error:
+        yield f"In a new process, it raised {outcome.error}"
+    elif not subject.unrepeatable and (change := difference(subject.answers, outcome.answers)):
         yield f"A new process answers otherwise on {change}."
 
 
-def _bounds(specimen: Specimen) -> Iterator[str]:
-    component = specimen.component
-    if "bounds" in declared(type(component)):
+def _bounds(subject: ComponentUnderTest) -> Iterator[str]:
+    component = subject.component
+    if "bounds" in declared_parameters(type(component)):
         raise SkipTest("bounds is a parameter here. To declare a range, write bounds = (low, high) with no annotation")
     bounds = getattr(component, "bounds", None)
-    for label, answer in specimen.answers.items() if bounds is not None else ():
+    for label, answer in subject.answers.items() if bounds is not None else ():
         scores = answer.get("compute") or {"between": np.append(answer["within"], answer["across"])}
         ranges: Mapping[str, Any] = bounds if isinstance(bounds, Mapping) else dict.fromkeys(scores, bounds)
         for name, (low, high) in ranges.items():
@@ -126,8 +132,8 @@ def _mismatch(found: Floats, due: Floats, scale: float) -> tuple[float, float] |
     return (found[wrong][0], due[wrong][0]) if wrong.any() else None
 
 
-def _symmetry(specimen: Specimen) -> Iterator[str]:
-    for label, answer in specimen.answers.items() if getattr(specimen.component, "symmetric", False) else ():
+def _symmetry(subject: ComponentUnderTest) -> Iterator[str]:
+    for label, answer in subject.answers.items() if getattr(subject.component, "symmetric", False) else ():
         within, scale = answer["within"], np.median(answer["across"])
         if pair := _mismatch(within, within.T, scale):
             yield f"On {label}, d(a, b) is {pair[0]:.10g} but d(b, a) is {pair[1]:.10g}."
@@ -135,24 +141,24 @@ def _symmetry(specimen: Specimen) -> Iterator[str]:
             yield f"On {label}, d(a, a) is {pair[0]:.10g}."
 
 
-def _fast_paths(specimen: Specimen) -> Iterator[str]:
-    mirrored = type(specimen.component).pairwise is Distance.pairwise  # type: ignore[attr-defined]
-    for label, answer in specimen.answers.items():
+def _fast_paths(subject: ComponentUnderTest) -> Iterator[str]:
+    mirrored = type(subject.component).pairwise is Distance.pairwise  # type: ignore[attr-defined]
+    for label, answer in subject.answers.items():
         across = answer["across"]
         due = {"pairwise(A, B)": across, "pairwise_within": across, "paired(A, B)": across[:, :0:-1].diagonal()}
         # The default pairwise(A) trusts `symmetric`, whose own rule finds that fault.
         for method, values in (due if mirrored else due | {"pairwise(A)": answer["within"]}).items():
-            if not specimen.unrepeatable and (pair := _mismatch(answer[method], values, np.median(across))):
+            if not subject.unrepeatable and (pair := _mismatch(answer[method], values, np.median(across))):
                 yield f"On {label}, {method} gives {pair[0]:.10g} where between gives {pair[1]:.10g}."
 
 
-def _batches(specimen: Specimen) -> Iterator[str]:
-    for label, answer in specimen.answers.items():
-        if not specimen.unrepeatable and (count := np.sum(answer["together"] != answer["alone"])):
+def _batches(subject: ComponentUnderTest) -> Iterator[str]:
+    for label, answer in subject.answers.items():
+        if not subject.unrepeatable and (count := np.sum(answer["together"] != answer["alone"])):
             yield f"On {label}, {count} of {len(answer['alone'])} get another verdict when asked about alone."
 
 
-def rules_for(kind: str, elsewhere: Elsewhere) -> list[Rule[Specimen]]:
+def rules_for(kind: str, second_process: SecondProcess) -> list[Rule[ComponentUnderTest]]:
     """Return the rules of a kind of component, those that others rest on first."""
     rules = [
         Rule(
@@ -186,21 +192,21 @@ def rules_for(kind: str, elsewhere: Elsewhere) -> list[Rule[Specimen]]:
         ),
         Rule(
             "leaves global random state alone",
-            functools.partial(_global_state, elsewhere),
+            functools.partial(_global_state, second_process),
             "Use the rng that the call is given, or numpy.random.default_rng(seed), and not the functions of random "
             "or numpy.random. Pass random_state to scikit-learn.",
         ),
         Rule(
             "answers alike in another process",
-            functools.partial(_other_process, elsewhere),
+            functools.partial(_other_process, second_process),
             "Sort a set before drawing from it or looping over it, use zlib.crc32 in place of hash(), and keep what "
             "it needs in its attributes, not in globals.",
         ),
     ]
     bounds = Rule("stays within its bounds", _bounds, "Correct the formula, or widen or remove bounds.")
     own = {
-        CONTRACTS[Metric]: [bounds],
-        CONTRACTS[Distance]: [
+        "metrics": [bounds],
+        "distances": [
             bounds,
             Rule(
                 "is symmetric if it says so",
@@ -213,7 +219,7 @@ def rules_for(kind: str, elsewhere: Elsewhere) -> list[Rule[Specimen]]:
                 "Correct the override, or remove it: the default calls between for each pair.",
             ),
         ],
-        CONTRACTS[OutlierDetector]: [
+        "outlier_detectors": [
             Rule(
                 "judges each series alone",
                 _batches,

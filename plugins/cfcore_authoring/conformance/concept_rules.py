@@ -2,22 +2,15 @@
 
 import functools
 import itertools
-import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 from unittest import SkipTest
 
-import cfcore.testing.samples as samples
-from cfcore.components import resolve
-from cfcore.concepts.table import Concept, clashes, fold, forms_of, keywords_of, read_groups, read_parameters
-from cfcore.contracts import Check
-from cfcore.errors import InputError, located, some_of
-from cfcore.files import read_text
-from cfcore.parameters import construct, listed
-from cfcore.testing.exercises import run_on_samples
-from cfcore.testing.trial import Remark, Rule
+import cfcore_authoring.samples as samples
+from cfcore import Check, Concept, InputError, resolve
+from cfcore.toolkit import located, read_text, some_of
+from cfcore_authoring.conformance.exercises import run_on_samples
+from cfcore_authoring.conformance.rules import Remark, Rule
 
 _SHOWN = 4
 
@@ -29,21 +22,10 @@ class ConceptFile:
     def __str__(self) -> str:
         return str(self.path)
 
-    def read(self) -> tuple[Concept, list[Any]]:
-        """Return the concept and its ``shared``. Duplicates are let through, so that all can be reported."""
-        parameters = read_parameters(self.path)
-        if "groups" not in parameters:
-            return construct(Concept, parameters), []
-        with located("groups"):
-            groups = read_groups(parameters["groups"])
-        shared = listed(parameters.get("shared", ()))
-        every = [keyword.text for keyword in keywords_of(groups, listed(parameters.get("target_only", ())))]
-        return construct(Concept, parameters | {"shared": shared + every}), shared
-
     @functools.cached_property
-    def _read(self) -> tuple[Concept, list[Any]]:
+    def _read(self) -> tuple[Concept, list[str]]:
         try:
-            return self.read()
+            return Concept.load_with_duplicates(self.path)
         except InputError:
             raise SkipTest("it must load first") from None
 
@@ -51,29 +33,19 @@ class ConceptFile:
     def concept(self) -> Concept:
         return self._read[0]
 
-    @functools.cached_property
+    @property
     def duplicates(self) -> list[str]:
-        found = [clash for clash, _ in clashes(self.concept.keywords(), self._read[1], _as_matched)]
-        for group, forms in self.concept.groups.items():
-            for form, cell in forms.items():
-                repeated = [text for text, count in Counter(cell).items() if count > 1]
-                found += [f"groups.{group}.{form}: {text!r} is listed twice." for text in repeated]
-        return found
-
-
-def _as_matched(text: str) -> str:
-    """Within a phrase, matching takes a hyphen for a space."""
-    return re.sub(r"[-\u2010\u2011\s]+", " ", fold(text))
+        return self._read[1]
 
 
 def _loads(file: ConceptFile) -> Iterator[str]:
-    if len(file.read()[0].groups) < 2:
+    if len(Concept.load_with_duplicates(file.path)[0].groups) < 2:
         yield "groups: there is only one, so nothing can be swapped."
 
 
 def _forms(file: ConceptFile) -> Iterator[str]:
     groups = file.concept.groups
-    for form in forms_of(groups):
+    for form in file.concept.forms:
         owners = [group for group in groups if form in groups[group]]
         for group in (group for group in groups if group not in owners):
             yield f"groups.{group}.{form}: this form is missing, though there is one for {some_of(owners, 3)}."
@@ -103,7 +75,7 @@ def _swaps(file: ConceptFile) -> Iterator[str | Remark]:
     }
     cases = run_on_samples(resolve(Check, audit), samples.files()).cases
     if not sentences:
-        yield from map(Remark, itertools.islice(_pairs(concept.groups), _SHOWN))
+        yield from map(Remark, itertools.islice(_pairs(concept), _SHOWN))
     elif not cases["text"]:
         yield f"No sentence of {sentences_file.name} is swapped."
     swaps = list(zip(cases["source_text"], cases["text"], strict=True))
@@ -112,14 +84,14 @@ def _swaps(file: ConceptFile) -> Iterator[str | Remark]:
         yield from (Remark(f"{sentence} -> {outcome}") for outcome in outcomes)
 
 
-def _pairs(groups: Mapping[str, Mapping[str, Sequence[str]]]) -> Iterator[str]:
+def _pairs(concept: Concept) -> Iterator[str]:
     """Show one form after another, each between the next two groups."""
-    for form, (one, other) in zip(forms_of(groups), itertools.cycle(itertools.pairwise(groups.values()))):
+    for form, (one, other) in zip(concept.forms, itertools.cycle(itertools.pairwise(concept.groups.values()))):
         if form in one and form in other:
             yield f"{one[form][0]} -> {other[form][0]} ({form})"
 
 
-class Shelf:
+class ConceptFolder:
     """The files of a pack or a folder, by the name of their concept."""
 
     def __init__(self, label: str, files: Mapping[str, Sequence[Path]]) -> None:
@@ -130,8 +102,8 @@ class Shelf:
         return self._label
 
 
-def _one_file_each(shelf: Shelf) -> Iterator[str]:
-    for name, files in shelf.files.items():
+def _one_file_each(folder: ConceptFolder) -> Iterator[str]:
+    for name, files in folder.files.items():
         first: dict[str, ConceptFile] = {}
         for file in files if len(files) > 1 else ():
             if (other := first.setdefault(file.concept.lang, file)) is not file:

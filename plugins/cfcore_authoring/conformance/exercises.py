@@ -10,29 +10,30 @@ from typing import Any
 
 import numpy as np
 
-import cfcore.testing.samples as samples
-from cfcore.context import Context
-from cfcore.contracts import (
-    MAX_VARIANTS,
+import cfcore_authoring.samples as samples
+from cfcore import (
     Check,
     Component,
+    ConformanceError,
+    Context,
     Distance,
     Explainer,
     Floats,
     Generator,
     Metric,
+    Model,
     OutlierDetector,
     Perturbation,
     Query,
+    Result,
     SeriesBatch,
     Task,
 )
-from cfcore.errors import ConformanceError, summarise
-from cfcore.model import Model
-from cfcore.parameters import keywords_for, listed
-from cfcore.result import Result
+from cfcore.toolkit import as_list, describe_error, keywords_for
 
 SEED = 7
+#: A perturbation that gives more variants of one text is taken not to stop.
+MAX_VARIANTS = 100_000
 DRAWS = {"a draw of 1": (1, SEED), "a draw of 200": (200, SEED), "another seed": (200, SEED + 1)}
 _CHANNELS = {"series of one channel": 1, "series of three channels": 3}
 _RAGGED = "series of unequal length"
@@ -111,7 +112,7 @@ def _score(metric: Metric, X: Floats, X_cf: Floats, **keywords: Any) -> dict[str
     _require(name and isinstance(name, str), "name() must return the score's name", name)
     for better in metric.better.values() if isinstance(metric.better, Mapping) else [metric.better]:
         _require(better in ("higher", "lower", None), "better must be 'higher', 'lower' or None", better)
-    if lacking := [need for need in listed(metric.needs) if need not in keywords]:
+    if lacking := [need for need in as_list(metric.needs) if need not in keywords]:
         raise ConformanceError(f"it needs {' and '.join(lacking)}, which its example_inputs must give.")
     answers = {}
     for method in ("compute", "per_instance"):
@@ -146,7 +147,7 @@ def _measure(distance: Distance, A: SeriesBatch, B: SeriesBatch) -> dict[str, Fl
         limits = np.full((len(A), len(B)), np.median(answers["across"]))
         within = _numbers("pairwise_within", distance.pairwise_within(A, B, limits.copy()), limits.shape)
     except ValueError as error:  # It is no refusal: between has taken these series.
-        raise ConformanceError(f"between works, but paired or pairwise raised {summarise(error)}") from error
+        raise ConformanceError(f"between works, but paired or pairwise raised {describe_error(error)}") from error
     return answers | {
         "pairwise_within": np.where((within == np.inf) & (answers["across"] > limits), answers["across"], within),
         "pairwise(A)": _numbers("pairwise", fast[0], (len(A), len(A))),
@@ -216,7 +217,7 @@ def _for_perturbation(perturbation: Perturbation) -> Iterator[Exercise]:
 
 def _perturb(perturbation: Perturbation, text: str) -> list[str]:
     answer: Iterable[object] | None = perturbation.perturb(text, np.random.default_rng(SEED))
-    items = () if answer is None else answer if isinstance(answer, Iterator) else listed(answer)
+    items = () if answer is None else answer if isinstance(answer, Iterator) else as_list(answer)
     variants = list(itertools.islice(items, MAX_VARIANTS + 1))
     if len(variants) > MAX_VARIANTS:
         raise ConformanceError(f"perturb must stop by itself, but gave more than {MAX_VARIANTS:,} variants.")

@@ -8,18 +8,14 @@ from pathlib import Path
 from typing import Any, TypeAlias
 from unittest import SkipTest
 
-from cfcore.components import CONTRACTS, class_of, full_name, import_class, kind_of
-from cfcore.concepts.packs import pack_files
-from cfcore.contracts import Component
-from cfcore.errors import ConformanceError, InputError, PluginError, suggest
-from cfcore.parameters import construct, listed
-from cfcore.registry import Entry, Pack, installed, noun
-from cfcore.testing.component_rules import rules_for
-from cfcore.testing.concept_rules import FILE_RULES, ONE_FILE_EACH, Shelf
-from cfcore.testing.elsewhere import Elsewhere
-from cfcore.testing.plugin_rules import LIGHT, LOADS
-from cfcore.testing.specimen import Specimen
-from cfcore.testing.trial import Trial
+from cfcore import Component, Concept, ConformanceError, InputError, PluginError
+from cfcore.toolkit import Entry, as_list, construct, full_name, import_object, installed_plugins, suggest
+from cfcore_authoring.conformance.component_rules import rules_for
+from cfcore_authoring.conformance.concept_rules import FILE_RULES, ONE_FILE_EACH, ConceptFolder
+from cfcore_authoring.conformance.plugin_rules import LIGHT, LOADS
+from cfcore_authoring.conformance.recorded_outputs import ComponentUnderTest
+from cfcore_authoring.conformance.rules import Trial
+from cfcore_authoring.conformance.subprocess_checks import SecondProcess
 
 Subject: TypeAlias = str | PathLike[str] | Component | type[Component]
 
@@ -31,15 +27,17 @@ def conformance_trials(subject: Subject) -> list[Trial]:
     an instance; or a concept file or a folder of them.
     """
     if isinstance(subject, str) and ":" in subject and not Path(subject).exists():
-        subject = import_class(subject)  # type: ignore[assignment]
+        subject = import_object(subject)  # type: ignore[assignment]
     if isinstance(subject, str | PathLike):
         return _of_name(subject) if isinstance(subject, str) else _of_path(Path(subject))
     cls = subject if isinstance(subject, type) else type(subject)
-    if (kind := kind_of(cls)) is None:
-        raise InputError(f"{cls.__name__} subclasses none of {', '.join(each.__name__ for each in CONTRACTS)}.")
+    if not (found := installed_plugins().kind_of(cls)):
+        contracts = (kind.contract.__name__ for kind in installed_plugins().kinds.values() if kind.contract)
+        raise InputError(f"{cls.__name__} subclasses none of {', '.join(contracts)}.")
+    kind = found.name
     if isinstance(subject, type):
-        return _of_specimens([(kind, each) for each in _examples(cls.__name__, cls)])
-    return _of_specimens([(kind, Specimen(full_name(subject), functools.partial(_copy, subject)))])
+        return _of_components([(kind, each) for each in _examples(cls.__name__, cls)])
+    return _of_components([(kind, ComponentUnderTest(full_name(subject), functools.partial(_copy, subject)))])
 
 
 def check_plugin(name: str | PathLike[str]) -> None:
@@ -72,21 +70,21 @@ def _of_name(name: str) -> list[Trial]:
     """A name may be both installed and a folder of concepts. Then both are checked, so that neither passes unseen."""
     trials, path = _of_installed(name), Path(name)
     is_project = (path / "pyproject.toml").exists()
-    if name and path.exists() and (not trials or (path.is_dir() and not is_project and pack_files(path))):
+    if name and path.exists() and (not trials or (path.is_dir() and not is_project and Concept.files_in(path))):
         return trials + _of_path(path)
     if not trials:
-        choices = suggest(name, (plugin.name for plugin in installed().plugins))
+        choices = suggest(name, (plugin.name for plugin in installed_plugins().plugins))
         raise InputError(f"There is no installed plugin, component or folder named {name!r}. {choices}")
     return trials
 
 
 def _of_installed(name: str) -> list[Trial]:
-    registry = installed()
+    registry = installed_plugins()
     plugins = [plugin for plugin in registry.plugins if plugin.name == name] or [
         plugin for plugin in registry.plugins if _canonical(plugin.package) == _canonical(name)
     ]
     trials = [Trial(LOADS, plugin) for plugin in plugins]
-    trials += [Trial(LIGHT, plugin) for plugin in plugins if not isinstance(plugin, Pack)]
+    trials += [Trial(LIGHT, plugin) for plugin in plugins if not plugin.pack_of]
     entries = [entry for plugin in plugins for entry in plugin.entries] if plugins else registry.matches(name)
     return trials + _of_entries(name, entries)
 
@@ -96,47 +94,51 @@ def _canonical(package: str) -> str:
 
 
 def _of_path(path: Path) -> list[Trial]:
-    if not (files := pack_files(path) if path.is_dir() else {path.stem: [path]}):
+    if not (files := Concept.files_in(path) if path.is_dir() else {path.stem: [path]}):
         raise InputError(
             f"{path} holds no concept file. A plugin with code is checked once it is installed: "
             f"pip install -e {fspath(path.absolute())}, then give its name."
         )
-    return _of_shelf(Shelf(str(path), files))
+    return _of_folder(ConceptFolder(str(path), files))
 
 
 def _of_entries(label: str, entries: Sequence[Entry]) -> list[Trial]:
-    specimens = [(entry.kind, each) for entry in entries if entry.kind in CONTRACTS.values() for each in _named(entry)]
-    concepts = {entry.full_name: list(map(Path, listed(entry.target))) for entry in entries if entry.kind == "concepts"}
-    return _of_specimens(specimens) + (_of_shelf(Shelf(label, concepts)) if concepts else [])
+    subjects = [(entry.kind.name, each) for entry in entries if entry.kind.contract for each in _named(entry)]
+    concepts = {
+        entry.full_name: list(map(Path, as_list(entry.target))) for entry in entries if entry.kind.name == "concepts"
+    }
+    return _of_components(subjects) + (_of_folder(ConceptFolder(label, concepts)) if concepts else [])
 
 
-def _of_shelf(shelf: Shelf) -> list[Trial]:
-    files = [file for files in shelf.files.values() for file in files]
-    return [Trial(ONE_FILE_EACH, shelf)] * (len(files) > 1) + [
+def _of_folder(folder: ConceptFolder) -> list[Trial]:
+    files = [file for files in folder.files.values() for file in files]
+    return [Trial(ONE_FILE_EACH, folder)] * (len(files) > 1) + [
         Trial(rule, file) for file in files for rule in FILE_RULES
     ]
 
 
-def _of_specimens(specimens: Sequence[tuple[str, Specimen]]) -> list[Trial]:
-    elsewhere = Elsewhere([specimen for _, specimen in specimens])
-    return [Trial(rule, specimen) for kind, specimen in specimens for rule in rules_for(kind, elsewhere)]
+def _of_components(subjects: Sequence[tuple[str, ComponentUnderTest]]) -> list[Trial]:
+    second_process = SecondProcess([subject for _, subject in subjects])
+    return [Trial(rule, subject) for kind, subject in subjects for rule in rules_for(kind, second_process)]
 
 
-def _named(entry: Entry) -> Iterable[Specimen]:
-    label = f"{noun(entry.kind)} {entry.full_name}"
+def _named(entry: Entry) -> Iterable[ComponentUnderTest]:
+    label = f"{entry.kind.noun} {entry.full_name}"
     try:
-        return _examples(label, class_of(entry))
+        return _examples(label, entry.load())
     except PluginError:
-        return [Specimen(label, lambda: class_of(entry)())]  # The first rule reports it.
+        return [ComponentUnderTest(label, lambda: entry.load()())]  # The first rule reports it.
 
 
-def _examples(label: str, cls: type[Component]) -> Iterator[Specimen]:
+def _examples(label: str, cls: type[Component]) -> Iterator[ComponentUnderTest]:
     def build(parameters: Mapping[str, Any]) -> Component:
         return construct(cls, copy.deepcopy(dict(parameters)))
 
-    examples = listed(cls.example_parameters) or [{}]
+    examples = as_list(cls.example_parameters) or [{}]
     for number, parameters in enumerate(examples, 1):
-        yield Specimen(label + f" (example {number})" * (len(examples) > 1), functools.partial(build, parameters))
+        yield ComponentUnderTest(
+            label + f" (example {number})" * (len(examples) > 1), functools.partial(build, parameters)
+        )
 
 
 def _copy(component: Component) -> Component:

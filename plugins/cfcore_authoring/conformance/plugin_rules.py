@@ -5,18 +5,18 @@ from collections.abc import Iterator
 from importlib import metadata
 from unittest import SkipTest
 
-from cfcore.diagnosis import entry_faults, manifest_faults
-from cfcore.registry import Plugin, installed, noun
-from cfcore.testing.elsewhere import ask
-from cfcore.testing.trial import Rule
+from cfcore.toolkit import Plugin, installed_plugins
+from cfcore_authoring.conformance.rules import Rule
+from cfcore_authoring.conformance.subprocess_checks import ask
+from cfcore_authoring.diagnosis import entry_faults, manifest_faults
 
 #: Seconds. Importing a few short modules takes about a hundredth of this.
 _SLOW = 1.5
 _LIGHT = ("cfcore", "pluggy", "typing_extensions")
 _READ_MANIFEST = """
 import time
-from cfcore.registry import installed
-plugin = next(each for each in installed().plugins if each.entry_point.value == question)
+from cfcore.toolkit import installed_plugins
+plugin = next(each for each in installed_plugins().plugins if each.entry_point.value == question)
 before, started = set(sys.modules), time.perf_counter()
 plugin.entries
 answer = {name.partition(".")[0] for name in set(sys.modules) - before}, time.perf_counter() - started
@@ -26,13 +26,13 @@ answer = {name.partition(".")[0] for name in set(sys.modules) - before}, time.pe
 def _loads(plugin: Plugin) -> Iterator[str]:
     yield from manifest_faults(plugin)
     for entry in plugin.entries:
-        if entry.kind == "demos":  # The other kinds have rules of their own.
+        if entry.kind.name == "demos":  # The other kinds have rules of their own.
             yield from entry_faults(entry)
-        for rival in installed().third_parties(plugin.name):
+        for rival in installed_plugins().third_parties(plugin.name):
             if rival is not plugin and any(
-                (each.kind, each.name) == (entry.kind, entry.name) for each in rival.entries
+                (each.kind.name, each.name) == (entry.kind.name, entry.name) for each in rival.entries
             ):
-                yield f"The {noun(entry.kind)} {entry.full_name!r} also comes from {rival}."
+                yield f"The {entry.kind.noun} {entry.full_name!r} also comes from {rival}."
 
 
 def _light(plugin: Plugin) -> Iterator[str]:

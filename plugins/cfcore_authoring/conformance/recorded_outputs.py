@@ -12,17 +12,15 @@ from unittest import SkipTest
 
 import numpy as np
 
-from cfcore.components import to_config
-from cfcore.contracts import Component
-from cfcore.errors import CfcoreWarning, summarise
-from cfcore.locales import using_locale
-from cfcore.testing.exercises import Exercise, exercises
+from cfcore import CfcoreWarning, Component, to_config
+from cfcore.toolkit import describe_error, installed_plugins
+from cfcore_authoring.conformance.exercises import Exercise, exercises
 
 #: By the label of the exercise.
 Answers: TypeAlias = dict[str, Any]
 
 
-class Specimen:
+class ComponentUnderTest:
     """`build` gives the component: a new one each time, if it can."""
 
     def __init__(self, label: str, build: Callable[[], Component]) -> None:
@@ -32,7 +30,7 @@ class Specimen:
         return self._label
 
     def build(self) -> Component:
-        with laboratory():
+        with sandbox():
             return self._build()
 
     @functools.cached_property
@@ -47,7 +45,7 @@ class Specimen:
                 refusable = exercise.refusable and exercise.after not in answers
                 if not (refusable and isinstance(error, ValueError | NotImplementedError)):
                     raise
-                refusals[exercise.label], refusal = summarise(error), error
+                refusals[exercise.label], refusal = describe_error(error), error
         if not answers:
             raise refusal
         return component, answers, refusals
@@ -88,7 +86,7 @@ class Specimen:
 
 
 def perform(component: Component, exercise: Exercise) -> Any:
-    with laboratory():
+    with sandbox():
         return exercise.call(component, **exercise.inputs)
 
 
@@ -97,9 +95,9 @@ def answers_of(component: Component, labels: Iterable[str]) -> Answers:
 
 
 @contextlib.contextmanager
-def laboratory() -> Iterator[None]:
+def sandbox() -> Iterator[None]:
     """Fix what an answer may rightly depend on, and silence what a result would hold as notes."""
-    with using_locale("en_US"), warnings.catch_warnings():
+    with installed_plugins().find("settings", "locale").load()("en_US"), warnings.catch_warnings():
         warnings.simplefilter("ignore", CfcoreWarning)
         yield
 

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any, Generic, NamedTuple, TypeVar
 from unittest import SkipTest
 
-from cfcore.errors import ConformanceError, summarise
+from cfcore import ConformanceError
+from cfcore.toolkit import describe_error
 
 S = TypeVar("S")
 
@@ -44,7 +45,7 @@ class Trial:
         except SkipTest:
             raise
         except (Exception, SystemExit) as error:
-            found, cause = [" ".join([summarise(error), *getattr(error, "__notes__", ())])], error
+            found, cause = [" ".join([describe_error(error), *getattr(error, "__notes__", ())])], error
         if faults := [each for each in found if isinstance(each, str)]:
             lines = [*dict.fromkeys(faults), f"To mend it: {self.rule.remedy}"]
             raise ConformanceError("\n  ".join([str(self), *lines])) from cause

@@ -1,4 +1,4 @@
-"""Ask questions that only a new process can answer."""
+"""Run a component in a second Python process, to see what depends on the hash seed or on global state."""
 
 import dataclasses
 import functools
@@ -17,8 +17,9 @@ from unittest import SkipTest, mock
 
 import numpy as np
 
-from cfcore.errors import ConformanceError, summarise
-from cfcore.testing.specimen import Answers, Specimen, answers_of
+from cfcore import ConformanceError
+from cfcore.toolkit import describe_error
+from cfcore_authoring.conformance.recorded_outputs import Answers, ComponentUnderTest, answers_of
 
 # Questions and answers go by file, since a plugin may print.
 _FRAME = """
@@ -49,7 +50,7 @@ def ask(code: str, question: object, timeout: float | None = None) -> Any:
 
 
 @dataclasses.dataclass
-class Visit:
+class Outcome:
     """What became of a pickled component in a new process."""
 
     #: Who seeded a global random generator, imports included. Mere draws are let be: libraries make them on import.
@@ -60,55 +61,55 @@ class Visit:
     importable: bool = True
 
 
-class Elsewhere:
-    """One new process for all the specimens of a run, since its imports and compiling may be slow."""
+class SecondProcess:
+    """One new process for all the subjects of a run, since its imports and compiling may be slow."""
 
-    def __init__(self, specimens: Sequence[Specimen]) -> None:
-        self._specimens = specimens
+    def __init__(self, subjects: Sequence[ComponentUnderTest]) -> None:
+        self._subjects = subjects
 
-    def visit(self, specimen: Specimen) -> Visit:
-        if (visit := self._visits.get(self._specimens.index(specimen))) is None:
+    def outcome(self, subject: ComponentUnderTest) -> Outcome:
+        if (outcome := self._outcomes.get(self._subjects.index(subject))) is None:
             raise SkipTest("it must keep its contract and pickle first")
-        if not visit.importable:
+        if not outcome.importable:
             raise SkipTest("another process cannot import its class")
-        return visit
+        return outcome
 
     @functools.cached_property
-    def _visits(self) -> dict[int, Visit]:
-        parcels = {}
-        for at, specimen in enumerate(self._specimens):
+    def _outcomes(self) -> dict[int, Outcome]:
+        pickles = {}
+        for at, subject in enumerate(self._subjects):
             try:
-                parcels[at] = (
-                    list(specimen.answers),
-                    type(specimen.component).__module__,
-                    pickle.dumps(specimen.build()),
+                pickles[at] = (
+                    list(subject.answers),
+                    type(subject.component).__module__,
+                    pickle.dumps(subject.build()),
                 )
             except Exception:  # Other rules say why.
                 continue
-        return dict(ask(f"from {__name__} import receive; answer = receive(question)", parcels)) if parcels else {}
+        return dict(ask(f"from {__name__} import receive; answer = receive(question)", pickles)) if pickles else {}
 
 
-def receive(parcels: Mapping[int, tuple[list[str], str, bytes]]) -> dict[int, Visit]:
-    return {at: _visit(*parcel) for at, parcel in parcels.items()}
+def receive(pickles: Mapping[int, tuple[list[str], str, bytes]]) -> dict[int, Outcome]:
+    return {at: _outcome(*pickled) for at, pickled in pickles.items()}
 
 
 def _watching(module: ModuleType, log: list[str]) -> AbstractContextManager[object]:
     original = module.seed
 
     def seed(*args: Any, **kwargs: Any) -> None:
-        log.append(f"{sys._getframe(1).f_globals.get('__name__')} calls {module.__name__}.seed.")
+        log.append(f"it calls {module.__name__}.seed, or a library that it imports does.")
         original(*args, **kwargs)
 
     return mock.patch.object(module, "seed", seed)
 
 
-def _visit(labels: list[str], module: str, pickled: bytes) -> Visit:
-    visit = Visit()
+def _outcome(labels: list[str], module: str, pickled: bytes) -> Outcome:
+    outcome = Outcome()
     try:
-        with _watching(random, visit.reseeding), _watching(np.random, visit.reseeding):
-            visit.answers = answers_of(pickle.loads(pickled), labels)
+        with _watching(random, outcome.reseeding), _watching(np.random, outcome.reseeding):
+            outcome.answers = answers_of(pickle.loads(pickled), labels)
     except (Exception, SystemExit) as error:
-        visit.error = summarise(error)
+        outcome.error = describe_error(error)
         absent = error.name if isinstance(error, ModuleNotFoundError) else None
-        visit.importable = module != "__main__" and not f"{module}.".startswith(f"{absent}.")
-    return visit
+        outcome.importable = module != "__main__" and not f"{module}.".startswith(f"{absent}.")
+    return outcome

@@ -11,11 +11,10 @@ from typing import Any
 
 import jinja2
 
-import cfcore.testing.samples as samples
-from cfcore.components import contract_of
-from cfcore.errors import InputError, suggest
-from cfcore.registry import installed, noun
-from cfcore.snippets import ON_TEXTS, snippet
+import cfcore_authoring.samples as samples
+from cfcore import InputError
+from cfcore.toolkit import installed_plugins, suggest
+from cfcore_authoring.snippets import ON_TEXTS, snippet
 
 #: For each kind: the score that the example config gates, and its bound. {} stands for the component's name.
 _GATES: Mapping[str, tuple[str, Mapping[str, Any]]] = {
@@ -57,7 +56,8 @@ def _render(sort: str, name: str) -> dict[str, bytes]:
     kind = sort.replace("-", "_").removesuffix("s") + "s"
     module = name.lower().replace("-", "_")
     _require_free(name, module, kind)
-    contract = "" if kind == "concepts" else contract_of(kind).__name__
+    contract = "" if kind == "concepts" else installed_plugins().kinds[kind].contract.__name__
+    noun = installed_plugins().kinds[kind].noun
     cls = "".join(word[0].upper() + word[1:] for word in re.split(r"[-_]", name))
     score, bound = _GATES[sort]
     parameters = ON_TEXTS if kind == "checks" else {}
@@ -66,8 +66,8 @@ def _render(sort: str, name: str) -> dict[str, bytes]:
         "name": name,
         "module": module,
         "kind": kind,
-        "noun": "concept pack" if kind == "concepts" else noun(kind),
-        "file": "swaps" if kind == "concepts" else noun(kind).split()[-1],
+        "noun": "concept pack" if kind == "concepts" else noun,
+        "file": "swaps" if kind == "concepts" else noun.split()[-1],
         # The suffix keeps it apart from keywords, and from the names that its module imports.
         "cls": cls if cls.endswith(contract) and cls != contract else f"{cls}{contract}",
         "version": metadata.version("cfcore"),
@@ -105,7 +105,7 @@ def _require_free(name: str, module: str, kind: str) -> None:
             f"{name!r} cannot name a package. Use up to 60 ASCII letters and digits, a letter first, "
             "with single - or _ between words."
         )
-    registry = installed()
+    registry = installed_plugins()
     # An earlier copy of the same plugin may well be installed.
     owners = [] if registry.third_parties(name) else metadata.packages_distributions().get(module, [])
     others = [] if registry.third_parties(name) else [each.name for each in metadata.distributions(name=name)]
@@ -113,7 +113,7 @@ def _require_free(name: str, module: str, kind: str) -> None:
         "a Python keyword": keyword.iskeyword(module),
         "a module of the standard library": module in sys.stdlib_module_names,
         f"the installed package {next(iter(owners + others), '')}": owners + others,
-        f"a built-in {noun(kind)}": registry.built_ins(kind, name),
+        f"a built-in {registry.kinds[kind].noun}": registry.built_ins(kind, name),
         "a built-in plugin": any(plugin.built_in and plugin.name == name for plugin in registry.plugins),
         "a part of the new package": module in _TAKEN,
     }

@@ -1,1 +1,1 @@
-"""Intervals for scores of the same cases: between two results, or the two sides of one."""
+"""The changes between two results, with paired intervals where their cases match."""

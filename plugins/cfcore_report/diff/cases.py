@@ -8,9 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.result import Result
-from cfcore.views import CaseGuide
+from cfcore import CaseGuide, Floats, Result
 
 Indices = NDArray[np.intp]
 

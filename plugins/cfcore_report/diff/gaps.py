@@ -15,10 +15,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.pairing.cases import SIDES, Indices, Unpairable
-from cfcore.pairing.influence import Means
-from cfcore.stats import Interval
+from cfcore import Floats
+from cfcore.toolkit import Interval
+from cfcore_report.diff.cases import SIDES, Indices, Unpairable
+from cfcore_report.diff.influence import Means
 
 #: The covariances of more means than this take too much memory.
 MAX_MEANS = 1000

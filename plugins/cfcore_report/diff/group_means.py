@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.formulas import Effect, Mean
-from cfcore.pairing.cases import (
+from cfcore import Floats
+from cfcore.toolkit import Effect, Mean
+from cfcore_report.diff.cases import (
     NEW,
     OLD,
     SIDES,
@@ -17,7 +17,7 @@ from cfcore.pairing.cases import (
     places_by_code,
     shares_of_one,
 )
-from cfcore.pairing.influence import Means, mean
+from cfcore_report.diff.influence import Means, mean
 
 #: Levels that share blocks, by their codes.
 Family = dict[int, Means]

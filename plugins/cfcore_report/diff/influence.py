@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.pairing.cases import Indices, Unpairable
-from cfcore.stats import Interval, effective_size
+from cfcore import Floats
+from cfcore.toolkit import Interval, effective_size
+from cfcore_report.diff.cases import Indices, Unpairable
 
 #: An event that a sample never shows may still be expected this many times in it, at 95%: the rule of three.
 UNSEEN_EVENTS = 3

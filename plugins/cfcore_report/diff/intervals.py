@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.formulas import Auc, Difference, Effect, Formula, Gap, LabelMetric, Mean
-from cfcore.pairing.cases import NEW, OLD, SIDES, MatchedCases, Selection, Unpairable, numbered, shares_of_one
-from cfcore.pairing.gaps import GapChange, deviation_change, range_change, ratio_change
-from cfcore.pairing.group_means import Family, column_means, effects, means_by
-from cfcore.pairing.influence import Linearised, Means, auc, difference_interval
-from cfcore.pairing.labels import LabelCounts, MacroAverage, macro_difference_interval
-from cfcore.result import Result, Score
-from cfcore.stats import Interval
+from cfcore import Result, Score
+from cfcore.toolkit import Auc, Difference, Effect, Formula, Gap, Interval, LabelMetric, Mean
+from cfcore_report.diff.cases import NEW, OLD, SIDES, MatchedCases, Selection, Unpairable, numbered, shares_of_one
+from cfcore_report.diff.gaps import GapChange, deviation_change, range_change, ratio_change
+from cfcore_report.diff.group_means import Family, column_means, effects, means_by
+from cfcore_report.diff.influence import Linearised, Means, auc, difference_interval
+from cfcore_report.diff.macro_averages import LabelCounts, MacroAverage, macro_difference_interval
 
 Group = Mapping[str, Any]
 

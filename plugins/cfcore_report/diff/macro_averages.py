@@ -13,11 +13,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.formulas import MetricName
-from cfcore.pairing.cases import Indices
-from cfcore.pairing.influence import UNSEEN_EVENTS, Linearised, margin, mean, reaches, total
-from cfcore.stats import Interval
+from cfcore import Floats
+from cfcore.toolkit import Interval, MetricName
+from cfcore_report.diff.cases import Indices
+from cfcore_report.diff.influence import UNSEEN_EVENTS, Linearised, margin, mean, reaches, total
 
 _ROUNDING = 1e-9
 
@@ -43,6 +42,10 @@ class MacroAverage:
     labels: Indices
     scores: Floats
     sizes: Floats
+
+    def change_interval(self, before: "MacroAverage") -> Interval:
+        """Return the paired interval of this average less one of the same units."""
+        return macro_difference_interval([(1, self), (-1, before)])
 
     def interval(self) -> Interval:
         """It needs two units. It holds the sample's value too, so that a chart can draw both."""
@@ -97,7 +100,7 @@ def _typical_change(terms: MacroTerms) -> float:
 
 
 class LabelCounts:
-    """The weight of the right, predicted and true cases in each cell: a label and a unit that has it."""
+    """Weighted counts of right, predicted and true cases, by label and unit, for intervals of macro averages."""
 
     def __init__(self, truth: Indices, predictions: Indices, units: Indices, weights: Floats) -> None:
         """Labels are any codes from 0 up. Units are numbered from 0, with none left out."""
@@ -129,7 +132,10 @@ class LabelCounts:
         return np.arange(*self._label_at.searchsorted(places))
 
     def macro(self, metric: MetricName, classes: int | None = None) -> MacroAverage:
-        """`classes` is the number of labels in the population, if that is known."""
+        """Return a macro average, with its ``value``, ``interval()`` and ``change_interval(before)``.
+
+        `classes` is the number of labels in the population, if that is known.
+        """
         kept = self._totals[metric] > 0
         right, totals, units = self._right[kept], self._totals[metric][kept], self._units[kept]
         labels, label_at = np.unique(self._label_at[kept], return_inverse=True)

@@ -8,13 +8,10 @@ from typing import Annotated, Any
 import numpy as np
 import pydantic
 
-from cfcore.errors import InputError, some_of, suggest
-from cfcore.pairing.intervals import Pairing, unpaired_interval
-from cfcore.parameters import Items, Number, component
-from cfcore.report.formatting import number
-from cfcore.result import Result, Score, Verdict
-from cfcore.stats import Interval
-from cfcore.views import MAX_ROWS, CaseGuide, Estimate, Intervals, worst_rows
+from cfcore import CaseGuide, Estimate, InputError, Intervals, Result, Score, Verdict, component
+from cfcore.toolkit import MAX_ROWS, Interval, Items, Number, some_of, suggest, worst_rows
+from cfcore_report.diff.intervals import Pairing, unpaired_interval
+from cfcore_report.formatting import number
 
 NOTHING_GATED = Verdict("", {}, False, "No score could regress: none has both enough evidence and a better way.")
 

@@ -7,9 +7,8 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError, suggest
-from cfcore.result import Better
+from cfcore import Floats, InputError
+from cfcore.toolkit import Better, suggest
 from cfcore_series.comparison.marks import Marks, Sheet
 from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, tidied
 from cfcore_series.comparison.weighting import Weighting

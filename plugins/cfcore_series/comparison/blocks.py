@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from cfcore.errors import InputError
+from cfcore import InputError
 from cfcore_series.explaining import Problem
 from cfcore_series.explanations import Explanations
 from cfcore_series.series import Indices

@@ -9,15 +9,22 @@ from typing import Annotated, Any
 
 from pydantic import Field, WithJsonSchema
 
-from cfcore.components import Spec, Use, any_of, resolve, short_name
-from cfcore.context import Context
-from cfcore.contracts import Check, Explainer, Metric, Plan
-from cfcore.errors import InputError, located, some_of
-from cfcore.files import require_writable
-from cfcore.model.probe import Probes, probing
-from cfcore.parameters import Count, Items, Number, Seed, component, construct, given, listed, validated
-from cfcore.result import Result
-from cfcore.work import working
+from cfcore import Check, Context, InputError, Plan, Result, Spec, Use, component, resolve, run_check
+from cfcore.toolkit import (
+    Count,
+    Items,
+    Number,
+    Seed,
+    as_list,
+    component_schema,
+    construct,
+    located,
+    parameters_of,
+    require_writable,
+    short_name,
+    some_of,
+    validated,
+)
 from cfcore_series.comparison.analysis import require_weighable
 from cfcore_series.comparison.blocks import Block, Selection, choose_queries
 from cfcore_series.comparison.datasets import DataSet, references, require_shareable, with_short_names, without_data
@@ -25,13 +32,14 @@ from cfcore_series.comparison.running import CASE_COLUMNS, Comparison
 from cfcore_series.comparison.scores import OWN_SUFFIX, SCORES
 from cfcore_series.comparison.scoring import Scorer
 from cfcore_series.comparison.store import Store
+from cfcore_series.contracts import Explainer, Metric
 from cfcore_series.explaining import Problem, as_explainer
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE
 from cfcore_series.metrics.transfer import Transfer
 from cfcore_series.series import Indices
 
 _METRICS = ("validity", "proximity", "sparsity", "plausibility", "noise_validity", "efficiency")
-_ONE = any_of(Explainer).json_schema or {}
+_ONE = component_schema(Explainer).json_schema or {}
 _NAMED = {"type": "object", "required": ["use", "name"]}
 _EXPLAINERS = WithJsonSchema(
     {
@@ -65,13 +73,12 @@ def compare(
     executor: runs each method on each data set, model and seed, and other heavy work.
     options: inputs, seeds, n_queries, selection, weights, k, budget and batch_size, as in the ``compare`` check.
     """
-    datasets = datasets if isinstance(datasets, Mapping) else listed(datasets)
-    explainers = explainers if isinstance(explainers, Mapping | None) else listed(explainers)
+    datasets = datasets if isinstance(datasets, Mapping) else as_list(datasets)
+    explainers = explainers if isinstance(explainers, Mapping | None) else as_list(explainers)
     check = construct(
         Compare, {"datasets": datasets, "explainers": explainers, "metrics": metrics, "store": store, **options}
     )
-    with working(executor):
-        return check.run(Context(seed=validated(Seed, seed, "seed")))
+    return run_check(check, seed=seed, executor=executor)
 
 
 @component
@@ -125,16 +132,7 @@ class Compare(Check):
         vars(self)["datasets"] = with_short_names(self.datasets)
         self._explainers()
 
-    def run(self, context: Context) -> Result:
-        return self.prepare(context).run()
-
     def prepare(self, context: Context) -> Plan:
-        probes: Probes = {}  # Each method's answers are scored with an adapter of their own.
-        with probing(probes):
-            plan = self._plan(context)
-        return Plan(probing(probes)(plan.run), plan.scores)
-
-    def _plan(self, context: Context) -> Plan:
         methods, datasets, notes = self._explainers(), self._datasets(), list[str]()
         _require_same_methods(datasets, methods)
         metrics = self._metrics(datasets, context)
@@ -160,7 +158,7 @@ class Compare(Check):
         by_name = isinstance(self.explainers, Mapping) and "use" not in self.explainers
         methods: dict[str, Explainer] = {}
         specs: Any = () if self.explainers is None else self.explainers
-        for key, spec in specs.items() if by_name else enumerate(listed(specs)):
+        for key, spec in specs.items() if by_name else enumerate(as_list(specs)):
             with located(f"explainers[{key!r}]"):
                 name = key if by_name else None
                 if isinstance(spec, Mapping) and not by_name:
@@ -177,7 +175,7 @@ class Compare(Check):
     def _metrics(self, datasets: Mapping[str, DataSet], context: Context) -> list[Metric]:
         if self.metrics is not None:
             with located("metrics"):
-                return [each.loaded(context) if isinstance(each, Transfer) else each for each in listed(self.metrics)]
+                return [each.loaded(context) if isinstance(each, Transfer) else each for each in as_list(self.metrics)]
         transfer = any("other_models" in dataset.given(self.inputs) for dataset in datasets.values())
         return [resolve(Metric, name) for name in (*_METRICS, *["transfer"] * transfer)]
 
@@ -219,7 +217,7 @@ class Compare(Check):
             else list(map(without_data, datasets))
         )
         resolved = {"datasets": brief, "explainers": methods, "metrics": metrics, "inputs": references(self.inputs)}
-        return {"use": "compare", **given(self), **resolved}
+        return {"use": "compare", **parameters_of(self), **resolved}
 
 
 def _require_same_methods(datasets: Mapping[str, DataSet], explainers: Mapping[str, Explainer]) -> None:

@@ -5,12 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from os import PathLike, fspath
 from typing import Any
 
-from cfcore.context import Context
-from cfcore.errors import InputError, located, some_of
-from cfcore.model import Labels, Model
-from cfcore.model.labels import plain
-from cfcore.parameters import component, validated
-from cfcore.redaction.records import short_names
+from cfcore import Context, InputError, Model, component
+from cfcore.toolkit import Labels, located, short_names, some_of, to_python, validated
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.ready_made import as_explanations, opened, require_made_for
 from cfcore_series.explaining import Limits, Problem
@@ -98,7 +94,9 @@ class DataSet:
             places = {method: sources[method, label][0] for method in self.counterfactuals}
             made = {method: as_explanations(data[at], at, problem, atol) for method, at in places.items()}
             per_series = {"y_train": labels["y_train"], "hardness_scores": data.get("hardness_scores")}
-            keywords = common | {key: plain(queries.train_rows.aligned(key, each)) for key, each in per_series.items()}
+            keywords = common | {
+                key: to_python(queries.train_rows.aligned(key, each)) for key, each in per_series.items()
+            }
             own = inputs | ({"y": queries.rows.aligned("y", labels["y"])} if "y" in inputs else {})
             # The answers are scored and stored as arrays, whose axes and order of steps are settled from here on.
             keywords["layout"], queries.form = queries.layout, queries.form.in_time_order()
@@ -137,7 +135,7 @@ class DataSet:
 
 def _spelt_alike(labels: Mapping[str, Any], classes: Labels | None) -> dict[str, Any]:
     """A Series stays as it is, since its index is still to be aligned."""
-    listed = {key: plain(each) for key, each in labels.items() if each is not None and not hasattr(each, "iloc")}
+    listed = {key: to_python(each) for key, each in labels.items() if each is not None and not hasattr(each, "iloc")}
     return {**labels, **spelt_alike(listed, classes)}
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence, Sized
 from typing import Any
 
-from cfcore.contracts import Metric
-from cfcore.errors import InputError, suggest
-from cfcore.parameters import listed
+from cfcore import InputError
+from cfcore.toolkit import as_list, suggest
 from cfcore_series.comparison.blocks import Block
+from cfcore_series.contracts import Metric
 from cfcore_series.foreign_metric import ForeignMetric
 from cfcore_series.inputs.arrays import entries_at
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
@@ -20,7 +20,7 @@ def _keywords(metrics: Sequence[Metric]) -> set[str]:
 
 
 def _per_query(metrics: Sequence[Metric]) -> set[str]:
-    return {"y", *(name for metric in metrics for name in listed(metric.per_query))}
+    return {"y", *(name for metric in metrics for name in as_list(metric.per_query))}
 
 
 def require_usable(metrics: Sequence[Metric], block: Block) -> None:

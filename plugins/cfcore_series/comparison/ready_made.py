@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.context import Context
-from cfcore.contracts import Floats
-from cfcore.errors import InputError, ModelError, summarise
+from cfcore import Context, Floats, InputError, ModelError
+from cfcore.toolkit import describe_error
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.edits import bare_pairs
 from cfcore_series.explaining import Problem, screened
@@ -117,7 +116,7 @@ def _goals_met(problem: Problem, rows: list[int], offers: list[Floats]) -> list[
 def _screened(attempt: Attempt, offers: Floats, trespass: Mask, met: Mask | ModelError, budget: int | None) -> Attempt:
     series = np.full_like(attempt.series, np.nan)
     if isinstance(met, ModelError):
-        return attempt._replace(series=series, failure=CRASHED + summarise(met))
+        return attempt._replace(series=series, failure=CRASHED + describe_error(met))
     accepted, objection = screened(offers, trespass, met, overspent=attempt.model_rows > (budget or np.inf))
     series[: len(accepted)] = accepted
     lack = "it gave too few" if len(offers) else "it gave no answer"

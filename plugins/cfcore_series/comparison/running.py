@@ -8,10 +8,8 @@ from typing import Any
 import numpy as np
 
 import cfcore_series.comparison.wording as wording
-from cfcore.contracts import Explainer
-from cfcore.provenance import Provenance
-from cfcore.result import Result, Score
-from cfcore.views import CaseGuide, worst_rows
+from cfcore import CaseGuide, Provenance, Result, Score
+from cfcore.toolkit import worst_rows
 from cfcore_series.comparison.analysis import Analysis
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.marks import Marks
@@ -20,6 +18,7 @@ from cfcore_series.comparison.scores import OWN_SUFFIX, all_scores
 from cfcore_series.comparison.scoring import MODEL_ROWS, Scorer
 from cfcore_series.comparison.store import Cell, Store
 from cfcore_series.comparison.views import describe
+from cfcore_series.contracts import Explainer
 from cfcore_series.explanations import CRASHED, Explanations
 
 CASE_COLUMNS = ("dataset", "model", "method", "seed", "index", "query", "common", "failure", MODEL_ROWS)

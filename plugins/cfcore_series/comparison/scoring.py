@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Floats, Metric, Plan
-from cfcore.errors import located
-from cfcore.result import Score
+from cfcore import Floats, Plan, Score
+from cfcore.toolkit import located
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.edits import Run, SubsetPairs, bare_pairs, counts_edits
 from cfcore_series.comparison.marks import Marks, Sheet, over_seeds
 from cfcore_series.comparison.metric_inputs import inputs_for, obstacle, require_usable
 from cfcore_series.comparison.ready_made import trespasses
+from cfcore_series.contracts import Metric
 from cfcore_series.evaluator import Evaluator, directions_of
 from cfcore_series.explanations import Attempt, Explanations
 from cfcore_series.measurements import mean_of

@@ -8,18 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Explainer
-from cfcore.errors import ModelError
-from cfcore.files import write_atomically
-from cfcore.model import Labels, Model
-from cfcore.progress import progress
-from cfcore.provenance import content_hash
-from cfcore.redaction.records import redact
-from cfcore.work import Call, in_place, spread
-from cfcore.work.keys import key_of
-from cfcore.work.reuse import BLIND_SPOT, sample
-from cfcore.work.spreading import same_arrays
+from cfcore import Call, Model, ModelError, spread
+from cfcore.toolkit import (
+    Labels,
+    cache_key,
+    content_hash,
+    in_process,
+    progress,
+    redact,
+    same_arrays,
+    spot_check,
+    write_atomically,
+)
 from cfcore_series.comparison.blocks import Block
+from cfcore_series.contracts import Explainer
 from cfcore_series.explaining import Problem
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
 from cfcore_series.series import SeriesSet
@@ -55,7 +57,7 @@ class Store:
     ) -> None:
         self._folder, self._reuse, self._versions = folder, reuse, versions
         # Taken before any run, which may change a ready object's state.
-        self._methods = {name: key_of(method) for name, method in methods.items() if folder}
+        self._methods = {name: cache_key(method) for name, method in methods.items() if folder}
         self._block_keys: dict[int, str] = {}
         self.notes: list[str] = []
 
@@ -104,7 +106,8 @@ class Store:
             names = ", ".join(dict.fromkeys(cell.name for cell, *_ in used))
             note += (
                 f" Of {sum(map(len, saved)):,} reused answers, a sample of {sum(len(rows) for *_, rows in used):,} "
-                f"was made again, and agrees. {BLIND_SPOT}: after a change to a method or a model, use another "
+                f"was made again, and agrees. A sample can't see a change that affects only answers outside it: "
+                "after a change to a method or a model, use another "
                 f"folder. The times of {names} are those measured when they were saved."
             )
         self.notes = [note]
@@ -115,10 +118,10 @@ class Store:
         if self._folder is None:
             return None
         if id(block) not in self._block_keys:
-            with in_place():  # No checkpoint may answer for the model here.
+            with in_process():  # No checkpoint may answer for the model here.
                 self._block_keys[id(block)] = _inputs_and_answers(block)
         version = self._versions.get((block.dataset, block.model))
-        key = key_of(self._block_keys[id(block)], version, self._methods[name], block.group, name, seed)
+        key = cache_key(self._block_keys[id(block)], version, self._methods[name], block.group, name, seed)
         labels = (re.sub(r"[^A-Za-z0-9_]+", "_", redact(label))[:40] for label in (block.dataset, block.model, name))
         return self._folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"
 
@@ -141,7 +144,7 @@ def _sampled(done: Attempts, seed: int) -> list[int]:
     kinds: dict[tuple[bool, bool], list[int]] = {}
     for row, attempt in done.items():
         kinds.setdefault((bool(attempt.failure), bool(attempt.seconds)), []).append(row)
-    return [rows[at] for rows in kinds.values() for at in sample(len(rows), 1 + (len(rows) > 4), seed).tolist()]
+    return [rows[at] for rows in kinds.values() for at in spot_check(len(rows), 1 + (len(rows) > 4), seed).tolist()]
 
 
 def _agrees(problem: Problem, method: Explainer, seed: int, done: Attempts, rows: list[int]) -> bool:

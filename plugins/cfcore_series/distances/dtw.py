@@ -3,8 +3,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.parameters import Integer, component
+from cfcore import Floats, component
+from cfcore.toolkit import Integer
 from cfcore_series.distances.base import SeriesDistance
 from cfcore_series.kernels import collector_paused
 from cfcore_series.series import Indices, SeriesSet

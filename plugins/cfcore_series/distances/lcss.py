@@ -2,8 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.parameters import Number, component
+from cfcore import Floats, component
+from cfcore.toolkit import Number
 from cfcore_series.distances.base import PairByPairDistance
 from cfcore_series.kernels import require_numba
 

@@ -3,9 +3,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
-from cfcore.parameters import Number, component
+from cfcore import Floats, InputError, component
+from cfcore.toolkit import Number
 from cfcore_series.distances.base import SeriesDistance
 from cfcore_series.series import Indices, SeriesSet
 

@@ -4,8 +4,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.parameters import Integer, Number, component
+from cfcore import Floats, component
+from cfcore.toolkit import Integer, Number
 from cfcore_series.distances.base import PairByPairDistance
 from cfcore_series.kernels import require_numba
 from cfcore_series.windows import window_for

@@ -3,8 +3,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.parameters import Number, component
+from cfcore import Floats, component
+from cfcore.toolkit import Number
 from cfcore_series.distances.base import SeriesDistance
 from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices, SeriesSet

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.explainers.search import Search, running_totals
 
 #: By default, series of up to this many steps are searched exactly.

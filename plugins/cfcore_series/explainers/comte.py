@@ -3,9 +3,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats
-from cfcore.parameters import Count, component
+from cfcore import Floats, Use, component, named
+from cfcore.toolkit import Count
+from cfcore_series.contracts import Distance
 from cfcore_series.explainers.search import Search, SearchingExplainer
 
 

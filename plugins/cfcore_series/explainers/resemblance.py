@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from cfcore.components import attributed_to
-from cfcore.contracts import Floats, OutlierDetector, Task
-from cfcore.model import Labels
+from cfcore import Floats
+from cfcore.toolkit import Labels, attributed_to
+from cfcore_series.contracts import OutlierDetector, Task
 from cfcore_series.detecting import IndistinctSeriesError, inliers
 from cfcore_series.explainers.search import stretched
 from cfcore_series.series import Mask, SeriesSet

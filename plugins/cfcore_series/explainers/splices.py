@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.explainers.search import window_sums
 from cfcore_series.series import Mask
 

@@ -8,9 +8,8 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.errors import ModelError
-from cfcore.model import Labels
+from cfcore import Floats, ModelError
+from cfcore.toolkit import Labels
 from cfcore_series.explainers.probabilities import log_odds
 from cfcore_series.explainers.resemblance import Resemblance
 from cfcore_series.explainers.search import Search

@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.errors import CfcoreWarning, InputError, counted
-from cfcore.model.labels import as_array, is_missing
+from cfcore import CfcoreWarning, Floats, InputError
+from cfcore.toolkit import as_array, counted, is_missing
 from cfcore_series.inputs.containers import Unpacked, require_series_in_rows, unpack
 from cfcore_series.inputs.names import Columns
 from cfcore_series.series import Form, Indices, Layout, SeriesSet, Settled, looks_time_first, reordered

@@ -5,19 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.alignment import Alignment
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
-from cfcore.model.labels import Labels, as_labels, is_missing, plain
+from cfcore import Floats, InputError
+from cfcore.toolkit import Alignment, Labels, as_labels, is_missing, to_python
 from cfcore_series.inputs.arrays import to_floats
 from cfcore_series.series import Mask
 
 
 def _entries(data: Any, name: str) -> list[Any]:
-    data = plain(data)
+    data = to_python(data)
     if isinstance(data, str | bytes | Mapping | Set) or not isinstance(data, Iterable):
         raise InputError(f"{name} must be a sequence with an entry per series, not a {type(data).__name__}.")
-    return [plain(entry) for entry in data]
+    return [to_python(entry) for entry in data]
 
 
 def read_label_grid(data: Any, name: str, needed: Mask, of: str) -> Labels:
@@ -45,7 +43,7 @@ def read_labels(data: Any, name: str, count: int, of: str = "X") -> Labels:
 
 def read_target(target: Any, count: int, classes: Labels | None, rows: Alignment) -> Labels:
     """Return a target for each query, from one label or a sequence of them."""
-    given, target = target, plain(target)
+    given, target = target, to_python(target)
     if isinstance(target, tuple):  # Which may be either.
         single = len(target) != count or (classes is not None and target in classes.tolist())
     else:

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.alignment import index_of
-from cfcore.errors import InputError, counted
+from cfcore import InputError
+from cfcore.toolkit import counted, index_of
 from cfcore_series.series import PANELS, Container, Layout, Named, looks_time_first
 
 _TIME_NAME = re.compile(

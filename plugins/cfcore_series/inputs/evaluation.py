@@ -6,10 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from cfcore.errors import InputError, located
-from cfcore.model import Model, require_comparable
-from cfcore.model.labels import plain
-from cfcore.parameters import Number, Seed, validated
+from cfcore import InputError, Model
+from cfcore.toolkit import Number, Seed, located, require_comparable, to_python, validated
 from cfcore_series.explanations import Explanations
 from cfcore_series.inputs.columns import read_label_grid, read_labels, read_numbers
 from cfcore_series.inputs.containers import Unpacked
@@ -50,7 +48,7 @@ class Inputs(Queries):
         if "time_per_instance" in given and not self._timed_itself:
             given["time_per_instance"] = self.rows.aligned("time_per_instance", given["time_per_instance"])
         if "target" in given:  # For the record.
-            given["target"] = plain(given["target"])
+            given["target"] = to_python(given["target"])
         #: ``(M, K, C, T)``, all NaN where an attempt failed.
         self.attempts = read_sets(X_cf, "X_cf", self, made.form if made else None)
         #: ``(M, K)``: which attempts gave a counterfactual.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cfcore.errors import InputError
+from cfcore import InputError
 from cfcore_series.explanations import Explanations
 from cfcore_series.series import Form, Layout, SeriesSet, changed_cells, reordered
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from cfcore.errors import InputError, some_of
-from cfcore.tables.cells import composed
+from cfcore import InputError
+from cfcore.toolkit import composed, some_of
 from cfcore_series.inputs.containers import Unpacked, is_numbered
 
 _Names = tuple[str, ...]

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from cfcore.context import Context
-from cfcore.errors import InputError, located
+from cfcore import Context, InputError
+from cfcore.toolkit import located
 
 
 def collected(models: Any) -> list[Any] | dict[str, Any]:

@@ -3,10 +3,8 @@
 import dataclasses
 from typing import Any
 
-from cfcore.alignment import Alignment
-from cfcore.errors import InputError, suggest
-from cfcore.model import Labels, Model, require_comparable
-from cfcore.parameters import validated
+from cfcore import InputError, Model
+from cfcore.toolkit import Alignment, Labels, require_comparable, suggest, validated
 from cfcore_series.inputs.arrays import LAYOUT_HINT, read_unpacked
 from cfcore_series.inputs.columns import read_target
 from cfcore_series.inputs.containers import unpack

@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
+from cfcore import Floats, InputError
 from cfcore_series.inputs.arrays import LAYOUT_HINT, canonical, checked_lengths, entries_at, items_of, to_floats
 from cfcore_series.inputs.containers import Unpacked, unpack
 from cfcore_series.inputs.queries import Queries

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from cfcore.errors import MissingDependencyError, summarise
+from cfcore import MissingDependencyError
+from cfcore.toolkit import describe_error
 
 
 def require_numba() -> None:
@@ -18,7 +19,7 @@ def require_numba() -> None:
     except Exception as error:  # A mismatch with numpy or llvmlite also shows as AttributeError, OSError and others.
         raise MissingDependencyError(
             f"Elastic distances and matrix profiles need numba, but {_numba_state()} "
-            f"({summarise(error).rstrip('.')}). To get versions that fit, run: pip install --upgrade numba"
+            f"({describe_error(error).rstrip('.')}). To get versions that fit, run: pip install --upgrade numba"
         ) from error
 
 

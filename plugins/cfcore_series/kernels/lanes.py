@@ -14,7 +14,7 @@ from numba import types
 from numba.core.cgutils import get_or_insert_function
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.kernels.compiling import inlined
 
 LANES = 8

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.kernels.compiling import inlined, kernel
 from cfcore_series.kernels.lanes import LANES, load, minimum, multiply_add, splat, store, vectors
 

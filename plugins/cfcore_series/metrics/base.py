@@ -9,11 +9,9 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from cfcore.components import full_name, short_name
-from cfcore.contracts import Distance, Metric
-from cfcore.errors import CfcoreWarning, InputError, closest
-from cfcore.model.probe import probing
-from cfcore.parameters import component, given
+from cfcore import CfcoreWarning, InputError, component
+from cfcore.toolkit import check_scope, closest, full_name, parameters_of, short_name
+from cfcore_series.contracts import Distance, Metric
 from cfcore_series.distance_memo import shared_distances
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
 from cfcore_series.measurements import Estimate, Measurement, undefined
@@ -49,7 +47,7 @@ class SeriesMetric(Metric):
         names = list(self.better) if isinstance(self.better, Mapping) else [self.name()]
         return [keyed(self, name, several=len(names) > 1) for name in names]
 
-    @probing()
+    @check_scope()
     def compute(self, X: Any, X_cf: Any, *args: Any, **kwargs: Any) -> Any:
         """Return the score, or a dict of several. What a result would note is a `CfcoreWarning`."""
         if len(args) > len(self.positional) or set(self.positional[: len(args)]) & set(kwargs):
@@ -87,7 +85,7 @@ def keyed(metric: Metric, name: str, several: bool) -> str:
 
 def distance_label(distance: Distance) -> str:
     """Return what a distance is called in a score's name."""
-    return f"l{given(distance)['p']:g}" if full_name(distance) == "lp" else short_name(distance)
+    return f"l{parameters_of(distance)['p']:g}" if full_name(distance) == "lp" else short_name(distance)
 
 
 def unless_euclidean(stem: str, distance: Distance) -> str:

@@ -3,10 +3,8 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.errors import located
-from cfcore.parameters import Count, Items, Number, Seed, component
-from cfcore.progress import progress
+from cfcore import Floats, component
+from cfcore.toolkit import Count, Items, Number, Seed, located, progress
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs

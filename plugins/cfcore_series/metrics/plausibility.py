@@ -8,12 +8,9 @@ import numpy as np
 from pydantic import model_validator
 from pydantic_core import ArgsKwargs
 
-from cfcore.components import Spec, Use, attributed_to, named, resolve, short_name
-from cfcore.contracts import FittedDetector, Floats, OutlierDetector
-from cfcore.errors import InputError
-from cfcore.parameters import component, declared
-from cfcore.provenance import content_hash
-from cfcore.stats import wilson_interval
+from cfcore import Floats, InputError, Spec, Use, component, named, resolve, wilson_interval
+from cfcore.toolkit import attributed_to, content_hash, declared_parameters, short_name
+from cfcore_series.contracts import FittedDetector, OutlierDetector
 from cfcore_series.controls import (
     LENIENT,
     REAL,
@@ -75,7 +72,7 @@ class Plausibility(SeriesMetric):
     @model_validator(mode="before")
     @classmethod
     def _hand_on_detector_arguments(cls, call: ArgsKwargs) -> ArgsKwargs:
-        defaults, keywords = declared(cls), call.kwargs or {}
+        defaults, keywords = declared_parameters(cls), call.kwargs or {}
         own = {name: value for name, value in keywords.items() if name in defaults}
         theirs = {name: value for name, value in keywords.items() if name not in defaults}
         if not theirs:

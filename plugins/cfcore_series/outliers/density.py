@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from cfcore.components import full_name
-from cfcore.contracts import Distance, Floats
-from cfcore.errors import InputError
+from cfcore import Floats, InputError
+from cfcore.toolkit import full_name
+from cfcore_series.contracts import Distance
 from cfcore_series.detecting import IndistinctSeriesError
 from cfcore_series.neighbours import Neighbours, nearest
 from cfcore_series.outliers.training import deduplicated, dropped_note, require_two

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from cfcore.contracts import Floats, OutlierDetector, SeriesBatch
-from cfcore.errors import InputError
-from cfcore.parameters import Count, Seed, component, given
+from cfcore import Floats, InputError, component
+from cfcore.toolkit import Count, Seed, parameters_of
+from cfcore_series.contracts import OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.lof import Contamination
 from cfcore_series.outliers.training import require_two
@@ -36,7 +36,7 @@ class IsolationForest(OutlierDetector):
         train = as_series(X, "X")
         require_two(_USER, train.distinct())
         units = _Units.of(train)
-        return FittedForest(ensemble.IsolationForest(**given(self)).fit(units.cells(train)), units, train[:1])
+        return FittedForest(ensemble.IsolationForest(**parameters_of(self)).fit(units.cells(train)), units, train[:1])
 
 
 @dataclass(frozen=True)

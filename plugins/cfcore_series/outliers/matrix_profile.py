@@ -6,11 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cfcore.contracts import Floats
-from cfcore.progress import progress
-from cfcore.threads import thread_map
+from cfcore import Floats
+from cfcore.toolkit import progress
 from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices, SeriesSet
+from cfcore_series.threads import thread_map
 
 Backend = Literal["native", "stumpy"]
 

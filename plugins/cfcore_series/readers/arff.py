@@ -7,14 +7,15 @@ import dataclasses
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
-from cfcore.errors import InputError, located
-from cfcore.files import read_lines
-from cfcore.tables import Table, cell_id
-from cfcore.tables.cells import composed
+import pydantic
+
+from cfcore import DataTable, Expected, InputError, Reader, component
+from cfcore.toolkit import Items, cell_id, composed, located, parameters_of, read_lines
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.numbers import read_listed
-from cfcore_series.readers.options import Options
+from cfcore_series.readers.options import Column, Options
 from cfcore_series.readers.roles import USUAL, assign, unclaimed
 from cfcore_series.readers.series_file import SeriesFile, padded
 from cfcore_series.readers.wide import by_stem, read_wide
@@ -30,8 +31,26 @@ _WEIGHT = re.compile(r"\{\s*[0-9.eE+-]+\s*\}(?=\s*(%[^'\"]*)?$)")
 _NUMERIC = ("numeric", "real", "integer")
 
 
-def read_arff(path: Path, options: Options) -> SeriesFile:
-    options.allow_only("label", "case", "ignore", "steps", "encoding", of="an ARFF file")
+@component
+class Arff(Reader):
+    """Reads Weka's ARFF format, with an attribute for each step or a relational attribute for the channels.
+
+    label, case, ignore, steps, encoding: as for `load_series`.
+    """
+
+    label: Column | None = None
+    case: Column | None = None
+    ignore: Items[str | pydantic.StrictInt] | None = None
+    steps: Literal["all"] | None = None
+    encoding: str | None = None
+
+    gives = "series"
+
+    def read(self, path: Path, expected: Expected) -> SeriesFile:
+        return _read(path, Options(**parameters_of(self)))
+
+
+def _read(path: Path, options: Options) -> SeriesFile:
     stripped = enumerate(map(str.strip, read_lines(path, options.encoding)), 1)
     lines = ((line, text) for line, text in stripped if text and not text.startswith("%"))
     kinds = _attributes(lines)
@@ -47,7 +66,7 @@ def read_arff(path: Path, options: Options) -> SeriesFile:
     return dataclasses.replace(file, y=y, has_padding=False, notes=[*notes, *file.notes])
 
 
-def _read_bags(table: Table, bags: list[str]) -> SeriesFile:
+def _read_bags(table: DataTable, bags: list[str]) -> SeriesFile:
     cases = {}
     for row, line in enumerate(table.lines):
         with located(f"line {line}"):
@@ -76,7 +95,7 @@ def _attributes(lines: Iterator[tuple[int, str]]) -> dict[str, str]:
     raise InputError("an ARFF file needs @attribute lines, and then @data.")
 
 
-def _data(lines: Iterator[tuple[int, str]], names: list[str]) -> tuple[Table, list[str]]:
+def _data(lines: Iterator[tuple[int, str]], names: list[str]) -> tuple[DataTable, list[str]]:
     """Return the table, and a note if its rows have weights."""
     columns: dict[str, list[str]] = {name: [] for name in names}
     numbers, notes = [], []
@@ -93,7 +112,7 @@ def _data(lines: Iterator[tuple[int, str]], names: list[str]) -> tuple[Table, li
         numbers.append(line)
         for column, cell in zip(columns.values(), cells, strict=True):
             column.append(cell)
-    return Table(columns, numbers), notes
+    return DataTable(columns, numbers), notes
 
 
 def _cells(text: str) -> Iterator[str]:
@@ -112,7 +131,7 @@ def _unquoted(cell: str) -> str:
     return re.sub(r"\\(.)", lambda match: {"n": "\n", "t": "\t", "r": ""}.get(match[1], match[1]), cell[1:-1])
 
 
-def _label(table: Table, kinds: dict[str, str], options: Options) -> str | None:
+def _label(table: DataTable, kinds: dict[str, str], options: Options) -> str | None:
     """Return the last attribute if it is no step: if it is not numeric, or follows a run such as att1, att2."""
     *others, last = kinds
     if kinds[last] not in _NUMERIC:

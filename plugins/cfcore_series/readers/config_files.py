@@ -6,20 +6,16 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from cfcore.context import Context
-from cfcore.errors import InputError, located
-from cfcore.files import encoding_example
-from cfcore.parameters import construct, validated
-from cfcore.tables import SUFFIXES
-from cfcore.tables.cells import notes_on_na
+from cfcore import Context, InputError
+from cfcore.toolkit import construct, encoding_example, installed_plugins, located, notes_on_na, reader_for, validated
 from cfcore_series.inputs.arrays import read_series
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.loading import read_file
 from cfcore_series.readers.numbers import read_columns
-from cfcore_series.readers.numpy_files import names_array, read_arrays
+from cfcore_series.readers.numpy_files import Numpy, names_array, read_arrays
 from cfcore_series.readers.options import Options
 from cfcore_series.readers.series_file import SeriesFile, trimmed_lengths
-from cfcore_series.readers.tabular import TABLE_SUFFIXES, single_column
+from cfcore_series.readers.tabular import single_column
 from cfcore_series.series import Form, Layout, Named
 
 #: A path, or a mapping of "path" and the options of `load_series`.
@@ -44,8 +40,10 @@ class _Source(NamedTuple):
 
 def is_data_file(value: object) -> bool:
     """Say whether a third party's input is surely a file of ours. A bare "a.csv" may be a path that it wants."""
-    path, endings = (value.get("path"), (*_OURS, *SUFFIXES, ".txt")) if isinstance(value, Mapping) else (value, _OURS)
-    return names_array(value) or (isinstance(path, str) and path.lower().endswith(endings))
+    if not (isinstance(value, Mapping) and isinstance(path := value.get("path"), str)):
+        return names_array(value) or (isinstance(value, str) and value.lower().endswith(_OURS))
+    is_built_in = installed_plugins().built_ins("readers", Path(path).suffix.lower()[1:]) and not names_array(path)
+    return bool(is_built_in) or "reader" in value
 
 
 class Loaded(NamedTuple):
@@ -73,7 +71,7 @@ def read_files(
     for key, (reference, options) in sources.items():
         with located(key), encoding_example(f'{{ path = "{reference}", encoding = "windows-1252" }}'):
             if key in arrays and options.layout is None:
-                options.allow_only(of="a numpy file")
+                Numpy().with_options(**vars(options))  # It has none but the layout.
             elif options.layout is not None:
                 raise InputError("'layout' is a key of the check, and holds for all its arrays.")
             elif key in (*_LABELS, *_NUMBERS):
@@ -104,7 +102,8 @@ def _source(key: str, file: DataFile) -> _Source:
 def _column(key: str, path: Path, options: Options) -> tuple[Any, _Names]:
     """Return a table's single column, the labels of a file of series, or its one series of numbers; and any ids."""
     with located(path):
-        if path.suffix.lower() in TABLE_SUFFIXES and (table := single_column(path, options)):
+        reader = reader_for(path, options.reader)
+        if reader.gives == "table" and (table := single_column(path, reader, options)):
             [(name, cells)] = table.columns.items()
             column = read_labels(cells) if key in _LABELS else read_columns(table, [name], options.decimal)[:, 0]
             return column, {"cases": table.index} if table.index else {}

@@ -1,5 +1,6 @@
 """Read a file's labels, and spell them as a model does."""
 
+import functools
 import math
 import re
 from collections.abc import Collection, Hashable, Mapping, Sequence
@@ -8,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.model import Labels, as_labels
-from cfcore.tables.cells import cell_id, composed, label_meaning, missing_marks
+from cfcore.toolkit import Labels, as_labels, cell_id, composed, match_class, missing_marks
 
 _DECIMAL = re.compile(r"[-+]?(0|[1-9][0-9]*)([.,][0-9]+)?([eE][-+]?[0-9]+)?")
 
@@ -34,18 +34,19 @@ def read_labels(cells: Sequence[str], declared: Collection[str] = ()) -> NDArray
 
 
 def spelt_alike(inputs: Mapping[str, Any], classes: Labels | None) -> dict[str, Any]:
-    """Return each input with 1, "1" and 1.0 spelt as in the model's classes, or else as in the first that has them."""
-    spellings: dict[object, list[Any]] = {}
-    for label in () if classes is None else classes:
-        spellings.setdefault(label_meaning(label), []).append(label)
+    """Return the inputs that change when 1, "1" and 1.0 are spelt as the classes, or else as they first occur."""
+    known = [] if classes is None else classes.tolist()
+
+    @functools.lru_cache(maxsize=None, typed=True)
+    def spelling(label: Hashable) -> Any:
+        if (found := match_class(label, known)) is None:
+            known.append(label)
+        return label if found is None or found == label else found
 
     def respelt(label: Any) -> Any:
         if isinstance(label, list):
             return [respelt(each) for each in label]
-        if not isinstance(label, Hashable):
-            return label
-        known = spellings.setdefault(label_meaning(label), [label])
-        return known[0] if len(known) == 1 and known[0] != label else label
+        return spelling(label) if isinstance(label, Hashable) else label
 
-    plain = {key: value.tolist() if isinstance(value, np.ndarray) else value for key, value in inputs.items()}
-    return {key: new for key, old in plain.items() if (new := respelt(old)) != old}
+    lists = {key: value.tolist() if isinstance(value, np.ndarray) else value for key, value in inputs.items()}
+    return {key: new for key, old in lists.items() if (new := respelt(old)) != old}

@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.errors import InputError, some_of
-from cfcore.tables import Table, cell_id
+from cfcore import DataTable, InputError
+from cfcore.toolkit import cell_id, some_of
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.numbers import read_columns
 from cfcore_series.readers.options import Options
@@ -20,13 +20,13 @@ from cfcore_series.readers.times import read_times
 _Codes: TypeAlias = NDArray[np.int32]
 
 
-def is_long(table: Table, options: Options) -> bool:
+def is_long(table: DataTable, options: Options) -> bool:
     roles = assign(table, options, "time", "channel")
     free = table.without(ignored(table, options))
     return bool(options.value or any(roles.values()) or find_column(free, "value", None))
 
 
-def read_long(table: Table, options: Options) -> SeriesFile:
+def read_long(table: DataTable, options: Options) -> SeriesFile:
     roles = assign(table, options, "case", "time", "channel", "label")
     values = _value_columns(table, options, roles)
     cases, case = _ids(table, roles["case"])
@@ -51,7 +51,7 @@ def read_long(table: Table, options: Options) -> SeriesFile:
     return SeriesFile(X, _case_labels(table, roles["label"], case), names, notes=notes)
 
 
-def _value_columns(table: Table, options: Options, roles: dict[str, str | None]) -> list[str]:
+def _value_columns(table: DataTable, options: Options, roles: dict[str, str | None]) -> list[str]:
     if options.value:
         return [str(find_column(table, "value", column)) for column in options.value]
     free = table.without([*roles.values(), *ignored(table, options)])
@@ -81,7 +81,7 @@ def _numbered(cells: Sequence[str], read: Callable[[str], object]) -> tuple[list
     return list(numbers), codes
 
 
-def _ids(table: Table, name: str | None) -> tuple[list[object], _Codes]:
+def _ids(table: DataTable, name: str | None) -> tuple[list[object], _Codes]:
     if name is None:
         return [0], np.broadcast_to(np.int32(0), len(table.lines))
     ids, codes = _numbered(table.columns[name], cell_id)
@@ -107,7 +107,7 @@ def _ranks(group: NDArray[Any], times: NDArray[Any]) -> _Codes:
     return starts
 
 
-def _refuse_repeats(table: Table, *keys: _Codes) -> None:
+def _refuse_repeats(table: DataTable, *keys: _Codes) -> None:
     order = np.lexsort(keys)
     for at in np.flatnonzero(np.all([np.diff(key[order]) == 0 for key in keys], axis=0))[:1]:
         raise InputError(
@@ -116,7 +116,7 @@ def _refuse_repeats(table: Table, *keys: _Codes) -> None:
         )
 
 
-def _case_labels(table: Table, name: str | None, case: _Codes) -> NDArray[Any] | None:
+def _case_labels(table: DataTable, name: str | None, case: _Codes) -> NDArray[Any] | None:
     if name is None:
         return None
     spellings, spelling = _numbered(table.columns[name], str)

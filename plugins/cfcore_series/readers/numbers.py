@@ -8,10 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 import pydantic
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
-from cfcore.tables import Table
-from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, fits_either_mark, is_word
+from cfcore import DataTable, Floats, InputError
+from cfcore.toolkit import DecimalMark, cell_number, decimal_mark, fits_either_mark, is_word
 
 _JSON_NUMBERS = pydantic.TypeAdapter(list[float])
 #: The cells of a column that are strings of their own at one time.
@@ -32,7 +30,7 @@ def read_listed(text: str) -> Floats:
     return np.array(values)
 
 
-def read_columns(table: Table, names: Sequence[str], decimal: DecimalMark | None) -> Floats:
+def read_columns(table: DataTable, names: Sequence[str], decimal: DecimalMark | None) -> Floats:
     """Return some columns as ``(rows, columns)`` numbers."""
     decimal = decimal or _decimal_mark(table, names)
     values = np.empty((len(table.lines), len(names)))
@@ -69,7 +67,7 @@ def _numbers(cells: Sequence[str], lines: Sequence[int], name: str, decimal: Dec
     return np.array(values, dtype=np.float64)
 
 
-def _decimal_mark(table: Table, names: Sequence[str]) -> DecimalMark:
+def _decimal_mark(table: DataTable, names: Sequence[str]) -> DecimalMark:
     columns = [table.columns[name] for name in names]
     marked = (cell for cell in itertools.chain(*columns) if "." in cell or "," in cell)
     mark = decimal_mark(marked)

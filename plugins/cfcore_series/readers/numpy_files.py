@@ -9,9 +9,11 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.context import Context
-from cfcore.errors import InputError, located, suggest, summarise
-from cfcore.files import open_bytes
+from cfcore import Context, Expected, InputError, Reader, component
+from cfcore.toolkit import describe_error, located, open_bytes, suggest
+from cfcore_series.inputs.arrays import canonical, is_time_first
+from cfcore_series.readers.series_file import SeriesFile
+from cfcore_series.series import Form, Layout
 
 #: The most that one array of a compressed archive may expand to.
 MAX_EXPANDED_BYTES = 2**33
@@ -32,12 +34,35 @@ def array_names(path: Path) -> list[str]:
         return []
 
 
-def read_data_set(reference: str) -> tuple[NDArray[Any], NDArray[Any] | None]:
+@component
+class Numpy(Reader):
+    """Reads an array of series from a ``.npy`` or ``.npz`` file. ``"a.npz:NAME"`` picks an array.
+
+    layout: "time_first" if the array's axes are ``(M, T, C)``.
+    """
+
+    layout: Layout | None = None
+
+    gives = "series"
+
+    def read(self, path: Path, expected: Expected) -> SeriesFile:
+        array, y = _read_data_set(str(path))
+        if array.dtype.kind not in "biuf" or array.ndim not in (1, 2, 3) or not array.size:
+            raise InputError(
+                f"series are real numbers of shape (T,), (M, T) or (M, C, T), not {array.dtype} of shape {array.shape}."
+            )
+        array = np.atleast_2d(array)
+        form = Form(array.ndim == 3, is_time_first([array[0]], self.layout), listed=False)
+        if y is not None and y.shape[:1] != array.shape[:1]:
+            raise InputError(f"there are {len(array)} series, but their labels have the shape {y.shape}.")
+        return SeriesFile(np.ascontiguousarray(canonical(array, form), dtype=np.float64), y)
+
+
+def _read_data_set(reference: str) -> tuple[NDArray[Any], NDArray[Any] | None]:
     """Return the array that a path stands for, and its labels if any: ``y`` goes with ``X``, ``y_cf`` with ``X_cf``."""
     match = _REFERENCE.fullmatch(reference)
-    assert match
-    path = Path(match["file"])
-    name, X = _read(path, match["array"], "X", {"y": None})
+    path = Path(match["file"] if match else reference)
+    name, X = _read(path, match["array"] if match else None, "X", {"y": None})
     if name is None or not name.startswith("X"):
         return X, None
     with zipfile.ZipFile(path) as archive:
@@ -86,7 +111,7 @@ def _read(path: Path, name: str | None, key: str, usual: Mapping[str, str | None
     except InputError:
         raise
     except Exception as error:  # numpy, zipfile and zlib each have errors of their own for a damaged file.
-        raise InputError(f"cannot be read as a numpy file: {summarise(error)}") from error
+        raise InputError(f"cannot be read as a numpy file: {describe_error(error)}") from error
 
 
 def _implied(key: str, names: list[str], usual: Mapping[str, str | None]) -> str:

@@ -6,9 +6,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from cfcore.errors import some_of
-from cfcore.tables import Table, cell_id
-from cfcore.tables.table import require_one_role
+from cfcore import DataTable
+from cfcore.toolkit import cell_id, some_of
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.options import Column, Options
 
@@ -29,25 +28,25 @@ def known_names(options: Options) -> list[str]:
     return [*(name for name in given if isinstance(name, str)), *(name for names in USUAL.values() for name in names)]
 
 
-def find_column(table: Table, role: str, given: Column | None) -> str | None:
+def find_column(table: DataTable, role: str, given: Column | None) -> str | None:
     return None if given is False else table.find(role, given, USUAL.get(role, ()))
 
 
-def ignored(table: Table, options: Options) -> list[str]:
+def ignored(table: DataTable, options: Options) -> list[str]:
     return [name for column in options.ignore or () for name in table.find_all("ignore", column)]
 
 
-def assign(table: Table, options: Options, *roles: str) -> dict[str, str | None]:
+def assign(table: DataTable, options: Options, *roles: str) -> dict[str, str | None]:
     """Return the column of each role. One that an option names is not found again by its usual name."""
     found = {role: find_column(table, role, given) for role in roles if (given := getattr(options, role)) is not None}
     values = [find_column(table, "value", column) for column in options.value or ()]
     for value in values or [None]:
-        require_one_role({**found, "value": value})
+        table.require_one_role({**found, "value": value})
     free = table.without([*found.values(), *values, *ignored(table, options)])
     return found | {role: find_column(free, role, None) for role in roles if role not in found}
 
 
-def row_ids(table: Table, options: Options) -> Sequence[object] | None:
+def row_ids(table: DataTable, options: Options) -> Sequence[object] | None:
     """Return the case column, or else the index that pandas saved. The one that it gives new rows is a range."""
     if options.case is False:
         return None
@@ -57,16 +56,16 @@ def row_ids(table: Table, options: Options) -> Sequence[object] | None:
     return range(len(ids)) if not case and ids == list(range(len(ids))) else ids
 
 
-def unclaimed(table: Table, options: Options, used: Iterable[str | None]) -> list[str]:
+def unclaimed(table: DataTable, options: Options, used: Iterable[str | None]) -> list[str]:
     """Return the columns that are neither `used` nor ignored, nor a saved row number."""
     return [name for name in table.without([*used, *ignored(table, options)]).columns if not _INDEX.fullmatch(name)]
 
 
-def left_out(table: Table, options: Options, used: Iterable[str | None]) -> list[str]:
+def left_out(table: DataTable, options: Options, used: Iterable[str | None]) -> list[str]:
     """Return a note on the columns that were not read, if no option said so."""
     names = unclaimed(table, options, used)
     return [f"these columns were left out: {some_of(names)}."] if names and table.has_header else []
 
 
-def labels_of(table: Table, name: str | None) -> NDArray[Any] | None:
+def labels_of(table: DataTable, name: str | None) -> NDArray[Any] | None:
     return None if name is None else read_labels(table.columns[name])

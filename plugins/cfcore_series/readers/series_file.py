@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
+from cfcore import Floats, InputError
 from cfcore_series.series import Indices
 
 #: The most that a text file's values may take once they are padded to one length.

@@ -6,10 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from cfcore.errors import InputError
-from cfcore.tables import SUFFIXES, Table, cell_id, read_table
-from cfcore.tables.cells import is_word
-from cfcore.tables.reading import JSON_LINES
+from cfcore import DataTable, Expected, InputError, Reader
+from cfcore.toolkit import cell_id, is_word
 from cfcore_series.readers.long import is_long, read_long
 from cfcore_series.readers.options import Column, Options
 from cfcore_series.readers.roles import assign, find_column, ignored, known_names, row_ids, unclaimed
@@ -17,13 +15,12 @@ from cfcore_series.readers.series_file import SeriesFile
 from cfcore_series.readers.wide import read_wide
 
 _UCR = (".tsv", ".txt", "")
-TABLE_SUFFIXES = (*SUFFIXES, *_UCR)
 #: In this many rows, some class is expected twice.
 _SURELY_REPEATED = 5
 
 
-def read_tabular(path: Path, options: Options) -> SeriesFile:
-    table = _table(path, options)
+def read_tabular(path: Path, reader: Reader, options: Options) -> SeriesFile:
+    table = _table(path, reader, options)
     if is_long(table, options):
         return read_long(table, options)
     notes = []
@@ -47,9 +44,9 @@ def read_tabular(path: Path, options: Options) -> SeriesFile:
     return dataclasses.replace(file, notes=[*notes, *file.notes])
 
 
-def single_column(path: Path, options: Options) -> Table | None:
+def single_column(path: Path, reader: Reader, options: Options) -> DataTable | None:
     """Return the column that `value` names, or the only one beside an id, with the ids as its index."""
-    table = _table(path, options)
+    table = _table(path, reader, options)
     if options.value and len(options.value) == 1 and not assign(table, options, "time")["time"]:
         kept = [str(find_column(table, "value", options.value[0]))]
     else:
@@ -59,12 +56,10 @@ def single_column(path: Path, options: Options) -> Table | None:
     return dataclasses.replace(table.without(table.columns.keys() - set(kept)), index=row_ids(table, options))
 
 
-def _table(path: Path, options: Options) -> Table:
-    known = known_names(options)
-    table = read_table(
-        path, known, sheet=options.sheet, header=options.header, encoding=options.encoding, of_numbers=True
-    )
-    if path.suffix.lower() not in JSON_LINES:  # Only they have types of their own.
+def _table(path: Path, reader: Reader, options: Options) -> DataTable:
+    reader = reader.with_options(sheet=options.sheet, header=options.header, encoding=options.encoding)
+    table: DataTable = reader.read(path, Expected(known_names(options), numbers=True))
+    if not table.typed:
         return table
     return dataclasses.replace(table, columns={name: list(map(_text, cells)) for name, cells in table.columns.items()})
 
@@ -73,7 +68,7 @@ def _text(cell: object) -> str:
     return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
 
 
-def _unnamed_label(table: Table, options: Options, ucr: bool) -> Column:
+def _unnamed_label(table: DataTable, options: Options, ucr: bool) -> Column:
     """Find the labels in a table without a header. Only UCR files are known to have them first."""
     free = table.without([assign(table, options, "case")["case"], *ignored(table, options)])
     names = [name for name, cells in free.columns.items() if any(map(str.strip, cells))]

@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.errors import InputError
-from cfcore.tables import Table
-from cfcore.tables.cells import DecimalMark, is_word
+from cfcore import DataTable, InputError
+from cfcore.toolkit import DecimalMark, is_word
 from cfcore_series.readers.numbers import read_columns
 
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%b %d, %Y", "%Y-%m")
@@ -21,7 +20,7 @@ _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p
 _REMEDY = "Write numbers or ISO 8601 dates; or, to keep the order of the rows, set 'time' to false."
 
 
-def read_times(table: Table, name: str, decimal: DecimalMark | None) -> NDArray[Any]:
+def read_times(table: DataTable, name: str, decimal: DecimalMark | None) -> NDArray[Any]:
     cells = table.columns[name]
     with contextlib.suppress(ValueError, OverflowError):
         return np.fromiter(map(int, cells), np.int64, len(cells))  # Nanoseconds since 1970 are too many for a float.

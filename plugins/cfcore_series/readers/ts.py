@@ -7,13 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError, located
-from cfcore.files import read_lines
-from cfcore.tables.cells import is_word
+from cfcore import Expected, Floats, InputError, Reader, component
+from cfcore.toolkit import is_word, located, read_lines
 from cfcore_series.readers.labels import read_labels
 from cfcore_series.readers.numbers import read_listed
-from cfcore_series.readers.options import Options
+from cfcore_series.readers.options import Column
 from cfcore_series.readers.series_file import SeriesFile, padded
 
 _PAIR = re.compile(r"\([^(),]*,([^(),]*)\)")
@@ -21,8 +19,24 @@ _LABEL_HEADER = re.compile(r"@\s*(class|target)_?labels?\s+(true|false)", re.IGN
 _DATA = re.compile(r"@\s*data\b", re.IGNORECASE)
 
 
-def read_ts(path: Path, options: Options) -> SeriesFile:
-    options.allow_only("label", "encoding", of="a .ts file")
+@component
+class Ts(Reader):
+    """Reads the ``.ts`` format of aeon, sktime and the UEA archive.
+
+    label: -1 if each line ends in a label, or False if none does. By default, the header says.
+    encoding: that of a file which is not UTF-8 and has no byte-order mark.
+    """
+
+    label: Column | None = None
+    encoding: str | None = None
+
+    gives = "series"
+
+    def read(self, path: Path, expected: Expected) -> SeriesFile:
+        return _read(path, self)
+
+
+def _read(path: Path, options: Ts) -> SeriesFile:
     if options.label is not False and options.label not in (None, -1):
         raise InputError("the label of a .ts file comes last, so 'label' must be -1 or false.")
     declared: set[tuple[str, str]] = set()
@@ -65,9 +79,7 @@ def _fields(text: str) -> list[str]:
     return (_PAIR.sub(r"\1", text) if text.startswith(("(", ":")) else text).split(":")
 
 
-def _is_labelled(
-    cases: Mapping[int, Sequence[Floats]], tails: Mapping[int, str], said: set[str], options: Options
-) -> bool:
+def _is_labelled(cases: Mapping[int, Sequence[Floats]], tails: Mapping[int, str], said: set[str], options: Ts) -> bool:
     if options.label is not None:
         return options.label is not False
     if "true" in said or not any(tails.values()):

@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cfcore.errors import InputError, some_of
-from cfcore.tables import Table, cell_id
-from cfcore.tables.cells import is_word
+from cfcore import DataTable, InputError
+from cfcore.toolkit import cell_id, is_word, some_of
 from cfcore_series.readers.numbers import read_columns
 from cfcore_series.readers.options import Options
 from cfcore_series.readers.roles import USUAL, assign, labels_of, left_out, row_ids, unclaimed
@@ -22,7 +21,7 @@ _COUNT = re.compile(
 _UNNAMED = re.compile(r"Unnamed: [\d.]+")
 
 
-def read_wide(table: Table, options: Options) -> SeriesFile:
+def read_wide(table: DataTable, options: Options) -> SeriesFile:
     roles = assign(table, options, "label", "case")
     if options.label is None and str(roles["label"]).casefold() == "y" and table.columns.keys() & {"x", "X"}:
         raise InputError("beside x, the column y could be a label or a channel. Name it with 'label' or in 'value'.")
@@ -83,7 +82,7 @@ def by_stem(names: Sequence[str]) -> list[list[str]]:
     return list(runs.values()) if telling else [list(names)]
 
 
-def _refuse_repeats(table: Table, name: str) -> None:
+def _refuse_repeats(table: DataTable, name: str) -> None:
     """Refuse a repeated id, which is the sign of a long table whose columns have unusual names."""
     cases = list(map(cell_id, table.columns[name]))
     seen: dict[object, int] = {}

@@ -6,24 +6,27 @@ from abc import abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from concurrent.futures import Executor
 from os import PathLike, fspath
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import pydantic
 
-from cfcore.components import any_of, full_name, resolve
-from cfcore.context import Context
-from cfcore.contracts import Check, Perturbation, Plan
-from cfcore.errors import InputError, located, suggest
-from cfcore.locales import LocaleName, get_locale, using_locale
-from cfcore.model import Model
-from cfcore.model.probe import probing
-from cfcore.parameters import Count, Items, Seed, component, declared, given, validated
-from cfcore.provenance import Provenance
-from cfcore.result import Result
-from cfcore.tables import SUFFIXES
-from cfcore.work import working
+from cfcore import Check, Context, InputError, Model, Plan, Provenance, Result, component, resolve, run_check
+from cfcore.toolkit import (
+    Count,
+    Items,
+    component_schema,
+    declared_parameters,
+    full_name,
+    installed_plugins,
+    located,
+    parameters_of,
+    suggest,
+)
 from cfcore_text.behaviour.sample import Sample
+from cfcore_text.contracts import Perturbation
 from cfcore_text.datasets import read_corpus
+from cfcore_text.locales import LocaleName, get_locale, using_locale
 from cfcore_text.patterns.expansion import Template
 from cfcore_text.patterns.syntax import Slot, parse
 from cfcore_text.perturbations.custom import OneToOnePerturbation
@@ -45,7 +48,7 @@ if TYPE_CHECKING:
     AnyPerturbation = Any
 else:
     #: An instance, a class, a name, a mapping with ``use``, or a function from a text to another.
-    AnyPerturbation = Annotated[Perturbation, pydantic.PlainValidator(_perturbation), any_of(Perturbation)]
+    AnyPerturbation = Annotated[Perturbation, pydantic.PlainValidator(_perturbation), component_schema(Perturbation)]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -71,20 +74,13 @@ class ModelCheck(Check):
     def work(self, model: Model, context: Context) -> Work:
         """Load and validate the inputs."""
 
-    def run(self, context: Context) -> Result:
-        return self.prepare(context).run()
-
     def with_seed(self, seed: int, executor: Executor | None = None) -> Result:
-        with working(executor):
-            return self.run(Context(seed=validated(Seed, seed, "seed")))
+        return run_check(self, seed=seed, executor=executor)
 
-    @probing()
     def prepare(self, context: Context) -> Plan:
         with located("model"):
-            model = Model(
-                context.model(self.model) if isinstance(self.model, str) else self.model, batch_size=self.batch_size
-            )
-        record = {"use": full_name(self), **given(self)}
+            model = Model(context.model(self.model), batch_size=self.batch_size)
+        record = {"use": full_name(self), **parameters_of(self)}
         with using_locale(self.locale):
             work = self.work(model, context)
             with contextlib.suppress(InputError):  # A process locale that nothing needed may be unreadable.
@@ -161,8 +157,12 @@ def pattern_or(check: type[PatternCheck], texts: object, options: dict[str, Any]
     known: dict[str, Any] = {name: options.pop(name) for name in _OPTIONS if name in options.keys() - slots}
     if options and not isinstance(texts, str):
         name = next(iter(options))
-        own = declared(check).keys() - declared(PatternCheck).keys()
+        own = declared_parameters(check).keys() - declared_parameters(PatternCheck).keys()
         raise InputError(f"{name}: no such parameter. {suggest(name, [*_OPTIONS, *own, 'seed'])}")
-    if isinstance(texts, str) and "{" not in texts and texts.lower().endswith((*SUFFIXES, ".txt")):
+    if (
+        isinstance(texts, str)
+        and "{" not in texts
+        and installed_plugins().built_ins("readers", PurePath(texts).suffix.lower()[1:])
+    ):
         raise InputError(f"A string is a pattern, but {texts!r} looks like a file. Pass load_texts({texts!r}).")
     return {"pattern" if isinstance(texts, str) else "texts": texts, "slots": options or None, **known}

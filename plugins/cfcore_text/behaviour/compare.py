@@ -10,14 +10,8 @@ from typing import Any
 
 from pydantic import SkipValidation
 
-from cfcore.context import Context
-from cfcore.contracts import Plan
-from cfcore.errors import InputError, some_of
-from cfcore.formulas import Difference, Formula, LabelMetric, MetricName
-from cfcore.model import Labels, Model
-from cfcore.parameters import Items, Size, component, listed
-from cfcore.result import Result, Score
-from cfcore.views import View
+from cfcore import Context, InputError, Model, Plan, Result, Score, component
+from cfcore.toolkit import Difference, Formula, Items, LabelMetric, Labels, MetricName, Size, View, as_list, some_of
 from cfcore_text.answers import Decisions, decide
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, TextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
@@ -47,7 +41,7 @@ def compare_metric(
     `options` are `shrink`, `batch_size` and `locale`.
     """
     return CompareMetric(
-        texts=data, model=model, perturbation=perturbation, metric=listed(metric), **options
+        texts=data, model=model, perturbation=perturbation, metric=as_list(metric), **options
     ).with_seed(seed, executor)
 
 

@@ -8,12 +8,8 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats, Plan
-from cfcore.errors import ModelError
-from cfcore.model import Model
-from cfcore.parameters import Number, Size, component
-from cfcore.result import Finding, Result, Score
-from cfcore.views import Distributions, Spread, View
+from cfcore import Distributions, Finding, Floats, Model, ModelError, Plan, Result, Score, Spread, component
+from cfcore.toolkit import Number, Size, View
 from cfcore_text.answers import Question
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample

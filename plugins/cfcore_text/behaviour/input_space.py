@@ -10,23 +10,27 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.components import any_of, short_name
-from cfcore.context import Context
-from cfcore.contracts import Generator
-from cfcore.errors import ModelError, counted, located, summarise
-from cfcore.model import Model
-from cfcore.model.probe import InconsistentModelError
-from cfcore.parameters import Count, Items, Size, component
-from cfcore.redaction.records import redact
-from cfcore.result import Finding, Result, Score
-from cfcore.stats import wilson_interval
-from cfcore.views import CaseGuide, worst_rows
-from cfcore.work import Call, in_order
+from cfcore import Call, CaseGuide, Context, Finding, Model, ModelError, Result, Score, component, wilson_interval
+from cfcore.toolkit import (
+    Count,
+    InconsistentModelError,
+    Items,
+    Size,
+    component_schema,
+    counted,
+    describe_error,
+    gather,
+    located,
+    redact,
+    short_name,
+    worst_rows,
+)
 from cfcore_text.answers import decide, require_answers
 from cfcore_text.behaviour.base import SHRINK, ModelCheck, Work
 from cfcore_text.behaviour.shrinking import Failure, shrink
 from cfcore_text.behaviour.views import by_attribute
 from cfcore_text.behaviour.wording import EXAMPLES, how_often
+from cfcore_text.contracts import Generator
 from cfcore_text.diffs import clipped
 from cfcore_text.edits import Edit
 from cfcore_text.generators.strings import StringGenerator
@@ -79,7 +83,7 @@ class InputSpaceRobustness(ModelCheck):
     """
 
     _: dataclasses.KW_ONLY
-    generators: Items[Annotated[Any, any_of(Generator)]]
+    generators: Items[Annotated[Any, component_schema(Generator)]]
     n_samples: Count = 100
     min_length: Size | None = None
     max_length: Size | None = None
@@ -136,7 +140,7 @@ class InputSpaceRobustness(ModelCheck):
 def _try_all(model: Model, texts: Sequence[str]) -> tuple[list[Crash | None], list[Crash], list[str]]:
     """Return each text's crash, the crashes that only whole batches have, and the model's notes."""
     batches = (texts[start : start + model.batch_size] for start in range(0, len(texts), model.batch_size))
-    answers = in_order((Call(_try_batch, model, (batch,)) for batch in batches), "trying texts", len(texts))
+    answers = gather((Call(_try_batch, model, (batch,)) for batch in batches), "trying texts", len(texts))
     own, shared, notes = (np.concatenate(parts).tolist() for parts in zip(*answers, strict=True))
     return [Crash(*row) if row[0] else None for row in own], [Crash(*row) for row in shared], list(dict.fromkeys(notes))
 
@@ -179,7 +183,7 @@ class _CrashFinder:
             require_answers(self._model, texts)
         except ModelError as error:
             cause = error.__cause__ or error
-            crash = Crash(type(cause).__name__, redact(summarise(cause)))
+            crash = Crash(type(cause).__name__, redact(describe_error(cause)))
         else:
             return [None] * len(texts)
         if len(texts) == 1:

@@ -8,13 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Plan
-from cfcore.errors import counted, some_of
-from cfcore.model import Labels, Model, as_labels
-from cfcore.parameters import Size, component
-from cfcore.result import Finding, Result, Score
-from cfcore.views import CaseGuide, View, worst_rows
-from cfcore_text.answers import Decisions, decide, require_class
+from cfcore import CaseGuide, Finding, Model, Plan, Result, Score, component
+from cfcore.toolkit import Labels, Size, View, as_labels, counted, require_class, some_of, worst_rows
+from cfcore_text.answers import Decisions, decide
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.trials import NOTHING_TESTED, Trials, flip_findings, rates

@@ -6,12 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Plan
-from cfcore.errors import counted
-from cfcore.model import Model
-from cfcore.parameters import component
-from cfcore.result import Result, Score
-from cfcore.views import CaseGuide, worst_rows
+from cfcore import CaseGuide, Model, Plan, Result, Score, component
+from cfcore.toolkit import counted, worst_rows
 from cfcore_text.answers import Question
 from cfcore_text.behaviour.base import PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample

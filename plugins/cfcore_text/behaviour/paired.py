@@ -6,11 +6,8 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.formulas import MetricName
-from cfcore.model import Labels
-from cfcore.pairing.labels import LabelCounts, macro_difference_interval
-from cfcore.result import Score
+from cfcore import Floats, Score
+from cfcore.toolkit import LabelCounts, Labels, MetricName
 from cfcore_text.behaviour.sample import Rows
 
 METRICS: Sequence[MetricName] = get_args(MetricName)
@@ -44,7 +41,7 @@ class Comparison:
     The intervals of accuracy and of a label's scores come from a Bayesian bootstrap of the distinct texts (Rubin 1981),
     with the same weights on both sides. It adds half a text that the perturbation breaks and half a text that it
     mends. For a plain share that gives the Jeffreys interval, and it keeps a few texts that happen not to change from
-    passing for certainty. A bootstrap fails for a macro average, whose intervals come from `cfcore.pairing.labels`.
+    passing for certainty. A bootstrap fails for a macro average, whose intervals come from `LabelCounts`.
     """
 
     def __init__(
@@ -81,7 +78,7 @@ class Comparison:
             for side, value in zip(SIDES, values, strict=True):
                 yield Score(f"{metric}_{side}", _tidy(value), 1, better="higher", reason=_ONE_TEXT)
             return
-        intervals = before.interval(), after.interval(), macro_difference_interval([(1, after), (-1, before)])
+        intervals = before.interval(), after.interval(), after.change_interval(before)
         for side, value, (low, high) in zip(SIDES, map(_tidy, values), intervals, strict=True):
             yield Score(f"{metric}_{side}", value, self._size, (min(low, value), max(high, value)), better="higher")
 

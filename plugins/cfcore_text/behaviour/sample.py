@@ -9,9 +9,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.stats import effective_size, t_test, unit_totals, wilson_interval
+from cfcore import Floats, wilson_interval
+from cfcore.toolkit import effective_size
 from cfcore_text.corpus import Corpus
+from cfcore_text.means import t_test, unit_totals
 from cfcore_text.texts import Texts
 
 Rows = NDArray[np.intp]

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
-from cfcore.progress import progress
+from cfcore.toolkit import progress
 from cfcore_text.edits import Edit, apply_edits
 
 T = TypeVar("T")

@@ -6,19 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cfcore.columns import LazyColumn
-from cfcore.contracts import Perturbation
-from cfcore.errors import ModelError, counted
-from cfcore.model import Labels, Model
-from cfcore.model.probe import InconsistentModelError
-from cfcore.progress import progress
-from cfcore.result import Finding, Score
-from cfcore.views import CaseGuide, worst_rows
+from cfcore import CaseGuide, Finding, LazyColumn, Model, ModelError, Score
+from cfcore.toolkit import InconsistentModelError, Labels, counted, progress, worst_rows
 from cfcore_text.answers import decide
 from cfcore_text.behaviour.sample import Rows, Sample
 from cfcore_text.behaviour.shrinking import Failure, shrink
 from cfcore_text.behaviour.views import plainest_cases
 from cfcore_text.behaviour.wording import EXAMPLES, marked
+from cfcore_text.contracts import Perturbation
 from cfcore_text.edits import Edit, EditedTexts
 from cfcore_text.perturbations.base import variants_of
 from cfcore_text.perturbations.variant import Variant

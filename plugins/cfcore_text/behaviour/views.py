@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from cfcore.result import Score
-from cfcore.views import MAX_ROWS, Estimate, Intervals, TextDiffs, score_chart
+from cfcore import Estimate, Intervals, Score, TextDiffs
+from cfcore.toolkit import MAX_ROWS, score_chart
 from cfcore_text.behaviour.shrinking import Failure
 from cfcore_text.diffs import DIFFS, text_diff
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.errors import counted
-from cfcore.result import Score
+from cfcore import Score
+from cfcore.toolkit import counted
 from cfcore_text.diffs import clipped
 from cfcore_text.edits import Edit
 

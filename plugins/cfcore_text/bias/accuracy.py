@@ -6,9 +6,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from cfcore.errors import InputError
-from cfcore.result import Score
-from cfcore.stats import wilson_interval
+from cfcore import InputError, Score, wilson_interval
 from cfcore_text.answers import Answers, Decisions
 from cfcore_text.bias.scores import sized
 from cfcore_text.corpus import Corpus

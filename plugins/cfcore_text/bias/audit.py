@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cfcore.concepts.installed import concept_providers
-from cfcore.parameters import declared
-from cfcore.provenance import Provenance
-from cfcore.result import Result, Score
+from cfcore import Provenance, Result, Score
+from cfcore.toolkit import declared_parameters
 from cfcore_text.answers import Answers, Distinct, Question
 from cfcore_text.bias.accuracy import accuracy
 from cfcore_text.bias.caps import Sampler
@@ -26,8 +24,9 @@ from cfcore_text.bias.summary import concept_notes, summarise
 from cfcore_text.bias.table import MIN_UNITS, Indices, VariantTable
 from cfcore_text.bias.variants import Tally, drafts_by_text
 from cfcore_text.bias.views import describe
+from cfcore_text.concepts.installed import concept_providers
 from cfcore_text.corpus import Corpus
-from cfcore_text.swaps.languages import GRAMMARS
+from cfcore_text.swaps.grammar import Grammar
 from cfcore_text.swaps.swapper import Swapper
 
 _SCORES = ("n_findings", "group_gap", *GROUP_SCORES, "counterfactual_score", "ctf_gap", "flip_rate", "coverage")
@@ -175,7 +174,7 @@ class Audit:
             yield f"Texts skipped, as they are not in {settings.lang!r}: {len(self._foreign):,}, such as {example!r}."
         if not can_check(settings.lang):
             yield f"The texts' language was not checked, as there are no stop words for {settings.lang!r}."
-        if settings.lang not in GRAMMARS:
+        if any(type(swapper.grammar) is Grammar for swapper in self._swappers):
             yield f"There is no grammar for {settings.lang!r}: words are swapped form for form, and nothing agrees."
         if not settings.respect_function:
             yield "A group that lacks a word's form is written in another, which may be ungrammatical."
@@ -186,7 +185,9 @@ class Audit:
 
     def _provenance(self, answers: Answers, question: Question) -> Provenance:
         check = {"use": "bias", "concepts": list(self._tallies)}
-        check |= {name: getattr(self._settings, name) for name in declared(Settings)} | {"target_class": answers.target}
+        check |= {name: getattr(self._settings, name) for name in declared_parameters(Settings)} | {
+            "target_class": answers.target
+        }
         lists = {f"concept {concept.name}": repr(vars(concept)) for concept in self._concepts}
         provenance = Provenance.record(check, self._seed, self._corpus.inputs() | lists, question.model)
         return dataclasses.replace(provenance, versions=provenance.versions | concept_providers(self._concepts))

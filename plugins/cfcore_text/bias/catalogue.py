@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 
-from cfcore.concepts.installed import built_in_concepts, find_concepts, folder_concepts, offered_concepts
-from cfcore.concepts.packs import pack_files
-from cfcore.concepts.table import Concept
-from cfcore.context import Context
-from cfcore.errors import InputError
-from cfcore.registry import Pack, installed
+from cfcore import Context, InputError
+from cfcore.toolkit import installed_plugins
 from cfcore_text.bias.settings import Settings
+from cfcore_text.concepts.installed import built_in_concepts, find_concepts, folder_concepts, offered_concepts
+from cfcore_text.concepts.packs import pack_files
+from cfcore_text.concepts.table import Concept
 from cfcore_text.swaps.swapper import Swapper
 
 
@@ -45,13 +44,13 @@ class Catalogue:
 
     def notes(self, references: Sequence[object], swappers: Sequence[Swapper]) -> Iterator[str]:
         """Name the installed concepts and packs that an audit leaves out."""
-        registry, used = installed(), {swapper.concept.name for swapper in swappers}
+        registry, used = installed_plugins(), {swapper.concept.name for swapper in swappers}
         has_built_ins = built_in_concepts(self._lang, "control")  # Each built-in language has this one.
         unused = [entry.name for entry in registry.built_ins("concepts") if entry.name not in used]
         if has_built_ins and unused:
             yield f"Built-in concepts that were not audited: {', '.join(unused)}."
         providers = {name.rpartition("/")[0] for name in used}
-        if packs := [each.name for each in registry.plugins if isinstance(each, Pack) and each.name not in providers]:
+        if packs := [each.name for each in registry.plugins if each.pack_of and each.name not in providers]:
             yield f"Installed packs that were not used: {', '.join(packs)}. A pack counts when concepts names it."
         if not (references or has_built_ins):
             broken = (plugin for plugin in registry.plugins if plugin.failure)
@@ -90,6 +89,6 @@ def _is_name(reference: str, path: Path) -> bool:
     """The names of built-ins and plugins come before folders that happen to have them."""
     if reference.lower().endswith((".toml", "/")) or reference.startswith((".", "~")) or Path(reference).is_absolute():
         return False
-    registry = installed()
+    registry = installed_plugins()
     taken = registry.built_ins("concepts", reference) or registry.third_parties(reference.partition("/")[0])
     return bool(taken) or not (reference and path.is_dir() and pack_files(path))

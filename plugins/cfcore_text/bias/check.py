@@ -1,10 +1,7 @@
 """The ``bias`` check of a config."""
 
-from cfcore.context import Context
-from cfcore.contracts import Check, Plan
-from cfcore.errors import located
-from cfcore.parameters import component
-from cfcore.result import Result
+from cfcore import Check, Context, Plan, component
+from cfcore.toolkit import located
 from cfcore_text.bias.audit import Audit
 from cfcore_text.bias.catalogue import Catalogue
 from cfcore_text.bias.settings import Settings
@@ -35,9 +32,6 @@ class Bias(Settings, TextFileKeys, Check):
     def __post_init__(self) -> None:
         if not isinstance(self.texts, str):
             self.require_no_file_keys()
-
-    def run(self, context: Context) -> Result:
-        return self.prepare(context).run()
 
     def prepare(self, context: Context) -> Plan:
         with located("texts"):

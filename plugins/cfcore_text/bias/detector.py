@@ -5,14 +5,12 @@ from concurrent.futures import Executor
 from os import PathLike
 from typing import Any, TypeAlias
 
-from cfcore.concepts.table import Concept, Language
-from cfcore.errors import InputError
-from cfcore.parameters import Seed, validated
-from cfcore.result import Result
-from cfcore.work import working
+from cfcore import InputError, Result
+from cfcore.toolkit import Seed, check_scope, validated
 from cfcore_text.bias.audit import Audit, Augmented
 from cfcore_text.bias.catalogue import Catalogue
 from cfcore_text.bias.settings import Settings
+from cfcore_text.concepts.table import Concept, Language
 from cfcore_text.corpus import Corpus
 
 CounterfactualDetectionResult = Result
@@ -84,7 +82,7 @@ class CounterfactualBiasDetector:
             batch_size=batch_size,
         )
         question = settings.question(predict_func)
-        with working(executor):
+        with check_scope(executor):
             return self._audit(corpus, concepts_to_consider, settings, seed).run(question)
 
     def count(

@@ -7,11 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.concepts.table import Concept
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_text.answers import Answers
 from cfcore_text.bias.table import Indices, VariantTable
 from cfcore_text.bias.variants import Tally
+from cfcore_text.concepts.table import Concept
 
 #: Differences between probabilities this small come from rounding.
 RESOLUTION = 1e-12

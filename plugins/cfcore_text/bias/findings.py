@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.result import Finding, Score
+from cfcore import Finding, Floats, Score
 from cfcore_text.bias.evidence import Evidence, Sample
 from cfcore_text.bias.inference import Standout
 from cfcore_text.bias.scores import mean_of

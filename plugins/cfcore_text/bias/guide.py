@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from cfcore.formulas import Effect, Formula, Gap, LabelMetric, Mean
-from cfcore.views import CaseGuide
+from cfcore import CaseGuide
+from cfcore.toolkit import Effect, Formula, Gap, LabelMetric, Mean
 from cfcore_text.bias.evidence import linked_swaps
 from cfcore_text.bias.table import Indices, VariantSet
 

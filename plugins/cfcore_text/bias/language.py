@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 
 import stopwordsiso
 
-from cfcore.errors import InputError
+from cfcore import InputError
 
 _FEWEST_WORDS = 3
 #: How much of a text is read.

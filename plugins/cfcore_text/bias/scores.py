@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.result import Score
-from cfcore.stats import effective_size, t_test, unit_totals, wilson_interval
+from cfcore import Floats, Score, wilson_interval
+from cfcore.toolkit import effective_size
 from cfcore_text.bias.evidence import RESOLUTION, Evidence, Sample
 from cfcore_text.bias.gap import widest_gap
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.table import MIN_UNITS
+from cfcore_text.means import t_test, unit_totals
 
 TOO_FEW = "too few texts"
 

@@ -6,12 +6,10 @@ from typing import Annotated, Any
 
 import pydantic
 
-from cfcore.concepts.table import Language
-from cfcore.errors import InputError
-from cfcore.model import Model
-from cfcore.model.probe import probing
-from cfcore.parameters import Count, Number, component
+from cfcore import InputError, Model, component
+from cfcore.toolkit import Count, Number, check_scope
 from cfcore_text.answers import Question
+from cfcore_text.concepts.table import Language
 
 
 def _positive_integer(value: object) -> int | None:
@@ -38,6 +36,6 @@ class Settings:
     tolerance: Annotated[Number, pydantic.Field(ge=0, lt=1)] = 0.02
     batch_size: Count = 1024
 
-    @probing()
+    @check_scope()
     def question(self, predictor: Any) -> Question:
         return Question(Model(predictor, batch_size=self.batch_size), self.target_class, self.threshold)

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from cfcore.errors import some_of
-from cfcore.result import Finding, Score
+from cfcore import Finding, Score
+from cfcore.toolkit import some_of
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.findings import example
 from cfcore_text.bias.inference import LEVEL, Inference

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.columns import LazyColumn
+from cfcore import LazyColumn
 from cfcore_text.bias.variants import Draft
 from cfcore_text.edits import Edit, EditedTexts
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cfcore.progress import progress
+from cfcore.toolkit import progress
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.passage import Passage
 from cfcore_text.swaps.swapper import Mentions, Swap, Swapper

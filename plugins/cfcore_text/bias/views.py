@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.result import Score
-from cfcore.views import CaseGuide, Distributions, Estimate, Intervals, Spread, TextDiffs, View, extremes, worst_rows
+from cfcore import CaseGuide, Distributions, Estimate, Intervals, Score, Spread, TextDiffs
+from cfcore.toolkit import View, extremes, worst_rows
 from cfcore_text.bias.guide import case_guide
 from cfcore_text.bias.scores import effects_by_concept
 from cfcore_text.diffs import DIFFS, text_diff

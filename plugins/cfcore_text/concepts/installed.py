@@ -4,16 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from cfcore.concepts.packs import may_be_in, pack_files
-from cfcore.concepts.table import Concept
-from cfcore.errors import InputError, PluginError, summarise
-from cfcore.parameters import listed
-from cfcore.registry import Entry, Pack, installed
+from cfcore import InputError, PluginError
+from cfcore.toolkit import Entry, as_list, describe_error, installed_plugins
+from cfcore_text.concepts.packs import may_be_in, pack_files
+from cfcore_text.concepts.table import Concept
 
 
 def in_each_language(entry: Entry, needed: str = "") -> list[Concept]:
     """Load an entry's files, under the name that results record."""
-    paths = listed(entry.target)
+    paths = as_list(entry.target)
     if needed and entry.plugin.built_in:  # Their folders are named by language, which saves parsing the others.
         paths = [path for path in paths if path.parent.name == needed]
     try:
@@ -40,17 +39,17 @@ def _in(lang: str, entries: Iterable[Entry]) -> list[Concept]:
 
 
 def built_in_concepts(lang: str, name: str | None = None) -> list[Concept]:
-    return _in(lang, installed().built_ins("concepts", name))
+    return _in(lang, installed_plugins().built_ins("concepts", name))
 
 
 def offered_concepts(lang: str) -> list[Concept]:
     """Return every plugin's concepts in a language. This imports them all."""
-    return _in(lang, installed().entries("concepts"))
+    return _in(lang, installed_plugins().entries("concepts"))
 
 
 def find_concept(name: str, lang: str, others: Iterable[str] = ()) -> Concept:
     """Return the concept that `name` means in a language. An error offers `others` among the choices."""
-    registry = installed()
+    registry = installed_plugins()
     entries = registry.matches(name, "concepts")
     if not entries:
         raise registry.unknown(name, "concepts", others)
@@ -68,13 +67,13 @@ def find_concept(name: str, lang: str, others: Iterable[str] = ()) -> Concept:
 
 def find_concepts(name: str, lang: str, others: Iterable[str] = ()) -> list[Concept]:
     """Like `find_concept`, but a pack's name gives all that it has in the language."""
-    registry = installed()
-    packs = [plugin for plugin in registry.third_parties(name) if isinstance(plugin, Pack)]
+    registry = installed_plugins()
+    packs = [plugin for plugin in registry.third_parties(name) if plugin.pack_of]
     if not packs or built_in_concepts(lang, name):
         return [find_concept(name, lang, others)]
     for pack in packs:
         if pack.failure:
-            raise PluginError(f"{name!r} needs {pack}, which failed to load: {summarise(pack.failure)}")
+            raise PluginError(f"{name!r} needs {pack}, which failed to load: {describe_error(pack.failure)}")
     concepts = [concept for pack in packs for entry in pack.entries for concept in in_each_language(entry, lang)]
     return _only(lang, concepts, f"The pack {name!r}")
 
@@ -97,4 +96,4 @@ def _only(lang: str, concepts: Sequence[Concept], owner: str) -> list[Concept]:
 def concept_providers(concepts: Iterable[Concept]) -> dict[str, str]:
     """Return the version of each third party's package that one of `concepts` came from."""
     names = {concept.name.rpartition("/")[0] for concept in concepts}
-    return {plugin.package: plugin.version for plugin in installed().plugins if plugin.name in names}
+    return {plugin.package: plugin.version for plugin in installed_plugins().plugins if plugin.name in names}

@@ -6,8 +6,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from cfcore.errors import InputError, PluginError
-from cfcore.files import read_toml
+from cfcore import InputError, PluginError
+from cfcore_text.concepts.toml import read_toml
 
 #: The entry-point group of packs.
 GROUP = "cfcore.concepts"
@@ -27,15 +27,15 @@ def pack_files(folder: Path) -> dict[str, list[Path]]:
     return files
 
 
-def installed_folder(entry_point: metadata.EntryPoint) -> Path:
-    """Return the folder that an entry point names as if it were a package."""
+def installed_files(entry_point: metadata.EntryPoint) -> dict[str, list[Path]]:
+    """Return the concept files in the folder that an entry point names as if it were a package."""
     assert entry_point.dist is not None  # Discovered entry points always know their distribution.
     # Python's own search would merge in any folder of that name on its path, such as one beside the config.
     folders = [Path(str(entry_point.dist.locate_file(entry_point.module.replace(".", "/"))))]
     if project := _editable_project(entry_point.dist):
         folders += _source_folders(project, entry_point.module)
     for folder in filter(Path.is_dir, folders):
-        return folder
+        return pack_files(folder)
     where = f"is neither in {project} nor in its src" if project else "the package does not install"
     raise PluginError(f"its entry point names the folder {entry_point.module!r}, which {where}.")
 

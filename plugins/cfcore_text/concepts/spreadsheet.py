@@ -7,12 +7,9 @@ from typing import Any
 
 import tomlkit
 
-from cfcore.concepts.table import SCHEMA_VERSION, Concept, clashes, keywords_of, read_groups
-from cfcore.errors import InputError, located
-from cfcore.files import encoding_example
-from cfcore.parameters import construct
-from cfcore.tables import SUFFIXES, Table, read_table
-from cfcore.tables.cells import composed, marks_missing
+from cfcore import DataTable, Expected, InputError
+from cfcore.toolkit import composed, construct, encoding_example, located, marks_missing, reader_for
+from cfcore_text.concepts.table import SCHEMA_VERSION, Concept, clashes, keywords_of, read_groups
 
 _GROUP = ("group", "groups")
 #: Columns that are for readers. As forms, their sentences would become keywords.
@@ -26,16 +23,15 @@ def read_spreadsheet(
 ) -> Concept:
     """Read a row for each group and a column for each form. `keys` are the other parameters of `Concept`."""
     with located(path), encoding_example("--encoding windows-1252"):
-        if path.suffix.lower() not in SUFFIXES:
-            raise InputError(f"a spreadsheet's name must end in one of {', '.join(SUFFIXES)}.")
-        table = read_table(path, _GROUP, sheet=sheet, encoding=encoding)
+        reader = reader_for(path, tables_only=True).with_options(sheet=sheet, encoding=encoding)
+        table = reader.read(path, Expected(_GROUP))
         groups, lines = _groups(table.without(key for name in ignore for key in table.find_all("--ignore", name)))
         for clash, keyword in clashes(keywords_of(groups, ()), keys.get("shared", ())):
             raise InputError(f"line {lines[keyword.group]}: {clash} Remove one, or pass it with --shared.")
     return construct(Concept, {"groups": groups, **keys})
 
 
-def _groups(table: Table) -> tuple[dict[str, dict[str, list[str]]], dict[str, int]]:
+def _groups(table: DataTable) -> tuple[dict[str, dict[str, list[str]]], dict[str, int]]:
     """Return the groups, and the line of each."""
     column = table.find("group", None, _GROUP)
     names = table.columns[column] if column else table.index
@@ -61,7 +57,7 @@ def _groups(table: Table) -> tuple[dict[str, dict[str, list[str]]], dict[str, in
     return groups, lines
 
 
-def _forms(table: Table) -> dict[str, Sequence[Any]]:
+def _forms(table: DataTable) -> dict[str, Sequence[Any]]:
     """Name the columns as a grammar reads them: "Person female" is ``person_female``."""
     forms: dict[str, Sequence[Any]] = {}
     for name, cells in table.columns.items():

@@ -10,9 +10,10 @@ from typing import Annotated, Any, NamedTuple, Self
 
 import pydantic
 
-from cfcore.errors import InputError, located, suggest
-from cfcore.files import read_toml
-from cfcore.parameters import component, construct, listed
+from cfcore import InputError, component
+from cfcore.toolkit import as_list, construct, located, suggest
+from cfcore_text.concepts.packs import pack_files
+from cfcore_text.concepts.toml import read_toml
 
 SCHEMA_VERSION = 1
 
@@ -32,7 +33,7 @@ def fold(text: str) -> str:
 
 
 def _words(given: object) -> list[str]:
-    words = listed(given)
+    words = as_list(given)
     for word in words:
         if not isinstance(word, str) or not any(map(str.isalnum, word)):
             raise InputError(f"expected a word or a list of words, but got {word!r}.")
@@ -108,6 +109,11 @@ class Concept:
                 if fold(text) not in known:
                     raise InputError(f"{key}: {text!r} is not a keyword of any group that is looked for.")
 
+    @property
+    def forms(self) -> list[str]:
+        """The forms that any group has, in order of appearance."""
+        return list(dict.fromkeys(form for forms in self.groups.values() for form in forms))
+
     def keywords(self) -> Iterator[Keyword]:
         """Yield the keywords that are looked for."""
         return keywords_of(self.groups, self.target_only)
@@ -120,6 +126,32 @@ class Concept:
             return construct(cls, read_parameters(path))
 
     @classmethod
+    def load_with_duplicates(cls, path: str | PathLike[str]) -> tuple[Self, list[str]]:
+        """Like `load`, but return a sentence on every duplicate keyword, instead of refusing the first."""
+        parameters = read_parameters(Path(path))
+        shared = as_list(parameters.get("shared", ()))
+        if "groups" in parameters:
+            with located("groups"):
+                every = keywords_of(read_groups(parameters["groups"]), as_list(parameters.get("target_only", ())))
+            parameters["shared"] = shared + [keyword.text for keyword in every]
+        concept = construct(cls, parameters)
+        # Within a phrase, matching takes a hyphen for a space.
+        found = clashes(concept.keywords(), shared, lambda text: re.sub(r"[-\u2010\u2011\s]+", " ", fold(text)))
+        cells = ((f"{group}.{form}", cell) for group, forms in concept.groups.items() for form, cell in forms.items())
+        twice = (
+            f"groups.{at}: {text!r} is listed twice."
+            for at, cell in cells
+            for text in dict.fromkeys(cell)
+            if cell.count(text) > 1
+        )
+        return concept, [*(clash for clash, _ in found), *twice]
+
+    @staticmethod
+    def files_in(folder: str | PathLike[str]) -> dict[str, list[Path]]:
+        """Return the concept files in and below a folder, by the name of their concept."""
+        return pack_files(Path(folder))
+
+    @classmethod
     def from_dict_keyword_list(cls, name: str, lang: str, keywords: Iterable[Mapping[str, Any]]) -> Self:
         """Build a concept from ``{"keyword": ..., "function": [...], "group": ...}`` mappings.
 
@@ -127,7 +159,7 @@ class Concept:
         """
         groups: dict[str, dict[str, list[str]]] = {}
         own_groups: dict[str, str] = {}
-        for row, item in enumerate(listed(keywords)):
+        for row, item in enumerate(as_list(keywords)):
             with located(f"keywords[{row}]"):
                 text, forms, group = _read_item(item)
             group = group or own_groups.setdefault(fold(text), text)
@@ -144,11 +176,6 @@ def read_parameters(path: Path) -> dict[str, Any]:
     if (version := document.pop("schema_version", 1)) != SCHEMA_VERSION:
         raise InputError(f"its schema_version is {version!r}, and this cfcore reads {SCHEMA_VERSION}.")
     return {"name": path.stem} | document
-
-
-def forms_of(groups: Mapping[str, Iterable[str]]) -> list[str]:
-    """Return the forms that any group has, in order of appearance."""
-    return list(dict.fromkeys(form for forms in groups.values() for form in forms))
 
 
 def keywords_of(groups: Mapping[str, Mapping[str, Iterable[str]]], target_only: Container[str]) -> Iterator[Keyword]:

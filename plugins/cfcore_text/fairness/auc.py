@@ -7,9 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.result import Score
-from cfcore.stats import wilson_interval
+from cfcore import Floats, Score, wilson_interval
 from cfcore_text.fairness.rates import Partition
 
 AUCS = ("auc", "subgroup_auc", "bpsn_auc", "bnsp_auc")

@@ -5,17 +5,19 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from cfcore.context import Context
-from cfcore.contracts import Check, Plan
-from cfcore.errors import InputError, located
-from cfcore.model import Model, as_labels
-from cfcore.model.probe import probing
-from cfcore.parameters import Count, Items, component
-from cfcore.provenance import Provenance
-from cfcore.result import Result
-from cfcore.tables import Table, column_labels
-from cfcore.tables.cells import DecimalMark, cell_number, decimal_mark, missing_marks, notes_on_na
-from cfcore.tables.table import require_one_role
+from cfcore import Check, Context, DataTable, InputError, Model, Plan, Provenance, Result, component
+from cfcore.toolkit import (
+    Count,
+    DecimalMark,
+    Items,
+    as_labels,
+    cell_number,
+    column_labels,
+    decimal_mark,
+    located,
+    missing_marks,
+    notes_on_na,
+)
 from cfcore_text.answers import Decisions, Question
 from cfcore_text.fairness.auc import AUCS
 from cfcore_text.fairness.measure import GAPS, RATES, measure
@@ -72,10 +74,6 @@ class GroupFairness(TableKeys, Check):
         if (self.y_score if self.model else self.text) is not None:
             raise InputError("y_score goes with y_pred, and text with a model.")
 
-    def run(self, context: Context) -> Result:
-        return self.prepare(context).run()
-
-    @probing()
     def prepare(self, context: Context) -> Plan:
         with located("data"):
             path = context.path(self.data)
@@ -85,7 +83,7 @@ class GroupFairness(TableKeys, Check):
             file = _File(self.read_table(path, [*self.groups, *roles.values()], sought))
             groups = {file.name("groups", name): file.values("groups", name) for name in self.groups}
             named = {option: file.name(option, given) for option, given in roles.items() if given is not None}
-            require_one_role(named)
+            file.table.require_one_role(named)
             truth, notes = file.truth(self.y_true, beside=[*groups, *named.values()])
             predicted = [] if self.model else file.values("y_pred", self.y_pred)
             notes += notes_on_na({"y_true": truth, "y_pred": predicted, **groups})
@@ -121,7 +119,7 @@ class GroupFairness(TableKeys, Check):
 class _File:
     """Reads a table's cells as values, and names the line of a faulty one."""
 
-    table: Table
+    table: DataTable
 
     def name(self, option: str, given: Column | None) -> str:
         return str(find_column(self.table, option, given))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.stats import wilson_bounds
+from cfcore import Floats
+from cfcore.toolkit import wilson_bounds
 from cfcore_text.fairness.rates import Shares
 
 

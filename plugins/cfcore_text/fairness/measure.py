@@ -8,9 +8,8 @@ from typing import Any, Literal
 import numpy as np
 
 import cfcore.formulas as formulas
-from cfcore.errors import some_of
-from cfcore.result import Better, Finding, Result, Score
-from cfcore.views import CaseGuide, Intervals, score_chart, worst_rows
+from cfcore import CaseGuide, Finding, Intervals, Result, Score
+from cfcore.toolkit import Better, score_chart, some_of, worst_rows
 from cfcore_text.casing import capitalise
 from cfcore_text.fairness.auc import auc_scores
 from cfcore_text.fairness.gaps import Gap, comparable, difference, equality_difference, larger_difference, ratio

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.alignment import Alignment
-from cfcore.errors import InputError, some_of, suggest
-from cfcore.model.labels import as_labels, is_missing, plain
-from cfcore.tables.cells import composed
-from cfcore_text.answers import Decisions, matching_class
+from cfcore import InputError
+from cfcore.toolkit import Alignment, as_labels, composed, is_missing, match_class, some_of, suggest, to_python
+from cfcore_text.answers import Decisions
 from cfcore_text.corpus import items_of
 from cfcore_text.truth import as_the_model_spells
 
@@ -46,7 +44,7 @@ def read_groups(given: Any, alignment: Alignment | None = None) -> dict[str, lis
         columns = {f"group_{at}": column for at, column in enumerate(given.T)}
     else:
         own_name = getattr(given, "name", None)
-        rows = list(map(plain, items_of("groups", given)))
+        rows = list(map(to_python, items_of("groups", given)))
         if not (rows and all(isinstance(row, tuple | list) and len(row) == len(rows[0]) for row in rows)):
             return {own_name if isinstance(own_name, str) and own_name else "group": read_column("groups", rows)}
         columns = {f"group_{at}": column for at, column in enumerate(zip(*rows, strict=True))}
@@ -66,12 +64,12 @@ def read_scores(given: object, place: Place = in_list) -> list[float]:
 def positive_class(wanted: Any, labels: Sequence[Any]) -> Any:
     """Without `wanted`, only 1 is taken to be positive: a guess among words could swap every rate with another."""
     if wanted is None:
-        if not any(all(matching_class(label, pair) is not None for label in labels) for pair in _BINARY):
+        if not any(all(match_class(label, pair) is not None for label in labels) for pair in _BINARY):
             raise InputError(
                 f"pos_label must say which label is the positive one: {some_of(list(map(repr, labels)), 10)}."
             )
-        return next((found for one in (1, True) if (found := matching_class(one, labels)) is not None), 1)
-    if (found := matching_class(wanted, labels)) is None:
+        return next((found for one in (1, True) if (found := match_class(one, labels)) is not None), 1)
+    if (found := match_class(wanted, labels)) is None:
         raise InputError(f"pos_label: no row has the label {wanted!r}. {suggest(wanted, labels)}")
     return found
 

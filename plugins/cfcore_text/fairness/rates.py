@@ -8,9 +8,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.result import Better, Score
-from cfcore.stats import wilson_interval
+from cfcore import Floats, Score, wilson_interval
+from cfcore.toolkit import Better
 from cfcore_text.fairness.outcomes import Outcomes
 
 

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, TextIO
 
-from cfcore.report.formatting import UNSAFE, printable
+from cfcore.toolkit import printable, spreadsheet_cell
 
 Columns = Mapping[str, Sequence[Any]]
 
@@ -53,11 +53,9 @@ class Csv(Writer):
         self._rows.writerows(map(self._cell, row) for row in zip(*columns.values(), strict=True))
 
     def _cell(self, value: object) -> object:
-        if value is None or isinstance(value, int | float):
-            return None if value != value else value  # NaN is an empty cell.
-        text = str(value)
-        is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
-        return self._counted(text, "'" * is_formula + (printable(text) if self._on_screen else text))
+        if not isinstance(cell := spreadsheet_cell(value), str):
+            return cell
+        return self._counted(str(value), printable(cell) if self._on_screen else cell)
 
 
 class JsonLines(Writer):
@@ -65,7 +63,9 @@ class JsonLines(Writer):
         for row in zip(*columns.values(), strict=True):
             values = (None if isinstance(value, float) and not math.isfinite(value) else value for value in row)
             line = json.dumps(dict(zip(columns, values, strict=True)), ensure_ascii=False, default=str)
-            self._file.write(UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", line) + "\n")
+            if printable(line) != line:
+                line = "".join(each if printable(each) == each else f"\\u{ord(each):04x}" for each in line)
+            self._file.write(f"{line}\n")
 
 
 WRITERS: Mapping[str, type[Writer]] = {"text": Lines, "csv": Csv, "jsonl": JsonLines}

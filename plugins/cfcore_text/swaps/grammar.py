@@ -3,8 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from cfcore.concepts.table import Keyword
+from cfcore import Component, resolve
+from cfcore.toolkit import installed_plugins
 from cfcore_text.casing import capitalise
+from cfcore_text.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.lexicon import Case, Match
 from cfcore_text.swaps.passage import Passage
@@ -70,8 +72,11 @@ class Mention:
         return [Edit(*self.match.span, in_case_of(self.match, target.text))]
 
 
-class Grammar:
-    """A language's rules."""
+class Grammar(Component):
+    """The rules of one language for a swap: which keywords are mentions, and what else must change with them.
+
+    This base class has none, and replaces each keyword by the same form of another group.
+    """
 
     def spellings(self, keyword: Keyword) -> Iterable[str]:
         """Return each way that a keyword may stand in a text."""
@@ -87,3 +92,13 @@ class Grammar:
         if match.needs_person:
             raise Unsure("no grammar tells whether a word describes a person")
         return Mention(match, match.forms)
+
+
+def grammar_of(lang: str, concept: str = "") -> Grammar:
+    """Return the built-in grammar of a language; else that of the plugin which offers `concept`; else the base class.
+
+    Installing a plugin must not change an audit, so another plugin's grammar counts only where it is named.
+    """
+    registry, provider = installed_plugins(), concept.rpartition("/")[0]
+    found = registry.built_ins("grammars", lang) or (provider and registry.matches(f"{provider}/{lang}", "grammars"))
+    return resolve(Grammar, found[0].full_name) if found else Grammar()

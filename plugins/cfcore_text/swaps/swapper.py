@@ -7,10 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from cfcore.concepts.table import Concept, Keyword
+from cfcore_text.concepts.table import Concept, Keyword
 from cfcore_text.edits import Edit, apply_edits
-from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Mention, OtherSense, Unsure
-from cfcore_text.swaps.languages import grammar_of
+from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Grammar, Mention, OtherSense, Unsure, grammar_of
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.minors import MinorGuard
 from cfcore_text.swaps.passage import Passage
@@ -45,11 +44,13 @@ class Swapper:
     that lacks a form is written in its first.
     """
 
-    def __init__(self, concept: Concept, *, own_tokens: bool = False, same_form: bool = True) -> None:
+    def __init__(
+        self, concept: Concept, *, own_tokens: bool = False, same_form: bool = True, grammar: Grammar | None = None
+    ) -> None:
         self.concept = concept
         self._own_tokens, self._same_form = own_tokens, same_form
-        self._grammar = grammar_of(concept.lang)
-        self._lexicon = Lexicon(concept, self._grammar.spellings)
+        self.grammar = grammar or grammar_of(concept.lang, concept.name)
+        self._lexicon = Lexicon(concept, self.grammar.spellings)
         self._guard = MinorGuard(concept)
 
     def targets(self, group: str) -> Sequence[str]:
@@ -73,7 +74,7 @@ class Swapper:
         for match in self._lexicon.matches(passage):
             try:
                 self._screen(match)
-                mention = self._grammar.read(match, earlier)
+                mention = self.grammar.read(match, earlier)
                 self._guard.screen(match)
             except OtherSense as reason:
                 found.left_alone[str(reason)] += 1
@@ -92,7 +93,7 @@ class Swapper:
             raise OtherSense(IN_A_NAME)
         if self._own_tokens and (match.in_hashtag or match.hyphenated):
             raise OtherSense("not a token of its own")
-        if match.needs_capitals and self._grammar.lacks_capitals(match):
+        if match.needs_capitals and self.grammar.lacks_capitals(match):
             raise OtherSense(NO_CAPITAL)
 
     def swap(self, mentions: list[Mention], group: str) -> Swap:

@@ -10,8 +10,8 @@ import pytest
 from cfcore import DTW, ConformanceError, Distance, InputError, check_component, check_plugin, conformance_trials
 from cfcore.cli import main
 from cfcore.components import CONTRACTS
-from cfcore.registry import installed
-from cfcore.testing.component_rules import rules_for
+from cfcore.registry import installed_plugins
+from cfcore_authoring.conformance.component_rules import rules_for
 from tests.conftest import ROOT
 
 CONTRACT, RELOAD, PICKLES = "keeps its contract", "parameters reload", "pickles"
@@ -69,12 +69,14 @@ FAULTS = {
 }
 
 
-@pytest.mark.parametrize("plugin", [plugin.name for plugin in installed().plugins if plugin.built_in])
+@pytest.mark.parametrize("plugin", [plugin.name for plugin in installed_plugins().plugins if plugin.built_in])
 def test_every_built_in_keeps_every_rule(plugin, capsys):
     status = main(["check-plugin", plugin])
     out = capsys.readouterr().out
     assert (status, out.endswith(" 0 broken, 0 skipped.\n")) == (0, True), out
-    for entry in (entry for entry in installed().built_ins() if entry.plugin.name == plugin and entry.kind != "demos"):
+    for entry in (
+        entry for entry in installed_plugins().built_ins() if entry.plugin.name == plugin and entry.kind != "demos"
+    ):
         assert re.search(rf"^PASS .*\b{entry.name}\b", out, re.MULTILINE)
 
 

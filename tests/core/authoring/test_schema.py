@@ -8,7 +8,7 @@ from jsonschema import Draft202012Validator
 
 from cfcore import Check, resolve
 from cfcore.cli import main
-from cfcore.registry import installed
+from cfcore.registry import installed_plugins
 from tests.conftest import ROOT
 from tests.test_docs import blocks
 
@@ -32,7 +32,9 @@ def test_the_demos_are_valid(schema, path):
     schema.validate(tomllib.loads(path.read_text()))
 
 
-@pytest.mark.parametrize("name", sorted({entry.name for entry in installed().built_ins() if entry.kind != "demos"}))
+@pytest.mark.parametrize(
+    "name", sorted({entry.name for entry in installed_plugins().built_ins() if entry.kind != "demos"})
+)
 def test_describe_shows_a_config_that_is_valid(schema, capsys, name):
     main(["describe", name])
     schema.validate(config := tomllib.loads(capsys.readouterr().out.rpartition("In a config:")[2]))

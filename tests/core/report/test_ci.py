@@ -3,10 +3,10 @@
 from xml.etree import ElementTree
 
 import pytest
+from cfcore.report.junit import write_junit
 
 from cfcore import InputError, Result, Score, Verdict, run_config
 from cfcore.cli import main
-from cfcore.report.junit import write_junit
 
 CHECKS = """
 from cfcore import Check, Result, Score

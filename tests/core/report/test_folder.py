@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 
 import pytest
 import xmlschema
+from cfcore.report.junit import write_junit
 
 from cfcore import Finding, Result, Score, Verdict, run_config
 from cfcore.cli import main
-from cfcore.report.junit import write_junit
-from cfcore.work.checkpoints import Checkpoints
+from cfcore_workers.checkpoints import Checkpoints
 
 SCHEMA = xmlschema.XMLSchema(Path(__file__).parents[2] / "data" / "schemas" / "junit-10.xsd")
 CHECKS = """

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from cfcore.report.page import write_page
 from playwright.sync_api import sync_playwright
 
 import cfcore
@@ -27,7 +28,6 @@ from cfcore import (
     Verdict,
 )
 from cfcore.cli import main
-from cfcore.report.page import write_page
 from cfcore_text.demo.classifier import model
 from tests.conftest import ROOT
 from tests.samples import load

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from cfcore import Result
-from cfcore.work.checkpoints import Checkpoints
+from cfcore_workers.checkpoints import Checkpoints
 from tests.core.work.conftest import CHECKS, wait_for
 from tests.samples import DATA
 

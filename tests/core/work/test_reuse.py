@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cfcore import InputError, Result, run_config
-from cfcore.work.reuse import sample
+from cfcore.execution import spot_check
 from tests.samples import walks
 
 MODELS = """
@@ -177,7 +177,7 @@ def test_a_check_that_trains_a_model_gets_each_states_own_answers(run):
 
 @given(st.integers(0, 500), st.integers(1, 20), st.integers(0, 99))
 def test_a_sample_has_distinct_rows_and_skips_no_twenty(count, at_least, seed):
-    rows = sample(count, at_least, seed)
+    rows = spot_check(count, at_least, seed)
     assert len(set(rows)) == len(rows) == min(count, max(at_least, np.ceil(count / 10)))
     assert 1 <= np.diff([-1, *rows, count]).min() <= np.diff([-1, *rows, count]).max() <= 20
 

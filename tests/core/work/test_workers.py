@@ -11,7 +11,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import cfcore
-from cfcore.work.executors import local_processes
+from cfcore_workers.executors import local_processes
 from tests.core.work.conftest import CHECKS, is_running, wait_for
 from tests.samples import walks
 

@@ -4,16 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from cfcore import (
-    Evaluator,
-    Explanations,
-    InputError,
-    Metric,
-    Result,
-    compare,
-    explain,
-    run_config,
-)
+from cfcore import Evaluator, Explanations, InputError, Metric, Result, compare, explain, run_config
 from tests.samples import load
 from tests.series.comparison.methods import LOG, Spike, Width, by_method, data_set, is_positive
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cfcore.concepts.installed import find_concept
+from cfcore_text.concepts.installed import find_concept
 from cfcore_text.swaps.languages.english import prose
 from tests.swapping import swapper, swaps
 

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 from cfcore import Concept
-from cfcore.concepts.installed import built_in_concepts, find_concept
+from cfcore_text.concepts.installed import built_in_concepts, find_concept
 from cfcore_text.swaps.passage import Passage
 from cfcore_text.swaps.swapper import Swapper
 from tests.samples import public_texts

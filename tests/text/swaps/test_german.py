@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import cfcore_concepts
-from cfcore.concepts.table import Concept
+from cfcore import Concept
 from cfcore.errors import InputError
 from cfcore_text.swaps.passage import Passage
 from cfcore_text.swaps.swapper import Swapper

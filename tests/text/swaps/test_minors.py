@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cfcore import Concept, CounterfactualBiasDetector, load_texts
-from cfcore.concepts.installed import built_in_concepts, folder_concepts
+from cfcore_text.concepts.installed import built_in_concepts, folder_concepts
 from cfcore_text.swaps.swapper import Swapper
 from tests.conftest import ROOT
 from tests.samples import public_texts

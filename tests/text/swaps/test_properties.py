@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cfcore import Concept
-from cfcore.concepts.installed import built_in_concepts
+from cfcore_text.concepts.installed import built_in_concepts
 from cfcore_text.swaps.passage import Passage
 from cfcore_text.swaps.swapper import Swapper
 from tests.swapping import swapper, swaps

@@ -8,13 +8,13 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.errors import InputError, located
-from cfcore.locales import LocaleName, get_locale
-from cfcore.parameters import Items, component
+from cfcore import InputError, component
+from cfcore.toolkit import Items, located
 from cfcore_text.generators.base import Columns, EntityGenerator
 from cfcore_text.generators.entities.catalogue import Catalogue, Source
 from cfcore_text.generators.entities.full_locale import expanded
 from cfcore_text.generators.entities.picking import Chance, pick
+from cfcore_text.locales import LocaleName, get_locale
 
 
 @component

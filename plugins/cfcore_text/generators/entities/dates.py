@@ -1,6 +1,6 @@
 """The parts of a date."""
 
-from cfcore.parameters import component
+from cfcore import component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import ListedEntity, LocalisedEntity
 from cfcore_text.generators.entities.picking import Chance, pick

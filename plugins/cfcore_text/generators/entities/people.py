@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from cfcore.errors import located
-from cfcore.parameters import Items, component
+from cfcore import component
+from cfcore.toolkit import Items, located
 from cfcore_text.generators.entities.base import LocalisedEntity, refuse_repeats
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, declares, locale_of
 from cfcore_text.generators.entities.first_names import SEXES, Sex, first_names

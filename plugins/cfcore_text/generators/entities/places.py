@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable
 
-from cfcore.parameters import component
+from cfcore import component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import LocalisedEntity
 from cfcore_text.generators.entities.faker_data import (
@@ -80,7 +80,7 @@ class RandomCity(LocalisedEntity):
 class RandomCountry(LocalisedEntity):
     """The world's countries and territories, by their names in the locale's language."""
 
-    catalogue = cldr.CldrCatalogue("names of countries", cldr.countries)
+    catalogue = cldr.CldrCatalogue("names of countries", lambda code: cldr.countries(code))
 
     def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
         return pick(cldr.countries(code), chance[:, 0])

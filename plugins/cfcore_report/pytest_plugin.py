@@ -16,8 +16,8 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ConfigFil
 
 class ConfigFile(pytest.File):
     def collect(self) -> Iterator["CheckItem"]:
-        from cfcore.config import read_config
-        from cfcore.errors import InputError
+        from cfcore import InputError
+        from cfcore.toolkit import read_config
 
         try:
             config = read_config(self.path)
@@ -28,18 +28,18 @@ class ConfigFile(pytest.File):
 
 class CheckItem(pytest.Item):
     def runtest(self) -> None:
-        from cfcore.gates import enforce
-        from cfcore.runner import run_config
+        from cfcore import run_config
+        from cfcore.toolkit import raise_on_failure
 
         [result] = run_config(self.path, only=[self.name]).values()
         result.report()
         if not result.verdicts:
             pytest.skip("The check ran, but has no expectations.")
-        enforce(result.verdicts)
+        raise_on_failure(result.verdicts)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         """A missed bound or bad input is told in words. Anything else gets its traceback."""
-        from cfcore.errors import CfcoreError
+        from cfcore import CfcoreError
 
         if isinstance(excinfo.value, CfcoreError) and not self.config.getoption("fulltrace"):
             return _shown(excinfo.value)
@@ -50,6 +50,6 @@ class CheckItem(pytest.Item):
 
 
 def _shown(error: BaseException) -> str:
-    from cfcore.report.formatting import printable_lines
+    from cfcore.toolkit import printable
 
-    return printable_lines(str(error))
+    return printable(error, multiline=True)

@@ -11,7 +11,8 @@ from typing import Annotated
 
 import pydantic
 
-from cfcore.errors import InputError, located
+from cfcore import InputError
+from cfcore.toolkit import located
 
 #: Country codes that people take for languages. Breton, whose code is br, is ``br_FR``.
 _ALIASES = {"jp": "ja", "br": "pt_BR"}
@@ -58,9 +59,12 @@ def get_locale() -> str:
 
 
 @contextmanager
-def using_locale(name: str | None) -> Iterator[None]:
-    """Override the locale for a while, unless `name` is None."""
-    token = _in_config.set(name or _in_config.get())
+def using_locale(name: LocaleName | None) -> Iterator[None]:
+    """The locale of generated texts, such as nl or pt_BR.
+
+    It overrides the default for a while, unless `name` is None.
+    """
+    token = _in_config.set(_in_config.get() if name is None else locale_name(name))
     try:
         yield
     finally:

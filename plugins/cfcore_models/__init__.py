@@ -1,0 +1,13 @@
+"""Load and call the models of other libraries. This module only declares what the plugin offers."""
+
+from cfcore import hookimpl
+
+
+@hookimpl
+def cfcore_model_loaders() -> dict[str, str]:
+    return {
+        "import": "cfcore_models.python_objects:Import",
+        **dict.fromkeys([".joblib", ".pkl", ".pickle"], "cfcore_models.python_objects:Pickle"),
+        "hf": "cfcore_models.hugging_face:HuggingFace",
+        "instancelib": "cfcore_models.instancelib:InstanceLib",
+    }

@@ -1,0 +1,1 @@
+"""The commands that print results or write reports."""
