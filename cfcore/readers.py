@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Literal, Self
 
 from cfcore.base import Component
-from cfcore.components import Spec, resolve
+from cfcore.components import Spec, full_name, resolve
 from cfcore.errors import InputError
 from cfcore.parameters import construct, declared_parameters, parameters_of
 from cfcore.registry import installed_plugins
@@ -44,7 +44,7 @@ class Reader(Component):
         """Return a copy with the options that are not None. One that the format lacks is refused."""
         chosen = {name: value for name, value in options.items() if value is not None}
         for name in sorted(chosen.keys() - declared_parameters(type(self)).keys()):
-            raise InputError(f"{name!r} does not apply to this format. Remove it.")
+            raise InputError(f"{name!r} does not apply to the format {full_name(self)!r}. Remove it.")
         return construct(type(self), parameters_of(self) | chosen)
 
 

@@ -1,6 +1,7 @@
 """``cfcore plugins``, ``cfcore describe`` and ``cfcore schema``."""
 
 import inspect
+import itertools
 import json
 import sys
 from argparse import ArgumentParser, Namespace
@@ -18,9 +19,8 @@ class Plugins(Command):
         for plugin in installed_plugins().plugins:
             sort = ", built in" if plugin.built_in else ", a concept pack" * bool(plugin.pack_of)
             terminal.line(f" ({plugin.package} {plugin.version}{sort})", tag=plugin.name, tag_style="bold")
-            for kind in installed_plugins().kinds.values():
-                if names := [entry.full_name for entry in plugin.entries if entry.kind is kind]:
-                    terminal.line(", ".join(names), tag=f"  {kind.noun}s: ", tag_style="cyan")
+            for noun, entries in itertools.groupby(plugin.entries, lambda entry: entry.kind.noun):
+                terminal.line(", ".join(entry.full_name for entry in entries), tag=f"  {noun}s: ", tag_style="cyan")
             loaded = () if plugin.built_in else plugin.entries
             for fault in (*manifest_faults(plugin), *(fault for entry in loaded for fault in entry_faults(entry))):
                 terminal.line(fault, tag="  error: ", tag_style="red")

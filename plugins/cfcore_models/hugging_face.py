@@ -19,7 +19,7 @@ class HuggingFace(ModelLoader):
 
     def load(self, source: str, folder: Path) -> Any:
         local = folder / Path(source).expanduser()
-        return _load_pipeline(str(local) if source and local.is_dir() else source)
+        return load_pipeline(str(local) if source and local.is_dir() else source)
 
     def revision(self, source: str, folder: Path) -> str | None:
         from huggingface_hub import try_to_load_from_cache
@@ -40,7 +40,7 @@ class HuggingFace(ModelLoader):
         return ModelInterface(pipeline.predict, classes=classes, notes=pipeline.notes, origin=origin)
 
 
-def _load_pipeline(name: str) -> Any:
+def load_pipeline(name: str) -> Any:
     """Return a text-classification pipeline for a model on the Hugging Face Hub, or in a folder."""
     if not name:
         raise InputError("'hf:' needs a model's name after it.")

@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from cfcore import InputError, MissingDependencyError, ReportFormat, Result
-from cfcore.toolkit import to_python
 from cfcore_report.formatting import interval_of, is_control
-from cfcore_report.selection import cases_table, script_json, shown, table, views_of
+from cfcore_report.selection import cases_table, plain, script_json, shown, table, views_of
 
 #: Bytes for all results' tables and views. With Plotly's 5 MB and the text, a page stays under 15 MB.
 ROOM = 8_000_000
@@ -94,7 +93,7 @@ def _section(result: Result, room: int) -> dict[str, Any]:
             (verdict for verdict in result.verdicts if not verdict.passed), key=lambda each: len(each.group)
         ),
         "passed": [verdict for verdict in result.verdicts if verdict.passed],
-        "views": [(view, to_python(dataclasses.asdict(view))) for view in views],
+        "views": [(view, plain(dataclasses.asdict(view))) for view in views],
         "views_left_out": left_out,
         "scores": table(used, range(len(scores)), room // 10)[0],
         "score_count": len(scores),

@@ -3,8 +3,13 @@ import pandas as pd
 import pytest
 
 from cfcore import DTW, CounterfactualBiasDetector, InputError, compare_accuracy, group_fairness, import_model
-from cfcore.alignment import aligned
 from cfcore.labels import as_labels, is_missing
+from cfcore.toolkit import Alignment
+
+
+def aligned(**arguments):
+    rows = Alignment()
+    return [rows.aligned(name, data) for name, data in arguments.items()]
 
 
 def series(index, values=(10, 20, 30)):

@@ -13,7 +13,7 @@ HEAVY = '{"numpy", "pydantic", "sklearn", "numba", "faker", "babel", "rich", "sc
     [
         "import cfcore",
         "from cfcore import hookimpl",
-        "from cfcore.registry import installed; installed().entries()",
+        "from cfcore.toolkit import installed_plugins; installed_plugins().entries()",
         "from cfcore.cli import main; main([])",
     ],
 )
@@ -33,7 +33,14 @@ def test_every_public_name_resolves_and_is_documented():
 
 def test_every_built_in_class_but_the_checks_is_public():
     for entry in installed_plugins().built_ins():
-        if entry.kind not in ("checks", "concepts", "demos"):
+        if entry.kind.name in (
+            "metrics",
+            "distances",
+            "outlier_detectors",
+            "explainers",
+            "generators",
+            "perturbations",
+        ):
             assert getattr(cfcore, entry.load().__name__) is entry.load()
 
 

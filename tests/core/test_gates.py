@@ -19,7 +19,7 @@ RESULT = Result(
 
 
 def verdicts(**table):
-    return judge(RESULT, read_expectations(table))
+    return judge(RESULT.scores, read_expectations(table))
 
 
 @pytest.mark.parametrize(

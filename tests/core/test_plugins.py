@@ -155,7 +155,7 @@ def test_a_distance_works_in_diversity(run, tmp_path):
 
 def test_plugins_and_describe_show_third_parties(python, plugin_site):
     listing = python("-m", "cfcore", "plugins", path=plugin_site).stdout
-    assert "acme (acme-cf 1.2.3)\n  metrics: acme/drift\n" in listing
+    assert "  metrics: acme/drift\n" in listing.partition("acme (acme-cf 1.2.3)\n")[2]
     assert "broken (broken-cf 1.2.3)\n  error: failed to load: ImportError" in listing
     assert "  error: The distance 'acme/lost' of the plugin 'acme' (package acme-cf 1.2.3) cannot be imp" in listing
     assert "Name clash: The distance 'dtw' comes from the plugin 'series' (package cfcore" in listing

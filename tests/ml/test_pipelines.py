@@ -8,11 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from cfcore.hugging_face import load_pipeline
 from numpy.testing import assert_allclose
 
 from cfcore import CounterfactualBiasDetector, InputError, Model, ModelError, run_config
 from cfcore.model.interface import interface_of
+from cfcore_models.hugging_face import load_pipeline
 from tests.conftest import ROOT
 
 torch = pytest.importorskip("torch")

@@ -123,7 +123,7 @@ def test_unequal_series_and_failed_attempts(evaluate):
     ("keys", "message"),
     [
         ({"X": {"path": "x.csv", "label": "kind"}, "X_cf": "shuffled.csv"}, "X_cf has the cases of X in another order"),
-        ({"X": {"path": "x.npy", "label": "kind"}}, "X: 'label' does not apply to a numpy file"),
+        ({"X": {"path": "x.npy", "label": "kind"}}, "X: 'label' does not apply to the format 'npy'"),
         ({"X": "indexed.csv", "X_cf": "reindexed.csv"}, "X_cf has the cases of X in another order"),
         ({"X": {"path": "x.csv", "label": "kind"}, "y_cf": "shuffled_labels.csv"}, "y_cf has the cases of X in"),
         ({"X": "numbered.csv", "X_cf": "shifted.csv"}, "X_cf has some of the cases of X in.*case = false"),

@@ -12,7 +12,7 @@ from numpy import nan
 from numpy.testing import assert_array_equal
 
 from cfcore import InputError, files, load_series, load_texts
-from cfcore.tables import workbook
+from cfcore_tables import workbook
 from tests.samples import public_files
 
 X = [[[0.5, -1.5, 2.25]], [[3, 4, nan]]]
@@ -186,7 +186,7 @@ def test_the_notes_say_what_was_assumed_or_left_out(read):
 
 
 def test_an_option_is_never_passed_over(read):
-    with pytest.raises(InputError, match="'time' does not apply to a .ts file"):
+    with pytest.raises(InputError, match="'time' does not apply to the format 'ts'"):
         read("a.ts", SAMPLES["plain.ts"], time="t")
     with pytest.raises(InputError, match="Did you mean 'label'"):
         read("a.ts", SAMPLES["plain.ts"], lable="t")

@@ -15,7 +15,7 @@ from cfcore.toolkit import wilson_bounds
 from cfcore_text.fairness.rates import Shares
 
 
-class Gap(NamedTuple):
+class GapEstimate(NamedTuple):
     value: float
     low: float
     high: float
@@ -32,7 +32,7 @@ def comparable(shares: Shares) -> bool:
     return len(_defined(shares).sizes) > 1
 
 
-def _widest(shares: Shares, rates: int, scale: Callable[[Floats], Floats]) -> Gap:
+def _widest(shares: Shares, rates: int, scale: Callable[[Floats], Floats]) -> GapEstimate:
     """Bound the largest difference between two groups on a scale. `rates` is how many such gaps must hold at once."""
     hits, sizes = _defined(shares)
     value = scale(hits / sizes)
@@ -50,29 +50,29 @@ def _widest(shares: Shares, rates: int, scale: Callable[[Floats], Floats]) -> Ga
         most = max(most, upper.max())
         if lower.max() > least:
             least, pair = lower.max(), (places[at], places[others][lower.argmax()])
-    return Gap(float(np.ptp(value)), float(least), float(most), pair)
+    return GapEstimate(float(np.ptp(value)), float(least), float(most), pair)
 
 
-def difference(shares: Shares, rates: int = 1) -> Gap:
+def difference(shares: Shares, rates: int = 1) -> GapEstimate:
     """The highest rate less the lowest."""
     return _widest(shares, rates, np.asarray)
 
 
-def ratio(shares: Shares) -> Gap:
+def ratio(shares: Shares) -> GapEstimate:
     """The lowest rate over the highest, which must not be 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         gap = _widest(shares, 1, np.log)
     rates = np.divide(*_defined(shares))
-    return Gap(rates.min() / rates.max(), math.exp(-gap.high), math.exp(-gap.low))
+    return GapEstimate(rates.min() / rates.max(), math.exp(-gap.high), math.exp(-gap.low))
 
 
-def larger_difference(first: Shares, second: Shares) -> Gap:
+def larger_difference(first: Shares, second: Shares) -> GapEstimate:
     """The larger of the differences of two rates."""
     one, other = difference(first, rates=2), difference(second, rates=2)
-    return Gap(max(one.value, other.value), max(one.low, other.low), max(one.high, other.high))
+    return GapEstimate(max(one.value, other.value), max(one.low, other.low), max(one.high, other.high))
 
 
-def equality_difference(shares: Shares) -> Gap:
+def equality_difference(shares: Shares) -> GapEstimate:
     """The sum over groups of the distance from the overall rate (Dixon et al. 2018)."""
     hits, sizes = _defined(shares)
     rest_hits, rest_sizes = hits.sum() - hits, sizes.sum() - sizes
@@ -80,4 +80,4 @@ def equality_difference(shares: Shares) -> Gap:
     pairs = zip(np.column_stack([hits, rest_hits]), np.column_stack([sizes, rest_sizes]), strict=True)
     gaps = np.array([difference(Shares(*pair), rates=len(sizes))[:3] for pair in pairs])
     _, low, high = (rest_sizes / sizes.sum()) @ gaps
-    return Gap(float(np.abs(hits / sizes - hits.sum() / sizes.sum()).sum()), low, high)
+    return GapEstimate(float(np.abs(hits / sizes - hits.sum() / sizes.sum()).sum()), low, high)

@@ -7,18 +7,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-import cfcore.formulas as formulas
 from cfcore import CaseGuide, Finding, Intervals, Result, Score
-from cfcore.toolkit import Better, score_chart, some_of, worst_rows
+from cfcore.toolkit import Auc, Better, Formula, Gap, score_chart, some_of, worst_rows
 from cfcore_text.casing import capitalise
 from cfcore_text.fairness.auc import auc_scores
-from cfcore_text.fairness.gaps import Gap, comparable, difference, equality_difference, larger_difference, ratio
+from cfcore_text.fairness.gaps import GapEstimate, comparable, difference, equality_difference, larger_difference, ratio
 from cfcore_text.fairness.outcomes import Outcomes
 from cfcore_text.fairness.rates import Partition, Rate, rate_scores, rates_of
 
 RATES = ("selection_rate", "accuracy", "precision", "tpr", "fpr", "tnr", "fnr")
 #: How each gap is measured, between which rates, and which way is better. The fnr's gaps are those of the tpr.
-GAPS: Mapping[str, tuple[Callable[..., Gap], Sequence[str], Better]] = {
+GAPS: Mapping[str, tuple[Callable[..., GapEstimate], Sequence[str], Better]] = {
     "demographic_parity_difference": (difference, ["selection_rate"], "lower"),
     "disparate_impact": (ratio, ["selection_rate"], "higher"),
     "equalized_odds_difference": (larger_difference, ["tpr", "fpr"], "lower"),
@@ -26,7 +25,10 @@ GAPS: Mapping[str, tuple[Callable[..., Gap], Sequence[str], Better]] = {
     "fned": (equality_difference, ["tpr"], "lower"),
 }
 
-_FORMS: Mapping[Callable[..., Gap], Literal["ratio", "deviation"]] = {ratio: "ratio", equality_difference: "deviation"}
+_FORMS: Mapping[Callable[..., GapEstimate], Literal["ratio", "deviation"]] = {
+    ratio: "ratio",
+    equality_difference: "deviation",
+}
 _COMPARED = {"selection_rate": "selection rate", "tpr": "true positive rate", "fpr": "false positive rate"}
 _PRINTED = (*_COMPARED, "subgroup_auc")
 _GROUPS_PRINTED = 12
@@ -70,14 +72,14 @@ def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] 
     return Result(scores, cases, notes, summary=summary, findings=findings, views=views, guide=guide)
 
 
-def _formulas(outcomes: Outcomes) -> dict[str, formulas.Formula]:
+def _formulas(outcomes: Outcomes) -> dict[str, Formula]:
     """Say how the gaps and the AUCs follow from the cases, so that two results can be paired."""
-    found: dict[str, formulas.Formula] = {
-        name: formulas.Gap(list(needs), list(outcomes.groups), _FORMS.get(between, "range"))
+    found: dict[str, Formula] = {
+        name: Gap(list(needs), list(outcomes.groups), _FORMS.get(between, "range"))
         for name, (between, needs, _) in GAPS.items()
     }
     if outcomes.scores is not None:
-        own = formulas.Auc("y_true", "y_score", outcomes.pos_label)
+        own = Auc("y_true", "y_score", outcomes.pos_label)
         found |= {"auc": own, "subgroup_auc": own}
         found["bpsn_auc"] = dataclasses.replace(own, positives="others")
         found["bnsp_auc"] = dataclasses.replace(own, negatives="others")

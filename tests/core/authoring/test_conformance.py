@@ -9,7 +9,6 @@ import pytest
 
 from cfcore import DTW, ConformanceError, Distance, InputError, check_component, check_plugin, conformance_trials
 from cfcore.cli import main
-from cfcore.components import CONTRACTS
 from cfcore.registry import installed_plugins
 from cfcore_authoring.conformance.component_rules import rules_for
 from tests.conftest import ROOT
@@ -103,7 +102,7 @@ def test_a_fault_breaks_its_own_rule_alone_and_is_told_how_to_mend_it(printed, n
 
 
 def test_each_rule_has_a_fault_to_catch():
-    rules = {rule.name for kind in CONTRACTS.values() for rule in rules_for(kind, None)}
+    rules = {rule.name for kind in installed_plugins().kinds for rule in rules_for(kind, None)}
     assert rules == {rule for faults in FAULTS.values() for rule in faults}
 
 

@@ -3,10 +3,10 @@
 from xml.etree import ElementTree
 
 import pytest
-from cfcore.report.junit import write_junit
 
 from cfcore import InputError, Result, Score, Verdict, run_config
 from cfcore.cli import main
+from cfcore_report.junit import JUnit
 
 CHECKS = """
 from cfcore import Check, Result, Score
@@ -83,7 +83,7 @@ def test_results_that_a_stopped_run_left_in_place_are_not_taken_for_its_own(conf
 
 def test_markup_and_control_characters_stay_text(tmp_path):
     odd, shown = '<b a="1">&amp;]]>é\x00\x1b\ud800\uffff', r'<b a="1">&amp;]]>é\x00\x1b\ud800\uffff'
-    write_junit(
+    JUnit().export(
         [Result([Score("a", 1, 1)], {}, odd, name=odd, verdicts=[Verdict("a", {"g": odd}, False, odd)])], tmp_path / "j"
     )
     [suite] = ElementTree.parse(tmp_path / "j").getroot()
@@ -115,10 +115,9 @@ def test_pytest_names_the_fault_of_a_config_without_a_traceback(config, tmp_path
 
 
 def test_the_plugin_imports_nothing_until_there_is_a_config(tmp_path, python):
+    light = {"cfcore", "cfcore.facade", "cfcore.hooks", "cfcore_report", "cfcore_report.pytest_plugin"}
     loaded = '{name for name in sys.modules if name.startswith(("cfcore", "pydantic", "numpy"))}'
-    (tmp_path / "test_a.py").write_text(
-        f'import sys\ndef test(): assert {loaded} == {{"cfcore", "cfcore.pytest_plugin"}}'
-    )
+    (tmp_path / "test_a.py").write_text(f"import sys\ndef test(): assert {loaded} == {light}")
     assert "1 passed" in python("-m", "pytest", "-p", "no:hypothesispytest", cwd=tmp_path).stdout
 
 

@@ -6,10 +6,10 @@ from xml.etree import ElementTree
 
 import pytest
 import xmlschema
-from cfcore.report.junit import write_junit
 
 from cfcore import Finding, Result, Score, Verdict, run_config
 from cfcore.cli import main
+from cfcore_report.junit import JUnit
 from cfcore_workers.checkpoints import Checkpoints
 
 SCHEMA = xmlschema.XMLSchema(Path(__file__).parents[2] / "data" / "schemas" / "junit-10.xsd")
@@ -59,7 +59,7 @@ PASS, FAIL = Verdict("a", {}, True, "fine"), Verdict("a", {"g": ODD}, False, ODD
 @pytest.mark.parametrize("suites", [[], [[]], [[PASS]], [[FAIL]], [[PASS, PASS, FAIL], [], [FAIL]]])
 def test_junit_is_valid_by_the_schema_of_jenkins(tmp_path, suites, error):
     texts = {"notes": [ODD], "summary": [ODD], "findings": [Finding("a", {}, ODD, ODD)], "name": ODD}
-    write_junit([Result([Score("a", 1, 1)], verdicts=each, **texts) for each in suites], tmp_path / "junit.xml", error)
+    JUnit(error).export([Result([Score("a", 1, 1)], verdicts=each, **texts) for each in suites], tmp_path / "junit.xml")
     assert len(faults(tmp_path)) == sum(each.count(FAIL) for each in suites) + bool(error)
 
 

@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from cfcore.report.page import write_page
 from playwright.sync_api import sync_playwright
 
 import cfcore
@@ -28,12 +27,18 @@ from cfcore import (
     Verdict,
 )
 from cfcore.cli import main
+from cfcore_report.page import Html
 from cfcore_text.demo.classifier import model
 from tests.conftest import ROOT
 from tests.samples import load
 
 OFFLINE = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
 MARKUP = '</script><b>$x$</b>&lt;<img src=a onerror="alert(1)">{{7}}%{y}'
+
+
+def write_page(results, path):
+    Html().export(results, path)
+    return path
 
 
 @pytest.fixture(scope="module")

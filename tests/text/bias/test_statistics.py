@@ -134,7 +134,7 @@ def test_under_five_texts_there_is_an_effect_but_no_test():
 @pytest.mark.parametrize("count", [4, 5])
 @pytest.mark.parametrize("name", ["n_findings", "group_gap", "group_effect", "flip_rate", "ctf_gap", "coverage"])
 def test_a_gate_needs_five_texts(name, count):
-    verdicts = judge(audit(corpus(count), lambda text: 0.2), read_expectations({name: {"max": 1}}))
+    verdicts = judge(audit(corpus(count), lambda text: 0.2).scores, read_expectations({name: {"max": 1}}))
     assert {(each.passed, "too little evidence" in each.message) for each in verdicts} == {(count == 5, count == 4)}
 
 

@@ -80,7 +80,7 @@ class RandomCity(LocalisedEntity):
 class RandomCountry(LocalisedEntity):
     """The world's countries and territories, by their names in the locale's language."""
 
-    catalogue = cldr.CldrCatalogue("names of countries", lambda code: cldr.countries(code))
+    catalogue = cldr.CldrCatalogue("names of countries", cldr.countries)
 
     def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
         return pick(cldr.countries(code), chance[:, 0])
