@@ -1,7 +1,7 @@
 """Validate users' texts and labels."""
 
 import reprlib
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set, Sized
 from os import PathLike
 from typing import Any
 
@@ -9,6 +9,7 @@ from cfcore.alignment import aligned
 from cfcore.errors import InputError
 from cfcore.model.labels import as_labels, is_missing, plain
 from cfcore.tables.cells import notes_on_na
+from cfcore_text.texts import Texts, refuse_too_many
 
 
 class Corpus:
@@ -77,6 +78,8 @@ def items_of(name: str, given: object) -> list[Any]:
     given = plain(given)
     if isinstance(given, Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list, not a {type(given).__name__}.")
+    if isinstance(given, Sized) and not isinstance(given, list | tuple):  # It may make its items on demand.
+        refuse_too_many(given.size if isinstance(given, Texts) else len(given))
     return list(given)
 
 

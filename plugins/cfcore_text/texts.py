@@ -12,7 +12,15 @@ from typing import Any, Protocol, overload
 
 from cfcore.errors import CfcoreWarning, InputError, MissingDependencyError
 from cfcore.parameters import Seed, Size, validated
-from cfcore_text.list_limit import ListLimit
+
+#: The most texts that cfcore puts in a list. A pattern can stand for far more than memory holds.
+MAX_TEXTS = 10_000_000
+
+
+def refuse_too_many(count: int) -> None:
+    """Raise `InputError` if a list of `count` texts would be too long. Call it before making the list."""
+    if count > MAX_TEXTS:
+        raise InputError(f"A list of {count:,} texts is past the limit of {MAX_TEXTS:,}. Use fewer, or take a sample.")
 
 
 class Rows(Protocol):
@@ -69,7 +77,6 @@ class Texts(Sequence[str]):
     ) -> None:
         self._rows, self._seed = rows, seed
         self._picked = range(rows.size) if picked is None else picked
-        self._limit = ListLimit(self.size)
         #: What was assumed, such as another locale than the one asked for.
         self.notes = list(notes)
         #: What made the texts, as a result records it.
@@ -82,14 +89,15 @@ class Texts(Sequence[str]):
         return max(0, -((picked.start - picked.stop) // picked.step)) if isinstance(picked, range) else len(picked)
 
     def __len__(self) -> int:
-        self._limit.measuring()
+        if self.size > sys.maxsize:
+            raise InputError(f"There are {self.size:,} texts, which is more than len can return. Read .size.")
         return self.size
 
     def __bool__(self) -> bool:
         return self.size > 0
 
     def __iter__(self) -> Iterator[str]:
-        return self._limit.iterating(map(self._rows.text, self._picked))
+        return map(self._rows.text, self._picked)
 
     @overload
     def __getitem__(self, index: int) -> str: ...
@@ -115,20 +123,20 @@ class Texts(Sequence[str]):
     @property
     def attributes(self) -> dict[str, list[Any]]:
         """A list for each attribute, with a value for each text."""
-        self._limit.enforce()
+        refuse_too_many(self.size)
         rows = list(map(self._rows.attributes, self._picked))
         return {name: [row[at] for row in rows] for at, name in enumerate(self._rows.attribute_names)}
 
     @property
     def draws(self) -> dict[str, list[int]]:
         """For each slot that a generator filled, the number of each text's value."""
-        self._limit.enforce()
+        refuse_too_many(self.size)
         rows = list(map(self._rows.draws, self._picked))
         return {slot: [row[slot] for row in rows] for slot in (rows[0] if rows else ())}
 
     def sample(self, k: int, seed: int | None = None) -> Texts:
         """Return `k` of the texts, without replacement and in order. The default seed is that of the texts."""
-        self._limit.enforce(k := validated(Size, k, "k"))
+        refuse_too_many(k := validated(Size, k, "k"))
         if k > self.size:
             raise InputError(f"k is {k:,}, but there are only {self.size:,} texts.")
         rng = random.Random(self._seed if seed is None else validated(Seed, seed, "seed"))
@@ -147,6 +155,7 @@ class Texts(Sequence[str]):
             from instancelib.labels.memory import MemoryLabelProvider
         except ImportError as error:
             raise MissingDependencyError("to_instancelib needs instancelib: pip install instancelib") from error
+        refuse_too_many(self.size)
         texts = list(self)
         keys = list(range(len(texts)))
         return TextInstanceProvider.from_data_and_indices(keys, texts), {

@@ -30,7 +30,7 @@ class Sample:
 
     @classmethod
     def generated(cls, texts: Texts, made_from: Mapping[str, Any]) -> Self:
-        return cls(Corpus(list(texts)), texts.attributes, texts.draws, texts.notes, made_from)
+        return cls(Corpus(texts), texts.attributes, texts.draws, texts.notes, made_from)
 
     @cached_property
     def sources(self) -> Rows:

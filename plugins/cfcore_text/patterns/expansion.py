@@ -14,7 +14,6 @@ from cfcore.locales import LocaleName, get_locale
 from cfcore.parameters import Count, Items, Seed, component, listed, validated
 from cfcore.registry import installed
 from cfcore_text.generators.base import joined
-from cfcore_text.list_limit import MAX_ITEMS
 from cfcore_text.patterns.product import Place, Product
 from cfcore_text.patterns.syntax import ARTICLE, PatternError, Slot, fault, parse
 from cfcore_text.patterns.values import Values, default_patterns, draw_values, generator_for, read_source
@@ -63,8 +62,6 @@ class Template:
     def fill(self, n: int, seed: int, *, spread: bool = False) -> Texts:
         """Return the whole product; or, with `spread`, only `n` texts that use each of a generator's values once."""
         n, seed = validated(Count, n, "n"), validated(Seed, seed, "seed")
-        if n > MAX_ITEMS:
-            raise InputError(f"n is {n:,}, but a slot holds at most {MAX_ITEMS:,} values.")
         axes: dict[str, Values] = {}
         parts: list[str | Place] = []
         for part in self._parts:

@@ -20,7 +20,7 @@ from cfcore.parameters import REQUIRED, declared, listed
 from cfcore.registry import installed
 from cfcore_text.generators.base import SeededGenerator, joined
 from cfcore_text.generators.entities.base import LocalisedEntity
-from cfcore_text.texts import Texts
+from cfcore_text.texts import Texts, refuse_too_many
 
 #: An iterator may never end, so only this many of its items are awaited.
 MAX_UNSIZED = 1_000_000
@@ -69,6 +69,7 @@ def read_source(given: Any, languages: Sequence[str] | None) -> Generator | Valu
     if isinstance(given, Generator | Mapping | type):
         return generator_for(given, languages)
     if isinstance(given, Texts):
+        refuse_too_many(given.size)
         values = Values(list(given), given.attributes, "generator" in given.origin or bool(given.draws), given.notes)
     elif isinstance(given, range):
         if given[sys.maxsize :]:
@@ -104,6 +105,7 @@ def _value(item: object) -> object:
 
 def draw_values(generator: Generator, n: int, *seeds: int) -> Values:
     """The values depend on `seeds` and on the generator's own. Its stream is left alone."""
+    refuse_too_many(n)
     rng = generator.random_state(*seeds, generator.seed if isinstance(generator, SeededGenerator) else 0)
     with attributed_to(generator):
         texts, attributes = joined(generator.batches(n, rng))

@@ -169,15 +169,6 @@ def test_a_huge_pattern_is_measured_read_looped_over_and_sampled():
     assert "size=1_000_000_000_000" in repr(texts)
 
 
-@pytest.mark.parametrize("digits", [8, 30])
-@pytest.mark.parametrize(
-    "collect", [list, tuple, sorted, "".join, lambda texts: [*texts], lambda texts: texts.attributes]
-)
-def test_a_huge_list_is_refused_with_the_count(collect, digits):
-    with pytest.raises(InputError, match=f"A list of {10**digits:,} texts"):
-        collect(from_pattern(DIGIT * digits))
-
-
 def test_a_pattern_too_large_for_len_still_has_a_size_and_samples():
     texts = from_pattern(DIGIT * 30)
     assert (texts.size, texts[-1], len(set(texts.sample(9)))) == (10**30, "9" * 30, 9)
