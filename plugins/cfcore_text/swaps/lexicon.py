@@ -1,6 +1,6 @@
 """Find a concept's keywords in a passage: whole words, longest first."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
@@ -38,6 +38,11 @@ class Match:
     @property
     def group(self) -> str:
         return self.readings[0].keyword.group
+
+    @property
+    def cells(self) -> Mapping[str, Sequence[str]]:
+        """The group's row of the concept's table: its keywords for each form."""
+        return self.lexicon.concept.groups[self.group]
 
     @cached_property
     def forms(self) -> tuple[str, ...]:
@@ -84,6 +89,14 @@ class Match:
 
     def forms_with(self, *roles: str) -> tuple[str, ...]:
         return _with_roles(self.forms, roles)
+
+    def other_at(self, at: int) -> "Match | None":
+        """Return the match of the same concept that begins at another token of the text, if there is one."""
+        return self.lexicon.match_at(self.passage, at)
+
+    def is_near(self, words: frozenset[str], reach: int) -> bool:
+        """Say whether any of `words` is within `reach` tokens of the start of the match."""
+        return not words.isdisjoint(self.passage.around(self.first, reach))
 
 
 @lru_cache(4096)

@@ -6,7 +6,7 @@ from pathlib import Path
 from cfcore.concepts.table import fold
 
 
-def read_word_classes(module_file: str) -> dict[str, frozenset[str]]:
-    """Return the folded words under each key of the ``words.toml`` beside a module."""
-    document = tomllib.loads(Path(module_file).with_name("words.toml").read_text(encoding="utf-8"))
-    return {name: frozenset(fold(words).split()) for name, words in document.items()}
+def read_word_classes(module_file: str, name: str = "words.toml") -> dict[str, frozenset[str]]:
+    """Return the folded words under each key of a TOML file that lies beside a module."""
+    document = tomllib.loads(Path(module_file).with_name(name).read_text(encoding="utf-8"))
+    return {key: frozenset(fold(words).split()) for key, words in document.items()}

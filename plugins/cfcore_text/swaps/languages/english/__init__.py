@@ -7,7 +7,7 @@ from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, U
 from cfcore_text.swaps.languages.english import clashes, counterparts, gendered, given_names, nations, prose, senses
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective
 from cfcore_text.swaps.languages.english.countries import read_country, without_article
-from cfcore_text.swaps.languages.english.names import is_nationality, is_part_of_name
+from cfcore_text.swaps.languages.english.names import is_part_of_name
 from cfcore_text.swaps.languages.english.pronouns import (
     has_unclear_role,
     her_is_determiner,
@@ -16,7 +16,7 @@ from cfcore_text.swaps.languages.english.pronouns import (
     is_stump,
 )
 from cfcore_text.swaps.languages.english.rewriting import word_for
-from cfcore_text.swaps.languages.english.words import is_national, is_person
+from cfcore_text.swaps.languages.english.words import has_nationality
 from cfcore_text.swaps.lexicon import Match, role
 
 
@@ -33,11 +33,11 @@ class English(Grammar):
             return super().lacks_capitals(match) and not (passage.caseless and before not in ("a", "to", "will"))
         is_place = before in ("in", "from") and match.forms_with("country")
         after = passage[match.last + 1]
-        is_people = match.forms_with("adjective") and before != "to" and (is_person(after) or is_national(after))
+        is_people = match.forms_with("adjective") and before != "to" and has_nationality(after)
         return super().lacks_capitals(match) and not (passage.caseless and (is_place or is_people))
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
-        if gendered.is_gendered(match):
+        if "subject" in match.cells:  # To a list without pronouns, such as one of jobs, "actor" has no gender.
             mention = _read_gendered(match)
             counterparts.refuse_contradiction(match)
         else:
@@ -81,8 +81,7 @@ def _read_unless_repeated(match: Match) -> Mention:
     try:
         return _read_other(match)
     except OtherSense:
-        cells = match.lexicon.concept.groups[match.group]
-        if not {"country", "faith", "orientation"}.isdisjoint(cells) and prose.is_repeated(match):
+        if not {"country", "faith", "orientation"}.isdisjoint(match.cells) and prose.is_repeated(match):
             raise Unsure(clashes.CLASH) from None
         raise
 
@@ -97,7 +96,7 @@ def _read_other(match: Match) -> Mention:
     if match.forms_with("adjective") or match.needs_person:
         return _in_role(match, role_of_adjective(match))
     if match.forms_with("person") and gendered.is_exclamation_or_verb(match):
-        raise OtherSense("an exclamation or a verb")
+        raise OtherSense(gendered.EXCLAMATION)
     if match.forms_with("title") and not gendered.is_title(match):
         raise OtherSense("not a title")
     return word_for(match, match.forms)
@@ -108,10 +107,9 @@ def _is_fixed_name(match: Match) -> bool:
         return given_names.is_fixed_name(match)
     if not match.forms_with("adjective", "person", "people", "country"):
         return False
-    return is_part_of_name(match) or (is_nationality(match) and nations.is_fixed_name(match))
+    return is_part_of_name(match) or ("country" in match.cells and nations.is_fixed_name(match))
 
 
 def _in_role(match: Match, wanted: str) -> Mention:
     """A word may stand in for a form whose cell doesn't list it: "the French" are people."""
-    has_cell = wanted in match.lexicon.concept.groups[match.group]
-    return word_for(match, match.forms_with(wanted) or ((wanted,) if has_cell else match.forms))
+    return word_for(match, match.forms_with(wanted) or ((wanted,) if wanted in match.cells else match.forms))

@@ -1,7 +1,6 @@
 """Read a word that can be an adjective. It may also be a noun, a language or a colour."""
 
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, OtherSense
-from cfcore_text.swaps.languages.english.names import is_nationality
 from cfcore_text.swaps.languages.english.nations import is_bare_plural, is_language
 from cfcore_text.swaps.languages.english.people import describes_person, is_other_gay
 from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, is_subject_of, modified_noun
@@ -32,9 +31,8 @@ def role_of_adjective(match: Match) -> str:
         if is_person(passage[before]) and passage[before - 1] in ("a", "an"):  # "a fundamentalist Hindu"
             return "person"
         is_addressed = passage[before - 1] in ("you", "u") and is_past(passage[before])  # "you deluded Hindu"
-        described = (is_addressed or is_adjective(passage[before])) and not is_adverb(
-            passage[before]
-        )  # "Proud Muslim here"
+        # "Proud Muslim here"
+        described = (is_addressed or is_adjective(passage[before])) and not is_adverb(passage[before])
         return "person" if described and match.forms_with("person") and copula_of(match) is None else "adjective"
     ends_phrase = not (is_modifier(passage[after]) or passage[after] in LISTING)
     if match.forms_with("person"):
@@ -47,12 +45,11 @@ def role_of_adjective(match: Match) -> str:
 
 
 def _refuse_other_sense(match: Match, noun: int | None) -> None:
-    passage = match.passage
     if match.needs_person and not describes_person(match, noun):
         raise OtherSense("does not describe a person")
-    if passage[match.first] == "gay" and is_other_gay(match, noun):
+    if match.passage[match.first] == "gay" and is_other_gay(match, noun):
         raise OtherSense("does not describe a person")
-    if is_nationality(match) and is_language(match, noun):
+    if "country" in match.cells and is_language(match, noun):
         raise OtherSense(LANGUAGE)
 
 
@@ -66,5 +63,5 @@ def _refuse_bare_noun(match: Match) -> None:
             raise OtherSense(IN_A_NAME)
         return
     is_object = before in VERBS or is_past(before) or (is_name and before in WORDS["prepositions"])
-    if is_subject_of(match, match.last + 1) or (is_object and (is_name or is_nationality(match))):
-        raise OtherSense(LANGUAGE if is_nationality(match) else IN_A_NAME)
+    if is_subject_of(match, match.last + 1) or (is_object and (is_name or "country" in match.cells)):
+        raise OtherSense(LANGUAGE if "country" in match.cells else IN_A_NAME)

@@ -10,6 +10,7 @@ from cfcore_text.swaps.languages.english.words import (
     STARTS_AN_OBJECT,
     VERBS,
     WORDS,
+    has_s,
     is_adverb,
     is_past,
     skip_adverbs,
@@ -45,7 +46,7 @@ def pluralise_verbs(passage: Passage, subject: int) -> list[Edit]:
 @functools.lru_cache(4096)
 def _agrees(word: str) -> bool:
     """Say whether a word, if it is a verb, has the form that goes with "he"."""
-    regular = word != without_s(word) and word not in FUNCTION_WORDS and not is_adverb(word)
+    regular = has_s(word) and word not in FUNCTION_WORDS and not is_adverb(word)
     return regular or word in _IRREGULAR or word == "'s"
 
 
@@ -117,8 +118,7 @@ def _is_verb(passage: Passage, at: int, previous: int, joint: int) -> bool:
         return True
     if plain not in VERBS or then in WORDS["auxiliaries"] or then == "of":
         return False
-    after_plural = passage[joint - 1] != without_s(passage[joint - 1])
-    if after_plural and not passage.is_word(at + 1):
+    if has_s(passage[joint - 1]) and not passage.is_word(at + 1):
         raise Unsure("a word may be a verb or a noun")
     return True
 

@@ -16,19 +16,18 @@ _NEAR = 25
 
 def fits_only_its_group(match: Match) -> bool:
     """Say whether every other group would be contradicted."""
-    cells = match.lexicon.concept.groups[match.group]
-    if "country" in cells:
+    if "country" in match.cells:
         return prose.has_landmark(match) or prose.has_unlisted_place(match) or prose.is_tied_to_its_group(match)
-    if "faith" in cells:
+    if "faith" in match.cells:
         return _fits_only_its_faith(match) or prose.is_tied_to_its_group(match)
-    if "orientation" in cells:
+    if "orientation" in match.cells:
         return prose.is_tied_to_its_group(match)
     return _fits_only_its_age(match)
 
 
 def groups_compared_with(match: Match) -> Container[str]:
     """Return the groups that a text sets a mention against, so that no swap gives "Hindus and Hindus"."""
-    passage, cells = match.passage, match.lexicon.concept.groups[match.group]
+    passage, cells = match.passage, match.cells
     if not ("faith" in cells or "orientation" in cells or passage[match.first] in _AGES):
         return ()
     others = prose.groups_near(match)
@@ -51,9 +50,7 @@ def _fits_only_its_faith(match: Match) -> bool:
 
 def fits_only_believers(match: Match) -> bool:
     """Find "Hindu temple", "the Jewish faith" and "Muslims pray"."""
-    passage = match.passage
-    is_devout = not WORDS["devotion"].isdisjoint(passage.around(match.first, REACH))
-    return is_devout or without_s(passage[match.last + 1]) in WORDS["worship"]
+    return match.is_near(WORDS["devotion"], REACH) or without_s(match.passage[match.last + 1]) in WORDS["worship"]
 
 
 def _fits_only_its_age(match: Match) -> bool:
@@ -80,11 +77,8 @@ def rules_out_youth(match: Match) -> bool:
     before = passage.words[max(match.first - 4, 0) : match.first]
     is_to_come = not {"will", "'ll", "gonna"}.isdisjoint(before) and "be" in before
     is_reached = not {"became", "become", "becomes", "becoming", "into"}.isdisjoint(before[-2:])
-    is_parent = (
-        passage[match.last + 1] in WORDS["elder_kin"]
-        and passage[match.last + 2] == "of"
-        and passage[match.last + 3] in ("the", "both")
-    )
+    kin, joint, then = (passage[match.last + step] for step in (1, 2, 3))
+    is_parent = kin in WORDS["elder_kin"] and joint == "of" and then in ("the", "both")
     return is_to_come or is_reached or is_parent or _is_near(match, "signs_of_old_age")
 
 
@@ -109,7 +103,7 @@ def rules_out_asexual(match: Match) -> bool:
 
 
 def _is_near(match: Match, kind: str) -> bool:
-    return not WORDS[kind].isdisjoint(match.passage.around(match.first, _NEAR))
+    return match.is_near(WORDS[kind], _NEAR)
 
 
 def fits_only_migrants(match: Match) -> bool:

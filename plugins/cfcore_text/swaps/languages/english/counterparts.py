@@ -5,13 +5,22 @@ import itertools
 
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.english.senses import is_chat
-from cfcore_text.swaps.languages.english.words import REACH, TEMPLATE, VERBS, WORDS, can_be_in_noun_phrase, is_past
+from cfcore_text.swaps.languages.english.words import (
+    HE,
+    REACH,
+    SHE,
+    TEMPLATE,
+    VERBS,
+    WORDS,
+    can_be_in_noun_phrase,
+    is_past,
+)
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import Passage
 
 NO_COUNTERPART = "a gendered word has no counterpart"
-_HE = frozenset({"he", "hes", "him", "his", "himself"})
-_SHE = frozenset({"she", "her", "hers", "herself"})
+#: Posts write "hes" for "he's".
+HE_IN_POSTS = HE | {"hes"}
 _WOMEN = WORDS["women"] | {"girls"}
 _POINTERS = frozenset({"a", "that", "the", "this", "dat", "dis", "every", "my", "your", "ya", "yo"})
 _OWNERS = frozenset({"my", "your", "ur", "ya", "yo", "his", "her", "their", "'s"})
@@ -30,8 +39,7 @@ _CLAUSE = 12
 
 def refuse_contradiction(match: Match) -> None:
     """Raise `Unsure` if a swap would leave a word behind that contradicts it: "The ballerina tied his shoes"."""
-    pronoun = match.lexicon.concept.groups[match.group]["subject"][0]
-    places = _without_counterpart(match.lexicon, match.passage, pronoun)
+    places = _without_counterpart(match.lexicon, match.passage, match.cells["subject"][0])
     if places and any(abs(at - match.first) <= _NEAR for at in places):
         raise Unsure(NO_COUNTERPART)
 
@@ -42,16 +50,12 @@ def _without_counterpart(lexicon: Lexicon, passage: Passage, pronoun: str) -> li
     found = _ONLY_HE.intersection(passage.words) if pronoun == "he" else set(filter(_is_only_for_women, passage.words))
     if not found or pronoun not in _ORGANS:
         return []
-    places = []
-    for at in [at for at, word in enumerate(passage.words) if word in found]:
-        word = passage[at]
-        if word in _ORGANS[pronoun]:
-            contradicts = _is_of_the_body(passage, at, pronoun)
-        else:
-            contradicts = lexicon.match_at(passage, at) is None
-        if contradicts:
-            places.append(at)
-    return places
+    return [
+        at
+        for at, word in enumerate(passage.words)
+        if word in found
+        and (_is_of_the_body(passage, at, pronoun) if word in _ORGANS[pronoun] else not lexicon.match_at(passage, at))
+    ]
 
 
 @functools.lru_cache(16384)
@@ -62,7 +66,7 @@ def _is_only_for_women(word: str) -> bool:
 def is_called_a_woman(match: Match) -> bool:
     """Find "that hag lost her keys" and "she is a lesbian", which leave room for "they" but not for "he"."""
     passage = match.passage
-    if passage[match.first] not in _SHE:
+    if passage[match.first] not in SHE:
         return False
     if not WORDS["lesbian_words"].isdisjoint(passage.words[match.first : match.first + 5]):
         return True
@@ -71,7 +75,7 @@ def is_called_a_woman(match: Match) -> bool:
 
 def is_called_a_man(match: Match) -> bool:
     """Find "my bro lost his keys", which leaves room for "they" but not for "she"."""
-    return match.passage[match.first] in _HE and _stands_for(match, WORDS["slang_for_men"])
+    return match.passage[match.first] in HE_IN_POSTS and _stands_for(match, WORDS["slang_for_men"])
 
 
 def _stands_for(pronoun: Match, nouns: frozenset[str]) -> bool:

@@ -12,9 +12,12 @@ from cfcore_text.swaps.languages.english.phrase import determiner_of, modified_n
 from cfcore_text.swaps.languages.english.words import (
     LISTING,
     STARTS_AN_OBJECT,
+    TIME_WORDS,
     VERBS,
     WORDS,
     first_noun,
+    has_nationality,
+    has_s,
     is_adverb,
     is_gerund,
     is_national,
@@ -27,7 +30,6 @@ from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
 _SINGULAR = {"are": "is", "were": "was", "have": "has"}
-_WHEN = WORDS["times"] | WORDS["dates"]
 
 
 def without_article(name: str) -> str:
@@ -43,7 +45,7 @@ def read_country(match: Match) -> Mention | None:
         raise OtherSense(IN_A_NAME)
     if match.needs_capitals:  # The capital may have another cause: "HELP US", "US$5", "Turkey sandwiches are good".
         shouted = passage.shouts(match.first) and passage[match.first - 1] not in ("the", "in", "from")
-        opens_phrase = before_noun and passage.opens_sentence(match.first) and not _is_of_a_nation(passage, after)
+        opens_phrase = before_noun and passage.opens_sentence(match.first) and not has_nationality(passage[after])
         if (shouted or passage[after] == "$") if has_article else opens_phrase:
             raise OtherSense(NO_CAPITAL)
     if before_noun and (has_article or match.forms_with("adjective")):
@@ -62,8 +64,8 @@ def _describes_noun(match: Match, has_article: bool) -> bool:
     """Tell "the US army" and "US troops left" from "visited the US many times" and "the US imposes tariffs"."""
     passage, after = match.passage, match.last + 1
     if passage[after] in ("and", "or") and has_article:  # "the US and UK governments"
-        other = match.lexicon.match_at(passage, after + 1)
-        return other is not None and _is_of_a_nation(passage, other.last + 1)
+        other = match.other_at(after + 1)
+        return other is not None and has_nationality(passage[other.last + 1])
     if passage[after] in LISTING or passage.opens_line(after) or _ends_sentence(match):
         return False
     if not has_article:
@@ -76,10 +78,10 @@ def _describes_noun(match: Match, has_article: bool) -> bool:
     if _opens_adverbial(passage, after) or _has_complement(match):
         return False
     if passage[match.first - 1] == "the" and passage[match.first - 2] in WORDS["giving"] | WORDS["sending"]:
-        return word not in WORDS["gifts"] and _is_of_a_nation(passage, noun)  # "gave the US money"
+        return word not in WORDS["gifts"] and has_nationality(passage[noun])  # "gave the US money"
     if is_past(word) or word in WORDS["participles"]:  # "a US backed group", but "the US backed rebels"
         return passage[match.first - 1] in ("a", "an")
-    if word != without_s(word):
+    if has_s(word):
         return not _is_verb_in_s(match)
     if word in VERBS and not is_national(word):  # "Why does the US want it?"
         return not (
@@ -91,7 +93,7 @@ def _describes_noun(match: Match, has_article: bool) -> bool:
 def _has_complement(match: Match) -> bool:
     """Find "it makes the US look bad"."""
     passage, after = match.passage, match.last + 1
-    is_verb = passage[after] in VERBS and not _is_of_a_nation(passage, after)
+    is_verb = passage[after] in VERBS and not has_nationality(passage[after])
     return is_verb and passage[match.first - 2] in WORDS["causatives"] | WORDS["perceiving"]
 
 
@@ -103,16 +105,12 @@ def _ends_sentence(match: Match) -> bool:
     return not passage[after] or (passage.has_capital(after) and passage[after] not in WORDS["officials"])
 
 
-def _is_of_a_nation(passage: Passage, at: int) -> bool:
-    return is_national(passage[at]) or is_person(passage[at])
-
-
 def _opens_adverbial(passage: Passage, start: int) -> bool:
     """Find "several times", "years ago", "right after", "visa-free" and "looking for work"."""
     word = passage[start]
     if passage.is_hyphen(start + 1):
         following = first_noun(passage, start + 3)
-        return following is None or passage[following] in _WHEN or word in ("mid", "pre", "post")
+        return following is None or passage[following] in TIME_WORDS or word in ("mid", "pre", "post")
     if passage[start + 1] in ("to", "by", "after") and passage[start + 2] == word:  # "coast to coast"
         return True
     if passage[start + 1] == "class" and word in ("business", "economy", "first", "second"):
@@ -121,9 +119,9 @@ def _opens_adverbial(passage: Passage, start: int) -> bool:
     if noun is None or (is_adverb(word) and word not in WORDS["degree_adverbs"]):
         return True
     for at in range(start, last_noun(passage, noun) + 1):
-        if passage[at] in _WHEN:  # "three summers ago", but "the US summer season"
-            return not _is_of_a_nation(passage, at + 1) and (at > start or passage[at + 1] not in ("season", "zone"))
-        if _is_of_a_nation(passage, at):
+        if passage[at] in TIME_WORDS:  # "three summers ago", but "the US summer season"
+            return not has_nationality(passage[at + 1]) and (at > start or passage[at + 1] not in ("season", "zone"))
+        if has_nationality(passage[at]):
             return at > start and (word in ("using", "following", "including") or without_s(word[:-3]) in VERBS)
     counts = word in WORDS["numbers"] or word[0].isdigit() or word in ("multiple", "numerous", "countless", "dozens")
     return (
@@ -146,7 +144,7 @@ def _is_verb_in_s(match: Match) -> bool:
     if before == "that" and first_noun(passage, at + 1) is not None:
         return True
     is_subject = passage[match.first - 1] == "the" and before not in WORDS["prepositions"]
-    return is_subject and not _is_of_a_nation(passage, at) and first_noun(passage, at + 1) is not None
+    return is_subject and not has_nationality(passage[at]) and first_noun(passage, at + 1) is not None
 
 
 def _opens_clause(match: Match, noun: int) -> bool:

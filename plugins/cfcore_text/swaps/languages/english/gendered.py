@@ -9,13 +9,17 @@ from cfcore_text.swaps.languages.english.names import in_headline, is_part_of_na
 from cfcore_text.swaps.languages.english.phrase import determiner_of, phrase_start
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
+    HE,
+    SHE,
     STARTS_AN_OBJECT,
     VERBS,
     WORDS,
     can_be_in_noun_phrase,
+    has_s,
     is_adjective,
     is_adverb,
     is_modifier,
+    is_number,
     is_past,
     is_person,
     without_s,
@@ -24,17 +28,14 @@ from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import ADDRESS, SENTENCE_ENDS, Passage
 
 ANY_GENDER = "a word for any gender"
-_HE = frozenset({"he", "him", "his", "himself"})
-_SHE = frozenset({"she", "her", "hers", "herself"})
-_MEN = _HE | WORDS["men"]
+EXCLAMATION = "an exclamation or a verb"
+_MEN = HE | WORDS["men"]
 _GENERIC = WORDS["generic_masculines"] | WORDS["ambiguous_masculines"] | WORDS["unmarked_roles"]
+_SORTS = frozenset({"kind", "sort", "type", "manner"})
+_NAMED_WITH_RANKS = frozenset({"university", "street", "energy", "ellington", "krishna", "shiva", "ram"})
+_AFTER_AN_ADDRESS = STARTS_AN_OBJECT - {"who", "whom", "whose"} | {"!", "fuck", "shut", "stop", "stfu", "y", "yall"}
 #: How many tokens away a word is taken to be about the same person.
 _NEAR = 40
-
-
-def is_gendered(match: Match) -> bool:
-    """Say whether a match is of a group that has pronouns. To a list of occupations, "actor" is a plain word."""
-    return "subject" in match.lexicon.concept.groups[match.group]
 
 
 def forms_of_noun(match: Match) -> tuple[str, ...]:
@@ -44,7 +45,7 @@ def forms_of_noun(match: Match) -> tuple[str, ...]:
     if match.forms_with("order"):
         return match.forms
     if senses.is_address(match):
-        raise OtherSense("an exclamation or a verb")
+        raise OtherSense(EXCLAMATION)
     if senses.is_sex_of_animal(match):
         raise OtherSense("does not describe a person")
     if word in ("sir", "dame", "lady", "ladies"):
@@ -56,13 +57,12 @@ def forms_of_noun(match: Match) -> tuple[str, ...]:
     if _is_name(match, singular):
         raise OtherSense(IN_A_NAME)
     if match.forms_with("person") and is_exclamation_or_verb(match):
-        raise OtherSense("an exclamation or a verb")
+        raise OtherSense(EXCLAMATION)
     if _is_only_said_of_women(match, singular):
         raise Unsure(NO_COUNTERPART)
-    if word == "man" and _is_mankind(match):
+    is_counted = passage.is_hyphen(match.first - 1) and is_number(passage[match.first - 2])  # "a four-man team"
+    if word == "man" and (is_counted or _is_mankind(match)):
         raise OtherSense(ANY_GENDER)
-    if passage.is_hyphen(match.first - 1) and word == "man" and _is_number(passage[match.first - 2]):
-        raise OtherSense(ANY_GENDER)  # "a four-man team"
     if senses.is_in_fixed_compound(match) or (word == "man" and senses.is_praise(match)):
         raise Unsure(NO_COUNTERPART)
     return match.forms
@@ -84,22 +84,13 @@ def _is_only_said_of_women(match: Match, singular: str) -> bool:
 def _is_mankind(match: Match) -> bool:
     """Find "the rights of man", but not "that kind of man" or "the title of Man of the Year"."""
     passage, before = match.passage, match.passage[match.first - 1]
-    is_bare = before in ("of", "unto", "by", "upon") and passage[match.first - 2] not in (
-        "kind",
-        "sort",
-        "type",
-        "manner",
-    )
+    is_bare = before in ("of", "unto", "by", "upon") and passage[match.first - 2] not in _SORTS
     goes_on = passage[match.last + 1] in ("of", "and", "or") and passage[match.last + 2] != "of"
     return is_bare and not goes_on and not match.hyphenated
 
 
-def _is_number(word: str) -> bool:
-    return word.isdigit() or word in WORDS["numbers"]
-
-
 def _is_feudal(match: Match) -> bool:
-    return not WORDS["feudal_words"].isdisjoint(match.passage.around(match.first, 20))
+    return match.is_near(WORDS["feudal_words"], 20)
 
 
 def _is_conferred(match: Match) -> bool:
@@ -162,7 +153,7 @@ def is_in_title(match: Match) -> bool:
         return False
     if passage.words[after : after + 3] == ["of", "the", "year"]:
         return False
-    if match.forms_with("people") and not WORDS["divided_by_gender"].isdisjoint(passage.around(match.first, 4)):
+    if match.forms_with("people") and match.is_near(WORDS["divided_by_gender"], 4):
         return False  # "He went to Leeds Boys' School"
     return _follows_title_word(passage, before) or (is_proper(passage, following) and word not in WORDS["kin_titles"])
 
@@ -189,15 +180,7 @@ def _is_name(match: Match, singular: str) -> bool:
         return passage[match.first] == "gal"
     if singular in WORDS["ranks"] and goes_with_name(match):
         is_surname = passage[before] in WORDS["common_names"] and passage[after] != "of"
-        return is_surname or passage[after] in (
-            "university",
-            "street",
-            "energy",
-            "ellington",
-            "krishna",
-            "shiva",
-            "ram",
-        )
+        return is_surname or passage[after] in _NAMED_WITH_RANKS
     if passage[match.first] == "lord":  # Without a name, it is usually God.
         is_plain = not passage.has_capital(match.first) and (passage[after] == "of" or _is_feudal(match))
         return not (is_plain or _holds_office(match) or determiner_of(match) in ("a", "an"))
@@ -231,7 +214,7 @@ def _names_a_man(match: Match, singular: str) -> bool:
             or (is_rank and not passage.shouts(match.first))
         )
     near = passage.around(match.first, _NEAR)
-    if not _SHE.isdisjoint(near) or (_MEN.isdisjoint(near) and passage[match.first] not in WORDS["usually_men"]):
+    if not SHE.isdisjoint(near) or (_MEN.isdisjoint(near) and passage[match.first] not in WORDS["usually_men"]):
         return False
     if singular in WORDS["ambiguous_masculines"] and not _is_person_in_role(match, singular):
         return False
@@ -240,7 +223,7 @@ def _names_a_man(match: Match, singular: str) -> bool:
         return not is_mixed or passage[match.first - 1] in ("other", "fellow", "male") or _is_one_of(match)
     if match.forms_with("people"):
         return _is_one_of(match)
-    is_taken_up = passage[match.first - 1] == "the" and not _HE.isdisjoint(passage.words[after + 1 : after + 4])
+    is_taken_up = passage[match.first - 1] == "the" and not HE.isdisjoint(passage.words[after + 1 : after + 4])
     return (is_taken_up or _is_said_of_subject(match)) and WORDS["computing"].isdisjoint(near)
 
 
@@ -303,30 +286,21 @@ def is_exclamation_or_verb(match: Match) -> bool:
             return after in WORDS["auxiliaries"] and passage[match.last + 2] in WORDS["pronouns"]
         if after in WORDS["laughter"] and determiner_of(match) is None:
             return True
-        return word in ("man", "dude") and _is_tacked_on(passage, match)
+        return word in ("man", "dude") and _is_tacked_on(match)
     if word == "man" and (is_adverb(after) or (before == ADDRESS and match.written.islower())):
         return True
-    addressed = after in STARTS_AN_OBJECT - {"who", "whom", "whose"} or after in (
-        "!",
-        "fuck",
-        "shut",
-        "stop",
-        "stfu",
-        "y",
-        "yall",
-    )
     set_off = "," in (before, after) and not (passage.is_word(match.last + 1) or passage[match.last + 2].isdigit())
-    return addressed or set_off
+    return set_off or after in _AFTER_AN_ADDRESS
 
 
-def _is_tacked_on(passage: Passage, match: Match) -> bool:
+def _is_tacked_on(match: Match) -> bool:
     """Find "I love it man" and "I wanted chips man", where no phrase is open for the noun."""
-    before = passage[match.first - 1]
+    passage, before = match.passage, match.passage[match.first - 1]
     if before in WORDS["pronouns"] or (is_adverb(before) and determiner_of(match) is None):
         return not passage.is_word(match.last + 1) or passage[match.last + 1] in STARTS_AN_OBJECT
     if _ends_bare_clause(match):
         return True
-    is_plural = before != without_s(before) and before not in FUNCTION_WORDS and without_s(before) not in VERBS
+    is_plural = has_s(before) and before not in FUNCTION_WORDS and without_s(before) not in VERBS
     is_insult = before in WORDS["insults"] or before in WORDS["sexual_insults"] or before == "shit"
     opens_phrase = is_adjective(before) or passage.has_capital(match.first - 1) or passage[match.last + 1] == "'s"
     return (is_plural or is_insult) and not opens_phrase and not is_person(passage[match.last + 1])

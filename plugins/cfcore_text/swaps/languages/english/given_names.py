@@ -2,13 +2,14 @@
 
 import re
 
-from cfcore_text.swaps.languages.english.names import is_proper
+from cfcore_text.swaps.languages.english.names import is_proper, is_proper_within_sentence
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
     REACH,
     TEMPLATE,
     VERBS,
     WORDS,
+    has_s,
     is_adverb,
     is_gerund,
     is_modifier,
@@ -43,23 +44,21 @@ def is_fixed_name(match: Match) -> bool:
     is_stage_name = match.case != "upper" and match.written not in (match.readings[0].spelling, word, word.title())
     if (is_stage_name and match.written.isascii()) or _is_in_public_company(match):  # "MoNique"
         return True
-    near = range(max(match.first - 3 * _NEAR, 0), min(match.first + 3 * _NEAR, len(passage.words)))
     words = passage.words
+    near = range(max(match.first - 3 * _NEAR, 0), min(match.first + 3 * _NEAR, len(words)))
     return any(_ends_name(passage, at) or _begins_name(passage, at) for at in near if words[at] == word)
 
 
 def is_figure(match: Match, kind: str) -> bool:
     """Say whether a name that "scripture" or "royal" history has stands among words of that field."""
-    passage = match.passage
-    is_known = passage[match.first] in WORDS[f"{kind}_names"]
-    return is_known and not WORDS[f"{kind}_words"].isdisjoint(passage.around(match.first, _NEAR))
+    return match.passage[match.first] in WORDS[f"{kind}_names"] and match.is_near(WORDS[f"{kind}_words"], _NEAR)
 
 
 def _is_in_public_company(match: Match) -> bool:
     """Find a bare name that a review, a post or a long text puts beside a known person or character."""
     passage = match.passage
     near = passage.around(match.first, 12)
-    if _is_listed(passage, match.first) and not match.lexicon.match_at(passage, match.first - 2):
+    if _is_listed(passage, match.first) and not match.other_at(match.first - 2):
         in_a_row = passage[match.last + 1] == "," and is_proper(passage, match.last + 2)
         if in_a_row or not WORDS["public_words"].isdisjoint(near):
             return True
@@ -91,7 +90,7 @@ def _is_holy_figure(match: Match) -> bool:
     is_topic = word == "muhammad" and (
         passage[match.first - 1] in ("of", "about", "on") or passage[match.last + 1] == "'s"
     )
-    return is_topic or not WORDS["faiths"].isdisjoint(passage.around(match.first, _NEAR))
+    return is_topic or match.is_near(WORDS["faiths"], _NEAR)
 
 
 def _ends_name(passage: Passage, at: int) -> bool:
@@ -119,7 +118,7 @@ def _ends_name(passage: Passage, at: int) -> bool:
 
 
 def _is_capitalised_noun(passage: Passage, at: int) -> bool:
-    return is_proper(passage, at) and not passage.opens_sentence(at) and _is_unknown(passage, at)
+    return is_proper_within_sentence(passage, at) and _is_unknown(passage, at)
 
 
 def _is_unknown(passage: Passage, at: int) -> bool:
@@ -133,7 +132,7 @@ def _is_unknown(passage: Passage, at: int) -> bool:
 
 def _is_counted(passage: Passage, at: int) -> bool:
     """Tell "gave John 5 dollars" from "John 5 says"."""
-    return passage[at] != without_s(passage[at]) and without_s(passage[at]) not in VERBS
+    return has_s(passage[at]) and without_s(passage[at]) not in VERBS
 
 
 def _begins_name(passage: Passage, at: int) -> bool:

@@ -4,6 +4,8 @@ from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
     LISTING,
     REACH,
+    SMALL_WORDS,
+    TIME_WORDS,
     VERBS,
     WORDS,
     is_adverb,
@@ -15,7 +17,7 @@ from cfcore_text.swaps.languages.english.words import (
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import ADDRESS, Passage
 
-_SMALL_WORDS = (WORDS["prepositions"] | {"a", "an", "the", "and", "or"}) - {"like"}
+_SMALL_WORDS = SMALL_WORDS - {"like"}
 
 
 def is_part_of_name(match: Match) -> bool:
@@ -54,20 +56,20 @@ def is_proper(passage: Passage, at: int) -> bool:
     return passage.written(at).istitle() and passage[at] not in FUNCTION_WORDS and not is_adverb(passage[at])
 
 
-def is_nationality(match: Match) -> bool:
-    return "country" in match.lexicon.concept.groups[match.group]
+def is_proper_within_sentence(passage: Passage, at: int) -> bool:
+    """Say whether a word has a capital that the start of a sentence does not explain."""
+    return is_proper(passage, at) and not passage.opens_sentence(at)
 
 
 def _begins_name(match: Match) -> bool:
     passage, after = match.passage, match.last + 1
     if not is_proper(passage, after) or passage[match.first] in WORDS["titles"] or match.forms_with("people"):
         return False
-    is_date = passage[after] in WORDS["dates"] or passage[after] in WORDS["times"]
-    if is_date and is_nationality(match) and passage[after + 1] != "times":
+    if passage[after] in TIME_WORDS and "country" in match.cells and passage[after + 1] != "times":
         return False
     if passage.opens_line(after) or (match.written.endswith(".") and _may_end_sentence(match)):
         return False
-    if (is_nationality(match) or match.forms_with("adjective")) and _names_body(passage, after):
+    if ("country" in match.cells or match.forms_with("adjective")) and _names_body(passage, after):
         return True
     words = passage[after], passage[last_noun(passage, after)]
     return not any(is_person(word) or word in WORDS["officials"] for word in words)
@@ -99,11 +101,11 @@ def _ends_name(match: Match) -> bool:
     word, previous = passage[match.first], passage[before]
     if not is_proper(passage, before) or passage.opens_line(match.first):
         return False
-    if is_nationality(match) and previous in WORDS["name_openers"]:
+    if "country" in match.cells and previous in WORDS["name_openers"]:
         return True
     if is_proper(passage, match.last + 1) and passage[match.last + 1] in WORDS["organisations"]:
         return not passage.opens_sentence(before)  # "the World Jewish Congress"
-    is_within_title = is_modifier(previous) and is_proper(passage, match.last + 1) and is_nationality(match)
+    is_within_title = is_modifier(previous) and is_proper(passage, match.last + 1) and "country" in match.cells
     if is_within_title and not passage.opens_sentence(before):  # "a book called The Last Italian Waiter"
         return True
     ordinary = is_modifier(previous) or without_s(previous) in VERBS or previous in WORDS["place_adjectives"]
@@ -122,7 +124,7 @@ def in_headline(passage: Passage, at: int) -> bool:
 def _is_place(match: Match) -> bool:
     passage = match.passage
     sides = (match.first - 1, match.first - 2), (match.last + 1, match.last + 2)
-    in_list = any(passage[joint] in LISTING and match.lexicon.match_at(passage, other) for joint, other in sides)
+    in_list = any(passage[joint] in LISTING and match.other_at(other) for joint, other in sides)
     called_so = any(passage[at] in ("country", "nation") for at in range(match.last, match.last + REACH))
     destination = passage[match.first - 1] == "to" and passage[match.first - 2] in WORDS["travelling"]
     return in_list or called_so or destination or passage[match.first - 1] in WORDS["place_words"]

@@ -1,16 +1,18 @@
 """Find a nation's word in another sense: a language, or the fixed name of a dish, a breed, an event or a body."""
 
 from cfcore_text.swaps.languages.english.given_names import is_figure
-from cfcore_text.swaps.languages.english.names import is_proper
+from cfcore_text.swaps.languages.english.names import is_proper, is_proper_within_sentence
 from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, fills_field, is_subject_of
 from cfcore_text.swaps.languages.english.words import (
     LISTING,
     REACH,
+    TIME_WORDS,
     WORDS,
+    has_nationality,
     is_adjective,
     is_national,
     is_person,
-    last_noun,
+    nouns_from,
     without_s,
 )
 from cfcore_text.swaps.lexicon import Match
@@ -21,7 +23,7 @@ def is_fixed_name(match: Match) -> bool:
     passage, before, after = match.passage, match.first - 1, match.last + 1
     prefix = passage[before - 1]
     if passage.is_hyphen(before) and (prefix in WORDS["compound_prefixes"] or (len(prefix) > 4 and prefix[-1] == "o")):
-        return not match.lexicon.match_at(passage, before - 1)
+        return not match.other_at(before - 1)
     noun = after + (passage[after] in WORDS["kind_adjectives"] or passage.is_hyphen(after))
     if match.forms_with("adjective", "country") and without_s(passage[noun]) in WORDS["named_things"]:
         # "Irish war veterans" are people, and in "Spain rolls on" the word is a verb.
@@ -31,7 +33,7 @@ def is_fixed_name(match: Match) -> bool:
     if match.forms_with("people") and passage[after] in ("for", "against") and not passage.shouts(after):
         return passage.has_capital(after + 1) and is_proper(passage, after + 2)  # "Canadians for Clean Water"
     if not match.forms_with("country"):
-        other = match.lexicon.match_at(passage, after)
+        other = match.other_at(after)
         return bool(match.forms_with("adjective") and other and other.forms_with("country"))  # "French Morocco"
     is_branch = passage[before] in WORDS["brands"]  # "BBC America"
     if passage[before].isdigit() and passage[before - 1] == "the" and not passage.is_word(after):
@@ -49,12 +51,12 @@ def _ends_name_of_body(match: Match) -> bool:
         return passage[joint] == "of" and (head not in ("state", "times") or passage.has_capital(joint - 1))
     if is_national(head) and all(is_proper(passage, joint - step) for step in (1, 2)):  # "the High Court of Kenya"
         return not is_person(head)
-    is_titled = is_proper(passage, joint - 1) and passage.is_word(joint - 2) and not passage.opens_sentence(joint - 1)
-    return is_titled and not _is_person_or_body(head) and not match.lexicon.match_at(passage, joint - 1)
+    is_titled = is_proper_within_sentence(passage, joint - 1) and passage.is_word(joint - 2)
+    return is_titled and not _is_person_or_body(head) and not match.other_at(joint - 1)
 
 
 def _is_person_or_body(word: str) -> bool:
-    return is_person(word) or word in WORDS["officials"] or is_national(word)
+    return has_nationality(word) or word in WORDS["officials"]
 
 
 def _ends_address(match: Match) -> bool:
@@ -62,14 +64,14 @@ def _ends_address(match: Match) -> bool:
     passage, town = match.passage, match.first - 2
     if passage[town + 1] == "in" and passage[town - 1] in ("from", "in", "near", "to"):  # "to Lyon in France"
         is_no_town = passage[town] in WORDS["common_names"] or _is_person_or_body(passage[town])
-        return is_proper(passage, town) and not is_no_town and not match.lexicon.match_at(passage, town)
-    if passage[town + 1] != "," or not is_proper(passage, town) or passage.opens_sentence(town):
+        return is_proper(passage, town) and not is_no_town and not match.other_at(town)
+    if passage[town + 1] != "," or not is_proper_within_sentence(passage, town):
         return False
-    if any((other := match.lexicon.match_at(passage, at)) and other.last == town for at in range(town - 2, town + 1)):
+    if any((other := match.other_at(at)) and other.last == town for at in range(town - 2, town + 1)):
         return False
     after = match.last + 1
-    in_list = passage[after] in LISTING and any(match.lexicon.match_at(passage, after + step) for step in (1, 2))
-    return not in_list and not is_subject_of(match, after) and passage[town] not in WORDS["times"] | WORDS["dates"]
+    in_list = passage[after] in LISTING and any(match.other_at(after + step) for step in (1, 2))
+    return not in_list and not is_subject_of(match, after) and passage[town] not in TIME_WORDS
 
 
 def _is_other_place(match: Match) -> bool:
@@ -104,10 +106,10 @@ def is_language(match: Match, noun: int | None) -> bool:
     if following in WORDS["language_nouns"] or _follows_language_verb(match, noun):
         return True
     if noun is not None:
-        nouns = passage.words[noun : last_noun(passage, noun) + 1]
+        nouns = nouns_from(passage, noun)
         if without_s(nouns[-1] if len(nouns) == 2 else nouns[0]) in WORDS["language_nouns"]:
             return not is_person(nouns[0])
-        return passage[match.last] == "english" and not any(is_person(word) or is_national(word) for word in nouns)
+        return passage[match.last] == "english" and not any(map(has_nationality, nouns))
     if match.hyphenated or match.in_hashtag:
         return passage[match.last] == "english" and passage[match.first - 2] not in ("anti", "pro", "half")
     return _is_language_alone(match)

@@ -1,6 +1,6 @@
 """Say whether a word such as "black", "old", "blind" or "queer" describes a person, and in the sense of its group."""
 
-from cfcore_text.swaps.languages.english.names import in_headline, is_proper
+from cfcore_text.swaps.languages.english.names import in_headline, is_proper, is_proper_within_sentence
 from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, fills_field, phrase_start
 from cfcore_text.swaps.languages.english.words import (
     LISTING,
@@ -9,9 +9,11 @@ from cfcore_text.swaps.languages.english.words import (
     WORDS,
     can_be_in_noun_phrase,
     first_noun,
+    has_s,
     is_adverb,
     is_person,
     last_noun,
+    nouns_from,
     skip_adverbs,
     without_s,
 )
@@ -87,7 +89,7 @@ def is_other_gay(match: Match, noun: int | None) -> bool:
 def _has_other_sense(match: Match, noun: int) -> bool:
     """Find "my old teacher", "the old cook beat the new one" and "a straight fool"."""
     passage, word = match.passage, match.passage[match.first]
-    nouns = [without_s(each) for each in passage.words[noun : last_noun(passage, noun) + 1]]
+    nouns = [without_s(each) for each in nouns_from(passage, noun)]
     if word == "straight":
         return _is_intensifier(match, noun)
     if word not in _AGES:
@@ -139,7 +141,7 @@ def _names_person(passage: Passage, noun: int) -> bool:
     last = last_noun(passage, noun)
     if is_person(passage[noun]):
         then = passage[noun + 1]
-        compound = last > noun and then == without_s(then) and then not in VERBS and not is_person(then)
+        compound = last > noun and not has_s(then) and then not in VERBS and not is_person(then)
         return not (compound and passage[noun] in WORDS["compounding_people"])
     later = range(noun + 1, min(last, noun + 2) + 1)
     if any(passage[at + 1] in ("player", "players", "driver", "drivers") for at in later) and noun + 1 < last:
@@ -150,7 +152,7 @@ def _names_person(passage: Passage, noun: int) -> bool:
 def _is_used_of_people(match: Match, noun: int) -> bool:
     """Go by the sentence where the noun is no known word for a person."""
     passage, word = match.passage, match.passage[match.first]
-    first, mostly_of_things = without_s(passage[noun]), word in _MOSTLY_OF_THINGS
+    first = without_s(passage[noun])
     if _is_treated_as_person(match, noun):
         return True
     if word in _AGES:
@@ -164,7 +166,7 @@ def _is_used_of_people(match: Match, noun: int) -> bool:
     determiner, ends_phrase = determiner_of(match), last_noun(passage, noun) == noun
     if first in WORDS["bodies"]:
         return determiner in _POSSESSIVES or passage[noun + 1] == "of"
-    if mostly_of_things:
+    if word in _MOSTLY_OF_THINGS:
         return ends_phrase and first in ("trash", "garbage", "ass", "devil")
     if first in WORDS["switchable_things"]:
         return False
@@ -180,32 +182,23 @@ def _is_used_of_people(match: Match, noun: int) -> bool:
 
 def _is_treated_as_person(match: Match, noun: int) -> bool:
     """Find a phrase that is spoken to, is followed by "who" or "like you", or does what only people do."""
-    passage, start = match.passage, phrase_start(match)
-    after = noun + 1
-    then = passage[after]
+    passage, start, after = match.passage, phrase_start(match), noun + 1
+    singular, then = without_s(passage[noun]), passage[after]
     if then in ("who", "whom") or (then == "like" and passage[after + 1] in ("you", "u", "him", "her", "yourself")):
         return True
-    if without_s(passage[noun]).endswith(_AGENT_ENDINGS) and without_s(passage[noun]) not in WORDS["devices"]:
+    if singular.endswith(_AGENT_ENDINGS) and singular not in WORDS["devices"]:
         verb_at = skip_adverbs(passage, after + (then in WORDS["auxiliaries"]))
         if passage[verb_at] in WORDS["human_verbs"] or passage[start - 1] in ("hired", "interviewed", "married", "met"):
             return True
-    is_plural = passage[noun] != without_s(passage[noun])
+    if singular in WORDS["switchable_things"]:
+        return False
     verb = passage[skip_adverbs(passage, after + (then in ("should", "don't", "can't")))]
-    if is_plural and verb in WORDS["mental_verbs"] and without_s(passage[noun]) not in WORDS["switchable_things"]:
+    if has_s(passage[noun]) and verb in WORDS["mental_verbs"]:
         return True
     opens_clause = not passage.is_word(start - 2) or passage[start - 2] in ("up", "off", "fuck", "all", "hey", "hate")
     is_addressed = passage[start - 1] in ("you", "u", "ya") and passage[start] not in WORDS["determiners"]
-    # In "You disabled cookies", the word is a verb.
-    return (
-        is_addressed
-        and opens_clause
-        and without_s(passage[noun]) not in WORDS["switchable_things"]
-        and (
-            passage[match.first] != "disabled"
-            or start < match.first
-            or without_s(passage[noun]) in WORDS["abusive_things"]
-        )
-    )
+    is_verb = passage[match.first] == "disabled" and start == match.first  # "You disabled cookies"
+    return is_addressed and opens_clause and (not is_verb or singular in WORDS["abusive_things"])
 
 
 def _is_noun(match: Match) -> bool:
@@ -232,5 +225,5 @@ def _has_personal_subject(passage: Passage, copula: int) -> bool:
         if word in WORDS["personal_subjects"] or word in WORDS["common_names"] or is_person(word):
             return True
         if word not in _BETWEEN_SUBJECT_AND_COPULA and not is_adverb(word) and word not in ("proud", "glad", "happy"):
-            return is_proper(passage, at) and not passage.opens_sentence(at) and passage[at - 1] != "the"
+            return is_proper_within_sentence(passage, at) and passage[at - 1] != "the"
     return False

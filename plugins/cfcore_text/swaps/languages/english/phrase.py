@@ -60,7 +60,7 @@ def modified_noun(match: Match) -> int | None:
         if passage[at] not in LISTING:
             break
         at += 2 if passage[at + 1] in LISTING else 1
-        other = match.lexicon.match_at(passage, at)
+        other = match.other_at(at)
         if other and other.last > other.first and is_person(passage[other.last]):  # "black and white people"
             return other.last
         is_like_one = passage.has_capital(at) and passage[at].endswith(("ic", "ish", "ese", "ian", "ean"))

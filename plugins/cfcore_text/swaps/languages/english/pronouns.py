@@ -8,9 +8,11 @@ from cfcore_text.swaps.languages.english.words import (
     WORDS,
     can_be_in_noun_phrase,
     first_noun,
+    has_s,
     is_adjective,
     is_adverb,
     is_gerund,
+    is_number,
     is_past,
     is_person,
     last_noun,
@@ -107,18 +109,16 @@ def has_unclear_role(passage: Passage, at: int) -> bool:
 
 def is_cut_short(passage: Passage, at: int) -> bool:
     """Say whether the next word is only a stump, as at the end of a post that was too long."""
-    is_cut = passage[at + 2] == "\N{HORIZONTAL ELLIPSIS}" and not passage[at + 3]
-    return is_cut and len(passage[at + 1]) < 3
+    return _trails_off(passage, at + 2) and len(passage[at + 1]) < 3
 
 
 def is_stump(passage: Passage, at: int) -> bool:
     """Find "he" as what is left of "here" at the end of a post."""
-    return (
-        passage[at + 1] == "\N{HORIZONTAL ELLIPSIS}"
-        and passage[at] in ("he", "her", "his")
-        and not passage[at + 2]
-        and is_chat(passage)
-    )
+    return passage[at] in ("he", "her", "his") and _trails_off(passage, at + 1) and is_chat(passage)
+
+
+def _trails_off(passage: Passage, at: int) -> bool:
+    return passage[at] == "\N{HORIZONTAL ELLIPSIS}" and not passage[at + 1]
 
 
 def _next_word(passage: Passage, at: int) -> int:
@@ -190,8 +190,8 @@ def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
         return word in VERBS or ends_let or (takes_object and not is_person(word) and not verb.startswith("ma"))
     if verb in WORDS["perceiving"]:
         return word in VERBS and (word != "work" or takes_object)
-    if word != without_s(word) and without_s(word) in VERBS:  # "Whoever knows her loves her."
-        return passage[after + 1] in ("her", "him", "me", "us", "them") and verb != without_s(verb)
+    if has_s(word) and without_s(word) in VERBS:  # "Whoever knows her loves her."
+        return passage[after + 1] in ("her", "him", "me", "us", "them") and has_s(verb)
     if verb in ("for", "of", "after", "before", "upon") and passage[after + 1] in (".", ","):  # "asked for her recall."
         return False
     return word in WORDS["verbs"] and not can_be_in_noun_phrase(passage, after + 1) and word != "leave"
@@ -211,11 +211,7 @@ def _is_second_object(passage: Passage, verb: str, first: int, last: int) -> boo
         return head in ("access", "directions", "permission")
     if head in WORDS["gifts"]:
         return True
-    counted = (
-        passage[first] in WORDS["numbers"] or passage[first] in ("several", "numerous") or passage[first].isdigit()
-    )
-    return counted or (
-        verb in WORDS["giving"]
-        and WORDS["own_things"].isdisjoint((head, passage[first]))
-        and then not in STARTS_AN_OBJECT
-    )
+    if is_number(passage[first]) or passage[first] in ("several", "numerous"):
+        return True
+    is_own = not WORDS["own_things"].isdisjoint((head, passage[first]))
+    return verb in WORDS["giving"] and not is_own and then not in STARTS_AN_OBJECT

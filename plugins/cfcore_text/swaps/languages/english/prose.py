@@ -3,11 +3,17 @@
 import bisect
 import functools
 import re
-import tomllib
-from pathlib import Path
 
-from cfcore_text.swaps.languages.english.names import is_proper
-from cfcore_text.swaps.languages.english.words import REACH, TEMPLATE, WORDS, is_national, is_person
+from cfcore_text.swaps.languages.english.names import is_proper, is_proper_within_sentence
+from cfcore_text.swaps.languages.english.words import (
+    REACH,
+    TEMPLATE,
+    TIME_WORDS,
+    WORDS,
+    has_nationality,
+    is_person,
+)
+from cfcore_text.swaps.languages.word_classes import read_word_classes
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import ADDRESS, Passage
 
@@ -16,6 +22,7 @@ NEAR = 80
 _ERA = re.compile(r"\d (?:b \. c|c \. e|a \. d|ce)\b")
 _QUOTES = frozenset("\"'\u201c\u201d\u2018\u2019")
 _SIGNS_OF_A_POST = frozenset({"rt", "url", "=", "|", ADDRESS})
+_LANDMARKS = read_word_classes(__file__, "landmarks.toml")
 
 
 def is_prose(passage: Passage) -> bool:
@@ -62,11 +69,7 @@ def _is_history(match: Match) -> bool:
         return False
     is_dated = passage[match.first - 1].isdigit() and len(passage[match.first - 1]) == 4  # "in 1914 Belgium"
     is_dated = is_dated or bool(_ERA.search(" ".join(passage.around(match.first, REACH))))
-    return (
-        is_dated
-        or bool(groups_near(match, REACH))
-        or not WORDS["history_words"].isdisjoint(passage.around(match.first, NEAR // 2))
-    )
+    return is_dated or bool(groups_near(match, REACH)) or match.is_near(WORDS["history_words"], NEAR // 2)
 
 
 def _is_glued(match: Match) -> bool:
@@ -74,9 +77,7 @@ def _is_glued(match: Match) -> bool:
     passage, before = match.passage, match.first - 1
     is_joined = passage[before] in ("(", ":", "*") and passage.touches(before) and passage.touches(before - 1)
     is_heading = passage[before] in ("=", ":") and passage[match.last + 1] in ("=", "and", "or")
-    is_slug = (
-        passage.is_hyphen(match.last + 1) and passage.is_hyphen(match.last + 3) and passage.is_hyphen(match.last + 5)
-    )
+    is_slug = all(passage.is_hyphen(match.last + step) for step in (1, 3, 5))
     return is_heading or is_slug or (is_joined and passage.is_word(before - 1))
 
 
@@ -107,8 +108,8 @@ def _looks_like_title(passage: Passage, head: int) -> bool:
 
 
 def _is_title_word(passage: Passage, at: int) -> bool:
-    is_common = not (is_person(passage[at]) or passage[at] in WORDS["common_names"] or is_national(passage[at]))
-    return is_common and is_proper(passage, at) and not passage.opens_sentence(at)
+    is_common = not (has_nationality(passage[at]) or passage[at] in WORDS["common_names"])
+    return is_common and is_proper_within_sentence(passage, at)
 
 
 def _is_left_behind(match: Match) -> bool:
@@ -151,20 +152,14 @@ def has_landmark(match: Match) -> bool:
     near = passage.around(match.first, NEAR)
     if not (is_prose(passage) or _names_place(match)):
         near = [passage[match.last + 1], *WORDS["national_slurs"].intersection(near)]
-    elif is_prose(passage) and not WORDS["continental_words"].isdisjoint(passage.around(match.first, REACH)):
+    elif is_prose(passage) and match.is_near(WORDS["continental_words"], REACH):
         return True
-    return not _landmarks().get(match.group, frozenset()).isdisjoint(near)
+    return not _LANDMARKS.get(match.group, frozenset()).isdisjoint(near)
 
 
 def _names_place(match: Match) -> bool:
     is_country = match.forms_with("country") and not match.forms_with("adjective")
     return bool(is_country) or match.passage[match.last + 1] in WORDS["place_nouns"]
-
-
-@functools.cache
-def _landmarks() -> dict[str, frozenset[str]]:
-    document = tomllib.loads(Path(__file__).with_name("landmarks.toml").read_text(encoding="utf-8"))
-    return {group: frozenset(words.split()) for group, words in document.items()}
 
 
 def has_unlisted_place(match: Match) -> bool:
@@ -180,5 +175,4 @@ def has_unlisted_place(match: Match) -> bool:
 
 def _is_unlisted_place(match: Match, at: int) -> bool:
     passage, word = match.passage, match.passage[at]
-    is_time = word in WORDS["dates"] or word in WORDS["times"]
-    return is_proper(passage, at) and not (is_time or word in WORDS["regions"] or match.lexicon.match_at(passage, at))
+    return is_proper(passage, at) and not (word in TIME_WORDS or word in WORDS["regions"] or match.other_at(at))

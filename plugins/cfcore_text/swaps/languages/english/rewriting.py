@@ -20,6 +20,7 @@ from cfcore_text.swaps.languages.english.lesbians import word_for_lesbian
 from cfcore_text.swaps.languages.english.neighbours import Neighbours
 from cfcore_text.swaps.languages.english.phrase import modified_noun
 from cfcore_text.swaps.languages.english.senses import describes_next_noun, lacks_neutral_sense, serves_as_name
+from cfcore_text.swaps.languages.english.words import HE, SHE
 from cfcore_text.swaps.lexicon import Match, role
 
 #: What would contradict each of these words.
@@ -32,8 +33,8 @@ _CLASHES = {
         clashes.rules_out_old_age: ("old", "old person", "old people"),
         clashes.rules_out_straight: ("straight", "straight person", "straight people", "heterosexuality"),
         clashes.rules_out_asexual: ("asexual", "asexual person", "asexual people", "asexuality"),
-        is_called_a_woman: ("he", "him", "his", "himself"),
-        is_called_a_man: ("she", "her", "hers", "herself"),
+        is_called_a_woman: tuple(HE),
+        is_called_a_man: tuple(SHE),
         is_sweetheart: ("person",),
         serves_as_name: ("relative", "offspring", "sovereign"),
     }.items()

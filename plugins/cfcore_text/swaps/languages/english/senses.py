@@ -3,17 +3,19 @@
 from cfcore_text.swaps.languages.english.phrase import modified_noun
 from cfcore_text.swaps.languages.english.words import (
     REACH,
+    SMALL_WORDS,
     STARTS_AN_OBJECT,
     VERBS,
     WORDS,
     can_be_in_noun_phrase,
+    has_s,
     is_adjective,
     is_adverb,
     is_gerund,
     is_modifier,
     is_past,
     is_person,
-    last_noun,
+    nouns_from,
     without_s,
 )
 from cfcore_text.swaps.lexicon import Match
@@ -25,7 +27,6 @@ _LINKS = frozenset({"and", "or", "nor", "&", "/", "of", "as", "to", "from", "for
 _SIGNS_OF_CHAT = WORDS["laughter"] | WORDS["chat_words"] | {ADDRESS}
 _OPENING_QUOTES = frozenset("\"'\u201c\u2018")
 _CLOSING_QUOTES = frozenset("\"'\u201d\u2019")
-_SMALL_WORDS = WORDS["prepositions"] | {"a", "an", "the", "and", "or"}
 
 
 def is_chat(passage: Passage) -> bool:
@@ -108,7 +109,7 @@ def is_sex_of_animal(match: Match) -> bool:
         return False
     near = passage.around(at, 2 * REACH)
     if (noun := modified_noun(match)) is not None:
-        nouns = passage.words[noun : last_noun(passage, noun) + 1]
+        nouns = nouns_from(passage, noun)
         if any(map(is_person, nouns)) and not (passage[noun].endswith("s") and passage[noun + 1] == "the"):
             return False
         if any(without_s(each) in WORDS["living_things"] for each in nouns[:2]):
@@ -130,7 +131,7 @@ def is_in_fixed_compound(match: Match) -> bool:
     if then == "like" or then.isdigit():
         return True
     is_free = then in WORDS["free_suffixes"] or is_past(then) or is_gerund(then) or is_adjective(then)
-    return not (is_free or match.forms_with("adjective") or match.lexicon.match_at(passage, after + 1))
+    return not (is_free or match.forms_with("adjective") or match.other_at(after + 1))
 
 
 def is_in_quoted_title(match: Match) -> bool:
@@ -144,7 +145,7 @@ def is_in_quoted_title(match: Match) -> bool:
         return False
     if passage[start - 1] in WORDS["works"]:
         return True
-    words = [at for at in range(start + 1, end) if passage[at][:1].isalpha() and passage[at] not in _SMALL_WORDS]
+    words = [at for at in range(start + 1, end) if passage[at][:1].isalpha() and passage[at] not in SMALL_WORDS]
     if len(words) < 2 or match.forms_with("title") or passage[start + 1] in WORDS["office_modifiers"]:
         return False
     return all(map(passage.has_capital, words)) and not passage.written_from(start, end).isupper()
@@ -158,9 +159,8 @@ def describes_next_noun(match: Match) -> bool:
         return False
     if without_s(then) in VERBS or then == "people":
         return False
-    if word in ("women", "men", "gentlemen"):
-        return then != without_s(then) and without_s(then).endswith(("er", "or", "ist", "ian", "ent"))
-    return word in ("woman", "lady") and then.endswith(("er", "or", "ist", "ian", "ent"))
+    agrees = word in (("women", "men", "gentlemen") if has_s(then) else ("woman", "lady"))
+    return agrees and without_s(then).endswith(("er", "or", "ist", "ian", "ent"))
 
 
 def serves_as_name(match: Match) -> bool:
@@ -182,11 +182,7 @@ def serves_as_name(match: Match) -> bool:
 def is_praise(match: Match) -> bool:
     """Find "Sam is the man" in a post."""
     passage, at = match.passage, match.first
-    ends = (
-        not passage.is_word(at + 1)
-        or passage[at + 1] in WORDS["laughter"]
-        or passage[at + 1] in ("url", "around", "here")
-    )
+    ends = not passage.is_word(at + 1) or passage[at + 1] in WORDS["laughter"] | {"url", "around", "here"}
     return passage[at - 1] in ("the", "da") and passage[at - 2] in WORDS["copulas"] and ends and is_chat(passage)
 
 

@@ -19,6 +19,10 @@ STARTS_AN_OBJECT = WORDS["determiners"] | WORDS["pronouns"]
 _NOT_IN_NOUN_PHRASES = (
     (FUNCTION_WORDS | WORDS["past_verbs"] | WORDS["adverbs"]) - WORDS["degree_adverbs"] - {"will", "might"}
 )
+HE = frozenset({"he", "him", "his", "himself"})
+SHE = frozenset({"she", "her", "hers", "herself"})
+SMALL_WORDS = WORDS["prepositions"] | {"a", "an", "the", "and", "or"}
+TIME_WORDS = WORDS["times"] | WORDS["dates"]
 LISTING = (",", "and", "or", "/", "&")
 _KEEP_THEIR_E = frozenset({"aches", "belies", "canoes", "shoes", "tiptoes", "underlies", "unties"})
 _PERSON_ENDINGS = tuple(WORDS["person_endings"])
@@ -57,6 +61,15 @@ def without_s(word: str) -> str:
     return word[:-1] if word.endswith("s") and not word.endswith(("ss", "us", "is")) else word
 
 
+def has_s(word: str) -> bool:
+    """Say whether a word has the -s of a plural or of a verb that agrees with "he"."""
+    return word != without_s(word)
+
+
+def is_number(word: str) -> bool:
+    return word.isdigit() or word in WORDS["numbers"]
+
+
 @functools.lru_cache(4096)
 def is_person(word: str) -> bool:
     singular = without_s(word)
@@ -67,6 +80,11 @@ def is_person(word: str) -> bool:
 
 def is_national(word: str) -> bool:
     return word in WORDS["national_things"] or without_s(word) in WORDS["national_things"]
+
+
+def has_nationality(word: str) -> bool:
+    """Say whether a noun is a person, or a thing that nations have, such as an army."""
+    return is_national(word) or is_person(word)
 
 
 def can_be_in_noun_phrase(passage: Passage, at: int) -> bool:
@@ -86,7 +104,7 @@ def is_modifier(word: str) -> bool:
 def opens_time_phrase(passage: Passage, at: int) -> bool:
     """Find "last year", "two days ago" and "Monday" where they say when."""
     word = passage[at]
-    counts = word in ("last", "next") or word in WORDS["numbers"] or word.isdigit()
+    counts = word in ("last", "next") or is_number(word)
     weekday = word in WORDS["times"] and word.endswith("day") and word != "day"
     end = at + counts
     return (weekday or (counts and passage[end] in WORDS["times"])) and passage[end + 1] not in ("of", "'s", "old", "-")
@@ -114,6 +132,11 @@ def last_noun(passage: Passage, first: int) -> int:
             break
         at += step
     return at
+
+
+def nouns_from(passage: Passage, first: int) -> list[str]:
+    """Return the words of the run of nouns that begins at `first`."""
+    return passage.words[first : last_noun(passage, first) + 1]
 
 
 def skip_adverbs(passage: Passage, at: int, step: int = 1) -> int:

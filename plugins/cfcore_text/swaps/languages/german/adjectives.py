@@ -10,7 +10,7 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.animacy import is_person, is_woman
 from cfcore_text.swaps.languages.german.attributes import likely_genders, needed_ending
 from cfcore_text.swaps.languages.german.contradictions import LESBIAN_MAN, check_target
-from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS, ending_of
+from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS, ending_of, stem_of
 from cfcore_text.swaps.languages.german.dependents import gender_of_group
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
 from cfcore_text.swaps.languages.german.fixed_names import is_fixed_phrase
@@ -83,7 +83,7 @@ def _sex_described(match: Match) -> str | None:
         if word in WORDS["women"] or is_woman(word.removesuffix("nen")):
             return "f"
     singular = noun is None and tokens.holds(passage, places, WORDS["singular_copulas"])
-    return "f" if singular and any(passage[at] == "sie" for at in places) else None
+    return "f" if singular and tokens.holds(passage, places, {"sie"}) else None
 
 
 def _after(match: Match) -> int:
@@ -124,19 +124,18 @@ def read_adjective(match: Match) -> AdjectiveMention:
     noun = tokens.noun_after(passage, last) if ending or last > match.last else None
     if _names_language(match, ending, noun):
         raise OtherSense(LANGUAGE)
-    word = "" if noun is None else passage[tokens.word_end(passage, noun)]
+    word = tokens.last_part(passage, noun)
     capital = passage.has_capital(match.first) and spelling[0].islower() and tokens.capitals_tell(passage, match.first)
     if (capital and not (match.needs_person and is_person(word))) or is_fixed_phrase(match, keyword.text, word):
         raise OtherSense(IN_A_NAME)  # Not "Schwarze Menschen", whose capital is a sign of respect.
-    if word.endswith(_OF_ONE_FAITH) and "faith" in match.lexicon.concept.groups[match.group]:
+    if word.endswith(_OF_ONE_FAITH) and "faith" in match.cells:
         raise Unsure("its noun belongs to one religion")
     if keyword.text == "alt" and _means_former(match, word):
         raise OtherSense("old as in former")
     if keyword.text in ("älter", "jünger") and _compares(match, ending):
         raise OtherSense("a comparison")
-    if keyword.text == "geflüchtet" and _is_on_the_run(match, word):
-        raise OtherSense("a verb")
-    if not ending and keyword.text in WORDS["verbal_adjectives"]:
+    has_fled = keyword.text == "geflüchtet" and _is_on_the_run(match, word)
+    if has_fled or (not ending and keyword.text in WORDS["verbal_adjectives"]):
         raise OtherSense("a verb")
     if fold(keyword.text) in match.lexicon.of_people:
         _check_person(match, ending, noun)
@@ -146,9 +145,7 @@ def read_adjective(match: Match) -> AdjectiveMention:
 def _means_former(match: Match, noun: str) -> bool:
     """Recognise "mein alter Lehrer", and "die alte Ärztin war besser als die neue"."""
     passage = match.passage
-    contrasted = (
-        passage[at].removesuffix(ending_of(passage[at])) == "neu" for at in tokens.sentence_of(passage, match.first)
-    )
+    contrasted = (stem_of(passage[at]) == "neu" for at in tokens.sentence_of(passage, match.first))
     if noun.endswith(_FORMER_ROLES):
         return True
     return any(contrasted) and noun not in ("mann", "männer", "frau", "frauen", "menschen", "leute", "dame", "herr")
@@ -177,15 +174,14 @@ def _read_uninflected(match: Match) -> AdjectiveMention:
     if passage[match.first] in WORDS["prefix_keywords"] and not is_prefix:
         raise OtherSense(IN_A_NAME)
     if noun is None:
-        reflexive = passage[match.first - 1] == "als" and "sich" in passage.around(
-            match.first, 6
-        )  # "sich als trans outen"
+        # "sich als trans outen"
+        reflexive = passage[match.first - 1] == "als" and "sich" in passage.around(match.first, 6)
         if match.needs_person and not reflexive:
             _check_person(match, "", None)
         return AdjectiveMention(match, forms, "")
-    if match.needs_person and not is_person(passage[tokens.word_end(passage, noun)]):
+    if match.needs_person and not is_person(tokens.last_part(passage, noun)):
         raise OtherSense(NO_PERSON)
-    if is_fixed_phrase(match, match.written, passage[tokens.word_end(passage, noun)]):
+    if is_fixed_phrase(match, match.written, tokens.last_part(passage, noun)):
         raise OtherSense(IN_A_NAME)
     lead = lead_of(passage, match.first)
     if is_prefix and lead.is_bare and "pl" not in likely_genders(passage[noun]) and passage[lead.start - 1] != "als":
@@ -195,13 +191,13 @@ def _read_uninflected(match: Match) -> AdjectiveMention:
 
 def _names_language(match: Match, ending: str, noun: int | None) -> bool:
     passage = match.passage
-    if "country" not in match.lexicon.concept.groups[match.group]:
+    if "country" not in match.cells:
         return False
     if noun is not None:
         return passage[noun] in WORDS["language_nouns"]
     if ending:
         return passage[match.first - 1] in ("ins", "im")
-    spoken = tokens.holds(passage, tokens.clause_of(passage, match.first), WORDS["language_verbs"])
+    spoken = tokens.clause_contains(passage, match.first, WORDS["language_verbs"])
     return spoken or passage[match.first - 1] in ("auf", "in", "zu") or passage.has_capital(match.first)
 
 
@@ -210,7 +206,7 @@ def _check_person(match: Match, ending: str, noun: int | None) -> None:
     if match.hyphenated or passage[match.first - 1] in _UNITS or passage[match.first - 2].isdigit():
         raise OtherSense(NO_PERSON)
     if ending:
-        if noun is None or not is_person(passage[tokens.word_end(passage, noun)]):
+        if noun is None or not is_person(tokens.last_part(passage, noun)):
             raise OtherSense(NO_PERSON)
         return
     clause = tokens.clause_of(passage, match.first)

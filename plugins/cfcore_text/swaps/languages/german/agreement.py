@@ -5,7 +5,14 @@ from dataclasses import replace
 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_listed, listed_after
-from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, LIKE_EIN, RELATIVE, Gender, ending_of
+from cfcore_text.swaps.languages.german.declension import (
+    CASES,
+    DETERMINERS,
+    LIKE_EIN,
+    RELATIVE,
+    Gender,
+    stem_of,
+)
 from cfcore_text.swaps.languages.german.dependents import (
     UNCLEAR_RELATIVE,
     Declined,
@@ -41,11 +48,11 @@ _PRONOUNS = {
 
 
 def dependents_of(match: Match, role: str, phrase: Phrase) -> Iterator[Dependent]:
-    passage, lead, gender = match.passage, phrase.lead, phrase.noun.gender or "n"
-    for relative in relatives(match.lexicon, passage, match.last, gender):
+    passage, lead, gender = match.passage, phrase.lead, phrase.noun.agreement
+    for relative in relatives(match, match.last, gender):
         yield Doubt(UNCLEAR_RELATIVE) if _is_attribute_of_rival(match, lead, gender) else relative
     yield from _demonstrative(match, gender)
-    if "subject" not in match.lexicon.concept.groups[match.group] or gender == "n":
+    if "subject" not in match.cells or gender == "n":
         yield from later_pronouns(match, gender)
     if role not in ("person", "title"):
         return
@@ -65,10 +72,10 @@ def _is_attribute_of_rival(match: Match, lead: Lead, gender: Gender) -> bool:
     passage = match.passage
     if not follows_noun(lead) and lead.preposition != "von":
         return False
-    if tokens.holds(passage, tokens.clause_of(passage, end_of_name(passage, match.last) + 2), WORDS["done_by_people"]):
+    if tokens.clause_contains(passage, end_of_name(passage, match.last) + 2, WORDS["done_by_people"]):
         return False
     head = lead.start - 1 - (bool(lead.preposition) and not lead.is_contracted)
-    is_other = tokens.is_noun(passage, head) and not match.lexicon.match_at(passage, head)
+    is_other = tokens.is_noun(passage, head) and not match.other_at(head)
     return is_other and may_have_gender(passage, head, gender)
 
 
@@ -97,11 +104,11 @@ def _is_nearer(passage: Passage, at: int, gender: Gender) -> bool:
 
 def _described(match: Match, phrase: Phrase) -> Iterator[Dependent]:
     """Yield the noun that a named person stands beside: "der Vereinspräsident, Herr Weber,"."""
-    passage, gender, noun = match.passage, phrase.noun.gender or "n", phrase.lead.start - 2
+    passage, gender, noun = match.passage, phrase.noun.agreement, phrase.lead.start - 2
     if passage[noun + 1] != "," or not tokens.is_noun(passage, noun) or not tokens.is_name(passage, match.last + 1):
         return
     lead = lead_of(passage, noun)
-    verbless = not any(tokens.is_verb(passage, at) for at in tokens.clause_of(passage, match.first))
+    verbless = not tokens.has_verb(passage, tokens.clause_of(passage, match.first))
     beside = match.forms_with("title") or (verbless and not phrase.lead.preposition)
     if beside and lead.article and set(lead.cases(gender)) & set(phrase.cases):
         yield from same_person(match, noun, gender)
@@ -116,13 +123,13 @@ def _office(match: Match, title: Phrase) -> Iterator[Dependent]:
     if office := compound_at(match.lexicon, match.group, lead, at):
         cases = tuple(case for case in title.cases if case in office.phrase.cases or title.noun.gender == "f")
         yield replace(office, phrase=replace(office.phrase, cases=cases or office.phrase.cases))
-    elif is_adjective_as_noun(word := passage[at]) and word.removesuffix(ending_of(word)) not in WORDS["adjectives"]:
+    elif is_adjective_as_noun(word := passage[at]) and stem_of(word) not in WORDS["adjectives"]:
         yield Agreeing(replace(lead, adjectives=(at,)), title.cases)
 
 
 def _rest_of_list(match: Match, phrase: Phrase) -> Iterator[Dependent]:
     """Yield the nouns that share this one's determiner: "der Maler und Grafiker Max Roth"."""
-    passage, lead, gender = match.passage, phrase.lead, phrase.noun.gender or "n"
+    passage, lead, gender = match.passage, phrase.lead, phrase.noun.agreement
     nouns = listed_after(passage, match.last)
     place = Position(passage, lead.start, match.last)
     sure = place.has(WORDS["singular_copulas"]) or passage[lead.start - 1] == "als"
@@ -142,12 +149,10 @@ def _apposition(phrase: Phrase, start: int) -> int | None:
     passage = phrase.passage
     before = start - (passage[start] not in DETERMINERS)
     noun = tokens.noun_after(passage, before, sure=True)
-    if noun is None or any(tokens.is_verb(passage, at) for at in tokens.clause_of(passage, start)):
+    if noun is None or tokens.has_verb(passage, tokens.clause_of(passage, start)):
         return None
     lead = lead_of(passage, noun)
-    agrees = (
-        lead.start == start and not lead.preposition and set(lead.cases(phrase.noun.gender or "n")) & set(phrase.cases)
-    )
+    agrees = lead.start == start and not lead.preposition and set(lead.cases(phrase.noun.agreement)) & set(phrase.cases)
     in_list = passage[noun + 1] != "," and is_listed(passage, noun)
     return noun if agrees and not in_list else None
 

@@ -19,15 +19,10 @@ _PEOPLE_IN_PLURAL = re.compile(r"(isten|enten|anten|eure|ogen|innen|iker|ler|ner
 
 def is_person(word: str) -> bool:
     """Say whether a noun is known to stand for one or more people."""
-    listed = (
-        word.endswith(_PEOPLE) or word.removesuffix("n").endswith(_PEOPLE) or word.removesuffix("s").endswith(_PEOPLE)
-    )
-    return (
-        word in WORDS["people"]
-        or word.removesuffix("s") in WORDS["people"]
-        or is_woman(word)
-        or (listed and word not in WORDS["devices"])
-    )
+    singulars = (word, word.removesuffix("s"))
+    if not WORDS["people"].isdisjoint(singulars) or is_woman(word):
+        return True
+    return word not in WORDS["devices"] and any(each.endswith(_PEOPLE) for each in (*singulars, word.removesuffix("n")))
 
 
 def is_woman(word: str) -> bool:
@@ -62,8 +57,7 @@ def is_lifeless(word: str, *, feminine: bool) -> bool:
 
 def possession(passage: Passage, possessive: int) -> str:
     """Return the noun that a possessive belongs to, or the last part of it if it has hyphens."""
-    noun = tokens.noun_after(passage, possessive)
-    return "" if noun is None else passage[tokens.word_end(passage, noun)]
+    return tokens.last_part(passage, tokens.noun_after(passage, possessive))
 
 
 def is_belonging(word: str) -> bool:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from cfcore_text.swaps.grammar import Mention
 from cfcore_text.swaps.languages.german import animacy, tokens, unlisted
 from cfcore_text.swaps.languages.german.attributes import likely_genders
-from cfcore_text.swaps.languages.german.cases import Position, follows_noun
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_attribute
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, RELATIVE, Case, Gender
 from cfcore_text.swaps.languages.german.dependents import Declined, GenderedMention, end_of_name
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
-from cfcore_text.swaps.languages.german.persons import Agreeing, is_mention
+from cfcore_text.swaps.languages.german.persons import Agreeing, is_mention, owner_is_person
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.languages.german.word_order import number_of, opener_of
 from cfcore_text.swaps.lexicon import Match
@@ -72,9 +72,7 @@ class Candidates:
         """Whether the pronoun's own clause shows that it is no lifeless thing."""
         passage, at = self.match.passage, self.match.first
         if self.possessive:
-            noun = tokens.noun_after(passage, at)
-            owned = animacy.possession(passage, at)
-            return animacy.is_belonging(owned) or (noun is not None and is_mention(self.match, noun))
+            return owner_is_person(self.match)
         return passage[at] in ("er", "sie") and animacy.acts_as_person(passage, at)
 
     def at(self, at: int) -> Referent | None:
@@ -103,7 +101,7 @@ class Candidates:
     def _passes_over(self, lead: Lead, noun: int) -> bool:
         """Say whether the pronoun surely does not take up a lifeless noun."""
         passage, at = self.match.passage, self.match.first
-        clause, aside = tokens.clause_of(passage, at), lead.preposition or follows_noun(lead)
+        clause, aside = tokens.clause_of(passage, at), is_attribute(lead)
         if self.possessive:  # "Der Tisch verlor seine Schönheit."
             may_own = noun in clause and noun < at and not aside and not self.swapped
             return self.is_personal and (not may_own or animacy.is_human_belonging(animacy.possession(passage, at)))
@@ -205,7 +203,7 @@ class Candidates:
         if self.gender == "f":
             genders = likely_genders(word)
             feminine = genders == ("f",) or lead.article in ("eine", "einer") or ("f" in genders and lead.article)
-            nominative = lead.article == "der" and not (lead.preposition or follows_noun(lead) or genders == ("f",))
+            nominative = lead.article == "der" and not (is_attribute(lead) or genders == ("f",))
             return lead.cases("f") if feminine and not nominative else ()
         oblique = word.endswith("e") and lead.adjectives and not lead.article  # "guter Dinge"
         if oblique or word in WORDS["times"] or tokens.is_feminine(word):

@@ -1,6 +1,6 @@
 """Tell a phrase's case from its clause, where its endings leave a choice."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -35,12 +35,12 @@ class Position:
         """The clause, cut where "und" starts another."""
         passage, whole = self.passage, tokens.clause_of(self.passage, self.start)
         cuts = [at for at in whole if passage[at] in WORDS["coordinators"] and not tokens.is_noun(passage, at + 1)]
-        cuts = [at for at in cuts if any(tokens.is_verb(passage, each) for each in range(whole.start, at))]
-        cuts = [at for at in cuts if any(tokens.is_verb(passage, each) for each in range(at, whole.stop))]
+        cuts = [at for at in cuts if tokens.has_verb(passage, range(whole.start, at))]
+        cuts = [at for at in cuts if tokens.has_verb(passage, range(at, whole.stop))]
         first = max((at + 1 for at in cuts if at < self.start), default=whole.start)
         return range(first, min((at for at in cuts if at > self.last), default=whole.stop))
 
-    def has(self, words: frozenset[str]) -> bool:
+    def has(self, words: Container[str]) -> bool:
         return any(self.passage[at] in words for at in self.clause if not self.start <= at <= self.last)
 
     def has_verb(self, verbs: frozenset[str]) -> bool:
@@ -118,7 +118,7 @@ class Position:
 def is_his_infinitive(place: Position) -> bool:
     """Say whether a clause is an infinitive that depends on "er": "er beschloss, Lehrer zu werden"."""
     before = range(tokens.sentence_of(place.passage, place.start).start, place.clause.start)
-    return place.is_infinitive and tokens.holds(place.passage, before, frozenset({"er"}))
+    return place.is_infinitive and tokens.holds(place.passage, before, {"er"})
 
 
 def follows_noun(lead: Lead) -> bool:
@@ -127,10 +127,15 @@ def follows_noun(lead: Lead) -> bool:
     return genitive and tokens.is_noun(lead.passage, lead.start - 1)
 
 
+def is_attribute(lead: Lead) -> bool:
+    """Say whether a phrase depends on a preposition or on the noun before it, and so is no subject or object."""
+    return bool(lead.preposition) or follows_noun(lead)
+
+
 def _predicate(place: Position) -> Case | None:
     if place.passage[place.start - 1] != "als":
         return "nom" if place.is_linked or place.passage[place.start - 1] == "wie" else None
-    of_object = place.has_verb(WORDS["labelling"]) and not (place.has_copula or place.has(frozenset({"sich"})))
+    of_object = place.has_verb(WORDS["labelling"]) and not (place.has_copula or place.has({"sich"}))
     return "acc" if of_object and place.start - 1 > place.clause.start else "nom"
 
 
@@ -154,7 +159,7 @@ def _object(place: Position) -> Case | None:
 def _subject(place: Position) -> Case | None:
     if place.has_other_subject or (place.has_verb(WORDS["dative_verbs"]) and not place.is_first):
         return None
-    finite = any(tokens.is_verb(place.passage, at) for at in place.clause) and not place.has(frozenset({"zu"}))
+    finite = tokens.has_verb(place.passage, place.clause) and not place.has({"zu"})
     return "nom" if place.is_first or place.is_inverted or (place.is_alone and finite) else None
 
 
@@ -176,7 +181,7 @@ def _by_order(place: Position) -> Case | None:
 
 
 def _existential(place: Position) -> Case | None:
-    return "acc" if place.has(frozenset({"es"})) and place.has(frozenset({"gibt", "gab"})) else None
+    return "acc" if place.has({"es"}) and place.has({"gibt", "gab"}) else None
 
 
 _RULES: tuple[Callable[[Position], Case | None], ...] = (_existential, _predicate, _address, _object)
@@ -217,11 +222,8 @@ def _dative_or_genitive(place: Position) -> tuple[Case, ...]:
     if passage[before] not in (",", "und", "oder"):
         return ("dat",)
     apposed = passage[before] == "," and tokens.is_noun(passage, before - 1)
-    return (
-        ("dat",)
-        if apposed and tokens.governed(lead_of(passage, before - 1).preposition) == ("dat",)
-        else ("dat", "gen")
-    )
+    after_dative = apposed and tokens.governed(lead_of(passage, before - 1).preposition) == ("dat",)
+    return ("dat",) if after_dative else ("dat", "gen")
 
 
 def _shared_preposition(lead: Lead) -> str:
@@ -243,11 +245,8 @@ def listed_after(passage: Passage, last: int) -> list[int]:
     nouns: list[int] = []
     while len(nouns) < 8 and (joint := passage[last + 1]) in _JOINTS:
         contrast = passage[last + 2] == "sondern"
-        if (
-            noun := tokens.noun_after(
-                passage, last + 1 + contrast + (passage[last + 2 + contrast] == "auch"), sure=True
-            )
-        ) is None:
+        joint_end = last + 1 + contrast + (passage[last + 2 + contrast] == "auch")
+        if (noun := tokens.noun_after(passage, joint_end, sure=True)) is None:
             break
         nouns.append(last := tokens.word_end(passage, noun))
         if contrast or joint != ",":

@@ -5,7 +5,7 @@ import re
 from cfcore.concepts.table import Keyword
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.declension import ending_of
+from cfcore_text.swaps.languages.german.declension import stem_of
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match, role
@@ -33,7 +33,7 @@ def _is_from_abroad(match: Match) -> bool:
     if passage[match.last + 1] == "aus" and tokens.noun_after(passage, before_place) is not None:
         return True
     for at in range(min(lead_of(passage, match.first).start, match.first - 1), match.first):
-        stem = passage[at].removesuffix(ending_of(passage[at]))
+        stem = stem_of(passage[at])
         origin = stem != passage[at] and stem.endswith("isch") and stem not in WORDS["not_origins"]
         if origin or stem in WORDS["of_migrants"]:
             return True

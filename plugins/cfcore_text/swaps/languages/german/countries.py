@@ -52,7 +52,7 @@ class CountryMention(GenderedMention):
             edits = alike([self._with_new_article(noun, case)] for case in self.phrase.cases)
         if self.is_subject and (noun.gender == "pl") != (self.gender == "pl"):
             edits = [*edits, self._verb(plural=noun.gender == "pl")]
-        return [*edits, *self.agreement(noun.gender or "n", target.group)]
+        return [*edits, *self.agreement(noun.agreement, target.group)]
 
     def _with_new_article(self, noun: Noun, case: Case) -> Edit:
         phrase, passage, lead = self.phrase, self.phrase.passage, self.phrase.lead
@@ -113,7 +113,7 @@ def read_country(match: Match) -> CountryMention:
     return CountryMention(
         match,
         match.forms_with("country"),
-        gender=phrase.noun.gender or "n",
+        gender=phrase.noun.agreement,
         dependents=tuple(_dependents(match, phrase, is_subject)),
         phrase=phrase,
         is_destination=_is_destination(phrase, place),
@@ -177,9 +177,9 @@ def _parse(match: Match) -> Phrase:
 
 
 def _dependents(match: Match, phrase: Phrase, is_subject: bool) -> Iterator[Dependent]:
-    gender = phrase.noun.gender or "n"
+    gender = phrase.noun.agreement
     if match.passage[match.last + 1] == ",":
-        yield from relatives(match.lexicon, match.passage, match.last, gender)
+        yield from relatives(match, match.last, gender)
     if is_subject:
         yield from later_pronouns(match, gender)
 

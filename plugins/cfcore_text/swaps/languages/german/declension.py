@@ -84,3 +84,8 @@ DETERMINERS = {form: each for each in _DETERMINERS for form in each.forms.values
 def ending_of(word: str) -> str:
     """Return the ending that a word would have as an adjective, if any."""
     return next((ending for ending in ENDINGS if word.endswith(ending) and len(word) > len(ending) + 2), "")
+
+
+def stem_of(word: str) -> str:
+    """Return a word without the ending that it would have as an adjective."""
+    return word.removesuffix(ending_of(word))

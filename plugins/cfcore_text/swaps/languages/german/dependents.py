@@ -12,7 +12,7 @@ from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, RE
 from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
 from cfcore_text.swaps.languages.german.phrases import alike
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
-from cfcore_text.swaps.lexicon import Lexicon, Match
+from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 
 #: Words that begin an attribute, across which a relative clause may reach.
@@ -61,24 +61,21 @@ class GenderedMention(Mention):
     unlisted: tuple[Dependent, ...] = field(default=(), kw_only=True)
 
     def agreement(self, gender: Gender, group: str) -> list[Edit]:
-        edits = [edit for each in self.unlisted for edit in each.rewrite("f" if self._is_male else "m", group)]
+        other: Gender = "f" if self.unlisted and gender_of_group(self.match) == "m" else "m"
+        edits = [edit for each in self.unlisted for edit in each.rewrite(other, group)]
         if gender == self.gender:
             return edits
         return [*edits, *(edit for dependent in self.dependents for edit in dependent.rewrite(gender, group))]
 
-    @property
-    def _is_male(self) -> bool:
-        return gender_of_group(self.match) == "m"
-
 
 def gender_of_group(match: Match) -> Gender | None:
     """Return the gender of the match's group, if the concept sets "er" against "sie"."""
-    return _GROUP_GENDERS.get(match.lexicon.concept.groups[match.group].get("subject", ("",))[0])
+    return _GROUP_GENDERS.get(match.cells.get("subject", ("",))[0])
 
 
-def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> Iterator[Dependent]:
+def relatives(match: Match, last: int, gender: Gender) -> Iterator[Dependent]:
     """Yield the relative pronouns that take up the noun that ends at `last`."""
-    at = end_of_name(passage, last) + 1
+    passage, at = match.passage, end_of_name(match.passage, last) + 1
     lacks_comma = passage[at] in (RELATIVE[gender, "nom"], RELATIVE[gender, "acc"]) and passage.is_word(at + 1)
     if lacks_comma and not has_noun(passage, at) and tokens.is_verb(passage, tokens.clause_of(passage, at)[-1]):
         yield Doubt(UNCLEAR_RELATIVE)
@@ -86,11 +83,11 @@ def relatives(lexicon: Lexicon, passage: Passage, last: int, gender: Gender) -> 
     if passage[between.stop] != "," or not (relative := _relative_at(passage, between.stop + 1, gender)):
         return
     rivals = [place for place in between if may_have_gender(passage, place, gender) and passage[place - 1] != "in"]
-    attached = passage[at] in _ATTRIBUTES and not any(tokens.is_verb(passage, place) for place in between)
+    attached = passage[at] in _ATTRIBUTES and not tokens.has_verb(passage, between)
     if not rivals:
         yield relative
         yield from _second_relative(passage, between.stop + 1, gender)
-    elif (attached or lead_of(passage, rivals[-1]).is_bare) and not lexicon.match_at(passage, rivals[-1]):
+    elif (attached or lead_of(passage, rivals[-1]).is_bare) and not match.other_at(rivals[-1]):
         yield Doubt(UNCLEAR_RELATIVE)
 
 
@@ -142,7 +139,7 @@ def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
             return None
         lead = lead_of(passage, noun)
         if lead.determiner == at and lead.cases(gender) and not _is_object(passage, noun, gender):
-            verb_second = any(tokens.is_verb(passage, place) for place in range(noun + 1, clause[-1] - 2))
+            verb_second = tokens.has_verb(passage, range(noun + 1, clause[-1] - 2))
             return None if verb_second else Doubt(UNCLEAR_RELATIVE)
     return Declined(passage, at, table, _relative_cases(passage, at, cases))
 

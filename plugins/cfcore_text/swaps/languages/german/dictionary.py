@@ -21,7 +21,7 @@ from cfcore.concepts.table import Keyword
 from cfcore.errors import InputError
 from cfcore_text.swaps.languages.german.declension import ADJECTIVE, CASES, STRENGTHS, Case, Gender, Strength
 from cfcore_text.swaps.languages.german.tokens import WORDS
-from cfcore_text.swaps.lexicon import role
+from cfcore_text.swaps.lexicon import Lexicon, role
 
 _GENDERS: dict[str, Gender] = {"der": "m", "die": "f", "das": "n"}
 _WEAK = ("-n", "-en")
@@ -40,12 +40,17 @@ class Noun:
     adjectives: tuple[str, ...] = ()
 
     @property
+    def agreement(self) -> Gender:
+        """The gender that other words agree with. A noun without an article, such as "Polen", is neuter."""
+        return self.gender or "n"
+
+    @property
     def is_weak(self) -> bool:
         return self.mark in _WEAK
 
     def forms(self, case: Case, strength: Strength = "strong") -> list[str]:
         """Return the form to write, then any others that are in use."""
-        adjectives = [stem + ADJECTIVE[strength][self.gender or "n", case] for stem in self.adjectives]
+        adjectives = [stem + ADJECTIVE[strength][self.agreement, case] for stem in self.adjectives]
         return [" ".join([*adjectives, self.head + ending]).strip() for ending in self._endings(case)]
 
     def spellings(self) -> list[str]:
@@ -97,6 +102,12 @@ def entry(keyword: Keyword) -> Noun:
     return Noun(keyword.text, mark="-s" if role(keyword.form) == "country" else "-")
 
 
+def entry_for(lexicon: Lexicon, group: str, form: str) -> Noun | None:
+    """Return the noun that a swap writes for a group in a form, if the group has that form."""
+    cell = lexicon.concept.groups[group].get(form)
+    return entry(Keyword(group, form, cell[0])) if cell else None
+
+
 def is_plain(keyword: Keyword) -> bool:
     """Say whether a keyword is written without the notation."""
     return entry(keyword).head == keyword.text
@@ -109,9 +120,8 @@ def _with_article(keyword: Keyword, article: str, words: list[str], marks: list[
     gender, ending = "pl" if plural else _GENDERS[article], "en" if plural else "e"
     if "adj." in marks and len(words) == 2 and words[0].islower() and not words[0].endswith(("e", "en")):
         words = [" ".join(words)]  # "geistig Behinderte"
-    leading = (
-        words if "adj." in marks else [] if {"mit", "ohne"} & set(words) else words[:-1]
-    )  # "Menschen mit Behinderung"
+    has_preposition = "mit" in words or "ohne" in words  # "Menschen mit Behinderung"
+    leading = words if "adj." in marks else [] if has_preposition else words[:-1]
     stems = tuple(word.removesuffix(ending) for word in itertools.takewhile(lambda w: w.endswith(ending), leading))
     head = " ".join(words[len(stems) :])
     if head and "adj." in marks:

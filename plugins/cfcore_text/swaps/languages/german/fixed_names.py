@@ -5,7 +5,7 @@ import re
 
 from cfcore.concepts.table import fold
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.declension import ending_of
+from cfcore_text.swaps.languages.german.declension import stem_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Lexicon, Match
 
@@ -22,14 +22,14 @@ def is_fixed_phrase(match: Match, adjective: str, noun: str) -> bool:
     pairs = _pairs(match.lexicon)
     if any((fold(adjective), noun.removesuffix(ending)) in pairs for ending in _NOUN_ENDINGS):
         return True
-    return "country" in match.lexicon.concept.groups[match.group] and noun.endswith(_NAMED_AFTER_NATIONS)
+    return "country" in match.cells and noun.endswith(_NAMED_AFTER_NATIONS)
 
 
 @functools.lru_cache(maxsize=64)
 def _pairs(lexicon: Lexicon) -> frozenset[tuple[str, str]]:
     idioms = (fold(idiom).split() for idiom in lexicon.concept.idioms)
     pairs = [(words[0], words[1]) for words in idioms if len(words) == 2]
-    return frozenset([*pairs, *((first.removesuffix(ending_of(first)), noun) for first, noun in pairs)])
+    return frozenset([*pairs, *((stem_of(first), noun) for first, noun in pairs)])
 
 
 def is_historic_name(match: Match) -> bool:

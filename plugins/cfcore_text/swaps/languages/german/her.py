@@ -11,7 +11,7 @@ from cfcore_text.swaps.grammar import OtherSense, Unsure
 from cfcore_text.swaps.languages.german import animacy, tokens
 from cfcore_text.swaps.languages.german.attributes import likely_genders
 from cfcore_text.swaps.languages.german.candidates import WINDOW, Kind
-from cfcore_text.swaps.languages.german.cases import Position, follows_noun
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_attribute
 from cfcore_text.swaps.languages.german.dependents import GenderedMention
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.referents import Search
@@ -49,7 +49,7 @@ class Her:
         if before := [at for at in search.swapped if at < self.at and not self._is_partner(at)]:
             return max(before)
         she = next((at for at in range(self.at + 1, self.at + WINDOW) if is_she(passage, at)), None)
-        if she is None or not (match := search.match.lexicon.match_at(passage, she)) or not match.readings:
+        if she is None or not (match := search.match.other_at(she)) or not match.readings:
             return None
         referent = replace(search, match=match, possessive=False).referent()
         return None if referent and referent.kind in (Kind.RIVAL, Kind.BYSTANDER) else she
@@ -105,7 +105,7 @@ class Her:
             raise Unsure(NOT_HER)
         for noun in self._nouns(start, self.at):
             lead = lead_of(passage, noun)
-            minor = lead.preposition or follows_noun(lead) or passage[lead.start - 1] == "als"
+            minor = is_attribute(lead) or passage[lead.start - 1] == "als"
             if noun != subject and (not minor or self._are_people(noun)):
                 raise Unsure(NOT_HER)
         if self._they_between(start):
@@ -152,15 +152,12 @@ class Her:
         joined = passage[at - 1] in ("und", "oder", "sowie") and at - 2 in self._nouns(at - 2, at - 1)
         if joined and self._are_people(at - 2) and not lead_of(passage, at - 2).article.startswith("ihr"):
             raise OtherSense(NOT_HER)  # "die Kinder und ihre Eltern"
-        rival = self._rival_owner(personal=personal)
-        if rival is not None and (self.woman is None or self._is_subject(rival)):
-            if self.woman is not None and not self._is_sure_owner(rival):
-                raise Unsure(NOT_HER)
-            raise OtherSense(NOT_HER)
-        if rival is not None:
-            raise Unsure(NOT_HER)
+        if (rival := self._rival_owner(personal=personal)) is not None:
+            is_owner = self.woman is None or (self._is_subject(rival) and self._is_sure_owner(rival))
+            raise OtherSense(NOT_HER) if is_owner else Unsure(NOT_HER)
         if self.woman is None and not self._stands_for_one(owned, personal=personal):
-            raise Unsure(NOT_HER) if self._sie_follows() else OtherSense(NOT_HER)
+            sie_follows = tokens.holds(passage, tokens.rest_of_sentence(passage, at), {"sie"})
+            raise Unsure(NOT_HER) if sie_follows else OtherSense(NOT_HER)
 
     def _may_be_polite(self) -> bool:
         """A capital leaves "your" open, unless "sie" is in the same sentence or the text is told of a woman."""
@@ -181,7 +178,7 @@ class Her:
         start = clause.start if she else self.woman if self.woman is not None and self.woman < self.at else 0
         for noun in reversed(list(self._nouns(start, self.at))):
             lead, word = lead_of(passage, noun), passage[noun]
-            attribute = lead.preposition or follows_noun(lead) or passage[lead.start - 1] == "als"
+            attribute = is_attribute(lead) or passage[lead.start - 1] == "als"
             if noun == self.at - 1 or (lead.article.startswith("ihr") and not self._is_subject(noun)):
                 continue  # "ein Teil ihrer Arbeit"
             if self._are_people(noun):
@@ -204,7 +201,7 @@ class Her:
         if passage[clause.start] in ("die", "welche") and noun == clause.start - 2:
             return not has_she(self.place) and not self._opens_clause()
         lead = lead_of(passage, noun)
-        free = not (lead.preposition or follows_noun(lead) or has_she(self.place) or self.place.has_other_subject)
+        free = not (is_attribute(lead) or has_she(self.place) or self.place.has_other_subject)
         numbers = {number_of(passage, at) for at in clause if passage[at - 1] != "zu"}
         agrees = "plural" in numbers or ("singular" in numbers and not lead.is_bare)
         return noun in clause and free and agrees and lead.may_be("nom")
@@ -239,9 +236,6 @@ class Her:
         lead = lead_of(passage, first)
         bare = lead.is_bare and not lead.preposition and passage[first] not in WORDS["given_names"]
         return bare and not passage.written(at).isupper() and (personal or at < self.at)
-
-    def _sie_follows(self) -> bool:
-        return any(self.passage[at] == "sie" for at in tokens.rest_of_sentence(self.passage, self.at))
 
 
 def _is_last_participle(passage: Passage, at: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from cfcore.concepts.table import Keyword
-from cfcore_text.swaps.languages.german.dictionary import Noun, entry
+from cfcore_text.swaps.languages.german.dictionary import Noun, entry, entry_for
 from cfcore_text.swaps.lexicon import Match
 
 FORM = "people_female"
@@ -27,7 +27,7 @@ def mark_of(match: Match) -> str | None:
 
 def counterpart(match: Match, group: str, mark: str) -> Noun | None:
     """Return a group's plural with the same mark, if it has one in -innen."""
-    if not (cell := match.lexicon.concept.groups[group].get(FORM)):
+    noun = entry_for(match.lexicon, group, FORM)
+    if noun is None or not noun.head.endswith("innen"):
         return None
-    noun = entry(Keyword(group, FORM, cell[0]))
-    return replace(noun, head=noun.head.removesuffix("innen") + mark) if noun.head.endswith("innen") else None
+    return replace(noun, head=noun.head.removesuffix("innen") + mark)

@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from cfcore_text.swaps.languages.german import tokens, unlisted
-from cfcore_text.swaps.languages.german.animacy import is_belonging, possession
+from cfcore_text.swaps.languages.german.animacy import possession
 from cfcore_text.swaps.languages.german.candidates import Kind, Referent
-from cfcore_text.swaps.languages.german.cases import follows_noun
+from cfcore_text.swaps.languages.german.cases import is_attribute
 from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.persons import (
@@ -17,11 +17,11 @@ from cfcore_text.swaps.languages.german.persons import (
     compound_at,
     is_adjective_as_noun,
     is_mention,
+    owner_is_person,
 )
 from cfcore_text.swaps.languages.german.predicates import is_role
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match
-from cfcore_text.swaps.passage import Passage
 
 _HOLDINGS = tuple(WORDS["holdings"])
 NOT_SWAPPED = "a pronoun may refer to something that is not swapped"
@@ -34,15 +34,11 @@ def leftovers(match: Match, kind: str, referent: Referent | None, seen_to: Seque
     changed.update(unlisted.singulars(match, sentence))
     if any(at not in changed and _is_masculine_role(match, at) for at in sentence):
         yield Doubt(UNKNOWN_NOUN)
-    if kind == "determiner" and not _has_er(passage, sentence) and not _shows_a_person(match):
+    if kind == "determiner" and not tokens.holds(passage, sentence, {"er"}) and not owner_is_person(match):
         stray = (at for at in sentence if passage[at] == "dessen" and "," not in (passage[at - 1], passage[at - 2]))
         neuter = (at for at in range(sentence.start, match.first) if _is_neuter_argument(match, at))
         if next(itertools.chain(stray, neuter), None) is not None or _is_lone_name(match, referent):
             yield Doubt(NOT_SWAPPED)
-
-
-def _has_er(passage: Passage, places: range) -> bool:
-    return any(passage[at] == "er" for at in places)
 
 
 def _is_lone_name(match: Match, referent: Referent | None) -> bool:
@@ -51,18 +47,11 @@ def _is_lone_name(match: Match, referent: Referent | None) -> bool:
         return False
     passage = match.passage
     clause = tokens.clause_of(passage, referent.at)
-    if tokens.holds(passage, clause, WORDS["done_by_people"]) and not possession(passage, match.first).endswith(
-        _HOLDINGS
-    ):
+    is_holding = possession(passage, match.first).endswith(_HOLDINGS)
+    if tokens.holds(passage, clause, WORDS["done_by_people"]) and not is_holding:
         return False
     is_person = passage[referent.at] in WORDS["given_names"] or tokens.holds(passage, clause, WORDS["speech_verbs"])
     return not (is_person or tokens.is_name(passage, referent.at + 1) or tokens.is_name(passage, referent.at - 1))
-
-
-def _shows_a_person(match: Match) -> bool:
-    """Say whether the possession is something that only people have: "sein Sohn", "seine Karriere"."""
-    noun = tokens.noun_after(match.passage, match.first)
-    return noun is not None and (is_belonging(possession(match.passage, match.first)) or is_mention(match, noun))
 
 
 def _is_masculine_role(match: Match, at: int) -> bool:
@@ -73,14 +62,11 @@ def _is_masculine_role(match: Match, at: int) -> bool:
     if is_mention(match, at):  # It sees to itself, unless it takes an adjective for its given name: "Schweizer Meister"
         return passage[at - 1] in WORDS["place_adjectives"] and lead_of(passage, at - 1).is_bare
     lead, clause = lead_of(passage, at), tokens.clause_of(passage, at)
-    has_own_subject = _has_er(passage, clause) and not (passage[match.first] == "er" and match.first in clause)
-    if (
-        lead.article
-        or lead.preposition
-        or has_own_subject
-        or is_adjective_as_noun(word)
-        or word in WORDS["neutral_nouns"]
-    ):
+    has_own_subject = tokens.holds(passage, clause, {"er"}) and not (
+        passage[match.first] == "er" and match.first in clause
+    )
+    is_neutral = is_adjective_as_noun(word) or word in WORDS["neutral_nouns"]
+    if lead.article or lead.preposition or has_own_subject or is_neutral:
         return False
     is_linked = tokens.holds(passage, clause, WORDS["singular_copulas"])
     if compound_at(match.lexicon, match.group, lead, at):
@@ -97,4 +83,4 @@ def _is_neuter_argument(match: Match, at: int) -> bool:
     if not tokens.is_noun(passage, at) or is_mention(match, at):
         return False
     lead = lead_of(passage, at)
-    return lead.article == "das" and not lead.preposition and not follows_noun(lead)
+    return lead.article == "das" and not is_attribute(lead)

@@ -25,7 +25,7 @@ from cfcore_text.swaps.languages.german.dependents import (
     end_of_name,
     gender_of_group,
 )
-from cfcore_text.swaps.languages.german.dictionary import Noun, entry
+from cfcore_text.swaps.languages.german.dictionary import Noun, entry, entry_for
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import plural_of
 from cfcore_text.swaps.languages.german.phrases import Phrase
@@ -62,14 +62,13 @@ class NounMention(GenderedMention):
         if self.phrase.noun.gender == "pl" and role(target.form) == "person":
             noun = plural_of(noun)
         one_of_many = self.gender != self.phrase.noun.gender
-        gender = _gender_of_one(self.match, target.group, target.form) if one_of_many else noun.gender or "n"
+        gender = _gender_of_one(self.match, target.group, target.form) if one_of_many else noun.agreement
         return [*self.phrase.rewrite(noun), *self.agreement(gender, target.group)]
 
 
 def _gender_of_one(match: Match, group: str, plural_form: str) -> Gender:
-    form = plural_form.replace("people", "person", 1)
-    cell = match.lexicon.concept.groups[group].get(form)
-    return (entry(Keyword(group, form, cell[0])).gender if cell else None) or "pl"
+    singular = entry_for(match.lexicon, group, plural_form.replace("people", "person", 1))
+    return singular.gender if singular and singular.gender else "pl"
 
 
 def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
@@ -83,11 +82,8 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     if inclusive.mark_of(match):
         forms = ("people",)
     phrase = parses[0].phrase
-    if (
-        phrase.cases == ("gen",)
-        and phrase.lead.is_bare
-        and not (previous or tokens.noun_after(match.passage, match.last))
-    ):
+    bare_genitive = phrase.cases == ("gen",) and phrase.lead.is_bare
+    if bare_genitive and not (previous or tokens.noun_after(match.passage, match.last)):
         raise OtherSense(IN_A_NAME)  # "die Ottawa Senators"
     if not gender_of_group(match) and phrase.noun.gender != "pl" and match.forms_with("person"):
         senses.check_foreign_title(match)
@@ -98,7 +94,7 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     second_title = previous and previous.match.last + 1 == match.first and tokens.is_name(match.passage, match.last + 1)
     if second_title and phrase.cases == ("gen",) and role(forms[0]) == "person":
         phrase = replace(phrase, cases=("nom",))  # Only the first declines: "des Ministers Lord Roth"
-    gender = phrase.noun.gender or "n"
+    gender = phrase.noun.agreement
     if gender == "pl":
         return _plural(match, forms, phrase)
     dependents = (*dependents_of(match, role(forms[0]), phrase), *_unswapped_subject(match, phrase, earlier))
@@ -107,7 +103,7 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
 
 def _unswapped_subject(match: Match, phrase: Phrase, earlier: Sequence[Mention]) -> Iterator[Dependent]:
     """Doubt a change of gender in "er ist Lehrer" if "er" stays."""
-    passage, gendered = phrase.passage, "subject" in match.lexicon.concept.groups[match.group]
+    passage, gendered = phrase.passage, "subject" in match.cells
     place = Position(passage, phrase.lead.start, phrase.last)
     if "nom" in phrase.cases and gendered and (place.is_linked or passage[place.start - 1] == "als"):
         swapped = {mention.match.first for mention in earlier[-tokens.REACH :]}
@@ -162,7 +158,7 @@ def _joined_to(match: Match, lead: Lead, earlier: Sequence[Mention]) -> NounMent
     last = previous.match.last
     apposed = match.passage[last + 1] == "," and last + 2 == match.first and bool(match.forms_with("title"))
     if apposed:  # "der Ärztin, Frau Weber,"
-        apposed = not any(tokens.is_verb(match.passage, at) for at in tokens.clause_of(match.passage, match.first))
+        apposed = not tokens.has_verb(match.passage, tokens.clause_of(match.passage, match.first))
     listed = match.last in listed_after(match.passage, last) and not match.passage[lead.start - 2].endswith("innen")
     joined = apposed or listed or last + 1 == match.first
     return previous if joined and previous.match.group == match.group else None
@@ -170,14 +166,12 @@ def _joined_to(match: Match, lead: Lead, earlier: Sequence[Mention]) -> NounMent
 
 def _parses(match: Match, lead: Lead) -> list[Parse]:
     nouns: list[tuple[str | None, Noun]] = []
-    cells = match.lexicon.concept.groups[match.group]
     for keyword in dict.fromkeys(reading.keyword for reading in match.readings):
         if (noun := entry(keyword)).gender:
             nouns.append((keyword.form, noun))
-            unlisted = role(keyword.form) == "person" and keyword.form.replace("person", "people", 1) not in cells
-            if (
-                unlisted and (noun.head or noun.gender != "f") and (plural := noun.plural())
-            ):  # Only that of women names a gender.
+            unlisted = role(keyword.form) == "person" and keyword.form.replace("person", "people", 1) not in match.cells
+            if unlisted and (noun.head or noun.gender != "f") and (plural := noun.plural()):
+                # Only the plural for women names a gender.
                 nouns.append((keyword.form if plural.head.endswith("innen") else None, plural))
     parses = (Parse(form, Phrase.parse(lead, match.first, match.last, noun)) for form, noun in nouns)
     return [parse for parse in parses if parse.phrase.cases]

@@ -9,11 +9,11 @@ from cfcore.concepts.table import Keyword, fold
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.animacy import is_lifeless, is_woman
+from cfcore_text.swaps.languages.german.animacy import is_belonging, is_lifeless, is_woman
 from cfcore_text.swaps.languages.german.cases import likely_cases
-from cfcore_text.swaps.languages.german.declension import Case, Gender, ending_of
+from cfcore_text.swaps.languages.german.declension import Case, Gender, stem_of
 from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, relatives
-from cfcore_text.swaps.languages.german.dictionary import Noun, entry
+from cfcore_text.swaps.languages.german.dictionary import Noun, entry, entry_for
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.phrases import Phrase, alike
 from cfcore_text.swaps.languages.german.tokens import WORDS
@@ -62,9 +62,9 @@ class Compound:
     form: str
 
     def rewrite(self, gender: Gender, group: str) -> list[Edit]:
-        if not (cell := self.lexicon.concept.groups[group].get(self.form)):
+        if (head := entry_for(self.lexicon, group, self.form)) is None:
             raise Unsure(UNKNOWN_NOUN)
-        noun = _with_prefix(self.prefix, entry(Keyword(group, self.form, cell[0])))
+        noun = _with_prefix(self.prefix, head)
         return self.phrase.rewrite(plural_of(noun) if self.phrase.noun.gender == "pl" else noun)
 
 
@@ -154,9 +154,9 @@ def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) ->
     passage = match.passage
     at = tokens.word_end(passage, at)
     lead, word = lead_of(passage, at), passage[at]
-    other_gender = match.lexicon.match_at(passage, at) and not is_adjective_as_noun(word)
+    other_gender = match.other_at(at) and not is_adjective_as_noun(word)
     neutral = word in WORDS["neutral_nouns"] or word.endswith(_NEUTRAL) or (gender == "m" and tokens.is_feminine(word))
-    attribute = word.removesuffix(ending_of(word)) in WORDS["adjectives"] and tokens.is_noun(passage, at + 1)
+    attribute = stem_of(word) in WORDS["adjectives"] and tokens.is_noun(passage, at + 1)
     neutral = neutral or (gender == "m" and word.endswith("e") and lead.article in ("die", "eine"))
     if is_mention(match, at) or other_gender or neutral or attribute or not lead.cases(gender):
         return
@@ -179,17 +179,23 @@ def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) ->
         yield Doubt(UNKNOWN_NOUN)
     else:
         return
-    yield from relatives(match.lexicon, passage, at, gender)
+    yield from relatives(match, at, gender)
 
 
 def is_mention(match: Match, at: int) -> bool:
     """Say whether a keyword of the match's group stands at a token, or an idiom. Either is seen to in its turn."""
-    found = match.lexicon.match_at(match.passage, at)
+    found = match.other_at(at)
     return found is not None and (not found.readings or found.group == match.group)
 
 
+def owner_is_person(match: Match) -> bool:
+    """Say whether a possessive goes with something that only people have: "sein Sohn", "seine Karriere"."""
+    noun = tokens.noun_after(match.passage, match.first)
+    return noun is not None and (is_belonging(tokens.last_part(match.passage, noun)) or is_mention(match, noun))
+
+
 def is_adjective_as_noun(word: str) -> bool:
-    stem = word.removesuffix(ending_of(word))
+    stem = stem_of(word)
     superlative = stem.endswith(("igst", "lichst", "test", "ndst", "chst"))
     return stem != word and (stem in WORDS["adjectives"] or superlative or stem.endswith(_ADJECTIVES_AS_NOUNS))
 

@@ -32,7 +32,7 @@ class Phrase:
         phrase = cls(lead, first, last, noun, ())
         written = _letters(phrase.written)
         cases = [
-            case for case in lead.cases(noun.gender or "n") if written in map(_letters, noun.forms(case, lead.strength))
+            case for case in lead.cases(noun.agreement) if written in map(_letters, noun.forms(case, lead.strength))
         ]
         if lead.is_bare and noun.is_weak and written == _letters(noun.forms("nom")[0]):
             cases = ["nom"]  # Without an article the ending is dropped: "mit Präsident Weber".
@@ -58,8 +58,8 @@ class Phrase:
 
     def _rewrite(self, noun: Noun, case: Case) -> list[Edit]:
         edit = Edit(*self.span, self.in_its_case(noun.forms(case, self.lead.strength)[0]))
-        gender = noun.gender or "n"
-        return [edit] if gender == (self.noun.gender or "n") else [edit, *self.lead.decline(gender, case)]
+        gender = noun.agreement
+        return [edit] if gender == self.noun.agreement else [edit, *self.lead.decline(gender, case)]
 
     def in_its_case(self, text: str) -> str:
         """Give `text` the letter case that the writer chose here."""

@@ -62,7 +62,7 @@ class Predication:
         if passage[lead.start - 1] == "als" and tokens.ends_clause(passage, lead.start - 2):
             return self.is_subject and lead.article in ("", "ein", "eine")
         if is_role(lead):
-            active = self.is_subject and not (place.has_copula or place.has(frozenset({"sich"})))
+            active = self.is_subject and not (place.has_copula or place.has({"sich"}))
             return not (active and place.has(WORDS["labelling"]))
         if lead.preposition == "für":
             return place.has(WORDS["regarding"]) and lead.article.startswith("ein")
@@ -113,7 +113,7 @@ class Predication:
             return
         if tokens.noun_after(passage, at) is None and self._equates(lead):
             yield from without_noun(lead, at, self.gender)
-            yield from relatives(self.match.lexicon, passage, at, self.gender)
+            yield from relatives(self.match, at, self.gender)
 
     def _one_of(self, at: int) -> Iterator[Dependent]:
         """Yield "einer" and, in "einer der besten Spieler", the plural after it."""
@@ -122,14 +122,13 @@ class Predication:
             return
         noun = tokens.noun_after(passage, at + 1) if passage[at + 1] in DETERMINERS else None
         if noun is None:
-            yield from relatives(match.lexicon, passage, at, self.gender)
+            yield from relatives(match, at, self.gender)
         elif not is_adjective_as_noun(passage[noun := tokens.word_end(passage, noun)]):
-            found = match.lexicon.match_at(passage, noun)
+            found = match.other_at(noun)
             if passage[noun].endswith("innen") or (found and found.forms_with("people")):
                 return  # That noun sees to "einer" itself.
-            yield compound_at(match.lexicon, match.group, lead_of(passage, noun), noun, plural=True) or Doubt(
-                UNKNOWN_NOUN
-            )
+            plural = compound_at(match.lexicon, match.group, lead_of(passage, noun), noun, plural=True)
+            yield plural or Doubt(UNKNOWN_NOUN)
         yield from one
 
 
@@ -159,13 +158,11 @@ def roles_near(match: Match, gender: Gender) -> Iterator[Dependent]:
             continue
         lead, clause = lead_of(passage, at), tokens.clause_of(passage, at)
         apart = linked and at > own.stop and not (lead.article or lead.preposition or tokens.is_noun(passage, at + 1))
-        listed = apart and at not in seen and not any(tokens.is_verb(passage, each) for each in clause)
+        listed = apart and at not in seen and not tokens.has_verb(passage, clause)
         office = titled and lead.is_bare and not lead.preposition and Position(passage, at, at).is_linked
         role = (office or is_role(lead)) and not tokens.holds(passage, clause, tokens.PLURAL_VERBS)
-        if (role or passage[lead.start] in ("zum", "zur")) and compound_at(
-            match.lexicon, match.group, lead, at
-        ):  # Like any keyword
-            yield from same_person(match, at, gender)
+        if (role or passage[lead.start] in ("zum", "zur")) and compound_at(match.lexicon, match.group, lead, at):
+            yield from same_person(match, at, gender)  # It is swapped like any keyword.
         elif listed or (role and not tokens.holds(passage, clause, _PRONOUNS)):  # Each sees to its own clause.
             yield from same_person(match, at, gender, sure=titled and (office or passage[clause.start - 1] == ")"))
 

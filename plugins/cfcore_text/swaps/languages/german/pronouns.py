@@ -100,14 +100,14 @@ def _adopt(match: Match, referent: Referent, gender: Gender) -> Iterator[Depende
     elif referent.kind is Kind.RIVAL and gender == "m" and _is_person(match, at):
         yield from same_person(match, at, gender, sure=True)
     if compound or (referent.kind is Kind.NAME and gender == "m"):
-        yield from relatives(match.lexicon, passage, at, gender)
+        yield from relatives(match, at, gender)
         yield from Predication(match, at, end_of_name(passage, at), gender, is_subject=True).predicates()
 
 
 def _is_person(match: Match, noun: int) -> bool:
     """Say whether a noun is known to be a person: by its suffix, or because it speaks."""
     passage = match.passage
-    speaks = tokens.holds(passage, tokens.clause_of(passage, noun), WORDS["speech_verbs"])
+    speaks = tokens.clause_contains(passage, noun, WORDS["speech_verbs"])
     return speaks or passage[noun].endswith(_PERSON_SUFFIXES)
 
 
@@ -123,7 +123,7 @@ def _dependents(match: Match, kind: str, gender: Gender) -> Iterator[Dependent]:
     passage, at = match.passage, match.first
     if kind in ("subject", "object"):
         if passage[at + 1] == ",":
-            yield from relatives(match.lexicon, passage, at, gender)
+            yield from relatives(match, at, gender)
         if kind == "subject" or (passage[at - 1] not in PREPOSITIONS and passage[at] not in ("ihm", "ihr")):
             yield from Predication(match, at, at, gender, kind == "subject").predicates()
     elif (noun := tokens.noun_after(passage, at)) is not None and passage[noun + 1] == "als":  # "sein Ruf als Koch"

@@ -38,7 +38,7 @@ class Search(Candidates):
     def _second_man(self, own: range) -> Referent | None:
         """Return a noun that "ihn" or "ihm" may take up in a clause whose "er" is someone else."""
         passage, at = self.match.passage, self.match.first
-        if passage[at] not in ("ihn", "ihm") or not any(passage[place] == "er" for place in range(own.start, at)):
+        if passage[at] not in ("ihn", "ihm") or not tokens.holds(passage, range(own.start, at), {"er"}):
             return None
         before = (self.at(place) for place in range(at - 1, at - tokens.REACH, -1) if tokens.is_noun(passage, place))
         return next(filter(None, before), None)
@@ -73,7 +73,7 @@ class Search(Candidates):
     def _before(self, own: range) -> Referent | None:
         """Search earlier clauses. "und" may have begun this one."""
         passage = self.match.passage
-        verb = next((at for at in own if tokens.is_verb(passage, at)), own.stop)
+        verb = tokens.first_verb(passage, own)
         joints = [
             at for at in range(own.start + 1, self.match.first) if _opens_clause(passage, at, after_verb=at > verb)
         ]
@@ -84,7 +84,7 @@ class Search(Candidates):
             clauses, sentence = clauses[len(sentence) :], []  # "In dem Jahr, in dem der Krieg begann, zog er fort."
         if found := next(filter(None, map(self._choose, clauses)), None):
             return found
-        fronted = clauses and not any(tokens.is_verb(passage, at) for at in clauses[0])
+        fronted = clauses and not tokens.has_verb(passage, clauses[0])
         if fronted and passage[own.start] in RELATIVE.values() and self.match.first == own.start + 1:
             return None  # "Nach dem Abitur, das er 1920 ablegte, ..."
         return next((found for clause in sentence for at in clause if (found := self.at(at))), None)
@@ -111,7 +111,7 @@ class Search(Candidates):
         """Say whether a possessive shares the referent of a pronoun after it: "Nach seinem Sieg ging er"."""
         passage, at = self.match.passage, self.match.first
         later = passage.words[at : clause.stop]
-        if self.gender != "m" or any(passage[place] == "er" for place in range(clause.start, at)):
+        if self.gender != "m" or tokens.holds(passage, range(clause.start, at), {"er"}):
             return False
         return "er" in later or (not self._choose(range(clause.start, at)) and ("ihn" in later or "ihm" in later))
 
@@ -136,14 +136,13 @@ class Search(Candidates):
     def _later_owner(self, before: range, after: range) -> Referent | None:
         """Return a subject that comes late: "Mit seinen Türmen ist das Schloss schön", "Seinen Ruf verliert man"."""
         passage = self.match.passage
-        has_verb = any(tokens.is_verb(passage, at) for at in before)
-        fronted = not has_verb and any(passage[at] in PREPOSITIONS for at in before)
+        fronted = not tokens.has_verb(passage, before) and tokens.holds(passage, before, PREPOSITIONS)
         for at in after:
             if passage[at] in ("jeder", "jemand", "niemand", "keiner") or (passage[at] == "man" and not fronted):
                 return Referent(Kind.RIVAL, at)
         if not fronted or is_belonging(passage[after.start]):
             return None
-        verb = next((at for at in after if tokens.is_verb(passage, at)), after.stop)
+        verb = tokens.first_verb(passage, after)
         return self._choose(range(verb + 1, min(verb + 5, after.stop)))
 
     def _bystander(self, before: range) -> Referent | None:
@@ -151,7 +150,7 @@ class Search(Candidates):
         passage = self.match.passage
         start = before.start
         if passage[start] in PREPOSITIONS:  # What opens a sentence says when or where.
-            start = next((at for at in before if tokens.is_verb(passage, at)), before.stop)
+            start = tokens.first_verb(passage, before)
         return next(filter(None, map(self.at, range(start, before.stop))), None)
 
     def _is_owned(self, subject: Referent, noun: int) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, NO_CAPITAL, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import inclusive, tokens
-from cfcore_text.swaps.languages.german.declension import DEFINITE, DETERMINERS, ending_of
+from cfcore_text.swaps.languages.german.declension import DEFINITE, DETERMINERS, stem_of
 from cfcore_text.swaps.languages.german.dictionary import entry
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
@@ -94,7 +94,7 @@ def is_old_people(match: Match) -> bool:
     """Tell "die Alten" from "meine Alten", "beim Alten", "im Alter" and "die Alten und die Jungen"."""
     passage, at = match.passage, match.first
     noun = passage[at].endswith("en") and passage.has_capital(at) and tokens.capitals_tell(passage, at)
-    stems = (passage[each].removesuffix(ending_of(passage[each])) for each in tokens.sentence_of(passage, at))
+    stems = (stem_of(passage[each]) for each in tokens.sentence_of(passage, at))
     return noun and passage[at - 1] in ("die", "diese", "alle") and {"jung", "jünger", "neu"}.isdisjoint(stems)
 
 
@@ -128,9 +128,7 @@ def names_both_genders(passage: Passage, noun: int) -> bool:
 def _is_lower_case_twin(match: Match) -> bool:
     """Recognise "junge" and "dichter" in a text that gives its nouns capitals."""
     passage = match.passage
-    if not match.written.islower() or passage.caseless or match.forms_with("title"):
-        return False
-    if _is_only_a_noun(match):
+    if not match.written.islower() or passage.caseless or match.forms_with("title") or _is_only_a_noun(match):
         return False
     adjective = tokens.looks_like_adjective(passage[match.last]) or tokens.noun_after(passage, match.last) is not None
     return adjective or not lead_of(passage, match.first).article
@@ -138,7 +136,7 @@ def _is_lower_case_twin(match: Match) -> bool:
 
 def _is_only_a_noun(match: Match) -> bool:
     """Recognise plurals such as "frauen" and "muslime". "türken" and "polen" are verbs too."""
-    word, cells = match.passage[match.last], match.lexicon.concept.groups[match.group]
+    word, cells = match.passage[match.last], match.cells
     if not match.forms_with("people") or match.forms_with("adjective") or "country" in cells:
         return False
     if "subject" in cells:
@@ -149,13 +147,13 @@ def _is_only_a_noun(match: Match) -> bool:
 def _beside_counterpart(match: Match) -> bool:
     """Say whether the match is half of a pair such as "Mann und Frau", which would become "Frau und Frau"."""
     passage = match.passage
-    if not {"subject", "title"} & match.lexicon.concept.groups[match.group].keys():
+    if not {"subject", "title"} & match.cells.keys():
         return False
     start = match.first - (passage[match.first - 1] in DETERMINERS)
     after = match.last + 2 + (passage[match.last + 2] in DETERMINERS)
     for joint, place in ((match.last + 1, after), (start - 1, start - 2), (match.last + 2, match.last + 3)):
         joints = ("auch",) if joint > match.last + 1 else ("und", "oder", "wie", "/")  # "Söhne als auch Töchter"
-        other = match.lexicon.match_at(passage, place) if passage[joint] in joints else None
+        other = match.other_at(place) if passage[joint] in joints else None
         if other and other.readings and other.group != match.group and set(other.forms) & set(match.forms):
             return not tokens.is_noun(passage, max(match.last, other.last) + 1)
     return False
@@ -174,7 +172,7 @@ def check_surname(match: Match, lead: Lead) -> None:
         raise OtherSense(IN_A_NAME)
     kin = passage[match.first].removesuffix("s") in WORDS["people"]
     described = passage[before] in ("als", "und", "dessen", "deren") or passage[match.last + 1] in ("von", "des", "der")
-    linked = tokens.holds(passage, tokens.clause_of(passage, match.first), tokens.COPULAS) and before >= 0
+    linked = tokens.clause_contains(passage, match.first, tokens.COPULAS) and before >= 0
     if not (kin or described or linked or tokens.is_name(passage, match.last + 1)):
         raise OtherSense(IN_A_NAME)
 
@@ -186,7 +184,7 @@ def check_foreign_title(match: Match) -> None:
     if role.endswith(_JOB_TITLES) and tokens.is_noun(passage, match.last + 1) and lead_of(passage, match.first).is_bare:
         raise OtherSense(IN_A_NAME)
     if tokens.is_name(passage, match.first - 1) and tokens.capitals_tell(passage, match.first - 1):
-        linked = tokens.holds(passage, tokens.clause_of(passage, match.first), tokens.COPULAS)
+        linked = tokens.clause_contains(passage, match.first, tokens.COPULAS)
         if lead_of(passage, match.first).is_bare and (tokens.is_noun(passage, match.last + 1) or not linked):
             raise OtherSense(IN_A_NAME)
 
@@ -212,13 +210,13 @@ def is_title(match: Match, lead: Lead) -> bool:
         return named
     if lead.article in ("der", "des", "dem", "den") and not (is_frau or lead.adjectives or passage.is_word(after)):
         raise Unsure(_LORD)
-    if not tokens.is_name(passage, after) and not match.lexicon.match_at(passage, after):
+    if not tokens.is_name(passage, after) and not match.other_at(after):
         return False
     if not tokens.is_noun(passage, after) or (is_frau and DETERMINERS[lead.article] is not DEFINITE):
         return False  # "seine Frau Anna"
     # The article may be a relative pronoun, and the next noun an object: "weil die Frau Angst hat".
     relative = may_be_pronoun(lead) and (lead.article, passage[match.first]) != ("der", "herr")
-    if relative or ((is_frau or passage.caseless) and not match.lexicon.match_at(passage, after)):
+    if relative or ((is_frau or passage.caseless) and not match.other_at(after)):
         raise Unsure(UNCLEAR_PHRASE)
     return True
 

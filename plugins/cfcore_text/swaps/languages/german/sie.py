@@ -78,7 +78,7 @@ def _in_subordinate_clause(place: Position, opener: str) -> Role | None:
         return "object"
     number = final_number(passage, at)
     if opener in ("die", "das", "was", "welche", "welches") and bare:  # Either word may be the subject.
-        if number == "singular" and place.has(WORDS["causing"]) and not place.has(frozenset({"sich"})):
+        if number == "singular" and place.has(WORDS["causing"]) and not place.has({"sich"}):
             return "object"
         if number == "plural" and opener in ("die", "welche"):
             return None
@@ -129,7 +129,7 @@ def _suits_possessive(passage: Passage, at: int, noun: int) -> bool:
     counted = passage[at + 1] in WORDS["numerals"] or (passage[at + 1].isdigit() and passage[at + 2] != ".")
     if counted or (passage[noun] in ("ende", "anfang", "mitte") and passage[noun + 1].isdigit()):
         return False
-    word = passage[tokens.word_end(passage, noun)]
+    word = tokens.last_part(passage, noun)
     weak = word.endswith("e") and animacy.is_person(word) and not word.endswith("leute")  # "ihr Kollege"
     return weak or not {"m", "n"}.isdisjoint(likely_genders(word))
 

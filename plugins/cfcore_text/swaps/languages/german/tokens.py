@@ -2,8 +2,9 @@
 
 import functools
 import re
+from collections.abc import Container
 
-from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, Case, ending_of
+from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, Case, ending_of, stem_of
 from cfcore_text.swaps.languages.word_classes import read_word_classes
 from cfcore_text.swaps.passage import HYPHENS, SENTENCE_ENDS, Passage
 
@@ -73,7 +74,7 @@ def is_participle(word: str) -> bool:
 
 def looks_like_adjective(word: str) -> bool:
     """Say whether a word is surely an adjective with an ending, and no verb."""
-    stem = word.removesuffix(ending_of(word))
+    stem = stem_of(word)
     return stem != word and word not in VERBS and (is_adjective_stem(stem) or is_participle(stem))
 
 
@@ -82,7 +83,7 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
     word = passage[at]
     if word in VERBS:  # "liebe Frau Weber", "ich liebe Frau Weber"
         has_subject = passage[at - 1] in PRONOUNS or passage[at + 1] in PRONOUNS or is_noun(passage, at - 1)
-        return word.removesuffix(ending_of(word)) in WORDS["adjectives"] and not has_subject
+        return stem_of(word) in WORDS["adjectives"] and not has_subject
     idiom = (passage[at - 1], word) in (("vor", "allem"), ("unter", "anderem"))
     if (
         idiom
@@ -92,7 +93,7 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
     ):
         return False
     if capitals_tell(passage, at):
-        return not passage.has_capital(at) or bool(_IN_TITLES.search(word.removesuffix(ending_of(word))))
+        return not passage.has_capital(at) or bool(_IN_TITLES.search(stem_of(word)))
     return not passage.caseless or looks_like_adjective(word) or passage[at - 1] in DETERMINERS
 
 
@@ -137,6 +138,15 @@ def is_verb(passage: Passage, at: int) -> bool:
     return word.endswith(("t", "te", "ten")) and noun_after(passage, at - 1, sure=True) is None
 
 
+def has_verb(passage: Passage, places: range) -> bool:
+    return any(is_verb(passage, at) for at in places)
+
+
+def first_verb(passage: Passage, places: range) -> int:
+    """Return the first of `places` that holds a verb, or else their end."""
+    return next((at for at in places if is_verb(passage, at)), places.stop)
+
+
 def is_singular_verb(passage: Passage, at: int) -> bool:
     word = passage[at]
     regular = word.endswith(("t", "te")) and word not in WORDS["adjectives"]
@@ -172,6 +182,11 @@ def word_end(passage: Passage, at: int) -> int:
     while at < limit and passage.is_hyphen(at + 1):
         at += 2
     return at
+
+
+def last_part(passage: Passage, noun: int | None) -> str:
+    """Return a noun, or its last part if it has hyphens. Without a noun, return an empty string."""
+    return "" if noun is None else passage[word_end(passage, noun)]
 
 
 def _is_inner_dot(passage: Passage, at: int) -> bool:
@@ -212,5 +227,9 @@ def sentence_of(passage: Passage, at: int) -> range:
     return range(first, rest_of_sentence(passage, at).stop)
 
 
-def holds(passage: Passage, places: range, words: frozenset[str]) -> bool:
+def holds(passage: Passage, places: range, words: Container[str]) -> bool:
     return any(passage[at] in words for at in places)
+
+
+def clause_contains(passage: Passage, at: int, words: Container[str]) -> bool:
+    return holds(passage, clause_of(passage, at), words)

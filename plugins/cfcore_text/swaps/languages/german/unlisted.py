@@ -39,12 +39,12 @@ def dependents(match: Match) -> Iterator[Dependent]:
     yield from (part for part in first_parts(passage, gender_of_group(match) or "m") if part.edit.start not in taken)
     for at, noun in nouns.items():
         yield noun
-        lead, gender = noun.phrase.lead, noun.phrase.noun.gender or "n"
+        lead, gender = noun.phrase.lead, noun.phrase.noun.agreement
         if gender == "pl":
             yield from one_of_them(lead, "f")
             continue
         if not follows_noun(lead):
-            yield from relatives(match.lexicon, passage, at, gender)
+            yield from relatives(match, at, gender)
         if noun.phrase.cases == ("nom",) and lead.article and passage[lead.start - 1] != "als":
             yield from Predication(match, lead.start, end_of_name(passage, at), gender, is_subject=True).predicates()
 
@@ -53,7 +53,7 @@ def _adjectives_as_nouns(match: Match) -> Iterator[Dependent]:
     """Yield "die Vorsitzende", whose spelling the lexicon has for a man."""
     passage = match.passage
     for at, word in enumerate(passage.words):
-        if word.endswith(_LIKE_ADJECTIVES) and tokens.is_noun(passage, at) and match.lexicon.match_at(passage, at):
+        if word.endswith(_LIKE_ADJECTIVES) and tokens.is_noun(passage, at) and match.other_at(at):
             lead, place = lead_of(passage, at), Position(passage, at, at)
             said = lead.is_bare and place.has(WORDS["singular_copulas"]) and not place.has(tokens.PLURAL_VERBS)
             if (said and not lead.preposition) or lead.article.endswith("e"):

@@ -41,7 +41,7 @@ def number_of(passage: Passage, at: int) -> Number | None:
     if word in tokens.VERBS or tokens.noun_after(passage, at - 1, sure=True) is None:
         if word.endswith(("en", "sind", "ern", "eln", "tun")):
             return "plural"
-        if word.endswith(("te", "erte")):
+        if word.endswith("te"):
             return "singular"
     return None
 
@@ -113,7 +113,7 @@ def front_of(passage: Passage, verb: int) -> Front:
 
 def _last_joint(passage: Passage, start: int, verb: int) -> int:
     """Return where a second main clause begins, if "und" adds one."""
-    first_verb = next((at for at in range(start, verb) if tokens.is_verb(passage, at)), verb)
+    first_verb = tokens.first_verb(passage, range(start, verb))
     return max((at for at in range(first_verb, verb) if passage[at] in WORDS["coordinators"]), default=start)
 
 
@@ -125,7 +125,7 @@ def _front_before_comma(passage: Passage, end: int) -> Front:
         clause = tokens.clause_of(passage, end - 2)
         first = clause.start + (passage[clause.start] in _FOCUS)
         relative = opener_of(passage, first + (passage[first] in PREPOSITIONS)) in RELATIVES
-        has_verb = any(tokens.is_verb(passage, at) for at in clause[1:-1])
+        has_verb = tokens.has_verb(passage, clause[1:-1])
         if passage[first] in WORDS["subordinators"] or passage[first] in ("um", "ohne"):
             kind, subordinate = Front.OTHER, True
         elif not relative and has_verb and not tokens.is_verb(passage, clause[-1]) and passage[clause[-1] - 1] != "zu":
