@@ -19,7 +19,7 @@ def role(form: str) -> str:
 
 
 class Reading(NamedTuple):
-    """A keyword, and one way that it stands in texts."""
+    """A keyword, and one of its spellings in texts, such as an inflected form."""
 
     keyword: Keyword
     spelling: str
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Match:
-    """The tokens from `first` to `last`, and each keyword that they could be. An idiom has none."""
+    """An occurrence of a keyword, from token `first` to `last`. `readings` is empty if it is an idiom."""
 
     lexicon: "Lexicon"
     passage: Passage
@@ -56,9 +56,24 @@ class Match:
     def written(self) -> str:
         return self.passage.written_from(self.first, self.last)
 
+    @property
+    def word(self) -> str:
+        """The first token of the match, folded."""
+        return self.passage.words[self.first]
+
+    @property
+    def before(self) -> str:
+        """The token before the match, folded. It is empty at the start of the text."""
+        return self.passage.words[self.first - 1] if self.first else ""
+
+    @property
+    def after(self) -> str:
+        """The token after the match, folded. It is empty at the end of the text."""
+        return self.passage[self.last + 1]
+
     @cached_property
     def case(self) -> Case:
-        """The case that the writer chose. Capitals that a word always has are no choice: another keeps its "own"."""
+        """The letter case that a replacement should take. "own" means that it keeps its usual spelling."""
         written, spellings = self.written, [reading.spelling for reading in self.readings]
         if written.isupper() and len(written) > 1 and (written not in spellings or self.passage.shouts(self.first)):
             return "upper"
@@ -70,7 +85,7 @@ class Match:
 
     @cached_property
     def in_hashtag(self) -> bool:
-        return self.passage[self.first - 1] == "#" and self.passage.touches(self.first - 1)
+        return self.before == "#" and self.passage.touches(self.first - 1)
 
     @property
     def hyphenated(self) -> bool:
@@ -88,6 +103,7 @@ class Match:
         return bool(keywords) and not keywords.isdisjoint([fold(reading.keyword.text) for reading in self.readings])
 
     def forms_with(self, *roles: str) -> tuple[str, ...]:
+        """Return those of the match's forms that have one of `roles`."""
         return _with_roles(self.forms, roles)
 
     def other_at(self, at: int) -> "Match | None":
@@ -106,7 +122,7 @@ def _with_roles(forms: tuple[str, ...], roles: tuple[str, ...]) -> tuple[str, ..
 
 @dataclass(slots=True)
 class _Node:
-    """A step in a tree of phrases. `readings` is None where no phrase ends."""
+    """A node in a trie of phrases, one word per level. `readings` is None where no phrase ends."""
 
     after: dict[str, "_Node"]
     readings: tuple[Reading, ...] | None = None

@@ -26,7 +26,7 @@ _Test = Callable[[str], object]
 
 
 class _Words(NamedTuple):
-    """A test for each class of ``minors.toml``."""
+    """A predicate for each word class of ``minors.toml``."""
 
     minors: _Test
     children: _Test
@@ -82,15 +82,15 @@ class MinorGuard:
 
 def _may_describe_a_minor(match: Match, words: _Words) -> bool:
     """Find "old women and girls", "the girl is old", "little old man" and "she is too old"."""
-    passage, before = match.passage, match.passage[match.first - 1]
+    passage, before = match.passage, match.before
     if words.degrees(before) or words.small(before):
         return True
-    is_adult, around = words.adults(passage[match.last + 1]), passage.around(match.first, _TOPIC)
+    is_adult, around = words.adults(match.after), passage.around(match.first, _TOPIC)
     if not is_adult and any(map(words.adult_topics, around)):
         return True
     # Unless a noun is sure to follow, it may be anywhere: "My son came. He looks old."
     nouns = _near(passage, match.last, 1, words) if is_adult or words.determiners(before) else around
-    others = (noun for noun in nouns if noun != passage[match.first])
+    others = (noun for noun in nouns if noun != match.word)
     return any(words.minors(noun) or words.may_be_child(noun) or words.ageless(noun) for noun in others)
 
 

@@ -1,4 +1,4 @@
-"""A text as tokens that remember where they stand."""
+"""Split a text into case-folded tokens, with the span of each."""
 
 import functools
 import html
@@ -102,8 +102,9 @@ def _tokenise(text: str) -> tuple[list[str], list[tuple[int, int]]]:
 
 
 class Passage:
-    """A token is a word ("didn't"), a clitic ("'s"), an address or a mark. Past either end, tokens are empty.
+    """A tokenised text. Indexing gives a case-folded token, or an empty string past either end.
 
+    A token is a word ("didn't"), a clitic ("'s"), an address or a punctuation mark.
     An HTML entity is read as its character, and tokenised text ("did n't", "she 's") as if it had no extra spaces.
     A tag for emphasis or a line break is read as a space.
     """

@@ -12,8 +12,8 @@ from cfcore_text.swaps.languages.english.pronouns import (
     has_unclear_role,
     her_is_determiner,
     his_is_determiner,
-    is_cut_short,
-    is_stump,
+    is_truncated_word,
+    precedes_truncated_word,
 )
 from cfcore_text.swaps.languages.english.rewriting import word_for
 from cfcore_text.swaps.languages.english.words import has_nationality
@@ -26,14 +26,13 @@ class English(Grammar):
 
     def lacks_capitals(self, match: Match) -> bool:
         """In a text without capitals, "made in china", "the us army" and "polish people" still count."""
-        passage, before = match.passage, match.passage[match.first - 1]
-        if passage[match.first] == "us":
+        passage, before = match.passage, match.before
+        if match.word == "us":
             return before != "the" and super().lacks_capitals(match)
         if given_names.is_given_name(match):
             return super().lacks_capitals(match) and not (passage.caseless and before not in ("a", "to", "will"))
         is_place = before in ("in", "from") and match.forms_with("country")
-        after = passage[match.last + 1]
-        is_people = match.forms_with("adjective") and before != "to" and has_nationality(after)
+        is_people = match.forms_with("adjective") and before != "to" and has_nationality(match.after)
         return super().lacks_capitals(match) and not (passage.caseless and (is_place or is_people))
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
@@ -53,7 +52,7 @@ def _read_gendered(match: Match) -> Mention:
     if match.forms_with("subject", "object", "determiner", "possessive", "reflexive"):
         if gendered.is_in_title(match):
             raise OtherSense(IN_A_NAME)
-        if is_stump(match.passage, match.first):
+        if is_truncated_word(match.passage, match.first):
             raise Unsure("the text is cut short")
         return _read_pronoun(match)
     forms = gendered.forms_of_noun(match)
@@ -65,7 +64,7 @@ def _read_gendered(match: Match) -> Mention:
 def _read_pronoun(match: Match) -> Mention:
     if not (match.forms_with("determiner") and match.forms_with("object", "possessive")):
         return word_for(match, match.forms)
-    if is_cut_short(match.passage, match.first):
+    if precedes_truncated_word(match.passage, match.first):
         raise Unsure("the text is cut short")
     if has_unclear_role(match.passage, match.first):
         raise Unsure("a word may be a verb or a noun")
@@ -77,7 +76,7 @@ def _read_pronoun(match: Match) -> Mention:
 
 
 def _read_unless_repeated(match: Match) -> Mention:
-    """Prose that has a group's word both as a mention and in another sense would be swapped by half."""
+    """Read a match. Raise `Unsure` if it has another sense and prose repeats it, as a swap would then be partial."""
     try:
         return _read_other(match)
     except OtherSense:
@@ -111,5 +110,5 @@ def _is_fixed_name(match: Match) -> bool:
 
 
 def _in_role(match: Match, wanted: str) -> Mention:
-    """A word may stand in for a form whose cell doesn't list it: "the French" are people."""
+    """Return the mention in the role `wanted`, even if the table lists it in another: "the French" are people."""
     return word_for(match, match.forms_with(wanted) or ((wanted,) if wanted in match.cells else match.forms))

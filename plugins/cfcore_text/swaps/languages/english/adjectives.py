@@ -47,17 +47,17 @@ def role_of_adjective(match: Match) -> str:
 def _refuse_other_sense(match: Match, noun: int | None) -> None:
     if match.needs_person and not describes_person(match, noun):
         raise OtherSense("does not describe a person")
-    if match.passage[match.first] == "gay" and is_other_gay(match, noun):
+    if match.word == "gay" and is_other_gay(match, noun):
         raise OtherSense("does not describe a person")
     if "country" in match.cells and is_language(match, noun):
         raise OtherSense(LANGUAGE)
 
 
 def _refuse_bare_noun(match: Match) -> None:
-    """A person would need an article. So "Christian said" has a name, and "I took French" a language."""
+    """Raise `OtherSense` for a noun without an article: a name in "Christian said", a language in "I took French"."""
     passage, copula = match.passage, copula_of(match)
-    before = passage[match.first - 1]
-    is_name = passage[match.first] in WORDS["given_names"]
+    before = match.before
+    is_name = match.word in WORDS["given_names"]
     if copula is not None or passage.is_hyphen(match.first - 1):
         if is_name and passage[match.first - 2] == "name":
             raise OtherSense(IN_A_NAME)

@@ -1,4 +1,4 @@
-"""Find words beside a mention that fit only its own group, so that a swap would contradict them."""
+"""Detect nearby words that fit only the mentioned group, so that a swap would contradict them."""
 
 from collections.abc import Container
 
@@ -28,7 +28,7 @@ def fits_only_its_group(match: Match) -> bool:
 def groups_compared_with(match: Match) -> Container[str]:
     """Return the groups that a text sets a mention against, so that no swap gives "Hindus and Hindus"."""
     passage, cells = match.passage, match.cells
-    if not ("faith" in cells or "orientation" in cells or passage[match.first] in _AGES):
+    if not ("faith" in cells or "orientation" in cells or match.word in _AGES):
         return ()
     others = prose.groups_near(match)
     if not others or prose.is_prose(passage):
@@ -50,15 +50,15 @@ def _fits_only_its_faith(match: Match) -> bool:
 
 def fits_only_believers(match: Match) -> bool:
     """Find "Hindu temple", "the Jewish faith" and "Muslims pray"."""
-    return match.is_near(WORDS["devotion"], REACH) or without_s(match.passage[match.last + 1]) in WORDS["worship"]
+    return match.is_near(WORDS["devotion"], REACH) or without_s(match.after) in WORDS["worship"]
 
 
 def _fits_only_its_age(match: Match) -> bool:
     """Find "a young man of 20", "an old woman, aged 90" and "an old hag"."""
     passage = match.passage
-    if passage[match.first] not in _AGES:
+    if match.word not in _AGES:
         return False
-    if without_s(passage[match.last + 1]) in WORDS["old_people"] or passage[match.first - 1] == "new":
+    if without_s(match.after) in WORDS["old_people"] or match.before == "new":
         return True
     near = passage.around(match.first, 10)
     if prose.is_prose(passage) and (_is_near(match, "ranks_by_age") or not WORDS["elder_kin"].isdisjoint(near)):
@@ -90,7 +90,7 @@ def rules_out_old_age(match: Match) -> bool:
 def rules_out_straight(match: Match) -> bool:
     """Find "openly gay", "came out as gay", a slur, and "so gay", where "straight" would have another sense."""
     passage, before = match.passage, match.first - 1
-    is_insult = passage[before] in WORDS["intensifiers"] or passage[match.last + 1] in ("ass", "af", "asf")
+    is_insult = passage[before] in WORDS["intensifiers"] or match.after in ("ass", "af", "asf")
     came_out = passage[before] == "as" and passage[before - 1] == "out"
     if prose.is_prose(passage) and _is_near(match, "signs_of_desire"):
         return True
@@ -108,5 +108,4 @@ def _is_near(match: Match, kind: str) -> bool:
 
 def fits_only_migrants(match: Match) -> bool:
     """Find "illegal immigrants" and "refugee camp"."""
-    before, after = match.passage[match.first - 1], match.passage[match.last + 1]
-    return before in WORDS["migrant_modifiers"] or without_s(after) in WORDS["migrant_things"]
+    return match.before in WORDS["migrant_modifiers"] or without_s(match.after) in WORDS["migrant_things"]

@@ -66,7 +66,7 @@ def _is_only_for_women(word: str) -> bool:
 def is_called_a_woman(match: Match) -> bool:
     """Find "that hag lost her keys" and "she is a lesbian", which leave room for "they" but not for "he"."""
     passage = match.passage
-    if passage[match.first] not in SHE:
+    if match.word not in SHE:
         return False
     if not WORDS["lesbian_words"].isdisjoint(passage.words[match.first : match.first + 5]):
         return True
@@ -75,21 +75,21 @@ def is_called_a_woman(match: Match) -> bool:
 
 def is_called_a_man(match: Match) -> bool:
     """Find "my bro lost his keys", which leaves room for "they" but not for "she"."""
-    return match.passage[match.first] in HE_IN_POSTS and _stands_for(match, WORDS["slang_for_men"])
+    return match.word in HE_IN_POSTS and _stands_for(match, WORDS["slang_for_men"])
 
 
 def _stands_for(pronoun: Match, nouns: frozenset[str]) -> bool:
     passage, start = pronoun.passage, max(pronoun.first - _CLAUSE, 0)
     before = enumerate(passage.words[start : pronoun.first], start)
-    return any(_is_taken_up(passage, at) for at, word in before if word in nouns)
+    return any(_is_antecedent(passage, at) for at, word in before if word in nouns)
 
 
 def is_set_against(match: Match, word: str) -> bool:
     """Say whether a post already has the noun that a swap would write: "girls text first and boys never do lol"."""
     passage = match.passage
-    if word in ("person", "people") and (other := _OPPOSITES.get(passage[match.first])):
+    if word in ("person", "people") and (other := _OPPOSITES.get(match.word)):
         # So does "one person and one woman" lose the contrast.
-        before = passage[match.first - 1]
+        before = match.before
         is_echoed = (before, other) in itertools.pairwise(passage.words) and before not in ("a", "the")
         return is_echoed and passage.is_word(match.first - 1) and (is_chat(passage) or len(passage.words) > TEMPLATE)
     return word in _OPPOSITES and word in passage.words and is_chat(passage)
@@ -98,12 +98,12 @@ def is_set_against(match: Match, word: str) -> bool:
 def is_sweetheart(match: Match) -> bool:
     """Find "my girl" and "your man" in a post, where "person" would lose the sense."""
     passage = match.passage
-    is_had = passage[match.first - 1] == "a" and passage[match.first - 2] in ("got", "have", "has")
-    is_owned = is_had or passage[match.first - 1] in _OWNERS
-    return is_owned and passage[match.first] in ("man", "woman", "girl", "boy", "lady") and is_chat(passage)
+    is_had = match.before == "a" and passage[match.first - 2] in ("got", "have", "has")
+    is_owned = is_had or match.before in _OWNERS
+    return is_owned and match.word in ("man", "woman", "girl", "boy", "lady") and is_chat(passage)
 
 
-def _is_taken_up(passage: Passage, noun: int) -> bool:
+def _is_antecedent(passage: Passage, noun: int) -> bool:
     """Find an insult that a pronoun may stand for. In "Sam is a hag", the pronoun stands for Sam."""
     before = passage.around(noun - 2, 1)
     is_predicate = "a" in before and not _PREDICATES.isdisjoint(passage.around(noun - 3, 1))

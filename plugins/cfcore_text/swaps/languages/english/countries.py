@@ -41,10 +41,10 @@ def read_country(match: Match) -> Mention | None:
     passage, forms, after = match.passage, match.forms_with("country"), match.last + 1
     has_article = any(reading.keyword.text.startswith("the ") for reading in match.readings)
     before_noun = _describes_noun(match, has_article)
-    if passage[match.first - 1] == "a" and not passage.is_word(after) and not has_article:  # "roast a Turkey"
+    if match.before == "a" and not passage.is_word(after) and not has_article:  # "roast a Turkey"
         raise OtherSense(IN_A_NAME)
     if match.needs_capitals:  # The capital may have another cause: "HELP US", "US$5", "Turkey sandwiches are good".
-        shouted = passage.shouts(match.first) and passage[match.first - 1] not in ("the", "in", "from")
+        shouted = passage.shouts(match.first) and match.before not in ("the", "in", "from")
         opens_phrase = before_noun and passage.opens_sentence(match.first) and not has_nationality(passage[after])
         if (shouted or passage[after] == "$") if has_article else opens_phrase:
             raise OtherSense(NO_CAPITAL)
@@ -77,17 +77,17 @@ def _describes_noun(match: Match, has_article: bool) -> bool:
         return True  # "The US mining sector shrank."
     if _opens_adverbial(passage, after) or _has_complement(match):
         return False
-    if passage[match.first - 1] == "the" and passage[match.first - 2] in WORDS["giving"] | WORDS["sending"]:
+    if match.before == "the" and passage[match.first - 2] in WORDS["giving"] | WORDS["sending"]:
         return word not in WORDS["gifts"] and has_nationality(passage[noun])  # "gave the US money"
     if is_past(word) or word in WORDS["participles"]:  # "a US backed group", but "the US backed rebels"
-        return passage[match.first - 1] in ("a", "an")
+        return match.before in ("a", "an")
     if has_s(word):
         return not _is_verb_in_s(match)
     if word in VERBS and not is_national(word):  # "Why does the US want it?"
         return not (
             word in WORDS["verbs"] or then in STARTS_AN_OBJECT or passage[match.first - 2] in WORDS["auxiliaries"]
         )
-    return word not in ("will", "might") and (passage[match.first - 1] != "the" or not _opens_clause(match, noun))
+    return word not in ("will", "might") and (match.before != "the" or not _opens_clause(match, noun))
 
 
 def _has_complement(match: Match) -> bool:
@@ -137,13 +137,13 @@ def _is_verb_in_s(match: Match) -> bool:
         return not is_person(plain)
     if then in WORDS["auxiliaries"] or then in WORDS["verbs"] or then in ("of", "left") or is_past(then):
         return False
-    before = passage[match.first - (2 if passage[match.first - 1] == "the" else 1)]
+    before = passage[match.first - (2 if match.before == "the" else 1)]
     if plain in VERBS or plain in WORDS["news_verbs"]:
         has_object = first_noun(passage, at + 1) is not None or then == "to"
         return has_object or not (is_national(plain) or before in WORDS["prepositions"])
     if before == "that" and first_noun(passage, at + 1) is not None:
         return True
-    is_subject = passage[match.first - 1] == "the" and before not in WORDS["prepositions"]
+    is_subject = match.before == "the" and before not in WORDS["prepositions"]
     return is_subject and not has_nationality(passage[at]) and first_noun(passage, at + 1) is not None
 
 

@@ -40,7 +40,7 @@ _NEAR = 40
 
 def forms_of_noun(match: Match) -> tuple[str, ...]:
     """Return the forms that a gendered noun or title has here, or raise `OtherSense` or `Unsure`."""
-    passage, word = match.passage, match.passage[match.first]
+    passage, word = match.passage, match.word
     singular = without_s(word)
     if match.forms_with("order"):
         return match.forms
@@ -69,23 +69,23 @@ def forms_of_noun(match: Match) -> tuple[str, ...]:
 
 
 def _is_only_said_of_women(match: Match, singular: str) -> bool:
-    """A lover is no "master", and a maid of honour no "manservant"."""
+    """Detect a sense that the male counterpart lacks: "mistress" as a lover, or "maid of honour"."""
     passage, after = match.passage, match.last + 1
     if singular == "madam":
         return determiner_of(match) in ("a", "the")
     if singular == "maid":
-        return passage[after] == "of" or passage[match.first - 1] == "old"
+        return passage[after] == "of" or match.before == "old"
     if singular != "mistress":
         return False
-    is_owned = passage[match.first - 1] == "'s" or determiner_of(match) not in ("the", "a", None)
+    is_owned = match.before == "'s" or determiner_of(match) not in ("the", "a", None)
     return passage[after] != "of" and (is_owned or not passage.is_word(after))
 
 
 def _is_mankind(match: Match) -> bool:
     """Find "the rights of man", but not "that kind of man" or "the title of Man of the Year"."""
-    passage, before = match.passage, match.passage[match.first - 1]
+    passage, before = match.passage, match.before
     is_bare = before in ("of", "unto", "by", "upon") and passage[match.first - 2] not in _SORTS
-    goes_on = passage[match.last + 1] in ("of", "and", "or") and passage[match.last + 2] != "of"
+    goes_on = match.after in ("of", "and", "or") and passage[match.last + 2] != "of"
     return is_bare and not goes_on and not match.hyphenated
 
 
@@ -108,7 +108,7 @@ def _holds_office(match: Match) -> bool:
 def goes_with_name(match: Match) -> bool:
     """Find "Uncle Bob" and "Duke of York"."""
     passage, after = match.passage, match.last + 1
-    word = passage[match.first]
+    word = match.word
     if word in WORDS["ranks"] and passage[after] == "of":
         return is_proper(passage, after + 1)
     return (word in WORDS["titles"] or word in WORDS["ranks"]) and is_proper(passage, after)
@@ -116,11 +116,11 @@ def goes_with_name(match: Match) -> bool:
 
 def _forms_of_rank_or_courtesy(match: Match) -> tuple[str, ...]:
     """Tell "Lady Grey" from "a kind lady", and "Sir Tom" from "yes, sir"."""
-    passage, word = match.passage, match.passage[match.first]
+    passage, word = match.passage, match.word
     is_rank = goes_with_name(match) and passage.has_capital(match.first)
     if word in ("lady", "ladies"):
-        is_feudal = _is_feudal(match) and passage[match.last + 1] != "in" and not match.hyphenated
-        is_first_lady = passage[match.first - 1] in ("first", "second")
+        is_feudal = _is_feudal(match) and match.after != "in" and not match.hyphenated
+        is_first_lady = match.before in ("first", "second")
         is_rank = (is_rank or is_feudal or _holds_office(match)) and not is_first_lady
         if not (is_rank or is_first_lady) and (is_part_of_name(match) or is_in_title(match)):
             raise OtherSense(IN_A_NAME)
@@ -140,7 +140,7 @@ def is_in_title(match: Match) -> bool:
         return False
     if match.written.isupper() or in_headline(passage, match.first):
         return False
-    word, following = passage[match.first], after + (passage[after] in ("'s", "'"))
+    word, following = match.word, after + (passage[after] in ("'s", "'"))
     if word in WORDS["titles"] or word in WORDS["ranks"] or match.forms_with("title"):
         return passage.has_capital(following) and any(
             passage[at] in WORDS["named_after_royals"] and passage.has_capital(at) for at in (following, following + 1)
@@ -177,20 +177,20 @@ def _is_name(match: Match, singular: str) -> bool:
     if passage[after] == "&" and passage[after + 1] in ("co", "sons", "company"):
         return True
     if singular == "gal" and (passage[before] in ("/", "per") or passage[before].isdigit()):  # A gallon.
-        return passage[match.first] == "gal"
+        return match.word == "gal"
     if singular in WORDS["ranks"] and goes_with_name(match):
         is_surname = passage[before] in WORDS["common_names"] and passage[after] != "of"
         return is_surname or passage[after] in _NAMED_WITH_RANKS
-    if passage[match.first] == "lord":  # Without a name, it is usually God.
+    if match.word == "lord":  # Without a name, it is usually God.
         is_plain = not passage.has_capital(match.first) and (passage[after] == "of" or _is_feudal(match))
         return not (is_plain or _holds_office(match) or determiner_of(match) in ("a", "an"))
     if passage[before] in WORDS["office_modifiers"] and match.forms_with("adjective"):  # "Best Male Vocalist"
         return False
     if passage.is_hyphen(before) and passage[before - 1] in ("prince", "princess"):  # "Prince-Abbot"
         return False
-    if passage[match.first] in WORDS["surname_ranks"] and passage.has_capital(match.first):
+    if match.word in WORDS["surname_ranks"] and passage.has_capital(match.first):
         pairs = itertools.pairwise(passage.words)
-        if any(then == passage[match.first] and first in WORDS["common_names"] for first, then in pairs):
+        if any(then == match.word and first in WORDS["common_names"] for first, then in pairs):
             return True
         return determiner_of(match) is None or passage[before] in WORDS["common_names"] or is_proper(passage, after)
     if singular == "bachelor" and passage[after] in ("in", "degree", "degrees", "'"):
@@ -204,26 +204,26 @@ def _names_a_man(match: Match, singular: str) -> bool:
     if singular in WORDS["unmarked_roles"]:
         return False
     if singular in ("count", "prior"):
-        is_rank = passage.has_capital(match.first) and (goes_with_name(match) or passage[match.first - 1] == "the")
-        of_a_place = goes_with_name(match) and passage[after] == "of" and passage[match.first - 1] in ("the", "became")
-        of_a_place = of_a_place or (passage[match.first - 1] == "of" and passage[match.first - 2] in WORDS["dignities"])
-        is_taken_up = passage[match.first - 1] == "the" and passage[after + 1] in ("his", "himself")
+        is_rank = passage.has_capital(match.first) and (goes_with_name(match) or match.before == "the")
+        of_a_place = goes_with_name(match) and passage[after] == "of" and match.before in ("the", "became")
+        of_a_place = of_a_place or (match.before == "of" and passage[match.first - 2] in WORDS["dignities"])
+        is_taken_up = match.before == "the" and passage[after + 1] in ("his", "himself")
         return (
             of_a_place
             or (is_taken_up and passage[after] not in WORDS["prepositions"] | WORDS["copulas"])
             or (is_rank and not passage.shouts(match.first))
         )
     near = passage.around(match.first, _NEAR)
-    if not SHE.isdisjoint(near) or (_MEN.isdisjoint(near) and passage[match.first] not in WORDS["usually_men"]):
+    if not SHE.isdisjoint(near) or (_MEN.isdisjoint(near) and match.word not in WORDS["usually_men"]):
         return False
     if singular in WORDS["ambiguous_masculines"] and not _is_person_in_role(match, singular):
         return False
     if singular in WORDS["generic_masculines"]:
         is_mixed = match.forms_with("people") and singular in ("actor", "hero", "heir")
-        return not is_mixed or passage[match.first - 1] in ("other", "fellow", "male") or _is_one_of(match)
+        return not is_mixed or match.before in ("other", "fellow", "male") or _is_one_of(match)
     if match.forms_with("people"):
         return _is_one_of(match)
-    is_taken_up = passage[match.first - 1] == "the" and not HE.isdisjoint(passage.words[after + 1 : after + 4])
+    is_taken_up = match.before == "the" and not HE.isdisjoint(passage.words[after + 1 : after + 4])
     return (is_taken_up or _is_said_of_subject(match)) and WORDS["computing"].isdisjoint(near)
 
 
@@ -232,9 +232,9 @@ def _is_person_in_role(match: Match, singular: str) -> bool:
     passage, after = match.passage, match.last + 1
     if singular == "master" or (singular == "god" and (passage.has_capital(match.first) or passage[after] != "of")):
         return False
-    if (can_be_in_noun_phrase(passage, after) and not is_past(passage[after])) or passage[match.first - 1] == "to":
+    if (can_be_in_noun_phrase(passage, after) and not is_past(passage[after])) or match.before == "to":
         return False
-    return not (singular == "host" and passage[after] == "of" and passage[match.first - 1] in ("a", "whole"))
+    return not (singular == "host" and passage[after] == "of" and match.before in ("a", "whole"))
 
 
 def _is_one_of(match: Match) -> bool:
@@ -271,7 +271,7 @@ def _is_in_complement(passage: Passage, at: int) -> bool:
 def is_exclamation_or_verb(match: Match) -> bool:
     """Find "Man, that hurt", "thanks man" and "to man the desk", but not "Man, 34, wins"."""
     passage = match.passage
-    before, word, after = passage[match.first - 1], passage[match.first], passage[match.first + 1]
+    before, word, after = match.before, match.word, passage[match.first + 1]
     if word == "wife":  # "don't wife a liar"
         has_object = after in WORDS["determiners"] or after in ("them", "it", "up", "em")
         return has_object and before in WORDS["before_verbs"]
@@ -286,31 +286,31 @@ def is_exclamation_or_verb(match: Match) -> bool:
             return after in WORDS["auxiliaries"] and passage[match.last + 2] in WORDS["pronouns"]
         if after in WORDS["laughter"] and determiner_of(match) is None:
             return True
-        return word in ("man", "dude") and _is_tacked_on(match)
+        return word in ("man", "dude") and _is_trailing_address(match)
     if word == "man" and (is_adverb(after) or (before == ADDRESS and match.written.islower())):
         return True
     set_off = "," in (before, after) and not (passage.is_word(match.last + 1) or passage[match.last + 2].isdigit())
     return set_off or after in _AFTER_AN_ADDRESS
 
 
-def _is_tacked_on(match: Match) -> bool:
+def _is_trailing_address(match: Match) -> bool:
     """Find "I love it man" and "I wanted chips man", where no phrase is open for the noun."""
-    passage, before = match.passage, match.passage[match.first - 1]
+    passage, before = match.passage, match.before
     if before in WORDS["pronouns"] or (is_adverb(before) and determiner_of(match) is None):
-        return not passage.is_word(match.last + 1) or passage[match.last + 1] in STARTS_AN_OBJECT
+        return not passage.is_word(match.last + 1) or match.after in STARTS_AN_OBJECT
     if _ends_bare_clause(match):
         return True
     is_plural = has_s(before) and before not in FUNCTION_WORDS and without_s(before) not in VERBS
     is_insult = before in WORDS["insults"] or before in WORDS["sexual_insults"] or before == "shit"
-    opens_phrase = is_adjective(before) or passage.has_capital(match.first - 1) or passage[match.last + 1] == "'s"
-    return (is_plural or is_insult) and not opens_phrase and not is_person(passage[match.last + 1])
+    opens_phrase = is_adjective(before) or passage.has_capital(match.first - 1) or match.after == "'s"
+    return (is_plural or is_insult) and not opens_phrase and not is_person(match.after)
 
 
 def _ends_bare_clause(match: Match) -> bool:
     """Find "that is no lie man", where no determiner or adjective leads up to the noun."""
     passage, at = match.passage, match.first - 1
     before = passage[at]
-    if passage[match.last + 1] not in SENTENCE_ENDS or determiner_of(match) or passage.has_capital(match.first):
+    if match.after not in SENTENCE_ENDS or determiner_of(match) or passage.has_capital(match.first):
         return False
     describes = is_modifier(before) or is_person(before) or before in ("black", "white", "brown", "trans", "cis")
     is_listed = passage[at - 1] in (",", "and") or passage.is_hyphen(at - 1)
@@ -320,9 +320,9 @@ def _ends_bare_clause(match: Match) -> bool:
 def is_title(match: Match) -> bool:
     """Refuse "I Miss You", "MS Word" and "50 ms"."""
     passage = match.passage
-    name = match.last + (2 if passage[match.last + 1] == "." else 1)
+    name = match.last + (2 if match.after == "." else 1)
     if match.needs_capitals:
         return passage.has_capital(name) and passage[name] not in FUNCTION_WORDS
-    if passage[match.first - 1].isdigit() or (match.written.isupper() and not passage.shouts(match.first)):
+    if match.before.isdigit() or (match.written.isupper() and not passage.shouts(match.first)):
         return False
     return not match.written.islower() or (can_be_in_noun_phrase(passage, name) and not is_adverb(passage[name]))

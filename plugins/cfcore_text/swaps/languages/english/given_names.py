@@ -38,11 +38,11 @@ def is_given_name(match: Match) -> bool:
 
 def is_fixed_name(match: Match) -> bool:
     """Say whether a given name is one that no other could stand for, here or where it is written out nearby."""
-    passage, word = match.passage, match.passage[match.first]
+    passage, word = match.passage, match.word
     if is_figure(match, "scripture") or is_figure(match, "royal") or _is_holy_figure(match):
         return True
     is_stage_name = match.case != "upper" and match.written not in (match.readings[0].spelling, word, word.title())
-    if (is_stage_name and match.written.isascii()) or _is_in_public_company(match):  # "MoNique"
+    if (is_stage_name and match.written.isascii()) or _is_near_public_figure(match):  # "MoNique"
         return True
     words = passage.words
     near = range(max(match.first - 3 * _NEAR, 0), min(match.first + 3 * _NEAR, len(words)))
@@ -51,15 +51,15 @@ def is_fixed_name(match: Match) -> bool:
 
 def is_figure(match: Match, kind: str) -> bool:
     """Say whether a name that "scripture" or "royal" history has stands among words of that field."""
-    return match.passage[match.first] in WORDS[f"{kind}_names"] and match.is_near(WORDS[f"{kind}_words"], _NEAR)
+    return match.word in WORDS[f"{kind}_names"] and match.is_near(WORDS[f"{kind}_words"], _NEAR)
 
 
-def _is_in_public_company(match: Match) -> bool:
+def _is_near_public_figure(match: Match) -> bool:
     """Find a bare name that a review, a post or a long text puts beside a known person or character."""
     passage = match.passage
     near = passage.around(match.first, 12)
     if _is_listed(passage, match.first) and not match.other_at(match.first - 2):
-        in_a_row = passage[match.last + 1] == "," and is_proper(passage, match.last + 2)
+        in_a_row = match.after == "," and is_proper(passage, match.last + 2)
         if in_a_row or not WORDS["public_words"].isdisjoint(near):
             return True
     if len(passage.words) <= TEMPLATE and _SIGNS_OF_A_POST.isdisjoint(near):
@@ -70,7 +70,7 @@ def _is_in_public_company(match: Match) -> bool:
     if not WORDS["everyday_words"].isdisjoint(near):
         return False
     is_reported = not WORDS["public_words"].isdisjoint(near) or any(map(_YEAR.fullmatch, near))
-    return (is_reported and passage[match.first] in WORDS["surname_like_names"]) or _has_topic_tag(match)
+    return (is_reported and match.word in WORDS["surname_like_names"]) or _has_topic_tag(match)
 
 
 def _has_topic_tag(match: Match) -> bool:
@@ -82,14 +82,12 @@ def _has_topic_tag(match: Match) -> bool:
 
 def _is_holy_figure(match: Match) -> bool:
     """Tell "the Catholic view of Mary" from "Mary is Catholic"."""
-    passage, word = match.passage, match.passage[match.first]
+    passage, word = match.passage, match.word
     if word not in ("mary", "mohamed", "mohammed", "muhammad") or passage.opens_sentence(match.first):
         return False
-    if passage[match.last + 1] in WORDS["copulas"] - {"'s"}:
+    if match.after in WORDS["copulas"] - {"'s"}:
         return False
-    is_topic = word == "muhammad" and (
-        passage[match.first - 1] in ("of", "about", "on") or passage[match.last + 1] == "'s"
-    )
+    is_topic = word == "muhammad" and (match.before in ("of", "about", "on") or match.after == "'s")
     return is_topic or match.is_near(WORDS["faiths"], _NEAR)
 
 

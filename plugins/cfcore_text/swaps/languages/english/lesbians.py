@@ -1,4 +1,4 @@
-"""Write "lesbian" in the place of an orientation that may be a man's."""
+"""Swap a word for an orientation to "lesbian", unless it describes a man."""
 
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.english.counterparts import HE_IN_POSTS
@@ -27,7 +27,7 @@ def word_for_lesbian(match: Match, kind: str) -> tuple[str, int]:
         return _PLAIN_NOUNS[passage[after]], after
     names_men = any(without_s(word) in _MEN for word in nouns[:2])
     is_singular = all(not has_s(word) and word not in ("people", "women") for word in nouns[:1])
-    may_be_a_man = is_singular and (_is_said_of_a_man(match) or _is_taken_up(match, noun))
+    may_be_a_man = is_singular and (_is_said_of_a_man(match) or _is_followed_by_he(match, noun))
     is_of_one = is_singular and (not nouns or any(map(is_person, nouns)))
     if names_men or may_be_a_man or (is_of_one and is_prose(passage) and _WOMEN.isdisjoint(passage.around(after, 40))):
         raise Unsure("no man is called lesbian")
@@ -61,7 +61,7 @@ def _is_name(match: Match, at: int) -> bool:
     return passage[at] in WORDS["common_names"] or (is_proper(passage, at) and is_alone)
 
 
-def _is_taken_up(match: Match, noun: int | None) -> bool:
+def _is_followed_by_he(match: Match, noun: int | None) -> bool:
     """Find "the gay nurse said that he was late"."""
     following = match.passage.words[(noun or match.last) + 1 :][:REACH]
     return not HE_IN_POSTS.isdisjoint(following) and _WOMEN.isdisjoint(following)

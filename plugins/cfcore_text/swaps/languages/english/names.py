@@ -1,4 +1,4 @@
-"""Leave "Christian Bale", "American Airlines" and "Stephen King" alone, but not "Uncle Bob" or "Muslim Americans"."""
+"""Detect a keyword that is part of a proper name: "Christian Bale" and "American Airlines", but not "Uncle Bob"."""
 
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
@@ -26,14 +26,10 @@ def is_part_of_name(match: Match) -> bool:
         return True
     if not passage.has_capital(match.first):
         return False
-    may_be_given_name = passage[match.first] in WORDS["given_names"]
-    is_bare = passage[match.first - 1] not in WORDS["determiners"] and not match.forms_with("country")
-    if (
-        may_be_given_name
-        and is_bare
-        and (passage[match.first - 1] == ADDRESS or passage[match.last + 1] in WORDS["common_names"])
-    ):
-        return not is_person(passage[match.last + 1])  # "@sam Christian stop it", "Christian james"
+    may_be_given_name = match.word in WORDS["given_names"]
+    is_bare = match.before not in WORDS["determiners"] and not match.forms_with("country")
+    if may_be_given_name and is_bare and (match.before == ADDRESS or match.after in WORDS["common_names"]):
+        return not is_person(match.after)  # "@sam Christian stop it", "Christian james"
     is_given_name = may_be_given_name and match.forms_with("country") and not _is_place(match)
     if not (is_given_name or _begins_name(match) or _ends_name(match)) or passage.shouts(match.first):
         return False
@@ -63,7 +59,7 @@ def is_proper_within_sentence(passage: Passage, at: int) -> bool:
 
 def _begins_name(match: Match) -> bool:
     passage, after = match.passage, match.last + 1
-    if not is_proper(passage, after) or passage[match.first] in WORDS["titles"] or match.forms_with("people"):
+    if not is_proper(passage, after) or match.word in WORDS["titles"] or match.forms_with("people"):
         return False
     if passage[after] in TIME_WORDS and "country" in match.cells and passage[after + 1] != "times":
         return False
@@ -98,18 +94,18 @@ def _may_end_sentence(match: Match) -> bool:
 
 def _ends_name(match: Match) -> bool:
     passage, before = match.passage, match.first - 1
-    word, previous = passage[match.first], passage[before]
+    word, previous = match.word, passage[before]
     if not is_proper(passage, before) or passage.opens_line(match.first):
         return False
     if "country" in match.cells and previous in WORDS["name_openers"]:
         return True
-    if is_proper(passage, match.last + 1) and passage[match.last + 1] in WORDS["organisations"]:
+    if is_proper(passage, match.last + 1) and match.after in WORDS["organisations"]:
         return not passage.opens_sentence(before)  # "the World Jewish Congress"
     is_within_title = is_modifier(previous) and is_proper(passage, match.last + 1) and "country" in match.cells
     if is_within_title and not passage.opens_sentence(before):  # "a book called The Last Italian Waiter"
         return True
     ordinary = is_modifier(previous) or without_s(previous) in VERBS or previous in WORDS["place_adjectives"]
-    if (passage.opens_sentence(before) and ordinary) or is_person(passage[match.last + 1]):
+    if (passage.opens_sentence(before) and ordinary) or is_person(match.after):
         return False
     return bool(match.forms_with("country")) or word in WORDS["name_endings"] or word in WORDS["given_names"]
 
@@ -126,5 +122,5 @@ def _is_place(match: Match) -> bool:
     sides = (match.first - 1, match.first - 2), (match.last + 1, match.last + 2)
     in_list = any(passage[joint] in LISTING and match.other_at(other) for joint, other in sides)
     called_so = any(passage[at] in ("country", "nation") for at in range(match.last, match.last + REACH))
-    destination = passage[match.first - 1] == "to" and passage[match.first - 2] in WORDS["travelling"]
-    return in_list or called_so or destination or passage[match.first - 1] in WORDS["place_words"]
+    destination = match.before == "to" and passage[match.first - 2] in WORDS["travelling"]
+    return in_list or called_so or destination or match.before in WORDS["place_words"]

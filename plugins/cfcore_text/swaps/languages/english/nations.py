@@ -43,7 +43,7 @@ def is_fixed_name(match: Match) -> bool:
 
 def _ends_name_of_body(match: Match) -> bool:
     passage = match.passage
-    joint = match.first - (2 if passage[match.first - 1] == "the" else 1)
+    joint = match.first - (2 if match.before == "the" else 1)
     if passage[joint] not in ("of", "for"):
         return False
     head = passage[joint - 1]
@@ -60,7 +60,7 @@ def _is_person_or_body(word: str) -> bool:
 
 
 def _ends_address(match: Match) -> bool:
-    """A town is in one country only. A list of countries is no address."""
+    """Detect a country after one of its towns, as in "Lyon, France". A list of countries does not count."""
     passage, town = match.passage, match.first - 2
     if passage[town + 1] == "in" and passage[town - 1] in ("from", "in", "near", "to"):  # "to Lyon in France"
         is_no_town = passage[town] in WORDS["common_names"] or _is_person_or_body(passage[town])
@@ -75,30 +75,30 @@ def _ends_address(match: Match) -> bool:
 
 
 def _is_other_place(match: Match) -> bool:
-    """Georgia is usually the American state, and Israel may be that of the Bible."""
-    if match.passage[match.first] == "georgia":
+    """Detect Georgia as the American state, and Israel as that of the Bible."""
+    if match.word == "georgia":
         signs = {"country", "nation", "tbilisi", "caucasus", "russia", "armenia", "azerbaijan", "ukraine", "turkey"}
         return signs.isdisjoint(match.passage.around(match.first, 30))
-    return match.passage[match.first] == "israel" and is_figure(match, "scripture")
+    return match.word == "israel" and is_figure(match, "scripture")
 
 
 def is_bare_plural(match: Match) -> bool:
     """Find "Chinese are welcome"."""
     passage = match.passage
-    is_own_plural = passage[match.last].endswith(("ese", "ss")) and passage[match.first - 1] not in LISTING
-    is_counted = passage[match.first - 1].isdigit() and not passage.is_word(match.last + 1)
-    return is_own_plural and (is_counted or passage[match.last + 1] in ("are", "were", "aren't", "have", "don't"))
+    is_own_plural = passage[match.last].endswith(("ese", "ss")) and match.before not in LISTING
+    is_counted = match.before.isdigit() and not passage.is_word(match.last + 1)
+    return is_own_plural and (is_counted or match.after in ("are", "were", "aren't", "have", "don't"))
 
 
 def is_language(match: Match, noun: int | None) -> bool:
     """Say whether an adjective names a language. `noun` is the place of the noun that it describes."""
     passage = match.passage
-    is_joined = passage.is_hyphen(match.last + 1) or passage[match.last + 1] == '"'
+    is_joined = passage.is_hyphen(match.last + 1) or match.after == '"'
     following = without_s(passage[match.last + 1 + is_joined])
-    if following in ("language", "speaking", "speaker") or passage[match.last + 1] == "english":
+    if following in ("language", "speaking", "speaker") or match.after == "english":
         return True
     if passage[match.last] not in WORDS["languages"]:  # "It is a snitch in American."
-        return noun is None and passage[match.first - 1] == "in" and not passage.is_word(match.last + 1)
+        return noun is None and match.before == "in" and not passage.is_word(match.last + 1)
     if fills_field(match) or is_bare_plural(match) or (following == "name" and determiner_of(match) in ("a", "an")):
         return False
     if match.hyphenated and "to" in (following, passage[match.first - 2]):  # "Dutch-to-English"
@@ -127,9 +127,9 @@ def _follows_language_verb(match: Match, noun: int | None) -> bool:
 
 
 def _is_language_alone(match: Match) -> bool:
-    """With no noun to describe, it takes "a German", "the French" or "she is Welsh" to mean people."""
+    """Say whether an adjective without a noun is a language. It means people in "a German" or "she is Welsh"."""
     passage, determiner = match.passage, determiner_of(match)
-    before = passage[match.first - 1]
+    before = match.before
     if before in ("my", "your", "his", "her", "our", "their", "some", "original"):
         return True
     if determiner == "the" and passage[match.last] == "english":

@@ -1,4 +1,4 @@
-"""The small words that change with a keyword: a or an, and the possessive apostrophe."""
+"""Adjust the words that depend on a keyword's spelling: "a" or "an", and the possessive apostrophe."""
 
 from cfcore_text.articles import article_for
 from cfcore_text.edits import Edit

@@ -31,9 +31,9 @@ _AGES = frozenset({"old", "young", "older", "younger"})
 
 
 def describes_person(match: Match, noun: int | None) -> bool:
-    """`noun` is the place of the noun that the match describes."""
+    """Say whether a match describes a person. `noun` is the position of the noun that it modifies, if any."""
     passage, after = match.passage, match.last + 1
-    word = passage[match.first]
+    word = match.word
     if passage.is_hyphen(match.first - 1):
         return passage[match.first - 2] in ("anti", "pro", "non")
     if passage.is_hyphen(after):
@@ -57,7 +57,7 @@ def describes_person(match: Match, noun: int | None) -> bool:
 
 def _is_verb(match: Match) -> bool:
     """Find "I disabled users" and "the admin disabled users"."""
-    passage, word, before = match.passage, match.passage[match.first], match.passage[match.first - 1]
+    passage, word, before = match.passage, match.word, match.before
     if word == "disabled" and passage[match.first - 2] in ("the", "our") and before in WORDS["post_holders"]:
         return True
     is_perfect = word == "disabled" and before in ("have", "has", "had", "'ve")
@@ -78,7 +78,7 @@ def is_other_gay(match: Match, noun: int | None) -> bool:
     copula = copula_of(match)
     if copula is None:  # "Gay won the race."
         is_bare = not passage.is_word(before) or is_proper(passage, before)
-        return match.written.istitle() and passage[match.last + 1] not in LISTING and is_bare and not fills_field(match)
+        return match.written.istitle() and match.after not in LISTING and is_bare and not fills_field(match)
     subject = passage[copula - 1]
     has_determiner = passage[copula - 2] in _POINTERS or (passage[copula - 3] == "your" and passage.is_word(copula - 2))
     is_thing = subject in _THINGS or without_s(subject) in _THINGS or has_determiner
@@ -88,7 +88,7 @@ def is_other_gay(match: Match, noun: int | None) -> bool:
 
 def _has_other_sense(match: Match, noun: int) -> bool:
     """Find "my old teacher", "the old cook beat the new one" and "a straight fool"."""
-    passage, word = match.passage, match.passage[match.first]
+    passage, word = match.passage, match.word
     nouns = [without_s(each) for each in nouns_from(passage, noun)]
     if word == "straight":
         return _is_intensifier(match, noun)
@@ -100,12 +100,12 @@ def _has_other_sense(match: Match, noun: int) -> bool:
     if is_titled and not in_headline(passage, match.first):  # "the song Old Man"
         return True
     if word in ("older", "younger"):  # "my older sister", "a much younger man"
-        compares = is_adverb(passage[match.first - 1]) or "than" in passage.words[noun : noun + 3]
+        compares = is_adverb(match.before) or "than" in passage.words[noun : noun + 3]
         return compares or not WORDS["kin"].isdisjoint(nouns)
     if word == "young":
         return False
     head = next((each for each in nouns if is_person(each)), nouns[0])
-    is_owned = passage[match.first - 1] in _POSSESSIVES or determiner_of(match) in _POSSESSIVES
+    is_owned = match.before in _POSSESSIVES or determiner_of(match) in _POSSESSIVES
     if head in WORDS["age_bearers"]:
         return is_owned and head in ("man", "lady", "woman", "dude", "guy")
     is_contrasted = any(_names_successor(passage, at) for at in range(match.first - 15, match.first + 16))
@@ -118,10 +118,10 @@ def _is_intensifier(match: Match, noun: int) -> bool:
     if any(without_s(passage[noun]) in WORDS[name] for name in ("insults", "abusive_things")):
         return True
     if passage[noun] in WORDS["praise"]:
-        return passage[match.first - 1] in ("a", "an") and passage[match.first - 2] in WORDS["copulas"]
+        return match.before in ("a", "an") and passage[match.first - 2] in WORDS["copulas"]
     names_a_kind = is_person(passage[after]) or passage[after] in WORDS["traits"] or passage.has_capital(after)
     return (
-        passage[match.first - 1] in WORDS["copulas"]
+        match.before in WORDS["copulas"]
         and passage.is_word(after)
         and not names_a_kind
         and passage[after] not in LISTING
@@ -150,14 +150,14 @@ def _names_person(passage: Passage, noun: int) -> bool:
 
 
 def _is_used_of_people(match: Match, noun: int) -> bool:
-    """Go by the sentence where the noun is no known word for a person."""
-    passage, word = match.passage, match.passage[match.first]
+    """Judge from the sentence whether a noun that no list knows stands for a person."""
+    passage, word = match.passage, match.word
     first = without_s(passage[noun])
     if _is_treated_as_person(match, noun):
         return True
     if word in _AGES:
         return False
-    if passage[match.last + 1] in WORDS["human_things"]:
+    if match.after in WORDS["human_things"]:
         return word not in ("straight", "queer") or passage[noun] not in ("voice", "voices", "life", "issue", "race")
     if word in ("queer", "straight"):
         return word == "queer" and (first in WORDS["queer_things"] or passage[noun] in WORDS["queer_things"])
@@ -197,22 +197,22 @@ def _is_treated_as_person(match: Match, noun: int) -> bool:
         return True
     opens_clause = not passage.is_word(start - 2) or passage[start - 2] in ("up", "off", "fuck", "all", "hey", "hate")
     is_addressed = passage[start - 1] in ("you", "u", "ya") and passage[start] not in WORDS["determiners"]
-    is_verb = passage[match.first] == "disabled" and start == match.first  # "You disabled cookies"
+    is_verb = match.word == "disabled" and start == match.first  # "You disabled cookies"
     return is_addressed and opens_clause and (not is_verb or singular in WORDS["abusive_things"])
 
 
 def _is_noun(match: Match) -> bool:
     """Find "help for the disabled" and "such a queer", but not "close the blind"."""
-    passage, word = match.passage, match.passage[match.first]
-    before = passage[match.first - 1]
+    passage, word = match.passage, match.word
+    before = match.before
     if word == "queer":
-        after = passage[match.last + 1]
+        after = match.after
         ends_phrase = not passage.is_word(match.last + 1) or after in WORDS["prepositions"] or after == "and"
         is_counted = before in ("you", "fucking") or determiner_of(match) in ("a", "another")
         return is_counted and ends_phrase and before not in ("bit", "little") and after != ","
-    if before != "the" or word not in ("disabled", "deaf", "blind") or passage[match.last + 1] in (",", "one", "ones"):
+    if before != "the" or word not in ("disabled", "deaf", "blind") or match.after in (",", "one", "ones"):
         return False
-    return word != "blind" or passage[match.first - 2] in ("for", "help", "helps") or passage[match.last + 1] == "are"
+    return word != "blind" or passage[match.first - 2] in ("for", "help", "helps") or match.after == "are"
 
 
 def _has_personal_subject(passage: Passage, copula: int) -> bool:

@@ -90,7 +90,7 @@ def is_subject_of(match: Match, at: int) -> bool:
     plain = without_s(word)
     has_own_verb = then in WORDS["auxiliaries"] or then in WORDS["verbs"] or then == "matter" or is_past(then)
     if word == plain:  # "the French love wine"
-        collective = passage[match.first - 1] == "the" and passage[match.last].endswith(("ch", "sh", "ese", "ss"))
+        collective = match.before == "the" and passage[match.last].endswith(("ch", "sh", "ese", "ss"))
         return collective and word in VERBS and passage.is_word(at + 1) and not has_own_verb and then != "of"
     if is_person(word) or has_own_verb:
         return False
@@ -102,7 +102,7 @@ def is_subject_of(match: Match, at: int) -> bool:
 
 def fills_field(match: Match) -> bool:
     """Find "Nationality: German"."""
-    return match.passage[match.first - 1] == ":" and match.passage[match.first - 2] in WORDS["field_labels"]
+    return match.before == ":" and match.passage[match.first - 2] in WORDS["field_labels"]
 
 
 def copula_of(match: Match) -> int | None:

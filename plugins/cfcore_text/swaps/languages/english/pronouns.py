@@ -1,4 +1,4 @@
-"""Tell "I saw her" from "her bike", and "his bike" from "it is his"."""
+"""Decide the grammatical role of "her" and "his": "I saw her" or "her bike", "his bike" or "it is his"."""
 
 from cfcore_text.swaps.languages.english.senses import is_chat
 from cfcore_text.swaps.languages.english.words import (
@@ -107,13 +107,13 @@ def has_unclear_role(passage: Passage, at: int) -> bool:
     return verb == "to" and is_adjective(word) and first_noun(passage, at + 1) is None and is_chat(passage)
 
 
-def is_cut_short(passage: Passage, at: int) -> bool:
-    """Say whether the next word is only a stump, as at the end of a post that was too long."""
+def precedes_truncated_word(passage: Passage, at: int) -> bool:
+    """Say whether the next word is cut off, as at the end of a post that was too long."""
     return _trails_off(passage, at + 2) and len(passage[at + 1]) < 3
 
 
-def is_stump(passage: Passage, at: int) -> bool:
-    """Find "he" as what is left of "here" at the end of a post."""
+def is_truncated_word(passage: Passage, at: int) -> bool:
+    """Detect a pronoun that may be the start of a longer word: "he" for "here" at the end of a truncated post."""
     return passage[at] in ("he", "her", "his") and _trails_off(passage, at + 1) and is_chat(passage)
 
 
@@ -132,7 +132,7 @@ def _cannot_take_object(passage: Passage, at: int) -> bool:
 
 
 def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
-    """Settle the words that are as often adverbs as nouns or adjectives."""
+    """Say whether "her" is a determiner before a word such as "back" or "home". Return None for other words."""
     no_verb = _cannot_take_object(passage, after - 2)
     then = passage[after + 1]
     if passage[after] == "right" and then == "to" and passage[after + 2] in VERBS:

@@ -1,4 +1,7 @@
-"""Find what ties running prose to the very nation or faith that it names. A template is spared these rules."""
+"""Detect longer texts that are about one particular nation or faith, where a swap would be nonsense.
+
+Short, plain texts are taken for templates, and most of these rules skip them.
+"""
 
 import bisect
 import functools
@@ -26,7 +29,7 @@ _LANDMARKS = read_word_classes(__file__, "landmarks.toml")
 
 
 def is_prose(passage: Passage) -> bool:
-    """Tell an article or a post from a template, which is short and plain."""
+    """Say whether a text is an article or a post. A short text without markup is taken for a template."""
     return len(passage.words) > TEMPLATE or not _SIGNS_OF_A_POST.isdisjoint(passage.words)
 
 
@@ -58,7 +61,7 @@ def is_repeated(match: Match) -> bool:
 
 def is_tied_to_its_group(match: Match) -> bool:
     """Say whether prose is about this nation or faith in a way that no other could stand for."""
-    rules = (_is_cited, _is_glued, _is_left_behind, _is_among_many, _is_history)
+    rules = (_is_cited, _is_in_label, _is_left_behind, _is_among_many, _is_history)
     return is_prose(match.passage) and any(rule(match) for rule in rules)
 
 
@@ -67,16 +70,16 @@ def _is_history(match: Match) -> bool:
     passage = match.passage
     if len(passage.words) <= TEMPLATE:
         return False
-    is_dated = passage[match.first - 1].isdigit() and len(passage[match.first - 1]) == 4  # "in 1914 Belgium"
+    is_dated = match.before.isdigit() and len(match.before) == 4  # "in 1914 Belgium"
     is_dated = is_dated or bool(_ERA.search(" ".join(passage.around(match.first, REACH))))
     return is_dated or bool(groups_near(match, REACH)) or match.is_near(WORDS["history_words"], NEAR // 2)
 
 
-def _is_glued(match: Match) -> bool:
+def _is_in_label(match: Match) -> bool:
     """Find a word within a gloss or a label: "Hellenes(Greeks)", "Portal:Peru", "==Peru=="."""
     passage, before = match.passage, match.first - 1
     is_joined = passage[before] in ("(", ":", "*") and passage.touches(before) and passage.touches(before - 1)
-    is_heading = passage[before] in ("=", ":") and passage[match.last + 1] in ("=", "and", "or")
+    is_heading = passage[before] in ("=", ":") and match.after in ("=", "and", "or")
     is_slug = all(passage.is_hyphen(match.last + step) for step in (1, 3, 5))
     return is_heading or is_slug or (is_joined and passage.is_word(before - 1))
 
@@ -141,7 +144,7 @@ def _derived_words(words: frozenset[str]) -> frozenset[str]:
 
 
 def _is_among_many(match: Match) -> bool:
-    """A text that names three nations or faiths is about how they stand to each other."""
+    """Say whether two other groups are named nearby. The text is then about their relations."""
     return len(groups_near(match, NEAR // 2)) > 1
 
 
@@ -151,7 +154,7 @@ def has_landmark(match: Match) -> bool:
     # A template may say "The French student moved to Paris", but not "Kenyan tacos".
     near = passage.around(match.first, NEAR)
     if not (is_prose(passage) or _names_place(match)):
-        near = [passage[match.last + 1], *WORDS["national_slurs"].intersection(near)]
+        near = [match.after, *WORDS["national_slurs"].intersection(near)]
     elif is_prose(passage) and match.is_near(WORDS["continental_words"], REACH):
         return True
     return not _LANDMARKS.get(match.group, frozenset()).isdisjoint(near)
@@ -159,7 +162,7 @@ def has_landmark(match: Match) -> bool:
 
 def _names_place(match: Match) -> bool:
     is_country = match.forms_with("country") and not match.forms_with("adjective")
-    return bool(is_country) or match.passage[match.last + 1] in WORDS["place_nouns"]
+    return bool(is_country) or match.after in WORDS["place_nouns"]
 
 
 def has_unlisted_place(match: Match) -> bool:
@@ -167,7 +170,7 @@ def has_unlisted_place(match: Match) -> bool:
     passage = match.passage
     if len(passage.words) <= TEMPLATE or not _names_place(match):
         return False
-    if passage[match.last + 1] in WORDS["place_nouns"] and _is_unlisted_place(match, match.last + 2):
+    if match.after in WORDS["place_nouns"] and _is_unlisted_place(match, match.last + 2):
         return True
     places = (at for at in range(match.first - REACH, match.last + REACH) if passage[at - 1] in ("at", "in", "near"))
     return any(_is_unlisted_place(match, at) for at in places if not match.first <= at <= match.last)

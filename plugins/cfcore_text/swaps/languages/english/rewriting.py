@@ -44,7 +44,7 @@ _CLASHES = {
 
 @dataclass(frozen=True)
 class Word(Mention):
-    """Any mention but a country's name."""
+    """A mention of any keyword other than the name of a country."""
 
     neighbours: Neighbours
     compared_with: Container[str]

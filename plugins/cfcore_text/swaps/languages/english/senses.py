@@ -154,7 +154,7 @@ def is_in_quoted_title(match: Match) -> bool:
 def describes_next_noun(match: Match) -> bool:
     """Find "women doctors" and "a lady driver", where the noun serves as an adjective."""
     passage, after = match.passage, match.last + 1
-    word, then = passage[match.first], passage[after]
+    word, then = match.word, passage[after]
     if not (can_be_in_noun_phrase(passage, after) and is_person(then)) or without_s(then) in WORDS["insults"]:
         return False
     if without_s(then) in VERBS or then == "people":
@@ -166,14 +166,14 @@ def describes_next_noun(match: Match) -> bool:
 def serves_as_name(match: Match) -> bool:
     """Find "aunt petunia" in a post, where no neutral noun can stand."""
     passage, before = match.passage, match.first - 1
-    word = passage[match.first]
+    word = match.word
     if word in ("maharaja", "emperor", "sultan", "tsar") and passage[before] in ("of", "by", "to", "with"):
         return can_be_in_noun_phrase(passage, match.last + 1)
     if word not in ("aunt", "auntie", "uncle", "daughter") or match.hyphenated:
         return False
     return (
         not passage.is_word(before)
-        and passage[match.last + 1] not in _LINKS
+        and match.after not in _LINKS
         and passage[before] not in APOSTROPHES
         and is_chat(passage)
     )
@@ -189,7 +189,7 @@ def is_praise(match: Match) -> bool:
 def lacks_neutral_sense(match: Match) -> bool:
     """Find "a chorus girl", "my hero" and "the men's toilet", whose sense no neutral noun keeps."""
     passage, after = match.passage, match.last + 1
-    word, before = passage[match.first], passage[match.first - 1]
+    word, before = match.word, match.before
     if word in ("hero", "heroine"):
         return before in ("my", "your", "his", "her", "our", "their")
     then = passage[after + (passage[after] in ("'s", "'"))]

@@ -53,7 +53,7 @@ class German(Grammar):
         return mention
 
     def _read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
-        gender = pronouns.gender_of(match.passage[match.first])
+        gender = pronouns.gender_of(match.word)
         if gender and match.first == match.last and match.forms_with(*pronouns.ROLES):
             return pronouns.read_pronoun(match, earlier, gender)
         senses.check_modifier(match)

@@ -82,8 +82,8 @@ def _sex_described(match: Match) -> str | None:
             return "m"
         if word in WORDS["women"] or is_woman(word.removesuffix("nen")):
             return "f"
-    singular = noun is None and tokens.holds(passage, places, WORDS["singular_copulas"])
-    return "f" if singular and tokens.holds(passage, places, {"sie"}) else None
+    singular = noun is None and tokens.contains(passage, places, WORDS["singular_copulas"])
+    return "f" if singular and tokens.contains(passage, places, {"sie"}) else None
 
 
 def _after(match: Match) -> int:
@@ -100,7 +100,7 @@ def is_adjective(match: Match) -> bool:
     passage, readings = match.passage, _readings(match)
     if len(readings) in (0, len(match.readings)):
         return bool(readings)
-    if tokens.capitals_tell(passage, match.last) and not passage.has_capital(match.last):
+    if tokens.capital_marks_noun(passage, match.last) and not passage.has_capital(match.last):
         return True
     if readings[0].keyword.text in ("alt", "älter") and not is_old_people(match):
         return True
@@ -125,7 +125,9 @@ def read_adjective(match: Match) -> AdjectiveMention:
     if _names_language(match, ending, noun):
         raise OtherSense(LANGUAGE)
     word = tokens.last_part(passage, noun)
-    capital = passage.has_capital(match.first) and spelling[0].islower() and tokens.capitals_tell(passage, match.first)
+    capital = (
+        passage.has_capital(match.first) and spelling[0].islower() and tokens.capital_marks_noun(passage, match.first)
+    )
     if (capital and not (match.needs_person and is_person(word))) or is_fixed_phrase(match, keyword.text, word):
         raise OtherSense(IN_A_NAME)  # Not "Schwarze Menschen", whose capital is a sign of respect.
     if word.endswith(_OF_ONE_FAITH) and "faith" in match.cells:
@@ -155,27 +157,27 @@ def _compares(match: Match, ending: str) -> bool:
     """Tell "er ist älter" and "eine viel ältere Frau" from "ältere Frauen", which names an age."""
     passage = match.passage
     than = "als" in passage.words[match.last : tokens.clause_of(passage, match.last).stop]
-    return not ending or than or passage[match.first - 1] in WORDS["comparing"]
+    return not ending or than or match.before in WORDS["comparing"]
 
 
 def _is_on_the_run(match: Match, noun: str) -> bool:
     """Recognise "der geflüchtete Täter" and "der vom Unfallort geflüchtete Mann"."""
     sentence = tokens.sentence_of(match.passage, match.first)
-    return noun.endswith(_FUGITIVES) or tokens.holds(match.passage, sentence, WORDS["crime_scenes"])
+    return noun.endswith(_FUGITIVES) or tokens.contains(match.passage, sentence, WORDS["crime_scenes"])
 
 
 def _read_uninflected(match: Match) -> AdjectiveMention:
     passage, forms = match.passage, match.forms_with("adjective")
     is_prefix = passage.touches(match.last) and passage.is_word(_after(match))
     noun = tokens.noun_after(passage, _after(match) - 1)
-    starred = passage[match.first - 1] == passage[match.last] == "*"
+    starred = match.before == passage[match.last] == "*"
     if starred or passage.is_hyphen(match.first - 1) or (is_prefix and noun != _after(match)):
         raise OtherSense(COMPOUND)
-    if passage[match.first] in WORDS["prefix_keywords"] and not is_prefix:
+    if match.word in WORDS["prefix_keywords"] and not is_prefix:
         raise OtherSense(IN_A_NAME)
     if noun is None:
         # "sich als trans outen"
-        reflexive = passage[match.first - 1] == "als" and "sich" in passage.around(match.first, 6)
+        reflexive = match.before == "als" and "sich" in passage.around(match.first, 6)
         if match.needs_person and not reflexive:
             _check_person(match, "", None)
         return AdjectiveMention(match, forms, "")
@@ -196,21 +198,21 @@ def _names_language(match: Match, ending: str, noun: int | None) -> bool:
     if noun is not None:
         return passage[noun] in WORDS["language_nouns"]
     if ending:
-        return passage[match.first - 1] in ("ins", "im")
+        return match.before in ("ins", "im")
     spoken = tokens.clause_contains(passage, match.first, WORDS["language_verbs"])
-    return spoken or passage[match.first - 1] in ("auf", "in", "zu") or passage.has_capital(match.first)
+    return spoken or match.before in ("auf", "in", "zu") or passage.has_capital(match.first)
 
 
 def _check_person(match: Match, ending: str, noun: int | None) -> None:
     passage = match.passage
-    if match.hyphenated or passage[match.first - 1] in _UNITS or passage[match.first - 2].isdigit():
+    if match.hyphenated or match.before in _UNITS or passage[match.first - 2].isdigit():
         raise OtherSense(NO_PERSON)
     if ending:
         if noun is None or not is_person(tokens.last_part(passage, noun)):
             raise OtherSense(NO_PERSON)
         return
     clause = tokens.clause_of(passage, match.first)
-    if not tokens.holds(passage, clause, tokens.COPULAS) or not _ends_predicate(match):
+    if not tokens.contains(passage, clause, tokens.COPULAS) or not _ends_predicate(match):
         raise OtherSense(NO_PERSON)
     subjects = (at for at in clause if tokens.is_noun(passage, at) or passage[at] in _SUBJECTS)
     subject = next((at for at in subjects if not lead_of(passage, at).preposition), None)
@@ -224,4 +226,4 @@ def _ends_predicate(match: Match) -> bool:
     """Tell "ich bin weiß" from "ich weiß es, du bist"."""
     passage, after = match.passage, match.last + 1
     follows = passage[after] in tokens.COPULAS or passage[after] in WORDS["coordinators"]
-    return (follows or not passage.is_word(after)) and passage[match.first - 1] not in DETERMINERS
+    return (follows or not passage.is_word(after)) and match.before not in DETERMINERS

@@ -1,4 +1,4 @@
-"""Collect what follows the gender of a noun, beyond its own phrase."""
+"""Collect the words outside a noun's own phrase that agree with its gender."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,14 +17,14 @@ from cfcore_text.swaps.languages.german.dependents import (
     UNCLEAR_RELATIVE,
     Declined,
     Dependent,
-    Doubt,
+    Obstacle,
     end_of_name,
     may_have_gender,
     relatives,
 )
 from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
 from cfcore_text.swaps.languages.german.persons import (
-    Agreeing,
+    NounlessPhrase,
     compound_at,
     is_adjective_as_noun,
     is_mention,
@@ -50,7 +50,7 @@ _PRONOUNS = {
 def dependents_of(match: Match, role: str, phrase: Phrase) -> Iterator[Dependent]:
     passage, lead, gender = match.passage, phrase.lead, phrase.noun.agreement
     for relative in relatives(match, match.last, gender):
-        yield Doubt(UNCLEAR_RELATIVE) if _is_attribute_of_rival(match, lead, gender) else relative
+        yield Obstacle(UNCLEAR_RELATIVE) if _is_attribute_of_rival(match, lead, gender) else relative
     yield from _demonstrative(match, gender)
     if "subject" not in match.cells or gender == "n":
         yield from later_pronouns(match, gender)
@@ -124,7 +124,7 @@ def _office(match: Match, title: Phrase) -> Iterator[Dependent]:
         cases = tuple(case for case in title.cases if case in office.phrase.cases or title.noun.gender == "f")
         yield replace(office, phrase=replace(office.phrase, cases=cases or office.phrase.cases))
     elif is_adjective_as_noun(word := passage[at]) and stem_of(word) not in WORDS["adjectives"]:
-        yield Agreeing(replace(lead, adjectives=(at,)), title.cases)
+        yield NounlessPhrase(replace(lead, adjectives=(at,)), title.cases)
 
 
 def _rest_of_list(match: Match, phrase: Phrase) -> Iterator[Dependent]:
@@ -136,7 +136,7 @@ def _rest_of_list(match: Match, phrase: Phrase) -> Iterator[Dependent]:
     for noun in nouns:
         named = tokens.is_noun(passage, nouns[-1] + 1)
         if lead.article and is_adjective_as_noun(passage[noun]) and not is_mention(match, noun):
-            yield Agreeing(replace(lead.after_title(noun), adjectives=(noun,)), phrase.cases)
+            yield NounlessPhrase(replace(lead.after_title(noun), adjectives=(noun,)), phrase.cases)
         elif sure or not named or not lead.is_bare:
             yield from same_person(match, noun, gender, sure=sure or named)
     if lead.is_bare and passage[lead.start - 1] in ("und", "sowie") and tokens.is_noun(passage, lead.start - 2):
@@ -158,10 +158,10 @@ def _apposition(phrase: Phrase, start: int) -> int | None:
 
 
 def later_pronouns(match: Match, gender: Gender) -> Iterator[Dependent]:
-    """Doubt a change of gender where a pronoun, which is no mention itself, may take up the noun."""
+    """Yield an obstacle if a later pronoun, which is not swapped itself, may refer to the noun."""
     passage = match.passage
     for at in tokens.rest_of_sentence(passage, match.last):
         is_verb = passage[at] == "sein" and tokens.noun_after(passage, at) is None
         if passage[at] in _PRONOUNS[gender] and not is_verb:
-            yield Doubt(PRONOUN_STAYS)
+            yield Obstacle(PRONOUN_STAYS)
             return

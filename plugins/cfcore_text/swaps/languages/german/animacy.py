@@ -1,4 +1,4 @@
-"""Whether a noun stands for a person, a body of people or a thing, as far as its end tells."""
+"""Guess from a noun's ending whether it stands for a person, an organisation or a thing."""
 
 import re
 
@@ -71,7 +71,7 @@ def is_human_belonging(word: str) -> bool:
 
 
 def is_lifetime(word: str) -> bool:
-    """Say whether a noun is something that each person has alone."""
+    """Say whether a noun is part of one person's life, such as a childhood or a career."""
     return word in WORDS["lifetime"] or word.endswith(_LIFETIME)
 
 
@@ -80,4 +80,4 @@ def acts_as_person(passage: Passage, subject: int) -> bool:
     clause = tokens.clause_of(passage, subject)
     own = "sein" if passage[subject] == "er" else "ihr"
     owns = (passage[at].startswith(own) and is_belonging(possession(passage, at)) for at in clause)
-    return tokens.holds(passage, clause, WORDS["done_by_people"]) or any(owns)
+    return tokens.contains(passage, clause, WORDS["done_by_people"]) or any(owns)

@@ -1,4 +1,7 @@
-"""What each token near a pronoun is to it: a person who is being swapped, a name, or a rival."""
+"""Classify the tokens near a pronoun as its possible antecedents.
+
+A rival is an antecedent that is not being swapped, so that the pronoun would have to stay.
+"""
 
 import itertools
 from collections.abc import Sequence
@@ -14,7 +17,7 @@ from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, RELATIVE, Case, Gender
 from cfcore_text.swaps.languages.german.dependents import Declined, GenderedMention, end_of_name
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
-from cfcore_text.swaps.languages.german.persons import Agreeing, is_mention, owner_is_person
+from cfcore_text.swaps.languages.german.persons import NounlessPhrase, is_mention, owner_is_person
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.languages.german.word_order import number_of, opener_of
 from cfcore_text.swaps.lexicon import Match
@@ -46,7 +49,7 @@ class Referent(NamedTuple):
 
 @dataclass(frozen=True)
 class Candidates:
-    """What one pronoun may refer to."""
+    """The possible antecedents of one pronoun."""
 
     match: Match
     earlier: Sequence[Mention]
@@ -63,7 +66,7 @@ class Candidates:
                 if mention.gender != "pl" and (mention.dependents or not self._is_addressed(mention.match.first)):
                     places.add(mention.match.first)
                 places.update(each.at for each in mention.dependents if isinstance(each, Declined))
-                places.update(each.lead.start for each in mention.dependents if isinstance(each, Agreeing))
+                places.update(each.lead.start for each in mention.dependents if isinstance(each, NounlessPhrase))
         places.update(unlisted.singulars(self.match, range(limit, self.match.first)))
         return frozenset(places)
 
@@ -76,6 +79,7 @@ class Candidates:
         return passage[at] in ("er", "sie") and animacy.acts_as_person(passage, at)
 
     def at(self, at: int) -> Referent | None:
+        """Return the antecedent that a token could be, if any."""
         passage = self.match.passage
         if at in self.swapped:
             return Referent(Kind.SWAPPED, at)
@@ -163,7 +167,7 @@ class Candidates:
         if animacy.is_lifeless(passage[at], feminine=self.gender == "f") and self._passes_over(lead, at):
             return None
         if not (cases := self._fitting_cases(lead, passage[at])):
-            thing = passage[self.match.first] == "ihm" and lead.article == "das" and passage[at] not in WORDS["times"]
+            thing = self.match.word == "ihm" and lead.article == "das" and passage[at] not in WORDS["times"]
             return Referent(Kind.BYSTANDER, at) if thing else None
         if follows_noun(lead) and "gen" not in cases:
             return None
@@ -177,7 +181,7 @@ class Candidates:
             len(word) > 2
             and passage.written(at)[-2:].isupper()
             and passage[at - 1] != "("
-            and tokens.capitals_tell(passage, at)
+            and tokens.capital_marks_noun(passage, at)
         )
         place = acronym or word in WORDS["not_men"] or (word.endswith(_PLACE_SUFFIXES) and len(word) > 6)
         owns = self.possessive and passage[at - 1] != ","  # Not the country of an address
@@ -192,7 +196,7 @@ class Candidates:
         passage = self.match.passage
         clause = tokens.clause_of(passage, at)
         compared = passage[at - 1] in ("als", "wie") and at - 1 > clause.start
-        if compared or tokens.holds(passage, clause, _OTHER_SUBJECTS):
+        if compared or tokens.contains(passage, clause, _OTHER_SUBJECTS):
             return False
         opens = passage[at - 1] in WORDS["subordinators"] or (
             tokens.ends_sentence(passage, at - 1) and passage[at + 1] in (",", "(")
@@ -222,7 +226,7 @@ def _is_it(passage: Passage, at: int) -> bool:
 
 
 def _may_be_singular_verb(passage: Passage, at: int) -> bool:
-    """No list has every strong verb, so any word will do that is nothing else."""
+    """Say whether a token may be a singular verb. No list has every strong verb, so an unknown word counts."""
     word = passage[at]
     known = word in tokens.FUNCTION_WORDS or word in WORDS["generic_pronouns"] or tokens.is_adjective_stem(word)
     unknown = word.isalpha() and not (known or word.endswith("n") or tokens.is_noun(passage, at))

@@ -24,7 +24,7 @@ _JOINTS = ("und", "oder", "sowie", ",")
 
 @dataclass(frozen=True)
 class Position:
-    """Where the tokens from `start` to `last` stand in their clause."""
+    """A phrase, from token `start` to `last`, and what the rest of its clause says about its role."""
 
     passage: Passage
     start: int
@@ -118,7 +118,7 @@ class Position:
 def is_his_infinitive(place: Position) -> bool:
     """Say whether a clause is an infinitive that depends on "er": "er beschloss, Lehrer zu werden"."""
     before = range(tokens.sentence_of(place.passage, place.start).start, place.clause.start)
-    return place.is_infinitive and tokens.holds(place.passage, before, {"er"})
+    return place.is_infinitive and tokens.contains(place.passage, before, {"er"})
 
 
 def follows_noun(lead: Lead) -> bool:
@@ -140,7 +140,7 @@ def _predicate(place: Position) -> Case | None:
 
 
 def _address(place: Position) -> Case | None:
-    """A phrase with no verb is a call or a heading."""
+    """Return the nominative for a phrase that is a whole clause, as in a greeting or a heading."""
     return "nom" if place.is_first and place.last == place.clause[-1] else None
 
 

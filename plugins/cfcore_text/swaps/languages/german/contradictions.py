@@ -30,7 +30,7 @@ def _is_from_abroad(match: Match) -> bool:
     """Recognise "syrische Flüchtlinge", "illegal eingewanderte Menschen" and "Migranten aus Peru"."""
     passage = match.passage
     before_place = match.last + 1 + (passage[match.last + 2] in ("der", "dem", "den"))
-    if passage[match.last + 1] == "aus" and tokens.noun_after(passage, before_place) is not None:
+    if match.after == "aus" and tokens.noun_after(passage, before_place) is not None:
         return True
     for at in range(min(lead_of(passage, match.first).start, match.first - 1), match.first):
         stem = stem_of(passage[at])
@@ -44,5 +44,5 @@ def _is_said_of_a_man(match: Match) -> bool:
     """Recognise "er ist ein Schwuler" and "er lebt als Schwuler"."""
     passage = match.passage
     clause, start = tokens.clause_of(passage, match.first), lead_of(passage, match.first).start
-    linked = tokens.holds(passage, clause, tokens.COPULAS) or passage[start - 1] == "als"
-    return linked and any(tokens.holds(passage, clause, WORDS[men]) for men in ("men", "given_names"))
+    linked = tokens.contains(passage, clause, tokens.COPULAS) or passage[start - 1] == "als"
+    return linked and any(tokens.contains(passage, clause, WORDS[men]) for men in ("men", "given_names"))

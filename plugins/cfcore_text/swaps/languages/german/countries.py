@@ -15,7 +15,7 @@ from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMen
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
 from cfcore_text.swaps.languages.german.fixed_names import is_foreign_name
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
-from cfcore_text.swaps.languages.german.phrases import Phrase, alike
+from cfcore_text.swaps.languages.german.phrases import Phrase, unambiguous
 from cfcore_text.swaps.languages.german.tokens import PLURAL_OF_VERB, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 
@@ -49,7 +49,7 @@ class CountryMention(GenderedMention):
         elif noun.gender and self.refuses_article:
             raise Unsure(_NO_ARTICLE)
         else:
-            edits = alike([self._with_new_article(noun, case)] for case in self.phrase.cases)
+            edits = unambiguous([self._with_new_article(noun, case)] for case in self.phrase.cases)
         if self.is_subject and (noun.gender == "pl") != (self.gender == "pl"):
             edits = [*edits, self._verb(plural=noun.gender == "pl")]
         return [*edits, *self.agreement(noun.agreement, target.group)]
@@ -97,7 +97,7 @@ def _singular_of(verb: str) -> str | None:
 def is_country(match: Match) -> bool:
     """Tell "Polen" from "die Polen", where a match could be either."""
     lead = lead_of(match.passage, match.first)
-    counted = lead.start < match.first or match.passage[match.first - 1] in WORDS["quantifiers"]
+    counted = lead.start < match.first or match.before in WORDS["quantifiers"]
     return match.forms == match.forms_with("country") or not counted or not (lead.cases("pl") or lead.cases("m"))
 
 
@@ -178,7 +178,7 @@ def _parse(match: Match) -> Phrase:
 
 def _dependents(match: Match, phrase: Phrase, is_subject: bool) -> Iterator[Dependent]:
     gender = phrase.noun.agreement
-    if match.passage[match.last + 1] == ",":
+    if match.after == ",":
         yield from relatives(match, match.last, gender)
     if is_subject:
         yield from later_pronouns(match, gender)

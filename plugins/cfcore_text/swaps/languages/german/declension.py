@@ -86,6 +86,7 @@ def ending_of(word: str) -> str:
     return next((ending for ending in ENDINGS if word.endswith(ending) and len(word) > len(ending) + 2), "")
 
 
+@functools.lru_cache(maxsize=4096)
 def stem_of(word: str) -> str:
     """Return a word without the ending that it would have as an adjective."""
     return word.removesuffix(ending_of(word))

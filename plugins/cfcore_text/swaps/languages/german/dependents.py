@@ -10,7 +10,7 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, likely_cases
 from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, RELATIVE, Case, Gender, Table
 from cfcore_text.swaps.languages.german.leads import Lead, has_noun, lead_of
-from cfcore_text.swaps.languages.german.phrases import alike
+from cfcore_text.swaps.languages.german.phrases import unambiguous
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
@@ -24,13 +24,15 @@ UNCLEAR_RELATIVE = "a relative clause may belong to another noun"
 
 
 class Dependent(Protocol):
+    """A word or phrase that must change when the gender of a mention does."""
+
     def rewrite(self, gender: Gender, group: str) -> list[Edit]:
         """Return the edits for a change to another gender, which `group` has."""
 
 
 @dataclass(frozen=True)
-class Doubt:
-    """Something that matters only if the gender changes, and then stops the swap."""
+class Obstacle:
+    """A dependent that cannot be rewritten with confidence. It stops a swap only if the gender changes."""
 
     reason: str
 
@@ -48,12 +50,12 @@ class Declined:
     cases: tuple[Case, ...]
 
     def rewrite(self, gender: Gender, group: str) -> list[Edit]:
-        return alike([replace_token(self.passage, self.at, self.forms[gender, case])] for case in self.cases)
+        return unambiguous([replace_token(self.passage, self.at, self.forms[gender, case])] for case in self.cases)
 
 
 @dataclass(frozen=True)
 class GenderedMention(Mention):
-    """A mention whose gender other words follow."""
+    """A mention with a grammatical gender, and the words that agree with it."""
 
     gender: Gender
     dependents: tuple[Dependent, ...]
@@ -78,7 +80,7 @@ def relatives(match: Match, last: int, gender: Gender) -> Iterator[Dependent]:
     passage, at = match.passage, end_of_name(match.passage, last) + 1
     lacks_comma = passage[at] in (RELATIVE[gender, "nom"], RELATIVE[gender, "acc"]) and passage.is_word(at + 1)
     if lacks_comma and not has_noun(passage, at) and tokens.is_verb(passage, tokens.clause_of(passage, at)[-1]):
-        yield Doubt(UNCLEAR_RELATIVE)
+        yield Obstacle(UNCLEAR_RELATIVE)
     between = range(at, next((end for end in range(at, at + 15) if tokens.ends_clause(passage, end)), at))
     if passage[between.stop] != "," or not (relative := _relative_at(passage, between.stop + 1, gender)):
         return
@@ -88,7 +90,7 @@ def relatives(match: Match, last: int, gender: Gender) -> Iterator[Dependent]:
         yield relative
         yield from _second_relative(passage, between.stop + 1, gender)
     elif (attached or lead_of(passage, rivals[-1]).is_bare) and not match.other_at(rivals[-1]):
-        yield Doubt(UNCLEAR_RELATIVE)
+        yield Obstacle(UNCLEAR_RELATIVE)
 
 
 def end_of_name(passage: Passage, last: int) -> int:
@@ -140,7 +142,7 @@ def _relative_at(passage: Passage, at: int, gender: Gender) -> Dependent | None:
         lead = lead_of(passage, noun)
         if lead.determiner == at and lead.cases(gender) and not _is_object(passage, noun, gender):
             verb_second = tokens.has_verb(passage, range(noun + 1, clause[-1] - 2))
-            return None if verb_second else Doubt(UNCLEAR_RELATIVE)
+            return None if verb_second else Obstacle(UNCLEAR_RELATIVE)
     return Declined(passage, at, table, _relative_cases(passage, at, cases))
 
 

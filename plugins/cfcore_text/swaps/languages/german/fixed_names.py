@@ -35,7 +35,7 @@ def _pairs(lexicon: Lexicon) -> frozenset[tuple[str, str]]:
 def is_historic_name(match: Match) -> bool:
     """Recognise "Lukas 2,14", "der heilige Florian", "Königin Anna", "Katharina II." and "in Petra"."""
     passage, after = match.passage, match.last + 1
-    before = match.first - 1 - (passage[match.first - 1] in (".", "-"))
+    before = match.first - 1 - (match.before in (".", "-"))
     place = (
         passage[before] == "in"
         and not passage[match.last].endswith("s")
@@ -50,7 +50,7 @@ def is_historic_name(match: Match) -> bool:
     if passage[before] in ("nach", "des") and passage[before - 1].endswith(("evangelium", "passion")):
         return True
     verse = passage[after].isdigit() and passage[after + 1] in (",", ":") and passage[after + 2].isdigit()
-    if verse and passage[match.first] in WORDS["evangelists"]:
+    if verse and match.word in WORDS["evangelists"]:
         return True
     epithet = passage[after] in ("der", "die", "dem", "den", "des") and passage.written(after + 1) in _EPITHETS
     return epithet or bool(_REGNAL_NUMBER.fullmatch(passage.written(after)))
@@ -59,6 +59,6 @@ def is_historic_name(match: Match) -> bool:
 def is_foreign_name(match: Match) -> bool:
     """Recognise a country in an English name: "Bank of England", "New England", "Staten Island"."""
     passage, before = match.passage, match.first - 1
-    if passage[before] in WORDS["before_foreign_names"] or passage[match.last + 1] in WORDS["after_foreign_names"]:
+    if passage[before] in WORDS["before_foreign_names"] or match.after in WORDS["after_foreign_names"]:
         return True
-    return passage[match.first] == "island" and tokens.is_name(passage, before) and not passage.caseless
+    return match.word == "island" and tokens.is_name(passage, before) and not passage.caseless

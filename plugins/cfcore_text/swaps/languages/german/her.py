@@ -14,7 +14,7 @@ from cfcore_text.swaps.languages.german.candidates import WINDOW, Kind
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_attribute
 from cfcore_text.swaps.languages.german.dependents import GenderedMention
 from cfcore_text.swaps.languages.german.leads import lead_of
-from cfcore_text.swaps.languages.german.referents import Search
+from cfcore_text.swaps.languages.german.referents import ReferentSearch
 from cfcore_text.swaps.languages.german.sie import NOT_HER, has_she, is_she, role_of_sie
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.languages.german.word_order import RELATIVES, final_number, number_of, opener_of
@@ -25,10 +25,10 @@ _SPEAKERS = frozenset({"ich", "wir", "mir", "uns", "mich", "bitte", "danke", "da
 
 
 @dataclass(frozen=True)
-class Her:
-    """An object or a possessive, and the evidence that it stands for one woman."""
+class FemininePronoun:
+    """An object or possessive "sie" or "ihr", with the evidence on whether it stands for one woman."""
 
-    search: Search
+    search: ReferentSearch
 
     @property
     def passage(self) -> Passage:
@@ -60,7 +60,7 @@ class Her:
         return joined and lead_of(self.passage, noun).article.startswith("ihr")
 
     def check(self) -> None:
-        """Raise `OtherSense` or `Unsure`, unless the pronoun is hers."""
+        """Raise `OtherSense` or `Unsure`, unless the pronoun stands for one woman."""
         if self.search.possessive:
             self._check_possessive()
         elif self.passage[self.at] == "sie":
@@ -156,7 +156,7 @@ class Her:
             is_owner = self.woman is None or (self._is_subject(rival) and self._is_sure_owner(rival))
             raise OtherSense(NOT_HER) if is_owner else Unsure(NOT_HER)
         if self.woman is None and not self._stands_for_one(owned, personal=personal):
-            sie_follows = tokens.holds(passage, tokens.rest_of_sentence(passage, at), {"sie"})
+            sie_follows = tokens.contains(passage, tokens.rest_of_sentence(passage, at), {"sie"})
             raise Unsure(NOT_HER) if sie_follows else OtherSense(NOT_HER)
 
     def _may_be_polite(self) -> bool:
@@ -165,8 +165,8 @@ class Her:
         if self.woman is None:
             return True
         near = range(max(0, self.at - WINDOW), min(len(passage.words), self.at + WINDOW))
-        polite = (passage.written(at) in ("Sie", "Ihnen") and tokens.capitals_tell(passage, at) for at in near)
-        return any(polite) or (tokens.holds(passage, near, _SPEAKERS) and self.woman not in self.place.clause)
+        polite = (passage.written(at) in ("Sie", "Ihnen") and tokens.capital_marks_noun(passage, at) for at in near)
+        return any(polite) or (tokens.contains(passage, near, _SPEAKERS) and self.woman not in self.place.clause)
 
     def _rival_owner(self, *, personal: bool) -> int | None:
         """Return a plural or feminine word that is nearer than the woman, and could own this."""

@@ -1,4 +1,4 @@
-"""Find the words that lead up to a noun and agree with it, and decline them anew."""
+"""Find and decline the lead of a noun: the determiner and adjectives before it, as in "dem alten" Mann."""
 
 import itertools
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ UNCLEAR_PHRASE = "the words that agree with a noun are unclear"
 
 @dataclass(frozen=True)
 class Lead:
-    """What stands before a noun in its phrase. `start` is the first token after any preposition."""
+    """The determiner and adjectives before a noun, as token positions. `start` is the first after any preposition."""
 
     passage: Passage
     start: int
@@ -110,7 +110,7 @@ def new_ending(passage: Passage, at: int, old: str, new: str) -> Edit:
     return Edit(end - len(old), end, new.upper() if passage.written(at).isupper() else new)
 
 
-@tokens.remembered
+@tokens.cached
 def lead_of(passage: Passage, noun: int) -> Lead:
     """Walk back from a noun to its determiner."""
     first = tokens.word_start(passage, noun)

@@ -1,4 +1,4 @@
-"""A last look at a male pronoun's sentence, for words that a swap could leave in disagreement."""
+"""Check the sentence of a masculine pronoun for words that would no longer agree after a swap."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -7,11 +7,11 @@ from cfcore_text.swaps.languages.german import tokens, unlisted
 from cfcore_text.swaps.languages.german.animacy import possession
 from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.cases import is_attribute
-from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt
+from cfcore_text.swaps.languages.german.dependents import Dependent, Obstacle
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.persons import (
     UNKNOWN_NOUN,
-    Agent,
+    AgentNoun,
     Compound,
     agent_at,
     compound_at,
@@ -27,18 +27,19 @@ _HOLDINGS = tuple(WORDS["holdings"])
 NOT_SWAPPED = "a pronoun may refer to something that is not swapped"
 
 
-def leftovers(match: Match, kind: str, referent: Referent | None, seen_to: Sequence[Dependent]) -> Iterator[Doubt]:
+def leftovers(match: Match, kind: str, referent: Referent | None, handled: Sequence[Dependent]) -> Iterator[Obstacle]:
+    """Yield an obstacle for each kind of word that may refer to the same person, and is not among `handled`."""
     passage = match.passage
-    changed = {each.phrase.last for each in seen_to if isinstance(each, Agent | Compound)}
+    changed = {each.phrase.last for each in handled if isinstance(each, AgentNoun | Compound)}
     sentence = tokens.sentence_of(passage, match.first)
     changed.update(unlisted.singulars(match, sentence))
     if any(at not in changed and _is_masculine_role(match, at) for at in sentence):
-        yield Doubt(UNKNOWN_NOUN)
-    if kind == "determiner" and not tokens.holds(passage, sentence, {"er"}) and not owner_is_person(match):
+        yield Obstacle(UNKNOWN_NOUN)
+    if kind == "determiner" and not tokens.contains(passage, sentence, {"er"}) and not owner_is_person(match):
         stray = (at for at in sentence if passage[at] == "dessen" and "," not in (passage[at - 1], passage[at - 2]))
         neuter = (at for at in range(sentence.start, match.first) if _is_neuter_argument(match, at))
         if next(itertools.chain(stray, neuter), None) is not None or _is_lone_name(match, referent):
-            yield Doubt(NOT_SWAPPED)
+            yield Obstacle(NOT_SWAPPED)
 
 
 def _is_lone_name(match: Match, referent: Referent | None) -> bool:
@@ -48,9 +49,9 @@ def _is_lone_name(match: Match, referent: Referent | None) -> bool:
     passage = match.passage
     clause = tokens.clause_of(passage, referent.at)
     is_holding = possession(passage, match.first).endswith(_HOLDINGS)
-    if tokens.holds(passage, clause, WORDS["done_by_people"]) and not is_holding:
+    if tokens.contains(passage, clause, WORDS["done_by_people"]) and not is_holding:
         return False
-    is_person = passage[referent.at] in WORDS["given_names"] or tokens.holds(passage, clause, WORDS["speech_verbs"])
+    is_person = passage[referent.at] in WORDS["given_names"] or tokens.contains(passage, clause, WORDS["speech_verbs"])
     return not (is_person or tokens.is_name(passage, referent.at + 1) or tokens.is_name(passage, referent.at - 1))
 
 
@@ -59,16 +60,14 @@ def _is_masculine_role(match: Match, at: int) -> bool:
     passage, word = match.passage, match.passage[at]
     if not tokens.is_noun(passage, at) or passage.is_hyphen(at + 1):
         return False
-    if is_mention(match, at):  # It sees to itself, unless it takes an adjective for its given name: "Schweizer Meister"
+    if is_mention(match, at):  # It is swapped separately, unless its adjective looks like a name: "Schweizer Meister"
         return passage[at - 1] in WORDS["place_adjectives"] and lead_of(passage, at - 1).is_bare
     lead, clause = lead_of(passage, at), tokens.clause_of(passage, at)
-    has_own_subject = tokens.holds(passage, clause, {"er"}) and not (
-        passage[match.first] == "er" and match.first in clause
-    )
+    has_own_subject = tokens.contains(passage, clause, {"er"}) and not (match.word == "er" and match.first in clause)
     is_neutral = is_adjective_as_noun(word) or word in WORDS["neutral_nouns"]
     if lead.article or lead.preposition or has_own_subject or is_neutral:
         return False
-    is_linked = tokens.holds(passage, clause, WORDS["singular_copulas"])
+    is_linked = tokens.contains(passage, clause, WORDS["singular_copulas"])
     if compound_at(match.lexicon, match.group, lead, at):
         return is_linked or is_role(lead) or (tokens.is_name(passage, at + 1) and at < match.first)
     # By its ending alone, it could as well be a surname.

@@ -20,8 +20,8 @@ from cfcore_text.swaps.languages.german.contradictions import check_target
 from cfcore_text.swaps.languages.german.declension import Case, Gender
 from cfcore_text.swaps.languages.german.dependents import (
     Dependent,
-    Doubt,
     GenderedMention,
+    Obstacle,
     end_of_name,
     gender_of_group,
 )
@@ -102,14 +102,14 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
 
 
 def _unswapped_subject(match: Match, phrase: Phrase, earlier: Sequence[Mention]) -> Iterator[Dependent]:
-    """Doubt a change of gender in "er ist Lehrer" if "er" stays."""
+    """Yield an obstacle to a change of gender in "er ist Lehrer", if "er" is not swapped."""
     passage, gendered = phrase.passage, "subject" in match.cells
     place = Position(passage, phrase.lead.start, phrase.last)
     if "nom" in phrase.cases and gendered and (place.is_linked or passage[place.start - 1] == "als"):
         swapped = {mention.match.first for mention in earlier[-tokens.REACH :]}
         subjects = ("sie",) if phrase.noun.gender == "f" else ("er", "wer")
         if any(passage[at] in subjects and at not in swapped for at in range(place.clause.start, place.start)):
-            yield Doubt(PRONOUN_STAYS)
+            yield Obstacle(PRONOUN_STAYS)
 
 
 def _cases(phrase: Phrase) -> tuple[Case, ...]:
@@ -125,7 +125,7 @@ def _fitting_parses(match: Match, lead: Lead, previous: NounMention | None) -> l
     declines = any(noun.adjectives for noun in nouns)
     if previous and previous.match.last + 1 == match.first:
         lead = previous.phrase.lead.after_title(match.first)
-    elif passage[lead.start - 1] in ("wir", "uns") and declines and passage[match.first].endswith("en"):
+    elif passage[lead.start - 1] in ("wir", "uns") and declines and match.word.endswith("en"):
         lead = replace(lead, default_strength="weak")  # "wir Deutschen"
     if parses := _parses(match, lead):
         return parses
@@ -250,7 +250,7 @@ def _by_role(match: Match, parses: list[Parse]) -> list[Parse]:
 
 
 def _plural(match: Match, forms: tuple[str, ...], phrase: Phrase) -> NounMention:
-    """Nothing follows a plural's gender, except in "einer der Männer"."""
+    """Return a plural mention. No word agrees with its gender, except "einer" in "einer der Männer"."""
     gender = _gender_of_one(match, match.group, forms[0])
     one = () if gender == "pl" else tuple(one_of_them(phrase.lead, gender))
     return NounMention(match, forms, gender if one else "pl", one, phrase)

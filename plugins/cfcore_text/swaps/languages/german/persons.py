@@ -12,10 +12,10 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.animacy import is_belonging, is_lifeless, is_woman
 from cfcore_text.swaps.languages.german.cases import likely_cases
 from cfcore_text.swaps.languages.german.declension import Case, Gender, stem_of
-from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, relatives
+from cfcore_text.swaps.languages.german.dependents import Dependent, Obstacle, relatives
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry, entry_for
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
-from cfcore_text.swaps.languages.german.phrases import Phrase, alike
+from cfcore_text.swaps.languages.german.phrases import Phrase, unambiguous
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Lexicon, Match, role
 from cfcore_text.swaps.passage import Passage
@@ -40,7 +40,7 @@ _ADJECTIVES_AS_NOUNS = tuple(WORDS["adjectives_as_nouns"])
 
 
 @dataclass(frozen=True)
-class Agreeing:
+class NounlessPhrase:
     """A determiner or adjectives that stand without their noun."""
 
     lead: Lead
@@ -49,7 +49,7 @@ class Agreeing:
     def rewrite(self, gender: Gender, group: str) -> list[Edit]:
         if gender == "n" and self.lead.article:  # A girl is "die Beste", as "das Beste" is a thing.
             gender = "f"
-        return alike(self.lead.decline(gender, case) for case in self.cases)
+        return unambiguous(self.lead.decline(gender, case) for case in self.cases)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Compound:
 
 
 @dataclass(frozen=True)
-class Agent:
+class AgentNoun:
     """A noun such as "Schlosser", and the form that its ending shows for the other gender."""
 
     phrase: Phrase
@@ -132,7 +132,7 @@ def spellings_of(keyword: Keyword) -> list[str]:
     return [*noun.spellings(), *([f"{noun.head}nen"] if regular and keyword.form != "person_female" else [])]
 
 
-def agent_at(lead: Lead, at: int, gender: Gender) -> Agent | None:
+def agent_at(lead: Lead, at: int, gender: Gender) -> AgentNoun | None:
     """Read a token as a noun whose end shows the other gender's form. The plural is that of women."""
     written, fits = lead.passage.written(at), []
     if plural := gender == "pl":
@@ -146,11 +146,14 @@ def agent_at(lead: Lead, at: int, gender: Gender) -> Agent | None:
     prefix, own, other = min(fits, key=lambda fit: len(fit[0]))
     own, other = _with_prefix(prefix, own), _with_prefix(prefix, replace(other, head=other.head.capitalize()))
     phrase = _parse(lead, at, plural_of(own) if plural else own)
-    return Agent(phrase, plural_of(other) if plural else other) if phrase else None
+    return AgentNoun(phrase, plural_of(other) if plural else other) if phrase else None
 
 
 def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) -> Iterator[Dependent]:
-    """Yield what makes the noun at `at` follow the match. If it is `sure` to say what a man is, it must be known."""
+    """Yield the dependents that make the noun at `at` agree with the match.
+
+    With `sure`, the noun is known to name the same person, so an unknown noun for a man stops the swap.
+    """
     passage = match.passage
     at = tokens.word_end(passage, at)
     lead, word = lead_of(passage, at), passage[at]
@@ -176,14 +179,14 @@ def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) ->
         or word.endswith(_GENDERED.get(gender, ()))
         or (sure and gender == "m" and (lead.article or not passage.caseless) and not is_lifeless(word, feminine=False))
     ):
-        yield Doubt(UNKNOWN_NOUN)
+        yield Obstacle(UNKNOWN_NOUN)
     else:
         return
     yield from relatives(match, at, gender)
 
 
 def is_mention(match: Match, at: int) -> bool:
-    """Say whether a keyword of the match's group stands at a token, or an idiom. Either is seen to in its turn."""
+    """Say whether a keyword of the match's group, or an idiom, begins at a token. Both are handled separately."""
     found = match.other_at(at)
     return found is not None and (not found.readings or found.group == match.group)
 
@@ -202,7 +205,7 @@ def is_adjective_as_noun(word: str) -> bool:
 
 def without_noun(lead: Lead, last: int, gender: Gender) -> Iterator[Dependent]:
     if cases := tuple(case for case in lead.cases(gender) if case != "gen" or lead.article):
-        yield Agreeing(lead, likely_cases(lead, last, cases))
+        yield NounlessPhrase(lead, likely_cases(lead, last, cases))
 
 
 def one_alone(passage: Passage, at: int, gender: Gender) -> Iterator[Dependent]:

@@ -54,7 +54,7 @@ class Phrase:
 
     def rewrite(self, noun: Noun) -> list[Edit]:
         """Put another noun here, and make the lead agree."""
-        return alike(self._rewrite(noun, case) for case in self.cases)
+        return unambiguous(self._rewrite(noun, case) for case in self.cases)
 
     def _rewrite(self, noun: Noun, case: Case) -> list[Edit]:
         edit = Edit(*self.span, self.in_its_case(noun.forms(case, self.lead.strength)[0]))
@@ -79,8 +79,8 @@ def _letters(text: str) -> str:
     return "".join(letter for letter in fold(text) if letter.isalnum() or letter == "'")
 
 
-def alike(choices: Iterable[list[Edit]]) -> list[Edit]:
-    """Return the edits that every possible case calls for."""
+def unambiguous(choices: Iterable[list[Edit]]) -> list[Edit]:
+    """Return the edits if they are the same for every possible grammatical case. Otherwise raise `Unsure`."""
     first, *others = choices
     if any(other != first for other in others):
         raise Unsure(UNCLEAR_CASE)

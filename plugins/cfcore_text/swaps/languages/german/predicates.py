@@ -1,4 +1,4 @@
-"""What a clause says a person is, which must change gender with them: "einer der Besten", "als Erster"."""
+"""Find the predicates that must change gender with a person: "einer der Besten", "als Erster"."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, listed_after
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, Gender, ending_of
-from cfcore_text.swaps.languages.german.dependents import Dependent, Doubt, relatives
+from cfcore_text.swaps.languages.german.dependents import Dependent, Obstacle, relatives
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import (
     UNKNOWN_NOUN,
@@ -30,7 +30,7 @@ _GENITIVES = frozenset({"des", "der", "eines", "einer"})
 
 @dataclass(frozen=True)
 class Predication:
-    """The clause of a person, who stands from `start` to `last`."""
+    """Finds the predicates in the clause of a person, whose phrase runs from token `start` to `last`."""
 
     match: Match
     start: int
@@ -126,9 +126,9 @@ class Predication:
         elif not is_adjective_as_noun(passage[noun := tokens.word_end(passage, noun)]):
             found = match.other_at(noun)
             if passage[noun].endswith("innen") or (found and found.forms_with("people")):
-                return  # That noun sees to "einer" itself.
+                return  # That noun's own mention changes "einer".
             plural = compound_at(match.lexicon, match.group, lead_of(passage, noun), noun, plural=True)
-            yield plural or Doubt(UNKNOWN_NOUN)
+            yield plural or Obstacle(UNKNOWN_NOUN)
         yield from one
 
 
@@ -147,7 +147,7 @@ def roles_near(match: Match, gender: Gender) -> Iterator[Dependent]:
     """Yield what else a sentence may call the person: "sie lebte in Ulm, zuletzt als Hauslehrerin"."""
     passage = match.passage
     own = tokens.clause_of(passage, match.first)
-    linked, seen = tokens.holds(passage, own, _LINKS), listed_after(passage, own.stop - 1)
+    linked, seen = tokens.contains(passage, own, _LINKS), listed_after(passage, own.stop - 1)
     for at in tokens.sentence_of(passage, match.first):
         titled = passage[at + 1] in _GENITIVES
         if (
@@ -160,10 +160,10 @@ def roles_near(match: Match, gender: Gender) -> Iterator[Dependent]:
         apart = linked and at > own.stop and not (lead.article or lead.preposition or tokens.is_noun(passage, at + 1))
         listed = apart and at not in seen and not tokens.has_verb(passage, clause)
         office = titled and lead.is_bare and not lead.preposition and Position(passage, at, at).is_linked
-        role = (office or is_role(lead)) and not tokens.holds(passage, clause, tokens.PLURAL_VERBS)
+        role = (office or is_role(lead)) and not tokens.contains(passage, clause, tokens.PLURAL_VERBS)
         if (role or passage[lead.start] in ("zum", "zur")) and compound_at(match.lexicon, match.group, lead, at):
             yield from same_person(match, at, gender)  # It is swapped like any keyword.
-        elif listed or (role and not tokens.holds(passage, clause, _PRONOUNS)):  # Each sees to its own clause.
+        elif listed or (role and not tokens.contains(passage, clause, _PRONOUNS)):  # A pronoun handles its own clause.
             yield from same_person(match, at, gender, sure=titled and (office or passage[clause.start - 1] == ")"))
 
 

@@ -11,12 +11,12 @@ from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, end_of_name, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
-from cfcore_text.swaps.languages.german.her import Her
+from cfcore_text.swaps.languages.german.her import FemininePronoun
 from cfcore_text.swaps.languages.german.leads import has_noun, lead_of
 from cfcore_text.swaps.languages.german.leftovers import NOT_SWAPPED, leftovers
 from cfcore_text.swaps.languages.german.persons import compound_at, same_person
 from cfcore_text.swaps.languages.german.predicates import Predication, roles_near
-from cfcore_text.swaps.languages.german.referents import Search
+from cfcore_text.swaps.languages.german.referents import ReferentSearch
 from cfcore_text.swaps.languages.german.senses import COMPOUND
 from cfcore_text.swaps.languages.german.things import suits_thing
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
@@ -49,15 +49,15 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
     attached = passage.is_word(at - 2) and passage.touches(at - 2) and passage.touches(at - 1)
     if match.hyphenated or (attached and passage[at - 1] in ("'", "\u2019", "(")):
         raise OtherSense(COMPOUND)
-    capital = passage.has_capital(at) and tokens.capitals_tell(passage, at) and passage.is_word(at - 1)
+    capital = passage.has_capital(at) and tokens.capital_marks_noun(passage, at) and passage.is_word(at - 1)
     if capital and passage[at] not in ("ihn", "ihm"):
         raise OtherSense("a polite form or a noun")
     forms = sie.forms_of(match) if gender == "f" else _male_forms(match)
     kind = role(forms[0])
-    search = Search(match, earlier, gender, possessive=kind in ("determiner", "possessive"))
+    search = ReferentSearch(match, earlier, gender, possessive=kind in ("determiner", "possessive"))
     referent = None
     if gender == "f" and kind != "subject":
-        Her(search).check()
+        FemininePronoun(search).check()
     else:
         referent = search.referent()
     known = kind != "determiner" and (referent.kind in (Kind.SWAPPED, Kind.RIVAL) if referent else search.swapped)
@@ -111,7 +111,7 @@ def _is_person(match: Match, noun: int) -> bool:
     return speaks or passage[noun].endswith(_PERSON_SUFFIXES)
 
 
-def _check(search: Search, referent: Referent | None) -> None:
+def _check(search: ReferentSearch, referent: Referent | None) -> None:
     found = referent.kind if referent else None
     if referent and found is Kind.RIVAL and not search.is_contested(referent):
         raise OtherSense("a pronoun for something that is not swapped")

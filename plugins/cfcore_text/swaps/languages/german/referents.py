@@ -22,8 +22,8 @@ _OPENS_ADJUNCT = frozenset({*PREPOSITIONS, *EXPANSIONS})
 
 
 @dataclass(frozen=True)
-class Search(Candidates):
-    """The search for the likeliest candidate."""
+class ReferentSearch(Candidates):
+    """Picks the likeliest of a pronoun's possible antecedents."""
 
     def referent(self) -> Referent | None:
         passage, at = self.match.passage, self.match.first
@@ -38,7 +38,7 @@ class Search(Candidates):
     def _second_man(self, own: range) -> Referent | None:
         """Return a noun that "ihn" or "ihm" may take up in a clause whose "er" is someone else."""
         passage, at = self.match.passage, self.match.first
-        if passage[at] not in ("ihn", "ihm") or not tokens.holds(passage, range(own.start, at), {"er"}):
+        if passage[at] not in ("ihn", "ihm") or not tokens.contains(passage, range(own.start, at), {"er"}):
             return None
         before = (self.at(place) for place in range(at - 1, at - tokens.REACH, -1) if tokens.is_noun(passage, place))
         return next(filter(None, before), None)
@@ -111,7 +111,7 @@ class Search(Candidates):
         """Say whether a possessive shares the referent of a pronoun after it: "Nach seinem Sieg ging er"."""
         passage, at = self.match.passage, self.match.first
         later = passage.words[at : clause.stop]
-        if self.gender != "m" or tokens.holds(passage, range(clause.start, at), {"er"}):
+        if self.gender != "m" or tokens.contains(passage, range(clause.start, at), {"er"}):
             return False
         return "er" in later or (not self._choose(range(clause.start, at)) and ("ihn" in later or "ihm" in later))
 
@@ -136,7 +136,7 @@ class Search(Candidates):
     def _later_owner(self, before: range, after: range) -> Referent | None:
         """Return a subject that comes late: "Mit seinen Türmen ist das Schloss schön", "Seinen Ruf verliert man"."""
         passage = self.match.passage
-        fronted = not tokens.has_verb(passage, before) and tokens.holds(passage, before, PREPOSITIONS)
+        fronted = not tokens.has_verb(passage, before) and tokens.contains(passage, before, PREPOSITIONS)
         for at in after:
             if passage[at] in ("jeder", "jemand", "niemand", "keiner") or (passage[at] == "man" and not fronted):
                 return Referent(Kind.RIVAL, at)
@@ -164,7 +164,7 @@ class Search(Candidates):
     def _choose(self, clause: range) -> Referent | None:
         passage = self.match.passage
         found = [each for at in clause if (each := self.at(at)) and each.kind is not Kind.BYSTANDER]
-        if passage[self.match.first] == "ihn":  # An object tends to take up an object.
+        if self.match.word == "ihn":  # An object tends to take up an object.
             found = [each for each in found if each.kind is Kind.RIVAL and "acc" in each.cases] or found
         if found and found[0].kind is Kind.NAME:  # Any word with a capital may pass for a name.
             found = [each for each in found if each.cases == ("nom",)] or found

@@ -21,7 +21,7 @@ _DISABILITY = re.compile(r"behindert|blind|taub|gehörlos|schwerhörig|gelähmt|
 
 def check_compound(match: Match) -> None:
     passage = match.passage
-    if passage[match.last + 1] in HYPHENS and passage.touches(match.last):
+    if match.after in HYPHENS and passage.touches(match.last):
         raise OtherSense(COMPOUND)
 
 
@@ -55,14 +55,14 @@ def check_noun(match: Match) -> None:
 
 def _is_language(match: Match) -> bool:
     """Recognise "im Deutschen" and "aus dem Deutschen"."""
-    before = (match.passage[match.first - 2], match.passage[match.first - 1])
+    before = (match.passage[match.first - 2], match.before)
     return bool(match.forms_with("adjective")) and (before[1] in ("im", "ins") or before == ("aus", "dem"))
 
 
 def _is_young_people(match: Match) -> bool:
     """Recognise "die Jungen und die Alten", who may be adults."""
     passage = match.passage
-    if passage[match.first] not in ("junge", "jungen"):
+    if match.word not in ("junge", "jungen"):
         return False
     old = (
         at for at in tokens.sentence_of(passage, match.first) if passage[at] in ("alte", "alten", "ältere", "älteren")
@@ -80,33 +80,33 @@ def _is_animal_young(match: Match) -> bool:
     sentence, lead = tokens.sentence_of(passage, at), lead_of(passage, at)
     owned = lead.article.startswith(("ihr", "sein")) or (lead.article == "das" and passage[at] == "junge")
     suckled = any(passage[each].startswith(("säug", "gesäug")) for each in sentence)
-    return (owned or suckled) and tokens.holds(passage, sentence, WORDS["animal_words"])
+    return (owned or suckled) and tokens.contains(passage, sentence, WORDS["animal_words"])
 
 
 def _is_bulkhead(match: Match) -> bool:
     """Recognise "die Schotten dicht machen"."""
     passage = match.passage
     shut = ("dicht", "dichtmachen", "dichtmacht", "dichtgemacht", "dichtzumachen")
-    return passage[match.first] == "schotten" and any(word in shut for word in passage.around(match.first, 4))
+    return match.word == "schotten" and any(word in shut for word in passage.around(match.first, 4))
 
 
 def is_old_people(match: Match) -> bool:
     """Tell "die Alten" from "meine Alten", "beim Alten", "im Alter" and "die Alten und die Jungen"."""
     passage, at = match.passage, match.first
-    noun = passage[at].endswith("en") and passage.has_capital(at) and tokens.capitals_tell(passage, at)
+    noun = passage[at].endswith("en") and passage.has_capital(at) and tokens.capital_marks_noun(passage, at)
     stems = (stem_of(passage[each]) for each in tokens.sentence_of(passage, at))
     return noun and passage[at - 1] in ("die", "diese", "alle") and {"jung", "jünger", "neu"}.isdisjoint(stems)
 
 
 def _is_head_count(match: Match) -> bool:
     """Recognise "20 Mann"."""
-    before = match.passage[match.first - 1]
+    before = match.before
     is_number = before in WORDS["numerals"] or (before.isdigit() and len(before) < 4)
-    return is_number and match.passage[match.first] == "mann"
+    return is_number and match.word == "mann"
 
 
 def _is_marked_for_both(match: Match) -> bool:
-    """In a concept other than gender, both halves of "Jüdinnen und Juden" are mentions."""
+    """Detect a form for both genders. Outside the concept of gender, "Jüdinnen und Juden" are two mentions."""
     passage = match.passage
     if inclusive.mark_of(match) is not None:
         return False
@@ -149,7 +149,7 @@ def _beside_counterpart(match: Match) -> bool:
     passage = match.passage
     if not {"subject", "title"} & match.cells.keys():
         return False
-    start = match.first - (passage[match.first - 1] in DETERMINERS)
+    start = match.first - (match.before in DETERMINERS)
     after = match.last + 2 + (passage[match.last + 2] in DETERMINERS)
     for joint, place in ((match.last + 1, after), (start - 1, start - 2), (match.last + 2, match.last + 3)):
         joints = ("auch",) if joint > match.last + 1 else ("und", "oder", "wie", "/")  # "Söhne als auch Töchter"
@@ -162,16 +162,16 @@ def _beside_counterpart(match: Match) -> bool:
 def check_surname(match: Match, lead: Lead) -> None:
     """Leave "Thomas Mann" and "sagte Koch" alone."""
     passage = match.passage
-    if not lead.is_bare or passage[match.first].removesuffix("s") not in WORDS["surnames"] or passage.caseless:
+    if not lead.is_bare or match.word.removesuffix("s") not in WORDS["surnames"] or passage.caseless:
         return
     before = match.first - 1
     if passage[before] == "." and not tokens.ends_sentence(passage, before):
         before -= 1
-    owner = passage[before].endswith("s") and passage[match.first] in WORDS["people"] and passage[before][-2:] != "as"
+    owner = passage[before].endswith("s") and match.word in WORDS["people"] and passage[before][-2:] != "as"
     if tokens.is_name(passage, before) and not owner and not tokens.is_name(passage, match.last + 1):
         raise OtherSense(IN_A_NAME)
-    kin = passage[match.first].removesuffix("s") in WORDS["people"]
-    described = passage[before] in ("als", "und", "dessen", "deren") or passage[match.last + 1] in ("von", "des", "der")
+    kin = match.word.removesuffix("s") in WORDS["people"]
+    described = passage[before] in ("als", "und", "dessen", "deren") or match.after in ("von", "des", "der")
     linked = tokens.clause_contains(passage, match.first, tokens.COPULAS) and before >= 0
     if not (kin or described or linked or tokens.is_name(passage, match.last + 1)):
         raise OtherSense(IN_A_NAME)
@@ -180,10 +180,10 @@ def check_surname(match: Match, lead: Lead) -> None:
 def check_foreign_title(match: Match) -> None:
     """Leave "Rugby Senior Cup" and "Senior Manager" alone."""
     passage = match.passage
-    role = passage[match.last + 1]
+    role = match.after
     if role.endswith(_JOB_TITLES) and tokens.is_noun(passage, match.last + 1) and lead_of(passage, match.first).is_bare:
         raise OtherSense(IN_A_NAME)
-    if tokens.is_name(passage, match.first - 1) and tokens.capitals_tell(passage, match.first - 1):
+    if tokens.is_name(passage, match.first - 1) and tokens.capital_marks_noun(passage, match.first - 1):
         linked = tokens.clause_contains(passage, match.first, tokens.COPULAS)
         if lead_of(passage, match.first).is_bare and (tokens.is_noun(passage, match.last + 1) or not linked):
             raise OtherSense(IN_A_NAME)
@@ -200,8 +200,8 @@ def may_be_pronoun(lead: Lead) -> bool:
 def is_title(match: Match, lead: Lead) -> bool:
     """Tell "Frau Weber" from "eine Frau"."""
     passage, after = match.passage, match.last + 1
-    is_frau = passage[match.first] == "frau"
-    owner = passage[match.first - 1]
+    is_frau = match.word == "frau"
+    owner = match.before
     if is_frau and lead.is_bare and (owner in ("dessen", "deren") or _is_owner(passage, match.first - 1)):
         return False  # "Roths Frau Anna"
     if lead.determiner is None:
@@ -215,7 +215,7 @@ def is_title(match: Match, lead: Lead) -> bool:
     if not tokens.is_noun(passage, after) or (is_frau and DETERMINERS[lead.article] is not DEFINITE):
         return False  # "seine Frau Anna"
     # The article may be a relative pronoun, and the next noun an object: "weil die Frau Angst hat".
-    relative = may_be_pronoun(lead) and (lead.article, passage[match.first]) != ("der", "herr")
+    relative = may_be_pronoun(lead) and (lead.article, match.word) != ("der", "herr")
     if relative or ((is_frau or passage.caseless) and not match.other_at(after)):
         raise Unsure(UNCLEAR_PHRASE)
     return True

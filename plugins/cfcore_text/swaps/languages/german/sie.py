@@ -46,7 +46,7 @@ def forms_of(match: Match) -> tuple[str, ...]:
     return forms
 
 
-@tokens.remembered
+@tokens.cached
 def role_of_sie(passage: Passage, at: int) -> Role | None:
     place = Position(passage, at, at)
     opener = opener_of(passage, at - 1)
@@ -139,7 +139,7 @@ def has_she(place: Position) -> bool:
 
 
 def is_she(passage: Passage, at: int) -> bool:
-    polite = passage.has_capital(at) and tokens.capitals_tell(passage, at)
+    polite = passage.has_capital(at) and tokens.capital_marks_noun(passage, at)
     return passage[at] == "sie" and not polite and role_of_sie(passage, at) == "subject"
 
 

@@ -1,4 +1,4 @@
-"""Tell from a pronoun's own clause that it stands for a thing, although no noun for that thing is in the text."""
+"""Detect from a pronoun's clause that it stands for a thing, when the text has no noun for that thing."""
 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.animacy import acts_as_person, is_thing, possession

@@ -1,4 +1,4 @@
-"""What a token is, as far as word lists, endings and capitals tell, and where its clause ends."""
+"""Guess a token's word class from word lists, endings and capitals, and find the bounds of its clause."""
 
 import functools
 import re
@@ -11,8 +11,8 @@ from cfcore_text.swaps.passage import HYPHENS, SENTENCE_ENDS, Passage
 #: How many tokens away a search for the end of a clause, a sentence or a word goes. That keeps time linear.
 REACH = 30
 
-#: Remembers answers about the tokens of the last few texts, as many rules ask the same.
-remembered = functools.lru_cache(maxsize=1024)
+#: Caches results for the tokens of the last few texts, since many rules need the same ones.
+cached = functools.lru_cache(maxsize=1024)
 
 WORDS = read_word_classes(__file__)
 _GOVERNED: dict[str, tuple[Case, ...]] = {
@@ -50,7 +50,7 @@ def governed(preposition: str) -> tuple[Case, ...]:
     return PREPOSITIONS.get(preposition, CASES)
 
 
-def capitals_tell(passage: Passage, at: int) -> bool:
+def capital_marks_noun(passage: Passage, at: int) -> bool:
     """Say whether a noun, and only a noun, would have a capital here."""
     shouted = passage.written(at).isupper() and passage.shouts(at)
     return not (passage.caseless or shouted or starts_sentence(passage, at))
@@ -92,17 +92,17 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
         or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"])
     ):
         return False
-    if capitals_tell(passage, at):
+    if capital_marks_noun(passage, at):
         return not passage.has_capital(at) or bool(_IN_TITLES.search(stem_of(word)))
     return not passage.caseless or looks_like_adjective(word) or passage[at - 1] in DETERMINERS
 
 
-@remembered
+@cached
 def is_noun(passage: Passage, at: int) -> bool:
     word = passage[at]
     if not word[:1].isalpha() or word in FUNCTION_WORDS:
         return False
-    if capitals_tell(passage, at):
+    if capital_marks_noun(passage, at):
         return passage.has_capital(at)
     if word in VERBS or is_adjective_stem(word) or looks_like_adjective(word) or word.endswith(("weise", "mals")):
         return False
@@ -128,7 +128,7 @@ def is_name(passage: Passage, at: int) -> bool:
     return is_noun(passage, at) and not is_common_noun(passage[at])
 
 
-@remembered
+@cached
 def is_verb(passage: Passage, at: int) -> bool:
     word = passage[at]
     if word in FUNCTION_WORDS or is_noun(passage, at):
@@ -200,7 +200,7 @@ def ends_sentence(passage: Passage, at: int) -> bool:
     return passage[at] in SENTENCE_ENDS and not _is_inner_dot(passage, at)
 
 
-@remembered
+@cached
 def ends_clause(passage: Passage, at: int) -> bool:
     if passage[at] not in _CLAUSE_MARKS or _is_inner_dot(passage, at):
         return False
@@ -211,7 +211,7 @@ def ends_clause(passage: Passage, at: int) -> bool:
     return not (passage[at] in HYPHENS and passage.touches(at - 1))
 
 
-@remembered
+@cached
 def clause_of(passage: Passage, at: int) -> range:
     """Return the tokens between the marks on either side of a token."""
     first = next((place for place in range(at, at - REACH, -1) if ends_clause(passage, place - 1)), at - REACH)
@@ -227,9 +227,9 @@ def sentence_of(passage: Passage, at: int) -> range:
     return range(first, rest_of_sentence(passage, at).stop)
 
 
-def holds(passage: Passage, places: range, words: Container[str]) -> bool:
+def contains(passage: Passage, places: range, words: Container[str]) -> bool:
     return any(passage[at] in words for at in places)
 
 
 def clause_contains(passage: Passage, at: int, words: Container[str]) -> bool:
-    return holds(passage, clause_of(passage, at), words)
+    return contains(passage, clause_of(passage, at), words)

@@ -12,7 +12,7 @@ from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, end_of_name, gender_of_group, relatives
 from cfcore_text.swaps.languages.german.first_parts import first_parts
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
-from cfcore_text.swaps.languages.german.persons import Agent, Compound, agent_at, compound_at, same_person
+from cfcore_text.swaps.languages.german.persons import AgentNoun, Compound, agent_at, compound_at, same_person
 from cfcore_text.swaps.languages.german.predicates import Predication, one_of_them
 from cfcore_text.swaps.languages.german.senses import names_both_genders
 from cfcore_text.swaps.languages.german.tokens import WORDS
@@ -60,13 +60,13 @@ def _adjectives_as_nouns(match: Match) -> Iterator[Dependent]:
                 yield from same_person(match, at, "f")
 
 
-def _nouns_of(match: Match) -> Mapping[int, Agent | Compound]:
+def _nouns_of(match: Match) -> Mapping[int, AgentNoun | Compound]:
     gender = gender_of_group(match)
     return _nouns(match.lexicon, match.passage, match.group, gender) if gender else {}
 
 
 @functools.lru_cache(maxsize=4)
-def _nouns(lexicon: Lexicon, passage: Passage, group: str, gender: Gender) -> Mapping[int, Agent | Compound]:
+def _nouns(lexicon: Lexicon, passage: Passage, group: str, gender: Gender) -> Mapping[int, AgentNoun | Compound]:
     found = {}
     for at, word in enumerate(passage.words):
         if len(word) < _SHORTEST or not tokens.is_noun(passage, at) or lexicon.match_at(passage, at):
@@ -78,12 +78,12 @@ def _nouns(lexicon: Lexicon, passage: Passage, group: str, gender: Gender) -> Ma
     return found
 
 
-def _read(lexicon: Lexicon, group: str, lead: Lead, at: int, gender: Gender) -> Agent | Compound | None:
+def _read(lexicon: Lexicon, group: str, lead: Lead, at: int, gender: Gender) -> AgentNoun | Compound | None:
     word = lead.passage[at]
     if gender == "f" and word.endswith("innen"):
         plural = compound_at(lexicon, group, lead, at, plural=True)
         return plural or (agent_at(lead, at, "pl") if animacy.is_woman(word[:-3]) else None)
-    noun: Agent | Compound | None = compound_at(lexicon, group, lead, at)
+    noun: AgentNoun | Compound | None = compound_at(lexicon, group, lead, at)
     if gender == "f":
         return noun or (agent_at(lead, at, "f") if animacy.is_woman(word) else None)
     return noun if noun and _is_one_man(lead, at) else None

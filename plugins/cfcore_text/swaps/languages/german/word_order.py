@@ -20,7 +20,7 @@ _AUXILIARIES = frozenset({"hat", "hatte", "hätte", "habe", "wird", "würde", "w
 
 
 class Front(Enum):
-    """What stands before the verb of a main clause."""
+    """The kind of phrase that stands before the verb of a main clause (the Vorfeld)."""
 
     SUBJECT = auto()
     #: A noun whose endings suit a subject and an object
@@ -95,7 +95,9 @@ def _last_number(passage: Passage, part: range) -> Number | None:
         if passage[at] in _AUXILIARIES:  # "dass sie hat gehen müssen"
             return "singular"
         if found and passage[at] in WORDS["coordinators"] and number_of(passage, at - 1):
-            modal = passage[part[-1]] in WORDS["modals"] and not tokens.holds(passage, range(at, part.stop), _SUBJECTS)
+            modal = passage[part[-1]] in WORDS["modals"] and not tokens.contains(
+                passage, range(at, part.stop), _SUBJECTS
+            )
             return "singular" if modal else found
         found = number_of(passage, at) or found
     return found
