@@ -1,4 +1,4 @@
-"""English "a" or "an"."""
+"""Choose the English indefinite article, "a" or "an"."""
 
 import functools
 import re

@@ -1,4 +1,4 @@
-"""Letter case as each language writes it."""
+"""Change letter case by the rules of a language, such as Turkish, Greek or Dutch."""
 
 import unicodedata
 from typing import Literal, TypeAlias

@@ -6,7 +6,13 @@ from typing import NamedTuple
 
 
 class Edit(NamedTuple):
-    """Replace the characters from `start` up to `end`."""
+    """One change to a text: ``source[start:end]`` becomes `text`.
+
+    Positions count characters of the original text, as a Python slice does. The class is cfcore's own.
+
+    start, end: the range that is replaced. They are equal for an insertion.
+    text: what replaces it. It is empty for a deletion.
+    """
 
     start: int
     end: int

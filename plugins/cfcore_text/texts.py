@@ -24,7 +24,7 @@ def refuse_too_many(count: int) -> None:
 
 
 class Rows(Protocol):
-    """Where texts come from. A row may be made only when it is asked for."""
+    """The storage behind `Texts`. A row is a text with its attributes, and may be made only when it is read."""
 
     @property
     def size(self) -> int: ...
@@ -37,11 +37,13 @@ class Rows(Protocol):
     def attributes(self, row: int) -> Sequence[Any]: ...
 
     def draws(self, row: int) -> Mapping[str, int]:
-        """Say which random value each generator's slot has. Rows that share one are not independent."""
+        """Return the index of the row's value in each generated slot. Rows that share one are not independent."""
 
 
 @dataclass(frozen=True)
 class StoredRows:
+    """Rows that are held in memory."""
+
     texts: Sequence[str]
     columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
 
@@ -64,7 +66,18 @@ class StoredRows:
 
 
 class Texts(Sequence[str]):
-    """Strings with attributes. Those of a pattern are made as they are read."""
+    """A read-only sequence of generated texts, with attributes such as the sex of each name.
+
+    Generators and `from_pattern` return it; you don't construct it. A pattern's texts are made as they are read, so
+    ``len``, indexing, slicing and loops need no memory. Checks, `attributes` and `sample` refuse more than ten million
+    texts. The class is cfcore's own, in place of text_sensitivity's instancelib providers.
+
+    rows: the storage that holds or makes each text.
+    picked: the indices of the rows in this sequence. None takes all.
+    notes: the assumptions to report.
+    seed: the default seed of `sample`.
+    origin: the generator or pattern to record in a result.
+    """
 
     def __init__(
         self,
@@ -129,7 +142,7 @@ class Texts(Sequence[str]):
 
     @property
     def draws(self) -> dict[str, list[int]]:
-        """For each slot that a generator filled, the number of each text's value."""
+        """For each slot that a generator filled, the index of each text's value. Intervals rest on these."""
         refuse_too_many(self.size)
         rows = list(map(self._rows.draws, self._picked))
         return {slot: [row[slot] for row in rows] for slot in (rows[0] if rows else ())}
@@ -168,6 +181,6 @@ class Texts(Sequence[str]):
 
 
 def warn_of(notes: Iterable[str]) -> None:
-    """Tell the caller of a public function what a check would put in its result's notes."""
+    """Issue each note as a `CfcoreWarning`, at the line that called the public function."""
     for note in notes:
         warnings.warn(note, CfcoreWarning, stacklevel=3)

@@ -25,14 +25,14 @@ def hard_scripts() -> tuple[tuple[str, ...], ...]:
 
 @functools.cache
 def emojis() -> tuple[str, ...]:
-    """Return faker's emojis, but for those that would fuse with a neighbour, such as a lone skin tone."""
+    """Return faker's emojis, except those that would merge with a neighbour, such as a lone skin tone."""
     from faker.providers.emoji import Provider
 
     apart = (each for each in Provider.emojis if regex.findall(r"\X", f"a{each}{each}") == ["a", each, each])
     return tuple(sorted(set(apart)))
 
 
-# Each language's letters, by what it has beyond these.
+# The letters that all these languages have. Each adds its own below.
 _SHARED = "абвгдежзклмнопрстуфхцчш"
 _RUSSIAN = "ёийщъыьэюя"
 CYRILLIC = {

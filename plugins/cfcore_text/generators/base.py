@@ -1,4 +1,4 @@
-"""What the built-in generators share: a seeded stream, and letter case."""
+"""Base classes of the built-in generators, which add a seeded stream and letter case."""
 
 import dataclasses
 from abc import abstractmethod
@@ -18,25 +18,25 @@ Columns: TypeAlias = dict[str, list[Any]]
 
 @component
 class SeededGenerator(Generator):
-    """A generator with a stream of its own. The stream is the same however it is cut into calls."""
+    """A generator with its own random stream. Two calls give the same texts as one call for both counts."""
 
     _: dataclasses.KW_ONLY
     seed: Seed = 0
     case: Case = "original"
 
     @abstractmethod
-    def write(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+    def draw_from(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
         """Return the `n` texts from position `start` of the stream on, before any change of case.
 
         Each text must use up the same amount of `rng`, in turn, so that two calls give what one larger call would.
         """
 
     def draw(self, n: int, rng: np.random.Generator) -> Drawn:
-        return self._cased(0, n, rng)
+        return self._draw_in_case(0, n, rng)
 
     def batches(self, n: int, rng: np.random.Generator) -> Iterator[Drawn]:
         for start in range(0, n, self.batch_size):
-            yield self._cased(start, min(self.batch_size, n - start), rng)
+            yield self._draw_in_case(start, min(self.batch_size, n - start), rng)
 
     def upper(self) -> Self:
         """Return a new generator of the same texts in UPPER CASE."""
@@ -58,8 +58,8 @@ class SeededGenerator(Generator):
         """Return a new generator of the same texts in their own case."""
         return dataclasses.replace(self, case="original")
 
-    def _cased(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
-        texts, attributes = self.write(start, n, rng)
+    def _draw_in_case(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+        texts, attributes = self.draw_from(start, n, rng)
         if self.case != "original":
             locales = attributes.get("language", [None] * n)
             texts = [in_case(text, self.case, locale) for text, locale in zip(texts, locales, strict=True)]
@@ -69,16 +69,16 @@ class SeededGenerator(Generator):
     def _stream(self) -> "_Stream":
         return _Stream(self.random_state(self.seed))
 
-    def _next(self, n: int, writer: "SeededGenerator") -> tuple[list[str], Columns]:
-        """Continue the stream. `writer` is this generator, or a copy with one call's options."""
+    def _advance(self, n: int, generator: "SeededGenerator") -> tuple[list[str], Columns]:
+        """Continue the stream. `generator` is this one, or a copy with one call's options."""
         stream, n = self._stream, validated(Size, n, "n")
-        drawn = writer._cased(stream.position, n, stream.rng)
+        drawn = generator._draw_in_case(stream.position, n, stream.rng)
         stream.position += n
         return drawn
 
-    def _next_texts(self, n: int, writer: "SeededGenerator") -> Texts:
-        origin = {"generator": writer, "start": self._stream.position}
-        return Texts(StoredRows(*self._next(n, writer)), notes=self.notes, seed=self.seed, origin=origin)
+    def _next_texts(self, n: int, generator: "SeededGenerator") -> Texts:
+        origin = {"generator": generator, "start": self._stream.position}
+        return Texts(StoredRows(*self._advance(n, generator)), notes=self.notes, seed=self.seed, origin=origin)
 
 
 @dataclasses.dataclass
@@ -89,7 +89,7 @@ class _Stream:
 
 @component
 class EntityGenerator(SeededGenerator):
-    """A generator of whole values, such as names."""
+    """The base of the generators of whole values, such as names."""
 
     @overload
     def generate_list(self, n: int, attributes: Literal[False] = False) -> list[str]: ...
@@ -98,7 +98,7 @@ class EntityGenerator(SeededGenerator):
     def generate_list(self, n: int, attributes: bool = False) -> list[str] | tuple[list[str], Columns]:
         """Return the next `n` texts. With `attributes`, also a list of `n` values for each attribute."""
         paired = validated(bool, attributes, "attributes")
-        drawn = self._next(n, self)
+        drawn = self._advance(n, self)
         warn_of(self.notes)
         return drawn if paired else drawn[0]
 
@@ -108,8 +108,8 @@ class EntityGenerator(SeededGenerator):
         return self._next_texts(n, self)
 
 
-def joined(batches: Iterable[Drawn]) -> tuple[list[str], Columns]:
-    """Return the batches of any generator as one."""
+def concatenate(batches: Iterable[Drawn]) -> tuple[list[str], Columns]:
+    """Join a generator's batches into one list of texts, and one list for each attribute."""
     texts: list[str] = []
     columns: Columns = {}
     for batch, attributes in batches:

@@ -1,11 +1,10 @@
-"""Random strings."""
+"""Generators of random strings from an alphabet."""
 
 import dataclasses
 import string
-from abc import abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Annotated, Any, Literal, overload
+from typing import Annotated, Any, ClassVar, Literal, overload
 
 import numpy as np
 import pydantic
@@ -24,24 +23,28 @@ from cfcore_text.texts import Texts
 MAX_LENGTH = 10_000_000
 _NUMBERS_AT_ONCE = 2**17
 
+_Item = Annotated[str, pydantic.Field(min_length=1)]
 _Length = Annotated[Size, pydantic.Field(le=MAX_LENGTH)]
 
 
 @component
 class StringGenerator(SeededGenerator):
-    """Strings of `min_length` to `max_length` items, both included. An item is a character, or a whole emoji."""
+    """The base of the generators of random strings. An item of a string is a character, or a whole emoji."""
 
     _: dataclasses.KW_ONLY
     min_length: _Length = 0
     max_length: _Length = 100
 
+    #: The items of a subclass that does not override `alphabets`.
+    characters: ClassVar[str]
+
     def __post_init__(self) -> None:
         if self.min_length > self.max_length:
             raise InputError(f"min_length ({self.min_length}) is above max_length ({self.max_length}).")
 
-    @abstractmethod
     def alphabets(self) -> Sequence[Sequence[str]]:
         """Return lists of items. Each list is equally likely, so that thousands of emojis don't drown ten digits."""
+        return [self.characters]
 
     @overload
     def generate_list(self, n: int, min_length: int | None = None, max_length: int | None = None) -> list[str]: ...
@@ -53,7 +56,7 @@ class StringGenerator(SeededGenerator):
         self, n: int, min_length: int | None = None, max_length: int | None = None, *, attributes: bool = False
     ) -> list[str] | tuple[list[str], Columns]:
         """Return the next `n` strings. The default lengths are the generator's own. Strings have no attributes."""
-        drawn = self._next(n, self.with_lengths(min_length, max_length))
+        drawn = self._advance(n, self.with_lengths(min_length, max_length))
         return drawn if attributes else drawn[0]
 
     def generate(
@@ -63,12 +66,12 @@ class StringGenerator(SeededGenerator):
         return self._next_texts(n, self.with_lengths(min_length, max_length))
 
     def with_lengths(self, min_length: int | None, max_length: int | None) -> "StringGenerator":
-        """Return a generator with each length that isn't None."""
+        """Return a generator with the given lengths. A length of None stays as it is."""
         lengths: dict[str, Any] = {"min_length": min_length, "max_length": max_length}
         changes = {name: length for name, length in lengths.items() if length is not None}
         return dataclasses.replace(self, **changes) if changes else self
 
-    def write(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+    def draw_from(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
         texts: list[str] = []
         width = 1 + self.max_length  # A number for the length, and one for each item that there may be.
         step = max(1, _NUMBERS_AT_ONCE // width)
@@ -94,7 +97,7 @@ class _ItemTable:
         self._codes = np.array(items).view(np.uint32).reshape(len(items), -1).astype("<u4")
 
     def strings(self, numbers: Any, lengths: Any) -> list[str]:
-        """Turn numbers from 0 to 1 into items, and cut those into strings."""
+        """Map uniform numbers in [0, 1) to items, and join those into strings of the given lengths."""
         which = 0
         if len(self._sizes) > 1:
             numbers = numbers * len(self._sizes)
@@ -116,11 +119,17 @@ def _items(options: object) -> object:
 
 @component
 class RandomData(StringGenerator):
-    """Strings of printable ASCII and whitespace, or of `options`: a string of characters, or a list of items."""
+    """Random strings of printable ASCII characters, or of items that you choose.
 
-    options: Annotated[Items[Annotated[str, pydantic.Field(min_length=1)]] | None, pydantic.BeforeValidator(_items)] = (
-        None
-    )
+    The length and each item are drawn uniformly. The interface follows text_sensitivity.
+
+    options: a string of characters, or a list of items. None gives printable ASCII, including whitespace.
+    min_length, max_length: the fewest and the most items in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
+
+    options: Annotated[Items[_Item] | None, pydantic.BeforeValidator(_items)] = None
 
     def alphabets(self) -> Sequence[Sequence[str]]:
         return [self.options or string.printable]
@@ -131,63 +140,112 @@ RandomString = RandomData
 
 @component
 class RandomDigits(StringGenerator):
-    """Strings of the digits 0 to 9."""
+    """Random strings of the digits 0 to 9.
 
-    def alphabets(self) -> Sequence[Sequence[str]]:
-        return [string.digits]
+    The length and each character are drawn uniformly. The interface follows text_sensitivity.
+
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
+
+    characters = string.digits
 
 
 @component
 class RandomAscii(StringGenerator):
-    """Strings of ASCII letters in either case."""
+    """Random strings of ASCII letters in either case.
 
-    def alphabets(self) -> Sequence[Sequence[str]]:
-        return [string.ascii_letters]
+    The length and each character are drawn uniformly. The interface follows text_sensitivity.
+
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
+
+    characters = string.ascii_letters
 
 
 @component
 class RandomUpper(StringGenerator):
-    """Strings of the letters A to Z."""
+    """Random strings of the letters A to Z.
 
-    def alphabets(self) -> Sequence[Sequence[str]]:
-        return [string.ascii_uppercase]
+    The length and each character are drawn uniformly. The interface follows text_sensitivity.
+
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
+
+    characters = string.ascii_uppercase
 
 
 @component
 class RandomLower(StringGenerator):
-    """Strings of the letters a to z."""
+    """Random strings of the letters a to z.
 
-    def alphabets(self) -> Sequence[Sequence[str]]:
-        return [string.ascii_lowercase]
+    The length and each character are drawn uniformly. The interface follows text_sensitivity.
+
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
+
+    characters = string.ascii_lowercase
 
 
 @component
 class RandomPunctuation(StringGenerator):
-    """Strings of ASCII punctuation and symbols."""
+    """Random strings of ASCII punctuation and symbols.
 
-    def alphabets(self) -> Sequence[Sequence[str]]:
-        return [string.punctuation]
+    The length and each character are drawn uniformly. The interface follows text_sensitivity.
+
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
+
+    characters = string.punctuation
 
 
 @component
 class RandomSpaces(StringGenerator):
-    """Runs of spaces."""
+    """Runs of spaces.
 
-    def alphabets(self) -> Sequence[Sequence[str]]:
-        return [" "]
+    The length is drawn uniformly. The interface follows text_sensitivity.
+
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
+
+    characters = " "
 
 
 @component
 class RandomWhitespace(StringGenerator):
-    """Strings of spaces, tabs, line breaks and form feeds."""
+    """Random strings of spaces, tabs, line breaks and form feeds.
 
-    def alphabets(self) -> Sequence[Sequence[str]]:
-        return [string.whitespace]
+    The length and each character are drawn uniformly. The interface follows text_sensitivity.
+
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
+
+    characters = string.whitespace
 
 
 @component
 class RandomEmojis(StringGenerator):
-    """Strings of emojis. A flag, a family or an emoji with a skin tone counts as one."""
+    """Random strings of emojis. A flag, a family or an emoji with a skin tone counts as one.
+
+    The length and each emoji are drawn uniformly, from faker's list. The interface follows text_sensitivity.
+
+    min_length, max_length: the fewest and the most emojis in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     def alphabets(self) -> Sequence[Sequence[str]]:
         return [alphabets.emojis()]
@@ -195,7 +253,15 @@ class RandomEmojis(StringGenerator):
 
 @component
 class RandomUnicode(StringGenerator):
-    """Strings of Hebrew and Arabic letters, combining marks, zero-width characters and CJK, in equal parts."""
+    """Random strings of characters that text processing often mishandles.
+
+    Each character is drawn from one of four equally likely sets: Hebrew and Arabic letters, combining marks, zero-width
+    characters, and Chinese, Japanese and Korean characters. This generator is cfcore's own.
+
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     def alphabets(self) -> Sequence[Sequence[str]]:
         return alphabets.hard_scripts()
@@ -203,7 +269,15 @@ class RandomUnicode(StringGenerator):
 
 @component
 class RandomCyrillic(StringGenerator):
-    """Strings of the Cyrillic letters of `languages`, in either case."""
+    """Random strings of Cyrillic letters in either case.
+
+    The length and each character are drawn uniformly. The interface follows text_sensitivity.
+
+    languages: whose alphabets to use: ru, be, bg, kk, ky, mk, mn, sr or uk.
+    min_length, max_length: the fewest and the most characters in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     languages: Items[Language] = ("ru",)
 
@@ -220,7 +294,16 @@ class RandomCyrillic(StringGenerator):
 
 @component
 class RandomMixture(StringGenerator):
-    """Strings whose every item comes from one of `generators`, each as likely as the next."""
+    """Random strings that mix the characters of several string generators.
+
+    For each item, one of the generators is chosen with equal probability. It is the class behind `combine_generators`,
+    whose interface follows text_sensitivity.
+
+    generators: the string generators to mix. Their own lengths and seeds are not used.
+    min_length, max_length: the fewest and the most items in a string.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     generators: Items[Use[Generator]]
 
@@ -245,9 +328,13 @@ class RandomMixture(StringGenerator):
 
 
 def combine_generators(*generators: StringGenerator | str, seed: int | None = None) -> RandomMixture:
-    """Mix the characters of string generators within each string.
+    """Return a generator that mixes the characters of several string generators within each string.
 
-    Its lengths span those of the generators, and its default seed is that of the first.
+    It is a `RandomMixture` whose lengths run from the generators' lowest minimum to their highest maximum. The
+    interface follows text_sensitivity.
+
+    generators: string generators or their names, one by one or in a list.
+    seed: the seed of the mixture. None takes that of the first generator.
     """
     given: Any = generators[0] if len(generators) == 1 and isinstance(generators[0], list | tuple) else generators
     parts: Any = RandomMixture(given).generators

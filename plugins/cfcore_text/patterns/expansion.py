@@ -1,4 +1,4 @@
-"""Fill a pattern's slots."""
+"""Expand a pattern into texts, by filling its slots."""
 
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
@@ -13,9 +13,9 @@ from cfcore.errors import InputError, closest, suggest
 from cfcore.locales import LocaleName, get_locale
 from cfcore.parameters import Count, Items, Seed, component, listed, validated
 from cfcore.registry import installed
-from cfcore_text.generators.base import joined
-from cfcore_text.patterns.product import Place, Product
-from cfcore_text.patterns.syntax import ARTICLE, PatternError, Slot, fault, parse
+from cfcore_text.generators.base import concatenate
+from cfcore_text.patterns.product import Placeholder, Product
+from cfcore_text.patterns.syntax import ARTICLE, PatternError, Slot, parse, pattern_error
 from cfcore_text.patterns.values import Values, default_patterns, draw_values, generator_for, read_source
 from cfcore_text.texts import Texts, warn_of
 
@@ -23,10 +23,16 @@ from cfcore_text.texts import Texts, warn_of
 def from_pattern(
     pattern: str, n: int = 3, seed: int = 0, languages: str | Sequence[str] | None = None, **slots: Any
 ) -> Texts:
-    """Return every way to fill a pattern such as ``"{He|She} lives in {city}."``, the first slot varying fastest.
+    """Return every way to fill a pattern such as ``"{He|She} lives in {city}."``.
 
-    A slot lists alternatives, or names a keyword or a generator. A keyword's value is a list, any other iterable or
-    a generator. A generator gives `n` values, in `languages` if it has any.
+    The texts are the Cartesian product of the slots' values, with the first slot varying fastest, and are made as they
+    are read. The interface follows text_sensitivity.
+
+    pattern: a text with slots in braces. A slot lists alternatives, or names a keyword or a generator.
+    n: how many values each generator draws.
+    seed: the seed of those draws.
+    languages: the locales of the generators that have any. None gives the default locale.
+    slots: the values of named slots, each a list, any other iterable or a generator.
     """
     texts = Template(pattern, slots, languages).fill(n, seed)
     warn_of(texts.notes)
@@ -34,7 +40,7 @@ def from_pattern(
 
 
 class Template:
-    """A pattern whose every slot has a source."""
+    """A parsed pattern, with the values or the generator of each slot."""
 
     def __init__(self, pattern: str, slots: Mapping[str, Any], languages: object) -> None:
         self._pattern: str = validated(pydantic.StrictStr, pattern, "pattern")
@@ -59,33 +65,33 @@ class Template:
     def notes(self) -> list[str]:
         return list(dict.fromkeys(note for source in self._sources.values() for note in listed(source.notes)))
 
-    def fill(self, n: int, seed: int, *, spread: bool = False) -> Texts:
-        """Return the whole product; or, with `spread`, only `n` texts that use each of a generator's values once."""
+    def fill(self, n: int, seed: int, *, balanced: bool = False) -> Texts:
+        """Return every combination; or, if `balanced`, only `n` texts that use each generated value once."""
         n, seed = validated(Count, n, "n"), validated(Seed, seed, "seed")
         axes: dict[str, Values] = {}
-        parts: list[str | Place] = []
+        parts: list[str | Placeholder] = []
         for part in self._parts:
             if isinstance(part, str):
                 parts.append(part)
                 continue
-            label = self._leader(part).label if part.binding else self._free_label(part.label, axes)
+            label = self._first_bound(part).label if part.binding else self._free_label(part.label, axes)
             if label not in axes:
                 source = self._sources[part.name] if part.name else Values(part.alternatives)
                 axes[label] = source if isinstance(source, Values) else draw_values(source, n, seed, len(axes))
-            parts.append(Place(list(axes).index(label), part.alternatives or axes[label].items, part.modifiers))
+            parts.append(Placeholder(list(axes).index(label), part.alternatives or axes[label].items, part.modifiers))
         notes = dict.fromkeys(note for values in axes.values() for note in values.notes)
         slots = {name: _recorded(source) for name, source in self._sources.items()}
         origin = {"pattern": self._pattern, "n": n, "seed": seed, "languages": self._languages, "slots": slots}
         product = Product(parts, axes, self._locale)
-        picked = product.spread(n, np.random.default_rng(seed)) if spread else None
+        picked = product.balanced_rows(n, np.random.default_rng(seed)) if balanced else None
         return Texts(product, picked, notes=notes, seed=seed, origin=origin)
 
-    def _leader(self, slot: Slot) -> Slot:
+    def _first_bound(self, slot: Slot) -> Slot:
         """Return the first slot that this one is bound to."""
         leader = next(each for each in self._slots if (each.name, each.binding) == (slot.name, slot.binding))
         if len(slot.alternatives) != len(leader.alternatives):
             cause = f"it moves in step with {{{leader.label}}}, so it needs {len(leader.alternatives)} alternatives."
-            raise fault(self._pattern, slot.position, cause)
+            raise pattern_error(self._pattern, slot.position, cause)
         return leader
 
     def _source(self, slot: Slot, slots: Mapping[str, Any]) -> Generator | Values:
@@ -95,23 +101,23 @@ class Template:
             if installed().matches(slot.name, "generators"):
                 return generator_for(slot.name, self._languages)
         except InputError as error:
-            raise fault(self._pattern, slot.position, f"the slot {slot.name!r}: {error}") from error
+            raise pattern_error(self._pattern, slot.position, f"the slot {slot.name!r}: {error}") from error
         choices = suggest(slot.name, [*slots, *default_patterns()])
         broken = "".join(
             f" It may belong to {each}, which failed to load." for each in installed().plugins if each.failure
         )
         cause = f"the slot {slot.name!r} has no values given, and no generator has that name. {choices}{broken}"
-        raise fault(self._pattern, slot.position, cause)
+        raise pattern_error(self._pattern, slot.position, cause)
 
     def _unused(self, name: str) -> PatternError:
-        """Point at the slot that was likely meant, or else at the end."""
+        """Return the error for a keyword that no slot uses. It points at the most similar slot, or else at the end."""
         meant = closest(name, self._sources)
         position = next((slot.position for slot in self._slots if slot.name == meant), len(self._pattern))
         hint = f"Did you mean {meant!r}?" if meant else f"Its named slots: {', '.join(self._sources) or 'none'}."
-        return fault(self._pattern, position, f"{name!r} is given, but no slot has that name. {hint}")
+        return pattern_error(self._pattern, position, f"{name!r} is given, but no slot has that name. {hint}")
 
     def _free_label(self, label: str, taken: Mapping[str, object]) -> str:
-        """Number the later uses of a name: first_name, first_name_2."""
+        """Return an attribute name that is not taken, numbering repeats: first_name, first_name_2."""
         numbered = (f"{label}_{count}" for count in itertools.count(2))
         unclaimed = (each for each in numbered if each not in self._sources)
         return next(each for each in itertools.chain([label], unclaimed) if each not in taken)
@@ -125,9 +131,14 @@ def _recorded(source: Generator | Values) -> object:
 
 @component
 class RandomPattern(Generator):
-    """Texts from a pattern, each with new values from its generators. See from_pattern.
+    """Random texts from a pattern, each with newly drawn values.
 
+    Where `from_pattern` gives every combination, this pairs the slots' values at random and uses those of a slot
+    equally often. This generator is cfcore's own.
+
+    pattern: a text with slots in braces, as for `from_pattern`.
     slots: the values of named slots, each a list or a generator.
+    languages: the locales of the generators that have any. None gives the default locale.
     """
 
     pattern: str
@@ -148,10 +159,10 @@ class RandomPattern(Generator):
         return self._template.notes
 
     def batches(self, n: int, rng: np.random.Generator) -> Iterator[Drawn]:
-        """A pattern without a generator has only so many texts, and gives each once."""
+        """Yield up to `n` texts in batches. A pattern without a generator gives each of its texts at most once."""
         sizes = (min(self.batch_size, n - done) for done in range(0, n, self.batch_size))
         if self._template.random:
-            parts = (self._template.fill(size, int(rng.integers(2**32)), spread=True) for size in sizes)
+            parts = (self._template.fill(size, int(rng.integers(2**32)), balanced=True) for size in sizes)
         else:
             texts = self._template.fill(1, int(rng.integers(2**32)))
             texts = texts.sample(n) if n < texts.size else texts
@@ -159,7 +170,7 @@ class RandomPattern(Generator):
         return ((list(part), part.attributes) for part in parts)
 
     def draw(self, n: int, rng: np.random.Generator) -> Drawn:
-        """Texts repeat if there are fewer than `n`."""
-        texts, attributes = joined(self.batches(n, rng))
+        """Return `n` texts and their attributes. Texts repeat if the pattern has fewer than `n`."""
+        texts, attributes = concatenate(self.batches(n, rng))
         rows = [row % len(texts) for row in range(n)]
         return [texts[row] for row in rows], {name: [each[row] for row in rows] for name, each in attributes.items()}

@@ -1,4 +1,4 @@
-"""Every way to fill a pattern, numbered so that any one is made on demand."""
+"""The Cartesian product of a pattern's slots, indexed so that each text is made on demand."""
 
 import functools
 import math
@@ -17,8 +17,8 @@ from cfcore_text.patterns.values import Values
 _TAG = re.compile(r"[a-z]{2,3}([-_]\w+)*")
 
 
-class Place(NamedTuple):
-    """A place in the text that shows one of `items`, as one axis picks."""
+class Placeholder(NamedTuple):
+    """A position in the text that shows one of `items`. Placeholders with the same `axis` show the same index."""
 
     axis: int
     items: Sequence[Any]
@@ -26,9 +26,9 @@ class Place(NamedTuple):
 
 
 class Product:
-    """The rows of a pattern. A row's number has a digit for each axis, and the first axis varies fastest."""
+    """The texts of a pattern. A row's index is a mixed-radix number with one digit per axis, the first lowest."""
 
-    def __init__(self, parts: Sequence[str | Place], axes: Mapping[str, Values], locale: str | None) -> None:
+    def __init__(self, parts: Sequence[str | Placeholder], axes: Mapping[str, Values], locale: str | None) -> None:
         """`locale` gives the letter case of values that have no language of their own."""
         self._parts, self._labels, self._axes, self._locale = parts, list(axes), list(axes.values()), locale
         self._sizes = [len(values.items) for values in self._axes]
@@ -56,7 +56,7 @@ class Product:
         axes = zip(self._labels, self._axes, self._digits(row), strict=True)
         return {label: digit for label, values, digit in axes if values.drawn}
 
-    def spread(self, n: int, rng: np.random.Generator) -> list[int]:
+    def balanced_rows(self, n: int, rng: np.random.Generator) -> list[int]:
         """Return `n` rows in which the values of each axis come equally often, in random pairings."""
         rows, stride = [0] * n, 1
         for size in self._sizes:
@@ -72,7 +72,7 @@ class Product:
             digits.append(digit)
         return digits
 
-    def _fill(self, place: Place, digit: int) -> str:
+    def _fill(self, place: Placeholder, digit: int) -> str:
         text = str(place.items[digit])
         if not place.modifiers:
             return text

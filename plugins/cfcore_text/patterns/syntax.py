@@ -1,4 +1,4 @@
-"""Read a pattern."""
+"""Parse a pattern into literal text and slots."""
 
 import re
 from collections import Counter
@@ -20,14 +20,18 @@ _CONTEXT = 30
 
 
 class PatternError(InputError):
-    """A pattern cannot be read or filled. `position` counts characters from 0."""
+    """A pattern cannot be parsed or filled. The message quotes the pattern and points at the place.
+
+    message: what is wrong.
+    position: the index of the character at fault, from 0.
+    """
 
     def __init__(self, message: str, position: int | None = None) -> None:
         super().__init__(message)
         self.position = position
 
 
-def fault(pattern: str, position: int, cause: str) -> PatternError:
+def pattern_error(pattern: str, position: int, cause: str) -> PatternError:
     """Return an error that quotes the pattern, and points at the place."""
 
     def shown(text: str) -> str:
@@ -68,14 +72,16 @@ def parse(pattern: str) -> list[str | Slot]:
     numbers = Counter(found[2] for piece in pieces if (found := _BOUND_ALTERNATIVES.fullmatch(piece["slot"] or "")))
     for piece in pieces:
         if piece["stray"]:
-            raise fault(pattern, piece.start(), "this } closes nothing. Write }} for a literal one.")
+            raise pattern_error(pattern, piece.start(), "this } closes nothing. Write }} for a literal one.")
         if piece["slot"] is None:
             parts.append(piece[0][0] if piece[0] in ("{{", "}}") else piece[0])
         elif piece["end"]:
             parts.append(_slot(pattern, *piece.span("slot"), numbers))
         else:
             nested = " Slots don't nest." * pattern.startswith("{", piece.end())
-            raise fault(pattern, piece.start(), f"this {{ is never closed.{nested} Write {{{{ for a literal one.")
+            raise pattern_error(
+                pattern, piece.start(), f"this {{ is never closed.{nested} Write {{{{ for a literal one."
+            )
     return parts
 
 
@@ -84,26 +90,28 @@ def _slot(pattern: str, start: int, end: int, numbers: Counter[str]) -> Slot:
     at = start
     while (prefix := _PREFIX.match(pattern, at, end)) and _is_modifier(pattern, prefix):
         if prefix[1] == ARTICLE and ARTICLE in modifiers:
-            raise fault(pattern, prefix.start(1), "the article is asked for twice.")
+            raise pattern_error(pattern, prefix.start(1), "the article is asked for twice.")
         modifiers.insert(0, prefix[1])
         at = prefix.end()
     for late in _LATE_MODIFIER.finditer(pattern, at, end):
         if late[1]:
-            raise fault(pattern, late.start(1), "a modifier goes first, for all alternatives. Write \\: for a colon.")
+            raise pattern_error(
+                pattern, late.start(1), "a modifier goes first, for all alternatives. Write \\: for a colon."
+            )
     linked = _BOUND_ALTERNATIVES.fullmatch(pattern, at, end)
     body, binding = linked.groups() if linked and numbers[linked[2]] > 1 else (pattern[at:end], "")
     if len(choices := _alternatives(body)) > 1:
         return Slot(start - 1, tuple(modifiers), alternatives=tuple(choices), binding=binding)
     name, bound, binding = (part.strip() for part in _alternatives(pattern[at:end])[0].partition("#"))
     if not name:
-        raise fault(pattern, start - 1, "this slot is empty. Give it a name, or alternatives such as {a|b}.")
+        raise pattern_error(pattern, start - 1, "this slot is empty. Give it a name, or alternatives such as {a|b}.")
     if bound and not re.fullmatch(r"\w+", binding):
-        raise fault(pattern, pattern.index("#", at), f"# needs a number or a word, as in {{{name}#1}}.")
+        raise pattern_error(pattern, pattern.index("#", at), f"# needs a number or a word, as in {{{name}#1}}.")
     return Slot(start - 1, tuple(modifiers), name=name, binding=binding)
 
 
 def _is_modifier(pattern: str, prefix: re.Match[str]) -> bool:
-    """A word and a colon is a modifier, unless it reads as text does: "Re: hello", "https://" or "T10:30"."""
+    """Say whether a word and a colon are a modifier, or text such as "Re: hello". Raise if it is a misspelt one."""
     word = prefix[1]
     if word in MODIFIERS:
         return True
@@ -111,7 +119,7 @@ def _is_modifier(pattern: str, prefix: re.Match[str]) -> bool:
     if reads_as_text and closest(word, MODIFIERS, cutoff=0.8) is None:
         return False
     cause = f"there is no modifier {word!r}. {suggest(word, MODIFIERS)} Write \\: for a literal colon."
-    raise fault(pattern, prefix.start(1), cause)
+    raise pattern_error(pattern, prefix.start(1), cause)
 
 
 def _alternatives(body: str) -> list[str]:

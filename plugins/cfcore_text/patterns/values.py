@@ -1,4 +1,4 @@
-"""What a slot is filled with."""
+"""Get the values of a slot from a list or a generator."""
 
 import datetime
 import itertools
@@ -18,11 +18,11 @@ from cfcore.errors import InputError
 from cfcore.model.labels import as_array, is_missing, plain
 from cfcore.parameters import REQUIRED, declared, listed
 from cfcore.registry import installed
-from cfcore_text.generators.base import SeededGenerator, joined
+from cfcore_text.generators.base import SeededGenerator, concatenate
 from cfcore_text.generators.entities.base import LocalisedEntity
 from cfcore_text.texts import Texts, refuse_too_many
 
-#: An iterator may never end, so only this many of its items are awaited.
+#: An iterator may never end, so at most this many of its items are read.
 MAX_UNSIZED = 1_000_000
 
 
@@ -38,7 +38,11 @@ class Values:
 
 
 def default_patterns() -> list[str]:
-    """Return the names of the generators that fill a slot, third parties' included."""
+    """Return the names that a slot can use without a keyword, such as ``city`` for ``{city}``.
+
+    They are the installed generators, except built-in ones that need parameters. The interface follows
+    text_sensitivity.
+    """
 
     def needs_parameters(cls: type) -> bool:
         return any(default is REQUIRED for default in declared(cls).values())
@@ -51,7 +55,7 @@ def default_patterns() -> list[str]:
 
 
 def generator_for(spec: object, languages: Sequence[str] | None) -> Generator:
-    """Resolve a generator. One that is still to be built gets `languages`, if it follows the locale by default."""
+    """Return the generator that `spec` names. One that is built here and follows the locale gets `languages`."""
     generator_class: Any = spec
     parameters = {"use": spec} if isinstance(spec, str) else spec if isinstance(spec, Mapping) else {}
     if isinstance(name := parameters.get("use"), str) and ":" not in name:
@@ -95,7 +99,7 @@ def _finite(given: Any) -> list[Any]:
 
 
 def _value(item: object) -> object:
-    """Numbers stay numbers, for attributes."""
+    """Validate one value of a slot. Numbers keep their type, so that attributes are numeric; the rest become text."""
     item = as_array(item)[()] if getattr(item, "ndim", None) == 0 else item
     item = float(str(item)) if isinstance(item, np.floating) else plain(item)  # float32 3.7 stays 3.7.
     if not isinstance(item, str | Number | datetime.date | datetime.time) or is_missing(item):
@@ -104,11 +108,11 @@ def _value(item: object) -> object:
 
 
 def draw_values(generator: Generator, n: int, *seeds: int) -> Values:
-    """The values depend on `seeds` and on the generator's own. Its stream is left alone."""
+    """Draw `n` values, which depend on `seeds` and the generator's own seed. Its stream does not advance."""
     refuse_too_many(n)
     rng = generator.random_state(*seeds, generator.seed if isinstance(generator, SeededGenerator) else 0)
     with attributed_to(generator):
-        texts, attributes = joined(generator.batches(n, rng))
+        texts, attributes = concatenate(generator.batches(n, rng))
     notes = listed(generator.notes)
     if isinstance(generator, LocalisedEntity) and len(generator.tags) > 1:
         kinds = generator.attribute_values()

@@ -33,7 +33,7 @@ def _changed_runs(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple
     new, window = old, _WINDOW
     before, after = before[: len(before) - tail], after[: len(after) - tail]
     # Words replaced one for one need no search, which is slow in a text that repeats itself.
-    if len(before) == len(after) and _in_step(before[old:], after[old:]):
+    if len(before) == len(after) and _is_word_for_word(before[old:], after[old:]):
         yield old, len(before), old, len(after)
         return
     while old < len(before) or new < len(after):
@@ -51,14 +51,14 @@ def _changed_runs(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple
         old, new, window = old + steps[-1][2], new + steps[-1][4], _WINDOW
 
 
-def _in_step(before: Sequence[str], after: Sequence[str]) -> bool:
-    """An insertion that a later deletion makes up for would shift the words between, and leave a long run unequal."""
+def _is_word_for_word(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Say whether the words differ one for one. Three unequal in a row suggest an insertion and a later deletion."""
     unequal = bytes(old != new for old, new in zip(before, after, strict=True) if not old == new == " ")
     return b"\1\1\1" not in unequal
 
 
-def narrowed(start: int, old: str, new: str) -> Edit:
-    """Return the edit from `old`, which stands at `start`, to `new`, less the graphemes that both begin or end with."""
+def minimal_edit(start: int, old: str, new: str) -> Edit:
+    """Return the edit from `old`, at `start`, to `new`, without the graphemes that both begin or end with."""
     before, after = graphemes(old), graphemes(new)
     head, tail = _shared_ends(before, after)
     kept_before, kept_after = sum(map(len, before[:head])), sum(map(len, before[len(before) - tail :]))

@@ -1,4 +1,4 @@
-"""What perturbations share: seeding, and giving only distinct variants."""
+"""Base classes of the perturbations, which seed them and drop repeated variants."""
 
 import dataclasses
 import itertools
@@ -23,7 +23,7 @@ PATIENCE = 200
 
 @component
 class SeededPerturbation(Perturbation):
-    """A perturbation that can be called on a text."""
+    """A perturbation with a seed of its own, which can be called on a text."""
 
     _: dataclasses.KW_ONLY
     seed: Seed = 0
@@ -38,28 +38,23 @@ class SeededPerturbation(Perturbation):
 
 @component
 class EditingPerturbation(SeededPerturbation):
-    """A perturbation that proposes edits."""
+    """A perturbation whose variants are lists of edits. A subclass's parameter `n`, if any, limits their number."""
 
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        """The labels of a text before and after."""
-        return "original", "perturbed"
-
-    @property
-    def count(self) -> int:
-        """The most variants that a text gets."""
-        return 1
+    # A subclass may set other labels, or declare them as parameters.
+    label_from = "original"
+    label_to = "perturbed"
 
     @abstractmethod
     def proposals(self, text: str, rng: np.random.Generator) -> Iterable[Iterable[Edit]]:
         """Yield the edits of one variant after another. They may repeat, and need not end."""
 
     def perturb(self, text: str, rng: np.random.Generator) -> Iterator[Variant]:
-        made = (Variant.edited(text, edits, *self.labels) for edits in self.proposals(text, rng))
-        return itertools.islice(distinct(text, made, PATIENCE), self.count)
+        made = (Variant.edited(text, edits, self.label_from, self.label_to) for edits in self.proposals(text, rng))
+        return itertools.islice(distinct(text, made, PATIENCE), getattr(self, "n", None))
 
 
 def distinct(source: str, variants: Iterable[Variant], patience: int = MAX_VARIANTS) -> Iterator[Variant]:
+    """Yield each new variant, other than `source`. Stop after more than `patience` repeats in a row."""
     seen, repeats = {source}, 0
     for variant in variants:
         repeats = repeats + 1 if variant in seen else 0
@@ -83,7 +78,7 @@ def variants_of(text: str, perturbation: Perturbation, seed: int) -> list[Varian
 
 
 def as_variants(source: str, given: object, owner: str, *labels: Any) -> Iterator[Variant]:
-    """Read what a user's code returned: None, a string, or an iterable of strings."""
+    """Convert what a user's code returned to variants: None, a string, or an iterable of strings."""
     for item in () if given is None else given if isinstance(given, Iterator) else listed(given):
         if not isinstance(item, str):
             raise PluginError(f"{owner} gave {reprlib.repr(item)} for {reprlib.repr(source)}, but must give strings.")

@@ -1,4 +1,4 @@
-"""Slips within words: each variant has one in a share of the words."""
+"""Perturbations that make one character-level change in each of some words."""
 
 import dataclasses
 import math
@@ -6,28 +6,28 @@ import unicodedata
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, Any, ClassVar, NamedTuple
+from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 import pydantic
 
 from cfcore.locales import LocaleName
 from cfcore.parameters import Count, Number, component, listed
-from cfcore_text.casing import in_case
+from cfcore_text.casing import Case, in_case
 from cfcore_text.edits import Edit
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.keyboards import Keyboard, neighbours
-from cfcore_text.perturbations.words import Phrases, graphemes, is_simple, words
+from cfcore_text.perturbations.words import Phrases, graphemes, has_no_clusters, words
 
 #: Graphemes. A string stands for its characters.
 Letters = Sequence[str]
 
-_REMEMBERED_WORDS = 50_000
+_CACHED_WORDS = 50_000
 
 
 class _Word(NamedTuple):
     letters: Letters
-    #: Where a slip is possible.
+    #: The positions where a change is possible.
     places: Sequence[int]
 
 
@@ -43,11 +43,14 @@ _Stopwords = Annotated[
 
 
 @component
-class WordSlips(EditingPerturbation):
-    """Up to `n` variants. Each changes `rate` of the words that can be changed, and at least one."""
+class CharacterPerturbation(EditingPerturbation):
+    """The base of the character-level perturbations.
 
-    label: ClassVar[str]
-    #: How many graphemes a slip replaces.
+    A variant changes `rate` of the words that can be changed, and at least one. In each, a position is drawn uniformly,
+    and then one of the `replacements` there.
+    """
+
+    #: How many graphemes a change replaces.
     width: ClassVar[int] = 1
 
     n: Count = 1
@@ -57,24 +60,16 @@ class WordSlips(EditingPerturbation):
     include_upper_case: bool = True
 
     @abstractmethod
-    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
-        """Return each thing that may replace the graphemes at a place in a word."""
-
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        return "original", self.label
-
-    @property
-    def count(self) -> int:
-        return self.n
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
+        """Return each sequence of graphemes that may replace the `width` graphemes at a position in a word."""
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         spared = {at for span in self._stopwords.spans(text) for at in range(*span)} if self.stopwords else ()
-        known, read = self._known.get, self._read
+        cached, read = self._cache.get, self._read
         targets = [
             (start, word)
             for start, written in words(text)
-            if (word := known(written) or read(written)).places and start not in spared
+            if (word := cached(written) or read(written)).places and start not in spared
         ]
         changed = max(1, math.floor(self.rate * len(targets) + 0.5))
         while targets:
@@ -83,31 +78,32 @@ class WordSlips(EditingPerturbation):
             yield [self._edit(*targets[at], picks[at]) for at in chosen]
 
     def _read(self, text: str) -> _Word:
-        letters, slips = (text, self.slips) if is_simple(text) else (graphemes(text), self._unfused_slips)
+        letters, find = (text, self.replacements) if has_no_clusters(text) else (graphemes(text), self._unmerged)
         spared = text.isupper() and not self.include_upper_case
-        word = _Word(letters, () if spared else tuple([at for at in range(len(letters)) if slips(letters, at)]))
-        if len(self._known) < _REMEMBERED_WORDS:
-            self._known[text] = word
+        word = _Word(letters, () if spared else tuple([at for at in range(len(letters)) if find(letters, at)]))
+        if len(self._cache) < _CACHED_WORDS:
+            self._cache[text] = word
         return word
 
     def _edit(self, start: int, word: _Word, pick: float) -> Edit:
-        """`pick`, from 0 to 1, chooses a place, and what is left of it chooses a slip there."""
+        """Return the edit to one word. The uniform number `pick` selects both the position and the replacement."""
         letters, (place, rest) = word.letters, divmod(pick * len(word.places), 1)
         at = word.places[int(place)]
         if isinstance(letters, str):
-            slips, first, last = self.slips(letters, at), at, at + self.width
+            replacements, first, last = self.replacements(letters, at), at, at + self.width
         else:
-            slips = self._unfused_slips(letters, at)
+            replacements = self._unmerged(letters, at)
             first, last = (sum(map(len, letters[:edge])) for edge in (at, at + self.width))
-        return Edit(start + first, start + last, "".join(slips[int(rest * len(slips))]))
+        return Edit(start + first, start + last, "".join(replacements[int(rest * len(replacements))]))
 
-    def _unfused_slips(self, letters: Letters, at: int) -> list[Letters]:
-        """Leave out those that fuse new neighbours, as a Hindi consonant does with one that lacks its vowel."""
+    def _unmerged(self, letters: Letters, at: int) -> list[Letters]:
+        """Leave out the replacements that would merge with a neighbouring grapheme, as Hindi consonants can."""
         before, after = letters[max(0, at - 1) : at], letters[at + self.width : at + self.width + 1]
-        return [new for new in self.slips(letters, at) if graphemes("".join(row := [*before, *new, *after])) == row]
+        options = self.replacements(letters, at)
+        return [new for new in options if graphemes("".join(row := [*before, *new, *after])) == row]
 
     @cached_property
-    def _known(self) -> dict[str, _Word]:
+    def _cache(self) -> dict[str, _Word]:
         return {}
 
     @cached_property
@@ -116,97 +112,157 @@ class WordSlips(EditingPerturbation):
 
 
 @component
-class CaseSlips(WordSlips):
+class CasePerturbation(CharacterPerturbation):
+    """The base of the perturbations that change the case of one letter."""
+
     language: LocaleName | None = dataclasses.field(default=None, kw_only=True)
 
-    @abstractmethod
-    def recased(self, letter: str) -> str: ...
+    #: The case that a letter is put in. None gives it the one that it does not have.
+    case: ClassVar[Case | None] = None
 
-    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
-        new = self.recased(letters[at])
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
+        case = self.case or ("upper" if letters[at].islower() else "lower")
+        new = in_case(letters[at], case, self.language)
         return [] if new == letters[at] else [graphemes(new)]
 
 
 @component
-class random_upper(CaseSlips):
-    """Put one letter of some words in upper case."""
+class random_upper(CasePerturbation):
+    """Put one letter of some words in upper case.
 
-    label = "random_upper"
+    The letter is drawn uniformly from those that would change. The interface follows text_sensitivity.
 
-    def recased(self, letter: str) -> str:
-        return in_case(letter, "upper", self.language)
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
+    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
+    seed: with the text, it determines the variants.
+    """
 
-
-@component
-class random_lower(CaseSlips):
-    """Put one letter of some words in lower case."""
-
-    label = "random_lower"
-
-    def recased(self, letter: str) -> str:
-        return in_case(letter, "lower", self.language)
+    label_to = "random_upper"
+    case = "upper"
 
 
 @component
-class random_case_swap(CaseSlips):
-    """Put one letter of some words in the other case."""
+class random_lower(CasePerturbation):
+    """Put one letter of some words in lower case.
 
-    label = "random_case_swap"
+    The letter is drawn uniformly from those that would change. The interface follows text_sensitivity.
 
-    def recased(self, letter: str) -> str:
-        return in_case(letter, "upper" if letter.islower() else "lower", self.language)
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
+    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
+    seed: with the text, it determines the variants.
+    """
+
+    label_to = "random_lower"
+    case = "lower"
 
 
 @component
-class random_spaces(WordSlips):
-    """Split some words with a space."""
+class random_case_swap(CasePerturbation):
+    """Put one letter of some words in the other case.
 
-    label = "random_spaces"
+    The letter is drawn uniformly from those that have a case. The interface follows text_sensitivity.
+
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
+    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
+    seed: with the text, it determines the variants.
+    """
+
+    label_to = "random_case_swap"
+
+
+@component
+class random_spaces(CharacterPerturbation):
+    """Split some words with a space.
+
+    It goes between two characters, at a uniformly drawn position. The interface follows text_sensitivity.
+
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
+    seed: with the text, it determines the variants.
+    """
+
+    label_to = "random_spaces"
     width = 0
 
-    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
         return [" "] if at else []
 
 
 @component
-class swap_random(WordSlips):
-    """Swap two neighbouring letters in some words."""
+class swap_random(CharacterPerturbation):
+    """Swap two neighbouring characters in some words.
 
-    label = "swap_random"
+    The pair is drawn uniformly from those that differ. The interface follows text_sensitivity.
+
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
+    seed: with the text, it determines the variants.
+    """
+
+    label_to = "swap_random"
     width = 2
 
-    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
         pair = letters[at : at + 2]
         return [pair[::-1]] if len(set(pair)) == 2 else []
 
 
 @component
-class delete_random(WordSlips):
-    """Drop one letter of some words. A word of one letter stays."""
+class delete_random(CharacterPerturbation):
+    """Delete one character of some words.
 
-    label = "delete_random"
+    It is drawn uniformly. A word of one character stays. The interface follows text_sensitivity.
 
-    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
+    seed: with the text, it determines the variants.
+    """
+
+    label_to = "delete_random"
+
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
         return [""] if len(letters) > 1 else []
 
 
 @component
-class add_typos(WordSlips):
-    """Mistype one letter of some words as a key next to it.
+class add_typos(CharacterPerturbation):
+    """Mistype one character of some words as a neighbouring key.
 
+    The character, and then a key that touches it, are drawn uniformly. The interface follows text_sensitivity.
+
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
     keyboard: qwerty, qwertz, azerty or russian. A letter that it lacks is never mistyped.
     include_numeric: whether digits are mistyped, and typed by mistake.
     include_special_char: whether punctuation is typed by mistake.
+    seed: with the text, it determines the variants.
     """
 
-    label = "typos"
+    label_to = "typos"
 
     _: dataclasses.KW_ONLY
     keyboard: Annotated[Keyboard, pydantic.BeforeValidator(lambda name: str(name).lower())] = "qwerty"
     include_numeric: bool = True
     include_special_char: bool = True
 
-    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
         return self._mistyped.get(letters[at], "")
 
     @cached_property
@@ -223,24 +279,30 @@ class add_typos(WordSlips):
         return table | {unicodedata.normalize("NFD", key): near for key, near in table.items()}
 
 
-def _look_alikes() -> dict[str, str]:
-    """Map each letter to those of the Latin, Cyrillic and Greek alphabets that most fonts draw alike."""
-    sets = (
-        "a\u0430 c\u0441 e\u0435 i\u0456 j\u0458 o\u043e\u03bf p\u0440 s\u0455 x\u0445 y\u0443 "
-        "A\u0410\u0391 B\u0412\u0392 C\u0421 E\u0415\u0395 H\u041d\u0397 I\u0406\u0399 J\u0408 K\u041a\u039a "
-        "M\u041c\u039c N\u039d O\u041e\u039f P\u0420\u03a1 S\u0405 T\u0422\u03a4 X\u0425\u03a7 Y\u03a5 Z\u0396"
-    )
-    return {letter: alike.replace(letter, "") for alike in sets.split() for letter in alike}
-
-
-_LOOK_ALIKES = _look_alikes()
+#: Sets of Latin, Cyrillic and Greek letters that most fonts draw alike.
+_ALIKE = (
+    "a\u0430 c\u0441 e\u0435 i\u0456 j\u0458 o\u043e\u03bf p\u0440 s\u0455 x\u0445 y\u0443 "
+    "A\u0410\u0391 B\u0412\u0392 C\u0421 E\u0415\u0395 H\u041d\u0397 I\u0406\u0399 J\u0408 K\u041a\u039a "
+    "M\u041c\u039c N\u039d O\u041e\u039f P\u0420\u03a1 S\u0405 T\u0422\u03a4 X\u0425\u03a7 Y\u03a5 Z\u0396"
+)
+_LOOK_ALIKES = {letter: alike.replace(letter, "") for alike in _ALIKE.split() for letter in alike}
 
 
 @component
-class homoglyphs(WordSlips):
-    """Replace one letter of some words with its look-alike from the Latin, Cyrillic or Greek alphabet."""
+class homoglyphs(CharacterPerturbation):
+    """Replace one letter of some words with its look-alike from the Latin, Cyrillic or Greek alphabet.
 
-    label = "homoglyphs"
+    The letter, and then its look-alike, are drawn uniformly from a model-written table. This perturbation is cfcore's
+    own.
 
-    def slips(self, letters: Letters, at: int) -> Sequence[Letters]:
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
+    seed: with the text, it determines the variants.
+    """
+
+    label_to = "homoglyphs"
+
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
         return _LOOK_ALIKES.get(letters[at], "")

@@ -21,7 +21,15 @@ Function = Callable[[str], Any]
 
 @component
 class OneToOnePerturbation(SeededPerturbation):
-    """A function from a text to another, or to None. The class methods make other perturbations with one variant."""
+    """Make one variant of a text with your own function.
+
+    The class methods build other perturbations with one variant. After their own arguments they take `label_from` and
+    `label_to`. The interface follows text_sensitivity.
+
+    function: takes a text, and returns its variant, or None if it has none.
+    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    seed: accepted like that of any perturbation. It does not seed the function.
+    """
 
     function: Function
     label_from: Any = "original"
@@ -35,6 +43,7 @@ class OneToOnePerturbation(SeededPerturbation):
 
     @classmethod
     def from_function(cls, function: Function, *labels: Any, **options: Any) -> SeededPerturbation:
+        """Call the constructor with the same arguments."""
         return cls(function, *labels, **options)
 
     @classmethod
@@ -70,9 +79,16 @@ class OneToOnePerturbation(SeededPerturbation):
 
 @component
 class OneToManyPerturbation(SeededPerturbation):
-    """A function from a text to several. The class methods make other perturbations with up to `n` variants.
+    """Make several variants of a text with your own function.
 
-    A function that returns one string is taken to be random, and is called `n` times.
+    Repeats and copies of the input are dropped. The class methods build other perturbations with several variants.
+    After their own arguments they take `label_from` and `label_to`. The interface follows text_sensitivity.
+
+    function: takes a text, and returns its variants. One that returns a single string is taken to be random, and is
+        called `n` times.
+    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    n: the most variants of a text.
+    seed: accepted like that of any perturbation. It does not seed the function.
     """
 
     function: Function
@@ -89,6 +105,7 @@ class OneToManyPerturbation(SeededPerturbation):
 
     @classmethod
     def from_function(cls, function: Function, *labels: Any, **options: Any) -> SeededPerturbation:
+        """Call the constructor with the same arguments."""
         return cls(function, *labels, **options)
 
     @classmethod

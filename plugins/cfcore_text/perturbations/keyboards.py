@@ -1,4 +1,4 @@
-"""Which keys lie next to which."""
+"""Keyboard layouts, and the neighbours of each key."""
 
 import functools
 from typing import Literal, TypeAlias

@@ -24,9 +24,16 @@ _SENTENCE_END = re.compile(r"(?<!\.\w)[.!?](?!\w)|\n\n")
 
 @component
 class replace_words(EditingPerturbation):
-    """Replace every whole word or phrase that `words` has a key for, all at once and keeping its case.
+    """Replace words and phrases from a table, all at once.
 
-    A key may list several replacements. Each of up to `n` variants then picks one, for all of the key's uses.
+    A key matches whole words in any case, and its replacement takes the case of the text. A key in capitals, such as
+    US, matches only itself. Each variant picks one replacement for all uses of a key. This is the class behind
+    `from_dictionary` of `OneToOnePerturbation`, whose interface follows text_sensitivity.
+
+    words: maps each word or phrase to its replacement, or to a list of them.
+    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    n: the most variants of a text. If there are more combinations, they are drawn at random.
+    seed: with the text, it determines the variants.
     """
 
     words: Annotated[Mapping[_Phrase, Items[str]], pydantic.Field(min_length=1)]
@@ -35,14 +42,6 @@ class replace_words(EditingPerturbation):
     n: Count = 1
 
     example_parameters = ({"words": {"good": ["fine", "nice"]}},)
-
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        return self.label_from, self.label_to
-
-    @property
-    def count(self) -> int:
-        return self.n
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         found = [(start, end, key) for start, end in self._phrases.spans(text) if (key := self._key(text[start:end]))]
@@ -53,12 +52,13 @@ class replace_words(EditingPerturbation):
             yield [edit for edit in edits if edit.text != text[edit.start : edit.end]]
 
     def _combinations(self, choices: list[Sequence[str]], rng: np.random.Generator) -> Iterator[Sequence[str]]:
-        """Give them all if there is room; else draw."""
+        """Return every combination if there are at most `n`, and else an endless stream of random ones."""
         if math.prod(map(len, choices)) <= self.n:
             return itertools.product(*choices)
         return ([each[int(rng.integers(len(each)))] for each in choices] for _ in itertools.count())
 
     def _key(self, written: str) -> str | None:
+        """Return the key of `words` that a spelling in the text stands for, if there is one."""
         if written in self.words:
             return written
         key = self._by_folded.get(fold(written), "")
@@ -76,7 +76,7 @@ class replace_words(EditingPerturbation):
 
 
 def _in_case(text: str, start: int, end: int, key: str, new: str) -> str:
-    """Carry over the case that the writer chose, which is how the text's spelling differs from the key's."""
+    """Return `new` in the case that the writer chose, judged by how the text's spelling differs from the key's."""
     written = text[start:end]
     before = _SENTENCE_END.split(text[max(0, start - _NEARBY) : start])[-1]
     after = _SENTENCE_END.split(text[end : end + _NEARBY])[0]

@@ -1,4 +1,4 @@
-"""Random numbers that depend on one text alone."""
+"""Seed a random generator from a text, so that its variants don't depend on other texts."""
 
 import hashlib
 from functools import cached_property
@@ -14,7 +14,7 @@ def rng_for(text: str, *seeds: int) -> np.random.Generator:
 
 
 class _Digest(ISpawnableSeedSequence):
-    """A hash is well mixed already. numpy's own mixing would take as long as perturbing a sentence."""
+    """A seed sequence that uses a hash as it is. numpy's own mixing takes as long as perturbing a sentence."""
 
     def __init__(self, digest: bytes) -> None:
         self._digest = digest

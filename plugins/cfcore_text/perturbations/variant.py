@@ -1,4 +1,4 @@
-"""A varied text that knows how it was made."""
+"""A perturbed text that records its source and edits."""
 
 import reprlib
 from collections.abc import Iterable
@@ -7,11 +7,19 @@ from typing import Any, Self
 
 from cfcore.errors import PluginError
 from cfcore_text.edits import Edit, apply_edits
-from cfcore_text.perturbations.alignment import changed_words, narrowed
+from cfcore_text.perturbations.alignment import changed_words, minimal_edit
 
 
 class Variant(str):
-    """A string that also has its `source`, the `edits` that lead from there, and a label for either side."""
+    """A perturbed text: a string that also records how it was made.
+
+    Perturbations return these, and checks use the edits to find the fewest that cause a failure. Build one with `of` or
+    `edited`. The class is cfcore's own.
+
+    source: the text before the perturbation.
+    edits: each `Edit` that leads from `source` to this text, in order.
+    label_from, label_to: the labels of the source and of this text.
+    """
 
     source: str
     label_from: Any
@@ -19,7 +27,7 @@ class Variant(str):
 
     @classmethod
     def of(cls, source: str, text: str, label_from: Any = "original", label_to: Any = "perturbed") -> Self:
-        """Return a variant whose edits are found by comparing the two texts."""
+        """Return `text` as a variant of `source`. Its edits are found when needed, by comparing word by word."""
         variant = cls(text)
         variant.source, variant.label_from, variant.label_to = source, label_from, label_to
         return variant
@@ -28,7 +36,7 @@ class Variant(str):
     def edited(
         cls, source: str, edits: Iterable[Edit], label_from: Any = "original", label_to: Any = "perturbed"
     ) -> Self:
-        """Return `source` after edits that are in order and don't overlap."""
+        """Return `source` after `edits`, which must be in order and must not overlap."""
         edits, done = tuple(edits), 0
         for edit in edits:
             if not done <= edit[0] <= edit[1] <= len(source):
@@ -40,6 +48,7 @@ class Variant(str):
 
     @property
     def text(self) -> str:
+        """The variant as a plain string."""
         return str(self)
 
     @property
@@ -50,5 +59,6 @@ class Variant(str):
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
         return tuple(
-            narrowed(start, self.source[start:end], new) for start, end, new in changed_words(self.source, self.text)
+            minimal_edit(start, self.source[start:end], new)
+            for start, end, new in changed_words(self.source, self.text)
         )

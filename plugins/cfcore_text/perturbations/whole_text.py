@@ -1,4 +1,4 @@
-"""Changes to a whole text, with no chance in them."""
+"""Perturbations that change a whole text at once."""
 
 import dataclasses
 import itertools
@@ -15,7 +15,7 @@ from cfcore.locales import LocaleName
 from cfcore.parameters import Count, Items, component
 from cfcore_text.casing import Case, in_case
 from cfcore_text.edits import Edit
-from cfcore_text.perturbations.alignment import narrowed
+from cfcore_text.perturbations.alignment import minimal_edit
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.words import EMOJI, graphemes
 
@@ -28,7 +28,7 @@ _CASED = regex.compile(rf"((?:(?!{EMOJI})(?=[\w\p{{Cased}}])\X)+(?:['.\u2019](?=
 
 def _recased(text: str, case: Case, language: str | None) -> list[Edit]:
     found = ((match.start(), word) for match in _CASED.finditer(text) if (word := match[1]))
-    return [narrowed(start, word, new) for start, word in found if (new := in_case(word, case, language)) != word]
+    return [minimal_edit(start, word, new) for start, word in found if (new := in_case(word, case, language)) != word]
 
 
 def _each_grapheme(text: str, change: Callable[[str], str]) -> list[Edit]:
@@ -39,13 +39,17 @@ def _each_grapheme(text: str, change: Callable[[str], str]) -> list[Edit]:
 
 @component
 class to_upper(EditingPerturbation):
-    """Put a text in upper case, by the rules of `language` if one is given. Each word is an edit."""
+    """Put a text in upper case.
+
+    Each changed word is one edit. The interface follows text_sensitivity.
+
+    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
+    seed: accepted like that of any perturbation, but nothing here is random.
+    """
 
     language: LocaleName | None = None
 
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        return "not_upper", "upper"
+    label_from, label_to = "not_upper", "upper"
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         yield _recased(text, "upper", self.language)
@@ -53,13 +57,17 @@ class to_upper(EditingPerturbation):
 
 @component
 class to_lower(EditingPerturbation):
-    """Put a text in lower case, by the rules of `language` if one is given. Each word is an edit."""
+    """Put a text in lower case.
+
+    Each changed word is one edit. The interface follows text_sensitivity.
+
+    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
+    seed: accepted like that of any perturbation, but nothing here is random.
+    """
 
     language: LocaleName | None = None
 
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        return "not_lower", "lower"
+    label_from, label_to = "not_lower", "lower"
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         yield _recased(text, "lower", self.language)
@@ -67,11 +75,15 @@ class to_lower(EditingPerturbation):
 
 @component
 class strip_accents(EditingPerturbation):
-    """Take the accents off Latin, Greek and Cyrillic letters. The marks of other scripts are letters, and stay."""
+    """Remove the accents from Latin, Greek and Cyrillic letters.
 
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        return "accents", "no_accents"
+    A letter is decomposed (Unicode NFD) and its combining accents are deleted. Letters of their own, such as ø and й,
+    stay, as do the marks of other scripts. This perturbation is cfcore's own.
+
+    seed: accepted like that of any perturbation, but nothing here is random.
+    """
+
+    label_from, label_to = "accents", "no_accents"
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         def bare(letter: str) -> str:
@@ -83,11 +95,14 @@ class strip_accents(EditingPerturbation):
 
 @component
 class strip_punctuation(EditingPerturbation):
-    """Delete what Unicode calls punctuation. Spaces, symbols such as $ and +, and emojis stay."""
+    """Delete the punctuation of a text.
 
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        return "punctuation", "no_punctuation"
+    That is Unicode's category P, so spaces, emojis and symbols such as $ and + stay. This perturbation is cfcore's own.
+
+    seed: accepted like that of any perturbation, but nothing here is random.
+    """
+
+    label_from, label_to = "punctuation", "no_punctuation"
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         yield _each_grapheme(text, lambda letter: "" if _PUNCTUATION.match(letter) else letter)
@@ -95,7 +110,15 @@ class strip_punctuation(EditingPerturbation):
 
 @component
 class repeat_k_times(EditingPerturbation):
-    """Write a text `k` times, joined by `connector`. `n` is another name for `k`, which is 10 by default."""
+    """Repeat a text.
+
+    Each added copy is one edit. The interface follows text_sensitivity.
+
+    k: how many times the variant has the text. None gives 10.
+    connector: the text between two copies.
+    n: another name for `k`.
+    seed: accepted like that of any perturbation, but nothing here is random.
+    """
 
     k: Count | None = None
     connector: str = " "
@@ -106,9 +129,7 @@ class repeat_k_times(EditingPerturbation):
             raise InputError(f"k is {self.k} and n is {self.n}, but they are one parameter. Give either.")
         vars(self).update(k=self.k or self.n or 10, n=None)
 
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        return "original", "repeated"
+    label_to = "repeated"
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         yield [Edit(len(text), len(text), self.connector + text)] * ((self.k or 1) - 1)
@@ -116,9 +137,17 @@ class repeat_k_times(EditingPerturbation):
 
 @component
 class add_text(EditingPerturbation):
-    """Put `prefix` before a text and `suffix` after it, with `connector` between; or write `replacement` in its place.
+    """Add text before or after a text, or replace it.
 
-    Each may be a list, and each combination is then a variant; or, with `n`, that many drawn at random.
+    Each combination of a prefix, a replacement and a suffix is a variant. This is the class behind `from_string` of
+    `OneToOnePerturbation`, whose interface follows text_sensitivity.
+
+    prefix, suffix: a string to put before or after the text, or a list of them.
+    replacement: a string to write in place of the text, or a list of them.
+    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    connector: what joins a prefix or a suffix to the text.
+    n: the most variants of a text, drawn at random. None gives every combination.
+    seed: with the text, it determines the variants.
     """
 
     prefix: Items[str] | None = None
@@ -134,10 +163,6 @@ class add_text(EditingPerturbation):
     def __post_init__(self) -> None:
         if not (self.prefix or self.suffix or self.replacement):
             raise InputError("give a prefix, a suffix or a replacement.")
-
-    @property
-    def labels(self) -> tuple[Any, Any]:
-        return self.label_from, self.label_to
 
     @property
     def count(self) -> int:

@@ -22,18 +22,18 @@ _NOT_NEGATED = r"(?!(?<=n)['\u2019]t\b)"  # There is no "won" in "won't", though
 
 
 def graphemes(text: str) -> Sequence[str]:
-    """Split a text into what readers take for single characters."""
-    return list(text) if is_simple(text) and "\r" not in text else list(_GRAPHEME.findall(text))
+    """Split a text into grapheme clusters, which readers see as single characters."""
+    return list(text) if has_no_clusters(text) and "\r" not in text else list(_GRAPHEME.findall(text))
 
 
-def is_simple(text: str) -> bool:
-    """Say whether no two characters of `text`, in any order, make one grapheme; line breaks aside."""
+def has_no_clusters(text: str) -> bool:
+    """Say whether each character of `text` is a grapheme by itself, in any order. Line breaks are ignored."""
     return text.isascii() or not _JOINING.search(text)
 
 
 def words(text: str) -> Iterator[tuple[int, str]]:
     """Yield each run of letters and digits, with its position."""
-    if not is_simple(text):
+    if not has_no_clusters(text):
         return ((match.start(), word) for match in _WORD.finditer(text) if (word := match[1]))
     pieces = _SIMPLE_WORD.split(text)
     return zip(list(itertools.accumulate(map(len, pieces)))[::2], pieces[1::2], strict=False)

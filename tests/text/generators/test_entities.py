@@ -18,13 +18,13 @@ from cfcore.contracts import Generator
 from cfcore.errors import CfcoreWarning, InputError
 from cfcore.locales import using_locale
 from cfcore.parameters import declared
-from cfcore_text.generators.base import joined
+from cfcore_text.generators.base import concatenate
 from cfcore_text.generators.entities.contacts import RandomEmail, RandomLicensePlate, RandomPhoneNumber
 from cfcore_text.generators.entities.dates import RandomDay, RandomDayOfWeek, RandomMonth, RandomYear
 from cfcore_text.generators.entities.money import RandomCryptoCurrency, RandomCurrencySymbol, RandomPriceTag
 from cfcore_text.generators.entities.people import RandomFirstName, RandomLastName, RandomName
 from cfcore_text.generators.entities.places import RandomAddress, RandomCity, RandomCountry
-from cfcore_text.generators.entities.word_lists import tidied
+from cfcore_text.generators.entities.word_lists import clean_names
 from tests.text.generators.locale_table import ENTITIES
 
 LOCALISED = list(ENTITIES.values())
@@ -50,7 +50,7 @@ class TestEveryEntity:
     def test_the_stream_is_the_same_however_it_is_cut(self, entity):
         cut = mixed(entity)
         parts = [cut.generate_list(n, attributes=True) for n in (3, 0, 1, 7, 9)]
-        assert joined(parts) == mixed(entity).generate_list(20, attributes=True)
+        assert concatenate(parts) == mixed(entity).generate_list(20, attributes=True)
 
     def test_another_seed_gives_other_texts(self, entity):
         assert mixed(entity, seed=1).generate_list(20) != mixed(entity, seed=2).generate_list(20)
@@ -288,7 +288,7 @@ class TestNames:
         assert {"مريم", "بهاء"} & first_names == {"مريم"}
 
     def test_a_word_cannot_begin_with_a_combining_mark(self):
-        assert tidied(["िनशा", "निशा", "राम िकशोर"]) == ("निशा",)
+        assert clean_names(["िनशा", "निशा", "राम िकशोर"]) == ("निशा",)
 
     @pytest.mark.parametrize(
         ("tag", "surname", "sex"),

@@ -86,7 +86,7 @@ def test_most_locales_have_data_of_their_own(supported, entity):
 def test_texts_are_clean_and_depend_on_their_own_draws_alone(supported, entity):
     for code, generator in supported[entity].items():
         texts, rng = sample(generator, 40), np.random.default_rng(0)
-        assert generator.write(0, 7, rng)[0] + generator.write(7, 33, rng)[0] == texts, code
+        assert generator.draw_from(0, 7, rng)[0] + generator.draw_from(7, 33, rng)[0] == texts, code
         assert [text for text in texts if not text or text != text.strip() or re.search("[{}?]|##", text)] == [], code
 
 

@@ -1,7 +1,6 @@
-"""The two kinds of entity: those that are the same everywhere, and those of a locale."""
+"""Base classes of the entity generators, with and without a locale."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar
 
@@ -13,29 +12,29 @@ from cfcore.locales import LocaleName, get_locale
 from cfcore.parameters import Items, component
 from cfcore_text.generators.base import Columns, EntityGenerator
 from cfcore_text.generators.entities.catalogue import Catalogue, Source
-from cfcore_text.generators.entities.full_locale import expanded
-from cfcore_text.generators.entities.picking import Chance, pick
+from cfcore_text.generators.entities.full_locale import expand_locale
+from cfcore_text.generators.entities.picking import Uniforms, pick
 
 
 @component
 class ListedEntity(EntityGenerator):
-    """An entity from one list, whatever the locale."""
+    """The base of the entities that are drawn uniformly from `table`, whatever the locale."""
 
     table: ClassVar[Sequence[str]]
 
-    def write(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+    def draw_from(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
         return pick(self.table, rng.random(n)), {}
 
 
 @component
 class LocalisedEntity(EntityGenerator):
-    """An entity in one or more locales, which take turns."""
+    """The base of the entities that depend on a locale. Several locales take turns, so their counts are balanced."""
 
     languages: Items[LocaleName] | None = None
 
     catalogue: ClassVar[Catalogue]
-    #: How many random choices go into a text.
-    choices: ClassVar[int] = 1
+    #: How many random numbers each text needs.
+    uniforms_per_text: ClassVar[int] = 1
 
     def __post_init__(self) -> None:
         place = "languages"
@@ -43,13 +42,16 @@ class LocalisedEntity(EntityGenerator):
             object.__setattr__(self, "languages", (get_locale(),))
             place = "languages was not given, so the default locale is used, which set_locale changes"
         with located(place):
-            refuse_repeats(self.tags, key=expanded)
+            refuse_repeats(self.tags, key=expand_locale)
             for tag in self.tags:
                 self.source(tag)
 
-    @abstractmethod
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        """Return a text for each row of `chance`, from the locale with that code. `group` has their attributes."""
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
+        """Return a text for each row of `uniforms`, from the locale with that code. `group` has their attributes.
+
+        By default, each is one of the entries that the catalogue has for the locale.
+        """
+        return pick(self.catalogue.data(code), uniforms[:, 0])
 
     @property
     def tags(self) -> Sequence[str]:
@@ -66,22 +68,22 @@ class LocalisedEntity(EntityGenerator):
     def attribute_values(self) -> dict[str, Sequence[str]]:
         return {"language": self.tags}
 
-    def write(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
-        chance, values = rng.random((n, self.choices)), self.attribute_values()
-        cycle = _turns([len(column) for column in values.values()])
+    def draw_from(self, start: int, n: int, rng: np.random.Generator) -> tuple[list[str], Columns]:
+        uniforms, values = rng.random((n, self.uniforms_per_text)), self.attribute_values()
+        cycle = _balanced_order([len(column) for column in values.values()])
         texts = [""] * n
         columns: Columns = {name: [""] * n for name in values}
         for first in range(min(n, len(cycle))):
             turn = cycle[(start + first) % len(cycle)]
             group = {name: column[index] for (name, column), index in zip(values.items(), turn, strict=True)}
             rows = slice(first, n, len(cycle))
-            texts[rows] = made = self.compose(self.source(group["language"]).code, chance[rows], group)
+            texts[rows] = made = self.compose(self.source(group["language"]).code, uniforms[rows], group)
             for name, value in group.items():
                 columns[name][rows] = [value] * len(made)
         return texts, columns
 
 
-def _turns(sizes: Sequence[int]) -> NDArray[np.int_]:
+def _balanced_order(sizes: Sequence[int]) -> NDArray[np.int_]:
     """Return every combination of indices once, in an order that keeps each index alone balanced at every step."""
     positions = np.arange(math.prod(sizes))
     columns, period = [], 1

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from cfcore.locales import locale_name
 from cfcore_text.generators.entities.catalogue import Catalogue
-from cfcore_text.generators.entities.full_locale import FullLocale, expanded
+from cfcore_text.generators.entities.full_locale import FullLocale, expand_locale
 
 #: Unions, parts of countries and test codes, which CLDR lists among its territories.
 _NOT_COUNTRIES = {"AC", "CP", "CQ", "DG", "EA", "EU", "EZ", "IC", "QO", "TA", "UN", "XA", "XB", "ZZ"}
@@ -28,7 +28,7 @@ class CldrCatalogue(Catalogue):
         # Languages only, as there are some nine hundred locales.
         languages = filter(self.find, {locale.writing for locale in self.codes()})
         # A user's "br" means Brazil, so Breton needs its country.
-        return sorted(tag if locale_name(tag) == tag else str(expanded(tag)) for tag in languages)
+        return sorted(tag if locale_name(tag) == tag else str(expand_locale(tag)) for tag in languages)
 
 
 @functools.cache
@@ -37,16 +37,9 @@ def _codes() -> Mapping[FullLocale, str]:
 
     # In this order pt_PT replaces pt, whose data is Brazil's.
     return {
-        expanded(code): code for code in sorted(filter(_WITHOUT_VARIANT.fullmatch, localedata.locale_identifiers()))
+        expand_locale(code): code
+        for code in sorted(filter(_WITHOUT_VARIANT.fullmatch, localedata.locale_identifiers()))
     }
-
-
-def months(code: str) -> tuple[str, ...]:
-    return _calendar_names(code, "months")
-
-
-def weekdays(code: str) -> tuple[str, ...]:
-    return _calendar_names(code, "days")
 
 
 @functools.cache
@@ -54,6 +47,10 @@ def _calendar_names(code: str, unit: str) -> tuple[str, ...]:
     """Return the stand-alone names, or none if any is a placeholder such as "M01" or "Mon"."""
     names = _stand_alone(code, unit)
     return names if len(set(names) - set(_stand_alone("root", unit))) == len(names) else ()
+
+
+months = functools.partial(_calendar_names, unit="months")
+weekdays = functools.partial(_calendar_names, unit="days")
 
 
 def _stand_alone(code: str, unit: str) -> tuple[str, ...]:

@@ -5,9 +5,9 @@ from typing import Any
 
 from cfcore.parameters import component
 from cfcore_text.generators.entities.base import LocalisedEntity
-from cfcore_text.generators.entities.faker_data import FakerCatalogue, declares, fill_formats
+from cfcore_text.generators.entities.faker_data import FakerCatalogue, defines, fill_formats
 from cfcore_text.generators.entities.first_names import SEXES
-from cfcore_text.generators.entities.picking import Chance, pick
+from cfcore_text.generators.entities.picking import Uniforms, pick
 from cfcore_text.generators.entities.user_names import ascii_names
 
 #: Reserved by RFC 2606, so that no address is anybody's.
@@ -25,42 +25,58 @@ def _has_user_names(code: str) -> bool:
 
 def _has_phone_numbers(code: str) -> bool:
     # Those of es_MX are US numbers and random country codes.
-    return code != "es_MX" and declares("phone_number", code, "formats", "phone_number", "mobile_number")
+    return code != "es_MX" and defines("phone_number", code, "formats", "phone_number", "mobile_number")
 
 
 def _has_plates(code: str) -> bool:
-    return declares("automotive", code, "license_formats", "license_plate")
+    return defines("automotive", code, "license_formats", "license_plate")
 
 
 @component
 class RandomEmail(LocalisedEntity):
-    """E-mail addresses of local names in ASCII, at example.com, example.net and example.org."""
+    """Random e-mail addresses at example.com, example.net and example.org, which RFC 2606 reserves.
+
+    The user name is made from a first name and a surname of the locale, spelt in ASCII. The interface follows
+    text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = FakerCatalogue("e-mail addresses", _has_user_names, topic="person")
-    choices = 6
+    uniforms_per_text = 6
 
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
         # A sex is drawn for each, so that first name and surname agree.
-        men, women = (_addresses(code, sex, chance[:, 1:]) for sex in SEXES)
-        return [man if toss < 0.5 else woman for man, woman, toss in zip(men, women, chance[:, 0], strict=True)]
+        men, women = (_addresses(code, sex, uniforms[:, 1:]) for sex in SEXES)
+        return [man if toss < 0.5 else woman for man, woman, toss in zip(men, women, uniforms[:, 0], strict=True)]
 
 
-def _addresses(code: str, sex: str, chance: Chance) -> list[str]:
+def _addresses(code: str, sex: str, uniforms: Uniforms) -> list[str]:
     tables = (_USER_NAMES, *ascii_names(code, sex), _NUMBERS, _DOMAINS)
     return [
         f"{layout.format(first, last, number)}@{domain}"
-        for layout, first, last, number, domain in zip(*map(pick, tables, chance.T), strict=True)
+        for layout, first, last, number, domain in zip(*map(pick, tables, uniforms.T), strict=True)
     ]
 
 
 @component
 class RandomPhoneNumber(LocalisedEntity):
-    """Phone numbers in the formats of the locale's country. One may happen to be in use."""
+    """Random phone numbers in the formats of the locale's country.
+
+    faker fills a format with random digits, so a number may be invalid, or in use. The interface follows
+    text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = FakerCatalogue("phone numbers", _has_phone_numbers, national=True, topic="phone_number")
 
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        return fill_formats("phone_number", code, chance, _phone_number)
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
+        return fill_formats("phone_number", code, uniforms, _phone_number)
 
 
 def _phone_number(faker: Any) -> str:
@@ -73,9 +89,17 @@ def _phone_number(faker: Any) -> str:
 
 @component
 class RandomLicensePlate(LocalisedEntity):
-    """Licence plates in the formats of the locale's country. One may happen to be in use."""
+    """Random licence plates in the formats of the locale's country.
+
+    faker fills a format with random characters, so a plate may be invalid, or in use. The interface follows
+    text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = FakerCatalogue("licence plates", _has_plates, national=True, topic="automotive")
 
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        return fill_formats("automotive", code, chance, lambda faker: faker.license_plate())
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
+        return fill_formats("automotive", code, uniforms, lambda faker: faker.license_plate())

@@ -1,40 +1,59 @@
-"""The parts of a date."""
+"""Generators of years, months, days and weekdays."""
 
 from cfcore.parameters import component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import ListedEntity, LocalisedEntity
-from cfcore_text.generators.entities.picking import Chance, pick
 
 
 @component
 class RandomYear(ListedEntity):
-    """Years from 1950 to 2025."""
+    """Random years from 1950 to 2025.
+
+    Each is equally likely. The interface follows text_sensitivity.
+
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     table = tuple(map(str, range(1950, 2026)))
 
 
 @component
 class RandomDay(ListedEntity):
-    """Days of the month, from 1 to 31."""
+    """Random days of the month, from 1 to 31.
+
+    Each is equally likely. The interface follows text_sensitivity.
+
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     table = tuple(map(str, range(1, 32)))
 
 
 @component
 class RandomMonth(LocalisedEntity):
-    """Names of months, in the form that they have outside a date."""
+    """Random names of months, in the form that they have outside a date.
+
+    They are drawn uniformly from Unicode's CLDR data, through Babel. The interface follows text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = cldr.CldrCatalogue("names of months", cldr.months)
-
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        return pick(cldr.months(code), chance[:, 0])
 
 
 @component
 class RandomDayOfWeek(LocalisedEntity):
-    """Names of the days of the week, in the form that they have outside a date."""
+    """Random names of the days of the week, in the form that they have outside a date.
+
+    They are drawn uniformly from Unicode's CLDR data, through Babel. The interface follows text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = cldr.CldrCatalogue("names of weekdays", cldr.weekdays)
-
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        return pick(cldr.weekdays(code), chance[:, 0])

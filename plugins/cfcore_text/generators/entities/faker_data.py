@@ -1,4 +1,4 @@
-"""Read faker's providers directly. Its own look-up falls back to US English without a word."""
+"""Read faker's providers directly. Its own look-up silently falls back to US English."""
 
 import functools
 import importlib
@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from cfcore_text.generators.entities.catalogue import Catalogue
-from cfcore_text.generators.entities.full_locale import FullLocale, expanded
-from cfcore_text.generators.entities.picking import Chance
+from cfcore_text.generators.entities.full_locale import FullLocale, expand_locale
+from cfcore_text.generators.entities.picking import Uniforms
 
 #: faker's en_MS is Malaysia, not Montserrat.
 _MISNAMED = {"en_MS": "en_MY"}
@@ -19,7 +19,7 @@ _IGNORED = {"es_CA", "fr_QC", "tl_PH"}
 
 @dataclass(frozen=True)
 class FakerCatalogue(Catalogue):
-    #: The package of faker.providers that has the things.
+    #: The package of faker.providers that has the data.
     topic: str = field(kw_only=True)
 
     def codes(self) -> Mapping[FullLocale, str]:
@@ -27,12 +27,12 @@ class FakerCatalogue(Catalogue):
 
 
 def locale_of(code: str) -> FullLocale:
-    return expanded(_MISNAMED.get(code, code))
+    return expand_locale(_MISNAMED.get(code, code))
 
 
 @functools.cache
 def codes(topic: str) -> Mapping[FullLocale, str]:
-    """Return the locales that have a provider for a topic. That says nothing yet of what is in it."""
+    """Return the locales that have a provider for a topic. A provider may still lack the data."""
     package = importlib.import_module(f"faker.providers.{topic}")
     found = {module.name for module in pkgutil.iter_modules(package.__path__)} - _IGNORED
     # In this order en_US replaces en, which is only a base class for others.
@@ -43,7 +43,7 @@ def provider(topic: str, code: str) -> Any:
     return importlib.import_module(f"faker.providers.{topic}.{code}").Provider
 
 
-def declares(topic: str, code: str, *names: str) -> bool:
+def defines(topic: str, code: str, *names: str) -> bool:
     """Tell whether a provider defines any of the attributes, or inherits one from a locale of the same country."""
     country = code.partition("_")[2]
     return any(
@@ -55,9 +55,9 @@ def declares(topic: str, code: str, *names: str) -> bool:
 
 
 def fill_formats(
-    topic: str, code: str, chance: Chance, make: Callable[[Any], str], **formatters: Sequence[str]
+    topic: str, code: str, uniforms: Uniforms, make: Callable[[Any], str], **formatters: Sequence[str]
 ) -> list[str]:
-    """Return ``make(faker)`` for each row of `chance`, from a faker that nothing else uses or seeds.
+    """Return ``make(faker)`` for each row of `uniforms`, from a faker that nothing else uses or seeds.
 
     Each keyword replaces a field of faker's formats with a choice from the given texts.
     """
@@ -67,4 +67,4 @@ def fill_formats(
     faker = Factory.create(code, providers=[f"faker.providers.{name}" for name in ("misc", "person", topic)])
     for name, texts in formatters.items():
         faker.set_formatter(name, lambda texts=texts: faker.random.choice(texts))
-    return [make(faker.seed_instance(int(fraction * 2**53))) for fraction in chance[:, 0]]
+    return [make(faker.seed_instance(int(fraction * 2**53))) for fraction in uniforms[:, 0]]

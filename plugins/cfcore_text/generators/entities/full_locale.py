@@ -1,4 +1,4 @@
-"""What a tag such as "nl" or "zh_TW" stands for, once its script and territory are filled in."""
+"""Expand a locale tag such as "nl" or "zh_TW" to its language, script and territory."""
 
 import functools
 from typing import NamedTuple
@@ -18,16 +18,16 @@ class FullLocale(NamedTuple):
     @property
     def writing(self) -> str:
         """The shortest tag for the language in this script. Locales that share it are siblings."""
-        return self.language if self.script == expanded(self.language).script else f"{self.language}_{self.script}"
+        return self.language if self.script == expand_locale(self.language).script else f"{self.language}_{self.script}"
 
     def __str__(self) -> str:
-        """Return the usual tag, which leaves out a script that goes without saying."""
+        """Return the usual tag, which leaves out the script if that is the default one."""
         short = f"{self.language}_{self.territory}"
-        return short if expanded(short) == self else "_".join(self)
+        return short if expand_locale(short) == self else "_".join(self)
 
 
 @functools.cache
-def expanded(tag: str) -> FullLocale:
+def expand_locale(tag: str) -> FullLocale:
     """Fill in what a tag in standard spelling leaves out. A part that CLDR cannot tell stays empty."""
     from babel.core import get_global
 

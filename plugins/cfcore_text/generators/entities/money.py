@@ -7,47 +7,67 @@ from cfcore.parameters import component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import ListedEntity, LocalisedEntity
 from cfcore_text.generators.entities.catalogue import Source
-from cfcore_text.generators.entities.full_locale import expanded
-from cfcore_text.generators.entities.picking import Chance
+from cfcore_text.generators.entities.full_locale import expand_locale
+from cfcore_text.generators.entities.picking import Uniforms
 
 
 @component
 class RandomPriceTag(LocalisedEntity):
-    """Prices in the currency of the locale's country, of three to six digits: $1.00 to $9,999.99, or ¥100 up."""
+    """Random prices in the currency and number format of the locale's country.
+
+    A price has three to six digits, each count equally likely: $1.00 to $9,999.99, or ¥100 to ¥999,999. Babel formats
+    it from Unicode's CLDR data. The interface follows text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     # A number format doesn't show whether it is a placeholder. Months do, and CLDR asks for both at the same stage.
     catalogue = cldr.CldrCatalogue("price formats", cldr.months)
-    choices = 2
+    uniforms_per_text = 2
 
     def source(self, tag: str) -> Source:
         source = super().source(tag)
-        if not cldr.currency(expanded(tag).territory):
+        if not cldr.currency(expand_locale(tag).territory):
             raise InputError(f"{tag!r} names no country with a currency. Locales that work name one, as es_MX does.")
         return source
 
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
         from babel import Locale
         from babel.numbers import format_currency, get_currency_precision
 
-        locale, currency = Locale.parse(code), cldr.currency(expanded(group["language"]).territory)
+        locale, currency = Locale.parse(code), cldr.currency(expand_locale(group["language"]).territory)
         assert currency is not None
         decimals = get_currency_precision(currency)
-        lowest = 10 ** (2 + (4 * chance[:, 0]).astype(int))
-        coins = lowest + (9 * lowest * chance[:, 1]).astype(int)
+        lowest = 10 ** (2 + (4 * uniforms[:, 0]).astype(int))
+        coins = lowest + (9 * lowest * uniforms[:, 1]).astype(int)
         with localcontext(Context(prec=28)):  # Babel rounds to the caller's precision.
             return [format_currency(Decimal(n).scaleb(-decimals), currency, locale=locale) for n in coins.tolist()]
 
 
 @component
 class RandomCurrencySymbol(ListedEntity):
-    """Signs of currencies in use, such as $, € and ₹."""
+    """Random signs of currencies in use, such as $, € and ₹.
+
+    They are drawn uniformly from a model-written list. The interface follows text_sensitivity.
+
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     table = tuple("$£¥€֏؋৳฿៛₡₦₨₩₪₫₭₮₱₲₴₵₸₹₺₼₽₾﷼")
 
 
 @component
 class RandomCryptoCurrency(ListedEntity):
-    """Names of cryptocurrencies, such as Bitcoin."""
+    """Random names of cryptocurrencies, such as Bitcoin.
+
+    They are drawn uniformly from a model-written list. The interface follows text_sensitivity.
+
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     table = (
         *("Algorand", "Avalanche", "Bitcoin", "Bitcoin Cash", "Cardano", "Chainlink", "Cosmos", "Dai", "Dash"),

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from cfcore.errors import located
 from cfcore.parameters import Items, component
 from cfcore_text.generators.entities.base import LocalisedEntity, refuse_repeats
-from cfcore_text.generators.entities.faker_data import FakerCatalogue, declares, locale_of
+from cfcore_text.generators.entities.faker_data import FakerCatalogue, defines, locale_of
 from cfcore_text.generators.entities.first_names import SEXES, Sex, first_names
-from cfcore_text.generators.entities.picking import Chance, pick
+from cfcore_text.generators.entities.picking import Uniforms, pick
 from cfcore_text.generators.entities.surnames import surnames
 
 
 def _has_first_names(code: str) -> bool:
-    return declares("person", code, "first_names", "first_names_male") and all(first_names(code, sex) for sex in SEXES)
+    return defines("person", code, "first_names", "first_names_male") and all(first_names(code, sex) for sex in SEXES)
 
 
 def _has_surnames(code: str) -> bool:
@@ -26,7 +26,7 @@ def _has_full_names(code: str) -> bool:
 
 @component
 class PersonEntity(LocalisedEntity):
-    """An entity that also depends on a person's sex."""
+    """The base of the entities that also depend on a person's sex."""
 
     sex: Items[Sex] = SEXES
 
@@ -41,35 +41,62 @@ class PersonEntity(LocalisedEntity):
 
 @component
 class RandomFirstName(PersonEntity):
-    """First names. One that the locale lists for both sexes is never given."""
+    """Random first names, with the attributes `language` and `sex`.
+
+    They are drawn uniformly from faker's list for the locale and sex, or for some locales from a model-written one.
+    Names that are listed for both sexes are left out. The interface follows text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    sex: "male", "female" or both, which then take turns.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = FakerCatalogue("first names by sex", _has_first_names, topic="person")
 
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        return pick(first_names(code, group["sex"]), chance[:, 0])
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
+        return pick(first_names(code, group["sex"]), uniforms[:, 0])
 
 
 @component
 class RandomLastName(PersonEntity):
-    """Surnames, in the feminine form for women where the language has one."""
+    """Random surnames, with the attributes `language` and `sex`.
+
+    They are drawn uniformly from faker's list for the locale, or for Bulgarian from a model-written one. Women get the
+    feminine form where the language has one. The interface follows text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    sex: "male", "female" or both, which then take turns.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = FakerCatalogue("last names", _has_surnames, topic="person")
 
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        return pick(surnames(code, group["sex"]), chance[:, 0])
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
+        return pick(surnames(code, group["sex"]), uniforms[:, 0])
 
 
 @component
 class RandomName(PersonEntity):
-    """Full names without titles, in the locale's own order."""
+    """Random full names without titles, with the attributes `language` and `sex`.
+
+    A first name and a surname of the same sex are drawn from the lists of `RandomFirstName` and `RandomLastName`, and
+    joined in the locale's own order. The interface follows text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    sex: "male", "female" or both, which then take turns.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = FakerCatalogue("names by sex", _has_full_names, topic="person")
-    choices = 3
+    uniforms_per_text = 3
 
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
         sex = group["sex"]
         first, last = first_names(code, sex), surnames(code, sex)
-        parts = pick(first, chance[:, 0]), pick(last, chance[:, 1]), pick(last, chance[:, 2])
+        parts = pick(first, uniforms[:, 0]), pick(last, uniforms[:, 1]), pick(last, uniforms[:, 2])
         return list(map(_layout(code, sex).format, *parts))
 
 

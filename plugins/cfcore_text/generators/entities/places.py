@@ -6,16 +6,9 @@ from collections.abc import Iterable
 from cfcore.parameters import component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import LocalisedEntity
-from cfcore_text.generators.entities.faker_data import (
-    FakerCatalogue,
-    codes,
-    declares,
-    fill_formats,
-    locale_of,
-    provider,
-)
-from cfcore_text.generators.entities.picking import Chance, pick
-from cfcore_text.generators.entities.word_lists import own_list, tidied
+from cfcore_text.generators.entities.faker_data import FakerCatalogue, codes, defines, fill_formats, locale_of, provider
+from cfcore_text.generators.entities.picking import Uniforms
+from cfcore_text.generators.entities.word_lists import bundled_list, clean_names
 
 #: What faker's providers call their lists of real places. Their city() often invents one instead.
 _CITY_LISTS = ("cities", "city_names", "real_city_names", "province_lgus")
@@ -25,7 +18,7 @@ _MISSPELT = {"es_AR": ("San Ferando", "San Fernando"), "ro_RO": ("Soseaua", "Șo
 
 @functools.cache
 def _cities(code: str) -> tuple[str, ...]:
-    return own_list("cities", code) or tidied(_fakers_cities(code))
+    return bundled_list("cities", code) or clean_names(_fakers_cities(code))
 
 
 def _fakers_cities(code: str) -> Iterable[str]:
@@ -36,27 +29,36 @@ def _fakers_cities(code: str) -> Iterable[str]:
         case "es_CL":
             return tuple(address.communes.values())
         case _:
-            return next((getattr(address, name) for name in _CITY_LISTS if declares("address", code, name)), ())
+            return next((getattr(address, name) for name in _CITY_LISTS if defines("address", code, name)), ())
 
 
 def _has_addresses(code: str) -> bool:
     # Streets are named after people, and a locale that has none gets English ones.
     has_people = locale_of(code).language == "en" or locale_of(code) in codes("person")
-    return has_people and declares("address", code, "address_formats", "address")
+    return has_people and defines("address", code, "address_formats", "address")
 
 
 @component
 class RandomAddress(LocalisedEntity):
-    """Postal addresses, with `sep` between their lines. Street, postcode and city are drawn apart."""
+    """Random postal addresses in the format of the locale's country.
+
+    faker draws the street, postcode and city independently, so they need not belong together. The interface follows
+    text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    sep: the text between the lines of an address.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     sep: str = "\n"
 
     catalogue = FakerCatalogue("addresses", _has_addresses, national=True, topic="address")
 
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
+    def compose(self, code: str, uniforms: Uniforms, group: dict[str, str]) -> list[str]:
         # faker has real Hungarian cities, but invents most of those in addresses.
-        real = {"city": _cities(code)} if code == "hu_HU" or own_list("cities", code) else {}
-        addresses = fill_formats("address", code, chance, lambda faker: faker.address(), **real)
+        real = {"city": _cities(code)} if code == "hu_HU" or bundled_list("cities", code) else {}
+        addresses = fill_formats("address", code, uniforms, lambda faker: faker.address(), **real)
         if code in _MISSPELT:
             addresses = [address.replace(*_MISSPELT[code]) for address in addresses]
         return [self.sep.join(_lines(address)) for address in addresses]
@@ -68,19 +70,28 @@ def _lines(address: str) -> list[str]:
 
 @component
 class RandomCity(LocalisedEntity):
-    """Real cities, towns and villages of the locale's country."""
+    """Random names of real cities, towns and villages in the locale's country.
+
+    They are drawn uniformly from faker's list, or for some locales from a model-written one. The interface follows
+    text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = FakerCatalogue("cities", _cities, national=True, topic="address")
-
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        return pick(_cities(code), chance[:, 0])
 
 
 @component
 class RandomCountry(LocalisedEntity):
-    """The world's countries and territories, by their names in the locale's language."""
+    """Random names of the world's countries and territories, in the locale's language.
+
+    They are drawn uniformly from Unicode's CLDR data, through Babel. The interface follows text_sensitivity.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     catalogue = cldr.CldrCatalogue("names of countries", cldr.countries)
-
-    def compose(self, code: str, chance: Chance, group: dict[str, str]) -> list[str]:
-        return pick(cldr.countries(code), chance[:, 0])

@@ -4,9 +4,9 @@ import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from cfcore_text.generators.entities.faker_data import declares, locale_of, provider
+from cfcore_text.generators.entities.faker_data import defines, locale_of, provider
 from cfcore_text.generators.entities.first_names import OTHER_SEX, first_names
-from cfcore_text.generators.entities.word_lists import own_list, tidied
+from cfcore_text.generators.entities.word_lists import bundled_list, clean_names
 
 #: Languages in which most surnames show the sex, so that one list for everybody will not do.
 _INFLECTING = {"az", "be", "bg", "cs", "el", "kk", "ky", "lv", "mk", "ru", "sk", "tg", "uk"}
@@ -51,12 +51,12 @@ _FEMININE: dict[str, Callable[[str], str]] = {
 def surnames(code: str, sex: str) -> tuple[str, ...]:
     """Return the surnames in the form for this sex. There are none if that form is not known."""
     if sex == "female" and code in _FEMININE:
-        return tidied(map(_FEMININE[code], surnames(code, "male")))
+        return clean_names(map(_FEMININE[code], surnames(code, "male")))
     others = _ONLY_FOR[OTHER_SEX[sex]].get(code)
-    names = set(_listed(code, sex)).difference(own_list("doubtful_surnames", code))
+    names = set(_listed(code, sex)).difference(bundled_list("doubtful_surnames", code))
     if sex == "male":
-        names.difference_update(own_list("womens_surnames", code))
-    return tidied(name for name in names if not (others and re.search(others, name)))
+        names.difference_update(bundled_list("womens_surnames", code))
+    return clean_names(name for name in names if not (others and re.search(others, name)))
 
 
 def _listed(code: str, sex: str) -> Iterable[str]:
@@ -64,7 +64,7 @@ def _listed(code: str, sex: str) -> Iterable[str]:
     names: Iterable[str] = ()
     match code:
         case "bg_BG":
-            names = own_list("surnames", code)
+            names = bundled_list("surnames", code)
         case "et_EE":  # The full list adds Russian surnames, in the masculine only.
             names = person.last_names_est
         case "ga_IE":  # Those whose feminine follows the rule.
@@ -79,9 +79,9 @@ def _listed(code: str, sex: str) -> Iterable[str]:
             names = person.male_last_names
         case "ta_IN":  # The father's name serves as one.
             names = first_names(code, "male")
-        case _ if declares("person", code, f"last_names_{sex}"):
+        case _ if defines("person", code, f"last_names_{sex}"):
             names = getattr(person, f"last_names_{sex}")
-        case _ if declares("person", code, "last_names") and locale_of(code).language not in _INFLECTING:
+        case _ if defines("person", code, "last_names") and locale_of(code).language not in _INFLECTING:
             names = person.last_names
     return names
 

@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Iterable
 
-from cfcore_text.generators.entities.faker_data import declares, locale_of, provider
+from cfcore_text.generators.entities.faker_data import defines, locale_of, provider
 from cfcore_text.generators.entities.first_names import first_names
 from cfcore_text.generators.entities.surnames import surnames
 
@@ -31,7 +31,7 @@ def ascii_names(code: str, sex: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     locale, person = locale_of(code), provider("person", code)
     if locale.script in _ALPHABETS:
         first, last = first_names(code, sex), surnames(code, sex)
-    elif declares("person", code, "last_romanized_names"):
+    elif defines("person", code, "last_romanized_names"):
         first, last = person.first_romanized_names, person.last_romanized_names
     else:
         return (), ()

@@ -1,4 +1,4 @@
-"""Lists of proper names: ours, and faker's with their slips removed."""
+"""Read the lists of names that ship with cfcore, and remove malformed entries from faker's."""
 
 import functools
 import tomllib
@@ -14,7 +14,7 @@ _LATIN, _NOT_LATIN = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Lati
 _TWO_CAPITALS = regex.compile(r"\p{Lu}{2}")
 
 
-def tidied(entries: Iterable[str]) -> tuple[str, ...]:
+def clean_names(entries: Iterable[str]) -> tuple[str, ...]:
     """Return each name once, without those that have initials, remarks, stray marks, odd capitals or two scripts.
 
     They are sorted, as some of faker's lists are in an order that changes with the hash seed.
@@ -27,7 +27,7 @@ def _is_name(text: str) -> bool:
     return bool(_NAME.fullmatch(text)) and not misspelt and not _TWO_CAPITALS.search(text)
 
 
-def own_list(section: str, code: str) -> tuple[str, ...]:
+def bundled_list(section: str, code: str) -> tuple[str, ...]:
     """Return a locale's entries in a section of lists.toml, if it has any."""
     text = _sections()[section].get(code)
     return tuple(entry.strip() for entry in text.split(",")) if text else ()
