@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import regex
 
-from cfcore.concepts.table import language
+from cfcore_text.concepts.table import language
 
 Case: TypeAlias = Literal["original", "upper", "lower", "title", "sentence"]
 

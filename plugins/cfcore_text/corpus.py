@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterable, Mapping, Set, Sized
 from os import PathLike
 from typing import Any
 
+from cfcore.toolkit import as_labels, is_missing, notes_on_na, to_python
+
+from cfcore import InputError
 from cfcore.alignment import aligned
-from cfcore.errors import InputError
-from cfcore.model.labels import as_labels, is_missing, plain
-from cfcore.tables.cells import notes_on_na
 from cfcore_text.texts import Texts, refuse_too_many
 
 
@@ -75,7 +75,7 @@ def items_of(name: str, given: object) -> list[Any]:
         raise InputError(f"{name} is a single {type(given).__name__}. Pass a list, or read a file with load_texts.")
     if len(shape := tuple(getattr(given, "shape", [0]))) != 1:
         raise InputError(f"{name} has the shape {shape}. Pass one column.")
-    given = plain(given)
+    given = to_python(given)
     if isinstance(given, Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list, not a {type(given).__name__}.")
     if isinstance(given, Sized) and not isinstance(given, list | tuple):  # It may make its items on demand.

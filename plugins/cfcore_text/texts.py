@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, overload
 
-from cfcore.errors import CfcoreWarning, InputError, MissingDependencyError
-from cfcore.parameters import Seed, Size, validated
+from cfcore.toolkit import Seed, Size, validated
+
+from cfcore import CfcoreWarning, InputError, MissingDependencyError
 
 #: The most texts that cfcore puts in a list. A pattern can stand for far more than memory holds.
 MAX_TEXTS = 10_000_000

@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from cfcore.toolkit import effective_size
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.stats import effective_size, t_test, unit_totals, wilson_interval
+from cfcore import Floats, wilson_interval
 from cfcore_text.corpus import Corpus
+from cfcore_text.means import t_test, unit_totals
 from cfcore_text.texts import Texts
 
 Rows = NDArray[np.intp]

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias, overload
 
 import numpy as np
+from cfcore.toolkit import Seed, Size, validated
 
-from cfcore.contracts import Drawn, Generator
-from cfcore.parameters import Seed, Size, component, validated
+from cfcore import component
 from cfcore_text.casing import Case, in_case
+from cfcore_text.contracts import Drawn, Generator
 from cfcore_text.texts import StoredRows, Texts, warn_of
 
 Columns: TypeAlias = dict[str, list[Any]]

@@ -9,13 +9,12 @@ from typing import Annotated, Any, ClassVar, Literal, overload
 import numpy as np
 import pydantic
 import regex
+from cfcore.toolkit import Items, Size, suggest
 
-from cfcore.components import Use
-from cfcore.concepts.table import Language
-from cfcore.contracts import Generator
-from cfcore.errors import InputError, suggest
-from cfcore.parameters import Items, Size, component
+from cfcore import InputError, Use, component
 from cfcore_text.casing import in_case
+from cfcore_text.concepts.table import Language
+from cfcore_text.contracts import Generator
 from cfcore_text.generators import alphabets
 from cfcore_text.generators.base import Columns, SeededGenerator
 from cfcore_text.texts import Texts

@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 import pydantic
+from cfcore.toolkit import Count, Items, Seed, as_list, closest, installed_plugins, suggest, validated
 
-from cfcore.contracts import Drawn, Generator
-from cfcore.errors import InputError, closest, suggest
-from cfcore.locales import LocaleName, get_locale
-from cfcore.parameters import Count, Items, Seed, component, listed, validated
-from cfcore.registry import installed
+from cfcore import InputError, component
+from cfcore_text.contracts import Drawn, Generator
 from cfcore_text.generators.base import concatenate
+from cfcore_text.locales import LocaleName, get_locale
 from cfcore_text.patterns.product import Placeholder, Product
 from cfcore_text.patterns.syntax import ARTICLE, PatternError, Slot, parse, pattern_error
 from cfcore_text.patterns.values import Values, default_patterns, draw_values, generator_for, read_source
@@ -63,7 +62,7 @@ class Template:
 
     @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for source in self._sources.values() for note in listed(source.notes)))
+        return list(dict.fromkeys(note for source in self._sources.values() for note in as_list(source.notes)))
 
     def fill(self, n: int, seed: int, *, balanced: bool = False) -> Texts:
         """Return every combination; or, if `balanced`, only `n` texts that use each generated value once."""
@@ -98,13 +97,13 @@ class Template:
         try:
             if slot.name in slots:
                 return read_source(slots[slot.name], self._languages)
-            if installed().matches(slot.name, "generators"):
+            if installed_plugins().matches(slot.name, "generators"):
                 return generator_for(slot.name, self._languages)
         except InputError as error:
             raise pattern_error(self._pattern, slot.position, f"the slot {slot.name!r}: {error}") from error
         choices = suggest(slot.name, [*slots, *default_patterns()])
         broken = "".join(
-            f" It may belong to {each}, which failed to load." for each in installed().plugins if each.failure
+            f" It may belong to {each}, which failed to load." for each in installed_plugins().plugins if each.failure
         )
         cause = f"the slot {slot.name!r} has no values given, and no generator has that name. {choices}{broken}"
         raise pattern_error(self._pattern, slot.position, cause)

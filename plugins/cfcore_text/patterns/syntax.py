@@ -5,7 +5,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import get_args
 
-from cfcore.errors import InputError, closest, suggest
+from cfcore.toolkit import closest, suggest
+
+from cfcore import InputError
 from cfcore_text.casing import Case
 
 ARTICLE = "a"

@@ -11,13 +11,19 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import (
+    REQUIRED,
+    as_array,
+    as_list,
+    attributed_to,
+    declared_parameters,
+    installed_plugins,
+    is_missing,
+    to_python,
+)
 
-from cfcore.components import attributed_to, resolve
-from cfcore.contracts import Generator
-from cfcore.errors import InputError
-from cfcore.model.labels import as_array, is_missing, plain
-from cfcore.parameters import REQUIRED, declared, listed
-from cfcore.registry import installed
+from cfcore import InputError, resolve
+from cfcore_text.contracts import Generator
 from cfcore_text.generators.base import SeededGenerator, concatenate
 from cfcore_text.generators.entities.base import LocalisedEntity
 from cfcore_text.texts import Texts, refuse_too_many
@@ -45,12 +51,13 @@ def default_patterns() -> list[str]:
     """
 
     def needs_parameters(cls: type) -> bool:
-        return any(default is REQUIRED for default in declared(cls).values())
+        return any(default is REQUIRED for default in declared_parameters(cls).values())
 
-    entries = installed().entries("generators")
+    entries = installed_plugins().entries("generators")
     usable = [entry for entry in entries if not (entry.plugin.built_in and needs_parameters(entry.load()))]
     return [
-        entry.name if installed().matches(entry.name, "generators") == [entry] else entry.full_name for entry in usable
+        entry.name if installed_plugins().matches(entry.name, "generators") == [entry] else entry.full_name
+        for entry in usable
     ]
 
 
@@ -59,8 +66,10 @@ def generator_for(spec: object, languages: Sequence[str] | None) -> Generator:
     generator_class: Any = spec
     parameters = {"use": spec} if isinstance(spec, str) else spec if isinstance(spec, Mapping) else {}
     if isinstance(name := parameters.get("use"), str) and ":" not in name:
-        generator_class = installed().find("generators", name).load()
-    localised = isinstance(generator_class, type) and declared(generator_class).get("languages", REQUIRED) is None
+        generator_class = installed_plugins().find("generators", name).load()
+    localised = (
+        isinstance(generator_class, type) and declared_parameters(generator_class).get("languages", REQUIRED) is None
+    )
     if not (languages and localised):
         return resolve(Generator, spec)
     if parameters:
@@ -92,7 +101,7 @@ def _finite(given: Any) -> list[Any]:
     if getattr(given, "ndim", None) == 0:
         return [given]
     if hasattr(given, "__len__") or not isinstance(given, Iterable):
-        return listed(given)
+        return as_list(given)
     if len(items := list(itertools.islice(given, MAX_UNSIZED + 1))) > MAX_UNSIZED:
         raise InputError(f"its iterator gives more than {MAX_UNSIZED:,} values. If it ends at all, pass a list.")
     return items
@@ -101,7 +110,7 @@ def _finite(given: Any) -> list[Any]:
 def _value(item: object) -> object:
     """Validate one value of a slot. Numbers keep their type, so that attributes are numeric; the rest become text."""
     item = as_array(item)[()] if getattr(item, "ndim", None) == 0 else item
-    item = float(str(item)) if isinstance(item, np.floating) else plain(item)  # float32 3.7 stays 3.7.
+    item = float(str(item)) if isinstance(item, np.floating) else to_python(item)  # float32 3.7 stays 3.7.
     if not isinstance(item, str | Number | datetime.date | datetime.time) or is_missing(item):
         raise InputError(f"{reprlib.repr(item)} is no text to put in a slot.")
     return item if isinstance(item, int | float) else str(item)
@@ -113,7 +122,7 @@ def draw_values(generator: Generator, n: int, *seeds: int) -> Values:
     rng = generator.random_state(*seeds, generator.seed if isinstance(generator, SeededGenerator) else 0)
     with attributed_to(generator):
         texts, attributes = concatenate(generator.batches(n, rng))
-    notes = listed(generator.notes)
+    notes = as_list(generator.notes)
     if isinstance(generator, LocalisedEntity) and len(generator.tags) > 1:
         kinds = generator.attribute_values()
         if n < (groups := math.prod(map(len, kinds.values()))):

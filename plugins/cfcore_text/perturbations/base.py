@@ -8,11 +8,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import Seed, as_list, attributed_to
 
-from cfcore.components import attributed_to
-from cfcore.contracts import MAX_VARIANTS, Perturbation
-from cfcore.errors import InputError, PluginError
-from cfcore.parameters import Seed, component, listed
+from cfcore import InputError, PluginError, component
+from cfcore_text.contracts import MAX_VARIANTS, Perturbation
 from cfcore_text.edits import Edit
 from cfcore_text.perturbations.seeding import rng_for
 from cfcore_text.perturbations.variant import Variant
@@ -79,7 +78,7 @@ def variants_of(text: str, perturbation: Perturbation, seed: int) -> list[Varian
 
 def as_variants(source: str, given: object, owner: str, *labels: Any) -> Iterator[Variant]:
     """Convert what a user's code returned to variants: None, a string, or an iterable of strings."""
-    for item in () if given is None else given if isinstance(given, Iterator) else listed(given):
+    for item in () if given is None else given if isinstance(given, Iterator) else as_list(given):
         if not isinstance(item, str):
             raise PluginError(f"{owner} gave {reprlib.repr(item)} for {reprlib.repr(source)}, but must give strings.")
         if isinstance(item, Variant) and item.source == source and not labels:

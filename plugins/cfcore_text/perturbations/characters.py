@@ -10,11 +10,12 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 import pydantic
+from cfcore.toolkit import Count, Number, as_list
 
-from cfcore.locales import LocaleName
-from cfcore.parameters import Count, Number, component, listed
+from cfcore import component
 from cfcore_text.casing import Case, in_case
 from cfcore_text.edits import Edit
+from cfcore_text.locales import LocaleName
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.keyboards import Keyboard, neighbours
 from cfcore_text.perturbations.words import Phrases, graphemes, has_no_clusters, words
@@ -32,7 +33,7 @@ class _Word(NamedTuple):
 
 
 def _stopwords(given: object) -> list[str]:
-    return [] if given is None else listed(given)
+    return [] if given is None else as_list(given)
 
 
 _Stopwords = Annotated[

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import Count, Items, as_list, validated
 
-from cfcore.concepts.table import fold
-from cfcore.errors import CfcoreWarning, InputError, PluginError
-from cfcore.parameters import Count, Items, component, listed, validated
+from cfcore import CfcoreWarning, InputError, PluginError, component
+from cfcore_text.concepts.table import fold
 from cfcore_text.perturbations.base import SeededPerturbation, as_variants, distinct
 from cfcore_text.perturbations.replacing import replace_words
 from cfcore_text.perturbations.variant import Variant
@@ -140,7 +140,7 @@ class OneToManyPerturbation(SeededPerturbation):
 def _partners(groups: Iterable[Iterable[str]]) -> dict[str, list[str]]:
     """Map each word to the others of the groups that it is in."""
     partners: dict[str, dict[str, None]] = {}
-    for given in listed(groups):
+    for given in as_list(groups):
         group = validated(Items[str], given, "the words")
         if len(set(map(fold, group))) < 2:
             raise InputError(f"Words are swapped within groups of at least two, but got {reprlib.repr(given)}.")

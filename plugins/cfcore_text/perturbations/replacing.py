@@ -9,10 +9,11 @@ from typing import Annotated, Any
 
 import numpy as np
 import pydantic
+from cfcore.toolkit import Count, Items
 
-from cfcore.concepts.table import fold
-from cfcore.parameters import Count, Items, component
+from cfcore import component
 from cfcore_text.casing import capitalise
+from cfcore_text.concepts.table import fold
 from cfcore_text.edits import Edit
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.words import Phrases

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, Self
 
-from cfcore.errors import PluginError
+from cfcore import PluginError
 from cfcore_text.edits import Edit, apply_edits
 from cfcore_text.perturbations.alignment import changed_words, minimal_edit
 

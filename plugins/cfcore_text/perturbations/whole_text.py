@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 import regex
+from cfcore.toolkit import Count, Items
 
-from cfcore.errors import InputError
-from cfcore.locales import LocaleName
-from cfcore.parameters import Count, Items, component
+from cfcore import InputError, component
 from cfcore_text.casing import Case, in_case
 from cfcore_text.edits import Edit
+from cfcore_text.locales import LocaleName
 from cfcore_text.perturbations.alignment import minimal_edit
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.words import EMOJI, graphemes

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import regex
 
-from cfcore.concepts.table import fold
+from cfcore_text.concepts.table import fold
 
 _GRAPHEME = regex.compile(r"\X")
 #: What begins an emoji, even if it is also a letter, a digit or punctuation.

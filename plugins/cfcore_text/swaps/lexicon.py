@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from cfcore.concepts.table import Concept, Keyword, fold
-from cfcore.errors import InputError
+from cfcore import InputError
+from cfcore_text.concepts.table import Concept, Keyword, fold
 from cfcore_text.swaps.passage import ADDRESS, HYPHENS, Passage
 
 Case = Literal["own", "upper", "lower", "capital"]

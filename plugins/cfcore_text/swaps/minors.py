@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from cfcore.concepts.table import Concept
+from cfcore_text.concepts.table import Concept
 from cfcore_text.swaps.grammar import OtherSense, Unsure
 from cfcore_text.swaps.lexicon import Match, role
 from cfcore_text.swaps.passage import SENTENCE_ENDS, Passage

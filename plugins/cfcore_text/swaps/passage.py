@@ -7,7 +7,7 @@ import re
 
 import regex
 
-from cfcore.concepts.table import fold
+from cfcore_text.concepts.table import fold
 
 #: Stands for a URL, an e-mail address or an @handle, in which nothing is ever matched.
 ADDRESS = "<address>"

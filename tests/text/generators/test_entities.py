@@ -12,12 +12,12 @@ from concurrent.futures import ThreadPoolExecutor
 import faker.generator
 import numpy as np
 import pytest
+from cfcore_text.locales import using_locale
 
+from cfcore import Generator
 from cfcore.components import resolve, to_config
-from cfcore.contracts import Generator
 from cfcore.errors import CfcoreWarning, InputError
-from cfcore.locales import using_locale
-from cfcore.parameters import declared
+from cfcore.parameters import declared_parameters
 from cfcore_text.generators.base import concatenate
 from cfcore_text.generators.entities.contacts import RandomEmail, RandomLicensePlate, RandomPhoneNumber
 from cfcore_text.generators.entities.dates import RandomDay, RandomDayOfWeek, RandomMonth, RandomYear
@@ -120,7 +120,7 @@ def test_the_output_is_the_same_on_any_day_and_under_any_hash_seed(python, pytes
 class TestLanguages:
     @pytest.mark.parametrize("entity", LOCALISED)
     def test_the_default_is_fixed_and_recorded_at_construction(self, entity):
-        assert next(iter(declared(entity).items())) == ("languages", None)
+        assert next(iter(declared_parameters(entity).items())) == ("languages", None)
         with using_locale("nl"):
             generator = entity()
         assert to_config(generator)["languages"] == ["nl"]

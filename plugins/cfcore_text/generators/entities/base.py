@@ -5,15 +5,15 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar
 
 import numpy as np
+from cfcore.toolkit import Items, located
 from numpy.typing import NDArray
 
-from cfcore.errors import InputError, located
-from cfcore.locales import LocaleName, get_locale
-from cfcore.parameters import Items, component
+from cfcore import InputError, component
 from cfcore_text.generators.base import Columns, EntityGenerator
 from cfcore_text.generators.entities.catalogue import Catalogue, Source
 from cfcore_text.generators.entities.full_locale import expand_locale
 from cfcore_text.generators.entities.picking import Uniforms, pick
+from cfcore_text.locales import LocaleName, get_locale
 
 
 @component

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from cfcore.errors import InputError
+from cfcore import InputError
 from cfcore_text.generators.entities.full_locale import FullLocale, expand_locale
 
 #: faker's territory for Arabic at large.

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from cfcore.parameters import component
+from cfcore import component
 from cfcore_text.generators.entities.base import LocalisedEntity
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, defines, fill_formats
 from cfcore_text.generators.entities.first_names import SEXES

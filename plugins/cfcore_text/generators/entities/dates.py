@@ -1,6 +1,6 @@
 """Generators of years, months, days and weekdays."""
 
-from cfcore.parameters import component
+from cfcore import component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import ListedEntity, LocalisedEntity
 

@@ -2,8 +2,7 @@
 
 from decimal import Context, Decimal, localcontext
 
-from cfcore.errors import InputError
-from cfcore.parameters import component
+from cfcore import InputError, component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import ListedEntity, LocalisedEntity
 from cfcore_text.generators.entities.catalogue import Source

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from cfcore.errors import located
-from cfcore.parameters import Items, component
+from cfcore.toolkit import Items, located
+
+from cfcore import component
 from cfcore_text.generators.entities.base import LocalisedEntity, refuse_repeats
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, defines, locale_of
 from cfcore_text.generators.entities.first_names import SEXES, Sex, first_names

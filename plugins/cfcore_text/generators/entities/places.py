@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Iterable
 
-from cfcore.parameters import component
+from cfcore import component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import LocalisedEntity
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, codes, defines, fill_formats, locale_of, provider

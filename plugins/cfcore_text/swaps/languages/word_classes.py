@@ -3,7 +3,7 @@
 import tomllib
 from pathlib import Path
 
-from cfcore.concepts.table import fold
+from cfcore_text.concepts.table import fold
 
 
 def read_word_classes(module_file: str, name: str = "words.toml") -> dict[str, frozenset[str]]:

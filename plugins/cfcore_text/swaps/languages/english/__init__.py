@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from cfcore.concepts.table import Keyword
+from cfcore_text.concepts.table import Keyword
 from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.english import clashes, counterparts, gendered, given_names, nations, prose, senses
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective

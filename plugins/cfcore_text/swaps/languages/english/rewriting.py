@@ -3,7 +3,7 @@
 from collections.abc import Container
 from dataclasses import dataclass
 
-from cfcore.concepts.table import Keyword
+from cfcore_text.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Mention, Unsure, in_case_of
 from cfcore_text.swaps.languages.english import clashes

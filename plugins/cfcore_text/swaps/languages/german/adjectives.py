@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from cfcore.concepts.table import Keyword, fold
 from cfcore_text.casing import capitalise
+from cfcore_text.concepts.table import Keyword, fold
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import tokens

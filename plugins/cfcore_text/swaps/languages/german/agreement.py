@@ -5,14 +5,7 @@ from dataclasses import replace
 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_listed, listed_after
-from cfcore_text.swaps.languages.german.declension import (
-    CASES,
-    DETERMINERS,
-    LIKE_EIN,
-    RELATIVE,
-    Gender,
-    stem_of,
-)
+from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, LIKE_EIN, RELATIVE, Gender, stem_of
 from cfcore_text.swaps.languages.german.dependents import (
     UNCLEAR_RELATIVE,
     Declined,

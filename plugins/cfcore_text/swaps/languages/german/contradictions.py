@@ -2,7 +2,7 @@
 
 import re
 
-from cfcore.concepts.table import Keyword
+from cfcore_text.concepts.table import Keyword
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import stem_of

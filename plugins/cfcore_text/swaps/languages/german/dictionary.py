@@ -17,8 +17,8 @@ import functools
 import itertools
 from dataclasses import dataclass
 
-from cfcore.concepts.table import Keyword
-from cfcore.errors import InputError
+from cfcore import InputError
+from cfcore_text.concepts.table import Keyword
 from cfcore_text.swaps.languages.german.declension import ADJECTIVE, CASES, STRENGTHS, Case, Gender, Strength
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Lexicon, role

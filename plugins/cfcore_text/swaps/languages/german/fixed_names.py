@@ -3,7 +3,7 @@
 import functools
 import re
 
-from cfcore.concepts.table import fold
+from cfcore_text.concepts.table import fold
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import stem_of
 from cfcore_text.swaps.languages.german.tokens import WORDS

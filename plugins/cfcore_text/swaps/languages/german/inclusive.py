@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from cfcore.concepts.table import Keyword
+from cfcore_text.concepts.table import Keyword
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry, entry_for
 from cfcore_text.swaps.lexicon import Match
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from cfcore.concepts.table import Keyword
+from cfcore_text.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import inclusive, senses, tokens

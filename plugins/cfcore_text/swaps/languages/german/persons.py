@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cfcore.concepts.table import Keyword, fold
+from cfcore_text.concepts.table import Keyword, fold
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.german import tokens

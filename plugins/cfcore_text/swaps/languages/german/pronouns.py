@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from cfcore.concepts.table import Keyword
+from cfcore_text.concepts.table import Keyword
 from cfcore_text.edits import Edit
 from cfcore_text.swaps.grammar import Mention, OtherSense, Unsure, replace_token
 from cfcore_text.swaps.languages.german import sie, tokens
