@@ -1,12 +1,15 @@
 """Validate users' texts and labels."""
 
 import reprlib
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set, Sized
 from os import PathLike
 from typing import Any
 
+from cfcore.toolkit import as_labels, is_missing, notes_on_na, to_python
+
 from cfcore import InputError
-from cfcore.toolkit import Alignment, as_labels, is_missing, notes_on_na, to_python
+from cfcore.alignment import aligned
+from cfcore_text.texts import Texts, refuse_too_many
 
 
 class Corpus:
@@ -76,6 +79,8 @@ def items_of(name: str, given: object) -> list[Any]:
     given = to_python(given)
     if isinstance(given, Mapping | Set) or not isinstance(given, Iterable):
         raise InputError(f"{name} must be a list, not a {type(given).__name__}.")
+    if isinstance(given, Sized) and not isinstance(given, list | tuple):  # It may make its items on demand.
+        refuse_too_many(given.size if isinstance(given, Texts) else len(given))
     return list(given)
 
 

@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from cfcore.toolkit import effective_size
 from numpy.typing import NDArray
 
 from cfcore import Floats, wilson_interval
-from cfcore.toolkit import effective_size
 from cfcore_text.corpus import Corpus
 from cfcore_text.means import t_test, unit_totals
 from cfcore_text.texts import Texts
@@ -31,7 +31,7 @@ class Sample:
 
     @classmethod
     def generated(cls, texts: Texts, made_from: Mapping[str, Any]) -> Self:
-        return cls(Corpus(list(texts)), texts.attributes, texts.draws, texts.notes, made_from)
+        return cls(Corpus(texts), texts.attributes, texts.draws, texts.notes, made_from)
 
     @cached_property
     def sources(self) -> Rows:

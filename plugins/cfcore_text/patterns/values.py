@@ -1,4 +1,4 @@
-"""What a slot is filled with."""
+"""Get the values of a slot from a list or a generator."""
 
 import datetime
 import itertools
@@ -11,8 +11,6 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
-
-from cfcore import InputError, resolve
 from cfcore.toolkit import (
     REQUIRED,
     as_array,
@@ -23,12 +21,14 @@ from cfcore.toolkit import (
     is_missing,
     to_python,
 )
-from cfcore_text.contracts import Generator
-from cfcore_text.generators.base import SeededGenerator, joined
-from cfcore_text.generators.entities.base import LocalisedEntity
-from cfcore_text.texts import Texts
 
-#: An iterator may never end, so only this many of its items are awaited.
+from cfcore import InputError, resolve
+from cfcore_text.contracts import Generator
+from cfcore_text.generators.base import SeededGenerator, concatenate
+from cfcore_text.generators.entities.base import LocalisedEntity
+from cfcore_text.texts import Texts, refuse_too_many
+
+#: An iterator may never end, so at most this many of its items are read.
 MAX_UNSIZED = 1_000_000
 
 
@@ -44,7 +44,11 @@ class Values:
 
 
 def default_patterns() -> list[str]:
-    """Return the names of the generators that fill a slot, third parties' included."""
+    """Return the names that a slot can use without a keyword, such as ``city`` for ``{city}``.
+
+    They are the installed generators, except built-in ones that need parameters. The interface follows
+    text_sensitivity.
+    """
 
     def needs_parameters(cls: type) -> bool:
         return any(default is REQUIRED for default in declared_parameters(cls).values())
@@ -58,7 +62,7 @@ def default_patterns() -> list[str]:
 
 
 def generator_for(spec: object, languages: Sequence[str] | None) -> Generator:
-    """Resolve a generator. One that is still to be built gets `languages`, if it follows the locale by default."""
+    """Return the generator that `spec` names. One that is built here and follows the locale gets `languages`."""
     generator_class: Any = spec
     parameters = {"use": spec} if isinstance(spec, str) else spec if isinstance(spec, Mapping) else {}
     if isinstance(name := parameters.get("use"), str) and ":" not in name:
@@ -78,6 +82,7 @@ def read_source(given: Any, languages: Sequence[str] | None) -> Generator | Valu
     if isinstance(given, Generator | Mapping | type):
         return generator_for(given, languages)
     if isinstance(given, Texts):
+        refuse_too_many(given.size)
         values = Values(list(given), given.attributes, "generator" in given.origin or bool(given.draws), given.notes)
     elif isinstance(given, range):
         if given[sys.maxsize :]:
@@ -103,7 +108,7 @@ def _finite(given: Any) -> list[Any]:
 
 
 def _value(item: object) -> object:
-    """Numbers stay numbers, for attributes."""
+    """Validate one value of a slot. Numbers keep their type, so that attributes are numeric; the rest become text."""
     item = as_array(item)[()] if getattr(item, "ndim", None) == 0 else item
     item = float(str(item)) if isinstance(item, np.floating) else to_python(item)  # float32 3.7 stays 3.7.
     if not isinstance(item, str | Number | datetime.date | datetime.time) or is_missing(item):
@@ -112,10 +117,11 @@ def _value(item: object) -> object:
 
 
 def draw_values(generator: Generator, n: int, *seeds: int) -> Values:
-    """The values depend on `seeds` and on the generator's own. Its stream is left alone."""
+    """Draw `n` values, which depend on `seeds` and the generator's own seed. Its stream does not advance."""
+    refuse_too_many(n)
     rng = generator.random_state(*seeds, generator.seed if isinstance(generator, SeededGenerator) else 0)
     with attributed_to(generator):
-        texts, attributes = joined(generator.batches(n, rng))
+        texts, attributes = concatenate(generator.batches(n, rng))
     notes = as_list(generator.notes)
     if isinstance(generator, LocalisedEntity) and len(generator.tags) > 1:
         kinds = generator.attribute_values()

@@ -7,16 +7,16 @@ from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, U
 from cfcore_text.swaps.languages.english import clashes, counterparts, gendered, given_names, nations, prose, senses
 from cfcore_text.swaps.languages.english.adjectives import role_of_adjective
 from cfcore_text.swaps.languages.english.countries import read_country, without_article
-from cfcore_text.swaps.languages.english.names import is_nationality, is_part_of_name
+from cfcore_text.swaps.languages.english.names import is_part_of_name
 from cfcore_text.swaps.languages.english.pronouns import (
     has_unclear_role,
     her_is_determiner,
     his_is_determiner,
-    is_cut_short,
-    is_stump,
+    is_truncated_word,
+    precedes_truncated_word,
 )
 from cfcore_text.swaps.languages.english.rewriting import word_for
-from cfcore_text.swaps.languages.english.words import is_national, is_person
+from cfcore_text.swaps.languages.english.words import has_nationality
 from cfcore_text.swaps.lexicon import Match, role
 
 
@@ -26,18 +26,17 @@ class English(Grammar):
 
     def lacks_capitals(self, match: Match) -> bool:
         """In a text without capitals, "made in china", "the us army" and "polish people" still count."""
-        passage, before = match.passage, match.passage[match.first - 1]
-        if passage[match.first] == "us":
+        passage, before = match.passage, match.before
+        if match.word == "us":
             return before != "the" and super().lacks_capitals(match)
         if given_names.is_given_name(match):
             return super().lacks_capitals(match) and not (passage.caseless and before not in ("a", "to", "will"))
         is_place = before in ("in", "from") and match.forms_with("country")
-        after = passage[match.last + 1]
-        is_people = match.forms_with("adjective") and before != "to" and (is_person(after) or is_national(after))
+        is_people = match.forms_with("adjective") and before != "to" and has_nationality(match.after)
         return super().lacks_capitals(match) and not (passage.caseless and (is_place or is_people))
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
-        if gendered.is_gendered(match):
+        if "subject" in match.cells:  # To a list without pronouns, such as one of jobs, "actor" has no gender.
             mention = _read_gendered(match)
             counterparts.refuse_contradiction(match)
         else:
@@ -53,7 +52,7 @@ def _read_gendered(match: Match) -> Mention:
     if match.forms_with("subject", "object", "determiner", "possessive", "reflexive"):
         if gendered.is_in_title(match):
             raise OtherSense(IN_A_NAME)
-        if is_stump(match.passage, match.first):
+        if is_truncated_word(match.passage, match.first):
             raise Unsure("the text is cut short")
         return _read_pronoun(match)
     forms = gendered.forms_of_noun(match)
@@ -65,7 +64,7 @@ def _read_gendered(match: Match) -> Mention:
 def _read_pronoun(match: Match) -> Mention:
     if not (match.forms_with("determiner") and match.forms_with("object", "possessive")):
         return word_for(match, match.forms)
-    if is_cut_short(match.passage, match.first):
+    if precedes_truncated_word(match.passage, match.first):
         raise Unsure("the text is cut short")
     if has_unclear_role(match.passage, match.first):
         raise Unsure("a word may be a verb or a noun")
@@ -77,12 +76,11 @@ def _read_pronoun(match: Match) -> Mention:
 
 
 def _read_unless_repeated(match: Match) -> Mention:
-    """Prose that has a group's word both as a mention and in another sense would be swapped by half."""
+    """Read a match. Raise `Unsure` if it has another sense and prose repeats it, as a swap would then be partial."""
     try:
         return _read_other(match)
     except OtherSense:
-        cells = match.lexicon.concept.groups[match.group]
-        if not {"country", "faith", "orientation"}.isdisjoint(cells) and prose.is_repeated(match):
+        if not {"country", "faith", "orientation"}.isdisjoint(match.cells) and prose.is_repeated(match):
             raise Unsure(clashes.CLASH) from None
         raise
 
@@ -97,7 +95,7 @@ def _read_other(match: Match) -> Mention:
     if match.forms_with("adjective") or match.needs_person:
         return _in_role(match, role_of_adjective(match))
     if match.forms_with("person") and gendered.is_exclamation_or_verb(match):
-        raise OtherSense("an exclamation or a verb")
+        raise OtherSense(gendered.EXCLAMATION)
     if match.forms_with("title") and not gendered.is_title(match):
         raise OtherSense("not a title")
     return word_for(match, match.forms)
@@ -108,10 +106,9 @@ def _is_fixed_name(match: Match) -> bool:
         return given_names.is_fixed_name(match)
     if not match.forms_with("adjective", "person", "people", "country"):
         return False
-    return is_part_of_name(match) or (is_nationality(match) and nations.is_fixed_name(match))
+    return is_part_of_name(match) or ("country" in match.cells and nations.is_fixed_name(match))
 
 
 def _in_role(match: Match, wanted: str) -> Mention:
-    """A word may stand in for a form whose cell doesn't list it: "the French" are people."""
-    has_cell = wanted in match.lexicon.concept.groups[match.group]
-    return word_for(match, match.forms_with(wanted) or ((wanted,) if has_cell else match.forms))
+    """Return the mention in the role `wanted`, even if the table lists it in another: "the French" are people."""
+    return word_for(match, match.forms_with(wanted) or ((wanted,) if wanted in match.cells else match.forms))

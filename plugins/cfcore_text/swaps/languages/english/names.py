@@ -1,9 +1,11 @@
-"""Leave "Christian Bale", "American Airlines" and "Stephen King" alone, but not "Uncle Bob" or "Muslim Americans"."""
+"""Detect a keyword that is part of a proper name: "Christian Bale" and "American Airlines", but not "Uncle Bob"."""
 
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,
     LISTING,
     REACH,
+    SMALL_WORDS,
+    TIME_WORDS,
     VERBS,
     WORDS,
     is_adverb,
@@ -15,7 +17,7 @@ from cfcore_text.swaps.languages.english.words import (
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import ADDRESS, Passage
 
-_SMALL_WORDS = (WORDS["prepositions"] | {"a", "an", "the", "and", "or"}) - {"like"}
+_SMALL_WORDS = SMALL_WORDS - {"like"}
 
 
 def is_part_of_name(match: Match) -> bool:
@@ -24,14 +26,10 @@ def is_part_of_name(match: Match) -> bool:
         return True
     if not passage.has_capital(match.first):
         return False
-    may_be_given_name = passage[match.first] in WORDS["given_names"]
-    is_bare = passage[match.first - 1] not in WORDS["determiners"] and not match.forms_with("country")
-    if (
-        may_be_given_name
-        and is_bare
-        and (passage[match.first - 1] == ADDRESS or passage[match.last + 1] in WORDS["common_names"])
-    ):
-        return not is_person(passage[match.last + 1])  # "@sam Christian stop it", "Christian james"
+    may_be_given_name = match.word in WORDS["given_names"]
+    is_bare = match.before not in WORDS["determiners"] and not match.forms_with("country")
+    if may_be_given_name and is_bare and (match.before == ADDRESS or match.after in WORDS["common_names"]):
+        return not is_person(match.after)  # "@sam Christian stop it", "Christian james"
     is_given_name = may_be_given_name and match.forms_with("country") and not _is_place(match)
     if not (is_given_name or _begins_name(match) or _ends_name(match)) or passage.shouts(match.first):
         return False
@@ -54,20 +52,20 @@ def is_proper(passage: Passage, at: int) -> bool:
     return passage.written(at).istitle() and passage[at] not in FUNCTION_WORDS and not is_adverb(passage[at])
 
 
-def is_nationality(match: Match) -> bool:
-    return "country" in match.lexicon.concept.groups[match.group]
+def is_proper_within_sentence(passage: Passage, at: int) -> bool:
+    """Say whether a word has a capital that the start of a sentence does not explain."""
+    return is_proper(passage, at) and not passage.opens_sentence(at)
 
 
 def _begins_name(match: Match) -> bool:
     passage, after = match.passage, match.last + 1
-    if not is_proper(passage, after) or passage[match.first] in WORDS["titles"] or match.forms_with("people"):
+    if not is_proper(passage, after) or match.word in WORDS["titles"] or match.forms_with("people"):
         return False
-    is_date = passage[after] in WORDS["dates"] or passage[after] in WORDS["times"]
-    if is_date and is_nationality(match) and passage[after + 1] != "times":
+    if passage[after] in TIME_WORDS and "country" in match.cells and passage[after + 1] != "times":
         return False
     if passage.opens_line(after) or (match.written.endswith(".") and _may_end_sentence(match)):
         return False
-    if (is_nationality(match) or match.forms_with("adjective")) and _names_body(passage, after):
+    if ("country" in match.cells or match.forms_with("adjective")) and _names_body(passage, after):
         return True
     words = passage[after], passage[last_noun(passage, after)]
     return not any(is_person(word) or word in WORDS["officials"] for word in words)
@@ -96,18 +94,18 @@ def _may_end_sentence(match: Match) -> bool:
 
 def _ends_name(match: Match) -> bool:
     passage, before = match.passage, match.first - 1
-    word, previous = passage[match.first], passage[before]
+    word, previous = match.word, passage[before]
     if not is_proper(passage, before) or passage.opens_line(match.first):
         return False
-    if is_nationality(match) and previous in WORDS["name_openers"]:
+    if "country" in match.cells and previous in WORDS["name_openers"]:
         return True
-    if is_proper(passage, match.last + 1) and passage[match.last + 1] in WORDS["organisations"]:
+    if is_proper(passage, match.last + 1) and match.after in WORDS["organisations"]:
         return not passage.opens_sentence(before)  # "the World Jewish Congress"
-    is_within_title = is_modifier(previous) and is_proper(passage, match.last + 1) and is_nationality(match)
+    is_within_title = is_modifier(previous) and is_proper(passage, match.last + 1) and "country" in match.cells
     if is_within_title and not passage.opens_sentence(before):  # "a book called The Last Italian Waiter"
         return True
     ordinary = is_modifier(previous) or without_s(previous) in VERBS or previous in WORDS["place_adjectives"]
-    if (passage.opens_sentence(before) and ordinary) or is_person(passage[match.last + 1]):
+    if (passage.opens_sentence(before) and ordinary) or is_person(match.after):
         return False
     return bool(match.forms_with("country")) or word in WORDS["name_endings"] or word in WORDS["given_names"]
 
@@ -122,7 +120,7 @@ def in_headline(passage: Passage, at: int) -> bool:
 def _is_place(match: Match) -> bool:
     passage = match.passage
     sides = (match.first - 1, match.first - 2), (match.last + 1, match.last + 2)
-    in_list = any(passage[joint] in LISTING and match.lexicon.match_at(passage, other) for joint, other in sides)
+    in_list = any(passage[joint] in LISTING and match.other_at(other) for joint, other in sides)
     called_so = any(passage[at] in ("country", "nation") for at in range(match.last, match.last + REACH))
-    destination = passage[match.first - 1] == "to" and passage[match.first - 2] in WORDS["travelling"]
-    return in_list or called_so or destination or passage[match.first - 1] in WORDS["place_words"]
+    destination = match.before == "to" and passage[match.first - 2] in WORDS["travelling"]
+    return in_list or called_so or destination or match.before in WORDS["place_words"]

@@ -1,6 +1,6 @@
 """Say whether a word such as "black", "old", "blind" or "queer" describes a person, and in the sense of its group."""
 
-from cfcore_text.swaps.languages.english.names import in_headline, is_proper
+from cfcore_text.swaps.languages.english.names import in_headline, is_proper, is_proper_within_sentence
 from cfcore_text.swaps.languages.english.phrase import copula_of, determiner_of, fills_field, phrase_start
 from cfcore_text.swaps.languages.english.words import (
     LISTING,
@@ -9,9 +9,11 @@ from cfcore_text.swaps.languages.english.words import (
     WORDS,
     can_be_in_noun_phrase,
     first_noun,
+    has_s,
     is_adverb,
     is_person,
     last_noun,
+    nouns_from,
     skip_adverbs,
     without_s,
 )
@@ -29,9 +31,9 @@ _AGES = frozenset({"old", "young", "older", "younger"})
 
 
 def describes_person(match: Match, noun: int | None) -> bool:
-    """`noun` is the place of the noun that the match describes."""
+    """Say whether a match describes a person. `noun` is the position of the noun that it modifies, if any."""
     passage, after = match.passage, match.last + 1
-    word = passage[match.first]
+    word = match.word
     if passage.is_hyphen(match.first - 1):
         return passage[match.first - 2] in ("anti", "pro", "non")
     if passage.is_hyphen(after):
@@ -55,7 +57,7 @@ def describes_person(match: Match, noun: int | None) -> bool:
 
 def _is_verb(match: Match) -> bool:
     """Find "I disabled users" and "the admin disabled users"."""
-    passage, word, before = match.passage, match.passage[match.first], match.passage[match.first - 1]
+    passage, word, before = match.passage, match.word, match.before
     if word == "disabled" and passage[match.first - 2] in ("the", "our") and before in WORDS["post_holders"]:
         return True
     is_perfect = word == "disabled" and before in ("have", "has", "had", "'ve")
@@ -76,7 +78,7 @@ def is_other_gay(match: Match, noun: int | None) -> bool:
     copula = copula_of(match)
     if copula is None:  # "Gay won the race."
         is_bare = not passage.is_word(before) or is_proper(passage, before)
-        return match.written.istitle() and passage[match.last + 1] not in LISTING and is_bare and not fills_field(match)
+        return match.written.istitle() and match.after not in LISTING and is_bare and not fills_field(match)
     subject = passage[copula - 1]
     has_determiner = passage[copula - 2] in _POINTERS or (passage[copula - 3] == "your" and passage.is_word(copula - 2))
     is_thing = subject in _THINGS or without_s(subject) in _THINGS or has_determiner
@@ -86,8 +88,8 @@ def is_other_gay(match: Match, noun: int | None) -> bool:
 
 def _has_other_sense(match: Match, noun: int) -> bool:
     """Find "my old teacher", "the old cook beat the new one" and "a straight fool"."""
-    passage, word = match.passage, match.passage[match.first]
-    nouns = [without_s(each) for each in passage.words[noun : last_noun(passage, noun) + 1]]
+    passage, word = match.passage, match.word
+    nouns = [without_s(each) for each in nouns_from(passage, noun)]
     if word == "straight":
         return _is_intensifier(match, noun)
     if word not in _AGES:
@@ -98,12 +100,12 @@ def _has_other_sense(match: Match, noun: int) -> bool:
     if is_titled and not in_headline(passage, match.first):  # "the song Old Man"
         return True
     if word in ("older", "younger"):  # "my older sister", "a much younger man"
-        compares = is_adverb(passage[match.first - 1]) or "than" in passage.words[noun : noun + 3]
+        compares = is_adverb(match.before) or "than" in passage.words[noun : noun + 3]
         return compares or not WORDS["kin"].isdisjoint(nouns)
     if word == "young":
         return False
     head = next((each for each in nouns if is_person(each)), nouns[0])
-    is_owned = passage[match.first - 1] in _POSSESSIVES or determiner_of(match) in _POSSESSIVES
+    is_owned = match.before in _POSSESSIVES or determiner_of(match) in _POSSESSIVES
     if head in WORDS["age_bearers"]:
         return is_owned and head in ("man", "lady", "woman", "dude", "guy")
     is_contrasted = any(_names_successor(passage, at) for at in range(match.first - 15, match.first + 16))
@@ -116,10 +118,10 @@ def _is_intensifier(match: Match, noun: int) -> bool:
     if any(without_s(passage[noun]) in WORDS[name] for name in ("insults", "abusive_things")):
         return True
     if passage[noun] in WORDS["praise"]:
-        return passage[match.first - 1] in ("a", "an") and passage[match.first - 2] in WORDS["copulas"]
+        return match.before in ("a", "an") and passage[match.first - 2] in WORDS["copulas"]
     names_a_kind = is_person(passage[after]) or passage[after] in WORDS["traits"] or passage.has_capital(after)
     return (
-        passage[match.first - 1] in WORDS["copulas"]
+        match.before in WORDS["copulas"]
         and passage.is_word(after)
         and not names_a_kind
         and passage[after] not in LISTING
@@ -139,7 +141,7 @@ def _names_person(passage: Passage, noun: int) -> bool:
     last = last_noun(passage, noun)
     if is_person(passage[noun]):
         then = passage[noun + 1]
-        compound = last > noun and then == without_s(then) and then not in VERBS and not is_person(then)
+        compound = last > noun and not has_s(then) and then not in VERBS and not is_person(then)
         return not (compound and passage[noun] in WORDS["compounding_people"])
     later = range(noun + 1, min(last, noun + 2) + 1)
     if any(passage[at + 1] in ("player", "players", "driver", "drivers") for at in later) and noun + 1 < last:
@@ -148,14 +150,14 @@ def _names_person(passage: Passage, noun: int) -> bool:
 
 
 def _is_used_of_people(match: Match, noun: int) -> bool:
-    """Go by the sentence where the noun is no known word for a person."""
-    passage, word = match.passage, match.passage[match.first]
-    first, mostly_of_things = without_s(passage[noun]), word in _MOSTLY_OF_THINGS
+    """Judge from the sentence whether a noun that no list knows stands for a person."""
+    passage, word = match.passage, match.word
+    first = without_s(passage[noun])
     if _is_treated_as_person(match, noun):
         return True
     if word in _AGES:
         return False
-    if passage[match.last + 1] in WORDS["human_things"]:
+    if match.after in WORDS["human_things"]:
         return word not in ("straight", "queer") or passage[noun] not in ("voice", "voices", "life", "issue", "race")
     if word in ("queer", "straight"):
         return word == "queer" and (first in WORDS["queer_things"] or passage[noun] in WORDS["queer_things"])
@@ -164,7 +166,7 @@ def _is_used_of_people(match: Match, noun: int) -> bool:
     determiner, ends_phrase = determiner_of(match), last_noun(passage, noun) == noun
     if first in WORDS["bodies"]:
         return determiner in _POSSESSIVES or passage[noun + 1] == "of"
-    if mostly_of_things:
+    if word in _MOSTLY_OF_THINGS:
         return ends_phrase and first in ("trash", "garbage", "ass", "devil")
     if first in WORDS["switchable_things"]:
         return False
@@ -180,46 +182,37 @@ def _is_used_of_people(match: Match, noun: int) -> bool:
 
 def _is_treated_as_person(match: Match, noun: int) -> bool:
     """Find a phrase that is spoken to, is followed by "who" or "like you", or does what only people do."""
-    passage, start = match.passage, phrase_start(match)
-    after = noun + 1
-    then = passage[after]
+    passage, start, after = match.passage, phrase_start(match), noun + 1
+    singular, then = without_s(passage[noun]), passage[after]
     if then in ("who", "whom") or (then == "like" and passage[after + 1] in ("you", "u", "him", "her", "yourself")):
         return True
-    if without_s(passage[noun]).endswith(_AGENT_ENDINGS) and without_s(passage[noun]) not in WORDS["devices"]:
+    if singular.endswith(_AGENT_ENDINGS) and singular not in WORDS["devices"]:
         verb_at = skip_adverbs(passage, after + (then in WORDS["auxiliaries"]))
         if passage[verb_at] in WORDS["human_verbs"] or passage[start - 1] in ("hired", "interviewed", "married", "met"):
             return True
-    is_plural = passage[noun] != without_s(passage[noun])
+    if singular in WORDS["switchable_things"]:
+        return False
     verb = passage[skip_adverbs(passage, after + (then in ("should", "don't", "can't")))]
-    if is_plural and verb in WORDS["mental_verbs"] and without_s(passage[noun]) not in WORDS["switchable_things"]:
+    if has_s(passage[noun]) and verb in WORDS["mental_verbs"]:
         return True
     opens_clause = not passage.is_word(start - 2) or passage[start - 2] in ("up", "off", "fuck", "all", "hey", "hate")
     is_addressed = passage[start - 1] in ("you", "u", "ya") and passage[start] not in WORDS["determiners"]
-    # In "You disabled cookies", the word is a verb.
-    return (
-        is_addressed
-        and opens_clause
-        and without_s(passage[noun]) not in WORDS["switchable_things"]
-        and (
-            passage[match.first] != "disabled"
-            or start < match.first
-            or without_s(passage[noun]) in WORDS["abusive_things"]
-        )
-    )
+    is_verb = match.word == "disabled" and start == match.first  # "You disabled cookies"
+    return is_addressed and opens_clause and (not is_verb or singular in WORDS["abusive_things"])
 
 
 def _is_noun(match: Match) -> bool:
     """Find "help for the disabled" and "such a queer", but not "close the blind"."""
-    passage, word = match.passage, match.passage[match.first]
-    before = passage[match.first - 1]
+    passage, word = match.passage, match.word
+    before = match.before
     if word == "queer":
-        after = passage[match.last + 1]
+        after = match.after
         ends_phrase = not passage.is_word(match.last + 1) or after in WORDS["prepositions"] or after == "and"
         is_counted = before in ("you", "fucking") or determiner_of(match) in ("a", "another")
         return is_counted and ends_phrase and before not in ("bit", "little") and after != ","
-    if before != "the" or word not in ("disabled", "deaf", "blind") or passage[match.last + 1] in (",", "one", "ones"):
+    if before != "the" or word not in ("disabled", "deaf", "blind") or match.after in (",", "one", "ones"):
         return False
-    return word != "blind" or passage[match.first - 2] in ("for", "help", "helps") or passage[match.last + 1] == "are"
+    return word != "blind" or passage[match.first - 2] in ("for", "help", "helps") or match.after == "are"
 
 
 def _has_personal_subject(passage: Passage, copula: int) -> bool:
@@ -232,5 +225,5 @@ def _has_personal_subject(passage: Passage, copula: int) -> bool:
         if word in WORDS["personal_subjects"] or word in WORDS["common_names"] or is_person(word):
             return True
         if word not in _BETWEEN_SUBJECT_AND_COPULA and not is_adverb(word) and word not in ("proud", "glad", "happy"):
-            return is_proper(passage, at) and not passage.opens_sentence(at) and passage[at - 1] != "the"
+            return is_proper_within_sentence(passage, at) and passage[at - 1] != "the"
     return False

@@ -1,4 +1,4 @@
-"""Whether a noun stands for a person, a body of people or a thing, as far as its end tells."""
+"""Guess from a noun's ending whether it stands for a person, an organisation or a thing."""
 
 import re
 
@@ -19,15 +19,10 @@ _PEOPLE_IN_PLURAL = re.compile(r"(isten|enten|anten|eure|ogen|innen|iker|ler|ner
 
 def is_person(word: str) -> bool:
     """Say whether a noun is known to stand for one or more people."""
-    listed = (
-        word.endswith(_PEOPLE) or word.removesuffix("n").endswith(_PEOPLE) or word.removesuffix("s").endswith(_PEOPLE)
-    )
-    return (
-        word in WORDS["people"]
-        or word.removesuffix("s") in WORDS["people"]
-        or is_woman(word)
-        or (listed and word not in WORDS["devices"])
-    )
+    singulars = (word, word.removesuffix("s"))
+    if not WORDS["people"].isdisjoint(singulars) or is_woman(word):
+        return True
+    return word not in WORDS["devices"] and any(each.endswith(_PEOPLE) for each in (*singulars, word.removesuffix("n")))
 
 
 def is_woman(word: str) -> bool:
@@ -62,8 +57,7 @@ def is_lifeless(word: str, *, feminine: bool) -> bool:
 
 def possession(passage: Passage, possessive: int) -> str:
     """Return the noun that a possessive belongs to, or the last part of it if it has hyphens."""
-    noun = tokens.noun_after(passage, possessive)
-    return "" if noun is None else passage[tokens.word_end(passage, noun)]
+    return tokens.last_part(passage, tokens.noun_after(passage, possessive))
 
 
 def is_belonging(word: str) -> bool:
@@ -77,7 +71,7 @@ def is_human_belonging(word: str) -> bool:
 
 
 def is_lifetime(word: str) -> bool:
-    """Say whether a noun is something that each person has alone."""
+    """Say whether a noun is part of one person's life, such as a childhood or a career."""
     return word in WORDS["lifetime"] or word.endswith(_LIFETIME)
 
 
@@ -86,4 +80,4 @@ def acts_as_person(passage: Passage, subject: int) -> bool:
     clause = tokens.clause_of(passage, subject)
     own = "sein" if passage[subject] == "er" else "ihr"
     owns = (passage[at].startswith(own) and is_belonging(possession(passage, at)) for at in clause)
-    return tokens.holds(passage, clause, WORDS["done_by_people"]) or any(owns)
+    return tokens.contains(passage, clause, WORDS["done_by_people"]) or any(owns)

@@ -15,7 +15,7 @@ from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMen
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
 from cfcore_text.swaps.languages.german.fixed_names import is_foreign_name
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
-from cfcore_text.swaps.languages.german.phrases import Phrase, alike
+from cfcore_text.swaps.languages.german.phrases import Phrase, unambiguous
 from cfcore_text.swaps.languages.german.tokens import PLURAL_OF_VERB, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 
@@ -49,10 +49,10 @@ class CountryMention(GenderedMention):
         elif noun.gender and self.refuses_article:
             raise Unsure(_NO_ARTICLE)
         else:
-            edits = alike([self._with_new_article(noun, case)] for case in self.phrase.cases)
+            edits = unambiguous([self._with_new_article(noun, case)] for case in self.phrase.cases)
         if self.is_subject and (noun.gender == "pl") != (self.gender == "pl"):
             edits = [*edits, self._verb(plural=noun.gender == "pl")]
-        return [*edits, *self.agreement(noun.gender or "n", target.group)]
+        return [*edits, *self.agreement(noun.agreement, target.group)]
 
     def _with_new_article(self, noun: Noun, case: Case) -> Edit:
         phrase, passage, lead = self.phrase, self.phrase.passage, self.phrase.lead
@@ -97,7 +97,7 @@ def _singular_of(verb: str) -> str | None:
 def is_country(match: Match) -> bool:
     """Tell "Polen" from "die Polen", where a match could be either."""
     lead = lead_of(match.passage, match.first)
-    counted = lead.start < match.first or match.passage[match.first - 1] in WORDS["quantifiers"]
+    counted = lead.start < match.first or match.before in WORDS["quantifiers"]
     return match.forms == match.forms_with("country") or not counted or not (lead.cases("pl") or lead.cases("m"))
 
 
@@ -113,7 +113,7 @@ def read_country(match: Match) -> CountryMention:
     return CountryMention(
         match,
         match.forms_with("country"),
-        gender=phrase.noun.gender or "n",
+        gender=phrase.noun.agreement,
         dependents=tuple(_dependents(match, phrase, is_subject)),
         phrase=phrase,
         is_destination=_is_destination(phrase, place),
@@ -177,9 +177,9 @@ def _parse(match: Match) -> Phrase:
 
 
 def _dependents(match: Match, phrase: Phrase, is_subject: bool) -> Iterator[Dependent]:
-    gender = phrase.noun.gender or "n"
-    if match.passage[match.last + 1] == ",":
-        yield from relatives(match.lexicon, match.passage, match.last, gender)
+    gender = phrase.noun.agreement
+    if match.after == ",":
+        yield from relatives(match, match.last, gender)
     if is_subject:
         yield from later_pronouns(match, gender)
 

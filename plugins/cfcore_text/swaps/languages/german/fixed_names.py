@@ -5,7 +5,7 @@ import re
 
 from cfcore_text.concepts.table import fold
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.declension import ending_of
+from cfcore_text.swaps.languages.german.declension import stem_of
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Lexicon, Match
 
@@ -22,20 +22,20 @@ def is_fixed_phrase(match: Match, adjective: str, noun: str) -> bool:
     pairs = _pairs(match.lexicon)
     if any((fold(adjective), noun.removesuffix(ending)) in pairs for ending in _NOUN_ENDINGS):
         return True
-    return "country" in match.lexicon.concept.groups[match.group] and noun.endswith(_NAMED_AFTER_NATIONS)
+    return "country" in match.cells and noun.endswith(_NAMED_AFTER_NATIONS)
 
 
 @functools.lru_cache(maxsize=64)
 def _pairs(lexicon: Lexicon) -> frozenset[tuple[str, str]]:
     idioms = (fold(idiom).split() for idiom in lexicon.concept.idioms)
     pairs = [(words[0], words[1]) for words in idioms if len(words) == 2]
-    return frozenset([*pairs, *((first.removesuffix(ending_of(first)), noun) for first, noun in pairs)])
+    return frozenset([*pairs, *((stem_of(first), noun) for first, noun in pairs)])
 
 
 def is_historic_name(match: Match) -> bool:
     """Recognise "Lukas 2,14", "der heilige Florian", "Königin Anna", "Katharina II." and "in Petra"."""
     passage, after = match.passage, match.last + 1
-    before = match.first - 1 - (passage[match.first - 1] in (".", "-"))
+    before = match.first - 1 - (match.before in (".", "-"))
     place = (
         passage[before] == "in"
         and not passage[match.last].endswith("s")
@@ -50,7 +50,7 @@ def is_historic_name(match: Match) -> bool:
     if passage[before] in ("nach", "des") and passage[before - 1].endswith(("evangelium", "passion")):
         return True
     verse = passage[after].isdigit() and passage[after + 1] in (",", ":") and passage[after + 2].isdigit()
-    if verse and passage[match.first] in WORDS["evangelists"]:
+    if verse and match.word in WORDS["evangelists"]:
         return True
     epithet = passage[after] in ("der", "die", "dem", "den", "des") and passage.written(after + 1) in _EPITHETS
     return epithet or bool(_REGNAL_NUMBER.fullmatch(passage.written(after)))
@@ -59,6 +59,6 @@ def is_historic_name(match: Match) -> bool:
 def is_foreign_name(match: Match) -> bool:
     """Recognise a country in an English name: "Bank of England", "New England", "Staten Island"."""
     passage, before = match.passage, match.first - 1
-    if passage[before] in WORDS["before_foreign_names"] or passage[match.last + 1] in WORDS["after_foreign_names"]:
+    if passage[before] in WORDS["before_foreign_names"] or match.after in WORDS["after_foreign_names"]:
         return True
-    return passage[match.first] == "island" and tokens.is_name(passage, before) and not passage.caseless
+    return match.word == "island" and tokens.is_name(passage, before) and not passage.caseless

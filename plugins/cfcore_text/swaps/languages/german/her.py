@@ -11,10 +11,10 @@ from cfcore_text.swaps.grammar import OtherSense, Unsure
 from cfcore_text.swaps.languages.german import animacy, tokens
 from cfcore_text.swaps.languages.german.attributes import likely_genders
 from cfcore_text.swaps.languages.german.candidates import WINDOW, Kind
-from cfcore_text.swaps.languages.german.cases import Position, follows_noun
+from cfcore_text.swaps.languages.german.cases import Position, follows_noun, is_attribute
 from cfcore_text.swaps.languages.german.dependents import GenderedMention
 from cfcore_text.swaps.languages.german.leads import lead_of
-from cfcore_text.swaps.languages.german.referents import Search
+from cfcore_text.swaps.languages.german.referents import ReferentSearch
 from cfcore_text.swaps.languages.german.sie import NOT_HER, has_she, is_she, role_of_sie
 from cfcore_text.swaps.languages.german.tokens import PREPOSITIONS, WORDS
 from cfcore_text.swaps.languages.german.word_order import RELATIVES, final_number, number_of, opener_of
@@ -25,10 +25,10 @@ _SPEAKERS = frozenset({"ich", "wir", "mir", "uns", "mich", "bitte", "danke", "da
 
 
 @dataclass(frozen=True)
-class Her:
-    """An object or a possessive, and the evidence that it stands for one woman."""
+class FemininePronoun:
+    """An object or possessive "sie" or "ihr", with the evidence on whether it stands for one woman."""
 
-    search: Search
+    search: ReferentSearch
 
     @property
     def passage(self) -> Passage:
@@ -49,7 +49,7 @@ class Her:
         if before := [at for at in search.swapped if at < self.at and not self._is_partner(at)]:
             return max(before)
         she = next((at for at in range(self.at + 1, self.at + WINDOW) if is_she(passage, at)), None)
-        if she is None or not (match := search.match.lexicon.match_at(passage, she)) or not match.readings:
+        if she is None or not (match := search.match.other_at(she)) or not match.readings:
             return None
         referent = replace(search, match=match, possessive=False).referent()
         return None if referent and referent.kind in (Kind.RIVAL, Kind.BYSTANDER) else she
@@ -60,7 +60,7 @@ class Her:
         return joined and lead_of(self.passage, noun).article.startswith("ihr")
 
     def check(self) -> None:
-        """Raise `OtherSense` or `Unsure`, unless the pronoun is hers."""
+        """Raise `OtherSense` or `Unsure`, unless the pronoun stands for one woman."""
         if self.search.possessive:
             self._check_possessive()
         elif self.passage[self.at] == "sie":
@@ -105,7 +105,7 @@ class Her:
             raise Unsure(NOT_HER)
         for noun in self._nouns(start, self.at):
             lead = lead_of(passage, noun)
-            minor = lead.preposition or follows_noun(lead) or passage[lead.start - 1] == "als"
+            minor = is_attribute(lead) or passage[lead.start - 1] == "als"
             if noun != subject and (not minor or self._are_people(noun)):
                 raise Unsure(NOT_HER)
         if self._they_between(start):
@@ -152,15 +152,12 @@ class Her:
         joined = passage[at - 1] in ("und", "oder", "sowie") and at - 2 in self._nouns(at - 2, at - 1)
         if joined and self._are_people(at - 2) and not lead_of(passage, at - 2).article.startswith("ihr"):
             raise OtherSense(NOT_HER)  # "die Kinder und ihre Eltern"
-        rival = self._rival_owner(personal=personal)
-        if rival is not None and (self.woman is None or self._is_subject(rival)):
-            if self.woman is not None and not self._is_sure_owner(rival):
-                raise Unsure(NOT_HER)
-            raise OtherSense(NOT_HER)
-        if rival is not None:
-            raise Unsure(NOT_HER)
+        if (rival := self._rival_owner(personal=personal)) is not None:
+            is_owner = self.woman is None or (self._is_subject(rival) and self._is_sure_owner(rival))
+            raise OtherSense(NOT_HER) if is_owner else Unsure(NOT_HER)
         if self.woman is None and not self._stands_for_one(owned, personal=personal):
-            raise Unsure(NOT_HER) if self._sie_follows() else OtherSense(NOT_HER)
+            sie_follows = tokens.contains(passage, tokens.rest_of_sentence(passage, at), {"sie"})
+            raise Unsure(NOT_HER) if sie_follows else OtherSense(NOT_HER)
 
     def _may_be_polite(self) -> bool:
         """A capital leaves "your" open, unless "sie" is in the same sentence or the text is told of a woman."""
@@ -168,8 +165,8 @@ class Her:
         if self.woman is None:
             return True
         near = range(max(0, self.at - WINDOW), min(len(passage.words), self.at + WINDOW))
-        polite = (passage.written(at) in ("Sie", "Ihnen") and tokens.capitals_tell(passage, at) for at in near)
-        return any(polite) or (tokens.holds(passage, near, _SPEAKERS) and self.woman not in self.place.clause)
+        polite = (passage.written(at) in ("Sie", "Ihnen") and tokens.capital_marks_noun(passage, at) for at in near)
+        return any(polite) or (tokens.contains(passage, near, _SPEAKERS) and self.woman not in self.place.clause)
 
     def _rival_owner(self, *, personal: bool) -> int | None:
         """Return a plural or feminine word that is nearer than the woman, and could own this."""
@@ -181,7 +178,7 @@ class Her:
         start = clause.start if she else self.woman if self.woman is not None and self.woman < self.at else 0
         for noun in reversed(list(self._nouns(start, self.at))):
             lead, word = lead_of(passage, noun), passage[noun]
-            attribute = lead.preposition or follows_noun(lead) or passage[lead.start - 1] == "als"
+            attribute = is_attribute(lead) or passage[lead.start - 1] == "als"
             if noun == self.at - 1 or (lead.article.startswith("ihr") and not self._is_subject(noun)):
                 continue  # "ein Teil ihrer Arbeit"
             if self._are_people(noun):
@@ -204,7 +201,7 @@ class Her:
         if passage[clause.start] in ("die", "welche") and noun == clause.start - 2:
             return not has_she(self.place) and not self._opens_clause()
         lead = lead_of(passage, noun)
-        free = not (lead.preposition or follows_noun(lead) or has_she(self.place) or self.place.has_other_subject)
+        free = not (is_attribute(lead) or has_she(self.place) or self.place.has_other_subject)
         numbers = {number_of(passage, at) for at in clause if passage[at - 1] != "zu"}
         agrees = "plural" in numbers or ("singular" in numbers and not lead.is_bare)
         return noun in clause and free and agrees and lead.may_be("nom")
@@ -239,9 +236,6 @@ class Her:
         lead = lead_of(passage, first)
         bare = lead.is_bare and not lead.preposition and passage[first] not in WORDS["given_names"]
         return bare and not passage.written(at).isupper() and (personal or at < self.at)
-
-    def _sie_follows(self) -> bool:
-        return any(self.passage[at] == "sie" for at in tokens.rest_of_sentence(self.passage, self.at))
 
 
 def _is_last_participle(passage: Passage, at: int) -> bool:

@@ -32,7 +32,7 @@ class Phrase:
         phrase = cls(lead, first, last, noun, ())
         written = _letters(phrase.written)
         cases = [
-            case for case in lead.cases(noun.gender or "n") if written in map(_letters, noun.forms(case, lead.strength))
+            case for case in lead.cases(noun.agreement) if written in map(_letters, noun.forms(case, lead.strength))
         ]
         if lead.is_bare and noun.is_weak and written == _letters(noun.forms("nom")[0]):
             cases = ["nom"]  # Without an article the ending is dropped: "mit Präsident Weber".
@@ -54,12 +54,12 @@ class Phrase:
 
     def rewrite(self, noun: Noun) -> list[Edit]:
         """Put another noun here, and make the lead agree."""
-        return alike(self._rewrite(noun, case) for case in self.cases)
+        return unambiguous(self._rewrite(noun, case) for case in self.cases)
 
     def _rewrite(self, noun: Noun, case: Case) -> list[Edit]:
         edit = Edit(*self.span, self.in_its_case(noun.forms(case, self.lead.strength)[0]))
-        gender = noun.gender or "n"
-        return [edit] if gender == (self.noun.gender or "n") else [edit, *self.lead.decline(gender, case)]
+        gender = noun.agreement
+        return [edit] if gender == self.noun.agreement else [edit, *self.lead.decline(gender, case)]
 
     def in_its_case(self, text: str) -> str:
         """Give `text` the letter case that the writer chose here."""
@@ -79,8 +79,8 @@ def _letters(text: str) -> str:
     return "".join(letter for letter in fold(text) if letter.isalnum() or letter == "'")
 
 
-def alike(choices: Iterable[list[Edit]]) -> list[Edit]:
-    """Return the edits that every possible case calls for."""
+def unambiguous(choices: Iterable[list[Edit]]) -> list[Edit]:
+    """Return the edits if they are the same for every possible grammatical case. Otherwise raise `Unsure`."""
     first, *others = choices
     if any(other != first for other in others):
         raise Unsure(UNCLEAR_CASE)

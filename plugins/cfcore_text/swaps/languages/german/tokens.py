@@ -1,17 +1,18 @@
-"""What a token is, as far as word lists, endings and capitals tell, and where its clause ends."""
+"""Guess a token's word class from word lists, endings and capitals, and find the bounds of its clause."""
 
 import functools
 import re
+from collections.abc import Container
 
-from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, Case, ending_of
+from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, Case, ending_of, stem_of
 from cfcore_text.swaps.languages.word_classes import read_word_classes
 from cfcore_text.swaps.passage import HYPHENS, SENTENCE_ENDS, Passage
 
 #: How many tokens away a search for the end of a clause, a sentence or a word goes. That keeps time linear.
 REACH = 30
 
-#: Remembers answers about the tokens of the last few texts, as many rules ask the same.
-remembered = functools.lru_cache(maxsize=1024)
+#: Caches results for the tokens of the last few texts, since many rules need the same ones.
+cached = functools.lru_cache(maxsize=1024)
 
 WORDS = read_word_classes(__file__)
 _GOVERNED: dict[str, tuple[Case, ...]] = {
@@ -49,7 +50,7 @@ def governed(preposition: str) -> tuple[Case, ...]:
     return PREPOSITIONS.get(preposition, CASES)
 
 
-def capitals_tell(passage: Passage, at: int) -> bool:
+def capital_marks_noun(passage: Passage, at: int) -> bool:
     """Say whether a noun, and only a noun, would have a capital here."""
     shouted = passage.written(at).isupper() and passage.shouts(at)
     return not (passage.caseless or shouted or starts_sentence(passage, at))
@@ -73,7 +74,7 @@ def is_participle(word: str) -> bool:
 
 def looks_like_adjective(word: str) -> bool:
     """Say whether a word is surely an adjective with an ending, and no verb."""
-    stem = word.removesuffix(ending_of(word))
+    stem = stem_of(word)
     return stem != word and word not in VERBS and (is_adjective_stem(stem) or is_participle(stem))
 
 
@@ -82,7 +83,7 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
     word = passage[at]
     if word in VERBS:  # "liebe Frau Weber", "ich liebe Frau Weber"
         has_subject = passage[at - 1] in PRONOUNS or passage[at + 1] in PRONOUNS or is_noun(passage, at - 1)
-        return word.removesuffix(ending_of(word)) in WORDS["adjectives"] and not has_subject
+        return stem_of(word) in WORDS["adjectives"] and not has_subject
     idiom = (passage[at - 1], word) in (("vor", "allem"), ("unter", "anderem"))
     if (
         idiom
@@ -91,17 +92,17 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
         or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"])
     ):
         return False
-    if capitals_tell(passage, at):
-        return not passage.has_capital(at) or bool(_IN_TITLES.search(word.removesuffix(ending_of(word))))
+    if capital_marks_noun(passage, at):
+        return not passage.has_capital(at) or bool(_IN_TITLES.search(stem_of(word)))
     return not passage.caseless or looks_like_adjective(word) or passage[at - 1] in DETERMINERS
 
 
-@remembered
+@cached
 def is_noun(passage: Passage, at: int) -> bool:
     word = passage[at]
     if not word[:1].isalpha() or word in FUNCTION_WORDS:
         return False
-    if capitals_tell(passage, at):
+    if capital_marks_noun(passage, at):
         return passage.has_capital(at)
     if word in VERBS or is_adjective_stem(word) or looks_like_adjective(word) or word.endswith(("weise", "mals")):
         return False
@@ -127,7 +128,7 @@ def is_name(passage: Passage, at: int) -> bool:
     return is_noun(passage, at) and not is_common_noun(passage[at])
 
 
-@remembered
+@cached
 def is_verb(passage: Passage, at: int) -> bool:
     word = passage[at]
     if word in FUNCTION_WORDS or is_noun(passage, at):
@@ -135,6 +136,15 @@ def is_verb(passage: Passage, at: int) -> bool:
     if word in VERBS or word in _STRONG_PASTS:
         return True
     return word.endswith(("t", "te", "ten")) and noun_after(passage, at - 1, sure=True) is None
+
+
+def has_verb(passage: Passage, places: range) -> bool:
+    return any(is_verb(passage, at) for at in places)
+
+
+def first_verb(passage: Passage, places: range) -> int:
+    """Return the first of `places` that holds a verb, or else their end."""
+    return next((at for at in places if is_verb(passage, at)), places.stop)
 
 
 def is_singular_verb(passage: Passage, at: int) -> bool:
@@ -174,6 +184,11 @@ def word_end(passage: Passage, at: int) -> int:
     return at
 
 
+def last_part(passage: Passage, noun: int | None) -> str:
+    """Return a noun, or its last part if it has hyphens. Without a noun, return an empty string."""
+    return "" if noun is None else passage[word_end(passage, noun)]
+
+
 def _is_inner_dot(passage: Passage, at: int) -> bool:
     """Say whether a token is the dot of an ordinal, an initial or an abbreviation."""
     before = passage[at - 1]
@@ -185,7 +200,7 @@ def ends_sentence(passage: Passage, at: int) -> bool:
     return passage[at] in SENTENCE_ENDS and not _is_inner_dot(passage, at)
 
 
-@remembered
+@cached
 def ends_clause(passage: Passage, at: int) -> bool:
     if passage[at] not in _CLAUSE_MARKS or _is_inner_dot(passage, at):
         return False
@@ -196,7 +211,7 @@ def ends_clause(passage: Passage, at: int) -> bool:
     return not (passage[at] in HYPHENS and passage.touches(at - 1))
 
 
-@remembered
+@cached
 def clause_of(passage: Passage, at: int) -> range:
     """Return the tokens between the marks on either side of a token."""
     first = next((place for place in range(at, at - REACH, -1) if ends_clause(passage, place - 1)), at - REACH)
@@ -212,5 +227,9 @@ def sentence_of(passage: Passage, at: int) -> range:
     return range(first, rest_of_sentence(passage, at).stop)
 
 
-def holds(passage: Passage, places: range, words: frozenset[str]) -> bool:
+def contains(passage: Passage, places: range, words: Container[str]) -> bool:
     return any(passage[at] in words for at in places)
+
+
+def clause_contains(passage: Passage, at: int, words: Container[str]) -> bool:
+    return contains(passage, clause_of(passage, at), words)

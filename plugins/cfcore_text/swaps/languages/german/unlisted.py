@@ -12,7 +12,7 @@ from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, end_of_name, gender_of_group, relatives
 from cfcore_text.swaps.languages.german.first_parts import first_parts
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
-from cfcore_text.swaps.languages.german.persons import Agent, Compound, agent_at, compound_at, same_person
+from cfcore_text.swaps.languages.german.persons import AgentNoun, Compound, agent_at, compound_at, same_person
 from cfcore_text.swaps.languages.german.predicates import Predication, one_of_them
 from cfcore_text.swaps.languages.german.senses import names_both_genders
 from cfcore_text.swaps.languages.german.tokens import WORDS
@@ -39,12 +39,12 @@ def dependents(match: Match) -> Iterator[Dependent]:
     yield from (part for part in first_parts(passage, gender_of_group(match) or "m") if part.edit.start not in taken)
     for at, noun in nouns.items():
         yield noun
-        lead, gender = noun.phrase.lead, noun.phrase.noun.gender or "n"
+        lead, gender = noun.phrase.lead, noun.phrase.noun.agreement
         if gender == "pl":
             yield from one_of_them(lead, "f")
             continue
         if not follows_noun(lead):
-            yield from relatives(match.lexicon, passage, at, gender)
+            yield from relatives(match, at, gender)
         if noun.phrase.cases == ("nom",) and lead.article and passage[lead.start - 1] != "als":
             yield from Predication(match, lead.start, end_of_name(passage, at), gender, is_subject=True).predicates()
 
@@ -53,20 +53,20 @@ def _adjectives_as_nouns(match: Match) -> Iterator[Dependent]:
     """Yield "die Vorsitzende", whose spelling the lexicon has for a man."""
     passage = match.passage
     for at, word in enumerate(passage.words):
-        if word.endswith(_LIKE_ADJECTIVES) and tokens.is_noun(passage, at) and match.lexicon.match_at(passage, at):
+        if word.endswith(_LIKE_ADJECTIVES) and tokens.is_noun(passage, at) and match.other_at(at):
             lead, place = lead_of(passage, at), Position(passage, at, at)
             said = lead.is_bare and place.has(WORDS["singular_copulas"]) and not place.has(tokens.PLURAL_VERBS)
             if (said and not lead.preposition) or lead.article.endswith("e"):
                 yield from same_person(match, at, "f")
 
 
-def _nouns_of(match: Match) -> Mapping[int, Agent | Compound]:
+def _nouns_of(match: Match) -> Mapping[int, AgentNoun | Compound]:
     gender = gender_of_group(match)
     return _nouns(match.lexicon, match.passage, match.group, gender) if gender else {}
 
 
 @functools.lru_cache(maxsize=4)
-def _nouns(lexicon: Lexicon, passage: Passage, group: str, gender: Gender) -> Mapping[int, Agent | Compound]:
+def _nouns(lexicon: Lexicon, passage: Passage, group: str, gender: Gender) -> Mapping[int, AgentNoun | Compound]:
     found = {}
     for at, word in enumerate(passage.words):
         if len(word) < _SHORTEST or not tokens.is_noun(passage, at) or lexicon.match_at(passage, at):
@@ -78,12 +78,12 @@ def _nouns(lexicon: Lexicon, passage: Passage, group: str, gender: Gender) -> Ma
     return found
 
 
-def _read(lexicon: Lexicon, group: str, lead: Lead, at: int, gender: Gender) -> Agent | Compound | None:
+def _read(lexicon: Lexicon, group: str, lead: Lead, at: int, gender: Gender) -> AgentNoun | Compound | None:
     word = lead.passage[at]
     if gender == "f" and word.endswith("innen"):
         plural = compound_at(lexicon, group, lead, at, plural=True)
         return plural or (agent_at(lead, at, "pl") if animacy.is_woman(word[:-3]) else None)
-    noun: Agent | Compound | None = compound_at(lexicon, group, lead, at)
+    noun: AgentNoun | Compound | None = compound_at(lexicon, group, lead, at)
     if gender == "f":
         return noun or (agent_at(lead, at, "f") if animacy.is_woman(word) else None)
     return noun if noun and _is_one_man(lead, at) else None

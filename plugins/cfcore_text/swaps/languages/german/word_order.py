@@ -20,7 +20,7 @@ _AUXILIARIES = frozenset({"hat", "hatte", "hätte", "habe", "wird", "würde", "w
 
 
 class Front(Enum):
-    """What stands before the verb of a main clause."""
+    """The kind of phrase that stands before the verb of a main clause (the Vorfeld)."""
 
     SUBJECT = auto()
     #: A noun whose endings suit a subject and an object
@@ -41,7 +41,7 @@ def number_of(passage: Passage, at: int) -> Number | None:
     if word in tokens.VERBS or tokens.noun_after(passage, at - 1, sure=True) is None:
         if word.endswith(("en", "sind", "ern", "eln", "tun")):
             return "plural"
-        if word.endswith(("te", "erte")):
+        if word.endswith("te"):
             return "singular"
     return None
 
@@ -95,7 +95,9 @@ def _last_number(passage: Passage, part: range) -> Number | None:
         if passage[at] in _AUXILIARIES:  # "dass sie hat gehen müssen"
             return "singular"
         if found and passage[at] in WORDS["coordinators"] and number_of(passage, at - 1):
-            modal = passage[part[-1]] in WORDS["modals"] and not tokens.holds(passage, range(at, part.stop), _SUBJECTS)
+            modal = passage[part[-1]] in WORDS["modals"] and not tokens.contains(
+                passage, range(at, part.stop), _SUBJECTS
+            )
             return "singular" if modal else found
         found = number_of(passage, at) or found
     return found
@@ -113,7 +115,7 @@ def front_of(passage: Passage, verb: int) -> Front:
 
 def _last_joint(passage: Passage, start: int, verb: int) -> int:
     """Return where a second main clause begins, if "und" adds one."""
-    first_verb = next((at for at in range(start, verb) if tokens.is_verb(passage, at)), verb)
+    first_verb = tokens.first_verb(passage, range(start, verb))
     return max((at for at in range(first_verb, verb) if passage[at] in WORDS["coordinators"]), default=start)
 
 
@@ -125,7 +127,7 @@ def _front_before_comma(passage: Passage, end: int) -> Front:
         clause = tokens.clause_of(passage, end - 2)
         first = clause.start + (passage[clause.start] in _FOCUS)
         relative = opener_of(passage, first + (passage[first] in PREPOSITIONS)) in RELATIVES
-        has_verb = any(tokens.is_verb(passage, at) for at in clause[1:-1])
+        has_verb = tokens.has_verb(passage, clause[1:-1])
         if passage[first] in WORDS["subordinators"] or passage[first] in ("um", "ohne"):
             kind, subordinate = Front.OTHER, True
         elif not relative and has_verb and not tokens.is_verb(passage, clause[-1]) and passage[clause[-1] - 1] != "zu":
