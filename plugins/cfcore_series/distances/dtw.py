@@ -6,7 +6,7 @@ from pydantic import Field
 from cfcore.contracts import Floats
 from cfcore.parameters import Integer, component
 from cfcore_series.distances.base import SeriesDistance
-from cfcore_series.kernels import collector_paused
+from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices, SeriesSet
 
 #: In a narrower band of steps, pruning costs more than it saves.
@@ -41,8 +41,8 @@ class DTW(SeriesDistance):
         """How many warpings a pair takes."""
         return 1 if self.channels == "dependent" else series.channels
 
-    @collector_paused()
     def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices, limits: Floats | None = None) -> Floats:
+        require_numba()
         from cfcore_series.kernels.dtw import least_costs
 
         longest = max(A.values.shape[-1], B.values.shape[-1])

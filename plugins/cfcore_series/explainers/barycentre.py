@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore.contracts import Floats
-from cfcore_series.kernels import collector_paused
+from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices
 
 #: The most iterations, with exact paths and with approximate ones.
@@ -79,7 +79,7 @@ def _align(a: Floats, b: Floats, near: _Path | None = None, factor: int = 1) -> 
         earlier, later = np.maximum(steps - _RADIUS, 0) // factor, np.minimum(steps + _RADIUS, len(a) - 1) // factor
         first = np.maximum(near.columns[ends - lengths][earlier] * factor - _RADIUS, 0)
         stop = np.minimum((near.columns[ends - 1][later] + 1) * factor + _RADIUS, len(b))
-    with collector_paused():
-        from cfcore_series.kernels.warping import warping_path
+    require_numba()
+    from cfcore_series.kernels.warping import warping_path
 
-        return _Path(*warping_path(a, b, first, stop))
+    return _Path(*warping_path(a, b, first, stop))

@@ -1,9 +1,6 @@
 """Compiled loops. Importing one imports numba, so do it where it is used, after `require_numba`."""
 
-import gc
 import importlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 import numpy as np
 
@@ -29,22 +26,3 @@ def _numba_state() -> str:
         return f"numba {version('numba')} cannot be imported with numpy {np.__version__}"
     except PackageNotFoundError:
         return f"it is not installed beside numpy {np.__version__}"
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """Wrap the import and call of a kernel. This calls `require_numba`.
-
-    numba's start-up makes so many lasting objects that Python's cycle collector, scanning them again and
-    again, would add a sixth to its time.
-    """
-    if not gc.isenabled():
-        require_numba()
-        yield
-        return
-    gc.disable()
-    try:
-        require_numba()
-        yield
-    finally:
-        gc.enable()
