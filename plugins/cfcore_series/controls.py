@@ -5,14 +5,15 @@ import math
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import summarise
+from cfcore_series.batching import batches
 from cfcore_series.corruptions import Corruption, corruptions, joined, sample_rows
-from cfcore_series.detecting import inliers, inliers_without, rows_in
+from cfcore_series.detecting import predict_inliers, unique_series
 from cfcore_series.near_duplicates import near_duplicates
 from cfcore_series.series import Indices, Mask, SeriesSet
 
@@ -26,9 +27,6 @@ _QUERIES = (12, 100)
 _EXPECTED, _SIGNIFICANCE = 0.9, 0.02
 #: Controls belong to a fit, so no run's seed changes them.
 _SEED = 0
-
-#: Takes series, and the row of the distinct training series that each stems from.
-_Judge: TypeAlias = Callable[[SeriesSet, Indices], Mask]
 
 
 class Rate(NamedTuple):
@@ -101,7 +99,7 @@ def run_controls(
     That is leave-one-out if `fitted` has ``is_inlier_without``, and either there are no near-duplicates or it
     ``drops_near_duplicates``. Otherwise `refit` is called on up to 5 folds.
     """
-    distinct = train.distinct()
+    distinct, distinct_row = unique_series(train)
     alike = near_duplicates(distinct)
     independent = np.flatnonzero(alike.kept)
     repeats = len(distinct) - len(independent)
@@ -116,33 +114,31 @@ def run_controls(
     groups = [Corruption(REAL, rows, distinct[rows])]
     groups += corruptions(distinct, rows[: standard.corrupted], standard.corrupted, rng)
     series, sources, group_of = joined(groups)
-    twins, errors = np.arange(len(train)) if len(train) == len(distinct) else rows_in(distinct, train), list[str]()
+    errors: list[str] = []
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # A flat series may well draw a warning, which is not about the user's data.
         # An attribute of the class, lest a wrapper that forwards attributes be judged by what it wraps.
         own = type(fitted)
         if hasattr(own, "is_inlier_without") and (not repeats or getattr(own, "drops_near_duplicates", False)):
-            first = np.unique(twins, return_index=True)[1]
-
-            def judge(series: SeriesSet, sources: Indices) -> Mask:
-                return inliers_without(detector, fitted, series.batch(), first[sources])
-
-            passed = _verdicts(judge, series, sources, errors)
+            first = np.unique(distinct_row, return_index=True)[1]
+            passed = _verdicts(detector, fitted, series, errors, without=first[sources])
         else:
             passed = np.zeros(len(series), dtype=bool)
             for fold in np.array_split(rows, math.ceil(_FOLDS * len(rows) / len(independent))):
                 try:
-                    held_out = refit(train[~np.isin(twins, alike.around(fold))])
+                    held_out = refit(train[~np.isin(distinct_row, alike.around(fold))])
                 except Exception as error:
                     reason = summarise(error).rstrip(".")
                     return Controls(failure=f"the detector could not be refitted on a fold to test it ({reason})")
                 among = np.isin(sources, fold)
-                passed[among] = _verdicts(_plain_judge(detector, held_out), series[among], sources[among], errors)
+                passed[among] = _verdicts(detector, held_out, series[among], errors)
     rates = [
         (group.kind, Rate(int(passed[group_of == at].sum()), len(group.series))) for at, group in enumerate(groups)
     ]
     worst = dict(rates) | dict(sorted(rates, key=lambda entry: entry[1].share))
-    failure = _failure(rates, worst, standard)
+    failure, real = None, worst[REAL]
+    if not (standard.accepts_enough(real) and all(standard.rejects_enough(rate, real) for _, rate in rates[1:])):
+        failure = f"the detector failed its controls. It accepts {in_words(worst)}, but must accept {standard.wording}"
     if failure and repeats:
         failure += f". {repeats} training series are near-duplicates of others, and were held out with them"
     return Controls(worst, failure, len(errors), errors[0] if errors else "")
@@ -159,10 +155,10 @@ def unseen_queries(detector: OutlierDetector, fitted: FittedDetector, queries: S
         return Rate(0, 0)
     unseen = queries[np.array(list(rows.values()))]
     unseen = unseen[sample_rows(unseen, _QUERIES[1], np.random.default_rng(_SEED))]
-    judge, passed = _plain_judge(detector, fitted), np.zeros(0, dtype=bool)
+    passed = np.zeros(0, dtype=bool)
     for size in _QUERIES:
         if len(more := unseen[len(passed) : size]):
-            passed = np.append(passed, _verdicts(judge, more, np.arange(len(more)), []))
+            passed = np.append(passed, _verdicts(detector, fitted, more, []))
         if passed.mean() > STRICT.least_real:
             break
     return Rate(int(passed.sum()), len(passed))
@@ -181,29 +177,24 @@ def rejects_real_series(queries: Rate, held_out: Rate, standard: Standard) -> bo
     return bool(bdtr(passed, n, rate) < _SIGNIFICANCE)
 
 
-def _plain_judge(detector: OutlierDetector, fitted: FittedDetector) -> _Judge:
-    return lambda series, sources: inliers(detector, fitted, series.batch())
-
-
-def _verdicts(judge: _Judge, series: SeriesSet, sources: Indices, errors: list[str]) -> Mask:
+def _verdicts(
+    detector: OutlierDetector,
+    fitted: FittedDetector,
+    series: SeriesSet,
+    errors: list[str],
+    without: Indices | None = None,
+) -> Mask:
     """Judge series in one batch or, if that raises an error, one by one. One that raises has not passed."""
     try:
-        return judge(series, sources)
+        return predict_inliers(detector, fitted, series.batch(), without)
     except (MemoryError, BrokenExecutor):
         raise
     except Exception as error:
         if len(series) == 1:
             errors.append(summarise(error).rstrip("."))
             return np.zeros(1, dtype=bool)
-    alone = (slice(at, at + 1) for at in range(len(series)))
-    return np.concatenate([_verdicts(judge, series[each], sources[each], errors) for each in alone])
-
-
-def _failure(rates: list[tuple[str, Rate]], worst: Mapping[str, Rate], standard: Standard) -> str | None:
-    real = worst[REAL]
-    if standard.accepts_enough(real) and all(standard.rejects_enough(rate, real) for _, rate in rates[1:]):
-        return None
-    return f"the detector failed its controls. It accepts {in_words(worst)}, but must accept {standard.wording}"
+    alone = ((series[one], None if without is None else without[one]) for one in batches(len(series), 1))
+    return np.concatenate([_verdicts(detector, fitted, one, errors, row) for one, row in alone])
 
 
 def in_words(rates: Mapping[str, Rate]) -> str:

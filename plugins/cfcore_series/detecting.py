@@ -1,7 +1,5 @@
 """Ask a fitted outlier detector, with or without a training series left out, and check its answer."""
 
-from typing import Any
-
 import numpy as np
 
 from cfcore.components import attributed_to, full_name
@@ -14,26 +12,22 @@ class IndistinctSeriesError(InputError):
     """The training series differ, but not for the detector, which then has nothing to learn."""
 
 
-def inliers(detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch) -> Mask:
+def unique_series(given: SeriesSet) -> tuple[SeriesSet, Indices]:
+    """Return the distinct series, in order of first appearance, and the row of each given series among them."""
+    numbers: dict[bytes, int] = {}
+    rows = np.array([numbers.setdefault(digest, len(numbers)) for digest in given.digests()], dtype=np.intp)
+    return given[np.unique(rows, return_index=True)[1]], rows
+
+
+def predict_inliers(
+    detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch, without: Indices | None = None
+) -> Mask:
+    """Say which series are inliers. `without` gives, for each, a training row to leave out, with its duplicates."""
     if not hasattr(fitted, "is_inlier"):
         raise PluginError(f"fit of {full_name(detector)} must return an object with is_inlier.")
-    return _verdicts(detector, fitted, "is_inlier", series)
-
-
-def inliers_without(detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch, rows: Indices) -> Mask:
-    """Judge each series as if its row of the training series, and any duplicate of that, had been left out."""
-    return _verdicts(detector, fitted, "is_inlier_without", series, rows)
-
-
-def rows_in(distinct: SeriesSet, given: SeriesSet) -> Indices:
-    """Return where each of the given series stands among the distinct ones."""
-    rows = {digest: row for row, digest in enumerate(distinct.digests())}
-    return np.array([rows[digest] for digest in given.digests()], dtype=np.intp)
-
-
-def _verdicts(detector: OutlierDetector, fitted: FittedDetector, method: str, series: SeriesBatch, *more: Any) -> Mask:
+    method, arguments = ("is_inlier", [series]) if without is None else ("is_inlier_without", [series, without])
     with attributed_to(detector):
-        verdicts = np.asarray(getattr(fitted, method)(series, *more))
+        verdicts = np.asarray(getattr(fitted, method)(*arguments))
     # scikit-learn's -1 for an outlier would be read as True.
     if verdicts.shape != (len(series),) or not np.isin(verdicts, (0, 1)).all():
         raise PluginError(f"{method} of {full_name(detector)} must return True or False for each series.")

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 import numpy as np
 
 from cfcore.contracts import Distance, Floats
-from cfcore_series.measuring import some, whole
+from cfcore_series.measuring import compute_matrix, compute_paired
 from cfcore_series.series import Indices, SeriesSet
 
 #: How many distinct series a run remembers per distance (38 MB). Memory must not grow with the square of
@@ -20,6 +20,8 @@ class _Table:
     """The known distances between series, which are told apart by content."""
 
     def __init__(self) -> None:
+        #: The distances that use it. While they are held here, no other object can take their ids.
+        self.owners: list[Distance] = []
         self._ids: dict[bytes, int] = {}
         self.values = np.zeros((CAPACITY, CAPACITY))
         self.known = np.zeros((CAPACITY, CAPACITY), dtype=bool)
@@ -39,32 +41,15 @@ class _Table:
             self.values[place], self.known[place] = values, True
 
 
-class _Memo:
-    def __init__(self) -> None:
-        self._by_identity: dict[int, tuple[Distance, _Table]] = {}  # Holding a distance keeps its id its own.
-        self._by_state: dict[Hashable, _Table] = {}
-
-    def table(self, distance: Distance) -> _Table:
-        """Return the table that `distance` shares with every equal one."""
-        if id(distance) not in self._by_identity:
-            try:
-                state: Hashable = pickle.dumps(distance)
-            except Exception:  # One that cannot be pickled is equal only to itself.
-                state = id(distance)
-            if state not in self._by_state:
-                self._by_state[state] = _Table()
-            self._by_identity[id(distance)] = distance, self._by_state[state]
-        return self._by_identity[id(distance)][1]
-
-
 # A context variable, because a detector's fit(X) has no argument to pass the memo in.
-_memo: ContextVar[_Memo | None] = ContextVar("cfcore_distance_memo", default=None)
+# A table is listed under its distance's id, and under its pickle, so that equal distances share one.
+_memo: ContextVar[dict[Hashable, _Table] | None] = ContextVar("cfcore_distance_memo", default=None)
 
 
 @contextmanager
 def shared_distances() -> Iterator[None]:
     """Remember the distances computed inside, across metrics and detectors."""
-    token = _memo.set(_Memo())
+    token = _memo.set({})
     try:
         yield
     finally:
@@ -72,13 +57,20 @@ def shared_distances() -> Iterator[None]:
 
 
 def _look_up(distance: Distance, A: SeriesSet, B: SeriesSet) -> tuple[_Table, Indices, Indices] | None:
-    memo = _memo.get()
-    table = memo and memo.table(distance)
-    ids = table and table.ids(A, B)
-    return (table, *ids) if table and ids else None
+    if (memo := _memo.get()) is None:
+        return None
+    if id(distance) not in memo:
+        try:
+            state: Hashable = pickle.dumps(distance)
+        except Exception:  # One that cannot be pickled is equal only to itself.
+            state = id(distance)
+        memo[id(distance)] = memo[state] = memo.get(state) or _Table()
+        memo[state].owners.append(distance)
+    table = memo[id(distance)]
+    return (table, *ids) if (ids := table.ids(A, B)) else None
 
 
-def matrix(distance: Distance, A: SeriesSet, B: SeriesSet | None = None) -> Floats:
+def distance_matrix(distance: Distance, A: SeriesSet, B: SeriesSet | None = None) -> Floats:
     """Return the distances from each series of `A` to each of `B`, or of `A`."""
     others = A if B is None else B
     found = _look_up(distance, A, others)
@@ -87,21 +79,21 @@ def matrix(distance: Distance, A: SeriesSet, B: SeriesSet | None = None) -> Floa
         # A whole matrix is so much faster than scattered pairs that a few known cells aren't worth keeping.
         if table.known[np.ix_(a, b)].mean() > 0.1:
             rows, columns = np.indices((len(A), len(others))).reshape(2, -1)
-            return picked(distance, A, rows, others, columns).reshape(len(A), len(others))
-    values = whole(distance, A, B)
+            return paired_distances(distance, A, rows, others, columns).reshape(len(A), len(others))
+    values = compute_matrix(distance, A, B)
     if found:
         table.store(a[:, np.newaxis], b[np.newaxis], values, distance.symmetric)
     return values
 
 
-def picked(distance: Distance, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
+def paired_distances(distance: Distance, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
     """Return the distance from ``A[i[n]]`` to ``B[j[n]]`` for each n."""
     found = _look_up(distance, A, B)
     if not found:
-        return some(distance, A, i, B, j)
+        return compute_paired(distance, A, i, B, j)
     table, a, b = found[0], found[1][i], found[2][j]
     low, high = (np.minimum(a, b), np.maximum(a, b)) if distance.symmetric else (a, b)
     unknown = np.flatnonzero(~table.known[a, b])
     new = unknown[np.unique((low * CAPACITY + high)[unknown], return_index=True)[1]]
-    table.store(a[new], b[new], some(distance, A, i[new], B, j[new]), distance.symmetric)
+    table.store(a[new], b[new], compute_paired(distance, A, i[new], B, j[new]), distance.symmetric)
     return table.values[a, b]

@@ -10,35 +10,36 @@ from cfcore.components import attributed_to, full_name
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import PluginError
 from cfcore.work import Call, spread
+from cfcore_series.batching import batches
 from cfcore_series.series import Indices, SeriesSet
 
 _CELLS_AT_ONCE = 2**21
 
 
-def _side(distance: Distance) -> int:
+def _tile_size(distance: Distance) -> int:
     """Return the side of one call's square of pairs. A distance with no fast path is taken to be slow."""
     return 32 if type(distance).pairwise is Distance.pairwise else 256
 
 
-def corners(rows: int, columns: int, side: int, mirror: bool) -> list[tuple[int, int]]:
+def tile_corners(rows: int, columns: int, side: int, mirror: bool) -> list[tuple[int, int]]:
     """Return where each square tile of a matrix starts. With `mirror`, those below the diagonal are left out."""
     every = itertools.product(range(0, rows, side), range(0, columns, side))
     return [(row, column) for row, column in every if not (mirror and column < row)]
 
 
-def whole(distance: Distance, A: SeriesSet, B: SeriesSet | None = None) -> Floats:
+def compute_matrix(distance: Distance, A: SeriesSet, B: SeriesSet | None = None) -> Floats:
     """Return the distances from each series of `A` to each of `B`, or of `A`."""
-    others, side, mirror = A if B is None else B, _side(distance), B is None and distance.symmetric
+    others, side, mirror = A if B is None else B, _tile_size(distance), B is None and distance.symmetric
     parts = [
         (slice(row, row + side), slice(column, column + side))
-        for row, column in corners(len(A), len(others), side, mirror)
+        for row, column in tile_corners(len(A), len(others), side, mirror)
     ]
     arguments = (
         ("pairwise", A[rows].batch(), *([] if B is None and rows == columns else [others[columns].batch()]))
         for rows, columns in parts
     )
     values = np.empty((len(A), len(others)))
-    for number, [part] in spread(Call(_ask, distance, each, kept=True) for each in arguments):
+    for number, [part] in spread(Call(_call_distance, distance, each, kept=True) for each in arguments):
         rows, columns = parts[number]
         if mirror:
             values[columns, rows] = part.T
@@ -46,26 +47,27 @@ def whole(distance: Distance, A: SeriesSet, B: SeriesSet | None = None) -> Float
     return values
 
 
-def within(distance: Distance, A: SeriesSet, B: SeriesSet, limits: Floats) -> Floats:
-    """Like `whole`, but a distance past its limit may be infinity."""
+def compute_within(distance: Distance, A: SeriesSet, B: SeriesSet, limits: Floats) -> Floats:
+    """Like `compute_matrix`, but a distance past its limit may be infinity."""
     with attributed_to(distance):
         values = np.array(distance.pairwise_within(A.batch(), B.batch(), limits), dtype=np.float64)
     _checked(np.where(values == np.inf, 0, values), limits.shape, distance)
     return values
 
 
-def some(distance: Distance, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
+def compute_paired(distance: Distance, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
     """Return the distance from ``A[i[n]]`` to ``B[j[n]]`` for each n."""
-    step = min(_side(distance) ** 2, max(32, _CELLS_AT_ONCE // (A.channels * A.values.shape[-1])))
-    parts = [slice(start, start + step) for start in range(0, len(i), step)]
-    values = np.empty(len(i))
-    calls = (Call(_ask, distance, ("paired", A[i[part]].batch(), B[j[part]].batch()), kept=True) for part in parts)
+    step = min(_tile_size(distance) ** 2, max(32, _CELLS_AT_ONCE // (A.channels * A.values.shape[-1])))
+    parts, values = batches(len(i), step), np.empty(len(i))
+    calls = (
+        Call(_call_distance, distance, ("paired", A[i[part]].batch(), B[j[part]].batch()), kept=True) for part in parts
+    )
     for number, [answer] in spread(calls):
         values[parts[number]] = answer
     return values
 
 
-def _ask(distance: Distance, method: str, *batches: Any) -> list[Floats]:
+def _call_distance(distance: Distance, method: str, *batches: Any) -> list[Floats]:
     with attributed_to(distance):
         output = getattr(distance, method)(*batches)
     return [_checked(output, (len(batches[0]), len(batches[-1]))[: 1 + (method == "pairwise")], distance)]

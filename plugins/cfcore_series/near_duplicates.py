@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore.contracts import Floats
+from cfcore_series.batching import batches
 from cfcore_series.corruptions import sample_rows
 from cfcore_series.series import Indices, Mask, SeriesSet
 
@@ -51,11 +52,6 @@ def tight_groups(*, are_classes: bool) -> Iterator[None]:
         _are_classes.reset(token)
 
 
-def copies(distinct: SeriesSet) -> Indices:
-    """Return the ``(2, pairs)`` rows that look like copies of each other."""
-    return _copies(distinct)[0]
-
-
 def lies_in_tight_groups(distinct: SeriesSet) -> bool:
     """Say whether nearly all series are in small groups that stand far apart, which may be copies or classes."""
     sample = sample_rows(distinct, _SAMPLE, np.random.default_rng(0))
@@ -65,7 +61,7 @@ def lies_in_tight_groups(distinct: SeriesSet) -> bool:
 
 def near_duplicates(distinct: SeriesSet) -> NearDuplicates:
     """Link copies and overlapping windows, and choose representatives, whatever the series' order and unit."""
-    pairs, radii = _copies(distinct)
+    pairs, radii = find_copies(distinct)
     links = np.hstack([pairs, _overlaps(distinct)])
     if not links.size:
         return NearDuplicates(np.arange(len(distinct)), links)
@@ -81,7 +77,7 @@ def near_duplicates(distinct: SeriesSet) -> NearDuplicates:
     return NearDuplicates(representatives, links)
 
 
-def _copies(series: SeriesSet) -> tuple[Indices, Floats]:
+def find_copies(series: SeriesSet) -> tuple[Indices, Floats]:
     """Return the pairs in small groups that stand far apart, if there are many, and each series' radius."""
     count = len(series)
     none = np.empty((2, 0), dtype=np.intp), np.zeros(count)
@@ -134,10 +130,10 @@ def _cells(series: SeriesSet) -> Floats:
 
 def _euclidean_neighbours(cells: Floats, rows: Indices, k: int) -> tuple[Indices, Floats]:
     """Return the `k` nearest others of each of `rows`, nearest first."""
-    norms, step = np.square(cells).sum(axis=1), max(1, _CELLS_AT_ONCE // len(cells))
+    norms = np.square(cells).sum(axis=1)
     indices, distances = np.empty((len(rows), k), dtype=np.intp), np.empty((len(rows), k))
-    for start in range(0, len(rows), step):
-        these = rows[block := slice(start, start + step)]
+    for block in batches(len(rows), _CELLS_AT_ONCE // len(cells)):
+        these = rows[block]
         squares = norms[these, np.newaxis] + norms - 2 * cells[these] @ cells.T
         squares[np.arange(len(these)), these] = np.inf
         near = np.argpartition(squares, k - 1, axis=1)[:, :k]

@@ -10,22 +10,14 @@ from cfcore.contracts import Distance, Floats
 from cfcore.progress import progress
 from cfcore.work import Call, spread
 from cfcore.work.spreading import same_arrays
-from cfcore_series.distance_memo import matrix
-from cfcore_series.measuring import corners, whole, within
+from cfcore_series.distance_memo import distance_matrix
+from cfcore_series.measuring import compute_matrix, compute_within, tile_corners
 from cfcore_series.series import Indices, SeriesSet
 
 TILE = 512
 #: A search of more tiles is large: it prunes, and a worker takes a whole tile. A smaller one gains more from sharing
 #: its distances with other metrics, which only this process can do.
 _SMALL = 4
-
-
-class Offers(NamedTuple):
-    """Candidates for rows' neighbours."""
-
-    rows: Indices
-    columns: Indices
-    distances: Floats
 
 
 class Neighbours:
@@ -39,11 +31,12 @@ class Neighbours:
         """Return the distance past which no series can be a neighbour, for each row of a tile."""
         return self.distances[start : start + TILE, -1].copy()
 
-    def take(self, offers: Offers) -> None:
-        rows, k = np.unique(offers.rows), self.indices.shape[1]
-        owners = np.concatenate([rows.repeat(k), offers.rows])
-        indices = np.concatenate([self.indices[rows].ravel(), offers.columns])
-        distances = np.concatenate([self.distances[rows].ravel(), offers.distances])
+    def merge(self, new_rows: Indices, new_indices: Indices, new_distances: Floats) -> None:
+        """Add candidates, each a row, a possible neighbour and their distance, and keep the k nearest of each row."""
+        rows, k = np.unique(new_rows), self.indices.shape[1]
+        owners = np.concatenate([rows.repeat(k), new_rows])
+        indices = np.concatenate([self.indices[rows].ravel(), new_indices])
+        distances = np.concatenate([self.distances[rows].ravel(), new_distances])
         order = np.lexsort((indices, distances, owners))
         best = order[np.searchsorted(owners[order], rows)[:, np.newaxis] + np.arange(k)]
         self.indices[rows], self.distances[rows] = indices[best], distances[best]
@@ -62,39 +55,39 @@ def nearest(distance: Distance, A: SeriesSet, B: SeriesSet | None = None, *, k: 
     """Find each series' `k` nearest in `B`, or among the others in `A`. There must be that many."""
     mirror = B is None and distance.symmetric
     # The diagonal goes first, so that every row soon has a limit.
-    tiles = sorted(corners(len(A), len(A if B is None else B), TILE, mirror), key=lambda at: abs(at[0] - at[1]))
+    tiles = sorted(tile_corners(len(A), len(A if B is None else B), TILE, mirror), key=lambda at: abs(at[0] - at[1]))
     search, found = _Search(distance, A, B, k, TILE, large=len(tiles) > _SMALL), Neighbours(len(A), k)
 
     def call(row: int, column: int) -> Call[list[NDArray[Any]]]:
         limits = found.limits(row), found.limits(column) if mirror and row != column else None
-        return Call(_offers, search, ((row, column),), (limits,), kept=True, agree=_agree)
+        return Call(_search_tile, search, ((row, column),), (limits,), kept=True, agree=_agree)
 
     with progress("nearest series", len(tiles)) as advance:
         calls = itertools.starmap(call, tiles)
-        for _, offers in spread(calls) if search.large else enumerate(each() for each in calls):
-            found.take(Offers(*offers))
+        for _, candidates in spread(calls) if search.large else enumerate(each() for each in calls):
+            found.merge(*candidates)
             advance(1)
     return found
 
 
-def _offers(search: _Search, corner: tuple[int, int], limits: tuple[Floats, Floats | None]) -> list[NDArray[Any]]:
+def _search_tile(search: _Search, corner: tuple[int, int], limits: tuple[Floats, Floats | None]) -> list[NDArray[Any]]:
     """Return the `Offers` of one tile, to its rows and, if they have limits too, to its columns."""
     (row, column), (of_rows, of_columns) = corner, limits
     these = search.A[row : row + search.size]
     those = (search.A if search.B is None else search.B)[column : column + search.size]
-    distance, measure = search.distance, whole if search.large else matrix
+    distance, measure = search.distance, compute_matrix if search.large else distance_matrix
     if search.B is None and row == column:
         tile = measure(distance, these)
         np.fill_diagonal(tile, np.inf)
     elif search.large and type(distance).pairwise_within is not Distance.pairwise_within:
         other = np.zeros(len(those)) if of_columns is None else of_columns
-        tile = within(distance, these, those, np.maximum.outer(of_rows, other))
+        tile = compute_within(distance, these, those, np.maximum.outer(of_rows, other))
     else:
         tile = measure(distance, these, those)
-    offers = [_best(tile, of_rows, search.k, row, column)]
+    candidates = [_candidates(tile, of_rows, search.k, row, column)]
     if of_columns is not None:
-        offers.append(_best(tile.T, of_columns, search.k, column, row))
-    return [np.concatenate(part) for part in zip(*offers, strict=True)]
+        candidates.append(_candidates(tile.T, of_columns, search.k, column, row))
+    return [np.concatenate(part) for part in zip(*candidates, strict=True)]
 
 
 def _agree(stored: list[NDArray[Any]], fresh: list[NDArray[Any]]) -> bool:
@@ -104,8 +97,8 @@ def _agree(stored: list[NDArray[Any]], fresh: list[NDArray[Any]]) -> bool:
     return same_arrays([stored[2][here]], [fresh[2][there]])
 
 
-def _best(tile: Floats, limits: Floats, k: int, row: int, column: int) -> Offers:
+def _candidates(tile: Floats, limits: Floats, k: int, row: int, column: int) -> tuple[Indices, Indices, Floats]:
     if tile.shape[1] > k and np.isinf(limits).any():
         limits = np.minimum(limits, np.partition(tile, k - 1, axis=1)[:, k - 1])
     rows, columns = np.nonzero(tile <= limits[:, np.newaxis])
-    return Offers(rows + row, columns + column, tile[rows, columns])
+    return rows + row, columns + column, tile[rows, columns]

@@ -207,5 +207,10 @@ class Pairs(Inputs):
             yield label, np.array(pairs), np.array(train)
 
 
+def all_zero_or_one(probabilities: Floats) -> bool:
+    """Say whether probabilities are hard, and so tell no more than labels do."""
+    return bool(np.isin(probabilities, (0, 1)).all())
+
+
 def _all_hard(predictions: Predictions) -> bool:
-    return not predictions.has_probabilities or bool(np.isin(predictions.probabilities, (0, 1)).all())
+    return not predictions.has_probabilities or all_zero_or_one(predictions.probabilities)

@@ -1,11 +1,49 @@
-"""The window length of matrix profiles."""
+"""Operations along the time axis: window lengths, sums over windows, runs of steps, padding and stretching."""
 
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cfcore.contracts import Floats
 from cfcore.errors import InputError
+from cfcore_series.series import Mask
 
 
-def window_for(user: str, window: int | None, shortest: int) -> int:
-    """Return `window`, or the default for series of at least `shortest` steps, after checking that it fits."""
+def window_length(owner: str, window: int | None, shortest: int) -> int:
+    """Return a matrix profile's `window`, or its default, after checking that the `shortest` series can hold it."""
     window = max(4, shortest // 10) if window is None else window
     if window > shortest:
-        raise InputError(f"{user} has a window of {window} steps, but a series has only {shortest}.")
+        raise InputError(f"{owner} has a window of {window} steps, but a series has only {shortest}.")
     return window
+
+
+def running_totals(values: NDArray[np.floating[Any]]) -> Floats:
+    """Return the sum of the first 0, 1, 2... values along the last axis."""
+    totals = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
+    np.cumsum(values, axis=-1, dtype=np.float64, out=totals[..., 1:])
+    return totals
+
+
+def window_sums(values: Floats, width: int) -> Floats:
+    """Return the sum over each window of the last axis."""
+    totals = running_totals(values)
+    return np.asarray(totals[..., width:] - totals[..., :-width])
+
+
+def count_runs(mask: Mask) -> int:
+    """Count the runs of consecutive True along the last axis, in all rows together."""
+    return int(np.count_nonzero(mask[..., 0]) + np.count_nonzero(mask[..., 1:] > mask[..., :-1]))
+
+
+def padded(values: Floats, steps: int) -> Floats:
+    """Fill the last axis up to `steps` with NaN."""
+    missing = steps - values.shape[-1]
+    return np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, missing)], constant_values=np.nan) if missing else values
+
+
+def stretched(series: Floats, steps: int) -> Floats:
+    """Resample a ``(C, T)`` series to `steps` by linear interpolation."""
+    if (length := series.shape[1]) == steps:
+        return series
+    return np.array([np.interp(np.linspace(0, length - 1, steps), np.arange(length), channel) for channel in series])

@@ -36,7 +36,7 @@ def test_equals_a_stable_sort_of_the_matrix_at_any_tile_size(seed, n, k, tile, c
         np.fill_diagonal(matrix, np.inf)
     k = min(k, n - 1)
     memo = distance_memo.shared_distances() if capacity else contextlib.nullcontext()
-    parts = mock.patch.object(measuring, "_side", return_value=3)
+    parts = mock.patch.object(measuring, "_tile_size", return_value=3)
     with (
         parts,
         mock.patch.object(dtw, "PRUNED_BAND", 0),

@@ -29,7 +29,6 @@ def require_weighable(weights: Iterable[str], directions: Mapping[str, Better]) 
 class Column:
     """One score of every method on every data set, as means over its models and seeds."""
 
-    name: str
     better: Better
     #: ``(data sets, methods)``. NaN where there is none.
     values: Floats
@@ -103,7 +102,7 @@ class Analysis:
         values = self._by_dataset(value, lambda marks: not all(math.isnan(value(marks, each)) for each in self.methods))
         idle = self._by_dataset(lambda marks, method: method in marks.idle) > 0
         unmeasured = self._by_dataset(lambda marks, method: name in marks.unmeasured[method]) > 0
-        return Column(name, better, values, idle, unmeasured)
+        return Column(better, values, idle, unmeasured)
 
     def _ranks(self, names: Collection[str]) -> tuple[Floats, Mask]:
         """Return ranks as ``(scores, data sets, methods)``, and where each score can rank. Elsewhere, all tie."""

@@ -12,16 +12,14 @@ from cfcore.contracts import Floats, Metric
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.explanations import Explanations
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.metrics.controllability import Controllability
-from cfcore_series.metrics.edits import Composition, Contiguity, Sparsity
+from cfcore_series.metrics.edits import EditMetric
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 
 def counts_edits(metric: Metric) -> TypeGuard[SeriesMetric]:
     """Say whether a metric rests on `Pairs.edits`. One with a ``compute`` of its own reads the arrays itself."""
-    built_in = isinstance(metric, Sparsity | Contiguity | Composition | Controllability)
-    return built_in and type(metric).compute is SeriesMetric.compute
+    return isinstance(metric, EditMetric) and type(metric).compute is SeriesMetric.compute
 
 
 def bare_pairs(X: SeriesSet, sets: Floats, atol: float | None) -> Pairs:

@@ -1,6 +1,6 @@
 """How a report draws a comparison."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -60,8 +60,8 @@ def _rows(analysis: Analysis, scores: Sequence[Sequence[Score]]) -> tuple[list[l
     return [list(map(_figure, row)) for row in values], best
 
 
-def _headers(columns: Iterable[Column]) -> list[str]:
-    return [with_arrow(column.name, column.better) for column in columns]
+def _headers(columns: Mapping[str, Column]) -> list[str]:
+    return [with_arrow(name, column.better) for name, column in columns.items()]
 
 
 def _standings(analysis: Analysis) -> Table:
@@ -76,7 +76,7 @@ def _standings(analysis: Analysis) -> Table:
         ["Pareto front", *("no" if analysis.dominated_by[None][at] else "yes" for at in order)],
     ]
     bold = [(len(rows) + score, method + 1) for method, score in best]
-    rows += map(list, zip(_headers(analysis.columns.values()), *cells, strict=True))
+    rows += map(list, zip(_headers(analysis.columns), *cells, strict=True))
     caption = (
         "Means over the data sets, with the best in bold. Validity counts all queries, and the rest only the "
         f"{sum(each.common.sum() for each in analysis.marks)} that every method solved. "
@@ -90,7 +90,7 @@ def _own_standings(analysis: Analysis) -> Table:
     methods = [analysis.methods[at] for at in np.argsort(-analysis.weighting.scores, kind="stable")]
     given = sum(len(each.common) for each in analysis.marks)
     rows = [[f"n, of {given}", *(str(sum(each.solved[one].sum() for each in analysis.marks)) for one in methods)]]
-    for name, header in zip(analysis.own_columns, _headers(analysis.own_columns.values()), strict=True):
+    for name, header in zip(analysis.own_columns, _headers(analysis.own_columns), strict=True):
         rows.append([header, *(_figure(overall_score(analysis, one, name, own=True).value) for one in methods)])
     caption = f"Means over the data sets, on the n queries that each method solved. {_NOT_RANKED}"
     return Table("On each method's own queries", ["on its own queries", *methods], rows, [], caption, headline=True)
@@ -103,7 +103,7 @@ def _own_by_block(analysis: Analysis) -> Table:
             scores = (block_score(analysis, each, method, name, own=True) for name in analysis.own_columns)
             cells = (_figure(score.value if score.defined else np.nan) for score in scores)
             rows.append([str(each.block), f"{solved.sum()} of {len(solved)}", method, *cells])
-    headers = ["data set", "n", "method", *_headers(analysis.own_columns.values())]
+    headers = ["data set", "n", "method", *_headers(analysis.own_columns)]
     caption = f"n is how many queries the method solved, of those that it was given. {_NOT_RANKED}"
     return Table("By data set, on each method's own queries", headers, rows, caption=caption)
 
@@ -125,11 +125,6 @@ def _controls(analysis: Analysis) -> Iterator[Table]:
         yield Table("Pass rates on controls", ["score", "data set", *kinds], rows, caption=caption)
 
 
-def _place(analysis: Analysis, dataset: str, method: int) -> str:
-    rivals = analysis.dominated_by[dataset][method]
-    return f"behind {', '.join(rivals)}" if rivals else "on it"
-
-
 def _by_block(analysis: Analysis) -> Table:
     rows: list[list[str]] = []
     bold: list[tuple[int, int]] = []
@@ -142,7 +137,7 @@ def _by_block(analysis: Analysis) -> Table:
         n = f"{each.common.sum()} of {len(each.common)}"
         rows += [[str(each.block), n, method, *own] for method, own in zip(analysis.methods, cells, strict=True)]
     caption = "n is how many queries every method solved, of those that each was given. Seeds are averaged."
-    return Table("By data set", ["data set", "n", "method", *_headers(analysis.columns.values())], rows, bold, caption)
+    return Table("By data set", ["data set", "n", "method", *_headers(analysis.columns)], rows, bold, caption)
 
 
 def _sensitivity(analysis: Analysis) -> Iterator[View]:
@@ -153,18 +148,20 @@ def _sensitivity(analysis: Analysis) -> Iterator[View]:
     yield Intervals("Who wins under other weights", shares, "share of all weightings", include=[0, 1])
     rows = []
     for at, name in enumerate(analysis.weights):
-        low, high, *rivals = weighting.leeway(at)
-        names = ["" if rival is None else analysis.methods[rival] for rival in rivals]
+        (low, below), (high, above) = weighting.crossing(at, 0), weighting.crossing(at, 1)
+        names = ["" if rival is None else analysis.methods[rival] for rival in (below, above)]
         rows.append([name, f"{weighting.weights[at]:.2f}", f"{low:.2f} to {high:.2f}", *names])
     winner = analysis.methods[weighting.scores.argmax()]
     headers = ["score", "weight", f"{winner} is first from", "below that", "above that"]
-    yield Table(
-        "Sensitivity to each weight", headers, rows, caption="One weight moves, and the others keep their ratios."
-    )
+    caption = "One weight moves, and the others keep their ratios."
+    yield Table("Sensitivity to each weight", headers, rows, caption=caption)
 
 
 def _fronts(analysis: Analysis) -> Table:
-    rows = [[name, *(_place(analysis, name, at) for at in range(len(analysis.methods)))] for name in analysis.datasets]
+    rows = [
+        [name, *(f"behind {', '.join(rivals)}" if rivals else "on it" for rivals in analysis.dominated_by[name])]
+        for name in analysis.datasets
+    ]
     caption = "A method is behind another that is nowhere worse and somewhere better. The standings use mean ranks."
     return Table("Pareto front by data set", ["data set", *analysis.methods], rows, caption=caption)
 

@@ -1,7 +1,6 @@
 """Rank methods by a weighted score, and see how far the winner depends on the weights."""
 
 import dataclasses
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,15 +12,6 @@ _TIE = 1e-12
 _STEPS, _HALVINGS = 1000, 30
 #: A weight of exactly 0 or 1 could leave a data set with none.
 _NEARLY_ZERO = 1e-9
-
-
-class Leeway(NamedTuple):
-    """The weights of one metric between which the winner stays, and who takes over below and above."""
-
-    low: float
-    high: float
-    below: int | None
-    above: int | None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,12 +39,7 @@ class Weighting:
         wins = totals >= totals.max(axis=1, keepdims=True) - _TIE
         return np.asarray((wins / wins.sum(axis=1, keepdims=True)).mean(axis=0))
 
-    def leeway(self, metric: int) -> Leeway:
-        """Vary one weight, with the others in proportion."""
-        (low, below), (high, above) = self._crossing(metric, 0), self._crossing(metric, 1)
-        return Leeway(low, high, below, above)
-
-    def _crossing(self, metric: int, end: float) -> tuple[float, int | None]:
+    def crossing(self, metric: int, end: float) -> tuple[float, int | None]:
         """Scan towards `end` for the first weight at which a rival leads, and narrow it down by bisection."""
         chosen, winner = np.arange(len(self.weights)) == metric, self.scores.argmax()
         others = np.where(chosen, 0, self.weights) / self.weights[~chosen].sum()

@@ -75,11 +75,8 @@ def findings(analysis: Analysis, crashes: Mapping[str, Sequence[str]]) -> Iterat
     for name, tests in analysis.tests.items():
         for pair in (pair for pair in tests.pairs if pair.significant):
             first, second = (analysis.entrants(name)[at] for at in (pair.first, pair.second))
-            title = (
-                f"{first} beats {second} on {name}"
-                if pair.winner == pair.first
-                else f"{second} beats {first} on {name}"
-            )
+            winner, loser = (first, second) if pair.winner == pair.first else (second, first)
+            title = f"{winner} beats {loser} on {name}"
             ties = f", of which {tests.n - pair.untied} tied" * (pair.untied < tests.n)
             message = f"{title} (Holm-adjusted p = {pair.p:.2g}, over {tests.n} data sets{ties})."
             yield Finding("wilcoxon", {"metric": name, "method": first, "versus": second}, title, message)

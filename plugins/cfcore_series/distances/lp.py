@@ -6,6 +6,7 @@ from pydantic import Field
 from cfcore.contracts import Floats
 from cfcore.errors import InputError
 from cfcore.parameters import Number, component
+from cfcore_series.batching import batches
 from cfcore_series.distances.base import SeriesDistance
 from cfcore_series.series import Indices, SeriesSet
 
@@ -15,40 +16,36 @@ _USER = "A distance that compares cell by cell (euclidean, lp; unlike dtw)"
 
 
 class _Norm(SeriesDistance):
-    @property
-    def _order(self) -> float:
-        return 2
+    p: float
 
     def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
         for n in np.flatnonzero(A.lengths[i] != B.lengths[j])[:1]:
             B[j[n : n + 1]].flat(_USER, int(A.lengths[i[n]]))
         steps = min(A.values.shape[-1], B.values.shape[-1])
         distances = np.empty(len(i))
-        step = max(1, _CELLS_AT_ONCE // (A.channels * steps))
-        for start in range(0, len(i), step):
-            part = slice(start, start + step)
+        for part in batches(len(i), _CELLS_AT_ONCE // (A.channels * steps)):
             gaps = np.abs(A.values[i[part], :, :steps] - B.values[j[part], :, :steps])
             distances[part] = self._norm(np.nan_to_num(gaps, copy=False).reshape(len(gaps), -1))
         if np.isinf(distances).any():
-            raise InputError(f"With p={self._order:g}, the distance is too large for float64.")
+            raise InputError(f"With p={self.p:g}, the distance is too large for float64.")
         return distances
 
     def _norm(self, gaps: Floats) -> Floats:
-        if self._order in _SCIPY_METRICS:
-            return np.asarray(np.linalg.norm(gaps, self._order, axis=1))
+        if self.p in _SCIPY_METRICS:
+            return np.asarray(np.linalg.norm(gaps, self.p, axis=1))
         # Powers of gaps relative to the largest can neither overflow nor all vanish.
         largest = gaps.max(axis=1)
         relative = gaps / np.where(largest > 0, largest, 1)[:, np.newaxis]
         with np.errstate(over="ignore"):
-            return np.asarray(largest * np.linalg.norm(relative, self._order, axis=1))
+            return np.asarray(largest * np.linalg.norm(relative, self.p, axis=1))
 
     def pairwise(self, A: Any, B: Any = None) -> Floats:
-        if self._order not in _SCIPY_METRICS:
+        if self.p not in _SCIPY_METRICS:
             return super().pairwise(A, B)
         from scipy.spatial.distance import cdist
 
         A, B = self._read(A, A if B is None else B)
-        return np.asarray(cdist(A.flat(_USER), B.flat(_USER, A.lengths[0]), _SCIPY_METRICS[self._order]))
+        return np.asarray(cdist(A.flat(_USER), B.flat(_USER, A.lengths[0]), _SCIPY_METRICS[self.p]))
 
 
 @component
@@ -60,11 +57,9 @@ class Lp(_Norm):
 
     p: Annotated[Number, Field(gt=0)] = 2
 
-    @property
-    def _order(self) -> float:
-        return self.p
-
 
 @component
 class Euclidean(_Norm):
     """The square root of the summed squared differences of the cells, over all channels."""
+
+    p = 2

@@ -1,4 +1,3 @@
-import warnings
 from typing import Annotated
 
 import numpy as np
@@ -7,8 +6,8 @@ from pydantic import Field
 from cfcore.contracts import Floats
 from cfcore.parameters import Integer, Number, component
 from cfcore_series.distances.base import PairByPairDistance
-from cfcore_series.kernels import require_numba
-from cfcore_series.windows import window_for
+from cfcore_series.kernels import quiet_stumpy
+from cfcore_series.windows import window_length
 
 
 @component
@@ -28,17 +27,12 @@ class MPdist(PairByPairDistance):
     normalize: bool = True
 
     def _between(self, a: Floats, b: Floats) -> float:
-        window = window_for("mpdist", self.window, min(a.shape[1], b.shape[1]))
-        with warnings.catch_warnings():
-            # stumpy takes shared windows for a mistaken self-join. Here they are the usual case.
-            warnings.filterwarnings("ignore", category=UserWarning, module="stumpy")
-            return float(np.mean([self._in_channel(x, y, window) for x, y in zip(a, b, strict=True)]))
+        window = window_length("mpdist", self.window, min(a.shape[1], b.shape[1]))
+        return float(np.mean([self._in_channel(x, y, window) for x, y in zip(a, b, strict=True)]))
 
     def _in_channel(self, x: Floats, y: Floats, window: int) -> float:
-        require_numba()
-        import stumpy
-
         # stumpy's thresholds for a constant window and for a distance of zero are absolute.
         scale = float(np.concatenate([x, y]).std()) or 1.0
-        distance = stumpy.mpdist(x / scale, y / scale, window, percentage=self.percentage, normalize=self.normalize)
+        with quiet_stumpy() as stumpy:
+            distance = stumpy.mpdist(x / scale, y / scale, window, percentage=self.percentage, normalize=self.normalize)
         return float(distance) * (1 if self.normalize else scale)

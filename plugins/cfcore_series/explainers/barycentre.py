@@ -38,12 +38,10 @@ def barycentre(series: Floats, weights: Floats, *, exact: bool) -> Floats:
     tolerance, previous = _TOLERANCE * series.var(axis=-1).mean(), math.inf
     paths: list[_Path] = []
     for _ in range(_ITERATIONS if exact else _APPROXIMATE_ITERATIONS):
-        if exact:
-            paths = [_align(centre, member) for member in members]
-        elif paths:
+        if paths and not exact:
             paths = [_align(centre, member, near) for member, near in zip(members, paths, strict=True)]
         else:
-            paths = [_align_multiscale(centre, member) for member in members]
+            paths = [(_align if exact else _align_multiscale)(centre, member) for member in members]
         sums, counts = np.zeros(centre.shape), np.zeros(steps)
         for member, weight, path in zip(members, weights, paths, strict=True):
             counts += weight * np.bincount(path.rows)

@@ -1,13 +1,13 @@
 """Find a narrow window of a long series, in a number of model rows that hardly grows with its length."""
 
-import itertools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
 from cfcore.contracts import Floats
-from cfcore_series.explainers.search import Search, running_totals
+from cfcore_series.explainers.search import Search
+from cfcore_series.windows import running_totals
 
 #: By default, series of up to this many steps are searched exactly.
 EXACT_LENGTH = 256
@@ -122,7 +122,7 @@ class CoarseToFine:
         for part in search.in_parts(np.array(windows)):
             width, donor, start = part.T
             works = search.works(search.windows(self._donors[donor], start, width))
-            working += itertools.starmap(Window, part[works].tolist())
+            working += map(Window._make, part[works].tolist())
         if working:
             self._beam = _apart_first(sorted(set(working), key=lambda each: (self._change(each), each)))
         return bool(working)

@@ -15,6 +15,7 @@ from cfcore.parameters import component
 from cfcore_series.explainers.search import PreparedExplainer
 from cfcore_series.inputs.arrays import canonical, to_floats
 from cfcore_series.series import Form, SeriesSet
+from cfcore_series.windows import padded
 
 
 @component
@@ -102,7 +103,7 @@ class _Labeller:
         series = [np.asarray(one, dtype=np.float64) for one in X]
         series = [one[np.newaxis] if one.ndim == 1 else one.T if self._form.time_first else one for one in series]
         steps = max(one.shape[1] for one in series)
-        return np.array([np.pad(one, [(0, 0), (0, steps - one.shape[1])], constant_values=np.nan) for one in series])
+        return np.array([padded(one, steps) for one in series])
 
     def predict(self, X: Any) -> Any:
         return natural(self._model.predict(self._read(X)))

@@ -10,10 +10,11 @@ import numpy as np
 from cfcore.components import Use, named
 from cfcore.contracts import Distance, Floats, OutlierDetector, Task
 from cfcore.parameters import Count, component
-from cfcore_series.detecting import inliers
+from cfcore_series.detecting import predict_inliers
 from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, Window
-from cfcore_series.explainers.search import Search, SearchingExplainer, window_sums
+from cfcore_series.explainers.search import Search, SearchingExplainer
 from cfcore_series.series import Mask, SeriesSet, changed_cells
+from cfcore_series.windows import count_runs, window_sums
 
 #: The most cells of donors that one search holds, and the most steps that a coarse-to-fine one ranks.
 _CELLS, _STEPS = 2**22, 2**20
@@ -53,7 +54,7 @@ class MinimalSegment(SearchingExplainer):
         if self.detector is None:
             return None
         fitted = copy.deepcopy(self.detector).fit(SeriesSet.from_padded(task.X_train).batch())
-        return functools.partial(inliers, self.detector, fitted)
+        return functools.partial(predict_inliers, self.detector, fitted)
 
     def counterfactuals(self, search: Search) -> Iterator[Floats]:
         if search.steps <= self.exact_length:
@@ -88,11 +89,9 @@ class MinimalSegment(SearchingExplainer):
 
 def _no_more_runs(x: Floats, found: Floats, candidates: Floats) -> Mask:
     """Where the channels that are left equal the query's for a step, the segment would fall in two."""
-
-    def runs(series: Floats) -> Floats:
-        return np.asarray((np.diff(changed_cells(x, series).any(axis=-2), prepend=False, append=False)).sum(axis=-1))
-
-    return runs(candidates) <= runs(found)
+    changed = changed_cells(x, np.array([found, *candidates]))
+    runs = np.array([count_runs(np.asarray(cells.any(axis=0))) for cells in changed])
+    return np.asarray(runs[1:] <= runs[0])
 
 
 class _Narrowing:
@@ -158,9 +157,8 @@ class _Narrowing:
                 yield Window(width, best.donor, start)
         for ranking in rankings:
             # In logarithms, so that long wear cannot round every promise to zero.
-            promise = np.log(np.maximum(window_sums(ranking, width), self._floor)) / (
-                2 if ranking is self._sizes else 1
-            )
+            power = 2 if ranking is self._sizes else 1
+            promise = np.log(np.maximum(window_sums(ranking, width), self._floor)) / power
             for _ in range(min(_PICKS, int(untried.sum()))):
                 wear = self._wear[:, width // 2 :][:, : untried.shape[1]]
                 worn = promise + wear * math.log(_OWN_DECAY) + wear.sum(axis=0) * math.log(_SHARED_DECAY)

@@ -10,11 +10,13 @@ from cfcore.components import Use, import_class, named
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import InputError
 from cfcore.parameters import Count, Number, component
+from cfcore_series.batching import batches
 from cfcore_series.explainers.barycentre import barycentre
 from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, round_size
-from cfcore_series.explainers.search import Search, SearchingExplainer, window_sums
+from cfcore_series.explainers.search import Search, SearchingExplainer
 from cfcore_series.inputs.arrays import to_floats
 from cfcore_series.series import Indices
+from cfcore_series.windows import window_sums
 
 _BLENDS_AT_ONCE = 4
 #: How many widths of the weightiest window a round tries, in a series of 1,000 steps.
@@ -95,12 +97,12 @@ class NativeGuide(SearchingExplainer):
 
         def first_working(shares: Floats, fallback: Floats) -> tuple[int, Floats]:
             """Return how many of `shares` come before the first that works, and its blend."""
-            for start in range(0, len(shares), _BLENDS_AT_ONCE):
+            for part in batches(len(shares), _BLENDS_AT_ONCE):
                 if not search.left:
                     break
-                blends = np.array(list(map(blend, shares[start : start + _BLENDS_AT_ONCE])))
+                blends = np.array(list(map(blend, shares[part])))
                 if (working := search.works(blends)).any():
-                    return start + int(working.argmax()), blends[working][0]
+                    return part.start + int(working.argmax()), blends[working][0]
             return len(shares), fallback
 
         shares: Floats = self.step * np.arange(1, math.ceil(round(1 / self.step, 9)), dtype=np.float64)

@@ -9,9 +9,9 @@ import numpy as np
 from cfcore.components import attributed_to
 from cfcore.contracts import Floats, OutlierDetector, Task
 from cfcore.model import Labels
-from cfcore_series.detecting import IndistinctSeriesError, inliers
-from cfcore_series.explainers.search import stretched
+from cfcore_series.detecting import IndistinctSeriesError, predict_inliers
 from cfcore_series.series import Mask, SeriesSet
+from cfcore_series.windows import stretched
 
 #: Fewer training series say too little about their classes.
 _FEWEST = 10
@@ -55,7 +55,7 @@ class Resemblance:
     def is_inlier(self, series: Floats) -> Mask:
         if self._detector is None:
             return np.ones(len(series), dtype=bool)
-        return inliers(self._detector, self._fitted, series[..., :: self._stride].copy())
+        return predict_inliers(self._detector, self._fitted, series[..., :: self._stride].copy())
 
     def _standardised(self, series: list[Floats]) -> Floats:
         scale = np.where(self.deviations > 0, self.deviations, np.inf)

@@ -19,6 +19,7 @@ from cfcore_series.explainers.search import PreparedExplainer, Search
 from cfcore_series.explainers.splices import Proposer, Splice
 from cfcore_series.explainers.trial import Demands, Trial
 from cfcore_series.series import Indices
+from cfcore_series.windows import padded
 
 #: The first rounds, which draw mostly new splices; and the rounds in a row without a gain that end a search.
 _EXPLORING, _PATIENCE = 5, 15
@@ -63,7 +64,7 @@ class RobustSegment(PreparedExplainer):
         if not found and (graded or self.confidence is None):
             # Held to the immutable cells, no donor works as a whole. A part of one still may.
             found = list(MinimalSegment(self.distance).counterfactuals(search))
-        return [search.padded(one[np.newaxis])[0] for one in found]
+        return [padded(one, query.x.shape[1]) for one in found]
 
     def _holding(self, search: Search, resemblance: Resemblance) -> Iterator[Floats]:
         rng, found = np.random.default_rng([search.query.seed, _STREAM]), list[Floats]()

@@ -8,16 +8,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import Field
 
 from cfcore.contracts import Distance, Explainer, Floats, Query, Task
 from cfcore.errors import InputError
 from cfcore.model import Labels, Model, Predictions, as_labels
 from cfcore.parameters import Number, component
-from cfcore_series.distance_memo import matrix
+from cfcore_series.batching import batches
+from cfcore_series.distance_memo import distance_matrix
 from cfcore_series.explainers.probabilities import is_graded
 from cfcore_series.series import Indices, Mask, SeriesSet
+from cfcore_series.windows import padded, stretched
 
 _CELLS_AT_ONCE = 2**22
 
@@ -76,7 +77,7 @@ class SearchingExplainer(PreparedExplainer):
 
     def _find(self, start: Callable[[Query], "Search"], query: Query) -> list[Floats]:
         search = start(query)
-        return [search.padded(found[np.newaxis])[0] for found in self.counterfactuals(search)]
+        return [padded(found, query.x.shape[1]) for found in self.counterfactuals(search)]
 
 
 class Search:
@@ -101,10 +102,6 @@ class Search:
         self.spent = 0
         self._verdicts: dict[int, bool] = {}
 
-    def padded(self, series: Floats) -> Floats:
-        missing = self.query.x.shape[1] - self.steps
-        return np.pad(series, [(0, 0), (0, 0), (0, missing)], constant_values=np.nan) if missing else series
-
     def meets_goal(self, labels: Labels) -> Mask:
         reach = self.query.target is not None
         return np.asarray((labels == as_labels([self.query.target if reach else self.query.label])) == reach)
@@ -123,7 +120,7 @@ class Search:
         for part in (wanted & (train.lengths == self.steps), wanted & (train.lengths != self.steps)):
             if part.any():
                 donors = np.array([stretched(one, self.steps) for one in train[part].trimmed()])
-                order = np.argsort(matrix(distance, query, SeriesSet.from_padded(donors))[0], kind="stable")
+                order = np.argsort(distance_matrix(distance, query, SeriesSet.from_padded(donors))[0], kind="stable")
                 rows = np.flatnonzero(part).tolist()
                 yield from ((rows[at], np.where(self.mutable, donors[at], self.x)) for at in order)
 
@@ -165,7 +162,7 @@ class Search:
         count = int(min(self.left, len(candidates)))
         self.left -= count
         self.spent += count
-        return self.padded(candidates[:count])
+        return padded(candidates[:count], self.query.x.shape[1])
 
     def columns(self, labels: Labels) -> Indices:
         """Return where `probabilities` has each label."""
@@ -190,8 +187,7 @@ class Search:
 
     def in_parts(self, items: Indices) -> list[Indices]:
         """Split the numbers of candidates, so that long series fit in memory."""
-        size = max(1, _CELLS_AT_ONCE // self.x.size)
-        return [items[start : start + size] for start in range(0, len(items), size)]
+        return [items[part] for part in batches(len(items), _CELLS_AT_ONCE // self.x.size)]
 
     def change(self, candidates: Floats) -> Floats:
         return np.asarray(np.square(candidates - self.x).sum(axis=(-2, -1)))
@@ -221,22 +217,3 @@ class Search:
             self.left -= held
             yield
             self.left += held
-
-
-def stretched(series: Floats, steps: int) -> Floats:
-    if (length := series.shape[1]) == steps:
-        return series
-    return np.array([np.interp(np.linspace(0, length - 1, steps), np.arange(length), channel) for channel in series])
-
-
-def running_totals(values: NDArray[np.floating[Any]]) -> Floats:
-    """Return the sum of the first 0, 1, 2... values along the last axis."""
-    totals = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, dtype=np.float64, out=totals[..., 1:])
-    return totals
-
-
-def window_sums(values: Floats, width: int) -> Floats:
-    """Return the sum over each window of the last axis."""
-    totals = running_totals(values)
-    return np.asarray(totals[..., width:] - totals[..., :-width])

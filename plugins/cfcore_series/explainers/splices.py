@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore.contracts import Floats
-from cfcore_series.explainers.search import window_sums
 from cfcore_series.series import Mask
+from cfcore_series.windows import count_runs, window_sums
 
 #: A further window costs as much as this share of the cells.
 _WINDOW_COST = 0.02
@@ -32,7 +32,7 @@ class Splice(NamedTuple):
     @property
     def cost(self) -> float:
         """The share of the cells, and a little for each window, both in time and in the average channel."""
-        windows = _count_runs(np.asarray(self.cells.any(axis=0))) + _count_runs(self.cells) / len(self.cells)
+        windows = count_runs(np.asarray(self.cells.any(axis=0))) + count_runs(self.cells) / len(self.cells)
         return np.count_nonzero(self.cells) / self.cells.size + _WINDOW_COST * windows / 2
 
 
@@ -161,10 +161,6 @@ def _runs(cells: Mask) -> Iterator[tuple[int, int, int]]:
     """Yield the channel, start and stop of each run of cells."""
     channels, edges = np.nonzero(np.diff(cells, prepend=False, append=False))
     return zip(channels[::2].tolist(), edges[::2].tolist(), edges[1::2].tolist(), strict=True)
-
-
-def _count_runs(cells: Mask) -> int:
-    return int(np.count_nonzero(cells[..., 0]) + np.count_nonzero(cells[..., 1:] > cells[..., :-1]))
 
 
 def _depths(cells: Mask) -> Floats:

@@ -1,6 +1,10 @@
 """Compiled loops. Importing one imports numba, so do it where it is used, after `require_numba`."""
 
 import importlib
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -26,3 +30,14 @@ def _numba_state() -> str:
         return f"numba {version('numba')} cannot be imported with numpy {np.__version__}"
     except PackageNotFoundError:
         return f"it is not installed beside numpy {np.__version__}"
+
+
+@contextmanager
+def quiet_stumpy() -> Iterator[Any]:
+    """Yield the stumpy module, without its warning that two series share windows, which is the usual case here."""
+    require_numba()
+    import stumpy
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", category=UserWarning, module="stumpy")
+        yield stumpy

@@ -19,6 +19,7 @@ import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.threads import thread_map
+from cfcore_series.batching import batches
 from cfcore_series.kernels.compiling import inlined, kernel
 from cfcore_series.kernels.lanes import LANES, all_above, load, minimum, multiply_add, splat, store, vectors
 from cfcore_series.series import Indices, SeriesSet
@@ -43,12 +44,11 @@ def least_costs(
     step = LANES * max(1, _CELLS_PER_TASK // (A.values[0].size * B.values.shape[-1] * LANES))
     channels = A.channels if A.channels > 1 else None
 
-    def task(start: int) -> None:
-        part = slice(start, start + step)
+    def task(part: slice) -> None:
         own = None if limits is None else limits[part]
         _fill_costs(A.values, A.lengths, i[part], B.values, B.lengths, j[part], window, channels, own, costs[part])
 
-    thread_map(task, range(0, len(i), step))
+    thread_map(task, batches(len(i), step))
     if limits is not None:
         costs[costs > limits] = np.inf
     costs[order] = costs.copy()

@@ -12,7 +12,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.core.typing.templates import infer_global, make_concrete_template
+from numba.extending import lower_builtin, models, register_model
 
 from cfcore.contracts import Floats
 from cfcore_series.kernels.compiling import inlined
@@ -32,8 +33,20 @@ _lanes = _LanesType("cfcore.Lanes")
 register_model(_LanesType)(lambda manager, type_: models.PrimitiveModel(manager, type_, _VECTOR))
 
 
-def _primitive(signature: Any, generate: Callable[..., Any]) -> tuple[Any, Callable[..., Any]]:
-    return signature, lambda context, builder, _, arguments: generate(context, builder, *arguments)
+def _primitive(signature: Any, function: Any = None) -> Callable[[Callable[..., Any]], Any]:
+    """Make the decorated generator of LLVM code callable in kernels, by its own name or as `function`.
+
+    Kernels call it without its first two arguments, which are numba's context and llvmlite's builder.
+    """
+
+    def register(generate: Callable[..., Any]) -> Any:
+        target = function or generate
+        template = make_concrete_template(target.__name__, target, [signature])
+        infer_global(target, types.Function(template))
+        lower_builtin(target, *signature.args)(lambda context, builder, _, values: generate(context, builder, *values))
+        return target
+
+    return register
 
 
 def _address(context: Any, builder: Any, buffer: Any, offset: Any) -> Any:
@@ -41,82 +54,50 @@ def _address(context: Any, builder: Any, buffer: Any, offset: Any) -> Any:
     return builder.bitcast(builder.gep(data, [offset]), _VECTOR.as_pointer())
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def load(typing_context: Any, buffer: Any, offset: Any) -> Any:
+@_primitive(_lanes(_BUFFER, types.intp))
+def load(context: Any, builder: Any, buffer: Any, offset: Any) -> Any:
     """Return ``buffer[offset : offset + LANES]``. Bounds are not checked."""
-
-    def generate(context: Any, builder: Any, buffer: Any, offset: Any) -> Any:
-        return builder.load(_address(context, builder, buffer, offset), align=8)
-
-    return _primitive(_lanes(_BUFFER, types.intp), generate)
+    return builder.load(_address(context, builder, buffer, offset), align=8)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def store(typing_context: Any, buffer: Any, offset: Any, value: Any) -> Any:
+@_primitive(types.void(_BUFFER, types.intp, _lanes))
+def store(context: Any, builder: Any, buffer: Any, offset: Any, value: Any) -> None:
     """Set ``buffer[offset : offset + LANES]``. Bounds are not checked."""
-
-    def generate(context: Any, builder: Any, buffer: Any, offset: Any, value: Any) -> None:
-        builder.store(value, _address(context, builder, buffer, offset), align=8)
-
-    return _primitive(types.void(_BUFFER, types.intp, _lanes), generate)
+    builder.store(value, _address(context, builder, buffer, offset), align=8)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def splat(typing_context: Any, number: Any) -> Any:
+@_primitive(_lanes(types.float64))
+def splat(context: Any, builder: Any, number: Any) -> Any:
     """Return `number` in every lane."""
-
-    def generate(context: Any, builder: Any, number: Any) -> Any:
-        first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
-
-    return _primitive(_lanes(types.float64), generate)
+    first = builder.insert_element(_VECTOR(None), number, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def minimum(typing_context: Any, a: Any, b: Any) -> Any:
+@_primitive(_lanes(_lanes, _lanes))
+def minimum(context: Any, builder: Any, a: Any, b: Any) -> Any:
     """Return the smaller in each lane. Neither may be NaN."""
-
-    def generate(context: Any, builder: Any, a: Any, b: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("<", a, b), a, b)
-
-    return _primitive(_lanes(_lanes, _lanes), generate)
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def all_above(typing_context: Any, a: Any, b: Any) -> Any:
+@_primitive(types.boolean(_lanes, _lanes))
+def all_above(context: Any, builder: Any, a: Any, b: Any) -> Any:
     """Say whether `a` is greater in every lane."""
-
-    def generate(context: Any, builder: Any, a: Any, b: Any) -> Any:
-        flags = builder.bitcast(builder.fcmp_ordered(">", a, b), bits := ir.IntType(LANES))
-        return builder.icmp_unsigned("==", flags, bits(2**LANES - 1))
-
-    return _primitive(types.boolean(_lanes, _lanes), generate)
+    flags = builder.bitcast(builder.fcmp_ordered(">", a, b), bits := ir.IntType(LANES))
+    return builder.icmp_unsigned("==", flags, bits(2**LANES - 1))
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def multiply_add(typing_context: Any, a: Any, b: Any, c: Any) -> Any:
+@_primitive(_lanes(_lanes, _lanes, _lanes))
+def multiply_add(context: Any, builder: Any, a: Any, b: Any, c: Any) -> Any:
     """Return ``a * b + c``, rounded once if the CPU can.
 
     Left to fuse the two itself, LLVM does so in some builds of a kernel and not in others, and the last bit varies.
     """
-
-    def generate(context: Any, builder: Any, *operands: Any) -> Any:
-        signature = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-        return builder.call(get_or_insert_function(builder.module, signature, f"llvm.fmuladd.v{LANES}f64"), operands)
-
-    return _primitive(_lanes(_lanes, _lanes, _lanes), generate)
+    signature = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
+    return builder.call(get_or_insert_function(builder.module, signature, f"llvm.fmuladd.v{LANES}f64"), (a, b, c))
 
 
-def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return getattr(builder, instruction)(*arguments)
-
-    type_callable(operation)(lambda context: lambda a, b: _lanes if a == b == _lanes else None)
-    lower_builtin(operation, _lanes, _lanes)(generate)
-
-
-_define(operator.add, "fadd")
-_define(operator.sub, "fsub")
+_primitive(_lanes(_lanes, _lanes), operator.add)(lambda context, builder, a, b: builder.fadd(a, b))
+_primitive(_lanes(_lanes, _lanes), operator.sub)(lambda context, builder, a, b: builder.fsub(a, b))
 
 
 @inlined

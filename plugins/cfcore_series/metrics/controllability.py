@@ -7,8 +7,9 @@ from cfcore.contracts import Floats
 from cfcore.errors import located
 from cfcore.parameters import Count, Items, Number, Seed, component
 from cfcore.progress import progress
+from cfcore_series.batching import batches
 from cfcore_series.measurements import Measurement, mean_of
-from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.metrics.edits import EditMetric
 from cfcore_series.pairs import Pairs
 
 _FRACTIONS = (0.1, 0.2, 0.3, 0.4, 0.5)
@@ -18,7 +19,7 @@ _Fraction = Annotated[Number, Field(gt=0, le=1)]
 
 
 @component
-class Controllability(SeriesMetric):
+class Controllability(EditMetric):
     """How often undoing part of the change brings back the original prediction (Verma et al. 2024).
 
     For each fraction q, a trial reverts max(1, round(q n)) of the n changed cells at random. The score is
@@ -41,18 +42,14 @@ class Controllability(SeriesMetric):
     def name(self) -> str:
         return "controllability"
 
-    def validate(self, pairs: Pairs) -> None:
-        pairs.edits()
-
     def measure(self, pairs: Pairs) -> Measurement:
         assert pairs.model
         probed = np.flatnonzero(pairs.flipped & pairs.edits().any(axis=(1, 2)))
         scores = np.zeros(len(pairs.cf))
         fractions = np.repeat(self.revert_fractions or _FRACTIONS, self.n_samples)
-        step = max(1, _BATCHES_AT_ONCE * pairs.model.batch_size // len(fractions))
+        size = _BATCHES_AT_ONCE * pairs.model.batch_size // len(fractions)
         with progress("trials", len(probed)) as advance, located("A partly reverted counterfactual"):
-            for start in range(0, len(probed), step):
-                batch = probed[start : start + step]
+            for batch in (probed[part] for part in batches(len(probed), size)):
                 trials = np.concatenate([self._trials(pairs, pair, fractions) for pair in batch])
                 labels = pairs.model.predict(trials).reshape(len(batch), -1)
                 scores[batch] = (labels == pairs.original_labels[batch, np.newaxis]).mean(axis=1)

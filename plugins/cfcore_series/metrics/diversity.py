@@ -3,7 +3,7 @@ import numpy as np
 from cfcore.components import Use, named
 from cfcore.contracts import Distance, Floats
 from cfcore.parameters import component
-from cfcore_series.distance_memo import picked
+from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, undefined
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
 from cfcore_series.pairs import Pairs
@@ -52,7 +52,7 @@ class Diversity(SeriesMetric):
     def _log_determinants(self, sets: SeriesSet, size: int) -> Floats:
         j, k = np.triu_indices(size, 1) if self.distance.symmetric else np.nonzero(~np.eye(size, dtype=bool))
         firsts = np.arange(0, len(sets), size)[:, np.newaxis]
-        distances = picked(self.distance, sets, (firsts + j).ravel(), sets, (firsts + k).ravel())
+        distances = paired_distances(self.distance, sets, (firsts + j).ravel(), sets, (firsts + k).ravel())
         A = np.ones((len(firsts), size, size))
         # The second assignment overwrites the mirrored values where each direction has its own.
         A[:, k, j] = A[:, j, k] = 1 / (1 + distances.reshape(len(firsts), len(j)))

@@ -14,8 +14,15 @@ from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask
 
 
+class EditMetric(SeriesMetric):
+    """A metric that uses `Pairs.edits`, and so refuses inputs whose rounding cannot be told from edits."""
+
+    def validate(self, pairs: Pairs) -> None:
+        pairs.edits()
+
+
 @component
-class Sparsity(SeriesMetric):
+class Sparsity(EditMetric):
     """The mean share of changed cells (Mothilal et al. 2020).
 
     A cell is changed unless |x - c| <= atol + rtol |x|.
@@ -41,7 +48,7 @@ class Sparsity(SeriesMetric):
 
 
 @component
-class Contiguity(SeriesMetric):
+class Contiguity(EditMetric):
     """The mean of 1 / max(r, 1), for r runs of edited steps: one block scores 1 (Delaney et al. 2021).
 
     scale: "length" gives 1 - r / T, as in tables made with tscf-eval.
@@ -55,16 +62,13 @@ class Contiguity(SeriesMetric):
     def name(self) -> str:
         return "contiguity"
 
-    def validate(self, pairs: Pairs) -> None:
-        pairs.edits()
-
     def measure(self, pairs: Pairs) -> Measurement:
         runs = pairs.edit_runs
         return mean_of(pairs.grid(1 / np.maximum(runs, 1) if self.scale == "runs" else 1 - runs / pairs.cf.lengths))
 
 
 @component
-class Composition(SeriesMetric):
+class Composition(EditMetric):
     """How edits fall into runs of steps (Delaney et al. 2021; Ates et al. 2021).
 
     mean_n_segments is the mean number of runs; mean_avg_segment_len the mean of edited steps per run;
@@ -76,9 +80,6 @@ class Composition(SeriesMetric):
 
     def name(self) -> str:
         return "composition"
-
-    def validate(self, pairs: Pairs) -> None:
-        pairs.edits()
 
     def measure(self, pairs: Pairs) -> dict[str, Measurement]:
         runs = pairs.grid(pairs.edit_runs)

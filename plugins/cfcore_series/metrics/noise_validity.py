@@ -10,6 +10,7 @@ from cfcore.errors import ModelError, summarise
 from cfcore.model.probe import InconsistentModelError
 from cfcore.parameters import Count, Number, Seed, component
 from cfcore.progress import progress
+from cfcore_series.batching import batches
 from cfcore_series.measurements import Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs
@@ -58,13 +59,12 @@ class NoiseValidity(SeriesMetric):
         probed = np.flatnonzero(pairs.flipped)
         owners = probed.repeat(self.n_samples)
         copies = (copy for pair in probed.tolist() for copy in self._copies(pairs, pair, self.noise * deviations))
-        step = max(1, _CELLS_AT_ONCE // pairs.X.values[0].size)
         kept = np.zeros(len(pairs.cf))
         with progress("noisy copies", len(owners)) as advance:
-            for start in range(0, len(owners), step):
-                batch = owners[start : start + step]
+            for part in batches(len(owners), _CELLS_AT_ONCE // pairs.X.values[0].size):
+                batch = owners[part]
                 try:
-                    labels = pairs.model.predict(np.array(list(itertools.islice(copies, step))))
+                    labels = pairs.model.predict(np.array(list(itertools.islice(copies, len(batch)))))
                 except InconsistentModelError:
                     raise
                 except ModelError as error:  # It may take only such values as its data have, such as counts.

@@ -9,7 +9,7 @@ from pydantic import model_validator
 from pydantic_core import ArgsKwargs
 
 from cfcore.components import Spec, Use, attributed_to, named, resolve, short_name
-from cfcore.contracts import FittedDetector, Floats, OutlierDetector
+from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import InputError
 from cfcore.parameters import component, declared
 from cfcore.provenance import content_hash
@@ -27,12 +27,13 @@ from cfcore_series.controls import (
     run_controls,
     unseen_queries,
 )
-from cfcore_series.detecting import IndistinctSeriesError, inliers, rows_in
+from cfcore_series.detecting import IndistinctSeriesError, predict_inliers, unique_series
 from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric, missing_classes
-from cfcore_series.near_duplicates import copies, lies_in_tight_groups, tight_groups
+from cfcore_series.near_duplicates import find_copies, lies_in_tight_groups, tight_groups
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask, SeriesSet
+from cfcore_series.windows import padded
 
 _DEFAULT = "dtw_lof"
 _FITS_KEPT = 64
@@ -171,7 +172,7 @@ class Plausibility(SeriesMetric):
         """Return the verdicts on `series`, the pass rate of unseen queries, and the fit."""
 
         def judged(fitted: FittedDetector) -> tuple[Mask, Rate]:
-            verdicts = inliers(self.method, fitted, series.batch())
+            verdicts = predict_inliers(self.method, fitted, series.batch())
             if verdicts.mean() >= _MOSTLY:
                 return verdicts, Rate(0, 0)
             return verdicts, unseen_queries(self.method, fitted, queries, train)
@@ -224,23 +225,21 @@ class Plausibility(SeriesMetric):
 
 def _tight_groups_are_classes(pairs: Pairs, train: SeriesSet) -> bool | None:
     """Say whether training series that look like copies of each other are whole classes, or None if that is open."""
-    distinct = train.distinct()
-    if not (links := copies(distinct)).size:
+    distinct, rows = unique_series(train)
+    if not (links := find_copies(distinct)[0]).size:
         return False
     if pairs.X_train and (pairs.model or pairs.y_train is not None):
-        grouped = np.isin(rows_in(distinct, train), links)
+        grouped = np.isin(rows, links)
         firsts = np.setdiff1d(links, links.max(axis=0))
         return 2 * len(set(pairs.train_labels[grouped])) > len(firsts)
     # New series fall into a tight class, but not among the copies of another series.
-    both = SeriesSet.from_padded(np.concatenate(_of_one_length(distinct.values, pairs.X.values))).distinct()
-    new, old = copies(both)
+    steps = max(distinct.values.shape[-1], pairs.X.values.shape[-1])
+    both = SeriesSet.from_padded(
+        np.concatenate([padded(each.values, steps) for each in (distinct, pairs.X)])
+    ).distinct()
+    new, old = find_copies(both)[0]
     inside = np.unique(new[(new >= len(distinct)) & (old < len(distinct))])
     return None if 2 * len(inside) > len(both) - len(distinct) else False
-
-
-def _of_one_length(*arrays: Floats) -> list[Floats]:
-    steps = max(each.shape[-1] for each in arrays)
-    return [np.pad(each, ((0, 0), (0, 0), (0, steps - each.shape[-1])), constant_values=np.nan) for each in arrays]
 
 
 def _estimate(rate: Rate) -> Estimate:

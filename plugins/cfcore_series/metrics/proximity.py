@@ -7,7 +7,7 @@ from cfcore.components import Use, full_name, named
 from cfcore.contracts import Distance
 from cfcore.errors import InputError
 from cfcore.parameters import Number, component, given
-from cfcore_series.distance_memo import picked
+from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric, distance_label
 from cfcore_series.pairs import Pairs
@@ -49,5 +49,5 @@ class Proximity(SeriesMetric):
     def measure(self, pairs: Pairs) -> Measurement:
         if self.p is not None and not self._is_lp:
             pairs.note(f"{self.name()}: p={self.p:g} was not used, as it belongs to the lp distance.")
-        distances = picked(self.distance, pairs.X, pairs.query, pairs.cf, np.arange(len(pairs.cf)))
+        distances = paired_distances(self.distance, pairs.X, pairs.query, pairs.cf, np.arange(len(pairs.cf)))
         return mean_of(pairs.grid(1 / (1 + distances)))

@@ -7,7 +7,7 @@ from cfcore.components import Use, named
 from cfcore.contracts import Distance, Floats
 from cfcore.parameters import Count, component
 from cfcore.stats import Interval, bootstrap_interval
-from cfcore_series.distance_memo import picked
+from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, pooled_p95
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
 from cfcore_series.neighbours import nearest
@@ -61,7 +61,7 @@ class Robustness(SeriesMetric):
             return np.empty((len(X), 0)), np.empty((len(X), 0), dtype=np.intp)
         neighbours = nearest(self.distance, X, k=k)
         apart = neighbours.distances > 0
-        moves = picked(self.distance, cf, np.nonzero(apart)[0], cf, neighbours.indices[apart])
+        moves = paired_distances(self.distance, cf, np.nonzero(apart)[0], cf, neighbours.indices[apart])
         ratios = np.full(apart.shape, np.nan)
         ratios[apart] = moves / neighbours.distances[apart]
         return ratios, neighbours.indices

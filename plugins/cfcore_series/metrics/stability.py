@@ -6,7 +6,7 @@ import numpy as np
 from cfcore.components import Use, named
 from cfcore.contracts import Distance, Floats
 from cfcore.parameters import component
-from cfcore_series.distance_memo import picked
+from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, known_mean, pooled_mean, pooled_p95
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs
@@ -72,7 +72,9 @@ class PerturbationStability(SeriesMetric):
         """Return the ``(M, J)`` distances from each query's centre to its set, where `wanted`."""
         rows, members = np.nonzero(wanted)[0], SeriesSet.from_padded(sets[wanted])
         distances = np.full(wanted.shape, np.nan)
-        distances[wanted] = picked(self.distance, SeriesSet.from_padded(centres), rows, members, np.arange(len(rows)))
+        distances[wanted] = paired_distances(
+            self.distance, SeriesSet.from_padded(centres), rows, members, np.arange(len(rows))
+        )
         return distances
 
     def _spread(self, sets: Floats, answered: Mask) -> Floats:

@@ -4,7 +4,7 @@ import numpy as np
 
 from cfcore.contracts import Distance, Floats, SeriesBatch
 from cfcore_series.corruptions import corruptions, joined, sample_rows
-from cfcore_series.detecting import rows_in
+from cfcore_series.detecting import unique_series
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.neighbours import Neighbours
 from cfcore_series.outliers.density import THRESHOLD, NeighbourGraph
@@ -62,7 +62,7 @@ class CalibratedLOF:
 
     def _try_candidates(self) -> None:
         graph, rng = self._graph, np.random.default_rng(_SEED)
-        passes = self._guard.passes_own()
+        passes = self._guard.passes()
         self._exempt = _clustered(~passes, graph.own.indices)
         self._rows = rows = sample_rows(graph.train, _REAL, rng)
         own = graph.own.indices[rows]
@@ -74,8 +74,8 @@ class CalibratedLOF:
         place_in_variant = np.arange(len(series)) - np.searchsorted(self._variants, self._variants)
         self._sampled = place_in_variant < max(_FEWEST, _DISTANCES // len(graph.train))
         measured = self._sampled | passes | self._exempt.any()
-        distinct = series[measured].distinct()  # Most flat series are the same.
-        found, at, without = graph.neighbours(distinct), rows_in(distinct, series[measured]), self._sources[measured]
+        distinct, at = unique_series(series[measured])  # Most flat series are the same.
+        found, without = graph.neighbours(distinct), self._sources[measured]
         passes[measured] |= self._is_exempt(found.indices[at], without)
         self._unguarded = np.zeros((len(self._candidates), len(series)), dtype=bool)
         self._unguarded[:, measured] = self._within(

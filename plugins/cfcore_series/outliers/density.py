@@ -5,6 +5,7 @@ import numpy as np
 from cfcore.components import full_name
 from cfcore.contracts import Distance, Floats
 from cfcore.errors import InputError
+from cfcore_series.batching import batches
 from cfcore_series.detecting import IndistinctSeriesError
 from cfcore_series.neighbours import Neighbours, nearest
 from cfcore_series.outliers.training import deduplicated, dropped_note, require_two
@@ -71,11 +72,9 @@ class NeighbourGraph:
     def factors_without(self, indices: Indices, distances: Floats, k: int, without: Indices) -> Floats:
         """Like `factors`, but each as if its row of `without` were not among the training series."""
         k = min(k, len(self.train) - 2)
-        step = max(1, _CELLS_AT_ONCE // max(k * (k + 1), len(self.train)))
         nearest_own, own_distances = self.own.indices[:, : k + 1], self.own.distances[:, : k + 1]
         factors = np.empty(len(without))
-        for start in range(0, len(without), step):
-            block = slice(start, start + step)
+        for block in batches(len(without), _CELLS_AT_ONCE // max(k * (k + 1), len(self.train))):
             gone, place = np.unique(without[block], return_inverse=True)
             # A row of radii for each series left out: whoever had it for a neighbour reaches one further.
             radii = np.tile(own_distances[:, k - 1], (len(gone), 1))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore.contracts import Floats
+from cfcore_series.batching import batches
 from cfcore_series.outliers.training import quantiles_without
 from cfcore_series.series import Indices, Mask, SeriesSet
 
@@ -50,28 +51,23 @@ class Guard:
         self._lags = [lag for lag in _VARIOGRAM_LAGS if 3 * lag <= train.lengths.min()]
         self._train = self._features(train) if self._channels.any() else None
 
-    def passes(self, series: SeriesSet, without: Indices | None = None) -> Mask:
-        """Return a verdict per series; with `without`, each as if that row were not among the training series."""
-        if self._train is None:
-            return np.ones(len(series), dtype=bool)
-        return self._passes(self._features(series), series.lengths, self._train, without)
+    def passes(self, series: SeriesSet | None = None, without: Indices | None = None) -> Mask:
+        """Say which series pass. `without` gives, for each, a training row to leave out.
 
-    def passes_own(self) -> Mask:
-        """Return the verdict on each training series, as if it were not among them."""
-        if self._train is None:
-            return np.ones(len(self._lengths), dtype=bool)
-        return self._passes(self._train, self._lengths, self._train, np.arange(len(self._lengths)))
-
-    @staticmethod
-    def _passes(own: _Features, lengths: Indices, known: _Features, without: Indices | None) -> Mask:
+        By default, each training series is tested against the others.
+        """
+        lengths = self._lengths if series is None else series.lengths
+        if (known := self._train) is None:
+            return np.ones(len(lengths), dtype=bool)
+        own, without = (known, np.arange(len(lengths))) if series is None else (self._features(series), without)
         values = known.dependence
         usual = np.quantile(values, 0.05) if without is None else quantiles_without(values, 0.05, without)
         dependent = own.dependence >= np.minimum(0.8 * usual, _WHITE / np.sqrt(lengths))
         return np.asarray(dependent & (own.amplitude >= LEAST_AMPLITUDE * _amplitudes_like(own.shape, known, without)))
 
     def _features(self, series: SeriesSet) -> _Features:
-        step = max(1, _CELLS_AT_ONCE // series.values[0].size)
-        blocks = (self._block_features(series[start : start + step]) for start in range(0, len(series), step))
+        parts = batches(len(series), _CELLS_AT_ONCE // series.values[0].size)
+        blocks = (self._block_features(series[part]) for part in parts)
         return _Features(*map(np.concatenate, zip(*blocks, strict=True)))
 
     def _block_features(self, series: SeriesSet) -> _Features:
@@ -109,10 +105,8 @@ def _amplitudes_like(shapes: Floats, known: _Features, without: Indices | None) 
     from scipy.spatial.distance import cdist
 
     count = min(_SHAPE_NEIGHBOURS, len(known.shape) - (without is not None))
-    step = max(1, _CELLS_AT_ONCE // len(known.shape))
     amplitudes, order = np.empty(len(shapes)), np.argsort(known.amplitude)
-    for start in range(0, len(shapes), step):
-        block = slice(start, start + step)
+    for block in batches(len(shapes), _CELLS_AT_ONCE // len(known.shape)):
         distances = cdist(shapes[block], known.shape)
         if without is not None:
             distances[np.arange(len(distances)), without[block]] = np.inf

@@ -1,6 +1,5 @@
 """Matrix profiles of series against a training set."""
 
-import warnings
 from typing import Literal
 
 import numpy as np
@@ -9,8 +8,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from cfcore.contracts import Floats
 from cfcore.progress import progress
 from cfcore.threads import thread_map
-from cfcore_series.kernels import require_numba
+from cfcore_series.batching import batches
+from cfcore_series.kernels import quiet_stumpy, require_numba
 from cfcore_series.series import Indices, SeriesSet
+from cfcore_series.windows import padded
 
 Backend = Literal["native", "stumpy"]
 
@@ -24,7 +25,7 @@ class Profiler:
     def __init__(self, train: SeriesSet, window: int, normalize: bool, backend: Backend) -> None:
         self.train, self.window, self.normalize, self.backend = train, window, normalize, backend
         # Each channel's series end to end. No window can match across the infinity that follows each.
-        spaced = np.pad(train.values, ((0, 0), (0, 0), (0, 1)), constant_values=np.nan)
+        spaced = padded(train.values, train.values.shape[-1] + 1)
         self._reference = np.nan_to_num(spaced, nan=np.inf).transpose(1, 0, 2)
 
     def profiles(self, series: SeriesSet | None = None, without: Indices | None = None) -> list[Floats]:
@@ -45,8 +46,8 @@ class Profiler:
         own_threads = self.backend == "stumpy" or self.normalize
         profiles: list[Floats] = []
         with progress("matrix profiles", len(trimmed)) as advance:
-            for start in range(0, len(trimmed), _SERIES_AT_ONCE):
-                rows = range(len(trimmed))[start : start + _SERIES_AT_ONCE]
+            for part in batches(len(trimmed), _SERIES_AT_ONCE):
+                rows = range(len(trimmed))[part]
                 profiles += map(profile, rows) if own_threads else thread_map(profile, rows)
                 advance(len(rows))
         return profiles
@@ -75,26 +76,19 @@ def _normalised_profile(values: Floats, reference: Floats, window: int) -> Float
     own = z_normalised(sliding_window_view(values, window))
     others = sliding_window_view(reference, window)
     profile = np.full(len(own), np.inf)
-    step = max(1, _CELLS_AT_ONCE // len(values))
-    for start in range(0, len(others), step):
-        block = others[start : start + step]
-        if len(block := block[np.isfinite(block).all(axis=1)]):
+    for part in batches(len(others), _CELLS_AT_ONCE // len(values)):
+        if len(block := others[part][np.isfinite(others[part]).all(axis=1)]):
             profile = np.minimum(profile, euclidean_distances(own, z_normalised(block), squared=True).min(axis=1))
     # The root would make much of the rounding error between equal windows.
     return np.sqrt(np.where(profile > 1e-13 * window, profile, 0))
 
 
 def _stumpy_profile(values: Floats, reference: Floats, window: int, normalize: bool) -> Floats:
-    require_numba()
-    import stumpy
-
     # stumpy's thresholds for a constant window and for a distance of zero are absolute.
     finite = reference[np.isfinite(reference)]
     centre = np.median(finite)
     scale = (finite - centre).std() or np.abs(values - centre).max() or 1.0
     values, reference = (values - centre) / scale, (reference - centre) / scale
-    with warnings.catch_warnings():
-        # stumpy takes windows that also stand in the training set for a mistaken self-join.
-        warnings.filterwarnings("ignore", category=UserWarning, module="stumpy")
+    with quiet_stumpy() as stumpy:
         profile = stumpy.stump(values, window, reference, ignore_trivial=False, normalize=normalize)
     return np.asarray(profile[:, 0].astype(np.float64) * (1 if normalize else scale))

@@ -7,12 +7,13 @@ from pydantic import Field
 from cfcore.contracts import Floats, OutlierDetector, SeriesBatch
 from cfcore.errors import InputError
 from cfcore.parameters import Integer, Number, component
+from cfcore_series.batching import batches
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised
 from cfcore_series.outliers.training import deduplicated, require_two
 from cfcore_series.series import Indices, Mask, SeriesSet
-from cfcore_series.windows import window_for
+from cfcore_series.windows import window_length
 
 _FULL = 'mp_ocsvm with window="full"'
 _ROWS_AT_ONCE = 256
@@ -50,7 +51,7 @@ class MatrixProfileOCSVM(OutlierDetector):
         require_two("mp_ocsvm", train)
         if self.window == "full":
             return FittedWholeSeries(given, self.nu or 0.5)
-        window = window_for("mp_ocsvm", self.window, int(train.lengths.min()))
+        window = window_length("mp_ocsvm", self.window, int(train.lengths.min()))
         profiler = Profiler(train, window, self.normalize, self.backend)
         return FittedProfiles(profiler, self.nu or 0.05, rows, notes)
 
@@ -67,13 +68,13 @@ class FittedProfiles:
 
     def _read(self, X: SeriesBatch) -> SeriesSet:
         series = as_series(X, "X", like=self.profiler.train)
-        window_for("mp_ocsvm", self.profiler.window, int(series.lengths.min()))
+        window_length("mp_ocsvm", self.profiler.window, int(series.lengths.min()))
         return series
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
         series = self._read(X)
         if (verdicts := self._guard.passes(series)).any():
-            verdicts[verdicts] = self._boundary.holds(_summaries(self.profiler.profiles(series[verdicts])))
+            verdicts[verdicts] = self._boundary.contains(_summaries(self.profiler.profiles(series[verdicts])))
         return verdicts
 
     def is_inlier_without(self, X: SeriesBatch, rows: Indices) -> Mask:
@@ -90,7 +91,7 @@ class FittedProfiles:
             for row in set(without[kept]):
                 boundary = _Boundary(np.delete(self._summaries, row, axis=0), self._nu, self._rounding)
                 own = without[kept] == row
-                verdicts[kept[own]] = boundary.holds(summaries[own])
+                verdicts[kept[own]] = boundary.contains(summaries[own])
         return verdicts
 
 
@@ -116,7 +117,7 @@ class _Boundary:
         excess = (summaries - self._median) / self._scale
         return np.where(excess > 1e-9, excess, 0)  # A tie with the median must not turn on rounding.
 
-    def holds(self, summaries: Floats) -> Mask:
+    def contains(self, summaries: Floats) -> Mask:
         features = self._features(summaries)
         # An RBF boundary can exclude its own centre.
         central = np.asarray(~features.any(axis=1))
@@ -133,7 +134,7 @@ class FittedWholeSeries:
         from scipy.spatial.distance import cdist
 
         rows = z_normalised(series.flat(_FULL, self._like.lengths[0]))
-        blocks = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
+        blocks = (rows[part] for part in batches(len(rows), _ROWS_AT_ONCE))
         return np.concatenate([cdist(block, self._train).mean(axis=1, keepdims=True) for block in blocks])
 
     def is_inlier(self, X: SeriesBatch) -> Mask:

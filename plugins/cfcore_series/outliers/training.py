@@ -4,7 +4,7 @@ import numpy as np
 
 from cfcore.contracts import Floats
 from cfcore.errors import InputError
-from cfcore_series.detecting import rows_in
+from cfcore_series.detecting import unique_series
 from cfcore_series.near_duplicates import near_duplicates
 from cfcore_series.series import Indices, SeriesSet
 
@@ -16,8 +16,7 @@ def require_two(user: str, distinct: SeriesSet) -> None:
 
 def deduplicated(given: SeriesSet, near: bool) -> tuple[SeriesSet, Indices, list[str]]:
     """Drop duplicates and, if `near`, near-duplicates. Return the rest, each given series' row in it, and notes."""
-    train = given.distinct()
-    rows = np.arange(len(given)) if len(train) == len(given) else rows_in(train, given)
+    train, rows = unique_series(given)
     notes = dropped_note(len(given) - len(train), given, "duplicates")
     # Whatever is found, two series must remain.
     if near and 2 <= (kept := (found := near_duplicates(train)).kept).sum() < len(train):

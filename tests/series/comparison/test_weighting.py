@@ -18,7 +18,7 @@ def test_a_front_is_one_past_the_last_that_dominates_it(costs):
 
 @settings(max_examples=30, derandomize=True, deadline=None)
 @given(st.integers(0, 999))
-def test_the_leeway_of_a_weight_is_where_a_scan_keeps_the_winner(seed):
+def test_a_scan_keeps_the_winner_between_the_crossings_of_a_weight(seed):
     rng = np.random.default_rng(seed)
     merits, weights, counted = rng.random((3, 2, 4)), rng.dirichlet([1] * 3), np.ones((3, 2), dtype=bool)
     counted[seed % 3, 0] = seed % 2
@@ -27,7 +27,7 @@ def test_the_leeway_of_a_weight_is_where_a_scan_keeps_the_winner(seed):
         own = np.r_[share, (1 - share) * weights[1:] / weights[1:].sum()]
         return sum(np.average(merits[:, at], axis=0, weights=own * counted[:, at]) for at in (0, 1)).argmax()
 
-    low, high, below, above = Weighting(merits, counted, weights).leeway(0)
+    (low, below), (high, above) = (Weighting(merits, counted, weights).crossing(0, end) for end in (0, 1))
     assert {winner(share) for share in np.linspace(low + 1e-6, high - 1e-6, 50)} == {winner(weights[0])}
     assert (below, above) == (winner(low - 1e-6) if low else None, winner(high + 1e-6) if high < 1 else None)
     assert winner(weights[0]) not in (below, above)
