@@ -1,4 +1,4 @@
-"""Try a fitted detector on series whose verdict is known: held-out real ones, and corrupted copies of those."""
+"""Test a fitted outlier detector on controls: held-out real series, and corrupted copies of those."""
 
 import dataclasses
 import math
@@ -12,7 +12,7 @@ import numpy as np
 from cfcore.contracts import FittedDetector, OutlierDetector
 from cfcore.errors import summarise
 from cfcore_series.batching import batches
-from cfcore_series.corruptions import Corruption, corruptions, joined, sample_rows
+from cfcore_series.corruptions import Corruption, concatenate_groups, corruptions, sample_rows
 from cfcore_series.detecting import predict_inliers, unique_series
 from cfcore_series.near_duplicates import near_duplicates
 from cfcore_series.series import Indices, Mask, SeriesSet
@@ -30,6 +30,8 @@ _SEED = 0
 
 
 class Rate(NamedTuple):
+    """How many of `n` series a detector accepted."""
+
     passed: int
     n: int
 
@@ -42,8 +44,8 @@ class Rate(NamedTuple):
         return (self.share - bar) / math.sqrt(bar * (1 - bar) / self.n)
 
 
-class Standard(NamedTuple):
-    """What a detector's controls must show, and how many it takes to show it."""
+class Criteria(NamedTuple):
+    """The pass rates that a detector must have on its controls, and how many controls are used."""
 
     #: The most real series that are held out, and the most controls of each variant of corruption.
     real: int
@@ -57,7 +59,7 @@ class Standard(NamedTuple):
 
 
 #: For the default detector. The margin makes it likely that fresh series meet the bar too.
-STRICT = Standard(
+STRICT = Criteria(
     100,
     100,
     lambda real: real.errors_above(0.75) >= 1,
@@ -66,7 +68,7 @@ STRICT = Standard(
     0.75,
 )
 #: For a detector that the user chose or set up, which may be stricter or laxer on purpose.
-LENIENT = Standard(
+LENIENT = Criteria(
     60,
     30,
     lambda real: real.share >= 0.25,
@@ -78,6 +80,8 @@ LENIENT = Standard(
 
 @dataclasses.dataclass(frozen=True)
 class Controls:
+    """The outcome of testing one fitted detector."""
+
     #: The pass rate of real series, and of each kind's worst variant. It is empty if no control could be run.
     rates: Mapping[str, Rate] = dataclasses.field(default_factory=dict)
     #: Why the detector's verdicts can't be trusted, if so.
@@ -92,9 +96,9 @@ def run_controls(
     fitted: FittedDetector,
     refit: Callable[[SeriesSet], FittedDetector],
     train: SeriesSet,
-    standard: Standard,
+    criteria: Criteria,
 ) -> Controls:
-    """Judge each control by a fit that has seen neither the series that it stems from nor a near-duplicate of that.
+    """Test a detector on controls, each judged by a fit that saw neither its source series nor a near-duplicate.
 
     That is leave-one-out if `fitted` has ``is_inlier_without``, and either there are no near-duplicates or it
     ``drops_near_duplicates``. Otherwise `refit` is called on up to 5 folds.
@@ -110,10 +114,10 @@ def run_controls(
             f"which takes {LEAST_SERIES}"
         )
     rng = np.random.default_rng(_SEED)
-    rows = independent[sample_rows(distinct[independent], standard.real, rng)]
+    rows = independent[sample_rows(distinct[independent], criteria.real, rng)]
     groups = [Corruption(REAL, rows, distinct[rows])]
-    groups += corruptions(distinct, rows[: standard.corrupted], standard.corrupted, rng)
-    series, sources, group_of = joined(groups)
+    groups += corruptions(distinct, rows[: criteria.corrupted], criteria.corrupted, rng)
+    series, sources, group_of = concatenate_groups(groups)
     errors: list[str] = []
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # A flat series may well draw a warning, which is not about the user's data.
@@ -137,17 +141,18 @@ def run_controls(
     ]
     worst = dict(rates) | dict(sorted(rates, key=lambda entry: entry[1].share))
     failure, real = None, worst[REAL]
-    if not (standard.accepts_enough(real) and all(standard.rejects_enough(rate, real) for _, rate in rates[1:])):
-        failure = f"the detector failed its controls. It accepts {in_words(worst)}, but must accept {standard.wording}"
+    if not (criteria.accepts_enough(real) and all(criteria.rejects_enough(rate, real) for _, rate in rates[1:])):
+        found = describe_rates(worst)
+        failure = f"the detector failed its controls. It accepts {found}, but must accept {criteria.wording}"
     if failure and repeats:
         failure += f". {repeats} training series are near-duplicates of others, and were held out with them"
     return Controls(worst, failure, len(errors), errors[0] if errors else "")
 
 
-def unseen_queries(detector: OutlierDetector, fitted: FittedDetector, queries: SeriesSet, train: SeriesSet) -> Rate:
+def query_pass_rate(detector: OutlierDetector, fitted: FittedDetector, queries: SeriesSet, train: SeriesSet) -> Rate:
     """Return the pass rate of the queries that are not among the training series: a second control of real series.
 
-    It shows what held-out training series cannot: that they are more like each other than like new series.
+    It reveals training series that are more like each other than like new series, which holding some out cannot.
     """
     known = set(train.digests())
     rows = {digest: row for row, digest in enumerate(queries.digests()) if digest not in known}
@@ -164,29 +169,25 @@ def unseen_queries(detector: OutlierDetector, fitted: FittedDetector, queries: S
     return Rate(int(passed.sum()), len(passed))
 
 
-def rejects_real_series(queries: Rate, held_out: Rate, standard: Standard) -> bool:
-    """Say whether the queries' pass rate is significantly under the standard's, by a binomial test.
+def rejects_real_series(queries: Rate, held_out: Rate, criteria: Criteria) -> bool:
+    """Say whether the queries' pass rate is significantly under the required one, by a binomial test.
 
-    A few queries could never show that. So if most were rejected, they are held to the rate of held-out series.
+    A few queries could never show that. So if most were rejected, they are compared with the rate of held-out series.
     """
     from scipy.special import bdtr
 
-    (passed, n), rate = queries, standard.least_real
+    (passed, n), rate = queries, criteria.least_real
     if queries.share < min(0.5, rate):
         rate = max(rate, min(held_out.share, _EXPECTED))
     return bool(bdtr(passed, n, rate) < _SIGNIFICANCE)
 
 
 def _verdicts(
-    detector: OutlierDetector,
-    fitted: FittedDetector,
-    series: SeriesSet,
-    errors: list[str],
-    without: Indices | None = None,
+    detector: OutlierDetector, fit: FittedDetector, series: SeriesSet, errors: list[str], without: Indices | None = None
 ) -> Mask:
     """Judge series in one batch or, if that raises an error, one by one. One that raises has not passed."""
     try:
-        return predict_inliers(detector, fitted, series.batch(), without)
+        return predict_inliers(detector, fit, series.batch(), without)
     except (MemoryError, BrokenExecutor):
         raise
     except Exception as error:
@@ -194,17 +195,17 @@ def _verdicts(
             errors.append(summarise(error).rstrip("."))
             return np.zeros(1, dtype=bool)
     alone = ((series[one], None if without is None else without[one]) for one in batches(len(series), 1))
-    return np.concatenate([_verdicts(detector, fitted, one, errors, row) for one, row in alone])
+    return np.concatenate([_verdicts(detector, fit, one, errors, row) for one, row in alone])
 
 
-def in_words(rates: Mapping[str, Rate]) -> str:
+def describe_rates(rates: Mapping[str, Rate]) -> str:
     corrupted = ", ".join(f"{kind} {rate.share:.0%}" for kind, rate in rates.items() if kind != REAL)
     highest = max(rate.share for kind, rate in rates.items() if kind != REAL)
     real = rates[REAL]
     return f"{real.share:.0%} of {real.n} held-out real series and up to {highest:.0%} of corrupted ones ({corrupted})"
 
 
-def pooled(fits: Iterable[Controls]) -> dict[str, Rate]:
+def pool_rates(fits: Iterable[Controls]) -> dict[str, Rate]:
     """Add up the rates of several fits."""
     total: dict[str, Rate] = {}
     for controls in fits:

@@ -56,7 +56,7 @@ def corruptions(train: SeriesSet, rows: Indices, draws: int, rng: np.random.Gene
     return made
 
 
-def joined(groups: Sequence[Corruption]) -> tuple[SeriesSet, Indices, Indices]:
+def concatenate_groups(groups: Sequence[Corruption]) -> tuple[SeriesSet, Indices, Indices]:
     """Return the series of all groups, with the source of each and the number of its group."""
     series = SeriesSet.from_padded(np.concatenate([group.series.values for group in groups]))
     numbers = np.arange(len(groups)).repeat([len(group.sources) for group in groups])

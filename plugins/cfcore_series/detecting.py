@@ -1,4 +1,4 @@
-"""Ask a fitted outlier detector, with or without a training series left out, and check its answer."""
+"""Get validated predictions from a fitted outlier detector, and map its training series to the distinct ones."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Within a run, never ask a distance for the same pair again."""
+"""Cache distances within a run, so that metrics and detectors compute each pair only once."""
 
 import pickle
 from collections.abc import Hashable, Iterator
@@ -17,7 +17,7 @@ CAPACITY = 2048
 
 
 class _Table:
-    """The known distances between series, which are told apart by content."""
+    """The cached values of one distance, for series that are identified by their content."""
 
     def __init__(self) -> None:
         #: The distances that use it. While they are held here, no other object can take their ids.
@@ -57,6 +57,7 @@ def shared_distances() -> Iterator[None]:
 
 
 def _look_up(distance: Distance, A: SeriesSet, B: SeriesSet) -> tuple[_Table, Indices, Indices] | None:
+    """Return the distance's table and the series' places in it, or None if there is no cache or no room."""
     if (memo := _memo.get()) is None:
         return None
     if id(distance) not in memo:

@@ -1,4 +1,4 @@
-"""Ask a distance for values, in parts that workers can take, and check them."""
+"""Compute distances tile by tile, optionally on an executor, and validate the values."""
 
 import itertools
 from typing import Any
@@ -17,7 +17,7 @@ _CELLS_AT_ONCE = 2**21
 
 
 def _tile_size(distance: Distance) -> int:
-    """Return the side of one call's square of pairs. A distance with no fast path is taken to be slow."""
+    """Return the side of the square of pairs in one task. A distance with no `pairwise` is taken to be slow."""
     return 32 if type(distance).pairwise is Distance.pairwise else 256
 
 
@@ -59,10 +59,8 @@ def compute_paired(distance: Distance, A: SeriesSet, i: Indices, B: SeriesSet, j
     """Return the distance from ``A[i[n]]`` to ``B[j[n]]`` for each n."""
     step = min(_tile_size(distance) ** 2, max(32, _CELLS_AT_ONCE // (A.channels * A.values.shape[-1])))
     parts, values = batches(len(i), step), np.empty(len(i))
-    calls = (
-        Call(_call_distance, distance, ("paired", A[i[part]].batch(), B[j[part]].batch()), kept=True) for part in parts
-    )
-    for number, [answer] in spread(calls):
+    arguments = (("paired", A[i[part]].batch(), B[j[part]].batch()) for part in parts)
+    for number, [answer] in spread(Call(_call_distance, distance, each, kept=True) for each in arguments):
         values[parts[number]] = answer
     return values
 

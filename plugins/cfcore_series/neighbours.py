@@ -15,8 +15,8 @@ from cfcore_series.measuring import compute_matrix, compute_within, tile_corners
 from cfcore_series.series import Indices, SeriesSet
 
 TILE = 512
-#: A search of more tiles is large: it prunes, and a worker takes a whole tile. A smaller one gains more from sharing
-#: its distances with other metrics, which only this process can do.
+#: A search of more tiles than this prunes, and sends whole tiles to workers. A smaller one gains more from the cache
+#: of distances, which only this process has.
 _SMALL = 4
 
 
@@ -71,7 +71,7 @@ def nearest(distance: Distance, A: SeriesSet, B: SeriesSet | None = None, *, k: 
 
 
 def _search_tile(search: _Search, corner: tuple[int, int], limits: tuple[Floats, Floats | None]) -> list[NDArray[Any]]:
-    """Return the `Offers` of one tile, to its rows and, if they have limits too, to its columns."""
+    """Return one tile's candidate neighbours for its rows and, if they have limits too, for its columns."""
     (row, column), (of_rows, of_columns) = corner, limits
     these = search.A[row : row + search.size]
     those = (search.A if search.B is None else search.B)[column : column + search.size]
@@ -91,13 +91,14 @@ def _search_tile(search: _Search, corner: tuple[int, int], limits: tuple[Floats,
 
 
 def _agree(stored: list[NDArray[Any]], fresh: list[NDArray[Any]]) -> bool:
-    """Other limits let other pairs through, so only those in both can be compared."""
+    """Say whether a checkpoint agrees with a fresh tile, on the pairs in both. Their limits may have differed."""
     pairs = (rows * 2**32 + columns for rows, columns, _ in (stored, fresh))
     _, here, there = np.intersect1d(*pairs, return_indices=True)
     return same_arrays([stored[2][here]], [fresh[2][there]])
 
 
 def _candidates(tile: Floats, limits: Floats, k: int, row: int, column: int) -> tuple[Indices, Indices, Floats]:
+    """Return the row, column and distance of each cell of a tile that may be among its row's `k` nearest."""
     if tile.shape[1] > k and np.isinf(limits).any():
         limits = np.minimum(limits, np.partition(tile, k - 1, axis=1)[:, k - 1])
     rows, columns = np.nonzero(tile <= limits[:, np.newaxis])

@@ -1,4 +1,4 @@
-"""Dominance among points whose coordinates are costs: lower is better."""
+"""Pareto dominance and fronts, among points whose coordinates are costs: lower is better."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The grids that values may have been stored on: decimals, significant digits, fixed steps and short float types."""
+"""The grids that values may have been rounded to: decimals, significant digits, fixed steps and short float types."""
 
 import dataclasses
 import functools
@@ -19,7 +19,7 @@ _FLOAT64_ERROR = 2.0**-50
 class Grid:
     """The values that one precision can store."""
 
-    #: It follows "rounded to".
+    #: Its name in messages, after the words "rounded to".
     name: str
     #: Gives the spacing at each value.
     step: Callable[[Floats], Floats]

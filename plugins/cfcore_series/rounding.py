@@ -1,12 +1,12 @@
 """Tell cells that were only rounded in storage from cells that were edited.
 
-A rounded copy lies on a grid, within half a step of the other array's value. A sample of each channel says whether
-there are far more such cells than chance gives. An edit that small looks the same, but edits go on just beyond half a
-step and copies do not. So the cells just beyond give an estimate of how many edits hide among the copies, and the
-copies are discounted only if that is next to none.
+A copy is a cell that lies on a grid, within half a grid step of the other array's value. A sample of each channel shows
+whether there are far more copies than chance gives. An edit that small looks the same, but edits also occur just beyond
+half a step, and copies do not. So the cells just beyond give an estimate of how many edits hide among the copies, and
+the copies count as unchanged only if that estimate is near zero.
 
-Queries often lie on a grid by nature, as counts and sensor readings do, and then every small edit looks like a copy.
-So that X was rounded takes more evidence than that X_cf was.
+Queries often lie on a grid by nature, as counts and sensor readings do, and then every small edit looks like a copy. So
+it takes more evidence to conclude that X was rounded than that X_cf was.
 """
 
 import dataclasses
@@ -65,7 +65,7 @@ def find_rounding(x: Floats, counterfactual: Floats, rtol: float | None = None) 
     ``np.where(copies, x, counterfactual)`` then gives ones of which any subset can be scored.
     """
     differs, edits = beyond_tolerance(x, counterfactual, None, rtol)
-    found = _search(x, counterfactual, differs)
+    found = _find_hypotheses(x, counterfactual, differs)
     if not found:
         return Rounding(np.zeros(x.shape, dtype=bool), edits, [])
     distances, steps, reaches = (np.full(x.shape, np.nan) for _ in range(3))
@@ -95,7 +95,7 @@ def find_rounding(x: Floats, counterfactual: Floats, rtol: float | None = None) 
             f"atol={atol:g} to ignore all differences up to that size, or atol=0 to count them as edits."
         )
         return Rounding(copies, edits, [], doubt)
-    gaps = _gaps(copies, edits, distances)
+    gaps = _lone_copies(copies, edits, distances)
     note = (
         f"{cause}: {(copies & ~gaps).sum():,} cells that differ only by that rounding count as unchanged. "
         f"An edit of under {atol:g} may be among them."
@@ -127,7 +127,7 @@ class _Fit:
 
 @dataclasses.dataclass(frozen=True)
 class _Hypothesis:
-    """That one array, the coarse one, holds values of the other that were rounded to a grid."""
+    """The hypothesis that one array, the coarse one, holds the other's values rounded to a grid."""
 
     of_x: bool
     grid: Grid
@@ -165,7 +165,7 @@ def _shifts(mode: str, fine: Floats, steps: Floats) -> Floats:
 
 
 def _whole_step(differences: Floats, steps: Floats) -> Mask:
-    """Such a difference is an edit, though it is the very limit of what truncation can do."""
+    """Say which differences are one whole step. Those are edits, though truncation can come arbitrarily close."""
     return np.asarray(np.abs(np.abs(differences) - steps) <= 1e-6 * steps)
 
 
@@ -190,31 +190,31 @@ class _Cells:
         return _Cells(self.x[where], self.c[where], self.differs[where], self.rows[where])
 
 
-def _search(x: Floats, c: Floats, differs: Mask) -> list[tuple[int, _Hypothesis]]:
-    """Return the roundings of each channel. One that is short or constant can show only what all together do."""
+def _find_hypotheses(x: Floats, c: Floats, differs: Mask) -> list[tuple[int, _Hypothesis]]:
+    """Return each channel's roundings. A short or constant channel is tested on those that the others show."""
     edited = np.flatnonzero(differs.any(axis=(0, 2))).tolist()
     channels = {i: _Cells.of(x[:, i], c[:, i], differs[:, i]) for i in edited}
-    found = [(i, each) for i, cells in channels.items() for each in _roundings(cells)]
+    found = [(i, each) for i, cells in channels.items() for each in _supported_hypotheses(cells)]
     known = list({str(each): each for _, each in found}.values())
     if not known and x.shape[1] > 1 and x[:, 0].size < _SAMPLE and edited:
-        known = list(_roundings(_Cells.of(x, c, differs)))
+        known = list(_supported_hypotheses(_Cells.of(x, c, differs)))
     for i in sorted(channels.keys() - dict(found).keys()) if known else ():
         cells = channels[i].sample(~np.isnan(c[:, i]))
         fits = {each: each.fit(cells.x, cells.c) for each in known}
         hypothesis, fit = max(fits.items(), key=lambda item: item[1].copied.sum())
-        fitting = fit.on_grid.mean() > _NEARLY_ALL and cells.differs[fit.copied].any() and _stands_out(fit)
-        if fitting and not (hypothesis.of_x and _spread(hypothesis, cells.x, cells.c) > _UNEVEN):
+        fitting = fit.on_grid.mean() > _NEARLY_ALL and cells.differs[fit.copied].any() and _exceeds_chance(fit)
+        if fitting and not (hypothesis.of_x and _kuiper_statistic(hypothesis, cells.x, cells.c) > _UNEVEN):
             found.append((i, hypothesis))
     return found
 
 
-def _roundings(whole: _Cells) -> Iterator[_Hypothesis]:
+def _supported_hypotheses(whole: _Cells) -> Iterator[_Hypothesis]:
     """Yield the roundings that ``(n, T)`` cells show. Their rows may have been stored in several ways."""
     unequal = (whole.x < whole.c) | (whole.x > whole.c)
     cells, seen = whole.sample(unequal), set()
     while cells.differs.any():
         new = (each for each in _proposals(cells) if (each.of_x, each.grid.name) not in seen)
-        if not (hypothesis := next((each for each in new if _holds(each, cells, whole)), None)):
+        if not (hypothesis := next((each for each in new if _is_supported(each, cells, whole)), None)):
             return
         seen.add((hypothesis.of_x, hypothesis.grid.name))
         copied = hypothesis.fit(cells.x, cells.c).copied
@@ -252,12 +252,12 @@ def _scores(grids: list[Grid], coarse: Floats, fine: Floats) -> Floats:
     return np.asarray(np.transpose(counts) * [1.2, 1, 1] * (1 + (offsets <= noise).mean(axis=1, keepdims=True)))
 
 
-def _holds(hypothesis: _Hypothesis, cells: _Cells, whole: _Cells) -> bool:
-    """Weigh a hypothesis on a sample of the unequal cells, and on the series in which it finds copies."""
+def _is_supported(hypothesis: _Hypothesis, cells: _Cells, whole: _Cells) -> bool:
+    """Test a hypothesis on a sample of the unequal cells, and on the series in which it finds copies."""
     fit = hypothesis.fit(cells.x, cells.c)
     coarse, fine = (side[fit.copied] for side in hypothesis.sides(cells.x, cells.c))
     distinct, rows = len(np.unique(fine)), cells.rows[fit.copied]
-    if distinct <= _FEW or not _stands_out(fit):
+    if distinct <= _FEW or not _exceeds_chance(fit):
         return False
     if np.allclose(np.abs(coarse - fine), abs(coarse[0] - fine[0]), rtol=1e-3, atol=0):  # Steps of one size are edits.
         return False
@@ -282,19 +282,19 @@ def _holds(hypothesis: _Hypothesis, cells: _Cells, whole: _Cells) -> bool:
     # Had X been rounded, few cells would be equal but for zeros and clipped values, and copies would end at an edge.
     inner = (series.x != 0) & (series.x > series.x.min()) & (series.x < series.x.max())
     equal = (series.x == series.c) & inner & ~np.isnan(overall.reaches)
-    inside, outside = _between(fit.distances, 0.75, 1), _between(fit.distances, 1, 1.25)
+    inside, outside = _count_between(fit.distances, 0.75, 1), _count_between(fit.distances, 1, 1.25)
     edgeless = outside - 2 * math.sqrt(outside) > inside / 2
-    return not (edgeless or equal.sum() > 2 * overall.copied.sum() or _spread(hypothesis, x, c) > _UNEVEN)
+    return not (edgeless or equal.sum() > 2 * overall.copied.sum() or _kuiper_statistic(hypothesis, x, c) > _UNEVEN)
 
 
-def _stands_out(fit: _Fit) -> bool:
+def _exceeds_chance(fit: _Fit) -> bool:
     """Say whether there are far more copies than cells just beyond them, or than cells midway on the grid."""
     midway = int(np.count_nonzero(fit.midway & (np.abs(fit.errors) <= 1)))
-    chance = max(_hidden(fit.distances, (2, 20, 200, 2000)), midway)
+    chance = max(_hidden_edits(fit.distances, (2, 20, 200, 2000)), midway)
     return bool(fit.copied.sum() > 1.25 * chance + 4 * math.sqrt(chance))
 
 
-def _spread(hypothesis: _Hypothesis, x: Floats, c: Floats) -> float:
+def _kuiper_statistic(hypothesis: _Hypothesis, x: Floats, c: Floats) -> float:
     """Return Kuiper's statistic for the signed errors of X's copies: rounding errors fill the step evenly."""
     fit = hypothesis.fit(x, c)
     cells = np.flatnonzero(fit.copied)
@@ -313,8 +313,8 @@ def _spread(hypothesis: _Hypothesis, x: Floats, c: Floats) -> float:
     grain = np.mean(hypothesis.fine_grid.step(c[cells]) / fit.steps[cells]) if hypothesis.fine_grid else 0
     statistic = float((np.ptp(excess) + 1 / len(cells) - 2 * grain) * math.sqrt(len(cells)))
     # A coarse step leaves uneven errors too, but they reach both of its ends and stop there.
-    ends = min(_between(sign * fit.errors[fit.copied], 0.92, 1) for sign in (-1, 1))
-    return min(statistic, _UNEVEN) if ends > _FEW + _between(fit.distances, 1, 1.25) else statistic
+    ends = min(_count_between(sign * fit.errors[fit.copied], 0.92, 1) for sign in (-1, 1))
+    return min(statistic, _UNEVEN) if ends > _FEW + _count_between(fit.distances, 1, 1.25) else statistic
 
 
 def _x_was_surely_rounded(x: Floats, c: Floats, copies: Mask, visible: Mask, found: dict[int, _Hypothesis]) -> bool:
@@ -330,16 +330,16 @@ def _x_was_surely_rounded(x: Floats, c: Floats, copies: Mask, visible: Mask, fou
         # Independent errors jump by 2/3 on average.
         jumps = np.abs(np.diff(errors))[copied[:, 1:] & copied[:, :-1] & moving]
         smooth = len(jumps) >= _ENOUGH_VALUES and jumps.mean() < 1 / 3
-        if smooth or _spread(hypothesis, ours[copied], theirs[copied]) > _DOUBTFUL:
+        if smooth or _kuiper_statistic(hypothesis, ours[copied], theirs[copied]) > _DOUBTFUL:
             return False
     return True
 
 
 def _edits_may_hide(distances: Floats, edits: Mask, size: int) -> bool:
-    hidden = _hidden(distances, (2,))
+    hidden = _hidden_edits(distances, (2,))
     allowed = max(1, min(_HIDDEN_OF_CELLS * size, _HIDDEN_OF_EDITS * int(edits.sum())))
     # Edits that thin out fast beyond the copies are far denser among them than `hidden` says.
-    return hidden > allowed or hidden > max(5, 1.5 * _between(distances, 3, 5))
+    return hidden > allowed or hidden > max(5, 1.5 * _count_between(distances, 3, 5))
 
 
 def _too_coarse(x: Floats, c: Floats, copies: Mask, steps: Floats, of_x: list[int]) -> bool:
@@ -355,23 +355,23 @@ def _too_coarse(x: Floats, c: Floats, copies: Mask, steps: Floats, of_x: list[in
     return False
 
 
-def _gaps(copies: Mask, edits: Mask, distances: Floats) -> Mask:
+def _lone_copies(copies: Mask, edits: Mask, distances: Floats) -> Mask:
     """Return the lone copies inside runs of edits, if there are no more of them than edits that hide by chance.
 
     An edit that passes through zero has such a cell now and then, and it would split the run in two.
     """
     gaps = np.zeros_like(copies)
     gaps[..., 1:-1] = copies[..., 1:-1] & edits[..., :-2] & edits[..., 2:]
-    expected = _hidden(distances, (20, 200, 2000))
+    expected = _hidden_edits(distances, (20, 200, 2000))
     return np.asarray(gaps & (gaps.sum() <= expected + 2 * math.sqrt(expected) + (expected > 0.01)))
 
 
-def _hidden(distances: Floats, widths: tuple[int, ...]) -> float:
+def _hidden_edits(distances: Floats, widths: tuple[int, ...]) -> float:
     """Estimate the edits among the copies from their density just beyond. Wide ranges serve where they are few."""
-    return max(_between(distances, 1, 1 + width) / width for width in widths)
+    return max(_count_between(distances, 1, 1 + width) / width for width in widths)
 
 
-def _between(values: Floats, low: float, high: float) -> int:
+def _count_between(values: Floats, low: float, high: float) -> int:
     return int(np.count_nonzero((values > low) & (values <= high)))
 
 

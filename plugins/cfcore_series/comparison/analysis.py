@@ -1,4 +1,4 @@
-"""From each block's marks to standings over the data sets. Every direction comes from the metric's own `better`."""
+"""Aggregate the scores of all blocks into ranks, tests, a weighted score and Pareto fronts over the data sets."""
 
 import dataclasses
 import functools
@@ -11,7 +11,7 @@ from cfcore.contracts import Floats
 from cfcore.errors import InputError, suggest
 from cfcore.result import Better
 from cfcore_series.comparison.marks import Marks, Sheet
-from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, tidied
+from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, round_significant
 from cfcore_series.comparison.weighting import Weighting
 from cfcore_series.pareto import dominance
 from cfcore_series.series import Indices, Mask
@@ -32,15 +32,16 @@ class Column:
     better: Better
     #: ``(data sets, methods)``. NaN where there is none.
     values: Floats
-    #: Where the method was set aside.
+    #: Where the method solved no query, and so was set aside.
     idle: Mask
-    #: Where it is a cost that was not measured. That is no fault of a method, and no merit.
+    #: Where it is a cost that was not measured. That counts neither for nor against a method.
     unmeasured: Mask
 
     @functools.cached_property
     def costs(self) -> Floats:
-        """Lower is better. A method without a value is worst."""
-        return np.where(np.isnan(self.values), np.inf, tidied(self.values) * (-1 if self.better == "higher" else 1))
+        """The values, signed so that lower is better. A method without a value is worst."""
+        sign = -1 if self.better == "higher" else 1
+        return np.where(np.isnan(self.values), np.inf, sign * round_significant(self.values))
 
     @functools.cached_property
     def rankable(self) -> Mask:
@@ -49,19 +50,21 @@ class Column:
         return np.asarray(~lacking & (self.better is not None))
 
     @functools.cached_property
-    def entrants(self) -> Indices:
+    def tested_methods(self) -> Indices:
         """The methods in its rank tests: for a cost, those for which it was always measured."""
         return np.flatnonzero(~self.unmeasured.any(axis=0))
 
     @functools.cached_property
     def testable(self) -> Floats | None:
-        """The entrants' costs, on the data sets where any has a value. None if that leaves nothing to rank."""
-        rows = ~np.isnan(self.values[:, self.entrants]).all(axis=1)
-        enough = self.better and rows.any() and len(self.entrants) >= min(2, self.values.shape[1])
-        return self.costs[rows][:, self.entrants] if enough else None
+        """The tested methods' costs, on the data sets where any has a value. None if there is nothing to rank."""
+        rows = ~np.isnan(self.values[:, self.tested_methods]).all(axis=1)
+        enough = self.better and rows.any() and len(self.tested_methods) >= min(2, self.values.shape[1])
+        return self.costs[rows][:, self.tested_methods] if enough else None
 
 
 class Analysis:
+    """Everything that a comparison derives from its blocks' scores. Each metric's `better` gives its direction."""
+
     def __init__(
         self, marks: Sequence[Marks], weights: Mapping[str, float] | None, costs: Collection[str], seed: int
     ) -> None:
@@ -81,9 +84,9 @@ class Analysis:
         #: The scores of the Pareto front and the weighted ranking, with their weights.
         self.weights = dict(weights or {name: 1.0 for name in ranked if name not in costs})
 
-    def entrants(self, name: str) -> list[str]:
+    def tested_methods(self, name: str) -> list[str]:
         """Name the methods that the numbers in a score's tests stand for."""
-        return [self.methods[at] for at in self.columns[name].entrants]
+        return [self.methods[at] for at in self.columns[name].tested_methods]
 
     def _by_dataset(self, value: Callable[[Marks, str], float], usable: Callable[[Marks], bool] = bool) -> Floats:
         """Return ``(data sets, methods)``: means over each data set's usable blocks, or NaN if it has none."""
@@ -116,7 +119,7 @@ class Analysis:
 
     @functools.cached_property
     def weighting(self) -> Weighting:
-        """Each query earns by rank if all solved it, 1 if a rival did not, and 0 if the method did not."""
+        """The weighted score. A solved query earns by rank if all methods solved it, and else 1. Others earn 0."""
 
         def ranked_share(marks: Marks, method: str) -> float:
             validity = marks.sheets[method].scores["validity"].value
@@ -136,7 +139,7 @@ class Analysis:
     def dominated_by(self) -> dict[str | None, list[list[str]]]:
         """For each data set, and under None for the mean ranks over all: the methods that dominate each method."""
         ranked, _ = self._ranks({"validity", *self.weights})
-        points: dict[str | None, Floats] = {None: tidied(ranked.mean(axis=1))}
+        points: dict[str | None, Floats] = {None: round_significant(ranked.mean(axis=1))}
         points |= zip(self.datasets, ranked.swapaxes(0, 1), strict=True)
         return {
             key: [[self.methods[rival] for rival in np.flatnonzero(beaten)] for beaten in dominance(costs.T).T]

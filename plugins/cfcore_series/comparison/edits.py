@@ -1,4 +1,4 @@
-"""Tell edits from rounding on all of a method's answers, and score any subset of them by that one reading.
+"""Tell edits from rounding once, on all of a method's counterfactuals, and reuse that to score any subset.
 
 A few rows may be too little evidence of rounding, so a subset that was read alone could count every cell as changed.
 """
@@ -18,7 +18,7 @@ from cfcore_series.series import Indices, Mask, SeriesSet
 
 
 def counts_edits(metric: Metric) -> TypeGuard[SeriesMetric]:
-    """Say whether a metric rests on `Pairs.edits`. One with a ``compute`` of its own reads the arrays itself."""
+    """Say whether a metric uses `Pairs.edits`. One that overrides ``compute`` reads the arrays itself."""
     return isinstance(metric, EditMetric) and type(metric).compute is SeriesMetric.compute
 
 
@@ -45,7 +45,7 @@ class Run(NamedTuple):
 
 
 class SubsetPairs(Pairs):
-    """The pairs of some solved queries, which are the `rows` of `whole`, with the edits that it has."""
+    """The pairs of some solved queries, which are the `rows` of `whole` and take their edit masks from it."""
 
     def __init__(self, X: Any, X_cf: Any, keywords: Mapping[str, Any], whole: Pairs, rows: Indices) -> None:
         super().__init__(X, X_cf, keywords)

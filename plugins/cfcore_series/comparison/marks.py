@@ -1,4 +1,4 @@
-"""The scores of the methods in one block, and their means over seeds."""
+"""The scores of all methods in one block, which is one data set with one model, and their means over seeds."""
 
 import dataclasses
 from collections.abc import Sequence
@@ -47,7 +47,7 @@ class Marks:
 
 
 def over_seeds(by_seed: Sequence[Sheet], seed: int) -> Sheet:
-    """Join the sheets of one run each. `seed` draws the intervals."""
+    """Average scores over runs with different seeds. `seed` is that of the bootstrap intervals."""
     names = [name for name in by_seed[0].scores if all(name in each.scores for each in by_seed)]
     per_query = [each.per_query[0] for each in by_seed]
     scores = {
@@ -58,7 +58,7 @@ def over_seeds(by_seed: Sequence[Sheet], seed: int) -> Sheet:
 
 
 def _mean(scores: Sequence[Score], values: Floats, seed: int) -> Score:
-    """Seeds are averaged, and the query stays the unit. Only a mean over queries can then have an interval."""
+    """Average one score over seeds. The query stays the unit, so only a mean over queries gets an interval."""
     if all(score == scores[0] for score in scores):
         return scores[0]
     if undefined := [score for score in scores if not score.defined]:

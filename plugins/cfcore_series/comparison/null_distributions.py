@@ -23,14 +23,14 @@ def signed_rank_p(doubled: Indices, smaller_sum: int) -> float:
     The distribution of one sum is a convolution over the ranks, of which only the lower tail is kept.
     """
     unit = math.gcd(*doubled.tolist()) or 1
-    chances = np.zeros(smaller_sum // unit + 1)
-    chances[0], reach = 1, 1
+    probabilities = np.zeros(smaller_sum // unit + 1)
+    probabilities[0], reach = 1, 1
     for rank in np.sort(doubled) // unit:
-        reach = min(reach + rank, len(chances))
+        reach = min(reach + rank, len(probabilities))
         if rank < reach:
-            chances[rank:reach] += chances[: reach - rank]
-        chances[:reach] /= 2
-    return min(1.0, 2 * float(chances.sum()))
+            probabilities[rank:reach] += probabilities[: reach - rank]
+        probabilities[:reach] /= 2
+    return min(1.0, 2 * float(probabilities.sum()))
 
 
 def exact_friedman_p(doubled: Indices) -> float | None:
@@ -39,17 +39,17 @@ def exact_friedman_p(doubled: Indices) -> float | None:
     Rows are added one by one. The statistic ignores the order of the rank sums, so each vector is kept sorted.
     """
     rows = sorted(np.sort(doubled).tolist(), key=_count_orders, reverse=True)
-    sums, chances, work = np.array(rows[:1]), np.ones(1), 0
+    sums, probabilities, work = np.array(rows[:1]), np.ones(1), 0
     for row in rows[1:]:
         if (work := work + len(sums) * _count_orders(row)) > _MOST_VECTORS:
             return None
         orders = _orders(row)
         sums = np.sort((sums[:, np.newaxis] + orders).reshape(-1, len(row)))
         order = np.lexsort(sums.T)
-        sums, chances = sums[order], (chances / len(orders)).repeat(len(orders))[order]
+        sums, probabilities = sums[order], (probabilities / len(orders)).repeat(len(orders))[order]
         starts = np.flatnonzero(np.r_[True, (sums[1:] != sums[:-1]).any(axis=1)])
-        sums, chances = sums[starts], np.add.reduceat(chances, starts)
-    return min(1.0, float(chances[_unevenness(sums) >= _unevenness(doubled.sum(axis=0))].sum()))
+        sums, probabilities = sums[starts], np.add.reduceat(probabilities, starts)
+    return min(1.0, float(probabilities[_sum_of_squares(sums) >= _sum_of_squares(doubled.sum(axis=0))].sum()))
 
 
 def sampled_friedman_p(doubled: Indices, seed: int) -> float:
@@ -58,11 +58,11 @@ def sampled_friedman_p(doubled: Indices, seed: int) -> float:
     sums = np.zeros((SHUFFLES, doubled.shape[1]), dtype=np.intp)
     for row in sorted(np.sort(doubled).tolist()):  # So the order of methods and of data sets plays no part.
         sums += rng.permuted(np.broadcast_to(row, sums.shape), axis=1)
-    return (1 + int((_unevenness(sums) >= _unevenness(doubled.sum(axis=0))).sum())) / (1 + SHUFFLES)
+    return (1 + int((_sum_of_squares(sums) >= _sum_of_squares(doubled.sum(axis=0))).sum())) / (1 + SHUFFLES)
 
 
-def _unevenness(sums: Indices) -> Indices:
-    """Among shuffles of one table, Friedman's statistic rises with this."""
+def _sum_of_squares(sums: Indices) -> Indices:
+    """Return the sum of squared rank sums, which orders the shuffles of a table as Friedman's statistic does."""
     return np.asarray((sums**2).sum(axis=-1))
 
 

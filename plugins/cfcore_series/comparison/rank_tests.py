@@ -21,8 +21,8 @@ LEVEL = 0.05
 _ENOUGH_FOR_CHI_SQUARED = 10
 
 
-def tidied(values: Floats, digits: int = 12) -> Floats:
-    """Round, so that sums in another order still tie."""
+def round_significant(values: Floats, digits: int = 12) -> Floats:
+    """Round to significant digits, so that sums that were added in another order still tie."""
     return np.array([float(f"{value:.{digits}g}") for value in values.flat]).reshape(values.shape)
 
 
@@ -33,7 +33,7 @@ def ranks(costs: Floats) -> Floats:
 
 
 def data_sets_needed(methods: int) -> int:
-    """Return the fewest on which some pair must differ, as ties count for nothing, before any pair can pass.
+    """Return the fewest data sets without a tie on which a pair of methods can differ significantly.
 
     With n differences, Wilcoxon's least p is 2 / 2^n, and Holm multiplies it by the number of pairs.
     """
@@ -42,6 +42,8 @@ def data_sets_needed(methods: int) -> int:
 
 @dataclasses.dataclass(frozen=True)
 class PairTest:
+    """Wilcoxon's signed-rank test of two methods. `p` is `raw_p` after Holm's correction."""
+
     first: int
     second: int
     statistic: float
@@ -88,6 +90,7 @@ class RankTests:
 
 
 def rank_tests(costs: Floats, seed: int = 0) -> RankTests:
+    """Run Friedman's test on a table of costs, and Wilcoxon's test on each pair of methods."""
     n, methods = costs.shape
     ranked = ranks(costs)
     friedman = _friedman(ranked, seed) if methods > 2 and n > 1 else None
@@ -130,6 +133,6 @@ def _wilcoxon(first: Floats, second: Floats) -> tuple[float, float, bool, int]:
     As in Wilcoxon (1945), zero differences are dropped before ranking.
     """
     gaps = first[first != second] - second[first != second]
-    doubled = _doubled(ranks(tidied(np.abs(gaps), 9)))  # 0.3 - 0.2 must tie with 0.8 - 0.7.
+    doubled = _doubled(ranks(round_significant(np.abs(gaps), 9)))  # 0.3 - 0.2 must tie with 0.8 - 0.7.
     above, below = int(doubled[gaps > 0].sum()), int(doubled[gaps < 0].sum())
     return min(above, below) / 2, signed_rank_p(doubled, min(above, below)), above > below, len(gaps)

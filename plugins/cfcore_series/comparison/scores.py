@@ -1,4 +1,4 @@
-"""The scores of a comparison's result, and the groups that they are found by."""
+"""Turn a comparison's analysis into the scores of its result, grouped by data set, model and method."""
 
 import dataclasses
 import math
@@ -88,7 +88,7 @@ def control_rates(marks: Marks) -> Iterator[Score]:
 
 
 def _test_scores(analysis: Analysis, name: str) -> Iterator[Score]:
-    tests, methods, group = analysis.tests[name], analysis.entrants(name), {"metric": name}
+    tests, methods, group = analysis.tests[name], analysis.tested_methods(name), {"metric": name}
     for method, rank in zip(methods, tests.mean_ranks, strict=True):
         yield Score("mean_rank", rank, tests.n, better="lower", group=group | {"method": method})
     if tests.friedman:

@@ -1,4 +1,4 @@
-"""How a report draws a comparison."""
+"""The tables and charts of a comparison's report."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from cfcore.result import Score
 from cfcore.views import Estimate, Intervals, Ranks, Table, View, better_caption, with_arrow
 from cfcore_series.comparison.analysis import Analysis, Column
-from cfcore_series.comparison.rank_tests import LEVEL, tidied
+from cfcore_series.comparison.rank_tests import LEVEL, round_significant
 from cfcore_series.comparison.scores import block_score, control_rates, overall_score
 from cfcore_series.comparison.wording import undefined_scores
 
@@ -44,20 +44,20 @@ def _own_queries_differ(analysis: Analysis) -> bool:
     return any((solved & ~each.common).any() for each in analysis.marks for solved in each.solved.values())
 
 
-def _figure(value: float) -> str:
+def _format_number(value: float) -> str:
     return "-" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 100 else f"{value:#.3g}"
 
 
 def _rows(analysis: Analysis, scores: Sequence[Sequence[Score]]) -> tuple[list[list[str]], list[tuple[int, int]]]:
     """Format a score for each method and metric, and find the best of each metric. A tie of all has none."""
-    values = tidied(np.array([[score.value if score.defined else np.nan for score in row] for row in scores]))
+    values = round_significant(np.array([[each.value if each.defined else np.nan for each in row] for row in scores]))
     best = []
     for at, (column, own) in enumerate(zip(analysis.columns.values(), values.T, strict=True)):
         if column.better and not np.isnan(own).all():
             winners = own == (np.nanmax(own) if column.better == "higher" else np.nanmin(own))
             rivals = ~np.isnan(own) | ~column.unmeasured.any()  # Nothing beats a cost that is unknown.
             best += [(int(row), at) for row in np.flatnonzero(winners & ~winners[rivals].all())]
-    return [list(map(_figure, row)) for row in values], best
+    return [list(map(_format_number, row)) for row in values], best
 
 
 def _headers(columns: Mapping[str, Column]) -> list[str]:
@@ -71,7 +71,7 @@ def _standings(analysis: Analysis) -> Table:
         analysis, [[overall_score(analysis, analysis.methods[at], name) for name in analysis.columns] for at in order]
     )
     rows = [
-        ["weighted score ↑", *(_figure(weighted[at]) for at in order)],
+        ["weighted score ↑", *(_format_number(weighted[at]) for at in order)],
         ["share of weightings won ↑", *(f"{analysis.first_shares[at]:.0%}" for at in order)],
         ["Pareto front", *("no" if analysis.dominated_by[None][at] else "yes" for at in order)],
     ]
@@ -91,7 +91,7 @@ def _own_standings(analysis: Analysis) -> Table:
     given = sum(len(each.common) for each in analysis.marks)
     rows = [[f"n, of {given}", *(str(sum(each.solved[one].sum() for each in analysis.marks)) for one in methods)]]
     for name, header in zip(analysis.own_columns, _headers(analysis.own_columns), strict=True):
-        rows.append([header, *(_figure(overall_score(analysis, one, name, own=True).value) for one in methods)])
+        rows.append([header, *(_format_number(overall_score(analysis, one, name, own=True).value) for one in methods)])
     caption = f"Means over the data sets, on the n queries that each method solved. {_NOT_RANKED}"
     return Table("On each method's own queries", ["on its own queries", *methods], rows, [], caption, headline=True)
 
@@ -101,7 +101,7 @@ def _own_by_block(analysis: Analysis) -> Table:
     for each in analysis.marks:
         for method, solved in each.solved.items():
             scores = (block_score(analysis, each, method, name, own=True) for name in analysis.own_columns)
-            cells = (_figure(score.value if score.defined else np.nan) for score in scores)
+            cells = (_format_number(score.value if score.defined else np.nan) for score in scores)
             rows.append([str(each.block), f"{solved.sum()} of {len(solved)}", method, *cells])
     headers = ["data set", "n", "method", *_headers(analysis.own_columns)]
     caption = f"n is how many queries the method solved, of those that it was given. {_NOT_RANKED}"
@@ -118,7 +118,7 @@ def _controls(analysis: Analysis) -> Iterator[Table]:
     for each in analysis.marks:
         for rate in control_rates(each):
             place = f"{each.block}, {rate.group['method']}" if "method" in rate.group else str(each.block)
-            rates.setdefault((rate.group["metric"], place), {})[rate.group["control"]] = _figure(rate.value)
+            rates.setdefault((rate.group["metric"], place), {})[rate.group["control"]] = _format_number(rate.value)
     if kinds := list(dict.fromkeys(kind for own in rates.values() for kind in own)):
         rows = [[*key, *(own.get(kind, "-") for kind in kinds)] for key, own in rates.items()]
         caption = "The share of each kind of series that passes. Real ones should, and corrupted ones should not."
@@ -169,7 +169,9 @@ def _fronts(analysis: Analysis) -> Table:
 def _mean_ranks(analysis: Analysis) -> Table:
     rows = []
     for name, tests in analysis.tests.items():
-        ranks = {method: f"{rank:.2f}" for method, rank in zip(analysis.entrants(name), tests.mean_ranks, strict=True)}
+        ranks = {
+            method: f"{rank:.2f}" for method, rank in zip(analysis.tested_methods(name), tests.mean_ranks, strict=True)
+        }
         rows.append([name, str(tests.n), *(ranks.get(method, "-") for method in analysis.methods)])
     return Table("Mean ranks", ["score", "data sets", *analysis.methods], rows, caption="1 is best.")
 
@@ -178,10 +180,10 @@ def _tests(analysis: Analysis) -> Table:
     rows = []
     for name, tests in analysis.tests.items():
         friedman = [f"{tests.friedman.p:.2g}", tests.friedman.distribution] if tests.friedman else ["", ""]
-        entrants = analysis.entrants(name)
+        tested_methods = analysis.tested_methods(name)
         for pair in tests.pairs:
-            methods = entrants[pair.first], entrants[pair.second]
-            p_values, winner = (f"{pair.raw_p:.2g}", f"{pair.p:.2g}"), entrants[pair.winner] * pair.significant
+            methods = tested_methods[pair.first], tested_methods[pair.second]
+            p_values, winner = (f"{pair.raw_p:.2g}", f"{pair.p:.2g}"), tested_methods[pair.winner] * pair.significant
             rows.append([name, str(tests.n), *friedman, *methods, str(tests.n - pair.untied), *p_values, winner])
     headers = ["score", "data sets", "Friedman p", "from", "method", "versus", "ties", "Wilcoxon p", "Holm p", "better"]
     caption = (
@@ -193,10 +195,10 @@ def _tests(analysis: Analysis) -> Table:
 
 def _diagrams(analysis: Analysis) -> Iterator[Ranks]:
     for name, tests in analysis.tests.items():
-        entrants = analysis.entrants(name)
-        cliques = [[entrants[at] for at in clique] for clique in tests.cliques()]
+        tested_methods = analysis.tested_methods(name)
+        cliques = [[tested_methods[at] for at in clique] for clique in tests.cliques()]
         caption = f"Mean ranks over {tests.n} data sets. A bar joins methods that the tests cannot tell apart."
         if tests.most_untied < tests.needed:
             caption += f" They never can unless some pair differs on at least {tests.needed}."
-        mean_ranks = dict(zip(entrants, tests.mean_ranks.tolist(), strict=True))
+        mean_ranks = dict(zip(tested_methods, tests.mean_ranks.tolist(), strict=True))
         yield Ranks(f"Critical differences: {name}", mean_ranks, cliques, caption)

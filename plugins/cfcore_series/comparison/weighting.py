@@ -16,6 +16,8 @@ _NEARLY_ZERO = 1e-9
 
 @dataclasses.dataclass(frozen=True)
 class Weighting:
+    """The weighted mean of each method's merits, averaged over the data sets."""
+
     #: ``(metrics, data sets, methods)``.
     merits: Floats
     #: ``(metrics, data sets)``. On each data set, the metrics that count, at least one, share all the weight.
@@ -40,7 +42,10 @@ class Weighting:
         return np.asarray((wins / wins.sum(axis=1, keepdims=True)).mean(axis=0))
 
     def crossing(self, metric: int, end: float) -> tuple[float, int | None]:
-        """Scan towards `end` for the first weight at which a rival leads, and narrow it down by bisection."""
+        """Move one weight towards `end`, 0 or 1, and return where a rival takes the lead, and which; None if none does.
+
+        The other weights keep their ratios. A scan finds the first crossing, and bisection narrows it down.
+        """
         chosen, winner = np.arange(len(self.weights)) == metric, self.scores.argmax()
         others = np.where(chosen, 0, self.weights) / self.weights[~chosen].sum()
 

@@ -1,4 +1,4 @@
-"""What the built-in distances share: checking their arguments, and listing the pairs to compute."""
+"""Base classes of the built-in distances, which validate arguments and list the pairs to compute."""
 
 from abc import abstractmethod
 from typing import Any
@@ -19,7 +19,7 @@ class SeriesDistance(Distance):
     symmetric = True
 
     def __init_subclass__(cls) -> None:
-        """The fast methods never call `between`, so a subclass that overrides it gets the contract's instead."""
+        """Give a subclass that overrides `between` or `pairwise` the generic methods, as the fast ones bypass those."""
         if "pairwise" in vars(cls) and "pairwise_within" not in vars(cls):
             cls.pairwise_within = Distance.pairwise_within  # type: ignore[method-assign]
         if "between" in vars(cls):

@@ -1,3 +1,5 @@
+"""The dynamic time warping distance."""
+
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -15,12 +17,13 @@ PRUNED_BAND = 50
 
 @component
 class DTW(SeriesDistance):
-    """Dynamic time warping (Sakoe and Chiba 1978).
+    """Dynamic time warping (Sakoe and Chiba 1978), which compares series whose features are shifted in time.
 
-    The square root of the least summed squared difference along a warping path.
+    A warping path matches each step of either series with one or more steps of the other, in order. The distance is the
+    square root of the least summed squared difference along any such path. Lengths may differ.
 
-    window: the largest shift in steps, widened by any difference in length. None allows any.
-    channels: "independent" is the mean of the channels' own distances; "dependent" warps them together.
+    window: the largest shift in steps, widened by any difference in length. None allows any shift.
+    channels: "independent" warps each channel apart and takes the mean distance; "dependent" warps them together.
     """
 
     window: Annotated[Integer, Field(ge=0)] | None = None
@@ -38,7 +41,7 @@ class DTW(SeriesDistance):
         return matrix
 
     def _parts(self, series: SeriesSet) -> int:
-        """How many warpings a pair takes."""
+        """Return how many warping paths one pair of series needs."""
         return 1 if self.channels == "dependent" else series.channels
 
     def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices, limits: Floats | None = None) -> Floats:
@@ -56,7 +59,7 @@ class DTW(SeriesDistance):
 
 
 def _alike_together(series: SeriesSet) -> Indices:
-    """Order series so that neighbours resemble each other: the kernel prunes only what all of eight pairs can spare."""
+    """Order series so that similar ones are adjacent, since the kernel prunes only what eight pairs all allow."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     if len(series) < 2:

@@ -1,3 +1,5 @@
+"""The longest common subsequence distance."""
+
 from typing import Annotated
 
 from pydantic import Field
@@ -12,9 +14,10 @@ from cfcore_series.kernels import require_numba
 class LCSS(PairByPairDistance):
     """The longest common subsequence distance (Vlachos, Kollios and Gunopulos 2002), computed by tslearn.
 
-    1 minus the length of the longest common subsequence over the length of the shorter series.
+    It is 1 - L / T, where L is the length of the longest common subsequence and T that of the shorter series. Steps
+    that match nothing are skipped, so the size of an outlier does not matter. Lengths may differ.
 
-    eps: two steps match if their Euclidean distance over all channels is at most this.
+    eps: two steps match if their Euclidean distance over all channels is at most this, in the data's unit.
     """
 
     eps: Annotated[Number, Field(ge=0, allow_inf_nan=False)] = 1.0

@@ -1,3 +1,5 @@
+"""The Minkowski and Euclidean distances, which compare series cell by cell."""
+
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,6 +18,8 @@ _USER = "A distance that compares cell by cell (euclidean, lp; unlike dtw)"
 
 
 class _Norm(SeriesDistance):
+    """The p-norm of the difference between two series."""
+
     p: float
 
     def _indexed(self, A: SeriesSet, i: Indices, B: SeriesSet, j: Indices) -> Floats:
@@ -50,9 +54,11 @@ class _Norm(SeriesDistance):
 
 @component
 class Lp(_Norm):
-    """The p-th root of the summed p-th powers of the cells' differences, over all channels.
+    """The Minkowski distance between series of equal length, as scipy's `minkowski` defines it.
 
-    p: any positive number; inf gives the largest difference.
+    It is (sum of |a - b|^p)^(1/p), where the sum is over all steps and channels.
+
+    p: any positive number. 1 gives the Manhattan distance, 2 the Euclidean one, and inf the largest difference.
     """
 
     p: Annotated[Number, Field(gt=0)] = 2
@@ -60,6 +66,9 @@ class Lp(_Norm):
 
 @component
 class Euclidean(_Norm):
-    """The square root of the summed squared differences of the cells, over all channels."""
+    """The Euclidean distance between series of equal length, as scipy's `euclidean` defines it.
+
+    It is the square root of the summed squared differences, over all steps and channels. It has no parameters.
+    """
 
     p = 2

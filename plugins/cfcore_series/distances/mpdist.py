@@ -1,3 +1,5 @@
+"""The matrix profile distance."""
+
 from typing import Annotated
 
 import numpy as np

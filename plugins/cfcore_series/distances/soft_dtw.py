@@ -1,3 +1,5 @@
+"""The soft-DTW divergence."""
+
 from typing import Annotated
 
 import numpy as np
@@ -12,12 +14,13 @@ from cfcore_series.series import Indices, SeriesSet
 
 @component
 class SoftDTW(SeriesDistance):
-    """The soft-DTW divergence (Blondel, Mensch and Vert 2021), computed by tslearn.
+    """The soft-DTW divergence (Blondel, Mensch and Vert 2021), a smooth form of DTW, computed by tslearn.
 
-    sdtw(a, b) - (sdtw(a, a) + sdtw(b, b)) / 2, floored at 0. Soft-DTW itself is negative for similar
-    series. Channels are warped together, and the value is on the scale of squared differences.
+    It is sdtw(a, b) - (sdtw(a, a) + sdtw(b, b)) / 2, floored at 0, where sdtw is DTW with a soft minimum over the
+    paths. sdtw alone would be negative for similar series. Channels are warped together, and the value is on the scale
+    of squared differences.
 
-    gamma: the smoothing. Towards 0, the value approaches the square of dependent DTW.
+    gamma: the smoothing of the minimum. Towards 0, the value approaches the square of dependent DTW.
     """
 
     gamma: Annotated[Number, Field(gt=0, allow_inf_nan=False)] = 1.0

@@ -1,3 +1,5 @@
+"""The adapter for explainers from other libraries."""
+
 import copy
 import dataclasses
 import functools
@@ -20,13 +22,18 @@ from cfcore_series.windows import padded
 
 @component
 class External(PreparedExplainer):
-    """Another library's method: any object whose explain(x) returns a series, None, or a tuple that starts with one.
+    """Run an explainer from another library, such as those of tscf-eval, whose interface this follows.
+
+    It adapts any object whose explain(x) returns a series, None for a failure, or a tuple that starts with either. The
+    query x comes in the user's own layout, and explain is called once for each counterfactual.
 
     source: a class or function that builds the object, the object itself, or "module:name" of either. A builder gets
-        whichever of model, X_train, y_train, data (those two as a pair), seed and random_state it names. A ready
-        object asks its own model, so its rows cannot be counted or limited, and no seed reaches it.
+        whichever of model, X_train, y_train, data (those two as a pair), seed and random_state it names. A ready object
+        calls its own model, so its model rows cannot be counted or limited, and no seed reaches it.
     parameters: further keywords for the builder.
     target_keyword: the keyword of explain that takes a target class, if it has one.
+    confidence: the least probability that the model must give the new class. The library is not told of it, and a
+        counterfactual that falls short counts as a failure.
     """
 
     source: Any
@@ -60,9 +67,9 @@ class External(PreparedExplainer):
 
     def _build(self, task: Task, form: Form) -> Any:
         X, y = form.arrays(task.X_train), natural(task.labels)
-        model = (_Estimator if task.model.predictions(task.X_train).has_probabilities else _Labeller)(task, form)
+        has_probabilities = task.model.predictions(task.X_train).has_probabilities
         offered = {
-            "model": model,
+            "model": (_ProbabilityEstimator if has_probabilities else _LabelEstimator)(task, form),
             "X_train": X,
             "y_train": y,
             "data": (X, y),
@@ -91,8 +98,8 @@ class External(PreparedExplainer):
             yield found
 
 
-class _Labeller:
-    """The counted model as an estimator, which takes series as the user holds them."""
+class _LabelEstimator:
+    """The model, whose rows are counted, as a scikit-learn estimator that takes series in the user's layout."""
 
     def __init__(self, task: Task, form: Form) -> None:
         self._model, self._form = task.model, form
@@ -109,6 +116,6 @@ class _Labeller:
         return natural(self._model.predict(self._read(X)))
 
 
-class _Estimator(_Labeller):
+class _ProbabilityEstimator(_LabelEstimator):
     def predict_proba(self, X: Any) -> Floats:
         return self._model.predict_proba(self._read(X))

@@ -1,3 +1,5 @@
+"""The Native Guide explainer, which moves the query towards its nearest unlike neighbour."""
+
 import dataclasses
 import math
 from collections.abc import Iterator
@@ -19,26 +21,28 @@ from cfcore_series.series import Indices
 from cfcore_series.windows import window_sums
 
 _BLENDS_AT_ONCE = 4
-#: How many widths of the weightiest window a round tries, in a series of 1,000 steps.
+#: How many widths of the window with the most weight a round tries, in a series of 1,000 steps.
 _WIDTHS_AT_ONCE = 24
 
 
 @component
 class NativeGuide(SearchingExplainer):
-    """Move the query towards its guide until the model changes its mind (Delaney et al. 2021).
+    """Move the query towards its nearest unlike neighbour until the prediction changes (Delaney et al. 2021).
 
-    The guide is the nearest training series that the model puts in another class, or in the target class.
-    Each further counterfactual has the next guide.
+    That neighbour, the guide, is the nearest training series that the model puts in another class, or in the target
+    class. Either a window of the guide is copied in, or the two series are averaged. Each further counterfactual takes
+    the next nearest guide.
 
-    distance: what "nearest" means.
-    form: "window" copies in a window of the guide. "barycentre" takes the DTW barycentre of the two, with ever
-        more weight on the guide.
-    saliency: weights by step, or by channel and step, or a function from a (C, T) query to those. As in the paper,
-        the window of most weight is then grown. Without them every window is tried, shortest first, and of the
-        shortest that work, the one that changes the query least is taken.
+    distance: the distance by which the guide is found.
+    form: "window" copies in a window of the guide. "barycentre" takes the DTW barycentre of the query and the guide,
+        with ever more weight on the guide.
+    saliency: weights by step, or by channel and step, or a function from a (C, T) query to those. As in the paper, the
+        window with the most weight is then grown. Without weights, every window is tried, shortest first, and of the
+        shortest valid ones, the one that changes the query least is taken.
     step: how much the guide's weight in the barycentre grows at a time.
-    exact_length: a longer series is searched coarse to fine, and its barycentre has approximate alignments. That takes
-        time in step with its length, but the window may not be the shortest, or the guide's weight the least.
+    exact_length: a longer series is searched coarse to fine, and its barycentre has approximate alignments. The time is
+        then about linear in its length, but the window may not be the shortest, or the guide's weight the least.
+    confidence: the least probability that the model must give the new class. None asks only for the label.
     """
 
     distance: Use[Distance] = named("euclidean")
@@ -58,24 +62,24 @@ class NativeGuide(SearchingExplainer):
     def counterfactuals(self, search: Search) -> Iterator[Floats]:
         weights = None if self.saliency is None else self._weights(search)
         found = 0
-        for _, guide in zip(search.shares(), search.working_donors(self.distance), strict=False):
+        for _, guide in zip(search.split_budget(), search.valid_donors(self.distance), strict=False):
             found += 1
             yield self._towards(search, guide, weights)
         if not found and (nearest := next(search.donors(self.distance), None)) is not None:
-            # Held to the immutable cells, no donor works as a whole. A part of the nearest still may.
+            # With the query's immutable cells, no whole donor is valid. A part of the nearest may be.
             last = self._towards(search, nearest, weights)[np.newaxis]
-            yield from last[search.works(last)]
+            yield from last[search.is_valid(last)]
 
     def _towards(self, search: Search, guide: Floats, weights: Floats | None) -> Floats:
         exact = search.steps <= self.exact_length
         if self.form != "window":
             return self._blend(search, guide, exact)
         if weights is not None:
-            return _grown(search, guide, weights, exact)[0]
+            return _grow_window(search, guide, weights, exact)[0]
         if exact:
-            return _shortest(search, guide)
+            return _shortest_window(search, guide)
         best = CoarseToFine(search, guide[np.newaxis]).run()
-        return guide if best is None else search.windows(guide, best.start, best.width)[0]
+        return guide if best is None else search.copy_windows(guide, best.start, best.width)[0]
 
     def _weights(self, search: Search) -> Floats:
         source = import_class(self.saliency) if isinstance(self.saliency, str) else self.saliency
@@ -95,33 +99,33 @@ class NativeGuide(SearchingExplainer):
             centre = barycentre(np.array([search.x, guide]), np.array([1 - share, share]), exact=exact)
             return np.where(search.mutable, centre, search.x)
 
-        def first_working(shares: Floats, fallback: Floats) -> tuple[int, Floats]:
-            """Return how many of `shares` come before the first that works, and its blend."""
+        def first_valid(shares: Floats, fallback: Floats) -> tuple[int, Floats]:
+            """Return how many of `shares` come before the first valid one, and its blend."""
             for part in batches(len(shares), _BLENDS_AT_ONCE):
-                if not search.left:
+                if not search.rows_left:
                     break
                 blends = np.array(list(map(blend, shares[part])))
-                if (working := search.works(blends)).any():
-                    return part.start + int(working.argmax()), blends[working][0]
+                if (valid := search.is_valid(blends)).any():
+                    return part.start + int(valid.argmax()), blends[valid][0]
             return len(shares), fallback
 
         shares: Floats = self.step * np.arange(1, math.ceil(round(1 / self.step, 9)), dtype=np.float64)
         if exact:
-            return first_working(shares, guide)[1]
+            return first_valid(shares, guide)[1]
         stride = max(1, math.isqrt(len(shares)))
-        passed, found = first_working(shares[stride - 1 :: stride], guide)
-        return first_working(shares[passed * stride :][: stride - 1], found)[1]
+        passed, found = first_valid(shares[stride - 1 :: stride], guide)
+        return first_valid(shares[passed * stride :][: stride - 1], found)[1]
 
 
-def _grown(search: Search, guide: Floats, weights: Floats, exact: bool) -> tuple[Floats, int]:
-    """Return the narrowest of the weightiest windows that works, and its width."""
+def _grow_window(search: Search, guide: Floats, weights: Floats, exact: bool) -> tuple[Floats, int]:
+    """Of the windows with the most weight at each width, copy in the narrowest valid one. Return its width too."""
     best = guide, search.steps
 
     def narrow(widths: Indices) -> None:
         nonlocal best
-        for part in search.in_parts(widths):
+        for part in search.batched(widths):
             starts = np.array([window_sums(weights, width).argmax() for width in part])
-            for row in np.flatnonzero(search.works(copies := search.windows(guide, starts, part))):
+            for row in np.flatnonzero(search.is_valid(copies := search.copy_windows(guide, starts, part))):
                 best = min(best, (copies[row], int(part[row])), key=lambda each: each[1])
 
     # Halving first gives a small budget a fair answer.
@@ -129,24 +133,24 @@ def _grown(search: Search, guide: Floats, weights: Floats, exact: bool) -> tuple
     if exact:
         narrow(np.arange(best[1] - 1, 0, -1))
         return best
-    # A narrower window may work where a wider fails, so the first round spans every width below the best.
-    count, failing = min(round_size(best[1], search.steps, 0.5, _WIDTHS_AT_ONCE), search.left / 2), 0
-    while search.left and best[1] - failing > 1:
+    # A narrower window may be valid where a wider is not, so the first round spans every width below the best.
+    count, failing = min(round_size(best[1], search.steps, 0.5, _WIDTHS_AT_ONCE), search.rows_left / 2), 0
+    while search.rows_left and best[1] - failing > 1:
         widths = np.unique(np.linspace(failing, best[1], max(2, int(count)) + 2).astype(np.intp))
         narrow(widths[-2:0:-1])
         failing, count = int(widths[widths < best[1]][-1]), count / 4
     return best
 
 
-def _shortest(search: Search, guide: Floats) -> Floats:
-    """The window of most difference bounds the search, and stands in if the budget ends first."""
-    fallback, widest = _grown(search, guide, np.square(guide - search.x).sum(axis=0), exact=True)
+def _shortest_window(search: Search, guide: Floats) -> Floats:
+    """Try all windows, shortest first. That of most difference bounds the search, and is kept if the budget ends."""
+    fallback, widest = _grow_window(search, guide, np.square(guide - search.x).sum(axis=0), exact=True)
     for width in range(1, widest + 1):
         parts = (
-            search.windows(guide, starts, width) for starts in search.in_parts(np.arange(search.steps - width + 1))
+            search.copy_windows(guide, starts, width) for starts in search.batched(np.arange(search.steps - width + 1))
         )
-        if working := [copy for copies in parts for copy in copies[search.works(copies)]]:
-            return np.asarray(working[search.change(np.array(working)).argmin()])
-        if not search.left:
+        if valid := [copy for copies in parts for copy in copies[search.is_valid(copies)]]:
+            return np.asarray(valid[search.squared_change(np.array(valid)).argmin()])
+        if not search.rows_left:
             break
     return fallback

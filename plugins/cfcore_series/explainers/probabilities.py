@@ -1,4 +1,4 @@
-"""What explainers read from a model's probabilities."""
+"""Read a model's probabilities: whether they are graded, its confidence in a label, and log-odds."""
 
 import numpy as np
 
@@ -37,8 +37,8 @@ def confidence_in(model: Model, series: Floats) -> Floats:
     return np.asarray(answers.probabilities[np.arange(len(series)), answers.columns(answers.labels)])
 
 
-def log_odds(chances: Floats, columns: Indices) -> Floats:
+def log_odds(probabilities: Floats, columns: Indices) -> Floats:
     """Return the log-odds of each row's column against its likeliest other."""
-    chances = np.where(chances > 0, chances, _UNSEEN)
-    own = np.arange(chances.shape[1]) == columns[:, np.newaxis]
-    return np.asarray(np.log(chances[own]) - np.log(np.where(own, 0, chances).max(axis=1)))
+    probabilities = np.where(probabilities > 0, probabilities, _UNSEEN)
+    own = np.arange(probabilities.shape[1]) == columns[:, np.newaxis]
+    return np.asarray(np.log(probabilities[own]) - np.log(np.where(own, 0, probabilities).max(axis=1)))

@@ -1,4 +1,4 @@
-"""Whether a series looks like the training series of a class, judged without the model."""
+"""Judge, without the model, whether a series is typical of a class of training series."""
 
 import contextlib
 import copy
@@ -21,8 +21,8 @@ _STEPS, _FEWEST_STEPS, _CELLS, _SAMPLE = 256, 100, 100_000, (100, 1000)
 _CLEAR = 0.8
 
 
-class Resemblance:
-    """Two second opinions: a nearest-neighbour classifier's, and an outlier detector's."""
+class ClassTypicality:
+    """Two tests that don't ask the model: a nearest-neighbour classifier, and an outlier detector."""
 
     def __init__(self, task: Task, detector: OutlierDetector | None) -> None:
         _, channels, steps = task.X_train.shape
@@ -32,6 +32,8 @@ class Resemblance:
         train = SeriesSet.from_padded(task.X_train[rows][..., :: self._stride])
         #: ``(C, 1)``: each channel's standard deviation.
         self.deviations: Floats = np.nanstd(task.X_train, axis=(0, 2))[:, np.newaxis]
+        #: What standardises each channel. A constant one becomes 0.
+        self.scales = np.where(self.deviations > 0, self.deviations, np.inf)
         self._steps, self._labels = int(train.lengths.max()), task.labels[rows]
         self._train = self._standardised(train.trimmed())
         self._detector, self._bound = None, math.inf
@@ -46,10 +48,10 @@ class Resemblance:
         self._bound = max(_CLEAR, float(np.quantile(self._ratios(distances, self._labels), 0.5, method="lower")))
 
     def is_of_class(self, series: Floats, labels: Labels, query: Floats) -> Mask:
-        """Say which series are as clearly nearer to their class than to any other as the median training series is."""
+        """Say which series lie near their own class: their `_ratios` are at most the training median, or `_CLEAR`."""
         own, *others = self._standardised([one[:, :: self._stride] for one in (query, *series)])
         distances = self._distances(np.array(others))
-        distances[:, (self._train == own).all(axis=1)] = np.inf  # A query from the training set is no witness.
+        distances[:, (self._train == own).all(axis=1)] = np.inf  # A query is not its own neighbour.
         return self._ratios(distances, labels) <= self._bound
 
     def is_inlier(self, series: Floats) -> Mask:
@@ -58,8 +60,7 @@ class Resemblance:
         return predict_inliers(self._detector, self._fitted, series[..., :: self._stride].copy())
 
     def _standardised(self, series: list[Floats]) -> Floats:
-        scale = np.where(self.deviations > 0, self.deviations, np.inf)
-        return np.array([(stretched(one, self._steps) / scale).ravel() for one in series])
+        return np.array([(stretched(one, self._steps) / self.scales).ravel() for one in series])
 
     def _distances(self, rows: Floats) -> Floats:
         from scipy.spatial.distance import cdist

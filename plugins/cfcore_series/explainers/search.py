@@ -1,4 +1,4 @@
-"""What the built-in explainers share: one query's donors, its goal, and what is left of its budget."""
+"""Base classes of the built-in explainers, and the state of one query's search: its donors, goal and budget."""
 
 import dataclasses
 import functools
@@ -56,14 +56,14 @@ class PreparedExplainer(Explainer):
 
 
 class SearchingExplainer(PreparedExplainer):
-    """An explainer that tries edits on the model."""
+    """An explainer that proposes candidates and asks the model whether they are valid."""
 
     #: Whether probabilities guide it, where the model has them.
     reads_probabilities: ClassVar[bool] = True
 
     @abstractmethod
     def counterfactuals(self, search: "Search") -> Iterable[Floats]:
-        """Yield up to ``search.k`` series that `search` has seen to work, the best first."""
+        """Yield up to ``search.k`` series that `search` has found valid, the best first."""
 
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
         least = self.least_probability(task)
@@ -98,8 +98,8 @@ class Search:
         self.steps = int(np.count_nonzero(~np.isnan(query.x[0])))
         self.x, self.mutable, self.k = query.x[:, : self.steps], query.mutable[:, : self.steps], query.k
         #: The model rows that it may still use.
-        self.left: float = math.inf if query.budget is None else query.budget
-        self.spent = 0
+        self.rows_left: float = math.inf if query.budget is None else query.budget
+        self.rows_used = 0
         self._verdicts: dict[int, bool] = {}
 
     def meets_goal(self, labels: Labels) -> Mask:
@@ -124,96 +124,96 @@ class Search:
                 rows = np.flatnonzero(part).tolist()
                 yield from ((rows[at], np.where(self.mutable, donors[at], self.x)) for at in order)
 
-    def working_donors(self, distance: Distance) -> Iterator[Floats]:
+    def valid_donors(self, distance: Distance) -> Iterator[Floats]:
         """Yield the distinct donors that still meet the goal once stretched and held to the immutable cells."""
         seen = set()
         for donor in self.donors(distance):
-            if self.left and (key := donor.tobytes()) not in seen and self.works(donor[np.newaxis])[0]:
+            if self.rows_left and (key := donor.tobytes()) not in seen and self.is_valid(donor[np.newaxis])[0]:
                 seen.add(key)
                 yield donor
 
-    def works(self, candidates: Floats) -> Mask:
-        """Ask the model about candidates, in one call. Those that the budget has no room for count as failures."""
+    def is_valid(self, candidates: Floats) -> Mask:
+        """Say which candidates are valid, in one call to the model. Those beyond the budget count as invalid."""
         keys = [hash(each.tobytes()) for each in candidates]
         new = {key: row for row, key in enumerate(keys) if key not in self._verdicts}
         cost = 1 if self._least is None else 2
-        if rows := list(new.values())[: int(min(self.left / cost, len(new)))]:
+        if rows := list(new.values())[: int(min(self.rows_left / cost, len(new)))]:
             asked = candidates[rows]
             verdicts = self.meets_goal(labels := self.labels(asked))
             if self._least is not None and verdicts.any():
-                chances = self.probabilities(asked[verdicts])
-                verdicts[verdicts] = chances[np.arange(len(chances)), self.columns(labels[verdicts])] >= self._least
+                probabilities, columns = self.probabilities(asked[verdicts]), self.columns(labels[verdicts])
+                verdicts[verdicts] = probabilities[np.arange(len(probabilities)), columns] >= self._least
             if self._plausible and verdicts.any():
                 verdicts[verdicts] = self._plausible(asked[verdicts])
             self._verdicts |= zip(new, verdicts.tolist(), strict=False)
-        elif new:  # A last odd row is of no use.
-            self.left = 0
+        elif new:  # One row is left, but a candidate takes two.
+            self.rows_left = 0
         return np.array([self._verdicts.get(key, False) for key in keys], dtype=bool)
 
     def labels(self, candidates: Floats) -> Labels:
         """Return the labels of as many of the first candidates as the budget has room for."""
-        return self.task.model.predict(self._afforded(candidates))
+        return self.task.model.predict(self._within_budget(candidates))
 
     def probabilities(self, candidates: Floats) -> Floats:
         """Like `labels`, with a row of probabilities for each."""
-        return self.task.model.predict_proba(self._afforded(candidates))
+        return self.task.model.predict_proba(self._within_budget(candidates))
 
-    def _afforded(self, candidates: Floats) -> Floats:
-        count = int(min(self.left, len(candidates)))
-        self.left -= count
-        self.spent += count
+    def _within_budget(self, candidates: Floats) -> Floats:
+        count = int(min(self.rows_left, len(candidates)))
+        self.rows_left -= count
+        self.rows_used += count
         return padded(candidates[:count], self.query.x.shape[1])
 
     def columns(self, labels: Labels) -> Indices:
         """Return where `probabilities` has each label."""
-        return self.train_answers.columns(labels)
+        return self.train_predictions.columns(labels)
 
     @functools.cached_property
-    def train_answers(self) -> Predictions:
+    def train_predictions(self) -> Predictions:
         return self.task.model.predictions(self.task.X_train)
 
     def shortfall(self, candidates: Floats) -> Floats:
         """Return the probability that each lacks for the goal; 1 if the model gives none, or the budget is spent."""
         lacking, target = np.ones(len(candidates)), self.query.target
-        if self.graded and len(chances := self.probabilities(candidates)):
+        if self.graded and len(probabilities := self.probabilities(candidates)):
             [column] = self.columns(as_labels([self.query.label if target is None else target]))
-            lacking[: len(chances)] = chances[:, column] if target is None else 1 - chances[:, column]
+            lacking[: len(probabilities)] = probabilities[:, column] if target is None else 1 - probabilities[:, column]
         return lacking
 
-    def windows(self, donors: Floats, starts: Indices | int, widths: Indices | int) -> Floats:
+    def copy_windows(self, donors: Floats, starts: Indices | int, widths: Indices | int) -> Floats:
         """Return the query with a window of a donor copied in, for each donor, start and width. They broadcast."""
         first, steps = np.reshape(starts, (-1, 1, 1)), np.arange(self.steps)
         return np.where((first <= steps) & (steps < first + np.reshape(widths, (-1, 1, 1))), donors, self.x)
 
-    def in_parts(self, items: Indices) -> list[Indices]:
-        """Split the numbers of candidates, so that long series fit in memory."""
+    def batched(self, items: Indices) -> list[Indices]:
+        """Split items that each stand for a candidate into batches, so that long series fit in memory."""
         return [items[part] for part in batches(len(items), _CELLS_AT_ONCE // self.x.size)]
 
-    def change(self, candidates: Floats) -> Floats:
+    def squared_change(self, candidates: Floats) -> Floats:
         return np.asarray(np.square(candidates - self.x).sum(axis=(-2, -1)))
 
     def without_needless_channels(self, found: Floats, allowed: Callable[[Floats], Mask] | None = None) -> Floats:
-        """Give channels back to the query, the least changed first, until each that is left is needed."""
+        """Restore the query's channels, the least changed first, until each one that stays changed is needed."""
 
-        def working(restored: Mask) -> tuple[Floats, Mask]:
+        def try_restoring(restored: Mask) -> tuple[Floats, Mask]:
             candidates = np.where(restored[:, :, np.newaxis], self.x, found)
             fit = allowed(candidates) if allowed else np.ones(len(candidates), dtype=bool)
-            fit[fit] = self.works(candidates[fit])
+            fit[fit] = self.is_valid(candidates[fit])
             return candidates, fit
 
         while np.count_nonzero(sizes := np.square(found - self.x).sum(axis=1)) > 1:
             order = np.argsort(sizes, kind="stable")
             singles = np.eye(len(sizes), dtype=bool)[order[sizes[order] > 0]]
-            if not len(spare := singles[working(singles)[1]]):
+            if not len(spare := singles[try_restoring(singles)[1]]):
                 break
-            candidates, fit = working(np.logical_or.accumulate(spare))
+            candidates, fit = try_restoring(np.logical_or.accumulate(spare))
             found = candidates[fit][-1]
         return found
 
-    def shares(self) -> Iterator[None]:
+    def split_budget(self) -> Iterator[None]:
         """Yield once for each counterfactual, holding back an even part of the budget for those after it."""
         for later in reversed(range(self.k)):
-            held = 0 if math.isinf(self.left) else self.left * later // (later + 1)
-            self.left -= held
+            held = 0 if math.isinf(self.rows_left) else self.rows_left * later // (later + 1)
+            self.rows_left -= held
             yield
-            self.left += held
+            self.rows_left += held

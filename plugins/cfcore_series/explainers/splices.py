@@ -1,4 +1,4 @@
-"""Windows of donors cross-faded into a query, and random variations of them."""
+"""Splices, which are windows of a donor cross-faded into a query, and their random variations."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from cfcore_series.windows import count_runs, window_sums
 _WINDOW_COST = 0.02
 #: A fade takes at most this share of the steps.
 _LONGEST_FADE = 0.1
-#: The core of a splice lacks this share of each window, and has this share of the strength.
+#: A weakened splice lacks this share of each window, and has this share of the strength.
 _MARGIN, _STRENGTH = 0.2, 0.8
 #: The most splices in a round, and the most draws to find them.
 _ROUND, _DRAWS = 16, 64
@@ -62,7 +62,7 @@ class Splicer:
         """From now on, each cell has the query's value or the donor's."""
         self._fades[:] = 1
 
-    def core(self, splice: Splice) -> Floats:
+    def weakened(self, splice: Splice) -> Floats:
         """Return the series with a narrower and weaker edit. A whole donor has no edges to narrow."""
         cells = splice.cells.copy()
         steps = cells.shape[1]
@@ -77,13 +77,13 @@ class Splicer:
         return np.array_equal(splice.cells, self.mutable)
 
 
-class Proposer:
+class SpliceSampler:
     """Draws splices at random: new ones, and variations of the best so far."""
 
-    def __init__(self, splicer: Splicer, donors: Sequence[int], deviations: Floats, rng: np.random.Generator) -> None:
+    def __init__(self, splicer: Splicer, donors: Sequence[int], scales: Floats, rng: np.random.Generator) -> None:
         self._mutable, self._donors, self._rng = splicer.mutable, donors, rng
         self._seen: set[int] = set()
-        self._edits = edits = (splicer.donors - splicer.x) / np.where(deviations > 0, deviations, np.inf)
+        self._edits = edits = (splicer.donors - splicer.x) / scales
         self._consensus = edits.mean(axis=0) / (edits.var(axis=0) + 0.05)
 
     def cheaper_than(self, best: Splice, exploring: bool) -> list[Splice]:
@@ -116,16 +116,16 @@ class Proposer:
     def _new(self, donor: int, share: float) -> Splice:
         """Take about `share` of the cells: where the donor differs most, or differs as the other donors do."""
         rng, edit = self._rng, self._edits[donor]
-        promise, (channels, steps) = edit * (edit if rng.random() < 0.5 else self._consensus), edit.shape
+        priority, (channels, steps) = edit * (edit if rng.random() < 0.5 else self._consensus), edit.shape
         if rng.random() < 0.7:
-            smooth = _moving_sums(promise, math.ceil(steps * 2 ** -rng.uniform(2, 5)))
+            smooth = _moving_sums(priority, math.ceil(steps * 2 ** -rng.uniform(2, 5)))
             return Splice(donor, (smooth > np.quantile(smooth, 1 - share)) & self._mutable)
         # The model may look where the donor hardly differs, so some windows lie anywhere.
         count = int(rng.integers(math.ceil(share * channels), channels + 1))
         width = math.ceil(share * channels * steps / count)
         start = int(np.clip(rng.integers(-width // 4, steps - width + width // 4 + 1), 0, max(0, steps - width)))
         cells, window = np.zeros(edit.shape, dtype=bool), slice(start, start + width)
-        cells[np.argsort(-promise[:, window].sum(axis=1), kind="stable")[:count], window] = True
+        cells[np.argsort(-priority[:, window].sum(axis=1), kind="stable")[:count], window] = True
         return Splice(donor, cells & self._mutable)
 
     def _trimmed(self, splice: Splice) -> Splice:

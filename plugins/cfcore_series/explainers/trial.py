@@ -1,4 +1,4 @@
-"""The tests of whether a counterfactual holds, by which robust_segment accepts a splice."""
+"""The tests of validity, robustness and plausibility by which robust_segment accepts a splice."""
 
 import functools
 import itertools
@@ -12,7 +12,7 @@ from cfcore.contracts import Floats
 from cfcore.errors import ModelError
 from cfcore.model import Labels
 from cfcore_series.explainers.probabilities import log_odds
-from cfcore_series.explainers.resemblance import Resemblance
+from cfcore_series.explainers.resemblance import ClassTypicality
 from cfcore_series.explainers.search import Search
 from cfcore_series.explainers.splices import Splice, Splicer
 from cfcore_series.series import Mask
@@ -26,7 +26,7 @@ _DRAWS, _VOTES = 4, 20
 _ROWS_TO_PASS = 2 * _DRAWS + 3
 
 
-class Demands(NamedTuple):
+class Thresholds(NamedTuple):
     """The parameters of `RobustSegment` that the tests use."""
 
     lead: float
@@ -37,50 +37,50 @@ class Demands(NamedTuple):
     group: int
 
 
-class Trial:
+class AcceptanceTests:
     """The tests that a splice must pass to count as one counterfactual of one query."""
 
     def __init__(
         self,
-        demands: Demands,
+        thresholds: Thresholds,
         search: Search,
-        resemblance: Resemblance,
+        typicality: ClassTypicality,
         pool: dict[int, Floats],
         found: Sequence[Floats],
         rng: np.random.Generator,
     ) -> None:
-        self._demands, self._search, self._resemblance, self._found = demands, search, resemblance, found
+        self._thresholds, self._search, self._typicality, self._found = thresholds, search, typicality, found
         self.splicer = Splicer(search.x, np.array(list(pool.values())), search.mutable)
         self._rows = np.array(list(pool))
         self._labels: Labels = search.task.labels[self._rows]
-        self._noise = demands.noise * resemblance.deviations * rng.normal(size=(_VOTES, *search.x.shape))
-        self._stop = search.spent + demands.max_rows
-        #: The donors whose whole passes the tests.
+        self._noise = thresholds.noise * typicality.deviations * rng.normal(size=(_VOTES, *search.x.shape))
+        self._stop = search.rows_used + thresholds.max_rows
+        #: The donors that pass the tests as whole series.
         self.donors: list[int] = []
         #: The series that last passed.
         self.answer = search.x
         #: The cheap tests, and those that most candidates fail, come first.
         self._tests: list[Test] = [
             self._is_of_class,
-            *([self._leads_enough] if search.graded else []),
-            self._core_holds,
+            *([self._has_enough_log_odds] if search.graded else []),
+            self._survives_weakening,
             self._is_inlier,
-            functools.partial(self._holds_under, 1.5 * self._noise[:_DRAWS], 1),
-            functools.partial(self._holds_under, self._noise[-_DRAWS:], 1),
+            functools.partial(self._survives_noise, 1.5 * self._noise[:_DRAWS], 1),
+            functools.partial(self._survives_noise, self._noise[-_DRAWS:], 1),
         ]
 
     @property
-    def open(self) -> bool:
-        return self._search.left > 0 and self._search.spent < self._stop
+    def has_rows_left(self) -> bool:
+        return self._search.rows_left > 0 and self._search.rows_used < self._stop
 
     def start(self) -> Splice | None:
-        """Put whole donors to the tests, and keep the tests that the best of them passes. Return that donor."""
+        """Test whole donors, waive the tests that the best of them fails, and return that donor as a splice."""
         search, passes = self._search, dict[int, tuple[bool, ...]]()
         wholes = (Splice(donor, search.mutable) for donor in range(len(self._rows)))
-        while not any(map(all, passes.values())) and (group := list(itertools.islice(wholes, self._demands.group))):
-            if passes and self._stop - search.spent < self._demands.max_rows / 2:
+        while not any(map(all, passes.values())) and (group := list(itertools.islice(wholes, self._thresholds.group))):
+            if passes and self._stop - search.rows_used < self._thresholds.max_rows / 2:
                 break
-            if group := list(itertools.compress(group, self._counts(group, self._series(group)))):
+            if group := list(itertools.compress(group, self._is_new_and_valid(group, self._series(group)))):
                 verdicts = np.transpose([self._passes(test, group, self._series(group)) for test in self._tests])
                 passes |= {splice.donor: tuple(row) for splice, row in zip(group, verdicts.tolist(), strict=True)}
         if not passes:
@@ -91,9 +91,10 @@ class Trial:
         self.answer = self.splicer.donors[self.donors[0]]
         return Splice(self.donors[0], search.mutable)
 
-    def first_that_holds(self, splices: Sequence[Splice]) -> Splice | None:
-        """Screen all with the first tests, in one call to the model each. Then try those left one by one."""
-        room = max(1, (self._search.left - _ROWS_TO_PASS) / 2)  # On a small budget, rows must be left to finish one.
+    def first_accepted(self, splices: Sequence[Splice]) -> Splice | None:
+        """Return the first splice that passes all tests. The first two run in a batch, and the rest one by one."""
+        # On a small budget, rows must be left to finish testing one splice.
+        room = max(1, (self._search.rows_left - _ROWS_TO_PASS) / 2)
         splices = splices[:: max(1, math.ceil(len(splices) / room))]
         series = self._series(splices)
         for test in self._tests[:2]:
@@ -101,14 +102,14 @@ class Trial:
                 passed = self._passes(test, splices, series)
                 splices, series = list(itertools.compress(splices, passed)), series[passed]
         for splice, one in zip(splices, series, strict=True):
-            rest = (*self._tests[2:], self._counts)
-            if self.open and all(self._passes(test, [splice], one[np.newaxis])[0] for test in rest):
+            rest = (*self._tests[2:], self._is_new_and_valid)
+            if self.has_rows_left and all(self._passes(test, [splice], one[np.newaxis])[0] for test in rest):
                 self.answer = one
                 return splice
         return None
 
     def _passes(self, test: Test, splices: Sequence[Splice], series: Floats) -> Mask:
-        """A model may take only such values as its data have, such as counts. What it refuses has not passed."""
+        """Run one test. If the model refuses the series, as a model of counts may, they fail and fading stops."""
         try:
             return test(splices, series)
         except ModelError:
@@ -121,35 +122,35 @@ class Trial:
     def _classes(self, splices: Sequence[Splice]) -> Labels:
         return self._labels[[splice.donor for splice in splices]]
 
-    def _counts(self, splices: Sequence[Splice], series: Floats) -> Mask:
-        """The test that is never waived: a new counterfactual, of the confidence asked for."""
+    def _is_new_and_valid(self, splices: Sequence[Splice], series: Floats) -> Mask:
+        """Say which series are new counterfactuals of the confidence asked for. This test is never waived."""
         verdicts = np.array([not any(np.array_equal(one, other) for other in self._found) for one in series])
-        verdicts[verdicts] = self._search.works(series[verdicts])
-        if (least := self._demands.confidence) and not self._search.graded and verdicts.any():
-            working = list(itertools.compress(splices, verdicts))
-            verdicts[verdicts] = self._holds_under(self._noise, least, working, series[verdicts])
+        verdicts[verdicts] = self._search.is_valid(series[verdicts])
+        if (least := self._thresholds.confidence) and not self._search.graded and verdicts.any():
+            valid = list(itertools.compress(splices, verdicts))
+            verdicts[verdicts] = self._survives_noise(self._noise, least, valid, series[verdicts])
         return verdicts
 
     def _is_of_class(self, splices: Sequence[Splice], series: Floats) -> Mask:
-        return self._resemblance.is_of_class(series, self._classes(splices), self._search.x)
+        return self._typicality.is_of_class(series, self._classes(splices), self._search.x)
 
     def _is_inlier(self, splices: Sequence[Splice], series: Floats) -> Mask:
-        return self._resemblance.is_inlier(series)
+        return self._typicality.is_inlier(series)
 
-    def _leads_enough(self, splices: Sequence[Splice], series: Floats) -> Mask:
+    def _has_enough_log_odds(self, splices: Sequence[Splice], series: Floats) -> Mask:
         search, verdicts = self._search, np.zeros(len(series), dtype=bool)
-        if count := len(chances := search.probabilities(series)):
+        if count := len(probabilities := search.probabilities(series)):
             columns = search.columns(self._classes(splices[:count]))
             rows = self._rows[[splice.donor for splice in splices[:count]]]
-            due = self._demands.lead * log_odds(search.train_answers.probabilities[rows], columns)
-            sure = chances[np.arange(count), columns] >= (self._demands.confidence or 0)
-            verdicts[:count] = sure & (log_odds(chances, columns) >= due)
+            due = self._thresholds.lead * log_odds(search.train_predictions.probabilities[rows], columns)
+            sure = probabilities[np.arange(count), columns] >= (self._thresholds.confidence or 0)
+            verdicts[:count] = sure & (log_odds(probabilities, columns) >= due)
         return verdicts
 
-    def _core_holds(self, splices: Sequence[Splice], series: Floats) -> Mask:
-        return self._have_class(np.array([self.splicer.core(splice) for splice in splices]), self._classes(splices))
+    def _survives_weakening(self, splices: Sequence[Splice], series: Floats) -> Mask:
+        return self._have_class(np.array([self.splicer.weakened(splice) for splice in splices]), self._classes(splices))
 
-    def _holds_under(self, noise: Floats, share: float, splices: Sequence[Splice], series: Floats) -> Mask:
+    def _survives_noise(self, noise: Floats, share: float, splices: Sequence[Splice], series: Floats) -> Mask:
         copies = (series[:, np.newaxis] + noise).reshape(-1, *series.shape[1:])
         kept = self._have_class(copies, self._classes(splices).repeat(len(noise)))
         return np.asarray(kept.reshape(len(series), -1).mean(axis=1) >= share)

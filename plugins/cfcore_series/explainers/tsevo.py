@@ -1,3 +1,5 @@
+"""The TSEvo explainer, which evolves counterfactuals with a genetic algorithm."""
+
 import dataclasses
 import itertools
 import zlib
@@ -25,16 +27,21 @@ _ROUNDING = 1e-13
 
 @component
 class TSEvo(SearchingExplainer):
-    """Evolve counterfactuals with NSGA-II, for few changes, small changes and the wanted class (Höllig et al. 2022).
+    """Evolve counterfactuals with the genetic algorithm NSGA-II (Höllig et al. 2022).
 
-    The references are the training series that the model puts in another class, or in the target class. Unlike the
-    paper's, the first generation holds whole references and windows of them, and a mutation may also give a window back
-    to the query. Of all that work, it returns the one with the fewest changed cells, and then the least change.
+    Its three objectives are the wanted class, few changed cells and a small change. It draws on references, which are
+    the training series that the model puts in another class, or in the target class. Unlike in the paper, the first
+    generation holds whole references and windows of them, and a mutation may also restore a window of the query. Of all
+    valid candidates, it returns the one with the fewest changed cells, and then the least change.
 
-    generations, population: a query takes up to their product in model rows, or twice that with probabilities.
-    mutations: "opposing" copies a window of a reference, "frequency" one of its frequency bands, and "gaussian" draws
-        a window from the references' means and deviations.
-    crossover_rate, mutation_rate: the chance of each, for a child.
+    generations: the number of generations.
+    population: the number of candidates in a generation. A query takes up to generations times population model rows,
+        or twice that with probabilities.
+    mutations: the kinds to draw from. "opposing" copies a window of a reference, "frequency" copies one of its
+        frequency bands, and "gaussian" draws a window from the references' means and standard deviations.
+    crossover_rate: the probability that a child takes a window from its second parent.
+    mutation_rate: the probability that a child is mutated.
+    confidence: the least probability that the model must give the new class. None asks only for the label.
     """
 
     generations: Count = 50
@@ -50,11 +57,11 @@ class TSEvo(SearchingExplainer):
         references = np.array(list(itertools.islice(search.donors(resolve(Distance, "euclidean")), _REFERENCES)))
         if not len(references):
             return
-        breeder = _Breeder(self, search, references)
+        operators = _GeneticOperators(self, search, references)
         members, costs = np.empty((0, *search.x.shape)), np.empty((0, 3))
         best: dict[bytes, tuple[float, float, Floats]] = {}
         for generation in range(self.generations):
-            children = breeder.children(members) if generation else breeder.founders()
+            children = operators.children(members) if generation else operators.first_generation()
             known = {each.tobytes() for each in (*members, search.x)}
             if fresh := {key: child for child in children if (key := child.tobytes()) not in known}:
                 children = np.array(list(fresh.values()))
@@ -64,14 +71,14 @@ class TSEvo(SearchingExplainer):
                 members, costs = np.concatenate([members, children]), np.concatenate([costs, scored])
                 survivors = _by_fitness(costs)[: self.population]
                 members, costs = members[survivors], costs[survivors]
-            if not (search.left and len(members)):
+            if not (search.rows_left and len(members)):
                 break
         yield from (series for *_, series in best.values())
 
 
 def _costs(search: Search, candidates: Floats) -> Floats:
     """Return the three objectives: how far from the goal (0 only if it is met), cells changed, and by how much."""
-    failing = ~search.works(candidates)
+    failing = ~search.is_valid(candidates)
     missing = np.zeros(len(candidates))
     missing[failing] = 1 + search.shortfall(candidates[failing])
     gaps = np.abs(candidates - search.x)
@@ -80,23 +87,25 @@ def _costs(search: Search, candidates: Floats) -> Floats:
 
 def _by_fitness(costs: Floats) -> Indices:
     """Order by front, and within one by crowding distance (Deb et al. 2002)."""
-    front, room = fronts(costs), np.zeros(len(costs))
+    front, crowding = fronts(costs), np.zeros(len(costs))
     for number, column in itertools.product(np.unique(front), costs.T):
         order = np.flatnonzero(front == number)[np.argsort(column[front == number], kind="stable")]
         if spread := np.ptp(column[order]):
-            room[order[1:-1]] += (column[order[2:]] - column[order[:-2]]) / spread
-            room[order[[0, -1]]] = np.inf
-    return np.lexsort((-room, front))
+            crowding[order[1:-1]] += (column[order[2:]] - column[order[:-2]]) / spread
+            crowding[order[[0, -1]]] = np.inf
+    return np.lexsort((-crowding, front))
 
 
-class _Breeder:
+class _GeneticOperators:
+    """Makes the first generation, and children by tournament selection, crossover and mutation."""
+
     def __init__(self, settings: TSEvo, search: Search, references: Floats) -> None:
         self._settings, self._search, self._references = settings, search, references
         # Where the query rises tells it from other queries, in any unit of measurement.
         self._rng = np.random.default_rng([search.query.seed, zlib.crc32((np.diff(search.x) > 0).tobytes())])
         self._moments = references.mean(axis=0), references.std(axis=0)
 
-    def founders(self) -> Floats:
+    def first_generation(self) -> Floats:
         size = self._settings.population
         whole = self._references[: max(1, size // 4)]
         windows = (self._with_window(self._search.x, self._reference()) for _ in range(size - len(whole)))

@@ -1,4 +1,4 @@
-"""Compiled loops. Importing one imports numba, so do it where it is used, after `require_numba`."""
+"""Loops that numba compiles. Importing one imports numba, so do it where it is used, after `require_numba`."""
 
 import importlib
 import warnings

@@ -1,4 +1,4 @@
-"""How every kernel is compiled."""
+"""The decorators that compile kernels with numba."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast

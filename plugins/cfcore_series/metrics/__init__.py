@@ -1,1 +1,1 @@
-"""The metrics. Each is its parameters, and arithmetic on a shared `Pairs`."""
+"""The built-in metrics. Each computes its scores from the `Pairs` that all metrics of a run share."""

@@ -1,3 +1,5 @@
+"""The model's confidence in the queries and in their counterfactuals."""
+
 from types import MappingProxyType
 
 from cfcore.parameters import component
@@ -8,9 +10,13 @@ from cfcore_series.pairs import Pairs
 
 @component
 class Confidence(SeriesMetric):
-    """The mean of the largest probability: of the queries, of the counterfactuals, and its change.
+    """How confident the model is about the queries and their counterfactuals (Le et al. 2023).
 
-    After Le et al. (2023). They are undefined if the probabilities are only ever 0 or 1.
+    The confidence in a series is its largest class probability. mean_conf_orig is its mean over the queries,
+    mean_conf_cf its mean over the counterfactuals, and mean_conf_delta the second minus the first. All three are
+    undefined if the probabilities are only ever 0 or 1.
+
+    key: a prefix for the names of the scores in results.
     """
 
     better = MappingProxyType({"mean_conf_orig": None, "mean_conf_cf": "higher", "mean_conf_delta": "higher"})

@@ -1,3 +1,5 @@
+"""Whether counterfactuals are connected to the training data of their class."""
+
 from typing import Annotated
 
 import numpy as np
@@ -15,14 +17,16 @@ from cfcore_series.series import SeriesSet
 
 @component
 class Connectedness(SeriesMetric):
-    """The share of counterfactuals within reach of their class's training data (Laugel et al. 2019).
+    """The share of counterfactuals that are connected to the training data of their class (Laugel et al. 2019).
 
-    Among the training series predicted as f(c), those within e of each other are joined. A counterfactual
-    counts if it is within e of a series in a large enough component.
+    The training series that are predicted as the counterfactual's class form a graph, with an edge between any two that
+    are within a radius e. The counterfactual is connected if it is within e of a series in a large enough component of
+    that graph.
 
-    quantile: e is this quantile of the series' nearest-neighbour distances.
-    min_component_size: how many series make a component large enough.
-    distance: any distance.
+    quantile: the radius e is this quantile of those training series' nearest-neighbour distances.
+    min_component_size: the fewest series in a component that counts.
+    distance: the distance between series.
+    key: a name for the score in results, in place of the default.
     """
 
     quantile: Annotated[Number, Field(ge=0, le=1)] = 0.9

@@ -1,3 +1,5 @@
+"""How easily a counterfactual is undone."""
+
 from typing import Annotated
 
 import numpy as np
@@ -20,14 +22,15 @@ _Fraction = Annotated[Number, Field(gt=0, le=1)]
 
 @component
 class Controllability(EditMetric):
-    """How often undoing part of the change brings back the original prediction (Verma et al. 2024).
+    """How often undoing part of the change restores the original prediction (Verma et al. 2024).
 
-    For each fraction q, a trial reverts max(1, round(q n)) of the n changed cells at random. The score is
-    the share of trials predicted as f(x). An invalid counterfactual scores 0.
+    For each fraction q, a trial reverts max(1, round(q n)) of the counterfactual's n changed cells, chosen at random.
+    The score is the share of trials that get the query's label. An invalid counterfactual scores 0.
 
-    revert_fractions: the values of q.
-    n_samples: trials for each fraction.
-    random_state: the seed. None takes the run's.
+    revert_fractions: the values of q. None takes the default ones.
+    n_samples: the number of trials for each fraction.
+    random_state: the seed. None takes the run's seed.
+    key: a name for the score in results, in place of the default.
     """
 
     revert_fractions: Items[_Fraction] | None = _FRACTIONS

@@ -1,3 +1,5 @@
+"""The diversity of the counterfactuals of one query."""
+
 import numpy as np
 
 from cfcore.components import Use, named
@@ -12,12 +14,14 @@ from cfcore_series.series import Mask, SeriesSet
 
 @component
 class Diversity(SeriesMetric):
-    """The geometric mean over queries of det A, where A_jk = 1 / (1 + d(c_j, c_k)) (Mothilal et al. 2020).
+    """How much the K counterfactuals of a query differ from each other (Mothilal et al. 2020).
 
-    A determinant of 0 or less counts as 0. A query with a failed attempt is left out, as a smaller set
+    The score is the geometric mean over queries of det A, where A_jk = 1 / (1 + d(c_j, c_k)) for the counterfactuals
+    c_j and c_k. A determinant of 0 or less counts as 0. A query with a failed attempt is left out, as a smaller set
     would score higher. The value is exact for any K, so compute's max_components has no effect.
 
-    distance: any distance.
+    distance: the distance d.
+    key: a name for the score in results, in place of the default.
     """
 
     distance: Use[Distance] = named("dtw")

@@ -1,4 +1,4 @@
-"""Metrics of which cells were changed."""
+"""Metrics of which cells a counterfactual changes: sparsity, contiguity and composition."""
 
 from types import MappingProxyType
 from typing import Literal
@@ -23,12 +23,15 @@ class EditMetric(SeriesMetric):
 
 @component
 class Sparsity(EditMetric):
-    """The mean share of changed cells (Mothilal et al. 2020).
+    """The mean share of a query's cells that its counterfactual changes (Mothilal et al. 2020). Lower is better.
 
-    A cell is changed unless |x - c| <= atol + rtol |x|.
+    A cell is one step of one channel. It is changed unless |x - c| <= atol + rtol |x|, where x is its value in the
+    query and c in the counterfactual.
 
-    atol: None takes the run's. Without that, it is 1e-8 of the channel's deviation, and rounding is discounted.
-    rtol: None is 1e-5, with |x| capped at the channel's range.
+    atol: the absolute tolerance. None takes the run's. If the run has none either, it is 1e-8 of the channel's standard
+        deviation, and cells that differ only by rounding count as unchanged.
+    rtol: the relative tolerance. None gives 1e-5, with |x| capped at the channel's range.
+    key: a name for the score in results, in place of the default.
     """
 
     atol: Tolerance | None = None
@@ -49,9 +52,13 @@ class Sparsity(EditMetric):
 
 @component
 class Contiguity(EditMetric):
-    """The mean of 1 / max(r, 1), for r runs of edited steps: one block scores 1 (Delaney et al. 2021).
+    """How far a counterfactual's edits form one block of consecutive steps (Delaney et al. 2021).
 
-    scale: "length" gives 1 - r / T, as in tables made with tscf-eval.
+    A step is edited if any of its channels changed. With r runs of edited steps, a counterfactual scores 1 / max(r, 1),
+    so one block scores 1. The score is the mean of that.
+
+    scale: "runs" gives that formula. "length" gives 1 - r / T for a series of T steps, as tscf-eval does.
+    key: a name for the score in results, in place of the default.
     """
 
     scale: Literal["runs", "length"] = "runs"
@@ -69,10 +76,13 @@ class Contiguity(EditMetric):
 
 @component
 class Composition(EditMetric):
-    """How edits fall into runs of steps (Delaney et al. 2021; Ates et al. 2021).
+    """The number and length of a counterfactual's edited segments (Delaney et al. 2021; Ates et al. 2021).
 
-    mean_n_segments is the mean number of runs; mean_avg_segment_len the mean of edited steps per run;
-    composition the second over the first. With no edit, each is 0.
+    A segment is a run of steps in which some channel changed. mean_n_segments is the mean number of segments,
+    mean_avg_segment_len the mean of each counterfactual's steps per segment, and composition the second divided by the
+    first. With no edit, each is 0.
+
+    key: a prefix for the names of the scores in results.
     """
 
     better = MappingProxyType({"mean_n_segments": "lower", "mean_avg_segment_len": None, "composition": "higher"})

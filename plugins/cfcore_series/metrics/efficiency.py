@@ -1,3 +1,5 @@
+"""The time that an explainer takes."""
+
 import dataclasses
 
 import numpy as np
@@ -11,9 +13,12 @@ from cfcore_series.series import Mask
 
 @component
 class Efficiency(SeriesMetric):
-    """The mean of time_per_instance, in seconds (Li et al. 2023). Time spent on a failed attempt counts.
+    """The mean time, in seconds, that it took to explain a query (Li et al. 2023).
 
-    Without time_per_instance it takes the explainer's own times, if X_cf is what explain returned.
+    It is the mean of the input time_per_instance, and time spent on a failed attempt counts. Without that input, it
+    takes the explainer's own times, if X_cf is what explain returned.
+
+    key: a name for the score in results, in place of the default.
     """
 
     better = "lower"

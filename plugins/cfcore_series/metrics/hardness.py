@@ -1,3 +1,5 @@
+"""How hard to classify the neighbourhood of a counterfactual is."""
+
 from typing import Literal
 
 import numpy as np
@@ -14,14 +16,16 @@ from cfcore_series.series import SeriesSet
 
 @component
 class CounterfactualHardness(SeriesMetric):
-    """How hard to classify the training series around the counterfactuals are: the mean of h(c).
+    """How hard to classify the training series near the counterfactuals are, as tscf-eval defines it.
 
-    h(u) aggregates the given hardness_scores over u's nearest training series.
+    The input hardness_scores has a number for each training series. The hardness h(u) of a series u aggregates those of
+    its nearest training series. The score is the mean of h(c) over the counterfactuals c.
 
-    k: how many of them.
-    aggregate: "mean" or "max".
-    relative: give the mean of h(c) - h(x).
-    distance: any distance.
+    k: the number of nearest training series.
+    aggregate: whether h is the "mean" or the "max" of their hardness.
+    relative: if true, the score is the mean of h(c) - h(x), where x is the query.
+    distance: the distance by which neighbours are found.
+    key: a name for the score in results, in place of the default.
     """
 
     k: Count = 5
@@ -37,12 +41,12 @@ class CounterfactualHardness(SeriesMetric):
         return "cf_hardness_relative" if self.relative else "cf_hardness"
 
     def measure(self, pairs: Pairs) -> Measurement:
-        hardness = self._around(pairs.cf, pairs)
+        hardness = self._local_hardness(pairs.cf, pairs)
         if self.relative:
-            hardness -= self._around(pairs.X, pairs)[pairs.query]
+            hardness -= self._local_hardness(pairs.X, pairs)[pairs.query]
         return mean_of(pairs.grid(hardness))
 
-    def _around(self, series: SeriesSet, pairs: Pairs) -> Floats:
+    def _local_hardness(self, series: SeriesSet, pairs: Pairs) -> Floats:
         assert pairs.X_train
         assert pairs.hardness_scores is not None
         k = min(self.k, len(pairs.X_train))

@@ -1,3 +1,5 @@
+"""Whether counterfactuals keep their class under noise."""
+
 import itertools
 from collections.abc import Iterator
 from typing import Annotated
@@ -23,14 +25,15 @@ _STREAM = 1
 
 @component
 class NoiseValidity(SeriesMetric):
-    """The share of counterfactuals that keep their class under small Gaussian noise.
+    """The share of counterfactuals that keep their class under small Gaussian noise. The metric is cfcore's own.
 
-    Each counterfactual c scores the share of its noisy copies that are predicted as f(c). One that is invalid, or
-    has the class of its query, scores 0.
+    Independent noise is added to each cell of several copies of a counterfactual, which scores the share of copies that
+    keep its label. One that is invalid, or has the class of its query, scores 0.
 
-    noise: the noise's standard deviation, as a share of each channel's over X_train, or else over X.
-    n_samples: noisy copies of each counterfactual.
-    random_state: the seed. None takes the run's.
+    noise: the noise's standard deviation, as a share of that of each channel in X_train, or else in X.
+    n_samples: the number of noisy copies of each counterfactual.
+    random_state: the seed. None takes the run's seed.
+    key: a name for the score in results, in place of the default.
     """
 
     noise: Annotated[Number, Field(gt=0, allow_inf_nan=False)] = 0.03

@@ -1,3 +1,5 @@
+"""Whether counterfactuals look like real series to an outlier detector."""
+
 import copy
 import dataclasses
 import functools
@@ -19,13 +21,13 @@ from cfcore_series.controls import (
     REAL,
     STRICT,
     Controls,
+    Criteria,
     Rate,
-    Standard,
-    in_words,
-    pooled,
+    describe_rates,
+    pool_rates,
+    query_pass_rate,
     rejects_real_series,
     run_controls,
-    unseen_queries,
 )
 from cfcore_series.detecting import IndistinctSeriesError, predict_inliers, unique_series
 from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
@@ -37,7 +39,7 @@ from cfcore_series.windows import padded
 
 _DEFAULT = "dtw_lof"
 _FITS_KEPT = 64
-_BARE = "A bare compute still returns the raw share: do not report it"
+_COMPUTE_WARNING = "A bare compute still returns the raw share: do not report it"
 #: A detector that accepts this share of the counterfactuals has not been too strict with them.
 _MOSTLY = 0.75
 
@@ -51,13 +53,16 @@ class _Fit(NamedTuple):
 class Plausibility(SeriesMetric):
     """The share of counterfactuals that an outlier detector, fitted on X_train, takes for inliers.
 
-    Each fit is tried on controls: held-out real series, and noise, shuffled, flat and shrunk ones. A result shows
-    their pass rates, and the score is undefined if the detector can't tell them apart, or if it rejects most of
-    the queries too. Without X_train it is fitted on X, with a note. Fitted detectors are kept by the training data's
-    content.
+    Each fitted detector is tested on controls: held-out real series, which it should accept, and noise, shuffled, flat
+    and shrunk series, which it should reject. A result shows their pass rates. The score is undefined if the detector
+    can't tell them apart, or if it rejects most of the queries too. Without X_train, the detector is fitted on X, with
+    a note. Fitted detectors are cached by the content of their training data.
 
-    method: any outlier detector. Further keywords are its parameters.
-    per_class: fit on the training series of the class that each counterfactual is predicted as.
+    The score follows tscf-eval's definition, and the controls are cfcore's own. Each detector names its own source.
+
+    method: the outlier detector. Further keywords are passed on as its parameters.
+    per_class: if true, each counterfactual is judged by a detector fitted on the training series of its own class.
+    key: a name for the score in results, in place of the default.
     """
 
     method: Use[OutlierDetector] = named(_DEFAULT)
@@ -75,7 +80,7 @@ class Plausibility(SeriesMetric):
 
     @model_validator(mode="before")
     @classmethod
-    def _hand_on_detector_arguments(cls, call: ArgsKwargs) -> ArgsKwargs:
+    def _forward_detector_arguments(cls, call: ArgsKwargs) -> ArgsKwargs:
         defaults, keywords = declared(cls), call.kwargs or {}
         own = {name: value for name, value in keywords.items() if name in defaults}
         theirs = {name: value for name, value in keywords.items() if name not in defaults}
@@ -106,30 +111,30 @@ class Plausibility(SeriesMetric):
         classes = False if self.per_class else _tight_groups_are_classes(pairs, train)
         for scope, members, peers, own_queries in self._groups(pairs, train):
             try:
-                verdicts[members], rate, fits[scope] = self._judge(peers, pairs.cf[members], own_queries, bool(classes))
+                verdicts[members], rate, fits[scope] = self._score(peers, pairs.cf[members], own_queries, bool(classes))
             except IndistinctSeriesError as error:
                 return undefined(f"{scope}{str(error)[0].lower()}{str(error)[1:]}".rstrip("."))
             queries = Rate(queries.passed + rate.passed, queries.n + rate.n)
             for note in getattr(fits[scope].fitted, "notes", ()):
                 pairs.note(f"{self.name()}: {note}")
         share = share_of(pairs.grid(verdicts))
-        rates = pooled(fit.controls for fit in fits.values())
+        rates = pool_rates(fit.controls for fit in fits.values())
         controls = {kind: _estimate(rate) for kind, rate in rates.items()}
         name = self.key or self.name()
-        remarks = [f"{name}: {scope}{_account(fit)}" for scope, fit in fits.items() if fit.controls.rates]
+        remarks = [f"{name}: {scope}{_describe_fit(fit)}" for scope, fit in fits.items() if fit.controls.rates]
         reason = self._reason(fits)
         if not reason and classes is None:
             reason = (
                 "the training series form many tight groups, and the queries lie in them. Only labels can tell whether "
-                f"those are classes or near-duplicates. Pass y_train or a model. {_BARE}"
+                f"those are classes or near-duplicates. Pass y_train or a model. {_COMPUTE_WARNING}"
             )
-        if not reason and queries.n and queries.share < self._standard.least_real:
+        if not reason and queries.n and queries.share < self._criteria.least_real:
             doubt = f"the detector accepts only {queries.passed} of {queries.n} queries that it was not fitted on"
             # Queries may well be anomalies, so they count against the detector only where copies are likely too.
-            if rejects_real_series(queries, rates[REAL], self._standard) and lies_in_tight_groups(train.distinct()):
+            if rejects_real_series(queries, rates[REAL], self._criteria) and lies_in_tight_groups(train.distinct()):
                 reason = (
                     f"{doubt}, and the training series form tight groups, which may be near-duplicates. "
-                    f"Try independent training series like the queries. {_BARE}"
+                    f"Try independent training series like the queries. {_COMPUTE_WARNING}"
                 )
             else:
                 remarks.append(f"{name}: {doubt}. Either they are unlike the training series, or it is too strict.")
@@ -142,7 +147,7 @@ class Plausibility(SeriesMetric):
         return measure
 
     def _groups(self, pairs: Pairs, train: SeriesSet) -> Iterator[tuple[str, Mask, SeriesSet, SeriesSet]]:
-        """Yield, for each fit, its scope in words, the pairs that it judges, its training series and its queries."""
+        """Yield, for each fit, a prefix for messages, a mask of its pairs, its training series and its queries."""
         if not self.per_class:
             if len(pairs.cf):
                 yield "", np.ones(len(pairs.cf), dtype=bool), train, pairs.X
@@ -165,21 +170,21 @@ class Plausibility(SeriesMetric):
         return type(self.method) is type(default) and self.method == default
 
     @property
-    def _standard(self) -> Standard:
+    def _criteria(self) -> Criteria:
         return STRICT if self._is_default else LENIENT
 
-    def _judge(self, train: SeriesSet, series: SeriesSet, queries: SeriesSet, classes: bool) -> tuple[Mask, Rate, _Fit]:
+    def _score(self, train: SeriesSet, series: SeriesSet, queries: SeriesSet, classes: bool) -> tuple[Mask, Rate, _Fit]:
         """Return the verdicts on `series`, the pass rate of unseen queries, and the fit."""
 
-        def judged(fitted: FittedDetector) -> tuple[Mask, Rate]:
+        def predict(fitted: FittedDetector) -> tuple[Mask, Rate]:
             verdicts = predict_inliers(self.method, fitted, series.batch())
             if verdicts.mean() >= _MOSTLY:
                 return verdicts, Rate(0, 0)
-            return verdicts, unseen_queries(self.method, fitted, queries, train)
+            return verdicts, query_pass_rate(self.method, fitted, queries, train)
 
         content = content_hash([train.values, vars(self.method), classes])
         if kept := self._fits.get(content):
-            return *judged(kept.fitted), kept
+            return *predict(kept.fitted), kept
         try:
             copy.deepcopy(self.method)
             copied = True
@@ -193,8 +198,8 @@ class Plausibility(SeriesMetric):
 
         with tight_groups(are_classes=classes):
             fitted = fit(train)
-            verdicts, rate = judged(fitted)  # First, as a fit on a fold may overwrite this one.
-            made = _Fit(fitted, run_controls(self.method, fitted, fit, train, self._standard))
+            verdicts, rate = predict(fitted)  # First, as a fit on a fold may overwrite this one.
+            made = _Fit(fitted, run_controls(self.method, fitted, fit, train, self._criteria))
         if copied:
             if len(self._fits) == _FITS_KEPT:
                 del self._fits[next(iter(self._fits))]
@@ -202,7 +207,7 @@ class Plausibility(SeriesMetric):
         return verdicts, rate, made
 
     def _reason(self, fits: Mapping[str, _Fit]) -> str | None:
-        """One failed fit leaves the whole score undefined: the share among the other classes would be biased."""
+        """Say why the score is undefined, if any fit failed its controls. The other classes alone would bias it."""
         failed = {scope: fit.controls for scope, fit in fits.items() if fit.controls.failure}
         if not failed:
             return None
@@ -212,7 +217,7 @@ class Plausibility(SeriesMetric):
         if self.per_class:
             remedies.append("per_class=False")
         causes = "; ".join(f"{scope}{controls.failure}" for scope, controls in failed.items())
-        return f"{causes}. Try {' or '.join(remedies)}. {_BARE}"
+        return f"{causes}. Try {' or '.join(remedies)}. {_COMPUTE_WARNING}"
 
     @functools.cached_property
     def _fits(self) -> dict[str, _Fit]:
@@ -224,7 +229,7 @@ class Plausibility(SeriesMetric):
 
 
 def _tight_groups_are_classes(pairs: Pairs, train: SeriesSet) -> bool | None:
-    """Say whether training series that look like copies of each other are whole classes, or None if that is open."""
+    """Say whether training series that look like copies of each other are whole classes; None if it can't be told."""
     distinct, rows = unique_series(train)
     if not (links := find_copies(distinct)[0]).size:
         return False
@@ -234,9 +239,8 @@ def _tight_groups_are_classes(pairs: Pairs, train: SeriesSet) -> bool | None:
         return 2 * len(set(pairs.train_labels[grouped])) > len(firsts)
     # New series fall into a tight class, but not among the copies of another series.
     steps = max(distinct.values.shape[-1], pairs.X.values.shape[-1])
-    both = SeriesSet.from_padded(
-        np.concatenate([padded(each.values, steps) for each in (distinct, pairs.X)])
-    ).distinct()
+    values = np.concatenate([padded(each.values, steps) for each in (distinct, pairs.X)])
+    both = SeriesSet.from_padded(values).distinct()
     new, old = find_copies(both)[0]
     inside = np.unique(new[(new >= len(distinct)) & (old < len(distinct))])
     return None if 2 * len(inside) > len(both) - len(distinct) else False
@@ -246,9 +250,9 @@ def _estimate(rate: Rate) -> Estimate:
     return Estimate(rate.share, rate.n, interval=lambda seed: wilson_interval(*rate))
 
 
-def _account(fit: _Fit) -> str:
+def _describe_fit(fit: _Fit) -> str:
     fitted, controls = fit
-    text = f"the detector accepts {in_words(controls.rates)}."
+    text = f"the detector accepts {describe_rates(controls.rates)}."
     if isinstance(choices := getattr(fitted, "choices", None), str):
         text += f" It chose {choices}."
     if controls.errors:

@@ -1,3 +1,5 @@
+"""How close counterfactuals are to their queries."""
+
 from typing import Annotated, Any
 
 import numpy as np
@@ -15,10 +17,13 @@ from cfcore_series.pairs import Pairs
 
 @component
 class Proximity(SeriesMetric):
-    """The mean of 1 / (1 + d(x, c)) (Delaney et al. 2021).
+    """How close counterfactuals are to their queries (Delaney et al. 2021).
 
-    p: the order of the lp distance. Given alone, it selects that distance.
-    distance: any distance. The default is dtw, or lp if p is given.
+    The score is the mean of 1 / (1 + d(x, c)) over each query x and its counterfactual c, so no change scores 1.
+
+    p: the order of the lp distance. Given without a distance, it selects lp.
+    distance: the distance d. The default is dtw, or lp if p is given.
+    key: a name for the score in results, in place of the default.
     """
 
     p: Annotated[Number, Field(gt=0)] | None = None

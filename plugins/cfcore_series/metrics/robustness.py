@@ -1,3 +1,5 @@
+"""Whether similar queries get similar counterfactuals."""
+
 import dataclasses
 import functools
 
@@ -17,12 +19,14 @@ from cfcore_series.series import Indices, Mask, SeriesSet
 
 @component
 class Robustness(SeriesMetric):
-    """The 95th percentile of d(c_i, c_j) / d(x_i, x_j) over neighbouring queries (Ates et al. 2021).
+    """Whether similar queries get similar counterfactuals: a local Lipschitz estimate (Ates et al. 2021).
 
-    It uses each query's first counterfactual. Neighbours at distance 0 are skipped and counted.
+    The score is the 95th percentile of d(c_i, c_j) / d(x_i, x_j) over neighbouring queries x_i and x_j, where c_i is
+    the first counterfactual of x_i. Lower is better. Neighbours at distance 0 are skipped and counted.
 
-    k: how many nearest other queries each is compared with.
-    distance: any distance.
+    k: the number of nearest other queries that each query is compared with.
+    distance: the distance d, by which neighbours are found too.
+    key: a name for the score in results, in place of the default.
     """
 
     k: Count = 5

@@ -1,3 +1,5 @@
+"""How far counterfactuals move when their query is perturbed."""
+
 from types import MappingProxyType
 from typing import Literal
 
@@ -15,14 +17,16 @@ from cfcore_series.series import Mask, SeriesSet
 
 @component
 class PerturbationStability(SeriesMetric):
-    """How far counterfactuals move when their query is nudged.
+    """How far counterfactuals move when their query is slightly perturbed, as tscf-eval defines it.
 
-    From perturbed_inputs x_ij and their cf_sets c_ij, stability_lipschitz_local pools
-    d(c_i, c_ij) / d(x_i, x_ij). stability_variance is spread(c_ij) / spread(x_ij) per query, where spread
-    is the mean distance to the set's pointwise mean. A failed c_ij is left out with its x_ij.
+    For each query x_i with the counterfactual c_i, the input perturbed_inputs holds perturbed copies x_ij, and cf_sets
+    holds their counterfactuals c_ij. stability_lipschitz_local aggregates d(c_i, c_ij) / d(x_i, x_ij).
+    stability_variance aggregates spread(c_ij) / spread(x_ij) over the queries, where a set's spread is the mean
+    distance to its pointwise mean. A failed c_ij is left out with its x_ij. Lower is better.
 
-    aggregate: "mean" or "p95", for both scores.
-    distance: any distance.
+    aggregate: whether both scores are the "mean" or the 95th percentile, "p95".
+    distance: the distance d.
+    key: a prefix for the names of the scores in results.
     """
 
     aggregate: Literal["mean", "p95"] = "mean"
@@ -44,14 +48,14 @@ class PerturbationStability(SeriesMetric):
         if failed := (~np.isnan(inputs[:, :, 0, 0]) & ~answered).sum():
             pairs.note(f"stability: {failed} failed attempts in cf_sets were left out.")
 
-        nudges = self._distances(pairs.X.values, inputs, answered)
-        if still := (nudges == 0).sum():
+        perturbations = self._distances(pairs.X.values, inputs, answered)
+        if still := (perturbations == 0).sum():
             pairs.note(f"stability: {still} perturbed inputs at distance 0 from their query were skipped.")
         moves = [
             self._distances(pairs.attempts[:, slot], outputs, answered & found[:, np.newaxis])
             for slot, found in enumerate(pairs.found.T)
         ]
-        ratios = _divide(np.stack(moves, axis=1), nudges[:, np.newaxis])
+        ratios = _divide(np.stack(moves, axis=1), perturbations[:, np.newaxis])
 
         spreads = _divide(self._spread(outputs, answered), self._spread(inputs, answered))
         if flat := np.isnan(spreads).sum():
@@ -71,10 +75,8 @@ class PerturbationStability(SeriesMetric):
     def _distances(self, centres: Floats, sets: Floats, wanted: Mask) -> Floats:
         """Return the ``(M, J)`` distances from each query's centre to its set, where `wanted`."""
         rows, members = np.nonzero(wanted)[0], SeriesSet.from_padded(sets[wanted])
-        distances = np.full(wanted.shape, np.nan)
-        distances[wanted] = paired_distances(
-            self.distance, SeriesSet.from_padded(centres), rows, members, np.arange(len(rows))
-        )
+        origins, distances = SeriesSet.from_padded(centres), np.full(wanted.shape, np.nan)
+        distances[wanted] = paired_distances(self.distance, origins, rows, members, np.arange(len(rows)))
         return distances
 
     def _spread(self, sets: Floats, answered: Mask) -> Floats:

@@ -1,3 +1,5 @@
+"""Whether counterfactuals are valid for other models too."""
+
 import dataclasses
 from collections import Counter
 from collections.abc import Mapping
@@ -22,12 +24,13 @@ _OFTEN = 5
 
 @component
 class Transfer(SeriesMetric):
-    """The share of counterfactuals to which other models give the class that the explained model gave.
+    """The share of counterfactuals that keep their class with other models. The metric is cfcore's own.
 
-    Each counterfactual c scores the share of the other models that predict f(c) for it. One that is invalid, or
-    has the class of its query, scores 0.
+    Each counterfactual scores the share of the other models that give it the label that the explained model gave it.
+    One that is invalid, or has the class of its query, scores 0.
 
     models: one model, a list, or a mapping by name; in a config, their references. None takes the run's other_models.
+    key: a name for the score in results, in place of the default.
     """
 
     models: Annotated[Any, BeforeValidator(lambda models: None if models is None else collected(models))] = None

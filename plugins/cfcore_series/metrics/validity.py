@@ -1,3 +1,5 @@
+"""Whether counterfactuals change the model's prediction."""
+
 from typing import Literal
 
 import numpy as np
@@ -11,12 +13,15 @@ from cfcore_series.pairs import Pairs
 
 @component
 class Validity(SeriesMetric):
-    """The share of counterfactuals that change the prediction, or reach `target` (Li et al. 2023).
+    """The share of counterfactuals that change the prediction, or reach `target` if one is given (Li et al. 2023).
 
-    Without a model, y_cf is compared with y. A failed attempt scores 0.
+    A counterfactual c of the query x is valid if its label differs from that of x, or equals the target. Without a
+    model, y_cf is compared with y. A failed attempt scores 0.
 
-    mode: "soft" gives the mean of clip(P_t(c) - P_t(x), 0, 1), where t is the target, or else the
-        likeliest class of c other than f(x). It is undefined if the probabilities are only ever 0 or 1.
+    mode: "hard" gives that share. "soft" gives the mean of clip(P_t(c) - P_t(x), 0, 1), where P_t is the probability of
+        the target, or else of the likeliest class of c other than the query's. It is undefined if the probabilities are
+        only ever 0 or 1.
+    key: a name for the score in results, in place of the default.
     """
 
     mode: Literal["hard", "soft"] = "hard"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cfcore.contracts import Distance, Floats, SeriesBatch
-from cfcore_series.corruptions import corruptions, joined, sample_rows
+from cfcore_series.corruptions import concatenate_groups, corruptions, sample_rows
 from cfcore_series.detecting import unique_series
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.neighbours import Neighbours
@@ -27,15 +27,15 @@ _SEED = 1
 
 
 class CalibratedLOF:
-    """An inlier passes the `Guard` and has a factor of at most `threshold` at some candidate k up to `n_neighbors`.
+    """A fitted LOF that accepts a series if it passes the `Guard` and its least factor is at most `threshold`.
 
-    A class of fewer than k series has high factors at k, so each series gets its least factor. Near-duplicates are
-    dropped, since among them only a series' own copies would seem near.
+    A class of fewer than k series has high factors at k, so each series gets its least factor over the candidates for
+    k, up to `n_neighbors`. Near-duplicates are dropped, since among them only a series' own copies would seem near.
 
     Each candidate for the largest k is tried by leave-one-out on real and corrupted training series. Its loss is the
     share of real series that it rejects, plus half the share of corrupted ones that it accepts without the guard, plus
-    the share of the worst variant that it accepts with the guard. The second term keeps the guard from covering for
-    a k at which the factor tells nothing.
+    the share of the worst variant that it accepts with the guard. The second term keeps the guard from hiding a k at
+    which the factor is uninformative.
     """
 
     drops_near_duplicates = True
@@ -52,7 +52,7 @@ class CalibratedLOF:
         self._exempt = np.zeros(count, dtype=bool)
         if count > 2:  # Else nothing can be held out.
             self._try_candidates()
-            self._chosen = int(self._best(np.array([-1]))[0])
+            self._chosen = int(self._best_candidate(np.array([-1]))[0])
             self.threshold = max(self._floor, float(np.quantile(self._real_factors[self._chosen], self._level)))
         self.n_neighbors = self._candidates[self._chosen]
 
@@ -63,13 +63,14 @@ class CalibratedLOF:
     def _try_candidates(self) -> None:
         graph, rng = self._graph, np.random.default_rng(_SEED)
         passes = self._guard.passes()
-        self._exempt = _clustered(~passes, graph.own.indices)
+        self._exempt = _rejected_clusters(~passes, graph.own.indices)
         self._rows = rows = sample_rows(graph.train, _REAL, rng)
         own = graph.own.indices[rows]
         self._real_factors = self._factors(own, graph.own.distances[rows], rows)
-        self._real = self._within(self._real_factors, rows) & (passes[rows] | self._is_exempt(own, rows))
+        self._real = self._under_threshold(self._real_factors, rows) & (passes[rows] | self._is_exempt(own, rows))
 
-        series, self._sources, self._variants = joined(corruptions(graph.train, rows[:_CORRUPTED], _CORRUPTED, rng))
+        corrupted = corruptions(graph.train, rows[:_CORRUPTED], _CORRUPTED, rng)
+        series, self._sources, self._variants = concatenate_groups(corrupted)
         passes = self._guard.passes(series, self._sources)
         place_in_variant = np.arange(len(series)) - np.searchsorted(self._variants, self._variants)
         self._sampled = place_in_variant < max(_FEWEST, _DISTANCES // len(graph.train))
@@ -78,13 +79,12 @@ class CalibratedLOF:
         found, without = graph.neighbours(distinct), self._sources[measured]
         passes[measured] |= self._is_exempt(found.indices[at], without)
         self._unguarded = np.zeros((len(self._candidates), len(series)), dtype=bool)
-        self._unguarded[:, measured] = self._within(
-            self._factors(found.indices[at], found.distances[at], without), without
-        )
+        factors = self._factors(found.indices[at], found.distances[at], without)
+        self._unguarded[:, measured] = self._under_threshold(factors, without)
         self._guarded = self._unguarded & passes
 
     def _is_exempt(self, indices: Indices, without: Indices | int = -1) -> Mask:
-        """Say whose nearest neighbour is of a class that the guard would reject, so that the factor alone decides."""
+        """Say which series skip the guard, because their nearest neighbour is of a class that it would reject."""
         return np.asarray(self._exempt[np.where(indices[:, 0] == without, indices[:, 1], indices[:, 0])])
 
     def _factors(self, indices: Indices, distances: Floats, without: Indices) -> Floats:
@@ -92,7 +92,7 @@ class CalibratedLOF:
         factors = [self._graph.factors_without(indices, distances, k, without) for k in self._candidates]
         return np.asarray(np.minimum.accumulate(factors))
 
-    def _within(self, factors: Floats, without: Indices) -> Mask:
+    def _under_threshold(self, factors: Floats, without: Indices) -> Mask:
         """Compare each candidate's factors with a threshold in which the series left out has no part."""
         matches = without[:, np.newaxis] == self._rows
         counted, places = matches.any(axis=1), matches.argmax(axis=1)
@@ -100,7 +100,7 @@ class CalibratedLOF:
         of_all = np.quantile(self._real_factors, self._level, axis=1, keepdims=True)
         return np.asarray(factors <= np.maximum(self._floor, np.where(counted, of_others, of_all)))
 
-    def _best(self, without: Indices) -> Indices:
+    def _best_candidate(self, without: Indices) -> Indices:
         """Return, for each row of `without`, which candidate is chosen from the trials that don't stem from it."""
 
         def shares(passed: Mask, among: Mask) -> Floats:
@@ -136,13 +136,13 @@ class CalibratedLOF:
         verdicts = self._guard.passes(series, without)
         if (measured := verdicts | self._exempt.any()).any():
             found, without = self._graph.neighbours(series[measured]), without[measured]
-            within = self._within(self._factors(found.indices, found.distances, without), without)
+            within = self._under_threshold(self._factors(found.indices, found.distances, without), without)
             verdicts[measured] |= self._is_exempt(found.indices, without)
-            verdicts[measured] &= within[self._best(without), np.arange(len(without))]
+            verdicts[measured] &= within[self._best_candidate(without), np.arange(len(without))]
         return verdicts
 
 
-def _clustered(rejected: Mask, neighbours: Indices) -> Mask:
+def _rejected_clusters(rejected: Mask, neighbours: Indices) -> Mask:
     """Return the rejected series that form a class: those whose three nearest are all rejected too, and those three."""
     nearest = neighbours[:, : min(CANDIDATES)]
     members = rejected & rejected[nearest].all(axis=1)

@@ -1,4 +1,4 @@
-"""Local outlier factors from one neighbour search: for any smaller k, and with any one training series left out."""
+"""Compute local outlier factors from one neighbour search, for any smaller k and with any one series left out."""
 
 import numpy as np
 
@@ -32,12 +32,12 @@ class NeighbourGraph:
             self.own = nearest(distance, self.train, k=min(most + 1, len(self.train) - 1))
             # An elastic distance also puts series that differ at zero, with the same effect as duplicates.
             crowded = self.own.distances[:, :least][:, -1] == 0
-            twins = np.arange(len(self.train))
-            if not (redundant := crowded & (self.own.indices[:, 0] < twins)).any():
+            representatives = np.arange(len(self.train))
+            if not (redundant := crowded & (self.own.indices[:, 0] < representatives)).any():
                 break
             for row in np.flatnonzero(redundant):
-                twins[row] = twins[self.own.indices[row, 0]]
-            self.rows = (np.cumsum(~redundant) - 1)[twins[self.rows]]
+                representatives[row] = representatives[self.own.indices[row, 0]]
+            self.rows = (np.cumsum(~redundant) - 1)[representatives[self.rows]]
             self.train = self.train[~redundant]
             if len(self.train) < 3:
                 alike = "each other" if len(self.train) == 1 else "one of two series"

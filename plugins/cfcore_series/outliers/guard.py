@@ -1,4 +1,4 @@
-"""Reject the series that a distance to the training set cannot: flat, shrunk and white ones.
+"""Reject flat, shrunk and white-noise series, which detectors that rest on distances would accept.
 
 Such a series lies near the mean of a noisy class, and so nearer to its members than they are to each other.
 """

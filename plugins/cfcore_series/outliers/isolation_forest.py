@@ -1,3 +1,5 @@
+"""The Isolation Forest detector."""
+
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
@@ -18,9 +20,17 @@ _USER = "The Isolation Forest"
 
 @component
 class IsolationForest(OutlierDetector):
-    """scikit-learn's Isolation Forest (Liu, Ting and Zhou 2008) on the cells of series of equal length.
+    """The Isolation Forest (Liu, Ting and Zhou 2008), computed by scikit-learn, for series of equal length.
 
-    The parameters are scikit-learn's, but it is always seeded.
+    Each tree splits the training series at random values of random cells. A series that few splits isolate is an
+    outlier. The parameters are scikit-learn's, but the forest is always seeded.
+
+    n_estimators: the number of trees.
+    max_samples: the number, or the share, of training series that each tree is built on. "auto" takes up to 256.
+    contamination: the share of the training series to reject. "auto" takes the paper's threshold.
+    max_features: the number, or the share, of cells that each tree may split on.
+    bootstrap: whether each tree draws its series with replacement.
+    random_state: the seed.
     """
 
     n_estimators: Count = 100
@@ -53,9 +63,8 @@ class FittedForest:
         self.forest = ensemble.IsolationForest(**parameters).fit(self._cells(train))
 
     def _cells(self, series: SeriesSet) -> Floats:
-        cells = SeriesSet((series.values - self._centre) / self._scale, series.lengths).flat(
-            _USER, self._like.lengths[0]
-        )
+        scaled = SeriesSet((series.values - self._centre) / self._scale, series.lengths)
+        cells = scaled.flat(_USER, self._like.lengths[0])
         if (largest := np.abs(cells).max()) > float(np.finfo(np.float32).max):
             raise InputError(f"{_USER} works in float32, which cannot hold {largest:g} times the usual deviation.")
         return cells

@@ -1,3 +1,5 @@
+"""The local outlier factor detectors."""
+
 from typing import Annotated, Literal
 
 import numpy as np
@@ -17,17 +19,18 @@ Contamination = Literal["auto"] | Annotated[float, Field(gt=0, le=0.5)]
 
 @component
 class LOF(OutlierDetector):
-    """The local outlier factor of new series (Breunig et al. 2000).
+    """The local outlier factor (Breunig et al. 2000), which rejects series that lie in sparse regions.
 
-    A series' factor is its neighbours' mean density over its own. An inlier's is at most 1.5.
-    Duplicate training series would have infinite density, so they are dropped and counted.
+    A series' factor is the mean local density of its nearest training series, divided by its own. An inlier's factor is
+    at most 1.5. Duplicate training series would have infinite density, so they are dropped and counted.
 
-    n_neighbors: "auto" takes a series' least factor over several k from 3 to at most 20, chosen by leave-one-out on
-        real and corrupted training series. It raises 1.5 if over a tenth of the real ones exceed it, drops
-        near-duplicates, and also rejects flat, shrunk and white series. A number, capped at one fewer than the
-        training series, gives scikit-learn's values. tscf-eval uses 20.
-    distance: any distance.
-    contamination: replaces 1.5 by the factor that this share of the training series exceeds.
+    n_neighbors: the number k of neighbours. A number, capped at one fewer than the training series, gives
+        scikit-learn's values; tscf-eval uses 20. "auto" is cfcore's own calibration. It takes a series' least factor
+        over several k from 3 to at most 20, chosen by leave-one-out on real and corrupted training series. It raises
+        the threshold of 1.5 if over a tenth of the real ones exceed it, drops near-duplicates, and also rejects flat,
+        shrunk and white-noise series.
+    distance: the distance by which neighbours are found.
+    contamination: a number replaces the threshold by the factor that this share of the training series exceeds.
     """
 
     n_neighbors: Literal["auto"] | Count = "auto"
@@ -44,12 +47,22 @@ class LOF(OutlierDetector):
 
 @component
 class DTWLOF(LOF):
-    """The local outlier factor under DTW: `lof` with another default distance."""
+    """The local outlier factor (Breunig et al. 2000) under dynamic time warping: `lof` with another default distance.
+
+    A series' factor is the mean local density of its nearest training series, divided by its own. An inlier's factor is
+    at most 1.5. With DTW, series may differ in length, and features may be shifted in time.
+
+    n_neighbors: the number of neighbours. "auto" calibrates it and the threshold on the training series, as in `lof`.
+    distance: the distance by which neighbours are found.
+    contamination: a number replaces the threshold by the factor that this share of the training series exceeds.
+    """
 
     distance: Use[Distance] = named("dtw")
 
 
 class FittedLOF:
+    """A fitted LOF with a fixed number of neighbours."""
+
     def __init__(self, graph: NeighbourGraph, k: int, contamination: float | None) -> None:
         self._graph, self._contamination = graph, contamination
         self.n_neighbors = min(k, len(graph.train) - 1)

@@ -1,3 +1,5 @@
+"""The detector that applies a one-class SVM to matrix profiles."""
+
 import functools
 from typing import Annotated, Any, Literal
 
@@ -21,19 +23,18 @@ _ROWS_AT_ONCE = 256
 
 @component
 class MatrixProfileOCSVM(OutlierDetector):
-    """A one-class SVM on the matrix profile (Yeh et al. 2016).
+    """A one-class SVM on the matrix profile (Yeh et al. 2016), which rejects series that hold unfamiliar windows.
 
-    Each window gets its Euclidean distance to the nearest training window of its channel. The features
-    are each channel's mean and maximum of those, minus the training median, over the training standard
-    deviation, floored at 0. A series whose features are all 0 is an inlier; the SVM judges the others.
-    Flat, shrunk and white series can lie near a training window throughout, so a guard rejects them first.
+    The matrix profile gives each window its Euclidean distance to the nearest training window of its channel. The
+    features are each channel's mean and maximum of those distances, minus the training median, over the training
+    standard deviation, floored at 0. A series whose features are all 0 is an inlier, and the SVM judges the others.
+    Flat, shrunk and white-noise series can lie near a training window throughout, so they are rejected beforehand.
 
-    window: steps in a window; None gives max(4, T // 10). "full" reproduces tscf-eval: the one feature
-        is a z-normalised series' mean distance to the training series.
-    nu: about the share of the training series that the SVM rejects. None gives 0.05, or for "full"
-        tscf-eval's 0.5.
-    normalize: z-normalise the windows. That hides faults of offset and of enlarged scale.
-    backend: "native", or "stumpy" for the same profile from that library.
+    window: steps in a window. None gives max(4, T // 10) for the shortest series. "full" reproduces tscf-eval, whose
+        one feature is a z-normalised series' mean distance to the training series.
+    nu: about the share of the training series that the SVM rejects. None gives 0.05, or tscf-eval's 0.5 for "full".
+    normalize: whether windows are z-normalised. That hides faults of offset and of enlarged scale.
+    backend: what computes the profile: cfcore's "native" kernel, or the library "stumpy".
     """
 
     window: Annotated[Integer, Field(ge=3)] | Literal["full"] | None = None
@@ -57,6 +58,8 @@ class MatrixProfileOCSVM(OutlierDetector):
 
 
 class FittedProfiles:
+    """A fitted `MatrixProfileOCSVM` with windows."""
+
     drops_near_duplicates = True
 
     def __init__(self, profiler: Profiler, nu: float, rows: Indices, notes: list[str]) -> None:
@@ -125,6 +128,8 @@ class _Boundary:
 
 
 class FittedWholeSeries:
+    """A fitted `MatrixProfileOCSVM` with ``window="full"``."""
+
     def __init__(self, train: SeriesSet, nu: float) -> None:
         self._like = train[:1]
         self._train = z_normalised(train.flat(_FULL))

@@ -1,4 +1,4 @@
-"""What detectors ask of their training series, and what they learn from them."""
+"""Prepare a detector's training series by dropping duplicates, and compute leave-one-out quantiles."""
 
 import numpy as np
 
