@@ -8,10 +8,10 @@ from concurrent.futures import BrokenExecutor
 from typing import NamedTuple
 
 import numpy as np
+from cfcore.toolkit import describe_error
 
-from cfcore.contracts import FittedDetector, OutlierDetector
-from cfcore.errors import summarise
 from cfcore_series.batching import batches
+from cfcore_series.contracts import FittedDetector, OutlierDetector
 from cfcore_series.corruptions import Corruption, concatenate_groups, corruptions, sample_rows
 from cfcore_series.detecting import predict_inliers, unique_series
 from cfcore_series.near_duplicates import near_duplicates
@@ -132,7 +132,7 @@ def run_controls(
                 try:
                     held_out = refit(train[~np.isin(distinct_row, alike.around(fold))])
                 except Exception as error:
-                    reason = summarise(error).rstrip(".")
+                    reason = describe_error(error).rstrip(".")
                     return Controls(failure=f"the detector could not be refitted on a fold to test it ({reason})")
                 among = np.isin(sources, fold)
                 passed[among] = _verdicts(detector, held_out, series[among], errors)
@@ -192,7 +192,7 @@ def _verdicts(
         raise
     except Exception as error:
         if len(series) == 1:
-            errors.append(summarise(error).rstrip("."))
+            errors.append(describe_error(error).rstrip("."))
             return np.zeros(1, dtype=bool)
     alone = ((series[one], None if without is None else without[one]) for one in batches(len(series), 1))
     return np.concatenate([_verdicts(detector, fit, one, errors, row) for one, row in alone])

@@ -7,7 +7,8 @@ from contextvars import ContextVar
 
 import numpy as np
 
-from cfcore.contracts import Distance, Floats
+from cfcore import Floats
+from cfcore_series.contracts import Distance
 from cfcore_series.measuring import compute_matrix, compute_paired
 from cfcore_series.series import Indices, SeriesSet
 

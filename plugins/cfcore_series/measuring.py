@@ -4,13 +4,12 @@ import itertools
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import attributed_to, full_name
 from numpy.typing import ArrayLike
 
-from cfcore.components import attributed_to, full_name
-from cfcore.contracts import Distance, Floats
-from cfcore.errors import PluginError
-from cfcore.work import Call, spread
+from cfcore import Call, Floats, PluginError, spread
 from cfcore_series.batching import batches
+from cfcore_series.contracts import Distance
 from cfcore_series.series import Indices, SeriesSet
 
 _CELLS_AT_ONCE = 2**21

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.batching import batches
 from cfcore_series.corruptions import sample_rows
 from cfcore_series.series import Indices, Mask, SeriesSet

@@ -4,12 +4,11 @@ import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
+from cfcore.toolkit import progress, same_arrays
 from numpy.typing import NDArray
 
-from cfcore.contracts import Distance, Floats
-from cfcore.progress import progress
-from cfcore.work import Call, spread
-from cfcore.work.spreading import same_arrays
+from cfcore import Call, Floats, spread
+from cfcore_series.contracts import Distance
 from cfcore_series.distance_memo import distance_matrix
 from cfcore_series.measuring import compute_matrix, compute_within, tile_corners
 from cfcore_series.series import Indices, SeriesSet

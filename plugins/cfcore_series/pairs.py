@@ -6,11 +6,10 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from numpy.typing import ArrayLike
 
-from cfcore.contracts import Floats
-from cfcore.errors import located
-from cfcore.model import Labels, Model, Predictions, require_comparable
+from cfcore import Floats, Model
 from cfcore_series.inputs.evaluation import Inputs
 from cfcore_series.inputs.queries import require_known
 from cfcore_series.rounding import Rounding, find_rounding

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.series import Indices, Mask
 
 

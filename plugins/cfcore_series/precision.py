@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.series import fits_float32
 
 #: float64 holds any number of this many digits, with room to tell it from its neighbours.

@@ -15,8 +15,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
+from cfcore import Floats, InputError
 from cfcore_series.precision import Grid, candidate_grids, coarsest_grid, locate
 from cfcore_series.series import FLOAT32_EPS, Indices, Mask, beyond_tolerance
 

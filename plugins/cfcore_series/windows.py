@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
+from cfcore import Floats, InputError
 from cfcore_series.series import Mask
 
 

@@ -6,10 +6,9 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
+from cfcore.toolkit import Better, suggest
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError, suggest
-from cfcore.result import Better
+from cfcore import Floats, InputError
 from cfcore_series.comparison.marks import Marks, Sheet
 from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, round_significant
 from cfcore_series.comparison.weighting import Weighting

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
-from cfcore.contracts import Floats, Metric
+from cfcore import Floats
 from cfcore_series.comparison.blocks import Block
+from cfcore_series.contracts import Metric
 from cfcore_series.explanations import Explanations
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.metrics.edits import EditMetric

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.result import Score
+from cfcore import Floats, Score
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.measurements import known_mean, mean_of, share_of
 from cfcore_series.series import Mask

@@ -11,8 +11,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.stats import holm
+from cfcore import Floats
+from cfcore_series.comparison.holm import holm
 from cfcore_series.comparison.null_distributions import exact_friedman_p, sampled_friedman_p, signed_rank_p
 from cfcore_series.series import Indices
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cfcore.result import Score
+from cfcore import Score
 from cfcore_series.comparison.analysis import Analysis
 from cfcore_series.comparison.marks import Marks
 from cfcore_series.comparison.scoring import SOLVED_NONE

@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.series import Mask
 
 DRAWS = 10_000

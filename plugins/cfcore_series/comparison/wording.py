@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from cfcore.toolkit import counted, some_of
 
-from cfcore.errors import counted, some_of
-from cfcore.result import Finding
+from cfcore import Finding
 from cfcore_series.comparison.analysis import Analysis
 from cfcore_series.comparison.marks import Marks
 from cfcore_series.comparison.scores import NONE_IN_COMMON, block_score

@@ -4,10 +4,10 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import Alignment
 
-from cfcore.alignment import Alignment
-from cfcore.contracts import Distance, Floats
-from cfcore.errors import InputError
+from cfcore import Floats, InputError
+from cfcore_series.contracts import Distance
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.inputs.containers import unpack
 from cfcore_series.series import Indices, SeriesSet

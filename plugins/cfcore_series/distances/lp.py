@@ -3,11 +3,10 @@
 from typing import Annotated, Any
 
 import numpy as np
+from cfcore.toolkit import Number
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
-from cfcore.parameters import Number, component
+from cfcore import Floats, InputError, component
 from cfcore_series.batching import batches
 from cfcore_series.distances.base import SeriesDistance
 from cfcore_series.series import Indices, SeriesSet

@@ -3,10 +3,10 @@
 from typing import Annotated
 
 import numpy as np
+from cfcore.toolkit import Integer, Number
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.parameters import Integer, Number, component
+from cfcore import Floats, component
 from cfcore_series.distances.base import PairByPairDistance
 from cfcore_series.kernels import quiet_stumpy
 from cfcore_series.windows import window_length

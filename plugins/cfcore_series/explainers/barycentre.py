@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.explainers.search import Search
 from cfcore_series.windows import running_totals
 

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 
 import numpy as np
+from cfcore.toolkit import Count
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats
-from cfcore.parameters import Count, component
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance
 from cfcore_series.explainers.search import Search, SearchingExplainer
 
 

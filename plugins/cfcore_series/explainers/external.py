@@ -8,14 +8,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import import_object
 
-from cfcore.components import import_class
-from cfcore.contracts import Floats, Query, Task
-from cfcore.errors import InputError, PluginError
-from cfcore.model import natural
-from cfcore.parameters import component
+from cfcore import Floats, InputError, PluginError, component
+from cfcore_series.contracts import Query, Task
 from cfcore_series.explainers.search import PreparedExplainer
 from cfcore_series.inputs.arrays import canonical, to_floats
+from cfcore_series.natural import natural
 from cfcore_series.series import Form, SeriesSet
 from cfcore_series.windows import padded
 
@@ -50,7 +49,7 @@ class External(PreparedExplainer):
 
     @property
     def origin(self) -> Any:
-        return import_class(self.source) if isinstance(self.source, str) else self.source
+        return import_object(self.source) if isinstance(self.source, str) else self.source
 
     @property
     def metered(self) -> bool:

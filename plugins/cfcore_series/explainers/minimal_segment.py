@@ -8,10 +8,10 @@ import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from cfcore.toolkit import Count
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats, OutlierDetector, Task
-from cfcore.parameters import Count, component
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance, OutlierDetector, Task
 from cfcore_series.detecting import predict_inliers
 from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, Window
 from cfcore_series.explainers.search import Search, SearchingExplainer

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from cfcore.toolkit import Count, Number, import_object
 from pydantic import Field
 
-from cfcore.components import Use, import_class, named
-from cfcore.contracts import Distance, Floats
-from cfcore.errors import InputError
-from cfcore.parameters import Count, Number, component
+from cfcore import Floats, InputError, Use, component, named
 from cfcore_series.batching import batches
+from cfcore_series.contracts import Distance
 from cfcore_series.explainers.barycentre import barycentre
 from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, round_size
 from cfcore_series.explainers.search import Search, SearchingExplainer
@@ -82,7 +81,7 @@ class NativeGuide(SearchingExplainer):
         return guide if best is None else search.copy_windows(guide, best.start, best.width)[0]
 
     def _weights(self, search: Search) -> Floats:
-        source = import_class(self.saliency) if isinstance(self.saliency, str) else self.saliency
+        source = import_object(self.saliency) if isinstance(self.saliency, str) else self.saliency
         weights = to_floats(source(search.x.copy()) if callable(source) else source, "saliency")
         channels, steps = search.x.shape
         if weights is None or weights.shape[:-1] not in ((), (1,), (channels,)) or not weights.ndim:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cfcore.contracts import Floats, Task
-from cfcore.errors import ModelError
-from cfcore.model import Model
+from cfcore import Floats, Model, ModelError
+from cfcore_series.contracts import Task
 from cfcore_series.pairs import all_zero_or_one
 from cfcore_series.series import Indices
 

@@ -5,10 +5,10 @@ import copy
 import math
 
 import numpy as np
+from cfcore.toolkit import Labels, attributed_to
 
-from cfcore.components import attributed_to
-from cfcore.contracts import Floats, OutlierDetector, Task
-from cfcore.model import Labels
+from cfcore import Floats
+from cfcore_series.contracts import OutlierDetector, Task
 from cfcore_series.detecting import IndistinctSeriesError, predict_inliers
 from cfcore_series.series import Mask, SeriesSet
 from cfcore_series.windows import stretched

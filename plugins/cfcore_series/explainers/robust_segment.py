@@ -8,12 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated
 
 import numpy as np
+from cfcore.toolkit import Count, Labels, Number
 from pydantic import Field
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats, OutlierDetector, Query, Task
-from cfcore.model import Labels
-from cfcore.parameters import Count, Number, component
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance, OutlierDetector, Query, Task
 from cfcore_series.explainers.minimal_segment import MinimalSegment
 from cfcore_series.explainers.probabilities import is_graded, log_odds
 from cfcore_series.explainers.resemblance import ClassTypicality

@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from cfcore.toolkit import Labels, Number, Predictions, as_labels
 from pydantic import Field
 
-from cfcore.contracts import Distance, Explainer, Floats, Query, Task
-from cfcore.errors import InputError
-from cfcore.model import Labels, Model, Predictions, as_labels
-from cfcore.parameters import Number, component
+from cfcore import Floats, InputError, Model, component
 from cfcore_series.batching import batches
+from cfcore_series.contracts import Distance, Explainer, Query, Task
 from cfcore_series.distance_memo import distance_matrix
 from cfcore_series.explainers.probabilities import is_graded
 from cfcore_series.series import Indices, Mask, SeriesSet

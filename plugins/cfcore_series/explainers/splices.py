@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.series import Mask
 from cfcore_series.windows import count_runs, window_sums
 

@@ -7,10 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from cfcore.toolkit import Labels
 
-from cfcore.contracts import Floats
-from cfcore.errors import ModelError
-from cfcore.model import Labels
+from cfcore import Floats, ModelError
 from cfcore_series.explainers.probabilities import log_odds
 from cfcore_series.explainers.resemblance import ClassTypicality
 from cfcore_series.explainers.search import Search

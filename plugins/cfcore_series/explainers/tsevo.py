@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from cfcore.toolkit import Count, Integer, Items, Number
 from numpy.typing import NDArray
 from pydantic import Field
 
-from cfcore.components import resolve
-from cfcore.contracts import Distance, Floats
-from cfcore.parameters import Count, Integer, Items, Number, component
+from cfcore import Floats, component, resolve
+from cfcore_series.contracts import Distance
 from cfcore_series.explainers.search import Search, SearchingExplainer
 from cfcore_series.pareto import fronts
 from cfcore_series.series import Indices

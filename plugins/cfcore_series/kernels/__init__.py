@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import describe_error
 
-from cfcore.errors import MissingDependencyError, summarise
+from cfcore import MissingDependencyError
 
 
 def require_numba() -> None:
@@ -19,7 +20,7 @@ def require_numba() -> None:
     except Exception as error:  # A mismatch with numpy or llvmlite also shows as AttributeError, OSError and others.
         raise MissingDependencyError(
             f"Elastic distances and matrix profiles need numba, but {_numba_state()} "
-            f"({summarise(error).rstrip('.')}). To get versions that fit, run: pip install --upgrade numba"
+            f"({describe_error(error).rstrip('.')}). To get versions that fit, run: pip install --upgrade numba"
         ) from error
 
 

@@ -15,7 +15,7 @@ from numba.core.cgutils import get_or_insert_function
 from numba.core.typing.templates import infer_global, make_concrete_template
 from numba.extending import lower_builtin, models, register_model
 
-from cfcore.contracts import Floats
+from cfcore import Floats
 from cfcore_series.kernels.compiling import inlined
 
 LANES = 8

@@ -2,7 +2,7 @@
 
 from types import MappingProxyType
 
-from cfcore.parameters import component
+from cfcore import component
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
 from cfcore_series.pairs import Pairs

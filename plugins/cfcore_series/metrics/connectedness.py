@@ -3,11 +3,11 @@
 from typing import Annotated
 
 import numpy as np
+from cfcore.toolkit import Count, Number
 from pydantic import Field
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance
-from cfcore.parameters import Count, Number, component
+from cfcore import Use, component, named
+from cfcore_series.contracts import Distance
 from cfcore_series.measurements import Measurement, share_of
 from cfcore_series.metrics.base import SeriesMetric, missing_classes
 from cfcore_series.neighbours import nearest

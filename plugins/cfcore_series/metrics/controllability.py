@@ -3,12 +3,10 @@
 from typing import Annotated
 
 import numpy as np
+from cfcore.toolkit import Count, Items, Number, Seed, located, progress
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.errors import located
-from cfcore.parameters import Count, Items, Number, Seed, component
-from cfcore.progress import progress
+from cfcore import Floats, component
 from cfcore_series.batching import batches
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.edits import EditMetric

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats
-from cfcore.parameters import component
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance
 from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, undefined
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean

@@ -5,8 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.parameters import component
+from cfcore import Floats, component
 from cfcore_series.inputs.evaluation import Tolerance
 from cfcore_series.measurements import Estimate, Measurement, estimate, mean_of, query_means
 from cfcore_series.metrics.base import SeriesMetric

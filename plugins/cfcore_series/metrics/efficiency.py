@@ -4,7 +4,7 @@ import dataclasses
 
 import numpy as np
 
-from cfcore.parameters import component
+from cfcore import component
 from cfcore_series.measurements import Estimate, Measurement, estimate, mean_of, undefined
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs

@@ -3,10 +3,10 @@
 from typing import Literal
 
 import numpy as np
+from cfcore.toolkit import Count
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats
-from cfcore.parameters import Count, component
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.neighbours import nearest

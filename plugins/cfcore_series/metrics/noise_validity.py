@@ -5,13 +5,10 @@ from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
+from cfcore.toolkit import Count, InconsistentModelError, Number, Seed, describe_error, progress
 from pydantic import Field
 
-from cfcore.contracts import Floats
-from cfcore.errors import ModelError, summarise
-from cfcore.model.probe import InconsistentModelError
-from cfcore.parameters import Count, Number, Seed, component
-from cfcore.progress import progress
+from cfcore import Floats, ModelError, component
 from cfcore_series.batching import batches
 from cfcore_series.measurements import Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric
@@ -71,7 +68,9 @@ class NoiseValidity(SeriesMetric):
                 except InconsistentModelError:
                     raise
                 except ModelError as error:  # It may take only such values as its data have, such as counts.
-                    return undefined(f"the model refuses series with noise ({summarise(error.__cause__ or error)})")
+                    return undefined(
+                        f"the model refuses series with noise ({describe_error(error.__cause__ or error)})"
+                    )
                 np.add.at(kept, batch, labels == pairs.cf_labels[batch])
                 advance(len(batch))
         return share_of(pairs.grid(kept / self.n_samples))

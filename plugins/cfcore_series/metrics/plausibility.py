@@ -7,15 +7,12 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from cfcore.toolkit import attributed_to, content_hash, declared_parameters, short_name
 from pydantic import model_validator
 from pydantic_core import ArgsKwargs
 
-from cfcore.components import Spec, Use, attributed_to, named, resolve, short_name
-from cfcore.contracts import FittedDetector, OutlierDetector
-from cfcore.errors import InputError
-from cfcore.parameters import component, declared
-from cfcore.provenance import content_hash
-from cfcore.stats import wilson_interval
+from cfcore import InputError, Spec, Use, component, named, resolve, wilson_interval
+from cfcore_series.contracts import FittedDetector, OutlierDetector
 from cfcore_series.controls import (
     LENIENT,
     REAL,
@@ -81,7 +78,7 @@ class Plausibility(SeriesMetric):
     @model_validator(mode="before")
     @classmethod
     def _forward_detector_arguments(cls, call: ArgsKwargs) -> ArgsKwargs:
-        defaults, keywords = declared(cls), call.kwargs or {}
+        defaults, keywords = declared_parameters(cls), call.kwargs or {}
         own = {name: value for name, value in keywords.items() if name in defaults}
         theirs = {name: value for name, value in keywords.items() if name not in defaults}
         if not theirs:

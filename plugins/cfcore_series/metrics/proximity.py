@@ -3,12 +3,11 @@
 from typing import Annotated, Any
 
 import numpy as np
+from cfcore.toolkit import Number, full_name, parameters_of
 from pydantic import Field, ValidationInfo, field_validator
 
-from cfcore.components import Use, full_name, named
-from cfcore.contracts import Distance
-from cfcore.errors import InputError
-from cfcore.parameters import Number, component, given
+from cfcore import InputError, Use, component, named
+from cfcore_series.contracts import Distance
 from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric, distance_label
@@ -41,7 +40,7 @@ class Proximity(SeriesMetric):
         return {"use": "lp", "p": p} if spec in (None, "lp", {"use": "lp"}) else spec
 
     def __post_init__(self) -> None:
-        if self.p is not None and self._is_lp and given(self.distance)["p"] != self.p:
+        if self.p is not None and self._is_lp and parameters_of(self.distance)["p"] != self.p:
             raise InputError(f"p={self.p:g} contradicts the distance {self.distance}.")
 
     @property

@@ -4,11 +4,10 @@ import dataclasses
 import functools
 
 import numpy as np
+from cfcore.toolkit import Count, Interval
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats
-from cfcore.parameters import Count, component
-from cfcore.stats import Interval, bootstrap_interval
+from cfcore import Floats, Use, bootstrap_interval, component, named
+from cfcore_series.contracts import Distance
 from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, pooled_p95
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean

@@ -5,9 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats
-from cfcore.parameters import component
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance
 from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, known_mean, pooled_mean, pooled_p95
 from cfcore_series.metrics.base import SeriesMetric

@@ -4,8 +4,7 @@ from typing import Literal
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.parameters import component
+from cfcore import Floats, component
 from cfcore_series.measurements import Measurement, mean_of, share_of
 from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
 from cfcore_series.pairs import Pairs

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from cfcore.contracts import Distance, Floats, SeriesBatch
+from cfcore import Floats
+from cfcore_series.contracts import Distance, SeriesBatch
 from cfcore_series.corruptions import concatenate_groups, corruptions, sample_rows
 from cfcore_series.detecting import unique_series
 from cfcore_series.inputs.arrays import as_series

@@ -1,11 +1,11 @@
 """Compute local outlier factors from one neighbour search, for any smaller k and with any one series left out."""
 
 import numpy as np
+from cfcore.toolkit import full_name
 
-from cfcore.components import full_name
-from cfcore.contracts import Distance, Floats
-from cfcore.errors import InputError
+from cfcore import Floats, InputError
 from cfcore_series.batching import batches
+from cfcore_series.contracts import Distance
 from cfcore_series.detecting import IndistinctSeriesError
 from cfcore_series.neighbours import Neighbours, nearest
 from cfcore_series.outliers.training import deduplicated, dropped_note, require_two

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from cfcore.toolkit import Count, Seed, parameters_of
 from pydantic import Field
 
-from cfcore.contracts import Floats, OutlierDetector, SeriesBatch
-from cfcore.errors import InputError
-from cfcore.parameters import Count, Seed, component, given
+from cfcore import Floats, InputError, component
+from cfcore_series.contracts import OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.lof import Contamination
 from cfcore_series.outliers.training import require_two
@@ -41,7 +41,7 @@ class IsolationForest(OutlierDetector):
     random_state: Seed = 0
 
     def fit(self, X: SeriesBatch) -> "FittedForest":
-        return FittedForest(as_series(X, "X"), given(self))
+        return FittedForest(as_series(X, "X"), parameters_of(self))
 
 
 class FittedForest:

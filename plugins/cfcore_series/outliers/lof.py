@@ -3,11 +3,11 @@
 from typing import Annotated, Literal
 
 import numpy as np
+from cfcore.toolkit import Count
 from pydantic import Field
 
-from cfcore.components import Use, named
-from cfcore.contracts import Distance, Floats, OutlierDetector, SeriesBatch
-from cfcore.parameters import Count, component
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance, OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.calibration import CalibratedLOF
 from cfcore_series.outliers.density import THRESHOLD, NeighbourGraph

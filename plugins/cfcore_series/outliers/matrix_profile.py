@@ -3,14 +3,14 @@
 from typing import Literal
 
 import numpy as np
+from cfcore.toolkit import progress
 from numpy.lib.stride_tricks import sliding_window_view
 
-from cfcore.contracts import Floats
-from cfcore.progress import progress
-from cfcore.threads import thread_map
+from cfcore import Floats
 from cfcore_series.batching import batches
 from cfcore_series.kernels import quiet_stumpy, require_numba
 from cfcore_series.series import Indices, SeriesSet
+from cfcore_series.threads import thread_map
 from cfcore_series.windows import padded
 
 Backend = Literal["native", "stumpy"]

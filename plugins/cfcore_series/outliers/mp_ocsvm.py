@@ -4,12 +4,12 @@ import functools
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from cfcore.toolkit import Integer, Number
 from pydantic import Field
 
-from cfcore.contracts import Floats, OutlierDetector, SeriesBatch
-from cfcore.errors import InputError
-from cfcore.parameters import Integer, Number, component
+from cfcore import Floats, InputError, component
 from cfcore_series.batching import batches
+from cfcore_series.contracts import OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from cfcore.contracts import Floats
-from cfcore.errors import InputError
+from cfcore import Floats, InputError
 from cfcore_series.detecting import unique_series
 from cfcore_series.near_duplicates import near_duplicates
 from cfcore_series.series import Indices, SeriesSet
