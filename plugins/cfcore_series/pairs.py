@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
+from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from numpy.typing import ArrayLike
 
 from cfcore import Floats, Model
-from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from cfcore_series.inputs.evaluation import Inputs
 from cfcore_series.inputs.queries import require_known
 from cfcore_series.rounding import Rounding, find_rounding
@@ -206,5 +206,10 @@ class Pairs(Inputs):
             yield label, np.array(pairs), np.array(train)
 
 
+def all_zero_or_one(probabilities: Floats) -> bool:
+    """Say whether probabilities are hard, and so tell no more than labels do."""
+    return bool(np.isin(probabilities, (0, 1)).all())
+
+
 def _all_hard(predictions: Predictions) -> bool:
-    return not predictions.has_probabilities or bool(np.isin(predictions.probabilities, (0, 1)).all())
+    return not predictions.has_probabilities or all_zero_or_one(predictions.probabilities)

@@ -1,4 +1,4 @@
-"""Tell edits from rounding on all of a method's answers, and score any subset of them by that one reading.
+"""Tell edits from rounding once, on all of a method's counterfactuals, and reuse that to score any subset.
 
 A few rows may be too little evidence of rounding, so a subset that was read alone could count every cell as changed.
 """
@@ -13,16 +13,14 @@ from cfcore_series.comparison.blocks import Block
 from cfcore_series.contracts import Metric
 from cfcore_series.explanations import Explanations
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.metrics.controllability import Controllability
-from cfcore_series.metrics.edits import Composition, Contiguity, Sparsity
+from cfcore_series.metrics.edits import EditMetric
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 
 def counts_edits(metric: Metric) -> TypeGuard[SeriesMetric]:
-    """Say whether a metric rests on `Pairs.edits`. One with a ``compute`` of its own reads the arrays itself."""
-    built_in = isinstance(metric, Sparsity | Contiguity | Composition | Controllability)
-    return built_in and type(metric).compute is SeriesMetric.compute
+    """Say whether a metric uses `Pairs.edits`. One that overrides ``compute`` reads the arrays itself."""
+    return isinstance(metric, EditMetric) and type(metric).compute is SeriesMetric.compute
 
 
 def bare_pairs(X: SeriesSet, sets: Floats, atol: float | None) -> Pairs:
@@ -48,7 +46,7 @@ class Run(NamedTuple):
 
 
 class SubsetPairs(Pairs):
-    """The pairs of some solved queries, which are the `rows` of `whole`, with the edits that it has."""
+    """The pairs of some solved queries, which are the `rows` of `whole` and take their edit masks from it."""
 
     def __init__(self, X: Any, X_cf: Any, keywords: Mapping[str, Any], whole: Pairs, rows: Indices) -> None:
         super().__init__(X, X_cf, keywords)

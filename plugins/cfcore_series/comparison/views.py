@@ -1,13 +1,13 @@
-"""How a report draws a comparison."""
+"""The tables and charts of a comparison's report."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from cfcore.toolkit import View
 
 from cfcore import Estimate, Intervals, Ranks, Score, Table
-from cfcore.toolkit import View
 from cfcore_series.comparison.analysis import Analysis, Column
-from cfcore_series.comparison.rank_tests import LEVEL, tidied
+from cfcore_series.comparison.rank_tests import LEVEL, round_significant
 from cfcore_series.comparison.scores import block_score, control_rates, overall_score
 from cfcore_series.comparison.wording import undefined_scores
 from cfcore_series.views import better_caption, with_arrow
@@ -45,24 +45,24 @@ def _own_queries_differ(analysis: Analysis) -> bool:
     return any((solved & ~each.common).any() for each in analysis.marks for solved in each.solved.values())
 
 
-def _figure(value: float) -> str:
+def _format_number(value: float) -> str:
     return "-" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 100 else f"{value:#.3g}"
 
 
 def _rows(analysis: Analysis, scores: Sequence[Sequence[Score]]) -> tuple[list[list[str]], list[tuple[int, int]]]:
     """Format a score for each method and metric, and find the best of each metric. A tie of all has none."""
-    values = tidied(np.array([[score.value if score.defined else np.nan for score in row] for row in scores]))
+    values = round_significant(np.array([[each.value if each.defined else np.nan for each in row] for row in scores]))
     best = []
     for at, (column, own) in enumerate(zip(analysis.columns.values(), values.T, strict=True)):
         if column.better and not np.isnan(own).all():
             winners = own == (np.nanmax(own) if column.better == "higher" else np.nanmin(own))
             rivals = ~np.isnan(own) | ~column.unmeasured.any()  # Nothing beats a cost that is unknown.
             best += [(int(row), at) for row in np.flatnonzero(winners & ~winners[rivals].all())]
-    return [list(map(_figure, row)) for row in values], best
+    return [list(map(_format_number, row)) for row in values], best
 
 
-def _headers(columns: Iterable[Column]) -> list[str]:
-    return [with_arrow(column.name, column.better) for column in columns]
+def _headers(columns: Mapping[str, Column]) -> list[str]:
+    return [with_arrow(name, column.better) for name, column in columns.items()]
 
 
 def _standings(analysis: Analysis) -> Table:
@@ -72,12 +72,12 @@ def _standings(analysis: Analysis) -> Table:
         analysis, [[overall_score(analysis, analysis.methods[at], name) for name in analysis.columns] for at in order]
     )
     rows = [
-        ["weighted score ↑", *(_figure(weighted[at]) for at in order)],
+        ["weighted score ↑", *(_format_number(weighted[at]) for at in order)],
         ["share of weightings won ↑", *(f"{analysis.first_shares[at]:.0%}" for at in order)],
         ["Pareto front", *("no" if analysis.dominated_by[None][at] else "yes" for at in order)],
     ]
     bold = [(len(rows) + score, method + 1) for method, score in best]
-    rows += map(list, zip(_headers(analysis.columns.values()), *cells, strict=True))
+    rows += map(list, zip(_headers(analysis.columns), *cells, strict=True))
     caption = (
         "Means over the data sets, with the best in bold. Validity counts all queries, and the rest only the "
         f"{sum(each.common.sum() for each in analysis.marks)} that every method solved. "
@@ -91,8 +91,8 @@ def _own_standings(analysis: Analysis) -> Table:
     methods = [analysis.methods[at] for at in np.argsort(-analysis.weighting.scores, kind="stable")]
     given = sum(len(each.common) for each in analysis.marks)
     rows = [[f"n, of {given}", *(str(sum(each.solved[one].sum() for each in analysis.marks)) for one in methods)]]
-    for name, header in zip(analysis.own_columns, _headers(analysis.own_columns.values()), strict=True):
-        rows.append([header, *(_figure(overall_score(analysis, one, name, own=True).value) for one in methods)])
+    for name, header in zip(analysis.own_columns, _headers(analysis.own_columns), strict=True):
+        rows.append([header, *(_format_number(overall_score(analysis, one, name, own=True).value) for one in methods)])
     caption = f"Means over the data sets, on the n queries that each method solved. {_NOT_RANKED}"
     return Table("On each method's own queries", ["on its own queries", *methods], rows, [], caption, headline=True)
 
@@ -102,9 +102,9 @@ def _own_by_block(analysis: Analysis) -> Table:
     for each in analysis.marks:
         for method, solved in each.solved.items():
             scores = (block_score(analysis, each, method, name, own=True) for name in analysis.own_columns)
-            cells = (_figure(score.value if score.defined else np.nan) for score in scores)
+            cells = (_format_number(score.value if score.defined else np.nan) for score in scores)
             rows.append([str(each.block), f"{solved.sum()} of {len(solved)}", method, *cells])
-    headers = ["data set", "n", "method", *_headers(analysis.own_columns.values())]
+    headers = ["data set", "n", "method", *_headers(analysis.own_columns)]
     caption = f"n is how many queries the method solved, of those that it was given. {_NOT_RANKED}"
     return Table("By data set, on each method's own queries", headers, rows, caption=caption)
 
@@ -119,16 +119,11 @@ def _controls(analysis: Analysis) -> Iterator[Table]:
     for each in analysis.marks:
         for rate in control_rates(each):
             place = f"{each.block}, {rate.group['method']}" if "method" in rate.group else str(each.block)
-            rates.setdefault((rate.group["metric"], place), {})[rate.group["control"]] = _figure(rate.value)
+            rates.setdefault((rate.group["metric"], place), {})[rate.group["control"]] = _format_number(rate.value)
     if kinds := list(dict.fromkeys(kind for own in rates.values() for kind in own)):
         rows = [[*key, *(own.get(kind, "-") for kind in kinds)] for key, own in rates.items()]
         caption = "The share of each kind of series that passes. Real ones should, and corrupted ones should not."
         yield Table("Pass rates on controls", ["score", "data set", *kinds], rows, caption=caption)
-
-
-def _place(analysis: Analysis, dataset: str, method: int) -> str:
-    rivals = analysis.dominated_by[dataset][method]
-    return f"behind {', '.join(rivals)}" if rivals else "on it"
 
 
 def _by_block(analysis: Analysis) -> Table:
@@ -143,7 +138,7 @@ def _by_block(analysis: Analysis) -> Table:
         n = f"{each.common.sum()} of {len(each.common)}"
         rows += [[str(each.block), n, method, *own] for method, own in zip(analysis.methods, cells, strict=True)]
     caption = "n is how many queries every method solved, of those that each was given. Seeds are averaged."
-    return Table("By data set", ["data set", "n", "method", *_headers(analysis.columns.values())], rows, bold, caption)
+    return Table("By data set", ["data set", "n", "method", *_headers(analysis.columns)], rows, bold, caption)
 
 
 def _sensitivity(analysis: Analysis) -> Iterator[View]:
@@ -154,18 +149,20 @@ def _sensitivity(analysis: Analysis) -> Iterator[View]:
     yield Intervals("Who wins under other weights", shares, "share of all weightings", include=[0, 1])
     rows = []
     for at, name in enumerate(analysis.weights):
-        low, high, *rivals = weighting.leeway(at)
-        names = ["" if rival is None else analysis.methods[rival] for rival in rivals]
+        (low, below), (high, above) = weighting.crossing(at, 0), weighting.crossing(at, 1)
+        names = ["" if rival is None else analysis.methods[rival] for rival in (below, above)]
         rows.append([name, f"{weighting.weights[at]:.2f}", f"{low:.2f} to {high:.2f}", *names])
     winner = analysis.methods[weighting.scores.argmax()]
     headers = ["score", "weight", f"{winner} is first from", "below that", "above that"]
-    yield Table(
-        "Sensitivity to each weight", headers, rows, caption="One weight moves, and the others keep their ratios."
-    )
+    caption = "One weight moves, and the others keep their ratios."
+    yield Table("Sensitivity to each weight", headers, rows, caption=caption)
 
 
 def _fronts(analysis: Analysis) -> Table:
-    rows = [[name, *(_place(analysis, name, at) for at in range(len(analysis.methods)))] for name in analysis.datasets]
+    rows = [
+        [name, *(f"behind {', '.join(rivals)}" if rivals else "on it" for rivals in analysis.dominated_by[name])]
+        for name in analysis.datasets
+    ]
     caption = "A method is behind another that is nowhere worse and somewhere better. The standings use mean ranks."
     return Table("Pareto front by data set", ["data set", *analysis.methods], rows, caption=caption)
 
@@ -173,7 +170,9 @@ def _fronts(analysis: Analysis) -> Table:
 def _mean_ranks(analysis: Analysis) -> Table:
     rows = []
     for name, tests in analysis.tests.items():
-        ranks = {method: f"{rank:.2f}" for method, rank in zip(analysis.entrants(name), tests.mean_ranks, strict=True)}
+        ranks = {
+            method: f"{rank:.2f}" for method, rank in zip(analysis.tested_methods(name), tests.mean_ranks, strict=True)
+        }
         rows.append([name, str(tests.n), *(ranks.get(method, "-") for method in analysis.methods)])
     return Table("Mean ranks", ["score", "data sets", *analysis.methods], rows, caption="1 is best.")
 
@@ -182,10 +181,10 @@ def _tests(analysis: Analysis) -> Table:
     rows = []
     for name, tests in analysis.tests.items():
         friedman = [f"{tests.friedman.p:.2g}", tests.friedman.distribution] if tests.friedman else ["", ""]
-        entrants = analysis.entrants(name)
+        tested_methods = analysis.tested_methods(name)
         for pair in tests.pairs:
-            methods = entrants[pair.first], entrants[pair.second]
-            p_values, winner = (f"{pair.raw_p:.2g}", f"{pair.p:.2g}"), entrants[pair.winner] * pair.significant
+            methods = tested_methods[pair.first], tested_methods[pair.second]
+            p_values, winner = (f"{pair.raw_p:.2g}", f"{pair.p:.2g}"), tested_methods[pair.winner] * pair.significant
             rows.append([name, str(tests.n), *friedman, *methods, str(tests.n - pair.untied), *p_values, winner])
     headers = ["score", "data sets", "Friedman p", "from", "method", "versus", "ties", "Wilcoxon p", "Holm p", "better"]
     caption = (
@@ -197,10 +196,10 @@ def _tests(analysis: Analysis) -> Table:
 
 def _diagrams(analysis: Analysis) -> Iterator[Ranks]:
     for name, tests in analysis.tests.items():
-        entrants = analysis.entrants(name)
-        cliques = [[entrants[at] for at in clique] for clique in tests.cliques()]
+        tested_methods = analysis.tested_methods(name)
+        cliques = [[tested_methods[at] for at in clique] for clique in tests.cliques()]
         caption = f"Mean ranks over {tests.n} data sets. A bar joins methods that the tests cannot tell apart."
         if tests.most_untied < tests.needed:
             caption += f" They never can unless some pair differs on at least {tests.needed}."
-        mean_ranks = dict(zip(entrants, tests.mean_ranks.tolist(), strict=True))
+        mean_ranks = dict(zip(tested_methods, tests.mean_ranks.tolist(), strict=True))
         yield Ranks(f"Critical differences: {name}", mean_ranks, cliques, caption)

@@ -1,7 +1,6 @@
 """Rank methods by a weighted score, and see how far the winner depends on the weights."""
 
 import dataclasses
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,17 +14,10 @@ _STEPS, _HALVINGS = 1000, 30
 _NEARLY_ZERO = 1e-9
 
 
-class Leeway(NamedTuple):
-    """The weights of one metric between which the winner stays, and who takes over below and above."""
-
-    low: float
-    high: float
-    below: int | None
-    above: int | None
-
-
 @dataclasses.dataclass(frozen=True)
 class Weighting:
+    """The weighted mean of each method's merits, averaged over the data sets."""
+
     #: ``(metrics, data sets, methods)``.
     merits: Floats
     #: ``(metrics, data sets)``. On each data set, the metrics that count, at least one, share all the weight.
@@ -49,13 +41,11 @@ class Weighting:
         wins = totals >= totals.max(axis=1, keepdims=True) - _TIE
         return np.asarray((wins / wins.sum(axis=1, keepdims=True)).mean(axis=0))
 
-    def leeway(self, metric: int) -> Leeway:
-        """Vary one weight, with the others in proportion."""
-        (low, below), (high, above) = self._crossing(metric, 0), self._crossing(metric, 1)
-        return Leeway(low, high, below, above)
+    def crossing(self, metric: int, end: float) -> tuple[float, int | None]:
+        """Move one weight towards `end`, 0 or 1, and return where a rival takes the lead, and which; None if none does.
 
-    def _crossing(self, metric: int, end: float) -> tuple[float, int | None]:
-        """Scan towards `end` for the first weight at which a rival leads, and narrow it down by bisection."""
+        The other weights keep their ratios. A scan finds the first crossing, and bisection narrows it down.
+        """
         chosen, winner = np.arange(len(self.weights)) == metric, self.scores.argmax()
         others = np.where(chosen, 0, self.weights) / self.weights[~chosen].sum()
 

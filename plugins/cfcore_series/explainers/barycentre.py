@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore import Floats
-from cfcore_series.kernels import collector_paused
+from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices
 
 #: The most iterations, with exact paths and with approximate ones.
@@ -38,12 +38,10 @@ def barycentre(series: Floats, weights: Floats, *, exact: bool) -> Floats:
     tolerance, previous = _TOLERANCE * series.var(axis=-1).mean(), math.inf
     paths: list[_Path] = []
     for _ in range(_ITERATIONS if exact else _APPROXIMATE_ITERATIONS):
-        if exact:
-            paths = [_align(centre, member) for member in members]
-        elif paths:
+        if paths and not exact:
             paths = [_align(centre, member, near) for member, near in zip(members, paths, strict=True)]
         else:
-            paths = [_align_multiscale(centre, member) for member in members]
+            paths = [(_align if exact else _align_multiscale)(centre, member) for member in members]
         sums, counts = np.zeros(centre.shape), np.zeros(steps)
         for member, weight, path in zip(members, weights, paths, strict=True):
             counts += weight * np.bincount(path.rows)
@@ -79,7 +77,7 @@ def _align(a: Floats, b: Floats, near: _Path | None = None, factor: int = 1) -> 
         earlier, later = np.maximum(steps - _RADIUS, 0) // factor, np.minimum(steps + _RADIUS, len(a) - 1) // factor
         first = np.maximum(near.columns[ends - lengths][earlier] * factor - _RADIUS, 0)
         stop = np.minimum((near.columns[ends - 1][later] + 1) * factor + _RADIUS, len(b))
-    with collector_paused():
-        from cfcore_series.kernels.warping import warping_path
+    require_numba()
+    from cfcore_series.kernels.warping import warping_path
 
-        return _Path(*warping_path(a, b, first, stop))
+    return _Path(*warping_path(a, b, first, stop))

@@ -1,9 +1,10 @@
-"""What explainers read from a model's probabilities."""
+"""Read a model's probabilities: whether they are graded, its confidence in a label, and log-odds."""
 
 import numpy as np
 
 from cfcore import Floats, Model, ModelError
 from cfcore_series.contracts import Task
+from cfcore_series.pairs import all_zero_or_one
 from cfcore_series.series import Indices
 
 _MIXTURES = 8
@@ -19,12 +20,12 @@ def is_graded(task: Task) -> bool:
     answers = task.model.predictions(task.X_train)
     if not answers.has_probabilities:
         return False
-    if not np.isin(answers.probabilities, (0, 1)).all():
+    if not all_zero_or_one(answers.probabilities):
         return True
     first, others = task.X_train[0], task.X_train[task.labels != task.labels[:1]][:_MIXTURES]
     taken = (np.random.default_rng(0).random(others.shape) < 0.5) & ~np.isnan(first + others)
     try:
-        return not np.isin(task.model.predict_proba(np.where(taken, first, others)), (0, 1)).all()
+        return not all_zero_or_one(task.model.predict_proba(np.where(taken, first, others)))
     except ModelError:  # It takes no such series, so all that it has shown is 0 and 1.
         return False
 
@@ -35,8 +36,8 @@ def confidence_in(model: Model, series: Floats) -> Floats:
     return np.asarray(answers.probabilities[np.arange(len(series)), answers.columns(answers.labels)])
 
 
-def log_odds(chances: Floats, columns: Indices) -> Floats:
+def log_odds(probabilities: Floats, columns: Indices) -> Floats:
     """Return the log-odds of each row's column against its likeliest other."""
-    chances = np.where(chances > 0, chances, _UNSEEN)
-    own = np.arange(chances.shape[1]) == columns[:, np.newaxis]
-    return np.asarray(np.log(chances[own]) - np.log(np.where(own, 0, chances).max(axis=1)))
+    probabilities = np.where(probabilities > 0, probabilities, _UNSEEN)
+    own = np.arange(probabilities.shape[1]) == columns[:, np.newaxis]
+    return np.asarray(np.log(probabilities[own]) - np.log(np.where(own, 0, probabilities).max(axis=1)))

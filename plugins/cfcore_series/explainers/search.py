@@ -1,4 +1,4 @@
-"""What the built-in explainers share: one query's donors, its goal, and what is left of its budget."""
+"""Base classes of the built-in explainers, and the state of one query's search: its donors, goal and budget."""
 
 import dataclasses
 import functools
@@ -8,15 +8,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
+from cfcore.toolkit import Labels, Number, Predictions, as_labels
 from pydantic import Field
 
 from cfcore import Floats, InputError, Model, component
-from cfcore.toolkit import Labels, Number, Predictions, as_labels
+from cfcore_series.batching import batches
 from cfcore_series.contracts import Distance, Explainer, Query, Task
-from cfcore_series.distance_memo import matrix
+from cfcore_series.distance_memo import distance_matrix
 from cfcore_series.explainers.probabilities import is_graded
 from cfcore_series.series import Indices, Mask, SeriesSet
+from cfcore_series.windows import padded, stretched
 
 _CELLS_AT_ONCE = 2**22
 
@@ -54,14 +55,14 @@ class PreparedExplainer(Explainer):
 
 
 class SearchingExplainer(PreparedExplainer):
-    """An explainer that tries edits on the model."""
+    """An explainer that proposes candidates and asks the model whether they are valid."""
 
     #: Whether probabilities guide it, where the model has them.
     reads_probabilities: ClassVar[bool] = True
 
     @abstractmethod
     def counterfactuals(self, search: "Search") -> Iterable[Floats]:
-        """Yield up to ``search.k`` series that `search` has seen to work, the best first."""
+        """Yield up to ``search.k`` series that `search` has found valid, the best first."""
 
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
         least = self.least_probability(task)
@@ -75,7 +76,7 @@ class SearchingExplainer(PreparedExplainer):
 
     def _find(self, start: Callable[[Query], "Search"], query: Query) -> list[Floats]:
         search = start(query)
-        return [search.padded(found[np.newaxis])[0] for found in self.counterfactuals(search)]
+        return [padded(found, query.x.shape[1]) for found in self.counterfactuals(search)]
 
 
 class Search:
@@ -96,13 +97,9 @@ class Search:
         self.steps = int(np.count_nonzero(~np.isnan(query.x[0])))
         self.x, self.mutable, self.k = query.x[:, : self.steps], query.mutable[:, : self.steps], query.k
         #: The model rows that it may still use.
-        self.left: float = math.inf if query.budget is None else query.budget
-        self.spent = 0
+        self.rows_left: float = math.inf if query.budget is None else query.budget
+        self.rows_used = 0
         self._verdicts: dict[int, bool] = {}
-
-    def padded(self, series: Floats) -> Floats:
-        missing = self.query.x.shape[1] - self.steps
-        return np.pad(series, [(0, 0), (0, 0), (0, missing)], constant_values=np.nan) if missing else series
 
     def meets_goal(self, labels: Labels) -> Mask:
         reach = self.query.target is not None
@@ -122,120 +119,100 @@ class Search:
         for part in (wanted & (train.lengths == self.steps), wanted & (train.lengths != self.steps)):
             if part.any():
                 donors = np.array([stretched(one, self.steps) for one in train[part].trimmed()])
-                order = np.argsort(matrix(distance, query, SeriesSet.from_padded(donors))[0], kind="stable")
+                order = np.argsort(distance_matrix(distance, query, SeriesSet.from_padded(donors))[0], kind="stable")
                 rows = np.flatnonzero(part).tolist()
                 yield from ((rows[at], np.where(self.mutable, donors[at], self.x)) for at in order)
 
-    def working_donors(self, distance: Distance) -> Iterator[Floats]:
+    def valid_donors(self, distance: Distance) -> Iterator[Floats]:
         """Yield the distinct donors that still meet the goal once stretched and held to the immutable cells."""
         seen = set()
         for donor in self.donors(distance):
-            if self.left and (key := donor.tobytes()) not in seen and self.works(donor[np.newaxis])[0]:
+            if self.rows_left and (key := donor.tobytes()) not in seen and self.is_valid(donor[np.newaxis])[0]:
                 seen.add(key)
                 yield donor
 
-    def works(self, candidates: Floats) -> Mask:
-        """Ask the model about candidates, in one call. Those that the budget has no room for count as failures."""
+    def is_valid(self, candidates: Floats) -> Mask:
+        """Say which candidates are valid, in one call to the model. Those beyond the budget count as invalid."""
         keys = [hash(each.tobytes()) for each in candidates]
         new = {key: row for row, key in enumerate(keys) if key not in self._verdicts}
         cost = 1 if self._least is None else 2
-        if rows := list(new.values())[: int(min(self.left / cost, len(new)))]:
+        if rows := list(new.values())[: int(min(self.rows_left / cost, len(new)))]:
             asked = candidates[rows]
             verdicts = self.meets_goal(labels := self.labels(asked))
             if self._least is not None and verdicts.any():
-                chances = self.probabilities(asked[verdicts])
-                verdicts[verdicts] = chances[np.arange(len(chances)), self.columns(labels[verdicts])] >= self._least
+                probabilities, columns = self.probabilities(asked[verdicts]), self.columns(labels[verdicts])
+                verdicts[verdicts] = probabilities[np.arange(len(probabilities)), columns] >= self._least
             if self._plausible and verdicts.any():
                 verdicts[verdicts] = self._plausible(asked[verdicts])
             self._verdicts |= zip(new, verdicts.tolist(), strict=False)
-        elif new:  # A last odd row is of no use.
-            self.left = 0
+        elif new:  # One row is left, but a candidate takes two.
+            self.rows_left = 0
         return np.array([self._verdicts.get(key, False) for key in keys], dtype=bool)
 
     def labels(self, candidates: Floats) -> Labels:
         """Return the labels of as many of the first candidates as the budget has room for."""
-        return self.task.model.predict(self._afforded(candidates))
+        return self.task.model.predict(self._within_budget(candidates))
 
     def probabilities(self, candidates: Floats) -> Floats:
         """Like `labels`, with a row of probabilities for each."""
-        return self.task.model.predict_proba(self._afforded(candidates))
+        return self.task.model.predict_proba(self._within_budget(candidates))
 
-    def _afforded(self, candidates: Floats) -> Floats:
-        count = int(min(self.left, len(candidates)))
-        self.left -= count
-        self.spent += count
-        return self.padded(candidates[:count])
+    def _within_budget(self, candidates: Floats) -> Floats:
+        count = int(min(self.rows_left, len(candidates)))
+        self.rows_left -= count
+        self.rows_used += count
+        return padded(candidates[:count], self.query.x.shape[1])
 
     def columns(self, labels: Labels) -> Indices:
         """Return where `probabilities` has each label."""
-        return self.train_answers.columns(labels)
+        return self.train_predictions.columns(labels)
 
     @functools.cached_property
-    def train_answers(self) -> Predictions:
+    def train_predictions(self) -> Predictions:
         return self.task.model.predictions(self.task.X_train)
 
     def shortfall(self, candidates: Floats) -> Floats:
         """Return the probability that each lacks for the goal; 1 if the model gives none, or the budget is spent."""
         lacking, target = np.ones(len(candidates)), self.query.target
-        if self.graded and len(chances := self.probabilities(candidates)):
+        if self.graded and len(probabilities := self.probabilities(candidates)):
             [column] = self.columns(as_labels([self.query.label if target is None else target]))
-            lacking[: len(chances)] = chances[:, column] if target is None else 1 - chances[:, column]
+            lacking[: len(probabilities)] = probabilities[:, column] if target is None else 1 - probabilities[:, column]
         return lacking
 
-    def windows(self, donors: Floats, starts: Indices | int, widths: Indices | int) -> Floats:
+    def copy_windows(self, donors: Floats, starts: Indices | int, widths: Indices | int) -> Floats:
         """Return the query with a window of a donor copied in, for each donor, start and width. They broadcast."""
         first, steps = np.reshape(starts, (-1, 1, 1)), np.arange(self.steps)
         return np.where((first <= steps) & (steps < first + np.reshape(widths, (-1, 1, 1))), donors, self.x)
 
-    def in_parts(self, items: Indices) -> list[Indices]:
-        """Split the numbers of candidates, so that long series fit in memory."""
-        size = max(1, _CELLS_AT_ONCE // self.x.size)
-        return [items[start : start + size] for start in range(0, len(items), size)]
+    def batched(self, items: Indices) -> list[Indices]:
+        """Split items that each stand for a candidate into batches, so that long series fit in memory."""
+        return [items[part] for part in batches(len(items), _CELLS_AT_ONCE // self.x.size)]
 
-    def change(self, candidates: Floats) -> Floats:
+    def squared_change(self, candidates: Floats) -> Floats:
         return np.asarray(np.square(candidates - self.x).sum(axis=(-2, -1)))
 
     def without_needless_channels(self, found: Floats, allowed: Callable[[Floats], Mask] | None = None) -> Floats:
-        """Give channels back to the query, the least changed first, until each that is left is needed."""
+        """Restore the query's channels, the least changed first, until each one that stays changed is needed."""
 
-        def working(restored: Mask) -> tuple[Floats, Mask]:
+        def try_restoring(restored: Mask) -> tuple[Floats, Mask]:
             candidates = np.where(restored[:, :, np.newaxis], self.x, found)
             fit = allowed(candidates) if allowed else np.ones(len(candidates), dtype=bool)
-            fit[fit] = self.works(candidates[fit])
+            fit[fit] = self.is_valid(candidates[fit])
             return candidates, fit
 
         while np.count_nonzero(sizes := np.square(found - self.x).sum(axis=1)) > 1:
             order = np.argsort(sizes, kind="stable")
             singles = np.eye(len(sizes), dtype=bool)[order[sizes[order] > 0]]
-            if not len(spare := singles[working(singles)[1]]):
+            if not len(spare := singles[try_restoring(singles)[1]]):
                 break
-            candidates, fit = working(np.logical_or.accumulate(spare))
+            candidates, fit = try_restoring(np.logical_or.accumulate(spare))
             found = candidates[fit][-1]
         return found
 
-    def shares(self) -> Iterator[None]:
+    def split_budget(self) -> Iterator[None]:
         """Yield once for each counterfactual, holding back an even part of the budget for those after it."""
         for later in reversed(range(self.k)):
-            held = 0 if math.isinf(self.left) else self.left * later // (later + 1)
-            self.left -= held
+            held = 0 if math.isinf(self.rows_left) else self.rows_left * later // (later + 1)
+            self.rows_left -= held
             yield
-            self.left += held
-
-
-def stretched(series: Floats, steps: int) -> Floats:
-    if (length := series.shape[1]) == steps:
-        return series
-    return np.array([np.interp(np.linspace(0, length - 1, steps), np.arange(length), channel) for channel in series])
-
-
-def running_totals(values: NDArray[np.floating[Any]]) -> Floats:
-    """Return the sum of the first 0, 1, 2... values along the last axis."""
-    totals = np.zeros((*values.shape[:-1], values.shape[-1] + 1))
-    np.cumsum(values, axis=-1, dtype=np.float64, out=totals[..., 1:])
-    return totals
-
-
-def window_sums(values: Floats, width: int) -> Floats:
-    """Return the sum over each window of the last axis."""
-    totals = running_totals(values)
-    return np.asarray(totals[..., width:] - totals[..., :-width])
+            self.rows_left += held

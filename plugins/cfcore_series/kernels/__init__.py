@@ -1,14 +1,15 @@
-"""Compiled loops. Importing one imports numba, so do it where it is used, after `require_numba`."""
+"""Loops that numba compiles. Importing one imports numba, so do it where it is used, after `require_numba`."""
 
-import gc
 import importlib
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
+from cfcore.toolkit import describe_error
 
 from cfcore import MissingDependencyError
-from cfcore.toolkit import describe_error
 
 
 def require_numba() -> None:
@@ -33,19 +34,11 @@ def _numba_state() -> str:
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """Wrap the import and call of a kernel. This calls `require_numba`.
+def quiet_stumpy() -> Iterator[Any]:
+    """Yield the stumpy module, without its warning that two series share windows, which is the usual case here."""
+    require_numba()
+    import stumpy
 
-    numba's start-up makes so many lasting objects that Python's cycle collector, scanning them again and
-    again, would add a sixth to its time.
-    """
-    if not gc.isenabled():
-        require_numba()
-        yield
-        return
-    gc.disable()
-    try:
-        require_numba()
-        yield
-    finally:
-        gc.enable()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", category=UserWarning, module="stumpy")
+        yield stumpy

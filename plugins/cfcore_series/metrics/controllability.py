@@ -1,12 +1,15 @@
+"""How easily a counterfactual is undone."""
+
 from typing import Annotated
 
 import numpy as np
+from cfcore.toolkit import Count, Items, Number, Seed, located, progress
 from pydantic import Field
 
 from cfcore import Floats, component
-from cfcore.toolkit import Count, Items, Number, Seed, located, progress
+from cfcore_series.batching import batches
 from cfcore_series.measurements import Measurement, mean_of
-from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.metrics.edits import EditMetric
 from cfcore_series.pairs import Pairs
 
 _FRACTIONS = (0.1, 0.2, 0.3, 0.4, 0.5)
@@ -16,15 +19,16 @@ _Fraction = Annotated[Number, Field(gt=0, le=1)]
 
 
 @component
-class Controllability(SeriesMetric):
-    """How often undoing part of the change brings back the original prediction (Verma et al. 2024).
+class Controllability(EditMetric):
+    """How often undoing part of the change restores the original prediction (Verma et al. 2024).
 
-    For each fraction q, a trial reverts max(1, round(q n)) of the n changed cells at random. The score is
-    the share of trials predicted as f(x). An invalid counterfactual scores 0.
+    For each fraction q, a trial reverts max(1, round(q n)) of the counterfactual's n changed cells, chosen at random.
+    The score is the share of trials that get the query's label. An invalid counterfactual scores 0.
 
-    revert_fractions: the values of q.
-    n_samples: trials for each fraction.
-    random_state: the seed. None takes the run's.
+    revert_fractions: the values of q. None takes the default ones.
+    n_samples: the number of trials for each fraction.
+    random_state: the seed. None takes the run's seed.
+    key: a name for the score in results, in place of the default.
     """
 
     revert_fractions: Items[_Fraction] | None = _FRACTIONS
@@ -39,18 +43,14 @@ class Controllability(SeriesMetric):
     def name(self) -> str:
         return "controllability"
 
-    def validate(self, pairs: Pairs) -> None:
-        pairs.edits()
-
     def measure(self, pairs: Pairs) -> Measurement:
         assert pairs.model
         probed = np.flatnonzero(pairs.flipped & pairs.edits().any(axis=(1, 2)))
         scores = np.zeros(len(pairs.cf))
         fractions = np.repeat(self.revert_fractions or _FRACTIONS, self.n_samples)
-        step = max(1, _BATCHES_AT_ONCE * pairs.model.batch_size // len(fractions))
+        size = _BATCHES_AT_ONCE * pairs.model.batch_size // len(fractions)
         with progress("trials", len(probed)) as advance, located("A partly reverted counterfactual"):
-            for start in range(0, len(probed), step):
-                batch = probed[start : start + step]
+            for batch in (probed[part] for part in batches(len(probed), size)):
                 trials = np.concatenate([self._trials(pairs, pair, fractions) for pair in batch])
                 labels = pairs.model.predict(trials).reshape(len(batch), -1)
                 scores[batch] = (labels == pairs.original_labels[batch, np.newaxis]).mean(axis=1)

@@ -1,8 +1,10 @@
+"""The diversity of the counterfactuals of one query."""
+
 import numpy as np
 
 from cfcore import Floats, Use, component, named
 from cfcore_series.contracts import Distance
-from cfcore_series.distance_memo import picked
+from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, undefined
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
 from cfcore_series.pairs import Pairs
@@ -11,12 +13,14 @@ from cfcore_series.series import Mask, SeriesSet
 
 @component
 class Diversity(SeriesMetric):
-    """The geometric mean over queries of det A, where A_jk = 1 / (1 + d(c_j, c_k)) (Mothilal et al. 2020).
+    """How much the K counterfactuals of a query differ from each other (Mothilal et al. 2020).
 
-    A determinant of 0 or less counts as 0. A query with a failed attempt is left out, as a smaller set
+    The score is the geometric mean over queries of det A, where A_jk = 1 / (1 + d(c_j, c_k)) for the counterfactuals
+    c_j and c_k. A determinant of 0 or less counts as 0. A query with a failed attempt is left out, as a smaller set
     would score higher. The value is exact for any K, so compute's max_components has no effect.
 
-    distance: any distance.
+    distance: the distance d.
+    key: a name for the score in results, in place of the default.
     """
 
     distance: Use[Distance] = named("dtw")
@@ -51,7 +55,7 @@ class Diversity(SeriesMetric):
     def _log_determinants(self, sets: SeriesSet, size: int) -> Floats:
         j, k = np.triu_indices(size, 1) if self.distance.symmetric else np.nonzero(~np.eye(size, dtype=bool))
         firsts = np.arange(0, len(sets), size)[:, np.newaxis]
-        distances = picked(self.distance, sets, (firsts + j).ravel(), sets, (firsts + k).ravel())
+        distances = paired_distances(self.distance, sets, (firsts + j).ravel(), sets, (firsts + k).ravel())
         A = np.ones((len(firsts), size, size))
         # The second assignment overwrites the mirrored values where each direction has its own.
         A[:, k, j] = A[:, j, k] = 1 / (1 + distances.reshape(len(firsts), len(j)))

@@ -1,12 +1,15 @@
+"""Whether counterfactuals keep their class under noise."""
+
 import itertools
 from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
+from cfcore.toolkit import Count, InconsistentModelError, Number, Seed, describe_error, progress
 from pydantic import Field
 
 from cfcore import Floats, ModelError, component
-from cfcore.toolkit import Count, InconsistentModelError, Number, Seed, describe_error, progress
+from cfcore_series.batching import batches
 from cfcore_series.measurements import Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs
@@ -19,14 +22,15 @@ _STREAM = 1
 
 @component
 class NoiseValidity(SeriesMetric):
-    """The share of counterfactuals that keep their class under small Gaussian noise.
+    """The share of counterfactuals that keep their class under small Gaussian noise. The metric is cfcore's own.
 
-    Each counterfactual c scores the share of its noisy copies that are predicted as f(c). One that is invalid, or
-    has the class of its query, scores 0.
+    Independent noise is added to each cell of several copies of a counterfactual, which scores the share of copies that
+    keep its label. One that is invalid, or has the class of its query, scores 0.
 
-    noise: the noise's standard deviation, as a share of each channel's over X_train, or else over X.
-    n_samples: noisy copies of each counterfactual.
-    random_state: the seed. None takes the run's.
+    noise: the noise's standard deviation, as a share of that of each channel in X_train, or else in X.
+    n_samples: the number of noisy copies of each counterfactual.
+    random_state: the seed. None takes the run's seed.
+    key: a name for the score in results, in place of the default.
     """
 
     noise: Annotated[Number, Field(gt=0, allow_inf_nan=False)] = 0.03
@@ -55,13 +59,12 @@ class NoiseValidity(SeriesMetric):
         probed = np.flatnonzero(pairs.flipped)
         owners = probed.repeat(self.n_samples)
         copies = (copy for pair in probed.tolist() for copy in self._copies(pairs, pair, self.noise * deviations))
-        step = max(1, _CELLS_AT_ONCE // pairs.X.values[0].size)
         kept = np.zeros(len(pairs.cf))
         with progress("noisy copies", len(owners)) as advance:
-            for start in range(0, len(owners), step):
-                batch = owners[start : start + step]
+            for part in batches(len(owners), _CELLS_AT_ONCE // pairs.X.values[0].size):
+                batch = owners[part]
                 try:
-                    labels = pairs.model.predict(np.array(list(itertools.islice(copies, step))))
+                    labels = pairs.model.predict(np.array(list(itertools.islice(copies, len(batch)))))
                 except InconsistentModelError:
                     raise
                 except ModelError as error:  # It may take only such values as its data have, such as counts.

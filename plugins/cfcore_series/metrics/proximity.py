@@ -1,12 +1,14 @@
+"""How close counterfactuals are to their queries."""
+
 from typing import Annotated, Any
 
 import numpy as np
+from cfcore.toolkit import Number, full_name, parameters_of
 from pydantic import Field, ValidationInfo, field_validator
 
 from cfcore import InputError, Use, component, named
-from cfcore.toolkit import Number, full_name, parameters_of
 from cfcore_series.contracts import Distance
-from cfcore_series.distance_memo import picked
+from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric, distance_label
 from cfcore_series.pairs import Pairs
@@ -14,10 +16,13 @@ from cfcore_series.pairs import Pairs
 
 @component
 class Proximity(SeriesMetric):
-    """The mean of 1 / (1 + d(x, c)) (Delaney et al. 2021).
+    """How close counterfactuals are to their queries (Delaney et al. 2021).
 
-    p: the order of the lp distance. Given alone, it selects that distance.
-    distance: any distance. The default is dtw, or lp if p is given.
+    The score is the mean of 1 / (1 + d(x, c)) over each query x and its counterfactual c, so no change scores 1.
+
+    p: the order of the lp distance. Given without a distance, it selects lp.
+    distance: the distance d. The default is dtw, or lp if p is given.
+    key: a name for the score in results, in place of the default.
     """
 
     p: Annotated[Number, Field(gt=0)] | None = None
@@ -48,5 +53,5 @@ class Proximity(SeriesMetric):
     def measure(self, pairs: Pairs) -> Measurement:
         if self.p is not None and not self._is_lp:
             pairs.note(f"{self.name()}: p={self.p:g} was not used, as it belongs to the lp distance.")
-        distances = picked(self.distance, pairs.X, pairs.query, pairs.cf, np.arange(len(pairs.cf)))
+        distances = paired_distances(self.distance, pairs.X, pairs.query, pairs.cf, np.arange(len(pairs.cf)))
         return mean_of(pairs.grid(1 / (1 + distances)))

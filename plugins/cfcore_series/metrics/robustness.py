@@ -1,12 +1,14 @@
+"""Whether similar queries get similar counterfactuals."""
+
 import dataclasses
 import functools
 
 import numpy as np
+from cfcore.toolkit import Count, Interval
 
 from cfcore import Floats, Use, bootstrap_interval, component, named
-from cfcore.toolkit import Count, Interval
 from cfcore_series.contracts import Distance
-from cfcore_series.distance_memo import picked
+from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, pooled_p95
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
 from cfcore_series.neighbours import nearest
@@ -16,12 +18,14 @@ from cfcore_series.series import Indices, Mask, SeriesSet
 
 @component
 class Robustness(SeriesMetric):
-    """The 95th percentile of d(c_i, c_j) / d(x_i, x_j) over neighbouring queries (Ates et al. 2021).
+    """Whether similar queries get similar counterfactuals: a local Lipschitz estimate (Ates et al. 2021).
 
-    It uses each query's first counterfactual. Neighbours at distance 0 are skipped and counted.
+    The score is the 95th percentile of d(c_i, c_j) / d(x_i, x_j) over neighbouring queries x_i and x_j, where c_i is
+    the first counterfactual of x_i. Lower is better. Neighbours at distance 0 are skipped and counted.
 
-    k: how many nearest other queries each is compared with.
-    distance: any distance.
+    k: the number of nearest other queries that each query is compared with.
+    distance: the distance d, by which neighbours are found too.
+    key: a name for the score in results, in place of the default.
     """
 
     k: Count = 5
@@ -60,7 +64,7 @@ class Robustness(SeriesMetric):
             return np.empty((len(X), 0)), np.empty((len(X), 0), dtype=np.intp)
         neighbours = nearest(self.distance, X, k=k)
         apart = neighbours.distances > 0
-        moves = picked(self.distance, cf, np.nonzero(apart)[0], cf, neighbours.indices[apart])
+        moves = paired_distances(self.distance, cf, np.nonzero(apart)[0], cf, neighbours.indices[apart])
         ratios = np.full(apart.shape, np.nan)
         ratios[apart] = moves / neighbours.distances[apart]
         return ratios, neighbours.indices

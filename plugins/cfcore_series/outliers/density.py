@@ -1,9 +1,10 @@
-"""Local outlier factors from one neighbour search: for any smaller k, and with any one training series left out."""
+"""Compute local outlier factors from one neighbour search, for any smaller k and with any one series left out."""
 
 import numpy as np
+from cfcore.toolkit import full_name
 
 from cfcore import Floats, InputError
-from cfcore.toolkit import full_name
+from cfcore_series.batching import batches
 from cfcore_series.contracts import Distance
 from cfcore_series.detecting import IndistinctSeriesError
 from cfcore_series.neighbours import Neighbours, nearest
@@ -31,12 +32,12 @@ class NeighbourGraph:
             self.own = nearest(distance, self.train, k=min(most + 1, len(self.train) - 1))
             # An elastic distance also puts series that differ at zero, with the same effect as duplicates.
             crowded = self.own.distances[:, :least][:, -1] == 0
-            twins = np.arange(len(self.train))
-            if not (redundant := crowded & (self.own.indices[:, 0] < twins)).any():
+            representatives = np.arange(len(self.train))
+            if not (redundant := crowded & (self.own.indices[:, 0] < representatives)).any():
                 break
             for row in np.flatnonzero(redundant):
-                twins[row] = twins[self.own.indices[row, 0]]
-            self.rows = (np.cumsum(~redundant) - 1)[twins[self.rows]]
+                representatives[row] = representatives[self.own.indices[row, 0]]
+            self.rows = (np.cumsum(~redundant) - 1)[representatives[self.rows]]
             self.train = self.train[~redundant]
             if len(self.train) < 3:
                 alike = "each other" if len(self.train) == 1 else "one of two series"
@@ -71,11 +72,9 @@ class NeighbourGraph:
     def factors_without(self, indices: Indices, distances: Floats, k: int, without: Indices) -> Floats:
         """Like `factors`, but each as if its row of `without` were not among the training series."""
         k = min(k, len(self.train) - 2)
-        step = max(1, _CELLS_AT_ONCE // max(k * (k + 1), len(self.train)))
         nearest_own, own_distances = self.own.indices[:, : k + 1], self.own.distances[:, : k + 1]
         factors = np.empty(len(without))
-        for start in range(0, len(without), step):
-            block = slice(start, start + step)
+        for block in batches(len(without), _CELLS_AT_ONCE // max(k * (k + 1), len(self.train))):
             gone, place = np.unique(without[block], return_inverse=True)
             # A row of radii for each series left out: whoever had it for a neighbour reaches one further.
             radii = np.tile(own_distances[:, k - 1], (len(gone), 1))

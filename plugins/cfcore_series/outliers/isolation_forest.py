@@ -1,11 +1,13 @@
-from dataclasses import dataclass
+"""The Isolation Forest detector."""
+
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from cfcore.toolkit import Count, Seed, parameters_of
 from pydantic import Field
 
 from cfcore import Floats, InputError, component
-from cfcore.toolkit import Count, Seed, parameters_of
 from cfcore_series.contracts import OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.lof import Contamination
@@ -18,9 +20,17 @@ _USER = "The Isolation Forest"
 
 @component
 class IsolationForest(OutlierDetector):
-    """scikit-learn's Isolation Forest (Liu, Ting and Zhou 2008) on the cells of series of equal length.
+    """The Isolation Forest (Liu, Ting and Zhou 2008), computed by scikit-learn, for series of equal length.
 
-    The parameters are scikit-learn's, but it is always seeded.
+    Each tree splits the training series at random values of random cells. A series that few splits isolate is an
+    outlier. The parameters are scikit-learn's, but the forest is always seeded.
+
+    n_estimators: the number of trees.
+    max_samples: the number, or the share, of training series that each tree is built on. "auto" takes up to 256.
+    contamination: the share of the training series to reject. "auto" takes the paper's threshold.
+    max_features: the number, or the share, of cells that each tree may split on.
+    bootstrap: whether each tree draws its series with replacement.
+    random_state: the seed.
     """
 
     n_estimators: Count = 100
@@ -31,48 +41,33 @@ class IsolationForest(OutlierDetector):
     random_state: Seed = 0
 
     def fit(self, X: SeriesBatch) -> "FittedForest":
-        from sklearn import ensemble
-
-        train = as_series(X, "X")
-        require_two(_USER, train.distinct())
-        units = _Units.of(train)
-        return FittedForest(ensemble.IsolationForest(**parameters_of(self)).fit(units.cells(train)), units, train[:1])
+        return FittedForest(as_series(X, "X"), parameters_of(self))
 
 
-@dataclass(frozen=True)
-class _Units:
-    """Each channel's median, and its typical deviation from that.
+class FittedForest:
+    """A forest on cells that are centred on each channel's median, and scaled by its typical deviation from that.
 
     A forest's splits are equivariant to both, but scikit-learn works in float32, and takes a feature whose range
     is under 1e-7 for constant.
     """
 
-    centre: Floats
-    scale: Floats
-    length: int
+    def __init__(self, train: SeriesSet, parameters: Mapping[str, Any]) -> None:
+        from sklearn import ensemble
 
-    @classmethod
-    def of(cls, train: SeriesSet) -> "_Units":
-        centre = np.nanmedian(train.values, axis=(0, 2), keepdims=True)
-        deviations = np.abs(train.values - centre)
+        require_two(_USER, train.distinct())
+        self._like, self._centre = train[:1], np.nanmedian(train.values, axis=(0, 2), keepdims=True)
         # A deviation of a rounding error is none.
-        channels = zip(deviations.swapaxes(0, 1), centre.ravel(), strict=True)
+        channels = zip(np.abs(train.values - self._centre).swapaxes(0, 1), self._centre.ravel(), strict=True)
         apart = [each[each > 1e-12 * abs(level)] for each, level in channels]
-        scale = np.array([[np.median(each) if len(each) else np.nanmax(np.abs(train.values))] for each in apart])
-        return cls(centre, scale, int(train.lengths[0]))
+        self._scale = np.array([[np.median(each) if len(each) else np.nanmax(np.abs(train.values))] for each in apart])
+        self.forest = ensemble.IsolationForest(**parameters).fit(self._cells(train))
 
-    def cells(self, series: SeriesSet) -> Floats:
-        cells = SeriesSet((series.values - self.centre) / self.scale, series.lengths).flat(_USER, self.length)
+    def _cells(self, series: SeriesSet) -> Floats:
+        scaled = SeriesSet((series.values - self._centre) / self._scale, series.lengths)
+        cells = scaled.flat(_USER, self._like.lengths[0])
         if (largest := np.abs(cells).max()) > float(np.finfo(np.float32).max):
             raise InputError(f"{_USER} works in float32, which cannot hold {largest:g} times the usual deviation.")
         return cells
 
-
-@dataclass(frozen=True)
-class FittedForest:
-    forest: Any
-    units: _Units
-    like: SeriesSet
-
     def is_inlier(self, X: SeriesBatch) -> Mask:
-        return np.asarray(self.forest.predict(self.units.cells(as_series(X, "X", like=self.like))) == 1)
+        return np.asarray(self.forest.predict(self._cells(as_series(X, "X", like=self._like))) == 1)

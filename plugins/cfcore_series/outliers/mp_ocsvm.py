@@ -1,18 +1,21 @@
+"""The detector that applies a one-class SVM to matrix profiles."""
+
 import functools
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from cfcore.toolkit import Integer, Number
 from pydantic import Field
 
 from cfcore import Floats, InputError, component
-from cfcore.toolkit import Integer, Number
+from cfcore_series.batching import batches
 from cfcore_series.contracts import OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised
 from cfcore_series.outliers.training import deduplicated, require_two
 from cfcore_series.series import Indices, Mask, SeriesSet
-from cfcore_series.windows import window_for
+from cfcore_series.windows import window_length
 
 _FULL = 'mp_ocsvm with window="full"'
 _ROWS_AT_ONCE = 256
@@ -20,19 +23,18 @@ _ROWS_AT_ONCE = 256
 
 @component
 class MatrixProfileOCSVM(OutlierDetector):
-    """A one-class SVM on the matrix profile (Yeh et al. 2016).
+    """A one-class SVM on the matrix profile (Yeh et al. 2016), which rejects series that hold unfamiliar windows.
 
-    Each window gets its Euclidean distance to the nearest training window of its channel. The features
-    are each channel's mean and maximum of those, minus the training median, over the training standard
-    deviation, floored at 0. A series whose features are all 0 is an inlier; the SVM judges the others.
-    Flat, shrunk and white series can lie near a training window throughout, so a guard rejects them first.
+    The matrix profile gives each window its Euclidean distance to the nearest training window of its channel. The
+    features are each channel's mean and maximum of those distances, minus the training median, over the training
+    standard deviation, floored at 0. A series whose features are all 0 is an inlier, and the SVM judges the others.
+    Flat, shrunk and white-noise series can lie near a training window throughout, so they are rejected beforehand.
 
-    window: steps in a window; None gives max(4, T // 10). "full" reproduces tscf-eval: the one feature
-        is a z-normalised series' mean distance to the training series.
-    nu: about the share of the training series that the SVM rejects. None gives 0.05, or for "full"
-        tscf-eval's 0.5.
-    normalize: z-normalise the windows. That hides faults of offset and of enlarged scale.
-    backend: "native", or "stumpy" for the same profile from that library.
+    window: steps in a window. None gives max(4, T // 10) for the shortest series. "full" reproduces tscf-eval, whose
+        one feature is a z-normalised series' mean distance to the training series.
+    nu: about the share of the training series that the SVM rejects. None gives 0.05, or tscf-eval's 0.5 for "full".
+    normalize: whether windows are z-normalised. That hides faults of offset and of enlarged scale.
+    backend: what computes the profile: cfcore's "native" kernel, or the library "stumpy".
     """
 
     window: Annotated[Integer, Field(ge=3)] | Literal["full"] | None = None
@@ -50,12 +52,14 @@ class MatrixProfileOCSVM(OutlierDetector):
         require_two("mp_ocsvm", train)
         if self.window == "full":
             return FittedWholeSeries(given, self.nu or 0.5)
-        window = window_for("mp_ocsvm", self.window, int(train.lengths.min()))
+        window = window_length("mp_ocsvm", self.window, int(train.lengths.min()))
         profiler = Profiler(train, window, self.normalize, self.backend)
         return FittedProfiles(profiler, self.nu or 0.05, rows, notes)
 
 
 class FittedProfiles:
+    """A fitted `MatrixProfileOCSVM` with windows."""
+
     drops_near_duplicates = True
 
     def __init__(self, profiler: Profiler, nu: float, rows: Indices, notes: list[str]) -> None:
@@ -67,13 +71,13 @@ class FittedProfiles:
 
     def _read(self, X: SeriesBatch) -> SeriesSet:
         series = as_series(X, "X", like=self.profiler.train)
-        window_for("mp_ocsvm", self.profiler.window, int(series.lengths.min()))
+        window_length("mp_ocsvm", self.profiler.window, int(series.lengths.min()))
         return series
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
         series = self._read(X)
         if (verdicts := self._guard.passes(series)).any():
-            verdicts[verdicts] = self._boundary.holds(_summaries(self.profiler.profiles(series[verdicts])))
+            verdicts[verdicts] = self._boundary.contains(_summaries(self.profiler.profiles(series[verdicts])))
         return verdicts
 
     def is_inlier_without(self, X: SeriesBatch, rows: Indices) -> Mask:
@@ -90,7 +94,7 @@ class FittedProfiles:
             for row in set(without[kept]):
                 boundary = _Boundary(np.delete(self._summaries, row, axis=0), self._nu, self._rounding)
                 own = without[kept] == row
-                verdicts[kept[own]] = boundary.holds(summaries[own])
+                verdicts[kept[own]] = boundary.contains(summaries[own])
         return verdicts
 
 
@@ -116,7 +120,7 @@ class _Boundary:
         excess = (summaries - self._median) / self._scale
         return np.where(excess > 1e-9, excess, 0)  # A tie with the median must not turn on rounding.
 
-    def holds(self, summaries: Floats) -> Mask:
+    def contains(self, summaries: Floats) -> Mask:
         features = self._features(summaries)
         # An RBF boundary can exclude its own centre.
         central = np.asarray(~features.any(axis=1))
@@ -124,6 +128,8 @@ class _Boundary:
 
 
 class FittedWholeSeries:
+    """A fitted `MatrixProfileOCSVM` with ``window="full"``."""
+
     def __init__(self, train: SeriesSet, nu: float) -> None:
         self._like = train[:1]
         self._train = z_normalised(train.flat(_FULL))
@@ -133,7 +139,7 @@ class FittedWholeSeries:
         from scipy.spatial.distance import cdist
 
         rows = z_normalised(series.flat(_FULL, self._like.lengths[0]))
-        blocks = (rows[start : start + _ROWS_AT_ONCE] for start in range(0, len(rows), _ROWS_AT_ONCE))
+        blocks = (rows[part] for part in batches(len(rows), _ROWS_AT_ONCE))
         return np.concatenate([cdist(block, self._train).mean(axis=1, keepdims=True) for block in blocks])
 
     def is_inlier(self, X: SeriesBatch) -> Mask:
