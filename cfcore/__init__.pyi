@@ -1,3 +1,5 @@
+from typing import TYPE_CHECKING
+
 from cfcore.base import Component as Component
 from cfcore.checks import Check as Check
 from cfcore.checks import Plan as Plan
@@ -50,142 +52,145 @@ from cfcore.views import Spread as Spread
 from cfcore.views import Table as Table
 from cfcore.views import TextDiff as TextDiff
 from cfcore.views import TextDiffs as TextDiffs
-from cfcore_authoring.conformance.kit import check_component as check_component
-from cfcore_authoring.conformance.kit import check_plugin as check_plugin
-from cfcore_authoring.conformance.kit import conformance_trials as conformance_trials
-from cfcore_authoring.conformance.rules import Trial as Trial
-from cfcore_report.diff.results import diff_results as diff_results
-from cfcore_series.comparison.check import compare as compare
-from cfcore_series.contracts import Distance as Distance
-from cfcore_series.contracts import Explainer as Explainer
-from cfcore_series.contracts import FittedDetector as FittedDetector
-from cfcore_series.contracts import Metric as Metric
-from cfcore_series.contracts import OutlierDetector as OutlierDetector
-from cfcore_series.contracts import Query as Query
-from cfcore_series.contracts import SeriesBatch as SeriesBatch
-from cfcore_series.contracts import Task as Task
-from cfcore_series.distances.dtw import DTW as DTW
-from cfcore_series.distances.lcss import LCSS as LCSS
-from cfcore_series.distances.lp import Euclidean as Euclidean
-from cfcore_series.distances.lp import Lp as Lp
-from cfcore_series.distances.mpdist import MPdist as MPdist
-from cfcore_series.distances.soft_dtw import SoftDTW as SoftDTW
-from cfcore_series.evaluator import Evaluator as Evaluator
-from cfcore_series.explainers.comte import CoMTE as CoMTE
-from cfcore_series.explainers.external import External as External
-from cfcore_series.explainers.minimal_segment import MinimalSegment as MinimalSegment
-from cfcore_series.explainers.native_guide import NativeGuide as NativeGuide
-from cfcore_series.explainers.robust_segment import RobustSegment as RobustSegment
-from cfcore_series.explainers.tsevo import TSEvo as TSEvo
-from cfcore_series.explaining import explain as explain
-from cfcore_series.explanations import Explanations as Explanations
-from cfcore_series.measurements import Measurement as Measurement
-from cfcore_series.measurements import mean_of as mean_of
-from cfcore_series.measurements import share_of as share_of
-from cfcore_series.measurements import undefined as undefined
-from cfcore_series.metrics.base import SeriesMetric as SeriesMetric
-from cfcore_series.metrics.confidence import Confidence as Confidence
-from cfcore_series.metrics.connectedness import Connectedness as Connectedness
-from cfcore_series.metrics.controllability import Controllability as Controllability
-from cfcore_series.metrics.diversity import Diversity as Diversity
-from cfcore_series.metrics.edits import Composition as Composition
-from cfcore_series.metrics.edits import Contiguity as Contiguity
-from cfcore_series.metrics.edits import Sparsity as Sparsity
-from cfcore_series.metrics.efficiency import Efficiency as Efficiency
-from cfcore_series.metrics.hardness import CounterfactualHardness as CounterfactualHardness
-from cfcore_series.metrics.noise_validity import NoiseValidity as NoiseValidity
-from cfcore_series.metrics.plausibility import Plausibility as Plausibility
-from cfcore_series.metrics.proximity import Proximity as Proximity
-from cfcore_series.metrics.robustness import Robustness as Robustness
-from cfcore_series.metrics.stability import PerturbationStability as PerturbationStability
-from cfcore_series.metrics.transfer import Transfer as Transfer
-from cfcore_series.metrics.validity import Validity as Validity
-from cfcore_series.outliers.isolation_forest import IsolationForest as IsolationForest
-from cfcore_series.outliers.lof import DTWLOF as DTWLOF
-from cfcore_series.outliers.lof import LOF as LOF
-from cfcore_series.outliers.mp_ocsvm import MatrixProfileOCSVM as MatrixProfileOCSVM
-from cfcore_series.pairs import Pairs as Pairs
-from cfcore_series.readers.loading import load_series as load_series
-from cfcore_series.readers.series_file import SeriesFile as SeriesFile
-from cfcore_text.behaviour.compare import compare_accuracy as compare_accuracy
-from cfcore_text.behaviour.compare import compare_f1 as compare_f1
-from cfcore_text.behaviour.compare import compare_metric as compare_metric
-from cfcore_text.behaviour.compare import compare_precision as compare_precision
-from cfcore_text.behaviour.compare import compare_recall as compare_recall
-from cfcore_text.behaviour.directional import directional as directional
-from cfcore_text.behaviour.input_space import input_space_robustness as input_space_robustness
-from cfcore_text.behaviour.invariance import invariance as invariance
-from cfcore_text.behaviour.mean_score import mean_score as mean_score
-from cfcore_text.bias.detector import CounterfactualBiasDetector as CounterfactualBiasDetector
-from cfcore_text.bias.detector import CounterfactualDetectionResult as CounterfactualDetectionResult
-from cfcore_text.concepts.table import Concept as Concept
-from cfcore_text.concepts.table import Keyword as Keyword
-from cfcore_text.contracts import Generator as Generator
-from cfcore_text.contracts import Perturbation as Perturbation
-from cfcore_text.datasets import import_model as import_model
-from cfcore_text.edits import Edit as Edit
-from cfcore_text.fairness.check import group_fairness as group_fairness
-from cfcore_text.generators.entities.contacts import RandomEmail as RandomEmail
-from cfcore_text.generators.entities.contacts import RandomLicensePlate as RandomLicensePlate
-from cfcore_text.generators.entities.contacts import RandomPhoneNumber as RandomPhoneNumber
-from cfcore_text.generators.entities.dates import RandomDay as RandomDay
-from cfcore_text.generators.entities.dates import RandomDayOfWeek as RandomDayOfWeek
-from cfcore_text.generators.entities.dates import RandomMonth as RandomMonth
-from cfcore_text.generators.entities.dates import RandomYear as RandomYear
-from cfcore_text.generators.entities.money import RandomCryptoCurrency as RandomCryptoCurrency
-from cfcore_text.generators.entities.money import RandomCurrencySymbol as RandomCurrencySymbol
-from cfcore_text.generators.entities.money import RandomPriceTag as RandomPriceTag
-from cfcore_text.generators.entities.people import RandomFirstName as RandomFirstName
-from cfcore_text.generators.entities.people import RandomLastName as RandomLastName
-from cfcore_text.generators.entities.people import RandomName as RandomName
-from cfcore_text.generators.entities.places import RandomAddress as RandomAddress
-from cfcore_text.generators.entities.places import RandomCity as RandomCity
-from cfcore_text.generators.entities.places import RandomCountry as RandomCountry
-from cfcore_text.generators.strings import RandomAscii as RandomAscii
-from cfcore_text.generators.strings import RandomCyrillic as RandomCyrillic
-from cfcore_text.generators.strings import RandomData as RandomData
-from cfcore_text.generators.strings import RandomDigits as RandomDigits
-from cfcore_text.generators.strings import RandomEmojis as RandomEmojis
-from cfcore_text.generators.strings import RandomLower as RandomLower
-from cfcore_text.generators.strings import RandomMixture as RandomMixture
-from cfcore_text.generators.strings import RandomPunctuation as RandomPunctuation
-from cfcore_text.generators.strings import RandomSpaces as RandomSpaces
-from cfcore_text.generators.strings import RandomString as RandomString
-from cfcore_text.generators.strings import RandomUnicode as RandomUnicode
-from cfcore_text.generators.strings import RandomUpper as RandomUpper
-from cfcore_text.generators.strings import RandomWhitespace as RandomWhitespace
-from cfcore_text.generators.strings import combine_generators as combine_generators
-from cfcore_text.locales import get_locale as get_locale
-from cfcore_text.locales import set_locale as set_locale
-from cfcore_text.patterns.expansion import RandomPattern as RandomPattern
-from cfcore_text.patterns.expansion import from_pattern as from_pattern
-from cfcore_text.patterns.syntax import PatternError as PatternError
-from cfcore_text.patterns.values import default_patterns as default_patterns
-from cfcore_text.perturbations.characters import add_typos as add_typos
-from cfcore_text.perturbations.characters import delete_random as delete_random
-from cfcore_text.perturbations.characters import homoglyphs as homoglyphs
-from cfcore_text.perturbations.characters import random_case_swap as random_case_swap
-from cfcore_text.perturbations.characters import random_lower as random_lower
-from cfcore_text.perturbations.characters import random_spaces as random_spaces
-from cfcore_text.perturbations.characters import random_upper as random_upper
-from cfcore_text.perturbations.characters import swap_random as swap_random
-from cfcore_text.perturbations.custom import OneToManyPerturbation as OneToManyPerturbation
-from cfcore_text.perturbations.custom import OneToOnePerturbation as OneToOnePerturbation
-from cfcore_text.perturbations.replacing import replace_words as replace_words
-from cfcore_text.perturbations.variant import Variant as Variant
-from cfcore_text.perturbations.whole_text import add_text as add_text
-from cfcore_text.perturbations.whole_text import repeat_k_times as repeat_k_times
-from cfcore_text.perturbations.whole_text import strip_accents as strip_accents
-from cfcore_text.perturbations.whole_text import strip_punctuation as strip_punctuation
-from cfcore_text.perturbations.whole_text import to_lower as to_lower
-from cfcore_text.perturbations.whole_text import to_upper as to_upper
-from cfcore_text.swaps.grammar import Grammar as Grammar
-from cfcore_text.swaps.grammar import Mention as Mention
-from cfcore_text.swaps.grammar import OtherSense as OtherSense
-from cfcore_text.swaps.grammar import Unsure as Unsure
-from cfcore_text.swaps.lexicon import Match as Match
-from cfcore_text.swaps.passage import Passage as Passage
-from cfcore_text.text_files import load_texts as load_texts
-from cfcore_text.texts import Texts as Texts
+
+# Names that built-in plugins define. The condition tells mypy to check the core before them.
+if TYPE_CHECKING:
+    from cfcore_authoring.conformance.kit import check_component as check_component
+    from cfcore_authoring.conformance.kit import check_plugin as check_plugin
+    from cfcore_authoring.conformance.kit import conformance_trials as conformance_trials
+    from cfcore_authoring.conformance.rules import Trial as Trial
+    from cfcore_report.diff.results import diff_results as diff_results
+    from cfcore_series.comparison.check import compare as compare
+    from cfcore_series.contracts import Distance as Distance
+    from cfcore_series.contracts import Explainer as Explainer
+    from cfcore_series.contracts import FittedDetector as FittedDetector
+    from cfcore_series.contracts import Metric as Metric
+    from cfcore_series.contracts import OutlierDetector as OutlierDetector
+    from cfcore_series.contracts import Query as Query
+    from cfcore_series.contracts import SeriesBatch as SeriesBatch
+    from cfcore_series.contracts import Task as Task
+    from cfcore_series.distances.dtw import DTW as DTW
+    from cfcore_series.distances.lcss import LCSS as LCSS
+    from cfcore_series.distances.lp import Euclidean as Euclidean
+    from cfcore_series.distances.lp import Lp as Lp
+    from cfcore_series.distances.mpdist import MPdist as MPdist
+    from cfcore_series.distances.soft_dtw import SoftDTW as SoftDTW
+    from cfcore_series.evaluator import Evaluator as Evaluator
+    from cfcore_series.explainers.comte import CoMTE as CoMTE
+    from cfcore_series.explainers.external import External as External
+    from cfcore_series.explainers.minimal_segment import MinimalSegment as MinimalSegment
+    from cfcore_series.explainers.native_guide import NativeGuide as NativeGuide
+    from cfcore_series.explainers.robust_segment import RobustSegment as RobustSegment
+    from cfcore_series.explainers.tsevo import TSEvo as TSEvo
+    from cfcore_series.explaining import explain as explain
+    from cfcore_series.explanations import Explanations as Explanations
+    from cfcore_series.measurements import Measurement as Measurement
+    from cfcore_series.measurements import mean_of as mean_of
+    from cfcore_series.measurements import share_of as share_of
+    from cfcore_series.measurements import undefined as undefined
+    from cfcore_series.metrics.base import SeriesMetric as SeriesMetric
+    from cfcore_series.metrics.confidence import Confidence as Confidence
+    from cfcore_series.metrics.connectedness import Connectedness as Connectedness
+    from cfcore_series.metrics.controllability import Controllability as Controllability
+    from cfcore_series.metrics.diversity import Diversity as Diversity
+    from cfcore_series.metrics.edits import Composition as Composition
+    from cfcore_series.metrics.edits import Contiguity as Contiguity
+    from cfcore_series.metrics.edits import Sparsity as Sparsity
+    from cfcore_series.metrics.efficiency import Efficiency as Efficiency
+    from cfcore_series.metrics.hardness import CounterfactualHardness as CounterfactualHardness
+    from cfcore_series.metrics.noise_validity import NoiseValidity as NoiseValidity
+    from cfcore_series.metrics.plausibility import Plausibility as Plausibility
+    from cfcore_series.metrics.proximity import Proximity as Proximity
+    from cfcore_series.metrics.robustness import Robustness as Robustness
+    from cfcore_series.metrics.stability import PerturbationStability as PerturbationStability
+    from cfcore_series.metrics.transfer import Transfer as Transfer
+    from cfcore_series.metrics.validity import Validity as Validity
+    from cfcore_series.outliers.isolation_forest import IsolationForest as IsolationForest
+    from cfcore_series.outliers.lof import DTWLOF as DTWLOF
+    from cfcore_series.outliers.lof import LOF as LOF
+    from cfcore_series.outliers.mp_ocsvm import MatrixProfileOCSVM as MatrixProfileOCSVM
+    from cfcore_series.pairs import Pairs as Pairs
+    from cfcore_series.readers.loading import load_series as load_series
+    from cfcore_series.readers.series_file import SeriesFile as SeriesFile
+    from cfcore_text.behaviour.compare import compare_accuracy as compare_accuracy
+    from cfcore_text.behaviour.compare import compare_f1 as compare_f1
+    from cfcore_text.behaviour.compare import compare_metric as compare_metric
+    from cfcore_text.behaviour.compare import compare_precision as compare_precision
+    from cfcore_text.behaviour.compare import compare_recall as compare_recall
+    from cfcore_text.behaviour.directional import directional as directional
+    from cfcore_text.behaviour.input_space import input_space_robustness as input_space_robustness
+    from cfcore_text.behaviour.invariance import invariance as invariance
+    from cfcore_text.behaviour.mean_score import mean_score as mean_score
+    from cfcore_text.bias.detector import CounterfactualBiasDetector as CounterfactualBiasDetector
+    from cfcore_text.bias.detector import CounterfactualDetectionResult as CounterfactualDetectionResult
+    from cfcore_text.concepts.table import Concept as Concept
+    from cfcore_text.concepts.table import Keyword as Keyword
+    from cfcore_text.contracts import Generator as Generator
+    from cfcore_text.contracts import Perturbation as Perturbation
+    from cfcore_text.datasets import import_model as import_model
+    from cfcore_text.edits import Edit as Edit
+    from cfcore_text.fairness.check import group_fairness as group_fairness
+    from cfcore_text.generators.entities.contacts import RandomEmail as RandomEmail
+    from cfcore_text.generators.entities.contacts import RandomLicensePlate as RandomLicensePlate
+    from cfcore_text.generators.entities.contacts import RandomPhoneNumber as RandomPhoneNumber
+    from cfcore_text.generators.entities.dates import RandomDay as RandomDay
+    from cfcore_text.generators.entities.dates import RandomDayOfWeek as RandomDayOfWeek
+    from cfcore_text.generators.entities.dates import RandomMonth as RandomMonth
+    from cfcore_text.generators.entities.dates import RandomYear as RandomYear
+    from cfcore_text.generators.entities.money import RandomCryptoCurrency as RandomCryptoCurrency
+    from cfcore_text.generators.entities.money import RandomCurrencySymbol as RandomCurrencySymbol
+    from cfcore_text.generators.entities.money import RandomPriceTag as RandomPriceTag
+    from cfcore_text.generators.entities.people import RandomFirstName as RandomFirstName
+    from cfcore_text.generators.entities.people import RandomLastName as RandomLastName
+    from cfcore_text.generators.entities.people import RandomName as RandomName
+    from cfcore_text.generators.entities.places import RandomAddress as RandomAddress
+    from cfcore_text.generators.entities.places import RandomCity as RandomCity
+    from cfcore_text.generators.entities.places import RandomCountry as RandomCountry
+    from cfcore_text.generators.strings import RandomAscii as RandomAscii
+    from cfcore_text.generators.strings import RandomCyrillic as RandomCyrillic
+    from cfcore_text.generators.strings import RandomData as RandomData
+    from cfcore_text.generators.strings import RandomDigits as RandomDigits
+    from cfcore_text.generators.strings import RandomEmojis as RandomEmojis
+    from cfcore_text.generators.strings import RandomLower as RandomLower
+    from cfcore_text.generators.strings import RandomMixture as RandomMixture
+    from cfcore_text.generators.strings import RandomPunctuation as RandomPunctuation
+    from cfcore_text.generators.strings import RandomSpaces as RandomSpaces
+    from cfcore_text.generators.strings import RandomString as RandomString
+    from cfcore_text.generators.strings import RandomUnicode as RandomUnicode
+    from cfcore_text.generators.strings import RandomUpper as RandomUpper
+    from cfcore_text.generators.strings import RandomWhitespace as RandomWhitespace
+    from cfcore_text.generators.strings import combine_generators as combine_generators
+    from cfcore_text.locales import get_locale as get_locale
+    from cfcore_text.locales import set_locale as set_locale
+    from cfcore_text.patterns.expansion import RandomPattern as RandomPattern
+    from cfcore_text.patterns.expansion import from_pattern as from_pattern
+    from cfcore_text.patterns.syntax import PatternError as PatternError
+    from cfcore_text.patterns.values import default_patterns as default_patterns
+    from cfcore_text.perturbations.characters import add_typos as add_typos
+    from cfcore_text.perturbations.characters import delete_random as delete_random
+    from cfcore_text.perturbations.characters import homoglyphs as homoglyphs
+    from cfcore_text.perturbations.characters import random_case_swap as random_case_swap
+    from cfcore_text.perturbations.characters import random_lower as random_lower
+    from cfcore_text.perturbations.characters import random_spaces as random_spaces
+    from cfcore_text.perturbations.characters import random_upper as random_upper
+    from cfcore_text.perturbations.characters import swap_random as swap_random
+    from cfcore_text.perturbations.custom import OneToManyPerturbation as OneToManyPerturbation
+    from cfcore_text.perturbations.custom import OneToOnePerturbation as OneToOnePerturbation
+    from cfcore_text.perturbations.replacing import replace_words as replace_words
+    from cfcore_text.perturbations.variant import Variant as Variant
+    from cfcore_text.perturbations.whole_text import add_text as add_text
+    from cfcore_text.perturbations.whole_text import repeat_k_times as repeat_k_times
+    from cfcore_text.perturbations.whole_text import strip_accents as strip_accents
+    from cfcore_text.perturbations.whole_text import strip_punctuation as strip_punctuation
+    from cfcore_text.perturbations.whole_text import to_lower as to_lower
+    from cfcore_text.perturbations.whole_text import to_upper as to_upper
+    from cfcore_text.swaps.grammar import Grammar as Grammar
+    from cfcore_text.swaps.grammar import Mention as Mention
+    from cfcore_text.swaps.grammar import OtherSense as OtherSense
+    from cfcore_text.swaps.grammar import Unsure as Unsure
+    from cfcore_text.swaps.lexicon import Match as Match
+    from cfcore_text.swaps.passage import Passage as Passage
+    from cfcore_text.text_files import load_texts as load_texts
+    from cfcore_text.texts import Texts as Texts
 
 __version__: str

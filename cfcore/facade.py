@@ -16,7 +16,7 @@ def homes(module: str) -> dict[str, str]:
     from pathlib import Path
 
     stub = ast.parse(Path(str(sys.modules[module].__file__)).with_suffix(".pyi").read_text(encoding="utf-8"))
-    imports = (node for node in stub.body if isinstance(node, ast.ImportFrom))
+    imports = (node for node in ast.walk(stub) if isinstance(node, ast.ImportFrom) and node.module != "typing")
     return {alias.name: str(node.module) for node in imports for alias in node.names}
 
 

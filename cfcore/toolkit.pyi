@@ -1,3 +1,5 @@
+from typing import TYPE_CHECKING
+
 from cfcore.alignment import Alignment as Alignment
 from cfcore.alignment import index_of as index_of
 from cfcore.cells import DecimalMark as DecimalMark
@@ -97,5 +99,8 @@ from cfcore.wording import printable as printable
 from cfcore.wording import some_of as some_of
 from cfcore.wording import spreadsheet_cell as spreadsheet_cell
 from cfcore.wording import suggest as suggest
-from cfcore_report.console import Terminal as Terminal
-from cfcore_report.diff.macro_averages import LabelCounts as LabelCounts
+
+# Names that built-in plugins define. The condition tells mypy to check the core before them.
+if TYPE_CHECKING:
+    from cfcore_report.console import Terminal as Terminal
+    from cfcore_report.diff.macro_averages import LabelCounts as LabelCounts

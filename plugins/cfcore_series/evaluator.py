@@ -12,13 +12,13 @@ import numpy as np
 from cfcore import InputError, Plan, Provenance, Result, Score, Spec, resolve
 from cfcore.toolkit import Better, as_list, attributed_to, check_scope, installed_plugins, located, progress, suggest
 from cfcore_series.contracts import Metric
-from cfcore_series.distance_memo import shared_distances
 from cfcore_series.foreign_metric import ForeignMetric, OverridingMetric
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
 from cfcore_series.measurements import Estimate, Measurement
 from cfcore_series.metrics.base import SeriesMetric, by_name, keyed
 from cfcore_series.metrics.validity import Validity
 from cfcore_series.pairs import Pairs
+from cfcore_series.pairwise.cache import shared_distances
 from cfcore_series.series import Mask
 from cfcore_series.views import describe
 

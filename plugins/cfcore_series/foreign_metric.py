@@ -19,9 +19,8 @@ from cfcore_series.inputs.evaluation import PER_QUERY_INPUTS, PER_TRAINING_INPUT
 from cfcore_series.inputs.sets import aligned_sets
 from cfcore_series.measurements import NOTHING_TO_SCORE, Estimate, Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.natural import natural
 from cfcore_series.pairs import Pairs
-from cfcore_series.series import Form, Indices, Mask, reordered
+from cfcore_series.series import Form, Indices, Mask, natural, reordered
 
 #: By score name, or under None for a metric's single score.
 Estimates = dict[str | None, Estimate]

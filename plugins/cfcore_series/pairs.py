@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 import numpy as np
-from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from numpy.typing import ArrayLike
 
 from cfcore import Floats, Model
+from cfcore.toolkit import Labels, Predictions, located, require_comparable
+from cfcore_series.edit_detection.rounding import Rounding, find_rounding
 from cfcore_series.inputs.evaluation import Inputs
 from cfcore_series.inputs.queries import require_known
-from cfcore_series.rounding import Rounding, find_rounding
 from cfcore_series.series import Indices, Mask, SeriesSet, changed_cells
 
 

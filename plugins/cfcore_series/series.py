@@ -235,3 +235,10 @@ class Form:
 def reordered(values: Floats, order: Sequence[int] | None) -> Floats:
     """Return values with their steps in `order`. Those of another length are left for the caller to refuse."""
     return np.ascontiguousarray(values[..., list(order)]) if order and len(order) == values.shape[-1] else values
+
+
+def natural(values: NDArray[Any]) -> Any:
+    """Return a copy with the dtype that numpy would have picked, if that loses nothing."""
+    if len({type(value) for value in values.flat}) == 1 and np.isscalar(values.flat[0]):
+        return np.array(values.tolist())
+    return values.copy()

@@ -5,10 +5,8 @@ from collections.abc import Hashable, Iterable, Mapping, Set, Sized
 from os import PathLike
 from typing import Any
 
-from cfcore.toolkit import as_labels, is_missing, notes_on_na, to_python
-
 from cfcore import InputError
-from cfcore.alignment import aligned
+from cfcore.toolkit import Alignment, as_labels, is_missing, notes_on_na, to_python
 from cfcore_text.texts import Texts, refuse_too_many
 
 

@@ -10,9 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, overload
 
-from cfcore.toolkit import Seed, Size, validated
-
 from cfcore import CfcoreWarning, InputError, MissingDependencyError
+from cfcore.toolkit import Seed, Size, validated
 
 #: The most texts that cfcore puts in a list. A pattern can stand for far more than memory holds.
 MAX_TEXTS = 10_000_000

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from cfcore import bootstrap_interval, wilson_interval
-from cfcore_series.comparison.holm import holm
+from cfcore_series.comparison.rank_tests import holm
 from cfcore_text.means import t_test
 
 

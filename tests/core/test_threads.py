@@ -4,7 +4,7 @@ import pytest
 
 from cfcore import InputError
 from cfcore.execution import thread_count
-from cfcore_series.threads import thread_map
+from cfcore_series.numerics.parallel import thread_map
 
 
 def test_items_run_side_by_side_and_come_back_in_order(monkeypatch):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from cfcore import CfcoreWarning, Contiguity, Evaluator, InputError, Sparsity, run_config
-from cfcore_series.rounding import find_rounding
+from cfcore_series.edit_detection.rounding import find_rounding
 from cfcore_series.series import changed_cells
 from tests.samples import DATA_SETS, first_is_positive, load
 

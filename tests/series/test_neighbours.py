@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from cfcore import DTW, Distance, Euclidean, PluginError, Proximity, Robustness
-from cfcore_series import distance_memo, measuring, neighbours
 from cfcore_series.distances import dtw
+from cfcore_series.pairwise import cache as distance_memo
+from cfcore_series.pairwise import neighbours
+from cfcore_series.pairwise import tiles as measuring
 from cfcore_series.series import SeriesSet
 from tests.samples import walks
 

@@ -6,13 +6,13 @@ import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
-from cfcore.toolkit import Better, suggest
 
 from cfcore import Floats, InputError
-from cfcore_series.comparison.marks import Marks, Sheet
+from cfcore.toolkit import Better, suggest
+from cfcore_series.comparison.block_scores import BlockScores, MethodScores
 from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, round_significant
 from cfcore_series.comparison.weighting import Weighting
-from cfcore_series.pareto import dominance
+from cfcore_series.numerics.pareto import dominance
 from cfcore_series.series import Indices, Mask
 
 
@@ -65,7 +65,7 @@ class Analysis:
     """Everything that a comparison derives from its blocks' scores. Each metric's `better` gives its direction."""
 
     def __init__(
-        self, marks: Sequence[Marks], weights: Mapping[str, float] | None, costs: Collection[str], seed: int
+        self, marks: Sequence[BlockScores], weights: Mapping[str, float] | None, costs: Collection[str], seed: int
     ) -> None:
         self.marks, self.methods, self.seed = marks, list(marks[0].sheets), seed
         self.datasets = list(dict.fromkeys(each.block.dataset for each in marks))
@@ -87,7 +87,9 @@ class Analysis:
         """Name the methods that the numbers in a score's tests stand for."""
         return [self.methods[at] for at in self.columns[name].tested_methods]
 
-    def _by_dataset(self, value: Callable[[Marks, str], float], usable: Callable[[Marks], bool] = bool) -> Floats:
+    def _by_dataset(
+        self, value: Callable[[BlockScores, str], float], usable: Callable[[BlockScores], bool] = bool
+    ) -> Floats:
         """Return ``(data sets, methods)``: means over each data set's usable blocks, or NaN if it has none."""
         table = np.full((len(self.datasets), len(self.methods)), np.nan)
         for row, dataset in enumerate(self.datasets):
@@ -96,7 +98,7 @@ class Analysis:
         return table
 
     def _column(self, name: str, better: Better, own: bool) -> Column:
-        def value(marks: Marks, method: str) -> float:
+        def value(marks: BlockScores, method: str) -> float:
             score = (marks.own if own else marks.sheets)[method].scores.get(name)
             return score.value if score and score.defined else math.nan
 
@@ -120,7 +122,7 @@ class Analysis:
     def weighting(self) -> Weighting:
         """The weighted score. A solved query earns by rank if all methods solved it, and else 1. Others earn 0."""
 
-        def ranked_share(marks: Marks, method: str) -> float:
+        def ranked_share(marks: BlockScores, method: str) -> float:
             validity = marks.sheets[method].scores["validity"].value
             return validity if method in marks.idle else float(marks.common.mean())
 
@@ -146,5 +148,5 @@ class Analysis:
         }
 
 
-def _directions(sheets: Iterable[Sheet]) -> dict[str, Better]:
+def _directions(sheets: Iterable[MethodScores]) -> dict[str, Better]:
     return {name: score.better for sheet in sheets for name, score in sheet.scores.items()}

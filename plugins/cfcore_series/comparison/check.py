@@ -28,8 +28,8 @@ from cfcore.toolkit import (
 from cfcore_series.comparison.analysis import require_weighable
 from cfcore_series.comparison.blocks import Block, Selection, choose_queries
 from cfcore_series.comparison.datasets import DataSet, references, require_shareable, with_short_names, without_data
+from cfcore_series.comparison.result_scores import OWN_SUFFIX, SCORES
 from cfcore_series.comparison.running import CASE_COLUMNS, Comparison
-from cfcore_series.comparison.scores import OWN_SUFFIX, SCORES
 from cfcore_series.comparison.scoring import Scorer
 from cfcore_series.comparison.store import Store
 from cfcore_series.contracts import Explainer, Metric

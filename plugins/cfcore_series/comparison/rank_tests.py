@@ -10,11 +10,21 @@ import math
 from typing import Literal, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cfcore import Floats
-from cfcore_series.comparison.holm import holm
 from cfcore_series.comparison.null_distributions import exact_friedman_p, sampled_friedman_p, signed_rank_p
 from cfcore_series.series import Indices
+
+
+def holm(p_values: ArrayLike) -> Floats:
+    """Adjust p-values so that the chance of any false rejection among them stays within the level (Holm 1979)."""
+    raw = np.asarray(p_values, dtype=np.float64)
+    order = np.argsort(raw)
+    adjusted = np.empty_like(raw)
+    adjusted[order] = np.maximum.accumulate(raw[order] * np.arange(len(raw), 0, -1))
+    return np.minimum(adjusted, 1)
+
 
 LEVEL = 0.05
 #: Where ties leave less than this many data sets' worth of ranks, Friedman's p-value is not taken from chi-squared.

@@ -9,7 +9,7 @@ import numpy as np
 from cfcore import Context, Floats, InputError, ModelError
 from cfcore.toolkit import describe_error
 from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.edits import bare_pairs
+from cfcore_series.comparison.edit_masks import bare_pairs
 from cfcore_series.explaining import Problem, screened
 from cfcore_series.explanations import CRASHED, Attempt, Explanations
 from cfcore_series.inputs.explained import queries_of

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-import cfcore_series.comparison.wording as wording
+import cfcore_series.comparison.summary as wording
 from cfcore import CaseGuide, Provenance, Result, Score
 from cfcore.toolkit import worst_rows
 from cfcore_series.comparison.analysis import Analysis
+from cfcore_series.comparison.block_scores import BlockScores
 from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.marks import Marks
 from cfcore_series.comparison.ready_made import verified
-from cfcore_series.comparison.scores import OWN_SUFFIX, all_scores
+from cfcore_series.comparison.result_scores import OWN_SUFFIX, all_scores
 from cfcore_series.comparison.scoring import MODEL_ROWS, Scorer
 from cfcore_series.comparison.store import Cell, Store
 from cfcore_series.comparison.views import describe
@@ -55,7 +55,7 @@ class Comparison:
         analysis = Analysis(marks, self.weights, self.scorer.costs, self.scorer.seed)
         return self._result(analysis, rows, self.store.notes)
 
-    def _cases(self, marks: Marks, runs: Mapping[str, Sequence[Explanations]]) -> Iterator[dict[str, Any]]:
+    def _cases(self, marks: BlockScores, runs: Mapping[str, Sequence[Explanations]]) -> Iterator[dict[str, Any]]:
         for method, own in runs.items():
             seeds: Sequence[int | None] = self.seeds if method in self.explainers else [None]
             columns = zip(marks.sheets[method].per_query, marks.own[method].per_query, strict=True)

@@ -9,9 +9,9 @@ import numpy as np
 
 from cfcore import Floats, Plan, Score
 from cfcore.toolkit import located
+from cfcore_series.comparison.block_scores import BlockScores, MethodScores, over_seeds
 from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.edits import Run, SubsetPairs, bare_pairs, counts_edits
-from cfcore_series.comparison.marks import Marks, Sheet, over_seeds
+from cfcore_series.comparison.edit_masks import Run, SubsetPairs, bare_pairs, counts_edits
 from cfcore_series.comparison.metric_inputs import inputs_for, obstacle, require_usable
 from cfcore_series.comparison.ready_made import trespasses
 from cfcore_series.contracts import Metric
@@ -63,7 +63,7 @@ class Scorer:
         ]
         return None if None in names else {MODEL_ROWS, *(name for own in names for name in own or () if name[0] != "_")}
 
-    def marks(self, block: Block, runs: Mapping[str, Sequence[Explanations]]) -> Marks:
+    def marks(self, block: Block, runs: Mapping[str, Sequence[Explanations]]) -> BlockScores:
         """`runs` holds each method's explanations, seed by seed. A query is solved if it has all k in every run."""
         solved = {
             name: np.all([run.found.reshape(len(block.rows), -1).all(axis=1) for run in own], axis=0)
@@ -72,7 +72,7 @@ class Scorer:
         idle = [name for name in runs if not solved[name].any()]
         rivals = [solved[name] for name in runs if name not in idle]
         common = np.all(rivals, axis=0) if rivals else np.zeros(len(block.rows), dtype=bool)
-        marks, everything = Marks(block, {}, {}, solved, common, idle, {}), np.ones_like(common)
+        marks, everything = BlockScores(block, {}, {}, solved, common, idle, {}), np.ones_like(common)
         for name, own in runs.items():
             marks.unmeasured[name] = unmeasured = self._unmeasured(own, ready_made=name in block.answers)
             whole = [Run.of(block, name, run) for run in own]
@@ -85,7 +85,7 @@ class Scorer:
         self._void_hard_probabilities(marks)
         return marks
 
-    def _void_hard_probabilities(self, marks: Marks) -> None:
+    def _void_hard_probabilities(self, marks: BlockScores) -> None:
         """Leave a score out for all, if one method meets only probabilities of 0 and 1: it is not the least sure."""
         for name in self._of_probabilities:
             scored = {method: own.scores[name] for method, own in marks.sheets.items() if name in own.scores}
@@ -107,9 +107,11 @@ class Scorer:
             )
         return reasons
 
-    def _quality_sheet(self, block: Block, runs: Sequence[Run], unmeasured: Mapping[str, str], chosen: Mask) -> Sheet:
+    def _quality_sheet(
+        self, block: Block, runs: Sequence[Run], unmeasured: Mapping[str, str], chosen: Mask
+    ) -> MethodScores:
         if not chosen.any():
-            return Sheet(per_query=[{} for _ in runs])
+            return MethodScores(per_query=[{} for _ in runs])
         obstacles = [(metric, obstacle(metric, block, block.rows[chosen])) for metric in self._quality]
         usable = [metric for metric, reason in obstacles if not reason]
         sheet = over_seeds([self._run_sheet(usable, block, run, chosen) for run in runs], self.seed)
@@ -118,15 +120,15 @@ class Scorer:
             sheet.scores[name] = Score(name, np.nan, 0, better=self.directions.get(name, "lower"), reason=reason)
         return sheet
 
-    def _run_sheet(self, metrics: Sequence[Metric], block: Block, run: Run, chosen: Mask) -> Sheet:
+    def _run_sheet(self, metrics: Sequence[Metric], block: Block, run: Run, chosen: Mask) -> MethodScores:
         sheet = self._sheet([each for each in metrics if not counts_edits(each)], block, run.explanations, chosen)
         sheet |= self._edit_sheet(list(filter(counts_edits, metrics)), block, run, chosen)
         order = {name: at for at, name in enumerate(self.directions)}
         scores = dict(sorted(sheet.scores.items(), key=lambda item: order.get(item[0], len(order))))
         return dataclasses.replace(sheet, scores=scores) | self._rows(run.explanations, chosen)
 
-    def _edit_sheet(self, metrics: Sequence[SeriesMetric], block: Block, run: Run, chosen: Mask) -> Sheet:
-        sheet = Sheet(per_query=[{}])
+    def _edit_sheet(self, metrics: Sequence[SeriesMetric], block: Block, run: Run, chosen: Mask) -> MethodScores:
+        sheet = MethodScores(per_query=[{}])
         if not metrics:
             return sheet
         pairs = SubsetPairs(*self._arguments(metrics, block, run.explanations, chosen), run.whole, run.rows[chosen])
@@ -141,20 +143,20 @@ class Scorer:
         sheet.notes.extend(_worth_saying([*run.whole.notes, *pairs.notes]))
         return sheet
 
-    def _rows(self, run: Explanations, chosen: Mask) -> Sheet:
+    def _rows(self, run: Explanations, chosen: Mask) -> MethodScores:
         rows = np.where(chosen, run.model_rows, np.nan)
         cost = mean_of(rows[:, np.newaxis])(chosen[:, np.newaxis])
         score = Score(MODEL_ROWS, cost.value, cost.n, cost.interval(self.seed), better="lower")
-        return Sheet({MODEL_ROWS: score}, [{MODEL_ROWS: rows}])
+        return MethodScores({MODEL_ROWS: score}, [{MODEL_ROWS: rows}])
 
-    def _sheet(self, metrics: Sequence[Metric], block: Block, run: Explanations, chosen: Mask) -> Sheet:
+    def _sheet(self, metrics: Sequence[Metric], block: Block, run: Explanations, chosen: Mask) -> MethodScores:
         if not metrics:
-            return Sheet(per_query=[{}])
+            return MethodScores(per_query=[{}])
         result = self._plan(metrics, block, run, chosen).run()
         scores = {score.name: score for score in result.scores if not (score.group or score.name.startswith("_"))}
         controls = {(each.name, each.group["control"]): each for each in result.scores if "control" in each.group}
         per_query = {name: _spread(result.cases.get(name), chosen) for name in scores}
-        return Sheet(scores, [per_query], controls, _worth_saying(result.notes))
+        return MethodScores(scores, [per_query], controls, _worth_saying(result.notes))
 
     def _plan(self, metrics: Sequence[Metric], block: Block, run: Explanations, chosen: Mask) -> Plan:
         X, X_cf, keywords = self._arguments(metrics, block, run, chosen)

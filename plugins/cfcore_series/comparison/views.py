@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from cfcore.toolkit import View
 
 from cfcore import Estimate, Intervals, Ranks, Score, Table
+from cfcore.toolkit import View
 from cfcore_series.comparison.analysis import Analysis, Column
 from cfcore_series.comparison.rank_tests import LEVEL, round_significant
-from cfcore_series.comparison.scores import block_score, control_rates, overall_score
-from cfcore_series.comparison.wording import undefined_scores
+from cfcore_series.comparison.result_scores import block_score, control_rates, overall_score
+from cfcore_series.comparison.summary import undefined_scores
 from cfcore_series.views import better_caption, with_arrow
 
 _CHARTED_BLOCKS = 12

@@ -4,9 +4,9 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
-from cfcore.toolkit import Alignment
 
 from cfcore import Floats, InputError
+from cfcore.toolkit import Alignment
 from cfcore_series.contracts import Distance
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.inputs.containers import unpack

@@ -3,10 +3,10 @@
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from cfcore.toolkit import Integer
 from pydantic import Field
 
 from cfcore import Floats, component
+from cfcore.toolkit import Integer
 from cfcore_series.distances.base import SeriesDistance
 from cfcore_series.kernels import require_numba
 from cfcore_series.series import Indices, SeriesSet

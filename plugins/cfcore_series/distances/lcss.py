@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from cfcore.toolkit import Number
 from pydantic import Field
 
 from cfcore import Floats, component
+from cfcore.toolkit import Number
 from cfcore_series.distances.base import PairByPairDistance
 from cfcore_series.kernels import require_numba
 

@@ -3,12 +3,12 @@
 from typing import Annotated, Any
 
 import numpy as np
-from cfcore.toolkit import Number
 from pydantic import Field
 
 from cfcore import Floats, InputError, component
-from cfcore_series.batching import batches
+from cfcore.toolkit import Number
 from cfcore_series.distances.base import SeriesDistance
+from cfcore_series.numerics.parallel import batches
 from cfcore_series.series import Indices, SeriesSet
 
 _SCIPY_METRICS = {1: "cityblock", 2: "euclidean", np.inf: "chebyshev"}

@@ -3,13 +3,13 @@
 from typing import Annotated
 
 import numpy as np
-from cfcore.toolkit import Integer, Number
 from pydantic import Field
 
 from cfcore import Floats, component
+from cfcore.toolkit import Integer, Number
 from cfcore_series.distances.base import PairByPairDistance
 from cfcore_series.kernels import quiet_stumpy
-from cfcore_series.windows import window_length
+from cfcore_series.numerics.time_axis import window_length
 
 
 @component

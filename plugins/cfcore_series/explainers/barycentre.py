@@ -78,6 +78,6 @@ def _align(a: Floats, b: Floats, near: _Path | None = None, factor: int = 1) -> 
         first = np.maximum(near.columns[ends - lengths][earlier] * factor - _RADIUS, 0)
         stop = np.minimum((near.columns[ends - 1][later] + 1) * factor + _RADIUS, len(b))
     require_numba()
-    from cfcore_series.kernels.warping import warping_path
+    from cfcore_series.kernels.warping_path import warping_path
 
     return _Path(*warping_path(a, b, first, stop))

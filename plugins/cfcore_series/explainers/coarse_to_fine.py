@@ -7,7 +7,7 @@ import numpy as np
 
 from cfcore import Floats
 from cfcore_series.explainers.search import Search
-from cfcore_series.windows import running_totals
+from cfcore_series.numerics.time_axis import running_totals
 
 #: By default, series of up to this many steps are searched exactly.
 EXACT_LENGTH = 256

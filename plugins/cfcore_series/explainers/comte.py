@@ -4,9 +4,9 @@ import itertools
 from collections.abc import Iterator
 
 import numpy as np
-from cfcore.toolkit import Count
 
 from cfcore import Floats, Use, component, named
+from cfcore.toolkit import Count
 from cfcore_series.contracts import Distance
 from cfcore_series.explainers.search import Search, SearchingExplainer
 

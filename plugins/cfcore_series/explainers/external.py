@@ -8,15 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from cfcore.toolkit import import_object
 
 from cfcore import Floats, InputError, PluginError, component
+from cfcore.toolkit import import_object
 from cfcore_series.contracts import Query, Task
 from cfcore_series.explainers.search import PreparedExplainer
 from cfcore_series.inputs.arrays import canonical, to_floats
-from cfcore_series.natural import natural
-from cfcore_series.series import Form, SeriesSet
-from cfcore_series.windows import padded
+from cfcore_series.numerics.time_axis import padded
+from cfcore_series.series import Form, SeriesSet, natural
 
 
 @component

@@ -8,15 +8,15 @@ import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from cfcore.toolkit import Count
 
 from cfcore import Floats, Use, component, named
+from cfcore.toolkit import Count
 from cfcore_series.contracts import Distance, OutlierDetector, Task
-from cfcore_series.detecting import predict_inliers
 from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, Window
 from cfcore_series.explainers.search import Search, SearchingExplainer
+from cfcore_series.numerics.time_axis import count_runs, window_sums
+from cfcore_series.outlier_validation.predictions import predict_inliers
 from cfcore_series.series import Mask, SeriesSet, changed_cells
-from cfcore_series.windows import count_runs, window_sums
 
 #: The most cells of donors that one search holds, and the most steps that a coarse-to-fine one ranks.
 _CELLS, _STEPS = 2**22, 2**20

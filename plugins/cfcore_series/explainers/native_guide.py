@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from cfcore.toolkit import Count, Number, import_object
 from pydantic import Field
 
 from cfcore import Floats, InputError, Use, component, named
-from cfcore_series.batching import batches
+from cfcore.toolkit import Count, Number, import_object
 from cfcore_series.contracts import Distance
 from cfcore_series.explainers.barycentre import barycentre
 from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, round_size
 from cfcore_series.explainers.search import Search, SearchingExplainer
 from cfcore_series.inputs.arrays import to_floats
+from cfcore_series.numerics.parallel import batches
+from cfcore_series.numerics.time_axis import window_sums
 from cfcore_series.series import Indices
-from cfcore_series.windows import window_sums
 
 _BLENDS_AT_ONCE = 4
 #: How many widths of the window with the most weight a round tries, in a series of 1,000 steps.

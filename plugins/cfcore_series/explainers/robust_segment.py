@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated
 
 import numpy as np
-from cfcore.toolkit import Count, Labels, Number
 from pydantic import Field
 
 from cfcore import Floats, Use, component, named
+from cfcore.toolkit import Count, Labels, Number
 from cfcore_series.contracts import Distance, OutlierDetector, Query, Task
+from cfcore_series.explainers.acceptance import AcceptanceTests, Thresholds
 from cfcore_series.explainers.minimal_segment import MinimalSegment
 from cfcore_series.explainers.probabilities import is_graded, log_odds
-from cfcore_series.explainers.resemblance import ClassTypicality
 from cfcore_series.explainers.search import PreparedExplainer, Search
 from cfcore_series.explainers.splices import Splice, SpliceSampler
-from cfcore_series.explainers.trial import AcceptanceTests, Thresholds
+from cfcore_series.explainers.typicality import ClassTypicality
+from cfcore_series.numerics.time_axis import padded
 from cfcore_series.series import Indices
-from cfcore_series.windows import padded
 
 #: The first rounds, which draw mostly new splices; and the rounds in a row without a gain that end a search.
 _EXPLORING, _PATIENCE = 5, 15

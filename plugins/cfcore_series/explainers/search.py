@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from cfcore.toolkit import Labels, Number, Predictions, as_labels
 from pydantic import Field
 
 from cfcore import Floats, InputError, Model, component
-from cfcore_series.batching import batches
+from cfcore.toolkit import Labels, Number, Predictions, as_labels
 from cfcore_series.contracts import Distance, Explainer, Query, Task
-from cfcore_series.distance_memo import distance_matrix
 from cfcore_series.explainers.probabilities import is_graded
+from cfcore_series.numerics.parallel import batches
+from cfcore_series.numerics.time_axis import padded, stretched
+from cfcore_series.pairwise.cache import distance_matrix
 from cfcore_series.series import Indices, Mask, SeriesSet
-from cfcore_series.windows import padded, stretched
 
 _CELLS_AT_ONCE = 2**22
 

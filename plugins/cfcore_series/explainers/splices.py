@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore import Floats
+from cfcore_series.numerics.time_axis import count_runs, window_sums
 from cfcore_series.series import Mask
-from cfcore_series.windows import count_runs, window_sums
 
 #: A further window costs as much as this share of the cells.
 _WINDOW_COST = 0.02

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from cfcore.toolkit import Count, Integer, Items, Number
 from numpy.typing import NDArray
 from pydantic import Field
 
 from cfcore import Floats, component, resolve
+from cfcore.toolkit import Count, Integer, Items, Number
 from cfcore_series.contracts import Distance
 from cfcore_series.explainers.search import Search, SearchingExplainer
-from cfcore_series.pareto import fronts
+from cfcore_series.numerics.pareto import fronts
 from cfcore_series.series import Indices
 
 Mutation = Literal["opposing", "frequency", "gaussian"]

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from cfcore.toolkit import describe_error
 
 from cfcore import MissingDependencyError
+from cfcore.toolkit import describe_error
 
 
 def require_numba() -> None:

@@ -18,11 +18,10 @@ from typing import Any
 import numpy as np
 
 from cfcore import Floats
-from cfcore_series.batching import batches
-from cfcore_series.kernels.compiling import inlined, kernel
-from cfcore_series.kernels.lanes import LANES, all_above, load, minimum, multiply_add, splat, store, vectors
+from cfcore_series.kernels.jit import inlined, kernel
+from cfcore_series.kernels.simd import LANES, all_above, load, minimum, multiply_add, splat, store, vectors
+from cfcore_series.numerics.parallel import batches, thread_map
 from cfcore_series.series import Indices, SeriesSet
-from cfcore_series.threads import thread_map
 
 ROWS = 4
 PAD = 1e200

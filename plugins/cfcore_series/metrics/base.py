@@ -12,10 +12,10 @@ from pydantic import Field
 from cfcore import CfcoreWarning, InputError, component
 from cfcore.toolkit import check_scope, closest, full_name, parameters_of, short_name
 from cfcore_series.contracts import Distance, Metric
-from cfcore_series.distance_memo import shared_distances
 from cfcore_series.inputs.evaluation import STANDARD_INPUTS
 from cfcore_series.measurements import Estimate, Measurement, undefined
 from cfcore_series.pairs import Pairs
+from cfcore_series.pairwise.cache import shared_distances
 from cfcore_series.series import Mask
 
 

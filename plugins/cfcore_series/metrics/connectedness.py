@@ -3,15 +3,15 @@
 from typing import Annotated
 
 import numpy as np
-from cfcore.toolkit import Count, Number
 from pydantic import Field
 
 from cfcore import Use, component, named
+from cfcore.toolkit import Count, Number
 from cfcore_series.contracts import Distance
 from cfcore_series.measurements import Measurement, share_of
 from cfcore_series.metrics.base import SeriesMetric, missing_classes
-from cfcore_series.neighbours import nearest
 from cfcore_series.pairs import Pairs
+from cfcore_series.pairwise.neighbours import nearest
 from cfcore_series.series import SeriesSet
 
 

@@ -3,13 +3,13 @@
 from typing import Annotated
 
 import numpy as np
-from cfcore.toolkit import Count, Items, Number, Seed, located, progress
 from pydantic import Field
 
 from cfcore import Floats, component
-from cfcore_series.batching import batches
+from cfcore.toolkit import Count, Items, Number, Seed, located, progress
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.edits import EditMetric
+from cfcore_series.numerics.parallel import batches
 from cfcore_series.pairs import Pairs
 
 _FRACTIONS = (0.1, 0.2, 0.3, 0.4, 0.5)

@@ -4,10 +4,10 @@ import numpy as np
 
 from cfcore import Floats, Use, component, named
 from cfcore_series.contracts import Distance
-from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, undefined
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
 from cfcore_series.pairs import Pairs
+from cfcore_series.pairwise.cache import paired_distances
 from cfcore_series.series import Mask, SeriesSet
 
 

@@ -3,14 +3,14 @@
 from typing import Literal
 
 import numpy as np
-from cfcore.toolkit import Count
 
 from cfcore import Floats, Use, component, named
+from cfcore.toolkit import Count
 from cfcore_series.contracts import Distance
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.neighbours import nearest
 from cfcore_series.pairs import Pairs
+from cfcore_series.pairwise.neighbours import nearest
 from cfcore_series.series import SeriesSet
 
 

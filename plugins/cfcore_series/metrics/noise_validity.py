@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Annotated
 
 import numpy as np
-from cfcore.toolkit import Count, InconsistentModelError, Number, Seed, describe_error, progress
 from pydantic import Field
 
 from cfcore import Floats, ModelError, component
-from cfcore_series.batching import batches
+from cfcore.toolkit import Count, InconsistentModelError, Number, Seed, describe_error, progress
 from cfcore_series.measurements import Measurement, share_of, undefined
 from cfcore_series.metrics.base import SeriesMetric
+from cfcore_series.numerics.parallel import batches
 from cfcore_series.pairs import Pairs
 
 #: Noisy copies are made this many cells at a time, which bounds their memory.

@@ -7,13 +7,16 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from cfcore.toolkit import attributed_to, content_hash, declared_parameters, short_name
 from pydantic import model_validator
 from pydantic_core import ArgsKwargs
 
 from cfcore import InputError, Spec, Use, component, named, resolve, wilson_interval
+from cfcore.toolkit import attributed_to, content_hash, declared_parameters, short_name
 from cfcore_series.contracts import FittedDetector, OutlierDetector
-from cfcore_series.controls import (
+from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
+from cfcore_series.metrics.base import SeriesMetric, missing_classes
+from cfcore_series.numerics.time_axis import padded
+from cfcore_series.outlier_validation.controls import (
     LENIENT,
     REAL,
     STRICT,
@@ -26,13 +29,10 @@ from cfcore_series.controls import (
     rejects_real_series,
     run_controls,
 )
-from cfcore_series.detecting import IndistinctSeriesError, predict_inliers, unique_series
-from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
-from cfcore_series.metrics.base import SeriesMetric, missing_classes
-from cfcore_series.near_duplicates import find_copies, lies_in_tight_groups, tight_groups
+from cfcore_series.outlier_validation.near_duplicates import find_copies, lies_in_tight_groups, tight_groups
+from cfcore_series.outlier_validation.predictions import IndistinctSeriesError, predict_inliers, unique_series
 from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask, SeriesSet
-from cfcore_series.windows import padded
 
 _DEFAULT = "dtw_lof"
 _FITS_KEPT = 64

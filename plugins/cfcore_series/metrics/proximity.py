@@ -3,15 +3,15 @@
 from typing import Annotated, Any
 
 import numpy as np
-from cfcore.toolkit import Number, full_name, parameters_of
 from pydantic import Field, ValidationInfo, field_validator
 
 from cfcore import InputError, Use, component, named
+from cfcore.toolkit import Number, full_name, parameters_of
 from cfcore_series.contracts import Distance
-from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Measurement, mean_of
 from cfcore_series.metrics.base import SeriesMetric, distance_label
 from cfcore_series.pairs import Pairs
+from cfcore_series.pairwise.cache import paired_distances
 
 
 @component

@@ -4,15 +4,15 @@ import dataclasses
 import functools
 
 import numpy as np
-from cfcore.toolkit import Count, Interval
 
 from cfcore import Floats, Use, bootstrap_interval, component, named
+from cfcore.toolkit import Count, Interval
 from cfcore_series.contracts import Distance
-from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, pooled_p95
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
-from cfcore_series.neighbours import nearest
 from cfcore_series.pairs import Pairs
+from cfcore_series.pairwise.cache import paired_distances
+from cfcore_series.pairwise.neighbours import nearest
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 

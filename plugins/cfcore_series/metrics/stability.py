@@ -7,10 +7,10 @@ import numpy as np
 
 from cfcore import Floats, Use, component, named
 from cfcore_series.contracts import Distance
-from cfcore_series.distance_memo import paired_distances
 from cfcore_series.measurements import Estimate, Measurement, estimate, known_mean, pooled_mean, pooled_p95
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairs import Pairs
+from cfcore_series.pairwise.cache import paired_distances
 from cfcore_series.series import Mask, SeriesSet
 
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 import numpy as np
-from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from pydantic import BeforeValidator
 
 from cfcore import Context, Floats, InputError, Model, component
+from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from cfcore_series.inputs.other_models import collected, loaded
 from cfcore_series.measurements import Measurement, share_of
 from cfcore_series.metrics.base import SeriesMetric

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore import Floats
-from cfcore_series.batching import batches
-from cfcore_series.outliers.training import quantiles_without
+from cfcore_series.numerics.parallel import batches
+from cfcore_series.outliers.training_set import quantiles_without
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 #: The least amplitude, as a share of that of training series of the same shape. It lies midway, on a logarithmic

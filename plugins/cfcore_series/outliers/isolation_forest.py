@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from cfcore.toolkit import Count, Seed, parameters_of
 from pydantic import Field
 
 from cfcore import Floats, InputError, component
+from cfcore.toolkit import Count, Seed, parameters_of
 from cfcore_series.contracts import OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.lof import Contamination
-from cfcore_series.outliers.training import require_two
+from cfcore_series.outliers.training_set import require_two
 from cfcore_series.series import Mask, SeriesSet
 
 _CountOrShare = Annotated[int, Field(ge=1, strict=True)] | Annotated[float, Field(gt=0, le=1)]

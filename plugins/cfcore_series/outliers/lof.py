@@ -3,15 +3,15 @@
 from typing import Annotated, Literal
 
 import numpy as np
-from cfcore.toolkit import Count
 from pydantic import Field
 
 from cfcore import Floats, Use, component, named
+from cfcore.toolkit import Count
 from cfcore_series.contracts import Distance, OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
-from cfcore_series.outliers.calibration import CalibratedLOF
-from cfcore_series.outliers.density import THRESHOLD, NeighbourGraph
-from cfcore_series.outliers.training import quantiles_without
+from cfcore_series.outliers.calibrated_lof import CalibratedLOF
+from cfcore_series.outliers.neighbour_graph import THRESHOLD, NeighbourGraph
+from cfcore_series.outliers.training_set import quantiles_without
 from cfcore_series.series import Indices, Mask
 
 Contamination = Literal["auto"] | Annotated[float, Field(gt=0, le=0.5)]

@@ -3,15 +3,14 @@
 from typing import Literal
 
 import numpy as np
-from cfcore.toolkit import progress
 from numpy.lib.stride_tricks import sliding_window_view
 
 from cfcore import Floats
-from cfcore_series.batching import batches
+from cfcore.toolkit import progress
 from cfcore_series.kernels import quiet_stumpy, require_numba
+from cfcore_series.numerics.parallel import batches, thread_map
+from cfcore_series.numerics.time_axis import padded
 from cfcore_series.series import Indices, SeriesSet
-from cfcore_series.threads import thread_map
-from cfcore_series.windows import padded
 
 Backend = Literal["native", "stumpy"]
 
@@ -58,7 +57,7 @@ class Profiler:
         if self.normalize:
             return _normalised_profile(values, reference, self.window)
         require_numba()
-        from cfcore_series.kernels.profile import euclidean_profile
+        from cfcore_series.kernels.matrix_profile import euclidean_profile
 
         return euclidean_profile(values, reference, self.window)
 

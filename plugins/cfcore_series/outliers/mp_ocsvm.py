@@ -4,18 +4,18 @@ import functools
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from cfcore.toolkit import Integer, Number
 from pydantic import Field
 
 from cfcore import Floats, InputError, component
-from cfcore_series.batching import batches
+from cfcore.toolkit import Integer, Number
 from cfcore_series.contracts import OutlierDetector, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
+from cfcore_series.numerics.parallel import batches
+from cfcore_series.numerics.time_axis import window_length
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised
-from cfcore_series.outliers.training import deduplicated, require_two
+from cfcore_series.outliers.training_set import deduplicated, require_two
 from cfcore_series.series import Indices, Mask, SeriesSet
-from cfcore_series.windows import window_length
 
 _FULL = 'mp_ocsvm with window="full"'
 _ROWS_AT_ONCE = 256

@@ -15,8 +15,8 @@ from cfcore.toolkit import Difference, Formula, Items, LabelMetric, Labels, Metr
 from cfcore_text.answers import Decisions, decide
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, TextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
+from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, flip_findings
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.behaviour.trials import NOTHING_TESTED, UNCHANGED, Trials, flip_findings
 from cfcore_text.behaviour.views import before_and_after, shrunk_failures
 from cfcore_text.behaviour.wording import with_interval
 from cfcore_text.corpus import Corpus
@@ -132,7 +132,7 @@ class Compare(TextsCheck):
         return formulas
 
     def _measure(self, sample: Sample, places: Sequence[int], model: Model, seed: int) -> Result:
-        trials = Trials(sample, self.perturbation, seed, keep_unchanged=True)
+        trials = PerturbedTexts(sample, self.perturbation, seed, keep_unchanged=True)
         given = sample.corpus.labels or []
         decisions = decide(model, trials.texts, dict.fromkeys(given))
         labels, doubts = as_the_model_spells(given, decisions)

@@ -12,8 +12,8 @@ from cfcore import Distributions, Finding, Floats, Model, ModelError, Plan, Resu
 from cfcore.toolkit import Number, Size, View
 from cfcore_text.answers import Question
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
+from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, examples, rates
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.behaviour.trials import NOTHING_TESTED, UNCHANGED, Trials, examples, rates
 from cfcore_text.behaviour.views import by_attribute, shrunk_failures
 from cfcore_text.behaviour.wording import how_often
 
@@ -79,7 +79,8 @@ class Directional(PatternCheck):
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
         question = Question(model, self.target_class)
         return Plan(
-            lambda: self._measure(Trials(sample, self.perturbation, seed), question), ["violation_rate", "mean_change"]
+            lambda: self._measure(PerturbedTexts(sample, self.perturbation, seed), question),
+            ["violation_rate", "mean_change"],
         )
 
     @property
@@ -89,7 +90,7 @@ class Directional(PatternCheck):
     def _violated(self, before: Floats, after: Floats) -> NDArray[np.bool_]:
         return (before - after if self._should_rise else after - before) > self.tolerance + _ROUNDING
 
-    def _measure(self, trials: Trials, question: Question) -> Result:
+    def _measure(self, trials: PerturbedTexts, question: Question) -> Result:
         answers = question.ask(trials.texts)
         if not answers.graded:
             raise ModelError("directional needs probabilities, but the model gives labels only.")

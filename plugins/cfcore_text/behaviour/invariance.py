@@ -12,8 +12,8 @@ from cfcore import CaseGuide, Finding, Model, Plan, Result, Score, component
 from cfcore.toolkit import Labels, Size, View, as_labels, counted, require_class, some_of, worst_rows
 from cfcore_text.answers import Decisions, decide
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
+from cfcore_text.behaviour.perturbed import NOTHING_TESTED, PerturbedTexts, flip_findings, rates
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.behaviour.trials import NOTHING_TESTED, Trials, flip_findings, rates
 from cfcore_text.behaviour.views import by_attribute, shrunk_failures
 from cfcore_text.behaviour.wording import EXAMPLES, how_often
 from cfcore_text.diffs import clipped
@@ -70,12 +70,12 @@ class Invariance(PatternCheck):
         if (perturbation := self.perturbation) is None:
             return Plan(lambda: self._among_texts(sample, model), ["flip_rate"])
         scores = ["flip_rate"] if self.expectation is None else ["flip_rate", "unexpected_rate"]
-        return Plan(lambda: self._under_perturbation(Trials(sample, perturbation, seed), model), scores)
+        return Plan(lambda: self._under_perturbation(PerturbedTexts(sample, perturbation, seed), model), scores)
 
     def _expected(self, decisions: Decisions) -> Labels:
         return as_the_model_spells([self.expectation], decisions).labels
 
-    def _under_perturbation(self, trials: Trials, model: Model) -> Result:
+    def _under_perturbation(self, trials: PerturbedTexts, model: Model) -> Result:
         decisions = decide(model, trials.texts)
         before, after = trials.sides(decisions.labels)
         flipped = before != after

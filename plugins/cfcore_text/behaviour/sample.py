@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from cfcore.toolkit import effective_size
 from numpy.typing import NDArray
 
 from cfcore import Floats, wilson_interval
+from cfcore.toolkit import effective_size
 from cfcore_text.corpus import Corpus
 from cfcore_text.means import t_test, unit_totals
 from cfcore_text.texts import Texts

@@ -1,13 +1,24 @@
 """Find the files of a concept pack: a folder of concept files, installed or not. No code of the pack runs."""
 
 import json
+import tomllib
 from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from cfcore import InputError, PluginError
-from cfcore_text.concepts.toml import read_toml
+from cfcore.toolkit import read_text
+
+_MAX_TOML_BYTES = 2**24
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, _MAX_TOML_BYTES))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"invalid TOML: {error}") from error
+
 
 #: The entry-point group of packs.
 GROUP = "cfcore.concepts"

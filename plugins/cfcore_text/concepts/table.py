@@ -12,8 +12,7 @@ import pydantic
 
 from cfcore import InputError, component
 from cfcore.toolkit import as_list, construct, located, suggest
-from cfcore_text.concepts.packs import pack_files
-from cfcore_text.concepts.toml import read_toml
+from cfcore_text.concepts.packs import pack_files, read_toml
 
 SCHEMA_VERSION = 1
 

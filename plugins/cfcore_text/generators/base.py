@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias, overload
 
 import numpy as np
-from cfcore.toolkit import Seed, Size, validated
 
 from cfcore import component
+from cfcore.toolkit import Seed, Size, validated
 from cfcore_text.casing import Case, in_case
 from cfcore_text.contracts import Drawn, Generator
 from cfcore_text.texts import StoredRows, Texts, warn_of

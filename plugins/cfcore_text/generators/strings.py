@@ -9,9 +9,9 @@ from typing import Annotated, Any, ClassVar, Literal, overload
 import numpy as np
 import pydantic
 import regex
-from cfcore.toolkit import Items, Size, suggest
 
 from cfcore import InputError, Use, component
+from cfcore.toolkit import Items, Size, suggest
 from cfcore_text.casing import in_case
 from cfcore_text.concepts.table import Language
 from cfcore_text.contracts import Generator

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pydantic
-from cfcore.toolkit import Count, Items, Seed, as_list, closest, installed_plugins, suggest, validated
 
 from cfcore import InputError, component
+from cfcore.toolkit import Count, Items, Seed, as_list, closest, installed_plugins, suggest, validated
 from cfcore_text.contracts import Drawn, Generator
 from cfcore_text.generators.base import concatenate
 from cfcore_text.locales import LocaleName, get_locale

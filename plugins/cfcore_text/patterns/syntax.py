@@ -5,9 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import get_args
 
-from cfcore.toolkit import closest, suggest
-
 from cfcore import InputError
+from cfcore.toolkit import closest, suggest
 from cfcore_text.casing import Case
 
 ARTICLE = "a"

@@ -11,6 +11,8 @@ from numbers import Number
 from typing import Any
 
 import numpy as np
+
+from cfcore import InputError, resolve
 from cfcore.toolkit import (
     REQUIRED,
     as_array,
@@ -21,8 +23,6 @@ from cfcore.toolkit import (
     is_missing,
     to_python,
 )
-
-from cfcore import InputError, resolve
 from cfcore_text.contracts import Generator
 from cfcore_text.generators.base import SeededGenerator, concatenate
 from cfcore_text.generators.entities.base import LocalisedEntity

@@ -1,20 +1,45 @@
 """Base classes of the perturbations, which seed them and drop repeated variants."""
 
 import dataclasses
+import hashlib
 import itertools
 import reprlib
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from cfcore.toolkit import Seed, as_list, attributed_to
+from numpy.random.bit_generator import ISpawnableSeedSequence
 
 from cfcore import InputError, PluginError, component
+from cfcore.toolkit import Seed, as_list, attributed_to
 from cfcore_text.contracts import MAX_VARIANTS, Perturbation
 from cfcore_text.edits import Edit
-from cfcore_text.perturbations.seeding import rng_for
 from cfcore_text.perturbations.variant import Variant
+
+
+def rng_for(text: str, *seeds: int) -> np.random.Generator:
+    digest = hashlib.blake2b(f"{seeds} {text}".encode(errors="surrogatepass")).digest()
+    return np.random.Generator(np.random.PCG64(_Digest(digest)))  # type: ignore[arg-type]
+
+
+class _Digest(ISpawnableSeedSequence):
+    """A seed sequence that uses a hash as it is. numpy's own mixing takes as long as perturbing a sentence."""
+
+    def __init__(self, digest: bytes) -> None:
+        self._digest = digest
+
+    def generate_state(self, n_words: int, dtype: Any = np.uint32) -> Any:
+        return np.frombuffer(self._digest, dtype, n_words).copy()
+
+    def spawn(self, n_children: int) -> Any:
+        return self._parent.spawn(n_children)
+
+    @cached_property
+    def _parent(self) -> np.random.SeedSequence:
+        return np.random.SeedSequence(int.from_bytes(self._digest))
+
 
 #: After this many proposals in a row that repeat, a text is taken to have no more variants.
 PATIENCE = 200

@@ -10,9 +10,9 @@ from typing import Annotated, ClassVar, NamedTuple
 
 import numpy as np
 import pydantic
-from cfcore.toolkit import Count, Number, as_list
 
 from cfcore import component
+from cfcore.toolkit import Count, Number, as_list
 from cfcore_text.casing import Case, in_case
 from cfcore_text.edits import Edit
 from cfcore_text.locales import LocaleName

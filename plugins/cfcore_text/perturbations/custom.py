@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from cfcore.toolkit import Count, Items, as_list, validated
 
 from cfcore import CfcoreWarning, InputError, PluginError, component
+from cfcore.toolkit import Count, Items, as_list, validated
 from cfcore_text.concepts.table import fold
 from cfcore_text.perturbations.base import SeededPerturbation, as_variants, distinct
 from cfcore_text.perturbations.replacing import replace_words

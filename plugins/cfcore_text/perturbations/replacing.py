@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 import numpy as np
 import pydantic
-from cfcore.toolkit import Count, Items
 
 from cfcore import component
+from cfcore.toolkit import Count, Items
 from cfcore_text.casing import capitalise
 from cfcore_text.concepts.table import fold
 from cfcore_text.edits import Edit

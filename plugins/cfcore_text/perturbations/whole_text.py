@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 import regex
-from cfcore.toolkit import Count, Items
 
 from cfcore import InputError, component
+from cfcore.toolkit import Count, Items
 from cfcore_text.casing import Case, in_case
 from cfcore_text.edits import Edit
 from cfcore_text.locales import LocaleName

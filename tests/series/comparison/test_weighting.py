@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from cfcore_series.comparison.weighting import Weighting
-from cfcore_series.pareto import fronts
+from cfcore_series.numerics.pareto import fronts
 
 
 @given(arrays(float, (7, 3), elements=st.integers(0, 3).map(float)))

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from cfcore_series.inputs.arrays import as_series
 from cfcore_series.outliers.guard import Guard
-from cfcore_series.outliers.training import quantiles_without
+from cfcore_series.outliers.training_set import quantiles_without
 from tests.benchmarks.plausibility import cross_faded
 from tests.samples import DATA_SETS, load, walks
 

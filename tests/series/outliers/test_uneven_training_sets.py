@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 
 from cfcore import DTWLOF, Evaluator, Plausibility
 from cfcore_series.inputs.arrays import as_series
-from cfcore_series.near_duplicates import near_duplicates
+from cfcore_series.outlier_validation.near_duplicates import near_duplicates
 from tests.samples import DATA_SETS, load
 
 

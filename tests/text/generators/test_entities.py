@@ -12,7 +12,6 @@ from concurrent.futures import ThreadPoolExecutor
 import faker.generator
 import numpy as np
 import pytest
-from cfcore_text.locales import using_locale
 
 from cfcore import Generator
 from cfcore.components import resolve, to_config
@@ -25,6 +24,7 @@ from cfcore_text.generators.entities.money import RandomCryptoCurrency, RandomCu
 from cfcore_text.generators.entities.people import RandomFirstName, RandomLastName, RandomName
 from cfcore_text.generators.entities.places import RandomAddress, RandomCity, RandomCountry
 from cfcore_text.generators.entities.word_lists import clean_names
+from cfcore_text.locales import using_locale
 from tests.text.generators.locale_table import ENTITIES
 
 LOCALISED = list(ENTITIES.values())

@@ -2,18 +2,25 @@
 
 import math
 from collections.abc import Callable, Hashable, Sequence
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 import numpy as np
-from cfcore.toolkit import Items, located
 from numpy.typing import NDArray
 
 from cfcore import InputError, component
+from cfcore.toolkit import Items, located
 from cfcore_text.generators.base import Columns, EntityGenerator
 from cfcore_text.generators.entities.catalogue import Catalogue, Source
 from cfcore_text.generators.entities.full_locale import expand_locale
-from cfcore_text.generators.entities.picking import Uniforms, pick
 from cfcore_text.locales import LocaleName, get_locale
+
+#: Uniform random numbers in [0, 1): a row for each text, and a column for each choice that goes into it.
+Uniforms: TypeAlias = NDArray[np.float64]
+
+
+def pick(table: Sequence[str], uniforms: Uniforms) -> list[str]:
+    """Return the entry that each uniform number selects. Every entry is equally likely."""
+    return [table[index] for index in (uniforms * len(table)).astype(int).tolist()]
 
 
 @component

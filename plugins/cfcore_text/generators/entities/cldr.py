@@ -3,7 +3,7 @@
 import datetime
 import functools
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cfcore_text.generators.entities.catalogue import Catalogue
@@ -61,15 +61,13 @@ def _stand_alone(code: str, unit: str) -> tuple[str, ...]:
     return tuple(names[number] for number in sorted(names))
 
 
-def _countries(code: str) -> tuple[str, ...]:
+@functools.cache
+def countries(code: str) -> tuple[str, ...]:
     from babel import Locale
 
     named = sorted(Locale.parse(code).territories.items())
     names = tuple(name for key, name in named if key.isalpha() and key not in _NOT_COUNTRIES)
     return names if len(names) >= _ENOUGH_COUNTRIES else ()
-
-
-countries: Callable[[str], tuple[str, ...]] = functools.cache(_countries)
 
 
 def currency(territory: str) -> str | None:

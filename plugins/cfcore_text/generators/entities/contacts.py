@@ -4,10 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from cfcore import component
-from cfcore_text.generators.entities.base import LocalisedEntity
+from cfcore_text.generators.entities.base import LocalisedEntity, Uniforms, pick
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, defines, fill_formats
 from cfcore_text.generators.entities.first_names import SEXES
-from cfcore_text.generators.entities.picking import Uniforms, pick
 from cfcore_text.generators.entities.user_names import ascii_names
 
 #: Reserved by RFC 2606, so that no address is anybody's.

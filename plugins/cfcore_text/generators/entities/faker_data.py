@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from cfcore_text.generators.entities.base import Uniforms
 from cfcore_text.generators.entities.catalogue import Catalogue
 from cfcore_text.generators.entities.full_locale import FullLocale, expand_locale
-from cfcore_text.generators.entities.picking import Uniforms
 
 #: faker's en_MS is Malaysia, not Montserrat.
 _MISNAMED = {"en_MS": "en_MY"}

@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from cfcore.toolkit import Items, located
-
 from cfcore import component
-from cfcore_text.generators.entities.base import LocalisedEntity, refuse_repeats
+from cfcore.toolkit import Items, located
+from cfcore_text.generators.entities.base import LocalisedEntity, Uniforms, pick, refuse_repeats
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, defines, locale_of
 from cfcore_text.generators.entities.first_names import SEXES, Sex, first_names
-from cfcore_text.generators.entities.picking import Uniforms, pick
 from cfcore_text.generators.entities.surnames import surnames
 
 

@@ -21,6 +21,8 @@ from cfcore_text.swaps.lexicon import Match, role
 
 
 class English(Grammar):
+    """Rules for English: word senses, the case of pronouns, "a" or "an", and the agreement of verbs."""
+
     def spellings(self, keyword: Keyword) -> Iterable[str]:
         return (without_article(keyword.text) if role(keyword.form) == "country" else keyword.text,)
 

@@ -37,6 +37,8 @@ class PlainMention(Mention):
 
 
 class German(Grammar):
+    """Rules for German: word senses, and the gender, case and number of articles, adjectives and pronouns."""
+
     def spellings(self, keyword: Keyword) -> Iterable[str]:
         if is_plain(keyword) and role(keyword.form) == "adjective":
             return adjectives.spellings(keyword.text)

@@ -11,7 +11,7 @@ from cfcore_text.swaps.languages.german.candidates import Kind, Referent
 from cfcore_text.swaps.languages.german.declension import Gender
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, end_of_name, relatives
 from cfcore_text.swaps.languages.german.dictionary import entry
-from cfcore_text.swaps.languages.german.her import FemininePronoun
+from cfcore_text.swaps.languages.german.feminine_pronouns import FemininePronoun
 from cfcore_text.swaps.languages.german.leads import has_noun, lead_of
 from cfcore_text.swaps.languages.german.leftovers import NOT_SWAPPED, leftovers
 from cfcore_text.swaps.languages.german.persons import compound_at, same_person

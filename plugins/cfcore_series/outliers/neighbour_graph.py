@@ -1,14 +1,14 @@
 """Compute local outlier factors from one neighbour search, for any smaller k and with any one series left out."""
 
 import numpy as np
-from cfcore.toolkit import full_name
 
 from cfcore import Floats, InputError
-from cfcore_series.batching import batches
+from cfcore.toolkit import full_name
 from cfcore_series.contracts import Distance
-from cfcore_series.detecting import IndistinctSeriesError
-from cfcore_series.neighbours import Neighbours, nearest
-from cfcore_series.outliers.training import deduplicated, dropped_note, require_two
+from cfcore_series.numerics.parallel import batches
+from cfcore_series.outlier_validation.predictions import IndistinctSeriesError
+from cfcore_series.outliers.training_set import deduplicated, dropped_note, require_two
+from cfcore_series.pairwise.neighbours import Neighbours, nearest
 from cfcore_series.series import Indices, SeriesSet
 
 #: The greatest factor of an inlier, as in scikit-learn.

@@ -8,13 +8,13 @@ from concurrent.futures import BrokenExecutor
 from typing import NamedTuple
 
 import numpy as np
-from cfcore.toolkit import describe_error
 
-from cfcore_series.batching import batches
+from cfcore.toolkit import describe_error
 from cfcore_series.contracts import FittedDetector, OutlierDetector
-from cfcore_series.corruptions import Corruption, concatenate_groups, corruptions, sample_rows
-from cfcore_series.detecting import predict_inliers, unique_series
-from cfcore_series.near_duplicates import near_duplicates
+from cfcore_series.numerics.parallel import batches
+from cfcore_series.outlier_validation.corruptions import Corruption, concatenate_groups, corruptions, sample_rows
+from cfcore_series.outlier_validation.near_duplicates import near_duplicates
+from cfcore_series.outlier_validation.predictions import predict_inliers, unique_series
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 REAL = "real"

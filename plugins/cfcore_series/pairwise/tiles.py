@@ -4,12 +4,12 @@ import itertools
 from typing import Any
 
 import numpy as np
-from cfcore.toolkit import attributed_to, full_name
 from numpy.typing import ArrayLike
 
 from cfcore import Call, Floats, PluginError, spread
-from cfcore_series.batching import batches
+from cfcore.toolkit import attributed_to, full_name
 from cfcore_series.contracts import Distance
+from cfcore_series.numerics.parallel import batches
 from cfcore_series.series import Indices, SeriesSet
 
 _CELLS_AT_ONCE = 2**21

@@ -22,7 +22,7 @@ UNCHANGED = "the perturbation changed no text"
 NOTHING_TESTED = f"Nothing was tested: {UNCHANGED}."
 
 
-class Trials:
+class PerturbedTexts:
     """A case for each variant of each text. With `keep_unchanged`, a text that has none is its own case."""
 
     def __init__(self, sample: Sample, perturbation: Perturbation, seed: int, *, keep_unchanged: bool = False) -> None:

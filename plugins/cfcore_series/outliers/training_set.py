@@ -3,8 +3,8 @@
 import numpy as np
 
 from cfcore import Floats, InputError
-from cfcore_series.detecting import unique_series
-from cfcore_series.near_duplicates import near_duplicates
+from cfcore_series.outlier_validation.near_duplicates import near_duplicates
+from cfcore_series.outlier_validation.predictions import unique_series
 from cfcore_series.series import Indices, SeriesSet
 
 

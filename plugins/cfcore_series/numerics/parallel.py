@@ -41,3 +41,9 @@ def thread_map(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     for helper in helpers:
         helper.result()
     return [results[index] for index in range(len(items))]
+
+
+def batches(count: int, size: int) -> list[slice]:
+    """Return consecutive slices that cover `count` items. Each holds up to `size` items, and at least one."""
+    size = max(1, size)
+    return [slice(start, start + size) for start in range(0, count, size)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from cfcore import Floats
 from cfcore_series.contracts import Distance
-from cfcore_series.measuring import compute_matrix, compute_paired
+from cfcore_series.pairwise.tiles import compute_matrix, compute_paired
 from cfcore_series.series import Indices, SeriesSet
 
 #: How many distinct series a run remembers per distance (38 MB). Memory must not grow with the square of

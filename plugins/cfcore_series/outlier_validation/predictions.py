@@ -1,9 +1,9 @@
 """Get validated predictions from a fitted outlier detector, and map its training series to the distinct ones."""
 
 import numpy as np
-from cfcore.toolkit import attributed_to, full_name
 
 from cfcore import InputError, PluginError
+from cfcore.toolkit import attributed_to, full_name
 from cfcore_series.contracts import FittedDetector, OutlierDetector, SeriesBatch
 from cfcore_series.series import Indices, Mask, SeriesSet
 

@@ -4,13 +4,13 @@ import numpy as np
 
 from cfcore import Floats
 from cfcore_series.contracts import Distance, SeriesBatch
-from cfcore_series.corruptions import concatenate_groups, corruptions, sample_rows
-from cfcore_series.detecting import unique_series
 from cfcore_series.inputs.arrays import as_series
-from cfcore_series.neighbours import Neighbours
-from cfcore_series.outliers.density import THRESHOLD, NeighbourGraph
+from cfcore_series.outlier_validation.corruptions import concatenate_groups, corruptions, sample_rows
+from cfcore_series.outlier_validation.predictions import unique_series
 from cfcore_series.outliers.guard import Guard
-from cfcore_series.outliers.training import quantiles_without
+from cfcore_series.outliers.neighbour_graph import THRESHOLD, NeighbourGraph
+from cfcore_series.outliers.training_set import quantiles_without
+from cfcore_series.pairwise.neighbours import Neighbours
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 CANDIDATES = (3, 5, 7, 10, 14, 20)

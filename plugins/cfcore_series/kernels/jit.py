@@ -12,7 +12,7 @@ def kernel(function: F) -> F:
     """Compile on first call, release the GIL, and keep the machine code on disk.
 
     Kernels are serial: numba's own threads don't survive a fork or calls from several threads.
-    The disk cache is keyed by the kernel's own file, so clear ``__pycache__`` after editing ``lanes.py``.
+    The disk cache is keyed by the kernel's own file, so clear ``__pycache__`` after editing ``simd.py``.
     """
     try:
         return cast(F, numba.njit(nogil=True, cache=True)(function))

@@ -16,7 +16,7 @@ from numba.core.typing.templates import infer_global, make_concrete_template
 from numba.extending import lower_builtin, models, register_model
 
 from cfcore import Floats
-from cfcore_series.kernels.compiling import inlined
+from cfcore_series.kernels.jit import inlined
 
 LANES = 8
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from cfcore import Floats
-from cfcore_series.kernels.compiling import inlined, kernel
-from cfcore_series.kernels.lanes import LANES, load, minimum, multiply_add, splat, store, vectors
+from cfcore_series.kernels.jit import inlined, kernel
+from cfcore_series.kernels.simd import LANES, load, minimum, multiply_add, splat, store, vectors
 
 _STRIDE = 2 * LANES  # Two vectors a pass, so that one's sum grows while the other's waits for its last addition.
 

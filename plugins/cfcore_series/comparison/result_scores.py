@@ -8,7 +8,7 @@ import numpy as np
 
 from cfcore import Score
 from cfcore_series.comparison.analysis import Analysis
-from cfcore_series.comparison.marks import Marks
+from cfcore_series.comparison.block_scores import BlockScores
 from cfcore_series.comparison.scoring import SOLVED_NONE
 
 #: The names of the scores that a comparison adds to those of the metrics.
@@ -49,7 +49,7 @@ def all_scores(analysis: Analysis) -> Iterator[Score]:
         yield from _test_scores(analysis, name)
 
 
-def block_score(analysis: Analysis, marks: Marks, method: str, name: str, own: bool = False) -> Score:
+def block_score(analysis: Analysis, marks: BlockScores, method: str, name: str, own: bool = False) -> Score:
     """Return a score on the common queries, or on the method's `own`."""
     reason = SOLVED_NONE if method in marks.idle else "the metric omitted it" if own else NONE_IN_COMMON
     missing = Score(name, math.nan, 0, better=analysis.columns[name].better, reason=reason)
@@ -76,7 +76,7 @@ def _grouped(score: Score, group: dict[str, str], own: bool) -> Score:
     return dataclasses.replace(score, name=score.name + OWN_SUFFIX * own, group=group)
 
 
-def control_rates(marks: Marks) -> Iterator[Score]:
+def control_rates(marks: BlockScores) -> Iterator[Score]:
     """Yield what each metric scored on its controls: once, or for each method if that depends on its answers."""
     by_method = {method: marks.own[method].controls | sheet.controls for method, sheet in marks.sheets.items()}
     for name, kind in dict.fromkeys(key for own in by_method.values() for key in own):

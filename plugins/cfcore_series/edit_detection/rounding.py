@@ -16,7 +16,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cfcore import Floats, InputError
-from cfcore_series.precision import Grid, candidate_grids, coarsest_grid, locate
+from cfcore_series.edit_detection.grids import Grid, candidate_grids, coarsest_grid, locate
 from cfcore_series.series import FLOAT32_EPS, Indices, Mask, beyond_tolerance
 
 #: The most cells that weigh a hypothesis, that test the spread of its errors, and that propose it.

@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from cfcore.toolkit import Labels
 
 from cfcore import Floats, ModelError
+from cfcore.toolkit import Labels
 from cfcore_series.explainers.probabilities import log_odds
-from cfcore_series.explainers.resemblance import ClassTypicality
 from cfcore_series.explainers.search import Search
 from cfcore_series.explainers.splices import Splice, Splicer
+from cfcore_series.explainers.typicality import ClassTypicality
 from cfcore_series.series import Mask
 
 #: Says which of some splices pass, given their series.

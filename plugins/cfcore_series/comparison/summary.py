@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
-from cfcore.toolkit import counted, some_of
 
 from cfcore import Finding
+from cfcore.toolkit import counted, some_of
 from cfcore_series.comparison.analysis import Analysis
-from cfcore_series.comparison.marks import Marks
-from cfcore_series.comparison.scores import NONE_IN_COMMON, block_score
+from cfcore_series.comparison.block_scores import BlockScores
+from cfcore_series.comparison.result_scores import NONE_IN_COMMON, block_score
 from cfcore_series.comparison.scoring import MODEL_ROWS
 from cfcore_series.explanations import CRASHED
 
@@ -106,7 +106,7 @@ def notes(analysis: Analysis) -> Iterator[str]:
             yield f"{method} ranks last on {name} where that is undefined for it."
 
 
-def _evaluator_notes(marks: Marks) -> Iterator[str]:
+def _evaluator_notes(marks: BlockScores) -> Iterator[str]:
     """Give each note once, and say whom it is about unless that is every method."""
     scored = [method for method in marks.sheets if method not in marks.idle]
     about: dict[str, list[str]] = {}
@@ -118,7 +118,7 @@ def _evaluator_notes(marks: Marks) -> Iterator[str]:
         yield f"{marks.block}{whom}: {note}"
 
 
-def _on_ready_made(marks: Sequence[Marks]) -> Iterator[str]:
+def _on_ready_made(marks: Sequence[BlockScores]) -> Iterator[str]:
     for method in marks[0].block.answers:
         if any(not np.isnan(each.block.answers[method].seconds).all() for each in marks):
             yield f"The costs of {method} came with its answers, and were not measured in this run."

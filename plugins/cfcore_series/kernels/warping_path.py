@@ -3,7 +3,7 @@
 import numpy as np
 
 from cfcore import Floats
-from cfcore_series.kernels.compiling import kernel
+from cfcore_series.kernels.jit import kernel
 from cfcore_series.series import Indices
 
 #: Costs this close are tied. Otherwise rounding, and so the unit of measurement, would choose between equal paths.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore import Floats
-from cfcore_series.batching import batches
-from cfcore_series.corruptions import sample_rows
+from cfcore_series.numerics.parallel import batches
+from cfcore_series.outlier_validation.corruptions import sample_rows
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 #: One group of copies looks just like a tight class. It takes more groups than data usually have tight classes.

@@ -5,13 +5,13 @@ import copy
 import math
 
 import numpy as np
-from cfcore.toolkit import Labels, attributed_to
 
 from cfcore import Floats
+from cfcore.toolkit import Labels, attributed_to
 from cfcore_series.contracts import OutlierDetector, Task
-from cfcore_series.detecting import IndistinctSeriesError, predict_inliers
+from cfcore_series.numerics.time_axis import stretched
+from cfcore_series.outlier_validation.predictions import IndistinctSeriesError, predict_inliers
 from cfcore_series.series import Mask, SeriesSet
-from cfcore_series.windows import stretched
 
 #: Fewer training series say too little about their classes.
 _FEWEST = 10

@@ -4,13 +4,13 @@ import itertools
 from typing import Any, NamedTuple
 
 import numpy as np
-from cfcore.toolkit import progress, same_arrays
 from numpy.typing import NDArray
 
 from cfcore import Call, Floats, spread
+from cfcore.toolkit import progress, same_arrays
 from cfcore_series.contracts import Distance
-from cfcore_series.distance_memo import distance_matrix
-from cfcore_series.measuring import compute_matrix, compute_within, tile_corners
+from cfcore_series.pairwise.cache import distance_matrix
+from cfcore_series.pairwise.tiles import compute_matrix, compute_within, tile_corners
 from cfcore_series.series import Indices, SeriesSet
 
 TILE = 512

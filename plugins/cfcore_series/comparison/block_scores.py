@@ -12,7 +12,7 @@ from cfcore_series.series import Mask
 
 
 @dataclasses.dataclass(frozen=True)
-class Sheet:
+class MethodScores:
     """One method's scores on some queries."""
 
     scores: dict[str, Score] = dataclasses.field(default_factory=dict)
@@ -22,20 +22,22 @@ class Sheet:
     controls: dict[tuple[str, str], Score] = dataclasses.field(default_factory=dict)
     notes: list[str] = dataclasses.field(default_factory=list)
 
-    def __or__(self, other: "Sheet") -> "Sheet":
+    def __or__(self, other: "MethodScores") -> "MethodScores":
         per_query = [own | theirs for own, theirs in zip(self.per_query, other.per_query, strict=True)]
-        return Sheet(self.scores | other.scores, per_query, self.controls | other.controls, self.notes + other.notes)
+        return MethodScores(
+            self.scores | other.scores, per_query, self.controls | other.controls, self.notes + other.notes
+        )
 
 
 @dataclasses.dataclass(frozen=True)
-class Marks:
+class BlockScores:
     """One block's scores. Each mapping is by method."""
 
     block: Block
     #: Validity on all queries, and the rest on the common ones.
-    sheets: dict[str, Sheet]
+    sheets: dict[str, MethodScores]
     #: All but validity, on the queries that the method solved.
-    own: dict[str, Sheet]
+    own: dict[str, MethodScores]
     solved: dict[str, Mask]
     #: The queries that every method solved, apart from those set aside.
     common: Mask
@@ -45,7 +47,7 @@ class Marks:
     unmeasured: dict[str, dict[str, str]]
 
 
-def over_seeds(by_seed: Sequence[Sheet], seed: int) -> Sheet:
+def over_seeds(by_seed: Sequence[MethodScores], seed: int) -> MethodScores:
     """Average scores over runs with different seeds. `seed` is that of the bootstrap intervals."""
     names = [name for name in by_seed[0].scores if all(name in each.scores for each in by_seed)]
     per_query = [each.per_query[0] for each in by_seed]
@@ -53,7 +55,7 @@ def over_seeds(by_seed: Sequence[Sheet], seed: int) -> Sheet:
         name: _mean([each.scores[name] for each in by_seed], np.array([own[name] for own in per_query]).T, seed)
         for name in names
     }
-    return Sheet(scores, per_query, by_seed[0].controls, [note for each in by_seed for note in each.notes])
+    return MethodScores(scores, per_query, by_seed[0].controls, [note for each in by_seed for note in each.notes])
 
 
 def _mean(scores: Sequence[Score], values: Floats, seed: int) -> Score:

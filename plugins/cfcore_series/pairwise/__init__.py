@@ -1,0 +1,1 @@
+"""Distance matrices and nearest neighbours, computed tile by tile and cached within a run."""
