@@ -20,6 +20,8 @@ from cfcore.wording import suggest
 T = TypeVar("T")
 #: The default of a parameter that has none.
 REQUIRED = inspect.Parameter.empty
+#: A lazy sequence, such as the texts of a pattern, may be far too long for memory.
+_MAX_LAZY_ITEMS = 10_000_000
 
 
 def _not_boolean(value: object) -> object:
@@ -32,7 +34,11 @@ def as_list(items: Any) -> list[Any]:
     """Return one item, or an iterable of them, as a list. Text and mappings are single items."""
     if isinstance(items, set | frozenset):  # Its own order changes with the hash seed.
         return sorted(items, key=str)
-    return [items] if isinstance(items, str | Mapping) or not isinstance(items, Iterable) else list(items)
+    if isinstance(items, str | Mapping) or not isinstance(items, Iterable):
+        return [items]
+    if isinstance(items, Sequence) and not isinstance(items, list | tuple) and len(items) > _MAX_LAZY_ITEMS:
+        raise InputError(f"a list of {len(items):,} items is past the limit of {_MAX_LAZY_ITEMS:,}.")
+    return list(items)
 
 
 def _at_least_one(given: Any) -> list[Any]:

@@ -83,7 +83,7 @@ def test_an_expectation_on_a_missing_score_fails():
     ],
 )
 def test_a_confident_bound_holds_for_the_whole_interval(interval, bounds, passed, message):
-    [verdict] = judge(Result([Score("a", 0.5, 9, interval)]), read_expectations({"a": bounds | {"confident": True}}))
+    [verdict] = judge([Score("a", 0.5, 9, interval)], read_expectations({"a": bounds | {"confident": True}}))
     assert (verdict.passed, message in verdict.message) == (passed, True)
 
 

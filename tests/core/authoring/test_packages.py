@@ -39,7 +39,7 @@ def test_a_pack_installed_as_editable_is_read_from_its_project(tmp_path, python,
     assert not list((project / "src").rglob("*.py"))
 
 
-@pytest.mark.parametrize("example", ["signals", "dutch"])
+@pytest.mark.parametrize("example", ["signals", "extras", "dutch"])
 def test_an_example_package_passes_its_tests(example, tmp_path, python, pip_install):
     project = shutil.copytree(ROOT / "docs" / "examples" / example, tmp_path / example)
     assert_all_pass(python("-m", "pytest", path=pip_install(tmp_path / "site", project), cwd=project, check=False))

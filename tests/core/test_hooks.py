@@ -1,0 +1,181 @@
+"""The hooks that extend the framework itself. docs/examples/extras tests the ordinary use of each."""
+
+import importlib
+import sys
+
+import pytest
+
+from cfcore import Check, InputError, Model, PluginError, Result, Score, load_texts, resolve, run_check, run_config
+from cfcore.cli import main
+from cfcore.toolkit import installed_plugins, match_class, require_class
+
+SPECIFIES = """
+from cfcore import Component, hookspec
+class Widget(Component): pass
+@hookspec("maker:Widget")
+def cfcore_widgets(): ...
+@hookimpl
+def cfcore_hookspecs(): return {"maker": "maker"}
+"""
+IMPLEMENTS = """
+@hookimpl
+def cfcore_widgets(): return {"knob": "user:Knob", "wrong": "builtins:int"}
+from maker import Widget
+class Knob(Widget): pass
+"""
+LOADER = """
+from cfcore import ModelInterface, ModelLoader
+class Constant(ModelLoader):
+    def load(self, source, folder):
+        return lambda texts: [source.rpartition("/")[2]] * len(texts)
+    def adapt(self, model):
+        return ModelInterface(lambda texts: ["adapted"] * len(texts), classes=["adapted", "other"])
+@hookimpl
+def cfcore_model_loaders(): return {"const": Constant, ".const": Constant, "json": Constant}
+"""
+FORMAT = """
+from cfcore import ReportFormat
+class Notes(ReportFormat):
+    suffixes = (".notes", ".md")
+    def render(self, results): return "|".join(note for result in results for note in result.notes).encode()
+@hookimpl
+def cfcore_report_formats(): return {"notes": Notes}
+"""
+COMMAND = """
+import sys
+from cfcore import Command
+class Quit(Command):
+    def run(self, arguments): sys.exit(0)
+@hookimpl
+def cfcore_commands(): return {"quit": Quit, "run": Quit}
+"""
+SETTING = """
+import contextlib
+seen = []
+@contextlib.contextmanager
+def colour(value):
+    seen.append(value)
+    yield
+    seen.append("left")
+@hookimpl
+def cfcore_settings(): return {"colour": "paint:colour"}
+"""
+
+
+class Echo(Check):
+    """Notes what a model answers."""
+
+    def __init__(self, model):
+        self.model = model
+
+    def run(self, context):
+        return Result([Score("seed", context.seed, 1)], notes=Model(context.model(self.model)).predict(["a"]).tolist())
+
+
+def answer_of(reference):
+    return run_check(Echo(reference)).notes[0]
+
+
+def test_one_plugin_specifies_a_hook_that_another_implements(add_plugin):
+    add_plugin("maker", "maker", SPECIFIES)
+    add_plugin("user", "a_user", IMPLEMENTS)
+    widget = importlib.import_module("maker").Widget
+    assert type(resolve(widget, "a_user/knob")) is sys.modules["user"].Knob
+    with pytest.raises(PluginError, match="is not a subclass of .*Widget"):
+        resolve(widget, "wrong")
+
+
+def test_a_hook_that_nobody_specifies_breaks_only_its_plugin(add_plugin):
+    add_plugin("user", "a_user", "@hookimpl\ndef cfcore_reader(): return {}")
+    [plugin] = installed_plugins().third_parties("a_user")
+    assert "unknown hook 'cfcore_reader'. Did you mean 'cfcore_readers'?" in str(plugin.failure)
+
+
+def test_a_built_in_hook_cannot_be_specified_again(add_plugin):
+    add_plugin("maker", "maker", SPECIFIES.replace("widgets", "metrics"))
+    assert "cfcore_metrics, which is built in" in str(installed_plugins().third_parties("maker")[0].failure)
+
+
+def test_a_loader_is_picked_by_prefix_or_suffix_but_never_before_a_module(add_plugin, tmp_path):
+    add_plugin("loads", "acme", LOADER)
+    (file := tmp_path / "file.const").touch()
+    assert [answer_of(each) for each in ("const:yes", "acme/json:no", str(file))] == ["yes", "no", "file.const"]
+    with pytest.raises(InputError, match="'json:no' cannot be loaded: AttributeError"):
+        answer_of("json:no")
+    with pytest.raises(InputError, match=r"nor a file ending in .*\.pkl.*\.const"):
+        answer_of("model.onnx")
+
+
+def test_a_third_party_adapts_only_what_cfcore_cannot_call(add_plugin):
+    add_plugin("loads", "acme", LOADER)
+    assert answer_of(lambda texts: ["own"]) == "own"
+    assert answer_of(object()) == "adapted"
+    assert Model(object()).classes.tolist() == ["adapted", "other"]
+
+
+def test_a_format_gets_no_secret_and_takes_no_built_ins_suffix(add_plugin, tmp_path):
+    add_plugin("formats", "acme", FORMAT)
+    result = Result([Score("a", 1, 1)], notes=["https://me:hunter2pass@example.test/x"])
+    assert result.export("notes") == b"https://<redacted-secret>@example.test/x"
+    for name in ("a.notes", "a.md"):
+        assert main(["report", str(result.save(tmp_path / "r.json")), "--out", str(tmp_path / name)]) == 0
+    assert (tmp_path / "a.notes").read_bytes() == result.export("notes")
+    assert (tmp_path / "a.md").read_text() == result.to_markdown()
+
+
+def test_a_command_cannot_replace_a_built_in_or_pass_by_exiting(add_plugin, tmp_path, capsys):
+    add_plugin("commands", "acme", COMMAND)
+    assert main(["quit"]) == main(["acme/run"]) == main(["run", "none.toml", "--out", str(tmp_path / "o")]) == 2
+    assert [line.split(":")[1] for line in capsys.readouterr().err.splitlines() if line.startswith("error")] == [
+        " SystemExit",
+        " SystemExit",
+        " none.toml",
+    ]
+    assert main(["reprot"]) == 2
+    assert "There is no command named 'reprot'. Did you mean 'report'?" in capsys.readouterr().err
+
+
+def test_a_plugin_adds_a_key_to_configs(add_plugin, tmp_path):
+    add_plugin("paint", "acme", SETTING)
+    check = '[[checks]]\nuse = "mean_score"\nmodel = "cfcore.testing.samples:sentiment"\ntexts = ["good"]'
+    (config := tmp_path / "c.toml").write_text(f'colour = "red"\n{check}')
+    run_config(config)
+    assert sys.modules["paint"].seen == ["red", "left"]
+    config.write_text(f'color = "red"\n{check}')
+    with pytest.raises(InputError, match="unknown key 'color'. Did you mean 'acme/colour'"):
+        run_config(config)
+
+
+def test_a_reader_can_be_named_where_the_suffix_says_nothing(tmp_path):
+    (file := tmp_path / "reviews.data").write_text('{"text": "a, b", "label": 1}')
+    assert load_texts(file, reader="jsonl").texts == ["a, b"]
+    with pytest.raises(InputError, match=r"must end in one of \.csv, .*or 'reader' must name its format"):
+        load_texts(file)
+    with pytest.raises(InputError, match="holds time series, but a table is needed"):
+        load_texts(file, reader="ts")
+
+
+def test_run_check_gives_the_seed_and_probes_the_model():
+    answers = iter("abcdefgh")
+    assert run_check(Echo(lambda texts: ["same"] * len(texts)), seed=7)["seed"] == 7
+    with pytest.raises(InputError, match="when asked again"):
+        run_check(Echo(lambda texts: [next(answers)] * len(texts)))
+
+
+def test_a_check_needs_run_or_prepare():
+    with pytest.raises(PluginError, match="Idle must have a method run or prepare"):
+        run_check(type("Idle", (Check,), {}))
+
+
+@pytest.mark.parametrize(
+    ("label", "classes", "expected"),
+    [("1", [0, 1], 1), (1.0, ["0", "1"], "1"), ("true", [False, True], True), ("1.0", ["1", "1.0"], "1.0")],
+)
+def test_a_label_matches_the_class_that_means_the_same(label, classes, expected):
+    found = require_class(label, classes, "target")
+    assert (found, type(found)) == (expected, type(expected))
+
+
+@pytest.mark.parametrize(("label", "classes"), [(2, [0, 1]), ("Yes", ["yes", "no"]), (1, ["1", "1.0"])])
+def test_a_label_that_fits_no_class_or_two_matches_none(label, classes):
+    assert match_class(label, classes) is None
