@@ -17,7 +17,7 @@ def _comparable(label: Any) -> Any:
 
 
 class Alignment:
-    """Puts each argument in the order of the first that has row labels, or refuses it.
+    """Matches the rows of several arguments by their pandas index, in the order of the first that has one.
 
     Equal labels go by position, and the same distinct labels in another order are aligned. The index 0, 1, 2 may be
     labels, or just what pandas gave a new Series. So it goes by position, as a list does, and is refused beside its

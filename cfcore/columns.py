@@ -13,9 +13,10 @@ _SHOWN = 50
 
 
 class LazyColumn(Sequence[T]):
-    """``[make(row) for row in rows]``, without the memory. It is read-only, and equals a list of the same values.
+    """A read-only sequence that equals ``[make(row) for row in rows]``, but computes each value when it is read.
 
-    A `Model` takes it a batch at a time, and a `Result` keeps a large one as it is. `make` gives plain Python values.
+    Use it for a column too large for memory, such as millions of edited texts. A `Model` takes it a batch at a time,
+    and a `Result` keeps a large one as it is. `make` must return plain Python values.
     """
 
     def __init__(self, make: Callable[[int], T], rows: Sequence[int] | NDArray[np.intp]) -> None:

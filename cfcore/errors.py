@@ -53,7 +53,7 @@ class MissingDependencyError(CfcoreError, ImportError):
 
 
 class CfcoreWarning(UserWarning):
-    """What a result would hold as a note, from a call that returns a bare number."""
+    """A remark from a call that returns only a number. A `Result` would hold it as a note."""
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 import pydantic
 
+#: The metrics that a `LabelMetric` can be.
 MetricName: TypeAlias = Literal["accuracy", "precision", "recall", "f1"]
 
 
@@ -105,4 +106,5 @@ class Difference(_Formula):
     kind: Literal["difference"] = "difference"
 
 
+#: Anything that `CaseGuide.formulas` can hold.
 Formula: TypeAlias = Annotated[Mean | LabelMetric | Auc | Effect | Gap | Difference, pydantic.Discriminator("kind")]

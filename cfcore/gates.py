@@ -14,10 +14,12 @@ _SHOWN = 10
 
 @component
 class Expectation:
-    """Inclusive bounds on a score, in every group unless `where` picks some, or the "overall" one.
+    """Bounds on a score: one entry under ``expect``.
 
-    If `exact`, `where` is a score's whole group, so its breakdowns are left out. If `confident`, the bounds must
-    hold for the score's whole interval.
+    min, max: the least and the greatest value that pass.
+    where: limits it to the groups with these values, or to the "overall" score. By default it holds in every group.
+    confident: the bounds must hold for the score's whole confidence interval.
+    exact: `where` is a score's whole group, so its breakdowns are left out.
     """
 
     min: Number | None = None

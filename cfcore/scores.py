@@ -78,7 +78,7 @@ class Score:
 
 @dataclasses.dataclass(frozen=True)
 class Verdict:
-    """Whether one score met one expectation."""
+    """Whether the score of the name `score` and that `group` has `passed` one expectation. `message` says why."""
 
     score: str
     group: dict[str, Any]
@@ -92,7 +92,7 @@ class Verdict:
 
 @dataclasses.dataclass(frozen=True)
 class Finding:
-    """Something that a reader must know about one score, in plain words."""
+    """A conclusion that a report opens with: a `message` in plain words, about the `score` of one `group`."""
 
     score: str
     group: dict[str, Any]

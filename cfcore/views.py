@@ -28,7 +28,11 @@ class _Part:
 
 @dataclass(frozen=True)
 class Estimate(_Part):
-    """A point with its interval. Estimates of one `series` share a colour and a shape."""
+    """A point of an `Intervals` chart: a `value` with its confidence `interval` and its sample size `n`.
+
+    label: names its row.
+    series: estimates of one series share a colour and a shape.
+    """
 
     label: str
     value: float
@@ -47,7 +51,11 @@ class Estimate(_Part):
 
 @dataclass(frozen=True)
 class Intervals(_Part):
-    """Estimates on one axis, with a row for each label. `reference` is where a line is drawn."""
+    """A forest plot: `estimates` on one axis, with a row for each label.
+
+    title, axis, caption: the texts above the chart, along its axis and below it.
+    reference: the value at which a line is drawn, such as 0 for no effect.
+    """
 
     title: str
     estimates: list[Estimate]
@@ -61,7 +69,12 @@ class Intervals(_Part):
 
 @dataclass(frozen=True)
 class Spread(_Part):
-    """The least value, the quartiles and the greatest of `n` values, with some of the values."""
+    """One box of a `Distributions` chart. `Spread.of` computes it from the values.
+
+    label, n: its name, and the number of values.
+    quartiles: the minimum, the three quartiles and the maximum.
+    points: some of the values, which are drawn over the box.
+    """
 
     label: str
     n: int
@@ -83,7 +96,7 @@ class Spread(_Part):
 
 @dataclass(frozen=True)
 class Distributions(_Part):
-    """Box plots on one axis."""
+    """Box plots on one axis, one for each of the `spreads`. The other fields are those of `Intervals`."""
 
     title: str
     spreads: list[Spread]
@@ -95,7 +108,12 @@ class Distributions(_Part):
 
 @dataclass(frozen=True)
 class Panel(_Part):
-    """Lines over the steps `x`, or over 0, 1, 2 and so on. Each span is shaded from its first step to its last."""
+    """One plot of a `Lines` figure, under its `title`.
+
+    lines: the values of each line, by name.
+    spans: ranges to shade, each as its first and last step.
+    x: the steps. The default is 0, 1, 2 and so on.
+    """
 
     title: str
     lines: dict[str, list[float]]
@@ -105,7 +123,7 @@ class Panel(_Part):
 
 @dataclass(frozen=True)
 class Lines(_Part):
-    """Named figures, of which the reader picks one. A figure's panels are stacked."""
+    """Line plots. The reader picks one of the `figures` by name, and sees its panels stacked."""
 
     title: str
     figures: dict[str, list[Panel]]
@@ -115,7 +133,7 @@ class Lines(_Part):
 
 @dataclass(frozen=True)
 class TextDiff(_Part):
-    """A text before and after, as (old, new) pieces. A piece that is the same on both sides is unchanged."""
+    """A text before and after a change, as (old, new) `pieces`. A piece with equal sides is unchanged."""
 
     pieces: list[tuple[str, str]]
     caption: str = ""
@@ -123,7 +141,7 @@ class TextDiff(_Part):
 
 @dataclass(frozen=True)
 class TextDiffs(_Part):
-    """A list of texts, each shown with its changes marked."""
+    """A list of `diffs` under a `title`, each shown with its changes marked."""
 
     title: str
     diffs: list[TextDiff]
@@ -161,7 +179,11 @@ class Table(_Part):
 
 @dataclass(frozen=True)
 class Ranks(_Part):
-    """A critical-difference diagram: mean ranks on one axis, with a bar that joins each clique."""
+    """A critical-difference diagram (Demšar 2006).
+
+    ranks: each method's mean rank.
+    cliques: the groups of methods that don't differ significantly. A bar joins each.
+    """
 
     title: str
     ranks: dict[str, float]

@@ -2,6 +2,7 @@
 
 import ast
 import dataclasses
+import functools
 import inspect
 import re
 import sys
@@ -12,77 +13,101 @@ from typing import Any
 
 import cfcore
 import cfcore.hooks as hooks
-from cfcore import Component
-from cfcore.parameters import REQUIRED, declared_parameters
+import cfcore.toolkit
+from cfcore.facade import homes
+from cfcore.toolkit import REQUIRED, declared_parameters, installed_plugins
+from cfcore_authoring.schema import parameter_descriptions
 
 PAGE = Path(__file__).with_name("reference.md")
 #: The first section that a name's module starts with takes it.
 SECTIONS = {
-    "Contracts": ("cfcore.contracts",),
+    "Contracts": (
+        "cfcore.base", "cfcore.checks", "cfcore.commands", "cfcore.model.interface", "cfcore.readers", "cfcore.reports",
+        "cfcore.tables", "cfcore_series.contracts", "cfcore_text.contracts",
+    ),
     "Declaring components": (
-        "cfcore.components",
-        "cfcore.parameters",
-        "cfcore.hooks",
-        "cfcore.context",
-        "cfcore.work",
-        "cfcore.model",
+        "cfcore.components", "cfcore.parameters", "cfcore.hooks", "cfcore.context", "cfcore.execution", "cfcore.model",
     ),
-    "The conformance kit": ("cfcore.testing",),
+    "The conformance kit": ("cfcore_authoring.",),
     "Errors": ("cfcore.errors",),
-    "Results, views and runs": (
-        "cfcore.result",
-        "cfcore.views",
-        "cfcore.provenance",
-        "cfcore.stats",
-        "cfcore.diffing",
-        "cfcore.runner",
-    ),
+    "Results, views and runs": ("cfcore.", "cfcore_report."),
     "Time series": ("cfcore_series.",),
-    "Text": ("cfcore_text.", "cfcore."),
+    "Text": ("cfcore_text.",),
+}  # fmt: skip
+TOOLKIT = {
+    "Toolkit: parameters and components": (
+        "cfcore.parameters",
+        "cfcore.components",
+        "cfcore.registry",
+        "cfcore.config",
+    ),
+    "Toolkit: files, cells and labels": (
+        "cfcore.files",
+        "cfcore.readers",
+        "cfcore.cells",
+        "cfcore.labels",
+        "cfcore.alignment",
+    ),
+    "Toolkit: models and tasks": (
+        "cfcore.model",
+        "cfcore.checks",
+        "cfcore.execution",
+        "cfcore.hashing",
+        "cfcore.progress",
+    ),
+    "Toolkit: errors, messages and redaction": (
+        "cfcore.errors",
+        "cfcore.wording",
+        "cfcore.redaction",
+        "cfcore_report.console",
+    ),
+    "Toolkit: statistics, formulas and views": ("cfcore",),
 }
+#: Their base classes have no entries, so their members are listed here.
+WITH_BASES = ("Result", "Pairs")
 
 
 def build() -> str:
-    homes = cfcore._homes()
+    kinds = installed_plugins().built_in_kinds.values()
     parts = [
         "# Reference",
-        "Every name is imported from `cfcore`. `python docs/build_reference.py` writes this page from the docstrings.",
+        'The names under "Toolkit" are helpers for plugins, imported from `cfcore.toolkit`. All others are imported from '
+        "`cfcore`. `python docs/build_reference.py` writes this page from the docstrings.",
         "## Hooks",
         prose(inspect.getdoc(hooks)),
-        *(part for name in vars(hooks) if name.startswith("cfcore_") for part in entry(name, getattr(hooks, name))),
+        *(part for kind in kinds for part in (f"### {kind.spec.__name__}", prose(inspect.getdoc(kind.spec)))),
     ]
-    for title, modules in SECTIONS.items():
-        parts.append(f"## {title}")
-        if title == "Contracts":
-            parts += entry("Component", Component)
-        for name in [name for name, home in homes.items() if home.startswith(modules)]:
-            parts += entry(name, getattr(cfcore, name), homes[name])
-            homes = {other: home for other, home in homes.items() if other != name}
+    for facade, sections in ((cfcore, SECTIONS), (cfcore.toolkit, TOOLKIT)):
+        left = dict(homes(facade.__name__))
+        for title, modules in sections.items():
+            parts.append(f"## {title}")
+            for name in [name for name, home in left.items() if home.startswith(modules)]:
+                parts += entry(name, getattr(facade, name), left.pop(name))
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def entry(name: str, value: Any, home: str = "") -> Iterator[str]:
+def entry(name: str, value: Any, home: str) -> Iterator[str]:
     yield f"### {name}"
-    if (
-        getattr(value, "__module__", "").startswith("cfcore")
-        and getattr(value, "__name__", name) != name
-        and name != "Spec"
+    comments = [
+        f"`{code}` {text}"
+        for code, text in commented(inspect.getsource(sys.modules[home]))
+        if re.match(rf"{name}\b", code)
+    ]
+    if not (inspect.isfunction(inspect.unwrap(value)) or inspect.isclass(value)) or (
+        comments and value.__name__ != name
     ):
+        yield from comments
+    elif value.__name__ != name:
         yield f"Another name for `{value.__name__}`."
-    elif inspect.isfunction(value):
-        yield f"`{signature(value)}`"
-        yield prose(inspect.getdoc(value))
     elif inspect.isclass(value):
         yield from class_entry(value)
     else:
-        yield from (
-            f"`{code}` {comment}"
-            for code, comment in commented(inspect.getsource(sys.modules[home]))
-            if re.match(rf"{name}\b", code)
-        )
+        yield f"`{signature(value)}`"
+        yield prose(inspect.getdoc(value))
 
 
 def class_entry(cls: type) -> Iterator[str]:
+    shown = None
     if dataclasses.is_dataclass(cls) or (
         inspect.isfunction(vars(cls).get("__init__")) and "_is_protocol" not in vars(cls)
     ):
@@ -92,11 +117,26 @@ def class_entry(cls: type) -> Iterator[str]:
         )
         yield f"`{cls.__name__}({', '.join(shown)})`"
     yield prose(inspect.cleandoc(cls.__doc__ or ""))
-    members = [f"- `{code}`: {comment}" for code, comment in commented(inspect.getsource(cls))]
-    for name, member in vars(cls).items():
-        function = member.fget if isinstance(member, property) else getattr(member, "__func__", member)
+    own = set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^ *(\w+(?:, \w+)*): ", cls.__doc__ or ""))))
+    inherited = {name: text for name, text in parameter_descriptions(cls).items() if name not in own}
+    members = (
+        [f"- `{name}`: {inherited[name]}" for name in declared_parameters(cls) if name in inherited] if shown else []
+    )
+    bases = [
+        each
+        for each in cls.__mro__
+        if each is cls or (cls.__name__ in WITH_BASES and each.__module__.startswith("cfcore"))
+    ]
+    members += [f"- `{code}`: {text}" for base in reversed(bases) for code, text in commented(inspect.getsource(base))]
+    for name, member in {name: member for base in reversed(bases) for name, member in vars(base).items()}.items():
+        is_property = isinstance(member, property | functools.cached_property)
+        function = (
+            getattr(member, "fget", getattr(member, "func", None))
+            if is_property
+            else getattr(member, "__func__", member)
+        )
         if inspect.isfunction(function) and function.__doc__ and (name == "__call__" or not name.startswith("_")):
-            heading = name if isinstance(member, property) else signature(function)
+            heading = name if is_property else signature(function)
             required = " (required)" * getattr(member, "__isabstractmethod__", False)
             members.append(
                 f"- `{heading}`{required}: {textwrap.indent(prose(inspect.getdoc(function)), '  ').lstrip()}"
@@ -115,7 +155,13 @@ def signature(function: Any) -> str:
 def commented(source: str) -> Iterator[tuple[str, str]]:
     """Yield each line of code that ``#:`` comments stand above, and their text."""
     for comment, code in re.findall(r"((?:^ *#: .*\n)+) *(.*)", source, re.MULTILINE):
-        yield code, " ".join(comment.replace("#: ", "").split())
+        if not re.match(r"(self\.)?_", code):
+            yield (
+                re.sub(
+                    r"^self\.(\w+)(?:, self\.(\w+))?.*", lambda found: ", ".join(filter(None, found.groups())), code
+                ),
+                " ".join(comment.replace("#: ", "").split()),
+            )
 
 
 def prose(docstring: str | None) -> str:

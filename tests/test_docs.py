@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import cfcore
+import cfcore.toolkit
 from cfcore import Result, Score, run_config
 from docs.build_reference import build
 from tests.conftest import ROOT
@@ -67,7 +68,9 @@ def test_the_reference_is_up_to_date_and_describes_every_public_name():
     page = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
     assert page == build(), "Run python docs/build_reference.py"
     entries = dict(re.findall(r"^### (\w+)\n(.*?)(?=^##|\Z)", page, re.MULTILINE | re.DOTALL))
-    assert [name for name in cfcore.__all__ if not re.sub("`.*?`", "", entries[name]).strip()] == []
+    assert [
+        name for name in [*cfcore.__all__, *cfcore.toolkit.__all__] if not re.sub("`.*?`", "", entries[name]).strip()
+    ] == []
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,9 @@ from cfcore.model.probe import Probe
 
 
 class MeteredModel(Model):
-    """A model that counts its rows, and asks none twice for a probe.
+    """Wraps a `Model`, and counts in ``rows`` the inputs that it is called on. It is never probed.
 
-    Its answers for the whole of `free` are those of the model inside, which are remembered and never counted.
+    free: an array, such as the training set, whose predictions are cached in ``remembered`` and never counted.
     """
 
     def __init__(
@@ -28,6 +28,7 @@ class MeteredModel(Model):
         self.restart(None)
 
     def restart(self, limit: int | None) -> None:
+        """Count from 0 again. A batch that would pass `limit` raises an `InputError`."""
         self.rows, self._limit = 0, limit
         #: Whether a batch was refused. The caller may have swallowed the error.
         self.exceeded = False
