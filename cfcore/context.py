@@ -71,19 +71,17 @@ class Context:
         """Return a loader's name and its source. A module that can be imported goes before a third party's loader."""
         registry, (prefix, colon, rest) = installed_plugins(), reference.partition(":")
         names_module = re.fullmatch(r"\w[\w.]*:[\w.]+", reference) and not prefix.endswith(".py")
-        top = prefix.partition(".")[0]
+        kind, top = "model_loaders", prefix.partition(".")[0]
         importable = names_module and (top in sys.modules or importlib.util.find_spec(top))
         for name in filter(None, [colon and prefix, Path(reference).suffix.lower()]):
-            if registry.built_ins("model_loaders", name) or (
-                not importable and registry.matches(name, "model_loaders")
-            ):
+            if registry.built_ins(kind, name) or (not importable and registry.matches(name, kind)):
                 return name, rest if name == prefix else str(self.path(reference).absolute())
         if names_module:
             return "import", reference
-        suffixes = (entry.name for entry in registry.entries("model_loaders") if entry.name.startswith("."))
+        suffixes = (entry.name for entry in registry.entries(kind) if entry.name.startswith("."))
         raise InputError(
             f"{reference!r} is neither 'module:name' (the module without .py), a loader's name and source such as "
-            f"'hf:NAME', nor a file ending in {', '.join(suffixes)}.{registry.failures('model_loaders')}"
+            f"'hf:NAME', nor a file ending in {', '.join(suffixes)}.{registry.failures(kind)}"
         )
 
     def sources(self) -> dict[str, str]:

@@ -96,10 +96,8 @@ def using_executor(executor: Executor | None, own_modules: Callable[[], set[str]
     if executor is None:
         yield
         return
-    with (
-        contextlib.closing(backend("dispatcher")(executor, own_modules)) as dispatcher,
-        _using(dispatcher, current_reuse()),
-    ):
+    dispatcher = backend("dispatcher")(executor, own_modules)
+    with contextlib.closing(dispatcher), _using(dispatcher, current_reuse()):
         yield
 
 
@@ -130,10 +128,9 @@ def spread(calls: Iterable[Call[R]]) -> Iterator[tuple[int, R]]:
 
     def collect(room: int) -> Iterator[tuple[int, R]]:
         while dispatcher and len(running) > room:
-            # An answer that is in must not be lost to another call's error.
-            for future in sorted(
-                wait(running, return_when=FIRST_COMPLETED).done, key=lambda each: bool(each.exception())
-            ):
+            done = wait(running, return_when=FIRST_COMPLETED).done
+            # Errors come last, so that no finished answer is lost to another task's.
+            for future in sorted(done, key=lambda each: bool(each.exception())):
                 yield finished(*running.pop(future), dispatcher.answer(future))
 
     try:

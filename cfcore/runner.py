@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -53,13 +53,11 @@ def run_config(
         if on_result:
             on_result(result)
 
-    with (
-        relative_to(path.absolute().parent),
-        backend("results_folder")(folder).replacing(results.values(), is_whole=only is None)
-        if folder
-        else nullcontext(),
-        backend("checkpoints")(folder, resume) if folder else nullcontext() as checkpoints,
-    ):
+    with relative_to(path.absolute().parent), ExitStack() as stack:
+        checkpoints = None
+        if folder:
+            stack.enter_context(backend("results_folder")(folder).replacing(results.values(), is_whole=only is None))
+            checkpoints = stack.enter_context(backend("checkpoints")(folder, resume))
         config = read_config(path) if only is None else _narrowed(read_config(path), only, path)
         context = Context(path.absolute().parent, config.seed, folder, resume, config.stochastic_models)
         run = _Run(path, config, executor, checkpoints, deliver)

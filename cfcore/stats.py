@@ -25,7 +25,7 @@ def bootstrap_interval(units: ArrayLike, statistic: Callable[[Floats], Floats], 
 
     `units` has a unit per row. `statistic` gets resamples stacked along a new first axis and returns a
     value for each that has one. Plain percentiles cover too little in small samples, so they are widened to match
-    Student's t (the expanded percentile interval of Hesterberg 2015).
+    Student's t (the expanded percentile interval of Hesterberg 2014).
     """
     from scipy.special import stdtrit
 

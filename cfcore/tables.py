@@ -37,6 +37,10 @@ class DataTable:
     #: True if the format itself gives the names of columns and the types of cells, as JSON Lines does.
     typed: bool = False
 
+    def __post_init__(self) -> None:
+        for name in (name for name, cells in self.columns.items() if len(cells) != len(self.lines)):
+            raise InputError(f"the column {name!r} has {len(self.columns[name])} cells, for {len(self.lines)} lines.")
+
     @property
     def header_hint(self) -> str:
         """The end of an error about a missing column: what to do if the header in doubt is really data."""

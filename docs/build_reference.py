@@ -71,7 +71,7 @@ def build() -> str:
     kinds = installed_plugins().built_in_kinds.values()
     parts = [
         "# Reference",
-        'The names under "Toolkit" are helpers for plugins, imported from `cfcore.toolkit`. All others are imported from '
+        'The names under "Toolkit" are imported from `cfcore.toolkit`, and all others from '
         "`cfcore`. `python docs/build_reference.py` writes this page from the docstrings.",
         "## Hooks",
         prose(inspect.getdoc(hooks)),

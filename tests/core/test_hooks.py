@@ -5,7 +5,19 @@ import sys
 
 import pytest
 
-from cfcore import Check, InputError, Model, PluginError, Result, Score, load_texts, resolve, run_check, run_config
+from cfcore import (
+    Check,
+    DataTable,
+    InputError,
+    Model,
+    PluginError,
+    Result,
+    Score,
+    load_texts,
+    resolve,
+    run_check,
+    run_config,
+)
 from cfcore.cli import main
 from cfcore.toolkit import installed_plugins, match_class, require_class
 
@@ -179,3 +191,8 @@ def test_a_label_matches_the_class_that_means_the_same(label, classes, expected)
 @pytest.mark.parametrize(("label", "classes"), [(2, [0, 1]), ("Yes", ["yes", "no"]), (1, ["1", "1.0"])])
 def test_a_label_that_fits_no_class_or_two_matches_none(label, classes):
     assert match_class(label, classes) is None
+
+
+def test_a_reader_cannot_give_columns_of_unequal_length():
+    with pytest.raises(InputError, match="'label' has 1 cells, for 2 lines"):
+        DataTable({"text": ["a", "b"], "label": [1]}, lines=[1, 2])
