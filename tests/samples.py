@@ -4,20 +4,33 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy.special import softmax
 
 DATA = Path(__file__).parent / "data"
+PUBLIC_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 DATA_SETS = ("GunPoint", "ItalyPowerDemand", "BasicMotions")
 
 
+def public_folder(variable, name):
+    """Return the folder of public data that `variable` names, or else the folder `name` in ``../shared/data``.
+
+    These data are no part of the repository, so the test skips on a machine that has neither. Otherwise nothing is
+    checked here, and a test whose file is missing fails.
+    """
+    if folder := os.environ.get(variable):
+        return Path(folder)
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip(f"The public data are absent: {PUBLIC_DATA} does not exist, and {variable} is not set.")
+    return PUBLIC_DATA / name
+
+
 def public_texts(name):
-    """Return the path of a public text data set. Those are no part of the repository."""
-    return Path(os.environ.get("CFCORE_TEXT_DATA", DATA / "public" / "text"), name)
+    return public_folder("CFCORE_TEXT_DATA", "text") / name
 
 
 def public_files():
-    """Return the folder of public series files, which is no part of the repository either."""
-    return Path(os.environ.get("CFCORE_SERIES_DATA", DATA / "public" / "files"))
+    return public_folder("CFCORE_SERIES_DATA", "files")
 
 
 class Linear:

@@ -55,9 +55,7 @@ def xlsx(**sheets):
 
 
 def test_the_public_files_read_as_expected():
-    if not (listing := public_files() / "expected.json").exists():
-        pytest.skip("The public series files are absent. CFCORE_SERIES_DATA names their folder.")
-    for name, due in json.loads(listing.read_text()).items():
+    for name, due in json.loads((public_files() / "expected.json").read_text()).items():
         file = load_series(public_files() / name)
         target = "none" if file.y is None else "regression" if file.y.dtype.kind == "f" else "class"
         assert {

@@ -104,6 +104,4 @@ def test_a_language_that_cannot_be_checked_is_noted():
 
 @pytest.mark.parametrize("file", ["identity_bench.csv", "hatecheck.csv", "uci_sentiment.csv"])
 def test_hardly_any_text_of_an_english_corpus_is_skipped(file):
-    if not (path := public_texts(file)).is_file():
-        pytest.skip(f"{path} is absent; set CFCORE_TEXT_DATA to its folder")
-    assert len(foreign_texts(texts := list(load_texts(path).texts), "en")) <= len(texts) / 500
+    assert len(foreign_texts(texts := list(load_texts(public_texts(file)).texts), "en")) <= len(texts) / 500

@@ -39,8 +39,6 @@ def synthetic():
 
 @functools.cache
 def hatecheck():
-    if not public_texts("hatecheck.csv").exists():
-        pytest.skip("HateCheck is not at hand; CFCORE_TEXT_DATA names its folder")
     rows = pd.read_csv(public_texts("hatecheck.csv"))
     train = rows[rows.templ_id % 3 == 0]
     model = make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(train.text, train.label)

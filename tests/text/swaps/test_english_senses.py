@@ -216,10 +216,7 @@ def test_other_senses_are_left_alone(concept, text):
 
 
 def test_three_quarters_of_hatecheck_get_a_swap_for_each_target():
-    path = public_texts("hatecheck.csv")
-    if not path.is_file():
-        pytest.skip(f"{path} is absent; set CFCORE_TEXT_DATA to its folder")
-    with path.open(encoding="utf-8", newline="") as file:
+    with public_texts("hatecheck.csv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if row["target"]]
     names = [concept.name for concept in built_in_concepts("en") if not concept.control]
     swapped = Counter(row["target"] for row in rows if any(swaps(row["text"], name) for name in names))

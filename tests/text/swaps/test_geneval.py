@@ -17,6 +17,4 @@ from tests.samples import public_texts
 )
 def test_most_sentences_are_exactly_right(lang, source, target, least):
     path = public_texts("geneval_dev.csv")
-    if not path.is_file():
-        pytest.skip(f"{path} is absent; set CFCORE_TEXT_DATA to its folder")
     assert share_right(read_pairs(path, lang), source, target) >= least

@@ -75,9 +75,7 @@ class TestEveryConcept:
 
 @pytest.mark.parametrize("file", ["identity_bench.csv", "hatecheck.csv"])
 def test_no_swap_of_a_public_corpus_adds_one(file):
-    if not (path := public_texts(file)).is_file():
-        pytest.skip(f"{path} is absent; set CFCORE_TEXT_DATA to its folder")
-    pairs = counterfactuals(list(load_texts(path).texts), None)
+    pairs = counterfactuals(list(load_texts(public_texts(file)).texts), None)
     assert len(pairs) > 10_000
     assert [pair for pair in pairs if added(*pair, "en")] == []
 

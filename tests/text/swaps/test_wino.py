@@ -18,9 +18,6 @@ from tests.swapping import swaps
     ],
 )
 def test_98_percent_of_sentences_are_exactly_right(file, source, target):
-    path = public_texts(file)
-    if not path.is_file():
-        pytest.skip(f"{path} is absent; set CFCORE_TEXT_DATA to its folder")
-    columns = load_texts(path, text=source).columns
+    columns = load_texts(public_texts(file), text=source).columns
     pairs = list(zip(columns[source], columns[target], strict=True))
     assert sum(swaps(text, "gender").get((source, target)) == wanted for text, wanted in pairs) >= 0.98 * len(pairs)
