@@ -17,6 +17,17 @@ settings.load_profile("seeded")
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_configure(config):
+    """Spare the workers, and the hundreds of processes that the tests start, from work that checks nothing."""
+    # Without bytecode, each would compile cfcore again, and each pytest would rewrite all of faker and hypothesis.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    sys.dont_write_bytecode = False
+    if config.getoption("numprocesses", None):  # The workers fill the cores, so idle threads would only spin.
+        for variable in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"):
+            os.environ.setdefault(variable, "1")
+    importlib.import_module("tests.startup.sitecustomize")
+
+
 @pytest.fixture(scope="session")
 def python():
     """Run this Python in a new process, with `path` ahead of its installed packages."""
@@ -34,7 +45,7 @@ def python():
 @pytest.fixture(scope="session")
 def pip_install(python):
     def install(target, *sources):
-        flags = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", target]
+        flags = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--target", target]
         python("-m", "pip", "install", *flags, *sources)
         return target
 

@@ -1,5 +1,6 @@
 """The package works from each kind of install, away from the checkout."""
 
+import functools
 import re
 import shutil
 import subprocess
@@ -35,22 +36,42 @@ def from_git(source, python):
     return f"git+{source.as_uri()}"
 
 
-@pytest.mark.parametrize("requirement", [by_path, from_wheel, from_git])
-def test_the_demo_runs_from_an_install(requirement, tmp_path, python, pip_install):
-    source = tmp_path / "source"
-    for folder in ("cfcore", "plugins"):
-        shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
-        shutil.copy(ROOT / name, source)
-    site = pip_install(tmp_path / "site", requirement(source, python))
+@pytest.fixture(scope="module")
+def install(tmp_path_factory, python, pip_install):
+    @functools.cache
+    def install(requirement):
+        source = tmp_path_factory.mktemp("source")
+        for folder in ("cfcore", "plugins"):
+            shutil.copytree(ROOT / folder, source / folder, ignore=shutil.ignore_patterns("__pycache__"))
+        for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+            shutil.copy(ROOT / name, source)
+        return pip_install(tmp_path_factory.mktemp("site"), requirement(source, python))
+
+    return install
+
+
+def test_the_demo_runs_from_a_wheel(install, tmp_path, python):
+    site = install(from_wheel)
     lines = python("-c", DEMO, path=site, cwd=tmp_path).stdout.splitlines()
     assert [line.startswith(str(site)) for line in lines[:2]] == [True, True]
     assert Result.load(tmp_path / "cfcore-results" / "gunpoint.json")["validity"] == 1
     assert Result.load(tmp_path / "cfcore-results" / "synthetic-planted-bias.json").findings
-    if requirement is from_wheel:  # pytest rewrites the modules of an installed package that has a plugin for it.
-        shutil.copytree(site / "cfcore_series" / "demo", tmp_path / "suite")
-        (tmp_path / "suite" / "gunpoint.toml").rename(tmp_path / "suite" / "cfcore.toml")
-        assert "1 passed" in python("-m", "pytest", "suite", path=site, cwd=tmp_path).stdout
+    # pytest rewrites the modules of an installed package that has a plugin for it.
+    shutil.copytree(site / "cfcore_series" / "demo", tmp_path / "suite")
+    (tmp_path / "suite" / "gunpoint.toml").rename(tmp_path / "suite" / "cfcore.toml")
+    assert "1 passed" in python("-m", "pytest", "suite", path=site, cwd=tmp_path).stdout
+
+
+@pytest.mark.parametrize("requirement", [by_path, from_git])
+def test_every_other_install_has_the_wheels_files_to_the_byte(install, requirement):
+    def contents(site):
+        files = (file for file in site.rglob("*") if file.is_file() and file.parent.name != "__pycache__")
+        origin = ("direct_url.json", "RECORD")  # These say where pip got the package.
+        return {file.relative_to(site): file.read_bytes() for file in files if file.name not in origin}
+
+    found, wanted = contents(install(requirement)), contents(install(from_wheel))
+    assert found.keys() == wanted.keys()
+    assert [file for file in wanted if found[file] != wanted[file]] == []
 
 
 def test_each_requirement_has_one_lower_bound_for_ci_to_install():
@@ -65,6 +86,7 @@ def test_each_requirement_has_one_lower_bound_for_ci_to_install():
 def test_a_missing_library_fails_the_ml_tests_where_they_are_required(indent, tmp_path, python):
     (folder := tmp_path / "tests" / "ml").mkdir(parents=True)
     shutil.copy(ROOT / "tests" / "conftest.py", folder.parent)
+    shutil.copytree(ROOT / "tests" / "startup", folder.parent / "startup")
     (folder / "test_needy.py").write_text(f"import pytest\n{indent}pytest.importorskip('absent_library')\n")
     for required, outcome in (("", "1 skipped"), ("1", "allows no skip. Skipped: could not import 'absent_library'")):
         done = python("-m", "pytest", cwd=tmp_path, env={"CFCORE_REQUIRE_ML": required}, check=False)

@@ -2,6 +2,7 @@ import contextlib
 import os
 import subprocess
 import sys
+from importlib import resources
 
 import pytest
 
@@ -28,7 +29,8 @@ def test_the_demo_explains_scores_prints_and_saves(tmp_path, capsys):
 
 def test_progress_goes_to_stderr_on_a_terminal(tmp_path):
     reader, terminal = pytest.importorskip("pty").openpty()
-    command = [sys.executable, "-m", "cfcore", "demo", "--out", tmp_path]
+    config = resources.files("cfcore_series") / "demo" / "gunpoint.toml"
+    command = [sys.executable, "-m", "cfcore", "run", config, "--out", tmp_path]
     environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal, env=environment) as process:
         os.close(terminal)
