@@ -15,9 +15,10 @@ from tests.samples import walks
 
 def from_tslearn(a, b, window, channels):
     band = {} if window is None else {"global_constraint": "sakoe_chiba", "sakoe_chiba_radius": window}
+    options = {"be": "numpy", **band}  # Left to guess its backend, tslearn prints each array to a string.
     if channels == "dependent":
-        return tslearn_dtw(a.T, b.T, **band)
-    return np.mean([tslearn_dtw(x, y, **band) for x, y in zip(a, b, strict=True)])
+        return tslearn_dtw(a.T, b.T, **options)
+    return np.mean([tslearn_dtw(x, y, **options) for x, y in zip(a, b, strict=True)])
 
 
 @st.composite

@@ -26,8 +26,10 @@ def test_lof_equals_scikit_learn(seed, n, k, channels, contamination):
 @given(**sizes)
 def test_dtw_lof_equals_scikit_learn_on_tslearns_matrix(seed, n, k):
     train, new = ([walks([seed, side, row], 5 + row % 4) for row in range(n)] for side in (0, 1))
-    oracle = LocalOutlierFactor(min(k, n - 1), novelty=True, metric="precomputed").fit(cdist_dtw(train))
-    assert_allclose(DTWLOF(k).fit(train).factors(new), -oracle.score_samples(cdist_dtw(new, train)), rtol=1e-9)
+    oracle = LocalOutlierFactor(min(k, n - 1), novelty=True, metric="precomputed").fit(cdist_dtw(train, be="numpy"))
+    assert_allclose(
+        DTWLOF(k).fit(train).factors(new), -oracle.score_samples(cdist_dtw(new, train, be="numpy")), rtol=1e-9
+    )
 
 
 def test_duplicates_are_dropped_and_counted():
