@@ -71,7 +71,9 @@ def test_with_no_room_to_write_earlier_results_stay_whole(project, limit):
 
     command = [sys.executable, "-m", "cfcore", "run", "c.toml", "--out", "out"]
     project.log.write_text("")
-    done = subprocess.run(command, cwd=project.folder, preexec_fn=restrict, capture_output=True, text=True)
+    # The project's environment writes no bytecode, which the limit would cut short.
+    options = {"cwd": project.folder, "env": project.environment, "capture_output": True, "text": True}
+    done = subprocess.run(command, preexec_fn=restrict, **options)
     assert (done.returncode, "out/" in done.stderr) == (2, True)
     assert {"bias": project.content("out", "bias")} == before == project.run(["bias"], "--resume")
 
