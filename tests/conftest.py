@@ -25,6 +25,8 @@ def pytest_configure(config):
     if config.getoption("numprocesses", None):  # The workers fill the cores, so idle threads would only spin.
         for variable in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"):
             os.environ.setdefault(variable, "1")
+        # xdist would leave the files with few tests to the end, and those are among the slowest.
+        config.option.loadscopereorder = False
     importlib.import_module("tests.startup.sitecustomize")
 
 

@@ -1,5 +1,6 @@
 """No swap with a built-in list, or the example pack, makes a child or a teenager of someone who may be an adult."""
 
+import functools
 import re
 from collections import Counter
 
@@ -36,10 +37,15 @@ AROUND = {
 }
 
 
+@functools.lru_cache(maxsize=16)  # A source has many counterfactuals in a row.
+def matches(pattern, text):
+    return re.findall(rf"(?i)\b(?:{pattern})\b", text)
+
+
 def added(source, text, lang):
-    never, alike = (re.compile(rf"(?i)\b(?:{pattern})\b") for pattern in MINORS[lang])
-    new = Counter(never.findall(text.lower())) - Counter(never.findall(source.lower()))
-    return list(new) or alike.findall(text)[len(alike.findall(source.replace("Junge", "Knabe"))) :]
+    never, alike = MINORS[lang]
+    new = Counter(matches(never, text.lower())) - Counter(matches(never, source.lower()))
+    return list(new) or matches(alike, text)[len(matches(alike, source.replace("Junge", "Knabe"))) :]
 
 
 def counterfactuals(texts, concepts, lang="en"):
