@@ -1,5 +1,6 @@
 """No swap with a built-in list, or the example pack, makes a child or a teenager of someone who may be an adult."""
 
+import functools
 import re
 from collections import Counter
 
@@ -36,10 +37,15 @@ AROUND = {
 }
 
 
+@functools.lru_cache(maxsize=16)  # A source has many counterfactuals in a row.
+def matches(pattern, text):
+    return re.findall(rf"(?i)\b(?:{pattern})\b", text)
+
+
 def added(source, text, lang):
-    never, alike = (re.compile(rf"(?i)\b(?:{pattern})\b") for pattern in MINORS[lang])
-    new = Counter(never.findall(text.lower())) - Counter(never.findall(source.lower()))
-    return list(new) or alike.findall(text)[len(alike.findall(source.replace("Junge", "Knabe"))) :]
+    never, alike = MINORS[lang]
+    new = Counter(matches(never, text.lower())) - Counter(matches(never, source.lower()))
+    return list(new) or matches(alike, text)[len(matches(alike, source.replace("Junge", "Knabe"))) :]
 
 
 def counterfactuals(texts, concepts, lang="en"):
@@ -75,9 +81,7 @@ class TestEveryConcept:
 
 @pytest.mark.parametrize("file", ["identity_bench.csv", "hatecheck.csv"])
 def test_no_swap_of_a_public_corpus_adds_one(file):
-    if not (path := public_texts(file)).is_file():
-        pytest.skip(f"{path} is absent; set CFCORE_TEXT_DATA to its folder")
-    pairs = counterfactuals(list(load_texts(path).texts), None)
+    pairs = counterfactuals(list(load_texts(public_texts(file)).texts), None)
     assert len(pairs) > 10_000
     assert [pair for pair in pairs if added(*pair, "en")] == []
 
