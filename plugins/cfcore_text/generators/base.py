@@ -19,7 +19,11 @@ Columns: TypeAlias = dict[str, list[Any]]
 
 @component
 class SeededGenerator(Generator):
-    """A generator with its own random stream. Two calls give the same texts as one call for both counts."""
+    """A generator with its own random stream. Two calls give the same texts as one call for both counts.
+
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     _: dataclasses.KW_ONLY
     seed: Seed = 0

@@ -28,7 +28,10 @@ _Length = Annotated[Size, pydantic.Field(le=MAX_LENGTH)]
 
 @component
 class StringGenerator(SeededGenerator):
-    """The base of the generators of random strings. An item of a string is a character, or a whole emoji."""
+    """The base of the generators of random strings. An item of a string is a character, or a whole emoji.
+
+    min_length, max_length: the fewest and the most items in a string, such as characters or emojis.
+    """
 
     _: dataclasses.KW_ONLY
     min_length: _Length = 0
@@ -123,9 +126,6 @@ class RandomData(StringGenerator):
     The length and each item are drawn uniformly. The interface follows text_sensitivity.
 
     options: a string of characters, or a list of items. None gives printable ASCII, including whitespace.
-    min_length, max_length: the fewest and the most items in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     options: Annotated[Items[_Item] | None, pydantic.BeforeValidator(_items)] = None
@@ -142,10 +142,6 @@ class RandomDigits(StringGenerator):
     """Random strings of the digits 0 to 9.
 
     The length and each character are drawn uniformly. The interface follows text_sensitivity.
-
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     characters = string.digits
@@ -156,10 +152,6 @@ class RandomAscii(StringGenerator):
     """Random strings of ASCII letters in either case.
 
     The length and each character are drawn uniformly. The interface follows text_sensitivity.
-
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     characters = string.ascii_letters
@@ -170,10 +162,6 @@ class RandomUpper(StringGenerator):
     """Random strings of the letters A to Z.
 
     The length and each character are drawn uniformly. The interface follows text_sensitivity.
-
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     characters = string.ascii_uppercase
@@ -184,10 +172,6 @@ class RandomLower(StringGenerator):
     """Random strings of the letters a to z.
 
     The length and each character are drawn uniformly. The interface follows text_sensitivity.
-
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     characters = string.ascii_lowercase
@@ -198,10 +182,6 @@ class RandomPunctuation(StringGenerator):
     """Random strings of ASCII punctuation and symbols.
 
     The length and each character are drawn uniformly. The interface follows text_sensitivity.
-
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     characters = string.punctuation
@@ -212,10 +192,6 @@ class RandomSpaces(StringGenerator):
     """Runs of spaces.
 
     The length is drawn uniformly. The interface follows text_sensitivity.
-
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     characters = " "
@@ -226,10 +202,6 @@ class RandomWhitespace(StringGenerator):
     """Random strings of spaces, tabs, line breaks and form feeds.
 
     The length and each character are drawn uniformly. The interface follows text_sensitivity.
-
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     characters = string.whitespace
@@ -240,10 +212,6 @@ class RandomEmojis(StringGenerator):
     """Random strings of emojis. A flag, a family or an emoji with a skin tone counts as one.
 
     The length and each emoji are drawn uniformly, from faker's list. The interface follows text_sensitivity.
-
-    min_length, max_length: the fewest and the most emojis in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     def alphabets(self) -> Sequence[Sequence[str]]:
@@ -256,10 +224,6 @@ class RandomUnicode(StringGenerator):
 
     Each character is drawn from one of four equally likely sets: Hebrew and Arabic letters, combining marks, zero-width
     characters, and Chinese, Japanese and Korean characters. This generator is cfcore's own.
-
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     def alphabets(self) -> Sequence[Sequence[str]]:
@@ -273,9 +237,6 @@ class RandomCyrillic(StringGenerator):
     The length and each character are drawn uniformly. The interface follows text_sensitivity.
 
     languages: whose alphabets to use: ru, be, bg, kk, ky, mk, mn, sr or uk.
-    min_length, max_length: the fewest and the most characters in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     languages: Items[Language] = ("ru",)
@@ -299,9 +260,6 @@ class RandomMixture(StringGenerator):
     whose interface follows text_sensitivity.
 
     generators: the string generators to mix. Their own lengths and seeds are not used.
-    min_length, max_length: the fewest and the most items in a string.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     generators: Items[Use[Generator]]

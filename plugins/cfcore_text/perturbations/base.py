@@ -47,7 +47,10 @@ PATIENCE = 200
 
 @component
 class SeededPerturbation(Perturbation):
-    """A perturbation with a seed of its own, which can be called on a text."""
+    """A perturbation with a seed of its own, which can be called on a text.
+
+    seed: with the text, it determines the variants. It has no effect where nothing is drawn at random.
+    """
 
     _: dataclasses.KW_ONLY
     seed: Seed = 0

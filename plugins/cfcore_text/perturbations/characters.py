@@ -49,6 +49,11 @@ class CharacterPerturbation(EditingPerturbation):
 
     A variant changes `rate` of the words that can be changed, and at least one. In each, a position is drawn uniformly,
     and then one of the `replacements` there.
+
+    n: the most variants of a text.
+    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
+    stopwords: words to leave unchanged, in any case.
+    include_upper_case: if False, words in upper case are left unchanged.
     """
 
     #: How many graphemes a change replaces.
@@ -114,7 +119,10 @@ class CharacterPerturbation(EditingPerturbation):
 
 @component
 class CasePerturbation(CharacterPerturbation):
-    """The base of the perturbations that change the case of one letter."""
+    """The base of the perturbations that change the case of one letter.
+
+    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
+    """
 
     language: LocaleName | None = dataclasses.field(default=None, kw_only=True)
 
@@ -132,13 +140,6 @@ class random_upper(CasePerturbation):
     """Put one letter of some words in upper case.
 
     The letter is drawn uniformly from those that would change. The interface follows text_sensitivity.
-
-    n: the most variants of a text.
-    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
-    stopwords: words to leave unchanged, in any case.
-    include_upper_case: if False, words in upper case are left unchanged.
-    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
-    seed: with the text, it determines the variants.
     """
 
     label_to = "random_upper"
@@ -150,13 +151,6 @@ class random_lower(CasePerturbation):
     """Put one letter of some words in lower case.
 
     The letter is drawn uniformly from those that would change. The interface follows text_sensitivity.
-
-    n: the most variants of a text.
-    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
-    stopwords: words to leave unchanged, in any case.
-    include_upper_case: if False, words in upper case are left unchanged.
-    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
-    seed: with the text, it determines the variants.
     """
 
     label_to = "random_lower"
@@ -168,13 +162,6 @@ class random_case_swap(CasePerturbation):
     """Put one letter of some words in the other case.
 
     The letter is drawn uniformly from those that have a case. The interface follows text_sensitivity.
-
-    n: the most variants of a text.
-    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
-    stopwords: words to leave unchanged, in any case.
-    include_upper_case: if False, words in upper case are left unchanged.
-    language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
-    seed: with the text, it determines the variants.
     """
 
     label_to = "random_case_swap"
@@ -185,12 +172,6 @@ class random_spaces(CharacterPerturbation):
     """Split some words with a space.
 
     It goes between two characters, at a uniformly drawn position. The interface follows text_sensitivity.
-
-    n: the most variants of a text.
-    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
-    stopwords: words to leave unchanged, in any case.
-    include_upper_case: if False, words in upper case are left unchanged.
-    seed: with the text, it determines the variants.
     """
 
     label_to = "random_spaces"
@@ -205,12 +186,6 @@ class swap_random(CharacterPerturbation):
     """Swap two neighbouring characters in some words.
 
     The pair is drawn uniformly from those that differ. The interface follows text_sensitivity.
-
-    n: the most variants of a text.
-    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
-    stopwords: words to leave unchanged, in any case.
-    include_upper_case: if False, words in upper case are left unchanged.
-    seed: with the text, it determines the variants.
     """
 
     label_to = "swap_random"
@@ -226,12 +201,6 @@ class delete_random(CharacterPerturbation):
     """Delete one character of some words.
 
     It is drawn uniformly. A word of one character stays. The interface follows text_sensitivity.
-
-    n: the most variants of a text.
-    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
-    stopwords: words to leave unchanged, in any case.
-    include_upper_case: if False, words in upper case are left unchanged.
-    seed: with the text, it determines the variants.
     """
 
     label_to = "delete_random"
@@ -246,14 +215,9 @@ class add_typos(CharacterPerturbation):
 
     The character, and then a key that touches it, are drawn uniformly. The interface follows text_sensitivity.
 
-    n: the most variants of a text.
-    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
-    stopwords: words to leave unchanged, in any case.
-    include_upper_case: if False, words in upper case are left unchanged.
     keyboard: qwerty, qwertz, azerty or russian. A letter that it lacks is never mistyped.
     include_numeric: whether digits are mistyped, and typed by mistake.
     include_special_char: whether punctuation is typed by mistake.
-    seed: with the text, it determines the variants.
     """
 
     label_to = "typos"
@@ -295,12 +259,6 @@ class homoglyphs(CharacterPerturbation):
 
     The letter, and then its look-alike, are drawn uniformly from a model-written table. This perturbation is cfcore's
     own.
-
-    n: the most variants of a text.
-    rate: the share of the changeable words that a variant changes, chosen at random. At least one is changed.
-    stopwords: words to leave unchanged, in any case.
-    include_upper_case: if False, words in upper case are left unchanged.
-    seed: with the text, it determines the variants.
     """
 
     label_to = "homoglyphs"

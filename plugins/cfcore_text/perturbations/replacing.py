@@ -34,7 +34,6 @@ class replace_words(EditingPerturbation):
     words: maps each word or phrase to its replacement, or to a list of them.
     label_from, label_to: the labels that a variant carries for the original text and for itself.
     n: the most variants of a text. If there are more combinations, they are drawn at random.
-    seed: with the text, it determines the variants.
     """
 
     words: Annotated[Mapping[_Phrase, Items[str]], pydantic.Field(min_length=1)]

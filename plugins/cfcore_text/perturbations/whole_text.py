@@ -44,7 +44,6 @@ class to_upper(EditingPerturbation):
     Each changed word is one edit. The interface follows text_sensitivity.
 
     language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     language: LocaleName | None = None
@@ -62,7 +61,6 @@ class to_lower(EditingPerturbation):
     Each changed word is one edit. The interface follows text_sensitivity.
 
     language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     language: LocaleName | None = None
@@ -79,8 +77,6 @@ class strip_accents(EditingPerturbation):
 
     A letter is decomposed (Unicode NFD) and its combining accents are deleted. Letters of their own, such as ø and й,
     stay, as do the marks of other scripts. This perturbation is cfcore's own.
-
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     label_from, label_to = "accents", "no_accents"
@@ -98,8 +94,6 @@ class strip_punctuation(EditingPerturbation):
     """Delete the punctuation of a text.
 
     That is Unicode's category P, so spaces, emojis and symbols such as $ and + stay. This perturbation is cfcore's own.
-
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     label_from, label_to = "punctuation", "no_punctuation"
@@ -117,7 +111,6 @@ class repeat_k_times(EditingPerturbation):
     k: how many times the variant has the text. None gives 10.
     connector: the text between two copies.
     n: another name for `k`.
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     k: Count | None = None
@@ -147,7 +140,6 @@ class add_text(EditingPerturbation):
     label_from, label_to: the labels that a variant carries for the original text and for itself.
     connector: what joins a prefix or a suffix to the text.
     n: the most variants of a text, drawn at random. None gives every combination.
-    seed: with the text, it determines the variants.
     """
 
     prefix: Items[str] | None = None

@@ -35,7 +35,10 @@ class ListedEntity(EntityGenerator):
 
 @component
 class LocalisedEntity(EntityGenerator):
-    """The base of the entities that depend on a locale. Several locales take turns, so their counts are balanced."""
+    """The base of the entities that depend on a locale. Several locales take turns, so their counts are balanced.
+
+    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
+    """
 
     languages: Items[LocaleName] | None = None
 

@@ -37,10 +37,6 @@ class RandomEmail(LocalisedEntity):
 
     The user name is made from a first name and a surname of the locale, spelt in ASCII. The interface follows
     text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = FakerCatalogue("e-mail addresses", _has_user_names, topic="person")
@@ -66,10 +62,6 @@ class RandomPhoneNumber(LocalisedEntity):
 
     faker fills a format with random digits, so a number may be invalid, or in use. The interface follows
     text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = FakerCatalogue("phone numbers", _has_phone_numbers, national=True, topic="phone_number")
@@ -92,10 +84,6 @@ class RandomLicensePlate(LocalisedEntity):
 
     faker fills a format with random characters, so a plate may be invalid, or in use. The interface follows
     text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = FakerCatalogue("licence plates", _has_plates, national=True, topic="automotive")

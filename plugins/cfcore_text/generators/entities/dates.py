@@ -10,9 +10,6 @@ class RandomYear(ListedEntity):
     """Random years from 1950 to 2025.
 
     Each is equally likely. The interface follows text_sensitivity.
-
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     table = tuple(map(str, range(1950, 2026)))
@@ -23,9 +20,6 @@ class RandomDay(ListedEntity):
     """Random days of the month, from 1 to 31.
 
     Each is equally likely. The interface follows text_sensitivity.
-
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     table = tuple(map(str, range(1, 32)))
@@ -36,10 +30,6 @@ class RandomMonth(LocalisedEntity):
     """Random names of months, in the form that they have outside a date.
 
     They are drawn uniformly from Unicode's CLDR data, through Babel. The interface follows text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = cldr.CldrCatalogue("names of months", cldr.months)
@@ -50,10 +40,6 @@ class RandomDayOfWeek(LocalisedEntity):
     """Random names of the days of the week, in the form that they have outside a date.
 
     They are drawn uniformly from Unicode's CLDR data, through Babel. The interface follows text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = cldr.CldrCatalogue("names of weekdays", cldr.weekdays)

@@ -15,10 +15,6 @@ class RandomPriceTag(LocalisedEntity):
 
     A price has three to six digits, each count equally likely: $1.00 to $9,999.99, or ¥100 to ¥999,999. Babel formats
     it from Unicode's CLDR data. The interface follows text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     # A number format doesn't show whether it is a placeholder. Months do, and CLDR asks for both at the same stage.
@@ -49,9 +45,6 @@ class RandomCurrencySymbol(ListedEntity):
     """Random signs of currencies in use, such as $, € and ₹.
 
     They are drawn uniformly from a model-written list. The interface follows text_sensitivity.
-
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     table = tuple("$£¥€֏؋৳฿៛₡₦₨₩₪₫₭₮₱₲₴₵₸₹₺₼₽₾﷼")
@@ -62,9 +55,6 @@ class RandomCryptoCurrency(ListedEntity):
     """Random names of cryptocurrencies, such as Bitcoin.
 
     They are drawn uniformly from a model-written list. The interface follows text_sensitivity.
-
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     table = (

@@ -25,7 +25,10 @@ def _has_full_names(code: str) -> bool:
 
 @component
 class PersonEntity(LocalisedEntity):
-    """The base of the entities that also depend on a person's sex."""
+    """The base of the entities that also depend on a person's sex.
+
+    sex: "male", "female" or both, which then take turns.
+    """
 
     sex: Items[Sex] = SEXES
 
@@ -44,11 +47,6 @@ class RandomFirstName(PersonEntity):
 
     They are drawn uniformly from faker's list for the locale and sex, or for some locales from a model-written one.
     Names that are listed for both sexes are left out. The interface follows text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    sex: "male", "female" or both, which then take turns.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = FakerCatalogue("first names by sex", _has_first_names, topic="person")
@@ -63,11 +61,6 @@ class RandomLastName(PersonEntity):
 
     They are drawn uniformly from faker's list for the locale, or for Bulgarian from a model-written one. Women get the
     feminine form where the language has one. The interface follows text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    sex: "male", "female" or both, which then take turns.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = FakerCatalogue("last names", _has_surnames, topic="person")
@@ -82,11 +75,6 @@ class RandomName(PersonEntity):
 
     A first name and a surname of the same sex are drawn from the lists of `RandomFirstName` and `RandomLastName`, and
     joined in the locale's own order. The interface follows text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    sex: "male", "female" or both, which then take turns.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = FakerCatalogue("names by sex", _has_full_names, topic="person")

@@ -44,10 +44,7 @@ class RandomAddress(LocalisedEntity):
     faker draws the street, postcode and city independently, so they need not belong together. The interface follows
     text_sensitivity.
 
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
     sep: the text between the lines of an address.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     sep: str = "\n"
@@ -73,10 +70,6 @@ class RandomCity(LocalisedEntity):
 
     They are drawn uniformly from faker's list, or for some locales from a model-written one. The interface follows
     text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = FakerCatalogue("cities", _cities, national=True, topic="address")
@@ -87,10 +80,6 @@ class RandomCountry(LocalisedEntity):
     """Random names of the world's countries and territories, in the locale's language.
 
     They are drawn uniformly from Unicode's CLDR data, through Babel. The interface follows text_sensitivity.
-
-    languages: one or more locale tags, such as nl or pt_BR, which take turns. None gives the default locale.
-    seed: the seed of the generator's random stream.
-    case: "original", "upper", "lower", "title" or "sentence".
     """
 
     catalogue = cldr.CldrCatalogue("names of countries", cldr.countries)
