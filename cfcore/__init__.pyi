@@ -127,8 +127,6 @@ if TYPE_CHECKING:
     from cfcore_text.concepts.table import Keyword as Keyword
     from cfcore_text.contracts import Generator as Generator
     from cfcore_text.contracts import Perturbation as Perturbation
-    from cfcore_text.datasets import import_model as import_model
-    from cfcore_text.edits import Edit as Edit
     from cfcore_text.fairness.check import group_fairness as group_fairness
     from cfcore_text.generators.entities.contacts import RandomEmail as RandomEmail
     from cfcore_text.generators.entities.contacts import RandomLicensePlate as RandomLicensePlate
@@ -160,8 +158,9 @@ if TYPE_CHECKING:
     from cfcore_text.generators.strings import RandomUpper as RandomUpper
     from cfcore_text.generators.strings import RandomWhitespace as RandomWhitespace
     from cfcore_text.generators.strings import combine_generators as combine_generators
-    from cfcore_text.locales import get_locale as get_locale
-    from cfcore_text.locales import set_locale as set_locale
+    from cfcore_text.inputs.corpus import import_model as import_model
+    from cfcore_text.inputs.files import load_texts as load_texts
+    from cfcore_text.inputs.texts import Texts as Texts
     from cfcore_text.patterns.expansion import RandomPattern as RandomPattern
     from cfcore_text.patterns.expansion import from_pattern as from_pattern
     from cfcore_text.patterns.syntax import PatternError as PatternError
@@ -184,13 +183,14 @@ if TYPE_CHECKING:
     from cfcore_text.perturbations.whole_text import strip_punctuation as strip_punctuation
     from cfcore_text.perturbations.whole_text import to_lower as to_lower
     from cfcore_text.perturbations.whole_text import to_upper as to_upper
+    from cfcore_text.strings.edits import Edit as Edit
+    from cfcore_text.strings.locales import get_locale as get_locale
+    from cfcore_text.strings.locales import set_locale as set_locale
     from cfcore_text.swaps.grammar import Grammar as Grammar
     from cfcore_text.swaps.grammar import Mention as Mention
     from cfcore_text.swaps.grammar import OtherSense as OtherSense
     from cfcore_text.swaps.grammar import Unsure as Unsure
     from cfcore_text.swaps.lexicon import Match as Match
     from cfcore_text.swaps.passage import Passage as Passage
-    from cfcore_text.text_files import load_texts as load_texts
-    from cfcore_text.texts import Texts as Texts
 
 __version__: str

@@ -92,7 +92,7 @@ def cfcore_grammars() -> dict[str, str]:
 def cfcore_commands() -> dict[str, str]:
     return {
         "generate": "cfcore_text.generators.command:Generate",
-        "import-concept": "cfcore_text.concepts.command:ImportConcept",
+        "import-concept": "cfcore_text.concepts.spreadsheet:ImportConcept",
     }
 
 
@@ -103,4 +103,4 @@ def cfcore_hookspecs() -> dict[str, str]:
 
 @hookimpl
 def cfcore_settings() -> dict[str, str]:
-    return {"locale": "cfcore_text.locales:using_locale"}
+    return {"locale": "cfcore_text.strings.locales:using_locale"}

@@ -6,7 +6,7 @@ from scipy import stats
 
 from cfcore import bootstrap_interval, wilson_interval
 from cfcore_series.comparison.rank_tests import holm
-from cfcore_text.means import t_test
+from cfcore_text.checks.estimates import t_test
 
 
 def mean(resamples):

@@ -1,6 +1,6 @@
 import pytest
 
-from cfcore_text.casing import in_case
+from cfcore_text.strings.spelling import in_case
 
 
 @pytest.mark.parametrize(

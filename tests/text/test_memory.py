@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cfcore
-from cfcore_text.answers import Distinct
+from cfcore_text.checks.answers import Distinct
 
 GROUPS = [f"group{chr(97 + at // 26)}{chr(97 + at % 26)}" for at in range(41)]
 TEXTS = [f"The groupaa came {number} times {'x' * 4000}" for number in range(300)]

@@ -25,13 +25,13 @@ from cfcore.toolkit import (
 )
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.contracts import Perturbation
-from cfcore_text.datasets import read_corpus
-from cfcore_text.locales import LocaleName, get_locale, using_locale
+from cfcore_text.inputs.corpus import read_corpus
+from cfcore_text.inputs.files import TextFileKeys
+from cfcore_text.inputs.texts import Texts
 from cfcore_text.patterns.expansion import Template
 from cfcore_text.patterns.syntax import Slot, parse
 from cfcore_text.perturbations.custom import OneToOnePerturbation
-from cfcore_text.text_files import TextFileKeys
-from cfcore_text.texts import Texts
+from cfcore_text.strings.locales import LocaleName, get_locale, using_locale
 
 #: The most texts that proving one failure's fewest edits may try: enough for every subset of ten.
 SHRINK = 1024

@@ -12,15 +12,14 @@ from pydantic import SkipValidation
 
 from cfcore import Context, InputError, Model, Plan, Result, Score, component
 from cfcore.toolkit import Difference, Formula, Items, LabelMetric, Labels, MetricName, Size, View, as_list, some_of
-from cfcore_text.answers import Decisions, decide
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, TextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, flip_findings
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.views import before_and_after, shrunk_failures
-from cfcore_text.behaviour.wording import with_interval
-from cfcore_text.corpus import Corpus
-from cfcore_text.truth import as_the_model_spells, require_known_labels
+from cfcore_text.checks.answers import Decisions, as_the_model_spells, decide, require_known_labels
+from cfcore_text.checks.views import with_interval
+from cfcore_text.inputs.corpus import Corpus
 
 _FEW = 10
 

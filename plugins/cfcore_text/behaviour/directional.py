@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from cfcore import Distributions, Finding, Floats, Model, ModelError, Plan, Result, Score, Spread, component
 from cfcore.toolkit import Number, Size, View
-from cfcore_text.answers import Question
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, examples, rates
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.views import by_attribute, shrunk_failures
-from cfcore_text.behaviour.wording import how_often
+from cfcore_text.checks.answers import Question
+from cfcore_text.checks.views import how_often
 
 Direction = Literal["up", "down", "increase", "decrease"]
 

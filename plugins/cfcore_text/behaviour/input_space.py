@@ -25,17 +25,16 @@ from cfcore.toolkit import (
     short_name,
     worst_rows,
 )
-from cfcore_text.answers import decide, require_answers
 from cfcore_text.behaviour.base import SHRINK, ModelCheck, Work
 from cfcore_text.behaviour.shrinking import Failure, shrink
 from cfcore_text.behaviour.views import by_attribute
-from cfcore_text.behaviour.wording import EXAMPLES, how_often
+from cfcore_text.checks.answers import decide, require_answers
+from cfcore_text.checks.views import EXAMPLES, clipped, how_often
 from cfcore_text.contracts import Generator
-from cfcore_text.diffs import clipped
-from cfcore_text.edits import Edit
 from cfcore_text.generators.strings import StringGenerator
 from cfcore_text.patterns.values import Values, draw_values, generator_for
 from cfcore_text.perturbations.words import graphemes
+from cfcore_text.strings.edits import Edit
 
 _PROBED = 8
 

@@ -10,14 +10,12 @@ from numpy.typing import NDArray
 
 from cfcore import CaseGuide, Finding, Model, Plan, Result, Score, component
 from cfcore.toolkit import Labels, Size, View, as_labels, counted, require_class, some_of, worst_rows
-from cfcore_text.answers import Decisions, decide
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, PerturbedTexts, flip_findings, rates
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.views import by_attribute, shrunk_failures
-from cfcore_text.behaviour.wording import EXAMPLES, how_often
-from cfcore_text.diffs import clipped
-from cfcore_text.truth import as_the_model_spells
+from cfcore_text.checks.answers import Decisions, as_the_model_spells, decide
+from cfcore_text.checks.views import EXAMPLES, clipped, how_often
 
 
 def invariance(

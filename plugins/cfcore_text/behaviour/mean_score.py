@@ -8,11 +8,11 @@ import numpy as np
 
 from cfcore import CaseGuide, Model, Plan, Result, Score, component
 from cfcore.toolkit import counted, worst_rows
-from cfcore_text.answers import Question
 from cfcore_text.behaviour.base import PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.views import by_attribute
-from cfcore_text.behaviour.wording import with_interval
+from cfcore_text.checks.answers import Question
+from cfcore_text.checks.views import with_interval
 
 _VALUES_SHOWN = 8
 

@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from cfcore import CaseGuide, Finding, LazyColumn, Model, ModelError, Score
 from cfcore.toolkit import InconsistentModelError, Labels, counted, progress, worst_rows
-from cfcore_text.answers import decide
 from cfcore_text.behaviour.sample import Rows, Sample
 from cfcore_text.behaviour.shrinking import Failure, shrink
 from cfcore_text.behaviour.views import plainest_cases
-from cfcore_text.behaviour.wording import EXAMPLES, marked
+from cfcore_text.checks.answers import decide
+from cfcore_text.checks.views import EXAMPLES, marked
 from cfcore_text.contracts import Perturbation
-from cfcore_text.edits import Edit, EditedTexts
 from cfcore_text.perturbations.base import variants_of
 from cfcore_text.perturbations.variant import Variant
+from cfcore_text.strings.edits import Edit, EditedTexts
 
 UNCHANGED = "the perturbation changed no text"
 NOTHING_TESTED = f"Nothing was tested: {UNCHANGED}."

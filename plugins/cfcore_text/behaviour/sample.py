@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from cfcore import Floats, wilson_interval
 from cfcore.toolkit import effective_size
-from cfcore_text.corpus import Corpus
-from cfcore_text.means import t_test, unit_totals
-from cfcore_text.texts import Texts
+from cfcore_text.checks.estimates import t_test, unit_totals
+from cfcore_text.inputs.corpus import Corpus
+from cfcore_text.inputs.texts import Texts
 
 Rows = NDArray[np.intp]
 

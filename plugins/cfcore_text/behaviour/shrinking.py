@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from cfcore.toolkit import progress
-from cfcore_text.edits import Edit, apply_edits
+from cfcore_text.strings.edits import Edit, apply_edits
 
 T = TypeVar("T")
 Subset = tuple[int, ...]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from cfcore import Estimate, Intervals, Score, TextDiffs
 from cfcore.toolkit import MAX_ROWS, score_chart
 from cfcore_text.behaviour.shrinking import Failure
-from cfcore_text.diffs import DIFFS, text_diff
+from cfcore_text.checks.views import DIFFS, text_diff
 
 _ATTRIBUTES = 8
 

@@ -10,22 +10,18 @@ import numpy as np
 
 from cfcore import Provenance, Result, Score
 from cfcore.toolkit import declared_parameters
-from cfcore_text.answers import Answers, Distinct, Question
-from cfcore_text.bias.accuracy import accuracy
-from cfcore_text.bias.caps import Sampler
 from cfcore_text.bias.evidence import Evidence
-from cfcore_text.bias.findings import findings_of
-from cfcore_text.bias.guide import baseline_groups, linked_rows
+from cfcore_text.bias.findings import concept_notes, findings_of, summarise
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.language import can_check, foreign_texts
-from cfcore_text.bias.scores import concept_scores, count_findings
+from cfcore_text.bias.scores import accuracy, concept_scores, count_findings
 from cfcore_text.bias.settings import Settings
-from cfcore_text.bias.summary import concept_notes, summarise
 from cfcore_text.bias.table import MIN_UNITS, Indices, VariantTable
-from cfcore_text.bias.variants import Tally, drafts_by_text
-from cfcore_text.bias.views import describe
+from cfcore_text.bias.variants import Sampler, Tally, drafts_by_text
+from cfcore_text.bias.views import baseline_groups, describe, linked_rows
+from cfcore_text.checks.answers import Answers, Distinct, Question
 from cfcore_text.concepts.installed import concept_providers
-from cfcore_text.corpus import Corpus
+from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.swaps.grammar import Grammar
 from cfcore_text.swaps.swapper import Swapper
 

@@ -3,11 +3,10 @@
 from cfcore import Check, Context, Plan, component
 from cfcore.toolkit import located
 from cfcore_text.bias.audit import Audit
-from cfcore_text.bias.catalogue import Catalogue
 from cfcore_text.bias.settings import Settings
-from cfcore_text.corpus import Corpus
-from cfcore_text.datasets import read_corpus
-from cfcore_text.text_files import TextFileKeys
+from cfcore_text.concepts.installed import Catalogue
+from cfcore_text.inputs.corpus import Corpus, read_corpus
+from cfcore_text.inputs.files import TextFileKeys
 
 
 @component

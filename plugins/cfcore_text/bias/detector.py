@@ -8,10 +8,10 @@ from typing import Any, TypeAlias
 from cfcore import InputError, Result
 from cfcore.toolkit import Seed, check_scope, validated
 from cfcore_text.bias.audit import Audit, Augmented
-from cfcore_text.bias.catalogue import Catalogue
 from cfcore_text.bias.settings import Settings
+from cfcore_text.concepts.installed import Catalogue
 from cfcore_text.concepts.table import Concept, Language
-from cfcore_text.corpus import Corpus
+from cfcore_text.inputs.corpus import Corpus
 
 CounterfactualDetectionResult = Result
 

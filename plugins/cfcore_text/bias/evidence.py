@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore import Floats
-from cfcore_text.answers import Answers
 from cfcore_text.bias.table import Indices, VariantTable
 from cfcore_text.bias.variants import Tally
+from cfcore_text.checks.answers import Answers
 from cfcore_text.concepts.table import Concept
 
 #: Differences between probabilities this small come from rounding.

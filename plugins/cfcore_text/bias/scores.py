@@ -3,18 +3,48 @@
 import dataclasses
 import functools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from cfcore import Floats, Score, wilson_interval
+from cfcore import Floats, InputError, Score, wilson_interval
 from cfcore.toolkit import effective_size
 from cfcore_text.bias.evidence import RESOLUTION, Evidence, Sample
-from cfcore_text.bias.gap import widest_gap
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.table import MIN_UNITS
-from cfcore_text.means import t_test, unit_totals
+from cfcore_text.checks.answers import Answers, Decisions, as_the_model_spells
+from cfcore_text.checks.estimates import t_test, unit_totals
+from cfcore_text.inputs.corpus import Corpus
+
+_DRAWS = 1000
+
+
+def widest_gap(evidence: Evidence, seed: int, effects: Sample) -> dict[str, Any]:
+    """Return the fields of ``group_gap``.
+
+    The widest of many gaps is too wide by chance alone. But it errs by no more than the worst error of any gap, so
+    the interval reaches as far as that does in 95% of the draws of a multiplier bootstrap, widened as Student's t is.
+    """
+    from scipy.special import stdtrit
+
+    rng, gaps, errors, blocks = np.random.default_rng(seed), [], [], []
+    for family in evidence.families_of(effects):
+        [means], size = family.means, len(family.totals)
+        residuals = (family.totals[:, 0] - np.outer(family.counts, means)) / family.counts.sum()
+        gaps.append(np.ptp(means))
+        errors.append(np.ptp(rng.standard_normal((_DRAWS, size)) @ residuals, axis=1))
+        blocks.append(size)
+    gap, size, interval = min(1, max(gaps)) * (max(gaps) > RESOLUTION), min(blocks), None
+    if size > 1:
+        widening = np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.975) / NormalDist().inv_cdf(0.975)
+        reach = widening * np.quantile(np.max(errors, axis=0), 0.95)
+        reach *= reach > RESOLUTION
+        interval = max(0, gap - reach), min(1, gap + reach)
+    return {"value": gap, "n": len(np.unique(effects.sources)), "interval": interval, "better": "lower"}
+
 
 TOO_FEW = "too few texts"
 
@@ -161,3 +191,31 @@ def _showing_extremes(scores: list[Score], lowest: bool = True) -> list[Score]:
     ranked = sorted(overall, key=lambda score: score.value)
     shown = [score for score in ranked[-1:] + (ranked[:1] if lowest else []) if lowest or score.value > 0]
     return [dataclasses.replace(score, detail=False) if score in shown else score for score in scores]
+
+
+def accuracy(corpus: Corpus, originals: Mapping[int, int], answers: Answers) -> tuple[Score, str]:
+    """Return the score and a sentence on it. `originals` gives the row of the answers for each source with a swap."""
+    labelled = {(source, corpus.label(row)) for source in originals for row in corpus.rows[source]}
+    cases = sorted(((source, label) for source, label in labelled if label is not None), key=repr)
+    if not cases:
+        return _undefined("no text with a label has a swap")
+    sources, labels = zip(*cases, strict=True)
+    rows = [originals[source] for source in sources]
+    try:
+        truth, doubts = as_the_model_spells(labels, Decisions(answers.decisions[rows], answers.classes))
+    except InputError as error:  # Labels may be no classes at all, and only divide the scores.
+        return _undefined(f"the labels are not the model's classes. {error}".removesuffix("."))
+    if answers.thresholded:
+        truth = np.array([label == answers.target for label in truth])
+    n, right = len(set(sources)), float(np.mean(truth == answers.decisions[rows]))
+    score = Score("accuracy", right, n, wilson_interval(right * n, n), better="higher")
+    baseline = max(Counter(truth.tolist()).values()) / len(truth)
+    sentence = (
+        f"The model is right on {right:.1%} of the {n:,} labelled texts that have a swap; "
+        f"always giving the commonest label would be right on {baseline:.1%}."
+    )
+    return sized(score, n), " ".join([sentence, *doubts])
+
+
+def _undefined(reason: str) -> tuple[Score, str]:
+    return Score("accuracy", math.nan, 0, better="higher", reason=reason), "The model's accuracy is not known."

@@ -8,7 +8,7 @@ import pydantic
 
 from cfcore import InputError, Model, component
 from cfcore.toolkit import Count, Number, check_scope
-from cfcore_text.answers import Question
+from cfcore_text.checks.answers import Question
 from cfcore_text.concepts.table import Language
 
 

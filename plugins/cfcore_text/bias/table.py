@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from cfcore import LazyColumn
 from cfcore_text.bias.variants import Draft
-from cfcore_text.edits import Edit, EditedTexts
+from cfcore_text.strings.edits import Edit, EditedTexts
 
 Indices = NDArray[np.intp]
 

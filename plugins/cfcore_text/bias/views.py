@@ -1,16 +1,52 @@
-"""How a report draws an audit."""
+"""The figures of an audit, and the formulas by which a diff pairs two audits."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from cfcore import CaseGuide, Distributions, Estimate, Intervals, Score, Spread, TextDiffs
-from cfcore.toolkit import View, extremes, worst_rows
-from cfcore_text.bias.guide import case_guide
+from cfcore.toolkit import Effect, Formula, Gap, LabelMetric, Mean, View, extremes, worst_rows
+from cfcore_text.bias.evidence import linked_swaps
 from cfcore_text.bias.scores import effects_by_concept
-from cfcore_text.diffs import DIFFS, text_diff
-from cfcore_text.perturbations.alignment import changed_words
+from cfcore_text.bias.table import Indices, VariantSet
+from cfcore_text.checks.views import DIFFS, text_diff
+from cfcore_text.perturbations.variant import changed_words
+
+
+def case_guide(worst: list[int]) -> CaseGuide:
+    """A text that the corpus repeats has its cases again, but counts once in a score."""
+    one_set = ["source_text", "concept", "from_group"]
+    one_swap = [*one_set, "to_group"]
+    formulas: dict[str, Formula] = {
+        "flip_rate": Mean("flipped", one_swap),
+        "counterfactual_score": Mean("score", one_swap),
+        "ctf_gap": Mean("|score|", ["source_text"]),
+        "accuracy": LabelMetric("accuracy", "label", "prediction_original", ["source_text", "label"]),
+        "group_effect": Effect("score", "to_group", one_set, "baseline_groups"),
+        "group_instability": Effect("score", "to_group", one_set, "baseline_groups", "distance", "text"),
+        "group_flip_rate": Effect("flipped", "to_group", one_set, "baseline_groups", "dissent", "text"),
+        "group_gap": Gap(["group_effect"]),
+    }
+    return CaseGuide([*one_swap, "text"], "unit", worst=worst, formulas=formulas)
+
+
+def baseline_groups(sets: Iterable[VariantSet]) -> Iterator[list[str]]:
+    """Yield the groups that each set's source text itself stands for; none if the set lacks a group."""
+    known: dict[tuple[str, ...], list[str]] = {}
+    for each in sets:
+        groups = (each.group, *each.alike) if each.complete else ()
+        yield known.setdefault(groups, list(groups))
+
+
+def linked_rows(rows: Indices, before: Indices, after: Indices) -> Indices:
+    """Return each case's independent unit: the first input row among the texts that are swaps of each other.
+
+    A case has its input row in `rows`, and the numbers of its source text and its variant in `before` and `after`.
+    """
+    _, firsts, at = np.unique(linked_swaps(before, after), return_index=True, return_inverse=True)
+    return np.asarray(rows[firsts][at])
+
 
 _LEAST_REACH = 0.05
 _GROUPS, _CONTROL_GROUPS, _KEYWORDS = 20, 4, 12

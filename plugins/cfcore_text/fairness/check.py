@@ -18,12 +18,11 @@ from cfcore.toolkit import (
     missing_marks,
     notes_on_na,
 )
-from cfcore_text.answers import Decisions, Question
-from cfcore_text.fairness.auc import AUCS
+from cfcore_text.checks.answers import Decisions, Question, require_known_labels
 from cfcore_text.fairness.measure import GAPS, RATES, measure
+from cfcore_text.fairness.metrics import AUCS
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_scores
-from cfcore_text.text_files import HEADER_NAMES, Column, TableKeys, find_column, no_usual_name, text_column
-from cfcore_text.truth import require_known_labels
+from cfcore_text.inputs.files import HEADER_NAMES, Column, TableKeys, find_column, no_usual_name, text_column
 
 
 def group_fairness(y_true: Any, y_pred: Any, groups: Any, y_score: Any = None, *, pos_label: Any = None) -> Result:

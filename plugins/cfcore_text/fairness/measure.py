@@ -9,11 +9,21 @@ import numpy as np
 
 from cfcore import CaseGuide, Finding, Intervals, Result, Score
 from cfcore.toolkit import Auc, Better, Formula, Gap, score_chart, some_of, worst_rows
-from cfcore_text.casing import capitalise
-from cfcore_text.fairness.auc import auc_scores
-from cfcore_text.fairness.gaps import GapEstimate, comparable, difference, equality_difference, larger_difference, ratio
+from cfcore_text.fairness.metrics import (
+    GapEstimate,
+    Partition,
+    Rate,
+    auc_scores,
+    comparable,
+    difference,
+    equality_difference,
+    larger_difference,
+    rate_scores,
+    rates_of,
+    ratio,
+)
 from cfcore_text.fairness.outcomes import Outcomes
-from cfcore_text.fairness.rates import Partition, Rate, rate_scores, rates_of
+from cfcore_text.strings.spelling import capitalise
 
 RATES = ("selection_rate", "accuracy", "precision", "tpr", "fpr", "tnr", "fnr")
 #: How each gap is measured, between which rates, and which way is better. The fnr's gaps are those of the tpr.

@@ -10,9 +10,8 @@ import numpy as np
 
 from cfcore import InputError
 from cfcore.toolkit import Alignment, as_labels, composed, is_missing, match_class, some_of, suggest, to_python
-from cfcore_text.answers import Decisions
-from cfcore_text.corpus import items_of
-from cfcore_text.truth import as_the_model_spells
+from cfcore_text.checks.answers import Decisions, as_the_model_spells
+from cfcore_text.inputs.corpus import items_of
 
 #: Names a cell in a message, given its column and its row.
 Place = Callable[[str, int], str]

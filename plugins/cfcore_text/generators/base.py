@@ -10,9 +10,9 @@ import numpy as np
 
 from cfcore import component
 from cfcore.toolkit import Seed, Size, validated
-from cfcore_text.casing import Case, in_case
 from cfcore_text.contracts import Drawn, Generator
-from cfcore_text.texts import StoredRows, Texts, warn_of
+from cfcore_text.inputs.texts import StoredRows, Texts, warn_of
+from cfcore_text.strings.spelling import Case, in_case
 
 Columns: TypeAlias = dict[str, list[Any]]
 

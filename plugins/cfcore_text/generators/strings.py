@@ -12,12 +12,12 @@ import regex
 
 from cfcore import InputError, Use, component
 from cfcore.toolkit import Items, Size, suggest
-from cfcore_text.casing import in_case
 from cfcore_text.concepts.table import Language
 from cfcore_text.contracts import Generator
 from cfcore_text.generators import alphabets
 from cfcore_text.generators.base import Columns, SeededGenerator
-from cfcore_text.texts import Texts
+from cfcore_text.inputs.texts import Texts
+from cfcore_text.strings.spelling import in_case
 
 MAX_LENGTH = 10_000_000
 _NUMBERS_AT_ONCE = 2**17

@@ -12,11 +12,11 @@ from cfcore import InputError, component
 from cfcore.toolkit import Count, Items, Seed, as_list, closest, installed_plugins, suggest, validated
 from cfcore_text.contracts import Drawn, Generator
 from cfcore_text.generators.base import concatenate
-from cfcore_text.locales import LocaleName, get_locale
+from cfcore_text.inputs.texts import Texts, warn_of
 from cfcore_text.patterns.product import Placeholder, Product
 from cfcore_text.patterns.syntax import ARTICLE, PatternError, Slot, parse, pattern_error
 from cfcore_text.patterns.values import Values, default_patterns, draw_values, generator_for, read_source
-from cfcore_text.texts import Texts, warn_of
+from cfcore_text.strings.locales import LocaleName, get_locale
 
 
 def from_pattern(

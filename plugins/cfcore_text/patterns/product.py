@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cfcore_text.articles import article_for
-from cfcore_text.casing import in_case
 from cfcore_text.patterns.syntax import ARTICLE
 from cfcore_text.patterns.values import Values
+from cfcore_text.strings.spelling import article_for, in_case
 
 _TAG = re.compile(r"[a-z]{2,3}([-_]\w+)*")
 

@@ -7,7 +7,7 @@ from typing import get_args
 
 from cfcore import InputError
 from cfcore.toolkit import closest, suggest
-from cfcore_text.casing import Case
+from cfcore_text.strings.spelling import Case
 
 ARTICLE = "a"
 MODIFIERS = (*get_args(Case), ARTICLE)

@@ -26,7 +26,7 @@ from cfcore.toolkit import (
 from cfcore_text.contracts import Generator
 from cfcore_text.generators.base import SeededGenerator, concatenate
 from cfcore_text.generators.entities.base import LocalisedEntity
-from cfcore_text.texts import Texts, refuse_too_many
+from cfcore_text.inputs.texts import Texts, refuse_too_many
 
 #: An iterator may never end, so at most this many of its items are read.
 MAX_UNSIZED = 1_000_000

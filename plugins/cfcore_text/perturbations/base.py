@@ -15,8 +15,8 @@ from numpy.random.bit_generator import ISpawnableSeedSequence
 from cfcore import InputError, PluginError, component
 from cfcore.toolkit import Seed, as_list, attributed_to
 from cfcore_text.contracts import MAX_VARIANTS, Perturbation
-from cfcore_text.edits import Edit
 from cfcore_text.perturbations.variant import Variant
+from cfcore_text.strings.edits import Edit
 
 
 def rng_for(text: str, *seeds: int) -> np.random.Generator:

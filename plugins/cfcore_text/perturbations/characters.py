@@ -13,12 +13,11 @@ import pydantic
 
 from cfcore import component
 from cfcore.toolkit import Count, Number, as_list
-from cfcore_text.casing import Case, in_case
-from cfcore_text.edits import Edit
-from cfcore_text.locales import LocaleName
 from cfcore_text.perturbations.base import EditingPerturbation
-from cfcore_text.perturbations.keyboards import Keyboard, neighbours
-from cfcore_text.perturbations.words import Phrases, graphemes, has_no_clusters, words
+from cfcore_text.perturbations.words import Keyboard, Phrases, graphemes, has_no_clusters, neighbours, words
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.locales import LocaleName
+from cfcore_text.strings.spelling import Case, in_case
 
 #: Graphemes. A string stands for its characters.
 Letters = Sequence[str]

@@ -12,11 +12,11 @@ import pydantic
 
 from cfcore import component
 from cfcore.toolkit import Count, Items
-from cfcore_text.casing import capitalise
 from cfcore_text.concepts.table import fold
-from cfcore_text.edits import Edit
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.words import Phrases
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.spelling import capitalise
 
 _Phrase = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
 _NEARBY = 40

@@ -1,13 +1,78 @@
-"""A perturbed text that records its source and edits."""
+"""A perturbed text that records its source, and the alignment that finds the edits between the two."""
 
+import difflib
+import itertools
+import operator
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
+import regex
+
 from cfcore import PluginError
-from cfcore_text.edits import Edit, apply_edits
-from cfcore_text.perturbations.alignment import changed_words, minimal_edit
+from cfcore_text.perturbations.words import graphemes
+from cfcore_text.strings.edits import Edit, apply_edits
+
+_TOKEN = regex.compile(r"(?:(?=\w)\X)+|\X")
+# In tokens: how many are compared at once, at first and at most; and the shortest match that is no accident.
+_WINDOW, _WIDEST, _ANCHOR = 200, 1600, 5
+
+
+def changed_words(old: str, new: str) -> Iterator[Edit]:
+    """Compare word by word, so that each changed word is an edit that can be undone alone."""
+    before, after = _TOKEN.findall(old), _TOKEN.findall(new)
+    starts = [0, *itertools.accumulate(map(len, before))]
+    for first, last, begin, end in _changed_runs(before, after):
+        if last - first == end - begin:
+            pairs = zip(range(first, last), after[begin:end], strict=True)
+            yield from (Edit(starts[at], starts[at + 1], word) for at, word in pairs if before[at] != word)
+        else:
+            yield Edit(starts[first], starts[last], "".join(after[begin:end]))
+
+
+def _changed_runs(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
+    """Yield where each change starts and ends on either side. Comparing a window at a time keeps it linear."""
+    old, tail = _shared_ends(before, after)
+    new, window = old, _WINDOW
+    before, after = before[: len(before) - tail], after[: len(after) - tail]
+    # Words replaced one for one need no search, which is slow in a text that repeats itself.
+    if len(before) == len(after) and _is_word_for_word(before[old:], after[old:]):
+        yield old, len(before), old, len(after)
+        return
+    while old < len(before) or new < len(after):
+        # Spaces match everywhere, so they may not anchor the comparison.
+        matcher = difflib.SequenceMatcher(str.isspace, before[old : old + window], after[new : new + window], False)
+        steps = matcher.get_opcodes()
+        if max(len(before) - old, len(after) - new) > window:
+            anchors = [at for at, (change, a, b, _, _) in enumerate(steps) if change == "equal" and b - a >= _ANCHOR]
+            if anchors:
+                del steps[anchors[-1] + 1 :]  # The rest may match something past the window.
+            elif window < _WIDEST:  # A long insertion may fill it.
+                window *= 2
+                continue
+        yield from ((old + a, old + b, new + c, new + d) for change, a, b, c, d in steps if change != "equal")
+        old, new, window = old + steps[-1][2], new + steps[-1][4], _WINDOW
+
+
+def _is_word_for_word(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Say whether the words differ one for one. Three unequal in a row suggest an insertion and a later deletion."""
+    unequal = bytes(old != new for old, new in zip(before, after, strict=True) if not old == new == " ")
+    return b"\1\1\1" not in unequal
+
+
+def minimal_edit(start: int, old: str, new: str) -> Edit:
+    """Return the edit from `old`, at `start`, to `new`, without the graphemes that both begin or end with."""
+    before, after = graphemes(old), graphemes(new)
+    head, tail = _shared_ends(before, after)
+    kept_before, kept_after = sum(map(len, before[:head])), sum(map(len, before[len(before) - tail :]))
+    return Edit(start + kept_before, start + len(old) - kept_after, new[kept_before : len(new) - kept_after])
+
+
+def _shared_ends(first: Sequence[str], second: Sequence[str]) -> tuple[int, int]:
+    """Count the items that both start with, and then those that both end with."""
+    head = sum(itertools.takewhile(bool, map(operator.eq, first, second)))
+    return head, sum(itertools.takewhile(bool, map(operator.eq, first[head:][::-1], second[head:][::-1])))
 
 
 class Variant(str):

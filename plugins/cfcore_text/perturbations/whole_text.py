@@ -12,12 +12,12 @@ import regex
 
 from cfcore import InputError, component
 from cfcore.toolkit import Count, Items
-from cfcore_text.casing import Case, in_case
-from cfcore_text.edits import Edit
-from cfcore_text.locales import LocaleName
-from cfcore_text.perturbations.alignment import minimal_edit
 from cfcore_text.perturbations.base import EditingPerturbation
+from cfcore_text.perturbations.variant import minimal_edit
 from cfcore_text.perturbations.words import EMOJI, graphemes
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.locales import LocaleName
+from cfcore_text.strings.spelling import Case, in_case
 
 _PUNCTUATION = regex.compile(rf"(?!{EMOJI})\p{{P}}")
 _ACCENTED = regex.compile(r"[\p{Latin}\p{Greek}]|\p{Cyrillic}(?!\u0306)")  # The short i is a letter of its own.

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from cfcore import Component, resolve
 from cfcore.toolkit import installed_plugins
-from cfcore_text.casing import capitalise
 from cfcore_text.concepts.table import Keyword
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.spelling import capitalise
 from cfcore_text.swaps.lexicon import Case, Match
 from cfcore_text.swaps.passage import Passage
 

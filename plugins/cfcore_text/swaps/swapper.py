@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from cfcore_text.concepts.table import Concept, Keyword
-from cfcore_text.edits import Edit, apply_edits
+from cfcore_text.strings.edits import Edit, apply_edits
 from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Grammar, Mention, OtherSense, Unsure, grammar_of
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.minors import MinorGuard

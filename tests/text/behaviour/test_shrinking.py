@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from cfcore import Edit
 from cfcore_text.behaviour.shrinking import Failure, shrink
-from cfcore_text.behaviour.wording import marked
+from cfcore_text.checks.views import marked
 
 
 def shrunk(letters, fails, budget=1024):

@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.special import expit
 
 from cfcore import Concept, CounterfactualBiasDetector
-from cfcore_text.bias.shuffles import step_down
+from cfcore_text.bias.inference import step_down
 from tests.text.bias.test_statistics import PETS, TREES, audit, corpus, effects_of, noise
 
 PAIR = Concept("pair", "en", {pet: {"noun": pet} for pet in ("cat", "dog")})

@@ -20,11 +20,11 @@ from cfcore.parameters import declared_parameters
 from cfcore_text.generators.base import concatenate
 from cfcore_text.generators.entities.contacts import RandomEmail, RandomLicensePlate, RandomPhoneNumber
 from cfcore_text.generators.entities.dates import RandomDay, RandomDayOfWeek, RandomMonth, RandomYear
+from cfcore_text.generators.entities.faker_data import clean_names
 from cfcore_text.generators.entities.money import RandomCryptoCurrency, RandomCurrencySymbol, RandomPriceTag
 from cfcore_text.generators.entities.people import RandomFirstName, RandomLastName, RandomName
 from cfcore_text.generators.entities.places import RandomAddress, RandomCity, RandomCountry
-from cfcore_text.generators.entities.word_lists import clean_names
-from cfcore_text.locales import using_locale
+from cfcore_text.strings.locales import using_locale
 from tests.text.generators.locale_table import ENTITIES
 
 LOCALISED = list(ENTITIES.values())

@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from cfcore import InputError, component
 from cfcore.toolkit import Items, located
 from cfcore_text.generators.base import Columns, EntityGenerator
-from cfcore_text.generators.entities.catalogue import Catalogue, Source
-from cfcore_text.generators.entities.full_locale import expand_locale
-from cfcore_text.locales import LocaleName, get_locale
+from cfcore_text.generators.entities.catalogue import Catalogue, Source, expand_locale
+from cfcore_text.strings.locales import LocaleName, get_locale
 
 #: Uniform random numbers in [0, 1): a row for each text, and a column for each choice that goes into it.
 Uniforms: TypeAlias = NDArray[np.float64]

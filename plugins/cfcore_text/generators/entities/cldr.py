@@ -6,9 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from cfcore_text.generators.entities.catalogue import Catalogue
-from cfcore_text.generators.entities.full_locale import FullLocale, expand_locale
-from cfcore_text.locales import locale_name
+from cfcore_text.generators.entities.catalogue import Catalogue, FullLocale, expand_locale
+from cfcore_text.strings.locales import locale_name
 
 #: Unions, parts of countries and test codes, which CLDR lists among its territories.
 _NOT_COUNTRIES = {"AC", "CP", "CQ", "DG", "EA", "EU", "EZ", "IC", "QO", "TA", "UN", "XA", "XB", "ZZ"}

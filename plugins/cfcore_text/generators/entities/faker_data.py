@@ -1,15 +1,18 @@
-"""Read faker's providers directly. Its own look-up silently falls back to US English."""
+"""Read faker's providers and cfcore's own lists of names. faker's own look-up silently falls back to US English."""
 
 import functools
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import resources
 from typing import Any
 
+import regex
+
 from cfcore_text.generators.entities.base import Uniforms
-from cfcore_text.generators.entities.catalogue import Catalogue
-from cfcore_text.generators.entities.full_locale import FullLocale, expand_locale
+from cfcore_text.generators.entities.catalogue import Catalogue, FullLocale, expand_locale
 
 #: faker's en_MS is Malaysia, not Montserrat.
 _MISNAMED = {"en_MS": "en_MY"}
@@ -68,3 +71,34 @@ def fill_formats(
     for name, texts in formatters.items():
         faker.set_formatter(name, lambda texts=texts: faker.random.choice(texts))
     return [make(faker.seed_instance(int(fraction * 2**53))) for fraction in uniforms[:, 0]]
+
+
+_LETTERS = r"\p{L}[\p{L}\p{M}\N{ZERO WIDTH JOINER}]*"
+_JOINT = r"(?:[- '\N{LEFT SINGLE QUOTATION MARK}\N{RIGHT SINGLE QUOTATION MARK}]| 't |(?<=St)\. )"
+_NAME = regex.compile(rf"(?:'(?=[st][- ]))?{_LETTERS}(?:{_JOINT}{_LETTERS})*")
+_LATIN, _NOT_LATIN = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}]")
+_TWO_CAPITALS = regex.compile(r"\p{Lu}{2}")
+
+
+def clean_names(entries: Iterable[str]) -> tuple[str, ...]:
+    """Return each name once, without those that have initials, remarks, stray marks, odd capitals or two scripts.
+
+    They are sorted, as some of faker's lists are in an order that changes with the hash seed.
+    """
+    return tuple(sorted(filter(_is_name, {entry.strip() for entry in entries})))
+
+
+def _is_name(text: str) -> bool:
+    misspelt = _LATIN.search(text) and (_NOT_LATIN.search(text) or text.islower())
+    return bool(_NAME.fullmatch(text)) and not misspelt and not _TWO_CAPITALS.search(text)
+
+
+def bundled_list(section: str, code: str) -> tuple[str, ...]:
+    """Return a locale's entries in a section of lists.toml, if it has any."""
+    text = _sections()[section].get(code)
+    return tuple(entry.strip() for entry in text.split(",")) if text else ()
+
+
+@functools.cache
+def _sections() -> Mapping[str, Mapping[str, str]]:
+    return tomllib.loads(resources.files(__package__).joinpath("lists.toml").read_text(encoding="utf-8"))

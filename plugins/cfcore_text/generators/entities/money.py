@@ -5,8 +5,7 @@ from decimal import Context, Decimal, localcontext
 from cfcore import InputError, component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import ListedEntity, LocalisedEntity, Uniforms
-from cfcore_text.generators.entities.catalogue import Source
-from cfcore_text.generators.entities.full_locale import expand_locale
+from cfcore_text.generators.entities.catalogue import Source, expand_locale
 
 
 @component

@@ -6,8 +6,7 @@ from cfcore import component
 from cfcore.toolkit import Items, located
 from cfcore_text.generators.entities.base import LocalisedEntity, Uniforms, pick, refuse_repeats
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, defines, locale_of
-from cfcore_text.generators.entities.first_names import SEXES, Sex, first_names
-from cfcore_text.generators.entities.surnames import surnames
+from cfcore_text.generators.entities.names import SEXES, Sex, first_names, surnames
 
 
 def _has_first_names(code: str) -> bool:

@@ -6,8 +6,16 @@ from collections.abc import Iterable
 from cfcore import component
 from cfcore_text.generators.entities import cldr
 from cfcore_text.generators.entities.base import LocalisedEntity, Uniforms
-from cfcore_text.generators.entities.faker_data import FakerCatalogue, codes, defines, fill_formats, locale_of, provider
-from cfcore_text.generators.entities.word_lists import bundled_list, clean_names
+from cfcore_text.generators.entities.faker_data import (
+    FakerCatalogue,
+    bundled_list,
+    clean_names,
+    codes,
+    defines,
+    fill_formats,
+    locale_of,
+    provider,
+)
 
 #: What faker's providers call their lists of real places. Their city() often invents one instead.
 _CITY_LISTS = ("cities", "city_names", "real_city_names", "province_lgus")

@@ -2,7 +2,7 @@
 
 import functools
 
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import Unsure, replace_token
 from cfcore_text.swaps.languages.english.words import (
     FUNCTION_WORDS,

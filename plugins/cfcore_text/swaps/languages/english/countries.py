@@ -5,10 +5,9 @@ from functools import cached_property
 from typing import Literal
 
 from cfcore_text.concepts.table import Keyword
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Mention, OtherSense, in_case_of, replace_token
-from cfcore_text.swaps.languages.english.neighbours import Neighbours
-from cfcore_text.swaps.languages.english.phrase import determiner_of, modified_noun
+from cfcore_text.swaps.languages.english.phrase import Neighbours, determiner_of, modified_noun
 from cfcore_text.swaps.languages.english.words import (
     LISTING,
     STARTS_AN_OBJECT,

@@ -4,7 +4,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 
 from cfcore_text.concepts.table import Keyword
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import Mention, Unsure, in_case_of
 from cfcore_text.swaps.languages.english import clashes
 from cfcore_text.swaps.languages.english.agreement import pluralise_verbs
@@ -17,8 +17,7 @@ from cfcore_text.swaps.languages.english.counterparts import (
 from cfcore_text.swaps.languages.english.countries import without_article
 from cfcore_text.swaps.languages.english.gendered import goes_with_name
 from cfcore_text.swaps.languages.english.lesbians import word_for_lesbian
-from cfcore_text.swaps.languages.english.neighbours import Neighbours
-from cfcore_text.swaps.languages.english.phrase import modified_noun
+from cfcore_text.swaps.languages.english.phrase import Neighbours, modified_noun
 from cfcore_text.swaps.languages.english.senses import describes_next_noun, lacks_neutral_sense, serves_as_name
 from cfcore_text.swaps.languages.english.words import HE, SHE
 from cfcore_text.swaps.lexicon import Match, role

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from cfcore_text.concepts.table import Keyword
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, Grammar, Mention, OtherSense, Unsure, in_case_of
 from cfcore_text.swaps.languages.german import (
     adjectives,

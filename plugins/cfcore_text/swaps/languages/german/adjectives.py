@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from cfcore_text.casing import capitalise
 from cfcore_text.concepts.table import Keyword, fold
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.spelling import capitalise
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.animacy import is_person, is_woman

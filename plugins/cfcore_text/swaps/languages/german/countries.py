@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cfcore_text.casing import capitalise
 from cfcore_text.concepts.table import Keyword
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.spelling import capitalise
 from cfcore_text.swaps.grammar import IN_A_NAME, OtherSense, Unsure, replace_token
 from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import later_pronouns

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import Mention, Unsure, replace_token
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, likely_cases

@@ -3,7 +3,7 @@
 import itertools
 from dataclasses import dataclass
 
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import Unsure, replace_token
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import (

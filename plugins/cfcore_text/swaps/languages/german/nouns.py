@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from cfcore_text.concepts.table import Keyword
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, Mention, OtherSense, Unsure
 from cfcore_text.swaps.languages.german import inclusive, senses, tokens
 from cfcore_text.swaps.languages.german.agreement import PRONOUN_STAYS, dependents_of

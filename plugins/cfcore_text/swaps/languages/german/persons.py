@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from cfcore_text.concepts.table import Keyword, fold
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.animacy import is_belonging, is_lifeless, is_woman

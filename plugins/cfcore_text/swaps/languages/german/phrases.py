@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from cfcore_text.casing import capitalise
 from cfcore_text.concepts.table import fold
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.spelling import capitalise
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import Case

@@ -1,8 +1,9 @@
-"""Ask a text model for its labels, or for the probability of one class."""
+"""Ask a text model for labels or for the probability of one class, and match true labels to its classes."""
 
 import functools
 import hashlib
 import reprlib
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +14,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore import Floats, InputError, LazyColumn, Model, ModelError
-from cfcore.toolkit import Labels, Predictions, as_labels, match_class, require_class
+from cfcore.toolkit import (
+    Labels,
+    Predictions,
+    as_labels,
+    label_meaning,
+    match_class,
+    require_class,
+    require_comparable,
+    some_of,
+    suggest,
+)
 
 
 class Changes(NamedTuple):
@@ -197,3 +208,58 @@ class Question:
         note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
         p = np.array([label == target for label in labels], dtype=np.float64)
         return Answers(target, p, labels, [note, *self.model.notes], graded=False, classes=self.model.classes)
+
+
+_REMEDY = "Convert either side. If the model does have these labels, list them all in its classes_ attribute."
+
+
+class Truth(NamedTuple):
+    labels: Labels
+    #: What may be a difference of names, but cannot be told from a model's errors.
+    notes: list[str]
+
+
+def as_the_model_spells(truth: Sequence[Any], decisions: Decisions) -> Truth:
+    """Return the labels as the model's classes. Refuse those that would count as errors only for their names."""
+    declared = decisions.classes is not None
+    known = list(dict.fromkeys(decisions.labels if decisions.classes is None else decisions.classes))
+    counts = Counter(truth)
+    matched = {label: match_class(label, known) for label in counts}
+    unmatched = [label for label, found in matched.items() if found is None]
+    strays = [] if declared else [label for label in known if label not in matched.values()]
+    if declared and unmatched:
+        label = unmatched[0]
+        raise InputError(
+            f"The model has no class {label!r}, the label of {counts[label]:,} rows. {suggest(label, known)}"
+        )
+    loosely = {_loose(label): label for label in counts}
+    for stray in strays:
+        if _loose(stray) in loosely:
+            raise InputError(f"{stray!r} is predicted, but the true label is spelt {loosely[_loose(stray)]!r}.")
+    for label in unmatched:
+        if twin := next((each for each in known if _loose(each) == _loose(label)), None):
+            raise InputError(f"{twin!r} is predicted, but never the true label {label!r}. Spell them alike.")
+    if len(unmatched) == len(counts):
+        require_comparable("The data", as_labels(counts), "the model", decisions.labels)
+    notes = []
+    if unmatched and strays and len(counts) > 1:
+        never = f"Never predicted: {_listing(unmatched)}. Predicted, but never true: {_listing(strays)}."
+        # Among many labels, a few are missing on either side by chance.
+        if len(counts) == 2 or len(unmatched) == len(counts):
+            raise InputError(f"The true labels and the predicted ones have different names. {never} {_REMEDY}")
+        notes.append(f"If these are two names for one label, the scores are wrong. {never}")
+    return Truth(as_labels(label if matched[label] is None else matched[label] for label in truth), notes)
+
+
+def require_known_labels(truth: Sequence[Any], model: Model) -> None:
+    """If the model declares its classes, refuse other labels before any work."""
+    if model.classes is not None:
+        as_the_model_spells(truth, Decisions(model.classes, model.classes))
+
+
+def _loose(label: object) -> str:
+    return str(label_meaning(label)).strip().casefold()
+
+
+def _listing(labels: Sequence[Any]) -> str:
+    return some_of(list(map(repr, labels)), 5)

@@ -1,12 +1,41 @@
-"""The surnames that a man or a woman can have in a locale."""
+"""A locale's first names and surnames by sex, and their ASCII spellings for e-mail addresses."""
+
+# ruff: noqa: RUF001 (letters of other scripts are the subject here)
 
 import functools
 import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import Literal, TypeAlias
 
-from cfcore_text.generators.entities.faker_data import defines, locale_of, provider
-from cfcore_text.generators.entities.first_names import OTHER_SEX, first_names
-from cfcore_text.generators.entities.word_lists import bundled_list, clean_names
+from cfcore_text.generators.entities.faker_data import bundled_list, clean_names, defines, locale_of, provider
+
+Sex: TypeAlias = Literal["male", "female"]
+SEXES: tuple[Sex, ...] = ("male", "female")
+OTHER_SEX = {"male": "female", "female": "male"}
+#: Locales that inherit another's first names in faker, and so its mistakes.
+_INHERITED = {"ar_PS": "ar_AA", "ar_SA": "ar_AA"}
+
+
+@functools.cache
+def first_names(code: str, sex: str) -> tuple[str, ...]:
+    """Return the names that are listed for this sex alone. There are none if the locale's list is not by sex."""
+    unisex = getattr(provider("person", code), "first_names_unisex", ())
+    doubtful = bundled_list("doubtful_first_names", _INHERITED.get(code, code))
+    unfit = {*_listed_first_names(code, OTHER_SEX[sex]), *unisex, *doubtful}
+    return tuple(name for name in _listed_first_names(code, sex) if name not in unfit)
+
+
+def _listed_first_names(code: str, sex: str) -> tuple[str, ...]:
+    person = provider("person", code)
+    match code:
+        case "et_EE":  # The full lists add Russian names, which the surnames would not match.
+            names = getattr(person, f"first_names_{sex}_est")
+        case "lt_LT":  # There is one list, but a Lithuanian name ends in s just if it is a man's.
+            names = [name for name in person.first_names if name.endswith("s") == (sex == "male")]
+        case _:
+            names = bundled_list(f"{sex}_names", code) or getattr(person, f"first_names_{sex}", ())
+    return clean_names(names)
+
 
 #: Languages in which most surnames show the sex, so that one list for everybody will not do.
 _INFLECTING = {"az", "be", "bg", "cs", "el", "kk", "ky", "lv", "mk", "ru", "sk", "tg", "uk"}
@@ -53,13 +82,13 @@ def surnames(code: str, sex: str) -> tuple[str, ...]:
     if sex == "female" and code in _FEMININE:
         return clean_names(map(_FEMININE[code], surnames(code, "male")))
     others = _ONLY_FOR[OTHER_SEX[sex]].get(code)
-    names = set(_listed(code, sex)).difference(bundled_list("doubtful_surnames", code))
+    names = set(_listed_surnames(code, sex)).difference(bundled_list("doubtful_surnames", code))
     if sex == "male":
         names.difference_update(bundled_list("womens_surnames", code))
     return clean_names(name for name in names if not (others and re.search(others, name)))
 
 
-def _listed(code: str, sex: str) -> Iterable[str]:
+def _listed_surnames(code: str, sex: str) -> Iterable[str]:
     person = provider("person", code)
     names: Iterable[str] = ()
     match code:
@@ -91,3 +120,45 @@ def _icelandic_patronymics() -> Iterator[str]:
         for ending, genitive in _GENITIVES.items():
             if father.endswith(ending):
                 yield f"{father.removesuffix(ending)}{genitive}son"
+
+
+#: Scripts that can be turned into ASCII a letter at a time. Arabic or Thai would lose its vowels.
+_ALPHABETS = {"Armn", "Cyrl", "Geor", "Grek", "Kore", "Latn"}
+
+#: Letters that a language spells otherwise than faker's one table for all languages does.
+_SPELLINGS = {
+    "az": "ə=a",
+    "bg": "щ=sht ъ=a я=ya ю=yu й=y х=h",
+    "de": "ä=ae ö=oe ü=ue",
+    "el": "αυ=av αύ=av ευ=ev εύ=ev β=v η=i ή=i φ=f χ=ch",
+    "hy": "ու=u ռ=r",
+    "mk": "х=h ц=c",
+    "uk": "г=h и=y ї=i",
+}
+
+
+@functools.cache
+def ascii_names(code: str, sex: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return first names and surnames that go together. There are none if the locale has no spelling in ASCII."""
+    locale, person = locale_of(code), provider("person", code)
+    if locale.script in _ALPHABETS:
+        first, last = first_names(code, sex), surnames(code, sex)
+    elif defines("person", code, "last_romanized_names"):
+        first, last = person.first_romanized_names, person.last_romanized_names
+    else:
+        return (), ()
+    return _in_ascii(first, locale.language), _in_ascii(last, locale.language)
+
+
+def _in_ascii(names: Iterable[str], language: str) -> tuple[str, ...]:
+    from faker.decode import unidecode
+
+    spellings = [pair.split("=") for pair in _SPELLINGS.get(language, "").split()]
+
+    def spelt(name: str) -> str:
+        name = name.lower()
+        for letter, spelling in spellings:
+            name = name.replace(letter, spelling)
+        return re.sub("[^a-z]", "", unidecode(name).lower())
+
+    return tuple(sorted(set(map(spelt, names)) - {""}))

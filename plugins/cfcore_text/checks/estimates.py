@@ -1,4 +1,4 @@
-"""The t-test of a mean whose values come in clusters, such as the variants of one text."""
+"""Means and shares of values that come in clusters, such as the variants of one text, with their intervals."""
 
 import math
 from typing import NamedTuple

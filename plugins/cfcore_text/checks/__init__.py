@@ -1,0 +1,1 @@
+"""What the bias, behavioural and fairness checks share."""

@@ -1,0 +1,1 @@
+"""The texts that a check is given: from a file, from Python or from a generator."""

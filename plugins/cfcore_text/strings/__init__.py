@@ -1,0 +1,1 @@
+"""Operations on strings: edits, spelling and locales."""
