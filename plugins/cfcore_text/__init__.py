@@ -85,7 +85,11 @@ def cfcore_demos() -> dict[str, Path]:
 
 @hookimpl
 def cfcore_grammars() -> dict[str, str]:
-    return {"en": "cfcore_text.swaps.languages.english:English", "de": "cfcore_text.swaps.languages.german:German"}
+    return {
+        "en": "cfcore_text.swaps.languages.english:English",
+        "de": "cfcore_text.swaps.languages.german:German",
+        "plain": "cfcore_text.swaps.grammar:Grammar",
+    }
 
 
 @hookimpl

@@ -1,32 +1,28 @@
-"""What the behavioural checks share: their model, their texts and their record."""
+"""What the behavioural checks share: their locale, their sample of texts, and patterns."""
 
 import contextlib
 import dataclasses
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import Executor
-from os import PathLike, fspath
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any
 
 import pydantic
 
-from cfcore import Check, Context, InputError, Model, Plan, Provenance, Result, component, resolve, run_check
+from cfcore import Context, InputError, Model, Plan, Result, component, resolve
 from cfcore.toolkit import (
     Count,
     Items,
     component_schema,
     declared_parameters,
-    full_name,
     installed_plugins,
-    located,
     parameters_of,
     suggest,
 )
 from cfcore_text.behaviour.sample import Sample
+from cfcore_text.checks.base import ModelCheck, TextsCheck
 from cfcore_text.contracts import Perturbation
-from cfcore_text.inputs.corpus import read_corpus
-from cfcore_text.inputs.files import TextFileKeys
+from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.inputs.texts import Texts
 from cfcore_text.patterns.expansion import Template
 from cfcore_text.patterns.syntax import Slot, parse
@@ -51,85 +47,61 @@ else:
     AnyPerturbation = Annotated[Perturbation, pydantic.PlainValidator(_perturbation), component_schema(Perturbation)]
 
 
-@dataclasses.dataclass(frozen=True)
-class Work:
-    """A check whose inputs are valid. `made_from` is what its record should say in place of the parameters given."""
-
-    run: Callable[[], Result]
-    scores: Collection[str]
-    inputs: Mapping[str, object]
-    made_from: Mapping[str, Any]
-
-
 @component
-class ModelCheck(Check):
-    """A check that Python calls and configs run alike. Its parameters hold objects or, in a config, references."""
+class BehaviourCheck(ModelCheck):
+    """The base of the behavioural checks, which make a sample of texts and then test the model on it.
 
-    _: dataclasses.KW_ONLY
-    model: Any
-    batch_size: Count = 1024
-    locale: LocaleName | None = None
+    locale: the default locale of generated texts, such as nl or pt_BR.
+    """
+
+    locale: LocaleName | None = dataclasses.field(default=None, kw_only=True)
 
     @abstractmethod
-    def work(self, model: Model, context: Context) -> Work:
-        """Load and validate the inputs."""
-
-    def with_seed(self, seed: int, executor: Executor | None = None) -> Result:
-        return run_check(self, seed=seed, executor=executor)
-
-    def prepare(self, context: Context) -> Plan:
-        with located("model"):
-            model = Model(context.model(self.model), batch_size=self.batch_size)
-        record = {"use": full_name(self), **parameters_of(self)}
-        with using_locale(self.locale):
-            work = self.work(model, context)
-            with contextlib.suppress(InputError):  # A process locale that nothing needed may be unreadable.
-                record["locale"] = get_locale()
-
-        def run() -> Result:
-            result = work.run()
-            return dataclasses.replace(
-                result,
-                name=record["use"],
-                notes=list(dict.fromkeys([*result.notes, *model.notes])),
-                provenance=Provenance.record(record | dict(work.made_from), context.seed, work.inputs, model),
-            )
-
-        return Plan(run, work.scores)
-
-
-@component
-class TextsCheck(TextFileKeys, ModelCheck):
-    """A check of texts that are given."""
-
-    _: dataclasses.KW_ONLY
-    texts: Any = None
+    def sample(self, context: Context) -> Sample:
+        """Load or generate the texts."""
 
     @abstractmethod
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
-        """Validate what is left, and return the work."""
+        """Validate the other parameters, and return the work."""
 
-    def work(self, model: Model, context: Context) -> Work:
-        sample = self.sample(context)
-        plan = self.plan(sample, model, context.seed)
-        return Work(plan.run, plan.scores or (), sample.corpus.inputs(), sample.made_from)
+    def prepare(self, context: Context) -> Plan:
+        model, parameters = self.load_model(context), parameters_of(self)
+        with using_locale(self.locale):
+            sample = self.sample(context)
+            plan = self.plan(sample, model, context.seed)
+            with contextlib.suppress(InputError):  # A process locale that nothing needed may be unreadable.
+                parameters["locale"] = get_locale()
+        parameters.update(sample.made_from)
 
-    def sample(self, context: Context) -> Sample:
-        if self.texts is None:
-            raise InputError("texts must be given.")
-        if isinstance(self.texts, str | PathLike):
-            with located("texts"):
-                file = self.read_texts(context.path(name := fspath(self.texts)))
-                return Sample(read_corpus(file), made_from={"texts": name})
-        self.require_no_file_keys()
-        if isinstance(self.texts, Texts):
-            return Sample.generated(self.texts, {"texts": self.texts.origin | {"size": self.texts.size}})
-        return Sample(read_corpus(self.texts), made_from={"texts": None})
+        def run() -> Result:
+            result = plan.run()
+            result = dataclasses.replace(result, notes=list(dict.fromkeys([*result.notes, *model.notes])))
+            inputs = sample.inputs or sample.corpus.inputs()
+            return self.with_provenance(result, parameters, context.seed, inputs, model)
+
+        return Plan(run, plan.scores)
 
 
 @component
-class PatternCheck(TextsCheck):
-    """A check of texts that are given, or made from a pattern."""
+class GivenTextsCheck(TextsCheck, BehaviourCheck):
+    """The base of the behavioural checks that are given texts. Those in memory are recorded only by their hash."""
+
+    def sample(self, context: Context) -> Sample:
+        corpus, texts = self.load_corpus(context), self.texts
+        if isinstance(texts, Texts):
+            return Sample.generated(corpus, texts, {"texts": texts.origin | {"size": texts.size}})
+        return Sample(corpus, made_from={"texts": self.file_name})
+
+
+@component
+class PatternCheck(GivenTextsCheck):
+    """The base of the checks whose texts are given, or made from a pattern.
+
+    pattern: a template such as "{name} was {good|bad}.", in place of `texts`.
+    slots: the values of the pattern's named slots, each a list or a generator.
+    n: how many values each of the pattern's generators draws. The default is 3.
+    languages: the locales of those generators.
+    """
 
     _: dataclasses.KW_ONLY
     pattern: str | None = None
@@ -148,7 +120,9 @@ class PatternCheck(TextsCheck):
         if self.pattern is None:
             return super().sample(context)
         texts = Template(self.pattern, self.slots or {}, self.languages).fill(self.n or 3, context.seed)
-        return Sample.generated(texts, {key: value for key, value in texts.origin.items() if key != "seed"})
+        return Sample.generated(
+            Corpus(texts), texts, {key: each for key, each in texts.origin.items() if key != "seed"}
+        )
 
 
 def pattern_or(check: type[PatternCheck], texts: object, options: dict[str, Any]) -> dict[str, Any]:
@@ -159,10 +133,7 @@ def pattern_or(check: type[PatternCheck], texts: object, options: dict[str, Any]
         name = next(iter(options))
         own = declared_parameters(check).keys() - declared_parameters(PatternCheck).keys()
         raise InputError(f"{name}: no such parameter. {suggest(name, [*_OPTIONS, *own, 'seed'])}")
-    if (
-        isinstance(texts, str)
-        and "{" not in texts
-        and installed_plugins().built_ins("readers", PurePath(texts).suffix.lower()[1:])
-    ):
+    is_plain = isinstance(texts, str) and "{" not in texts
+    if is_plain and installed_plugins().built_ins("readers", PurePath(str(texts)).suffix.lower()[1:]):
         raise InputError(f"A string is a pattern, but {texts!r} looks like a file. Pass load_texts({texts!r}).")
     return {"pattern" if isinstance(texts, str) else "texts": texts, "slots": options or None, **known}

@@ -10,14 +10,25 @@ from typing import Any
 
 from pydantic import SkipValidation
 
-from cfcore import Context, InputError, Model, Plan, Result, Score, component
-from cfcore.toolkit import Difference, Formula, Items, LabelMetric, Labels, MetricName, Size, View, as_list, some_of
-from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, TextsCheck
+from cfcore import Context, Estimate, InputError, Intervals, Model, Plan, Result, Score, component, run_check
+from cfcore.toolkit import (
+    MAX_ROWS,
+    Difference,
+    Formula,
+    Items,
+    LabelMetric,
+    Labels,
+    MetricName,
+    Size,
+    View,
+    as_list,
+    some_of,
+)
+from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, GivenTextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
-from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, flip_findings
+from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, flip_findings, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.behaviour.views import before_and_after, shrunk_failures
-from cfcore_text.checks.answers import Decisions, as_the_model_spells, decide, require_known_labels
+from cfcore_text.checks.answers import PredictedLabels, match_true_labels, predict_labels, require_known_labels
 from cfcore_text.checks.views import with_interval
 from cfcore_text.inputs.corpus import Corpus
 
@@ -34,46 +45,64 @@ def compare_metric(
     executor: Executor | None = None,
     **options: Any,
 ) -> Result:
-    """Score the model before and after a perturbation: by default with accuracy, precision, recall and F1.
+    """Score a model on labelled texts before and after a perturbation, with a paired interval for the change.
 
-    `data` is an instancelib environment or a ``(texts, labels)`` pair.
-    `options` are `shrink`, `batch_size` and `locale`.
+    The scores of a metric are ``_original``, ``_perturbed`` and ``_delta``: a macro average, and one for each label.
+    A text's variants share its weight. The interface follows text_sensitivity.
+
+    data: an instancelib environment, a ``(texts, labels)`` pair, or what `load_texts` returns.
+    model: a function of a list of texts, or an estimator.
+    perturbation: a perturbation, its name, or a function from one text to another.
+    metric: one or more of "accuracy", "precision", "recall" and "f1".
+    seed: seeds everything random.
+    executor: runs the model's batches.
+    options: `shrink`, as for `invariance`; `batch_size` and `locale`.
     """
-    return CompareMetric(
-        texts=data, model=model, perturbation=perturbation, metric=as_list(metric), **options
-    ).with_seed(seed, executor)
+    check = CompareMetric(texts=data, model=model, perturbation=perturbation, metric=as_list(metric), **options)
+    return run_check(check, seed=seed, executor=executor)
 
 
 def compare_accuracy(
     data: Any, model: Any, perturbation: Any, *, seed: int = 0, executor: Executor | None = None, **options: Any
 ) -> Result:
-    """Return the accuracy before and after a perturbation, and the change: see `compare_metric`."""
-    return CompareAccuracy(texts=data, model=model, perturbation=perturbation, **options).with_seed(seed, executor)
+    """Compare the accuracy before and after a perturbation. This is `compare_metric` with ``metric="accuracy"``."""
+    check = CompareAccuracy(texts=data, model=model, perturbation=perturbation, **options)
+    return run_check(check, seed=seed, executor=executor)
 
 
 def compare_precision(
     data: Any, model: Any, perturbation: Any, *, seed: int = 0, executor: Executor | None = None, **options: Any
 ) -> Result:
-    """Return the macro precision and that of each label, before and after a perturbation: see `compare_metric`."""
-    return ComparePrecision(texts=data, model=model, perturbation=perturbation, **options).with_seed(seed, executor)
+    """Compare the precision before and after a perturbation. This is `compare_metric` with ``metric="precision"``."""
+    check = ComparePrecision(texts=data, model=model, perturbation=perturbation, **options)
+    return run_check(check, seed=seed, executor=executor)
 
 
 def compare_recall(
     data: Any, model: Any, perturbation: Any, *, seed: int = 0, executor: Executor | None = None, **options: Any
 ) -> Result:
-    """Return the macro recall and that of each label, before and after a perturbation: see `compare_metric`."""
-    return CompareRecall(texts=data, model=model, perturbation=perturbation, **options).with_seed(seed, executor)
+    """Compare the recall before and after a perturbation. This is `compare_metric` with ``metric="recall"``."""
+    check = CompareRecall(texts=data, model=model, perturbation=perturbation, **options)
+    return run_check(check, seed=seed, executor=executor)
 
 
 def compare_f1(
     data: Any, model: Any, perturbation: Any, *, seed: int = 0, executor: Executor | None = None, **options: Any
 ) -> Result:
-    """Return the macro F1 and that of each label, before and after a perturbation: see `compare_metric`."""
-    return CompareF1(texts=data, model=model, perturbation=perturbation, **options).with_seed(seed, executor)
+    """Compare the F1 before and after a perturbation. This is `compare_metric` with ``metric="f1"``."""
+    check = CompareF1(texts=data, model=model, perturbation=perturbation, **options)
+    return run_check(check, seed=seed, executor=executor)
 
 
 @component
-class Compare(TextsCheck):
+class Compare(GivenTextsCheck):
+    """The base of the checks that score labelled texts before and after a perturbation.
+
+    labels: the true label of each text, if `texts` is a list.
+    perturbation: a perturbation, its name or, from Python, a function from one text to another.
+    shrink: the most texts that may be tried to find the fewest edits that cause one failure.
+    """
+
     _: dataclasses.KW_ONLY
     labels: SkipValidation[Sequence[Any] | None] = None
     perturbation: AnyPerturbation
@@ -108,7 +137,7 @@ class Compare(TextsCheck):
         scores = [f"{metric}_{side}" for metric in self.metrics for side in SIDES]
         return Plan(lambda: self._measure(labelled, rows, model, seed), scores)
 
-    def _scarcity(self, labels: Labels, decisions: Decisions) -> Iterator[str]:
+    def _notes_on_rare_labels(self, labels: Labels, decisions: PredictedLabels) -> Iterator[str]:
         if set(self.metrics) == {"accuracy"}:
             return
         if scarce := sum(count < _FEW for count in Counter(labels).values()):
@@ -131,36 +160,51 @@ class Compare(TextsCheck):
         return formulas
 
     def _measure(self, sample: Sample, places: Sequence[int], model: Model, seed: int) -> Result:
-        trials = PerturbedTexts(sample, self.perturbation, seed, keep_unchanged=True)
+        perturbed = PerturbedTexts(sample, self.perturbation, seed, keep_unchanged=True)
         given = sample.corpus.labels or []
-        decisions = decide(model, trials.texts, dict.fromkeys(given))
-        labels, doubts = as_the_model_spells(given, decisions)
-        truth = labels[trials.rows]
-        trials.notes += [*doubts, *self._scarcity(labels, decisions)]
-        before, after = trials.sides(decisions.labels)
+        decisions = predict_labels(model, perturbed.texts, dict.fromkeys(given))
+        labels, doubts = match_true_labels(given, decisions)
+        truth = labels[perturbed.rows]
+        perturbed.notes += [*doubts, *self._notes_on_rare_labels(labels, decisions)]
+        before, after = perturbed.sides(decisions.labels)
         classes = None if decisions.classes is None else len(decisions.classes)
-        comparison = Comparison(truth, before, after, trials.rows, sample.sources[trials.rows], seed, classes)
+        comparison = Comparison(truth, before, after, perturbed.rows, sample.sources[perturbed.rows], seed, classes)
         scores: list[Score] = []
         summary = []
         for metric in self.metrics:
             own = comparison.scores(metric)
-            scores += own if trials.changed else map(_untested, own)
+            scores += own if perturbed.changed else map(_untested, own)
             summary.append(_in_words(metric, own))
-            trials.notes += _zero_notes(metric, own)
-        if not trials.changed:
+            perturbed.notes += _zero_notes(metric, own)
+        if not perturbed.changed:
             summary = [NOTHING_TESTED]
-        failures = trials.shrunk_flips(model, before, after, self.shrink)
+        failures = perturbed.shrunk_flips(model, before, after, self.shrink)
         answers = {"label": truth, "prediction_original": before, "prediction": after, "flipped": before != after}
         answers |= {"correct_original": before == truth, "correct": after == truth}
-        cases = trials.columns(answers, failures) | {"index": [places[row] for row in trials.rows]}
+        cases = perturbed.columns(answers, failures) | {"index": [places[row] for row in perturbed.rows]}
         broken = {case: failure for case, failure in failures.items() if before[case] == truth[case]}
         findings = flip_findings(f"{self.metrics[0]}_delta", before, broken, "right label")
         views: list[View] = [before_and_after(scores, metric) for metric in self.metrics]
         views += shrunk_failures(broken, lambda case: f"Loses the right label, {before[case]}")
         means = {"accuracy_original": "correct_original", "accuracy_perturbed": "correct"}
-        guide = trials.guide(means, (before != after) * (1 + (before == truth)))
+        guide = perturbed.guide(means, (before != after) * (1 + (before == truth)))
         guide = dataclasses.replace(guide, formulas=self._formulas(classes))
-        return Result(scores, cases, trials.notes, summary=summary, findings=findings, views=views, guide=guide)
+        return Result(scores, cases, perturbed.notes, summary=summary, findings=findings, views=views, guide=guide)
+
+
+def before_and_after(scores: Sequence[Score], metric: str) -> Intervals:
+    sides = {f"{metric}_original": "original", f"{metric}_perturbed": "perturbed"}
+    whole = "all texts" if metric == "accuracy" else "macro average"
+    shown = [score for score in scores if score.name in sides]
+    labels = [score.group["label"] for score in shown if score.group][:MAX_ROWS]
+    estimates = [
+        Estimate.of(score, score.group_label or whole, sides[score.name])
+        for score in shown
+        if not score.group or score.group["label"] in labels
+    ]
+    caption = "With 95% intervals. That of the change is paired, so it may be narrower than these suggest."
+    caption += " Only the first labels are drawn." * (len(estimates) < len(shown))
+    return Intervals(f"{metric} before and after", estimates, "higher is better", caption=caption, include=[0, 1])
 
 
 def _untested(score: Score) -> Score:
@@ -190,9 +234,10 @@ def _zero_notes(metric: MetricName, scores: Sequence[Score]) -> list[str]:
 class CompareMetric(Compare):
     """Score a model before and after a perturbation, with a paired interval for the change.
 
-    texts: a file with labels, or a list, with its `labels`.
+    The scores of a metric are _original, _perturbed and _delta: a macro average, and one for each label. A text's
+    variants share its weight. The interface follows text_sensitivity.
+
     metric: one or more of accuracy, precision, recall and f1.
-    shrink: the most texts tried to prove that a flip needs all the edits shown.
     """
 
     metric: Items[MetricName] = dataclasses.field(default=METRICS, kw_only=True)

@@ -8,14 +8,13 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from cfcore import Distributions, Finding, Floats, Model, ModelError, Plan, Result, Score, Spread, component
+from cfcore import Distributions, Finding, Floats, Model, ModelError, Plan, Result, Score, Spread, component, run_check
 from cfcore.toolkit import Number, Size, View
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
-from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, examples, rates
+from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, examples, rates, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.behaviour.views import by_attribute, shrunk_failures
-from cfcore_text.checks.answers import Question
-from cfcore_text.checks.views import how_often
+from cfcore_text.checks.answers import ProbabilityQuery
+from cfcore_text.checks.views import by_attribute, how_often
 
 Direction = Literal["up", "down", "increase", "decrease"]
 
@@ -36,27 +35,39 @@ def directional(
     executor: Executor | None = None,
     **options: Any,
 ) -> Result:
-    """Measure how often a perturbation moves P(target_class) against `direction`, by more than `tolerance`.
+    """Measure `violation_rate`: how often a perturbation moves a probability in the wrong direction.
 
-    A string is a pattern. `options` are `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
+    A variant is a violation if it moves P(target_class) against `direction` by more than `tolerance`. This is the
+    directional expectation test of Ribeiro et al. (2020).
+
+    texts: the texts, or a pattern if it is a string.
+    model: a function of a list of texts, or an estimator. It must give probabilities.
+    perturbation: a perturbation, its name, or a function from one text to another.
+    target_class: the class whose probability is compared.
+    direction: "up" or "increase" if the probability must not fall; "down" or "decrease" if it must not rise.
+    tolerance: the largest move in the wrong direction that is allowed.
+    shrink: the most texts that may be tried to find the fewest edits that cause one failure.
+    seed: seeds everything random.
+    executor: runs the model's batches.
+    options: `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
     """
-    return Directional(
-        model=model,
-        perturbation=perturbation,
-        target_class=target_class,
-        direction=direction,
-        tolerance=tolerance,
-        shrink=shrink,
-        **pattern_or(Directional, texts, options),
-    ).with_seed(seed, executor)
+    keys = pattern_or(Directional, texts, options)
+    keys |= {"target_class": target_class, "direction": direction, "tolerance": tolerance, "shrink": shrink}
+    return run_check(Directional(model=model, perturbation=perturbation, **keys), seed=seed, executor=executor)
 
 
 @component
 class Directional(PatternCheck):
-    """Measure violation_rate: how often P(target_class) moves against `direction` by more than `tolerance`.
+    """Measure violation_rate: how often a perturbation moves a probability in the wrong direction.
 
-    direction: "up" or "increase" if the perturbation must not lower it; "down" or "decrease" if it must not raise it.
-    texts: a file or a list. Or give a pattern, with its slots, n and languages.
+    A variant is a violation if it moves P(target_class) against `direction` by more than `tolerance`. This is the
+    directional expectation test of Ribeiro et al. (2020).
+
+    perturbation: a perturbation, its name or, from Python, a function from one text to another.
+    target_class: the class whose probability is compared.
+    direction: "up" or "increase" if the probability must not fall; "down" or "decrease" if it must not rise.
+    tolerance: the largest move in the wrong direction that is allowed.
+    shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     """
 
     _: dataclasses.KW_ONLY
@@ -77,11 +88,9 @@ class Directional(PatternCheck):
     )
 
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
-        question = Question(model, self.target_class)
-        return Plan(
-            lambda: self._measure(PerturbedTexts(sample, self.perturbation, seed), question),
-            ["violation_rate", "mean_change"],
-        )
+        query = ProbabilityQuery(model, self.target_class)
+        scores = ["violation_rate", "mean_change"]
+        return Plan(lambda: self._measure(PerturbedTexts(sample, self.perturbation, seed), query), scores)
 
     @property
     def _should_rise(self) -> bool:
@@ -90,18 +99,21 @@ class Directional(PatternCheck):
     def _violated(self, before: Floats, after: Floats) -> NDArray[np.bool_]:
         return (before - after if self._should_rise else after - before) > self.tolerance + _ROUNDING
 
-    def _measure(self, trials: PerturbedTexts, question: Question) -> Result:
-        answers = question.ask(trials.texts)
+    def _measure(self, perturbed: PerturbedTexts, query: ProbabilityQuery) -> Result:
+        answers = query.ask(perturbed.texts)
         if not answers.graded:
             raise ModelError("directional needs probabilities, but the model gives labels only.")
-        before, after = trials.sides(answers.probabilities)
+        before, after = perturbed.sides(answers.probabilities)
         violated = self._violated(before, after)
-        failures = trials.shrunk(
-            violated, lambda cases, texts: self._violated(before[cases], question.ask(texts).probabilities), self.shrink
+        failures = perturbed.shrunk(
+            violated, lambda cases, texts: self._violated(before[cases], query.ask(texts).probabilities), self.shrink
         )
-        scores = rates("violation_rate", trials.sample, trials.rows, violated)
-        change = Score("mean_change", **trials.sample.everything(trials.rows).mean(after - before, (-1, 1), UNCHANGED))
-        moves = f"P({answers.target}) {'falls' if self._should_rise else 'rises'}"
+        scores = rates("violation_rate", perturbed.sample, perturbed.rows, violated)
+        change = Score(
+            "mean_change", **perturbed.sample.everything(perturbed.rows).mean(after - before, (-1, 1), UNCHANGED)
+        )
+        p = f"P({answers.target})"
+        moves = f"{p} {'falls' if self._should_rise else 'rises'}"
         moves += f" by more than {self.tolerance:g}" * bool(self.tolerance)
         summary, findings = [NOTHING_TESTED], []
         if change.defined:
@@ -109,20 +121,12 @@ class Directional(PatternCheck):
         if failures:
             message = f"{moves}, at worst by {np.abs(after - before)[violated].max():.3g}. These edits are enough:"
             findings = [Finding("violation_rate", {}, moves, message, examples(failures.values()))]
-        cases = trials.columns({"p_original": before, "p": after, "violated": violated}, failures)
-        p = f"P({answers.target})"
-        views: list[View] = [
-            *shrunk_failures(
-                failures, lambda case: f"With all edits, {p} goes from {before[case]:.3f} to {after[case]:.3f}"
-            ),
-            Distributions(
-                f"Change in {p}",
-                [Spread.of("variants", after - before)],
-                f"it should go {'up' if self._should_rise else 'down'}",
-                0,
-            ),
-            *by_attribute(scores),
-        ]
-        guide = trials.guide({"violation_rate": "violated"}, violated * np.abs(after - before))
-        notes = trials.notes + answers.notes
+        cases = perturbed.columns({"p_original": before, "p": after, "violated": violated}, failures)
+        outcome = "With all edits, {} goes from {:.3f} to {:.3f}".format
+        views: list[View] = [*shrunk_failures(failures, lambda case: outcome(p, before[case], after[case]))]
+        wanted = f"it should go {'up' if self._should_rise else 'down'}"
+        views.append(Distributions(f"Change in {p}", [Spread.of("variants", after - before)], wanted, 0))
+        views += by_attribute(scores)
+        guide = perturbed.guide({"violation_rate": "violated"}, violated * np.abs(after - before))
+        notes = perturbed.notes + answers.notes
         return Result([*scores, change], cases, notes, summary=summary, findings=findings, views=views, guide=guide)

@@ -10,7 +10,20 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import Call, CaseGuide, Context, Finding, Model, ModelError, Result, Score, component, wilson_interval
+from cfcore import (
+    Call,
+    CaseGuide,
+    Context,
+    Finding,
+    Model,
+    ModelError,
+    Plan,
+    Result,
+    Score,
+    component,
+    run_check,
+    wilson_interval,
+)
 from cfcore.toolkit import (
     Count,
     InconsistentModelError,
@@ -25,14 +38,16 @@ from cfcore.toolkit import (
     short_name,
     worst_rows,
 )
-from cfcore_text.behaviour.base import SHRINK, ModelCheck, Work
+from cfcore_text.behaviour.base import SHRINK, BehaviourCheck
+from cfcore_text.behaviour.sample import Sample
 from cfcore_text.behaviour.shrinking import Failure, shrink
-from cfcore_text.behaviour.views import by_attribute
-from cfcore_text.checks.answers import decide, require_answers
-from cfcore_text.checks.views import EXAMPLES, clipped, how_often
+from cfcore_text.checks.answers import predict_labels, require_answers
+from cfcore_text.checks.estimates import grouped
+from cfcore_text.checks.views import EXAMPLES, by_attribute, clipped, how_often
 from cfcore_text.contracts import Generator
 from cfcore_text.generators.strings import StringGenerator
-from cfcore_text.patterns.values import Values, draw_values, generator_for
+from cfcore_text.inputs.corpus import Corpus
+from cfcore_text.patterns.values import draw_values, generator_for
 from cfcore_text.perturbations.words import graphemes
 from cfcore_text.strings.edits import Edit
 
@@ -51,19 +66,22 @@ def input_space_robustness(
     executor: Executor | None = None,
     **options: Any,
 ) -> Result:
-    """Measure the share of generated texts that the model answers, with `n_samples` from each generator.
+    """Measure `success_rate`: the share of generated texts that the model answers.
 
-    `options` are `batch_size` and `locale`.
+    A text fails if the model raises an exception, or gives no valid label or probability. Each failing text is then
+    shrunk to the fewest characters that fail alike. The interface follows text_sensitivity.
+
+    model: a function of a list of texts, or an estimator.
+    generators: one or more generators, or their names.
+    n_samples: the number of texts from each generator.
+    min_length, max_length: if given, they replace those of the generators of random strings.
+    shrink: the most texts that may be tried to shrink one failure.
+    seed: seeds everything random.
+    executor: runs the model's batches.
+    options: `batch_size` and `locale`.
     """
-    return InputSpaceRobustness(
-        model=model,
-        generators=generators,
-        n_samples=n_samples,
-        min_length=min_length,
-        max_length=max_length,
-        shrink=shrink,
-        **options,
-    ).with_seed(seed, executor)
+    options |= {"n_samples": n_samples, "min_length": min_length, "max_length": max_length, "shrink": shrink}
+    return run_check(InputSpaceRobustness(model=model, generators=generators, **options), seed=seed, executor=executor)
 
 
 class Crash(NamedTuple):
@@ -74,11 +92,16 @@ class Crash(NamedTuple):
 
 
 @component
-class InputSpaceRobustness(ModelCheck):
-    """Measure success_rate: the share of generated texts that the model answers, with no exception and no NaN.
+class InputSpaceRobustness(BehaviourCheck):
+    """Measure success_rate: the share of generated texts that the model answers.
 
-    generators: names or tables. Each gives n_samples texts.
+    A text fails if the model raises an exception, or gives no valid label or probability. Each failing text is then
+    shrunk to the fewest characters that fail alike. The interface follows text_sensitivity.
+
+    generators: one or more generators, or their names.
+    n_samples: the number of texts from each generator.
     min_length, max_length: if given, they replace those of the generators of random strings.
+    shrink: the most texts that may be tried to shrink one failure.
     """
 
     _: dataclasses.KW_ONLY
@@ -92,33 +115,33 @@ class InputSpaceRobustness(ModelCheck):
         {"model": "my_project:sentiment", "generators": ["digits", {"use": "emojis", "max_length": 5}]},
     )
 
-    def work(self, model: Model, context: Context) -> Work:
-        generators = list(self._generators())
-        drawn: dict[str, Values] = {}
+    def sample(self, context: Context) -> Sample:
+        generators, batches, names, notes = [], [], list[str](), list[str]()
         uses: Counter[str] = Counter()
-        for at, generator in enumerate(generators):
-            uses[name := short_name(generator)] += 1
-            label = name if uses[name] == 1 else f"{name}_{uses[name]}"
-            drawn[label] = draw_values(generator, self.n_samples, context.seed, at)
-        inputs = {"texts": [values.items for values in drawn.values()]}
-        return Work(lambda: self._measure(model, drawn), ["success_rate"], inputs, {"generators": generators})
-
-    def _generators(self) -> Iterator[Generator]:
         for at, spec in enumerate(self.generators):
             with located(f"generators[{at}]"):
                 generator = generator_for(spec, None)
                 if isinstance(generator, StringGenerator):
                     generator = generator.with_lengths(self.min_length, self.max_length)
-            yield generator
+            values = draw_values(generator, self.n_samples, context.seed, at)
+            uses[name := short_name(generator)] += 1
+            names += [name if uses[name] == 1 else f"{name}_{uses[name]}"] * len(values.items)
+            notes += values.notes
+            generators.append(generator)
+            batches.append(values.items)
+        corpus = Corpus(itertools.chain(*batches))
+        return Sample(corpus, {"generator": names}, {}, notes, {"generators": generators}, {"texts": batches})
 
-    def _measure(self, model: Model, drawn: Mapping[str, Values]) -> Result:
-        names = [name for name, values in drawn.items() for _ in values.items]
-        texts = [text for values in drawn.values() for text in values.items]
+    def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
+        return Plan(lambda: self._measure(sample, model), ["success_rate"])
+
+    def _measure(self, sample: Sample, model: Model) -> Result:
+        texts, names = sample.corpus.texts, sample.attributes["generator"]
         crashes, in_batches, model_notes = _try_all(model, texts)
         answered = np.array([crash is None for crash in crashes])
         _require_consistent(model, list(itertools.compress(texts, answered)))
         scores = [_success(answered, {})]
-        scores += [_success(answered[np.array(names) == name], {"generator": name}) for name in drawn]
+        scores += [_success(answered[np.array(names) == name], {"generator": name}) for name in dict.fromkeys(names)]
         shrunk = _CrashFinder(model).shrunk(texts, crashes, self.shrink)
         cases: dict[str, Any] = {
             "generator": names,
@@ -129,9 +152,9 @@ class InputSpaceRobustness(ModelCheck):
             "shrunk_text": [shrunk.get(row) for row in range(len(texts))],
         }
         summary = f"The model answers {how_often(answered, 'text', scores[0])}."
-        notes = [note for values in drawn.values() for note in values.notes] + model_notes
+        notes = [*sample.assumptions, *model_notes]
         notes.append(f"Texts: {len(texts):,} tried, of which {len(set(texts)):,} are distinct; none skipped.")
-        findings, views = _findings(crashes, shrunk, in_batches), list(by_attribute(scores))
+        findings, views = _findings(crashes, shrunk, in_batches), by_attribute(scores)
         guide = CaseGuide(["generator", "text"], None, {"success_rate": "success"}, worst_rows(~answered))
         return Result(scores, cases, notes, summary=[summary], findings=findings, views=views, guide=guide)
 
@@ -147,7 +170,7 @@ def _try_all(model: Model, texts: Sequence[str]) -> tuple[list[Crash | None], li
 def _require_consistent(model: Model, answered: Sequence[str]) -> None:
     """Probe the model with a few texts that it answers. If it fails on those as a batch, that is no new fault."""
     try:
-        decide(model, sorted(answered, key=len)[:: -(-len(answered) // _PROBED) or 1])
+        predict_labels(model, sorted(answered, key=len)[:: -(-len(answered) // _PROBED) or 1])
     except InconsistentModelError:
         raise
     except ModelError:
@@ -211,10 +234,7 @@ class _CrashFinder:
 
 
 def _findings(crashes: Sequence[Crash | None], shrunk: Mapping[int, str], in_batches: Sequence[Crash]) -> list[Finding]:
-    by_kind: dict[str, list[tuple[str, str]]] = {}
-    for row, crash in enumerate(crashes):
-        if crash:
-            by_kind.setdefault(crash.kind, []).append((shrunk[row], crash.message))
+    by_kind = grouped((crash.kind, (shrunk[row], crash.message)) for row, crash in enumerate(crashes) if crash)
     findings = []
     for kind, found in sorted(by_kind.items(), key=lambda item: -len(item[1])):
         what = "gives no valid answer to" if kind == ModelError.__name__ else f"raises {kind} on"

@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import CaseGuide, Finding, Model, Plan, Result, Score, component
+from cfcore import CaseGuide, Finding, Model, Plan, Result, Score, component, run_check
 from cfcore.toolkit import Labels, Size, View, as_labels, counted, require_class, some_of, worst_rows
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
-from cfcore_text.behaviour.perturbed import NOTHING_TESTED, PerturbedTexts, flip_findings, rates
+from cfcore_text.behaviour.perturbed import NOTHING_TESTED, PerturbedTexts, flip_findings, rates, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.behaviour.views import by_attribute, shrunk_failures
-from cfcore_text.checks.answers import Decisions, as_the_model_spells, decide
-from cfcore_text.checks.views import EXAMPLES, clipped, how_often
+from cfcore_text.checks.answers import PredictedLabels, match_true_labels, predict_labels
+from cfcore_text.checks.views import EXAMPLES, by_attribute, clipped, how_often
 
 
 def invariance(
@@ -29,23 +28,35 @@ def invariance(
     executor: Executor | None = None,
     **options: Any,
 ) -> Result:
-    """Measure how often a label differs from that of the source text, else from `expectation`, else from most.
+    """Measure `flip_rate`: the share of texts whose label changes where it should not.
 
-    A string is a pattern. `options` are `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
+    With a perturbation, each variant should get the label of its source text. Without one, each text should get
+    `expectation`, or else the label that most texts get. This is the invariance test of Ribeiro et al. (2020).
+
+    pattern_or_texts: a pattern, if it is a string; or else the texts.
+    model: a function of a list of texts, or an estimator.
+    perturbation: a perturbation, its name, or a function from one text to another.
+    expectation: the label that every text should get.
+    shrink: the most texts that may be tried to find the fewest edits that cause one failure.
+    seed: seeds everything random.
+    executor: runs the model's batches.
+    options: `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
     """
     texts = pattern_or(Invariance, pattern_or_texts, options)
-    return Invariance(
-        model=model, perturbation=perturbation, expectation=expectation, shrink=shrink, **texts
-    ).with_seed(seed, executor)
+    check = Invariance(model=model, perturbation=perturbation, expectation=expectation, shrink=shrink, **texts)
+    return run_check(check, seed=seed, executor=executor)
 
 
 @component
 class Invariance(PatternCheck):
-    """Measure flip_rate: how often a label is not the one that it should be.
+    """Measure flip_rate: the share of texts whose label changes where it should not.
 
-    With a perturbation, that is the label of the source text; else `expectation`; else the label that most texts get.
-    texts: a file or a list. Or give a pattern, with its slots, n and languages.
-    shrink: the most texts tried to prove that a failure needs all the edits shown.
+    With a perturbation, each variant should get the label of its source text. Without one, each text should get
+    `expectation`, or else the label that most texts get. This is the invariance test of Ribeiro et al. (2020).
+
+    perturbation: a perturbation, its name or, from Python, a function from one text to another.
+    expectation: the label that every text should get.
+    shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     """
 
     _: dataclasses.KW_ONLY
@@ -70,33 +81,33 @@ class Invariance(PatternCheck):
         scores = ["flip_rate"] if self.expectation is None else ["flip_rate", "unexpected_rate"]
         return Plan(lambda: self._under_perturbation(PerturbedTexts(sample, perturbation, seed), model), scores)
 
-    def _expected(self, decisions: Decisions) -> Labels:
-        return as_the_model_spells([self.expectation], decisions).labels
+    def _expected(self, decisions: PredictedLabels) -> Labels:
+        return match_true_labels([self.expectation], decisions).labels
 
-    def _under_perturbation(self, trials: PerturbedTexts, model: Model) -> Result:
-        decisions = decide(model, trials.texts)
-        before, after = trials.sides(decisions.labels)
+    def _under_perturbation(self, perturbed: PerturbedTexts, model: Model) -> Result:
+        decisions = predict_labels(model, perturbed.texts)
+        before, after = perturbed.sides(decisions.labels)
         flipped = before != after
-        scores = rates("flip_rate", trials.sample, trials.rows, flipped)
+        scores = rates("flip_rate", perturbed.sample, perturbed.rows, flipped)
         summary = [NOTHING_TESTED]
         if scores[0].defined:
             summary = [f"The label flips in {how_often(flipped, 'variant', scores[0])}."]
         if self.expectation is not None:
-            scores += rates("unexpected_rate", trials.sample, trials.rows, after != self._expected(decisions))
-            trials.notes.append("flip_rate compares a variant with its source, and unexpected_rate with expectation.")
-        failures = trials.shrunk_flips(model, before, after, self.shrink)
-        cases = trials.columns({"prediction_original": before, "prediction": after, "flipped": flipped}, failures)
+            scores += rates("unexpected_rate", perturbed.sample, perturbed.rows, after != self._expected(decisions))
+            perturbed.notes.append(
+                "flip_rate compares a variant with its source, and unexpected_rate with expectation."
+            )
+        failures = perturbed.shrunk_flips(model, before, after, self.shrink)
+        cases = perturbed.columns({"prediction_original": before, "prediction": after, "flipped": flipped}, failures)
         findings = flip_findings("flip_rate", before, failures)
-        views: list[View] = [
-            *shrunk_failures(failures, lambda case: f"Loses the label {before[case]}"),
-            *by_attribute(scores),
-        ]
-        guide = trials.guide({"flip_rate": "flipped"}, flipped)
-        return Result(scores, cases, trials.notes, summary=summary, findings=findings, views=views, guide=guide)
+        views: list[View] = [*shrunk_failures(failures, lambda case: f"Loses the label {before[case]}")]
+        views += by_attribute(scores)
+        guide = perturbed.guide({"flip_rate": "flipped"}, flipped)
+        return Result(scores, cases, perturbed.notes, summary=summary, findings=findings, views=views, guide=guide)
 
     def _among_texts(self, sample: Sample, model: Model) -> Result:
         texts, rows = sample.corpus.texts, np.arange(len(sample.corpus.texts))
-        decisions = decide(model, texts)
+        decisions = predict_labels(model, texts)
         notes = [*sample.notes(), f"Texts: {len(texts):,} tried, none changed or skipped, as there is no perturbation."]
         if self.expectation is None:
             (label, count), *others = Counter(decisions.labels).most_common()
@@ -113,12 +124,12 @@ class Invariance(PatternCheck):
             return Result([score], cases, notes, summary=["Nothing was tested."])
         scores = rates("flip_rate", sample, rows, flipped)
         summary = f"The {which} label {wanted[0]!r} is missed in {how_often(flipped, 'text', scores[0])}."
-        findings, views = _strays(sample, decisions.labels, flipped), list(by_attribute(scores))
+        findings, views = _other_labels(sample, decisions.labels, flipped), by_attribute(scores)
         guide = CaseGuide(["text"], sample.unit or "text", {"flip_rate": "flipped"}, worst_rows(flipped))
         return Result(scores, cases, notes, summary=[summary], findings=findings, views=views, guide=guide)
 
 
-def _strays(sample: Sample, labels: Labels, flipped: NDArray[np.bool_]) -> list[Finding]:
+def _other_labels(sample: Sample, labels: Labels, flipped: NDArray[np.bool_]) -> list[Finding]:
     """Return a finding for each other label, with the slot values and attributes that always lead to it."""
     findings = []
     parts = list(sample.parts(np.arange(len(labels)))) if flipped.any() else []

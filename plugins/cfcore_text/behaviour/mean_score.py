@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from cfcore import CaseGuide, Model, Plan, Result, Score, component
+from cfcore import CaseGuide, Model, Plan, Result, Score, component, run_check
 from cfcore.toolkit import counted, worst_rows
 from cfcore_text.behaviour.base import PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.behaviour.views import by_attribute
-from cfcore_text.checks.answers import Question
-from cfcore_text.checks.views import with_interval
+from cfcore_text.checks.answers import ProbabilityQuery
+from cfcore_text.checks.views import by_attribute, with_interval
 
 _VALUES_SHOWN = 8
 
@@ -26,21 +25,28 @@ def mean_score(
     executor: Executor | None = None,
     **options: Any,
 ) -> Result:
-    """Return the mean P(selected_label) over a pattern or texts: overall, and for each attribute and slot value.
+    """Measure the mean probability of a class: overall, and for each attribute and slot value of the texts.
 
-    `options` are `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
+    The intervals allow for texts that share a generated value. The interface follows text_sensitivity.
+
+    pattern: a pattern, if it is a string; or else the texts.
+    model: a function of a list of texts, or an estimator.
+    selected_label: the class whose probability is averaged. Of two classes, the default is the second.
+    seed: seeds everything random.
+    executor: runs the model's batches.
+    options: `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
     """
-    return MeanScore(model=model, selected_label=selected_label, **pattern_or(MeanScore, pattern, options)).with_seed(
-        seed, executor
-    )
+    check = MeanScore(model=model, selected_label=selected_label, **pattern_or(MeanScore, pattern, options))
+    return run_check(check, seed=seed, executor=executor)
 
 
 @component
 class MeanScore(PatternCheck):
-    """Measure mean_score: the mean P(selected_label), overall and for each attribute and slot value.
+    """Measure mean_score: the mean probability of a class, overall and for each attribute and slot value.
 
-    pattern: with its slots, n and languages. Or give texts: a file or a list.
-    selected_label: of two classes, the default is the second.
+    The intervals allow for texts that share a generated value. The interface follows text_sensitivity.
+
+    selected_label: the class whose probability is averaged. Of two classes, the default is the second.
     """
 
     _: dataclasses.KW_ONLY
@@ -49,12 +55,12 @@ class MeanScore(PatternCheck):
     example_parameters = ({"model": "my_project:sentiment", "pattern": "{name} was {good|bad}."},)
 
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
-        question = Question(model, self.selected_label, option="selected_label")
-        return Plan(lambda: _measure(sample, question), ["mean_score"])
+        query = ProbabilityQuery(model, self.selected_label, option="selected_label")
+        return Plan(lambda: _measure(sample, query), ["mean_score"])
 
 
-def _measure(sample: Sample, question: Question) -> Result:
-    answers = question.ask(sample.corpus.sources)
+def _measure(sample: Sample, query: ProbabilityQuery) -> Result:
+    answers = query.ask(sample.corpus.sources)
     p, rows = answers.probabilities[sample.sources], np.arange(len(sample.sources))
     overall, *grouped = (
         Score("mean_score", **part.mean(p, (0, 1), "")) for part in (sample.everything(rows), *sample.parts(rows))
@@ -73,4 +79,4 @@ def _measure(sample: Sample, question: Question) -> Result:
     notes = [*sample.notes(), f"Texts: {len(rows):,} tried, none skipped.", *answers.notes]
     cases = sample.columns(rows, {"text": sample.corpus.texts, "p": p})
     guide = CaseGuide(["text"], sample.unit or "text", {"mean_score": "p"}, worst_rows(np.abs(p - overall.value)))
-    return Result(scores, cases, notes, summary=summary, views=list(by_attribute(scores)), guide=guide)
+    return Result(scores, cases, notes, summary=summary, views=by_attribute(scores), guide=guide)

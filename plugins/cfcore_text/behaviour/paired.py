@@ -9,6 +9,7 @@ import numpy as np
 from cfcore import Floats, Score
 from cfcore.toolkit import LabelCounts, Labels, MetricName
 from cfcore_text.behaviour.sample import Rows
+from cfcore_text.checks.estimates import grouped
 
 METRICS: Sequence[MetricName] = get_args(MetricName)
 SIDES = ("original", "perturbed", "delta")
@@ -65,10 +66,10 @@ class Comparison:
         """Return the overall scores, and then those of each label."""
         ratios = self._ratios(*self._counts.ratio(metric))
         if metric == "accuracy":
-            return list(self._three(metric, ratios[..., 0], [self._size] * 3, {}))
+            return list(self._both_sides(metric, ratios[..., 0], [self._size] * 3, {}))
         scores = list(self._macro(metric))
         for at, label in enumerate(self._labels):
-            scores += self._three(metric, ratios[..., at], self._sizes(metric, at), {"label": label})
+            scores += self._both_sides(metric, ratios[..., at], self._sizes(metric, at), {"label": label})
         return scores
 
     def _macro(self, metric: MetricName) -> Iterator[Score]:
@@ -86,9 +87,8 @@ class Comparison:
         from scipy.sparse import csr_array
 
         # Texts with the same cases are one kind, and the sum of their weights is a single gamma variate.
-        cases: dict[int, list[tuple[Any, ...]]] = {}
-        for source, *case in zip(self._sources.tolist(), *self._cases.tolist(), weights.tolist(), strict=True):
-            cases.setdefault(source, []).append(tuple(case))
+        each_case = zip(*self._cases.tolist(), weights.tolist(), strict=True)
+        cases = grouped(zip(self._sources.tolist(), each_case, strict=True))
         kinds = Counter(tuple(sorted(each)) for each in cases.values())
         shape = (3, 2, len(self._labels))
         cells = [
@@ -123,7 +123,7 @@ class Comparison:
         return [len(np.unique(self._sources[side])) for side in (*sides, sides[0] | sides[1])]
 
     @staticmethod
-    def _three(metric: MetricName, values: Floats, sizes: Sequence[int], group: dict[str, Any]) -> Iterator[Score]:
+    def _both_sides(metric: MetricName, values: Floats, sizes: Sequence[int], group: dict[str, Any]) -> Iterator[Score]:
         before, after = values.T
         for side, (value, *draws), n in zip(SIDES, (before, after, after - before), sizes, strict=True):
             shared: dict[str, Any] = {"better": "higher", "group": group, "detail": bool(group)}
@@ -136,5 +136,5 @@ class Comparison:
 
 
 def _tidy(value: float) -> float:
-    """Shares of a weight don't sum to it exactly, which must not fail a bound such as min = 0."""
+    """Round away floating-point error in sums of weights, which would fail a bound such as min = 0."""
     return round(value, 12) + 0.0

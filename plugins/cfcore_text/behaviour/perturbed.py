@@ -1,18 +1,18 @@
 """The variants of a sample, and those on which the model fails."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from cfcore import CaseGuide, Finding, LazyColumn, Model, ModelError, Score
+from cfcore import CaseGuide, Finding, LazyColumn, Model, ModelError, Score, TextDiffs
 from cfcore.toolkit import InconsistentModelError, Labels, counted, progress, worst_rows
 from cfcore_text.behaviour.sample import Rows, Sample
 from cfcore_text.behaviour.shrinking import Failure, shrink
-from cfcore_text.behaviour.views import plainest_cases
-from cfcore_text.checks.answers import decide
-from cfcore_text.checks.views import EXAMPLES, marked
+from cfcore_text.checks.answers import predict_labels
+from cfcore_text.checks.estimates import grouped
+from cfcore_text.checks.views import DIFFS, EXAMPLES, marked, text_diff
 from cfcore_text.contracts import Perturbation
 from cfcore_text.perturbations.base import variants_of
 from cfcore_text.perturbations.variant import Variant
@@ -79,7 +79,7 @@ class PerturbedTexts:
         refused: list[str] = []
 
         def fail_if_answered(owners: list[int], texts: list[str]) -> list[bool]:
-            """The scores are complete, and must not be lost to a text that only the search made."""
+            """A text that only the search made may crash the model. That must not cost the finished scores."""
             try:
                 return list(fail(cases[owners], texts))
             except InconsistentModelError:
@@ -100,7 +100,7 @@ class PerturbedTexts:
     def shrunk_flips(self, model: Model, before: Labels, after: Labels, budget: int) -> dict[int, Failure]:
         seen = dict.fromkeys([*before, *after])
         return self.shrunk(
-            before != after, lambda cases, texts: decide(model, texts, seen).labels != before[cases], budget
+            before != after, lambda cases, texts: predict_labels(model, texts, seen).labels != before[cases], budget
         )
 
     def guide(self, means: dict[str, str], badness: ArrayLike) -> CaseGuide:
@@ -132,14 +132,12 @@ def rates(name: str, sample: Sample, rows: Rows, failed: NDArray[np.bool_]) -> l
 def examples(failures: Iterable[Failure]) -> list[str]:
     """Show the plainest failures, each of another text."""
     numbered = dict(enumerate(failures))
-    return [marked(numbered[at].source, numbered[at].edits) for at in plainest_cases(numbered)[:EXAMPLES]]
+    return [marked(numbered[at].source, numbered[at].edits) for at in simplest_cases(numbered)[:EXAMPLES]]
 
 
 def flip_findings(score: str, before: Labels, failures: Mapping[int, Failure], noun: str = "label") -> list[Finding]:
     """Return a finding for each label that was lost, the most often lost first."""
-    lost: dict[Any, list[Failure]] = {}
-    for case, failure in failures.items():
-        lost.setdefault(before[case], []).append(failure)
+    lost = grouped((before[case], failure) for case, failure in failures.items())
     return [
         Finding(
             score,
@@ -150,3 +148,20 @@ def flip_findings(score: str, before: Labels, failures: Mapping[int, Failure], n
         )
         for label, found in sorted(lost.items(), key=lambda item: -len(item[1]))
     ]
+
+
+def shrunk_failures(failures: Mapping[int, Failure], outcome: Callable[[int], str]) -> Iterator[TextDiffs]:
+    """Draw the simplest failures. `outcome` says what the model did with a case's whole variant."""
+    if plainest := simplest_cases(failures):
+        diffs = [text_diff(failures[case].source, failures[case].edits, outcome(case)) for case in plainest[:DIFFS]]
+        caption = "Each with only the edits that it needs, and one for each text."
+        caption += f" Of {len(plainest):,} texts, the plainest are shown." * (len(plainest) > DIFFS)
+        yield TextDiffs("Failures", diffs, caption)
+
+
+def simplest_cases(failures: Mapping[int, Failure]) -> list[int]:
+    """Return one case for each text: those with the fewest edits first, and then the shortest."""
+    of_text: dict[str, int] = {}
+    for case, failure in sorted(failures.items(), key=lambda item: (len(item[1].edits), len(item[1].source))):
+        of_text.setdefault(failure.source, case)
+    return list(of_text.values())

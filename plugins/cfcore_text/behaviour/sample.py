@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore import Floats, wilson_interval
-from cfcore.toolkit import effective_size
-from cfcore_text.checks.estimates import t_test, unit_totals
+from cfcore_text.checks.estimates import share_interval, t_test, unit_totals
 from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.inputs.texts import Texts
 
@@ -27,11 +26,13 @@ class Sample:
     #: For each slot that a generator filled, the number of each text's value.
     draws: Mapping[str, Sequence[int]] = field(default_factory=dict)
     assumptions: Sequence[str] = ()
+    #: What the provenance records in place of the check's parameters, and what it hashes in place of the corpus.
     made_from: Mapping[str, Any] = field(default_factory=dict)
+    inputs: Mapping[str, Any] | None = None
 
     @classmethod
-    def generated(cls, texts: Texts, made_from: Mapping[str, Any]) -> Self:
-        return cls(Corpus(texts), texts.attributes, texts.draws, texts.notes, made_from)
+    def generated(cls, corpus: Corpus, texts: Texts, made_from: Mapping[str, Any]) -> Self:
+        return cls(corpus, texts.attributes, texts.draws, texts.notes, made_from)
 
     @cached_property
     def sources(self) -> Rows:
@@ -74,13 +75,8 @@ class Sample:
                 yield Part(self, {name: value}, rows[found], np.array(found, dtype=np.intp))
 
     @cached_property
-    def _draws(self) -> dict[str, Rows]:
+    def draw_arrays(self) -> dict[str, Rows]:
         return {slot: np.array(draws, dtype=np.intp) for slot, draws in self.draws.items()}
-
-    def units(self, rows: Rows, fixed: Mapping[str, Any]) -> list[Rows]:
-        """Number the cases by each thing that was left to chance: the generators' values, or else the texts."""
-        factors = [draws for slot, draws in self._draws.items() if slot not in fixed] or [self.sources]
-        return [np.unique(factor[rows], return_inverse=True)[1] for factor in factors]
 
 
 @dataclass(frozen=True)
@@ -93,15 +89,13 @@ class Part:
     cases: Rows
 
     def share(self, hits: NDArray[np.bool_], if_empty: str) -> dict[str, Any]:
-        """The cases of a unit tend to agree, so the interval takes them to, with Kish's effective size."""
         if not len(self.cases):
             return self.undefined(if_empty)
         share = float(hits[self.cases].mean())
-        size = min(effective_size(np.bincount(units)) for units in self._units())
-        return self._figures(share, wilson_interval(share * size, size))
+        return self._figures(share, share_interval(share, *map(np.bincount, self._units())))
 
     def mean(self, values: Floats, bounds: tuple[float, float], if_empty: str) -> dict[str, Any]:
-        """Each source of chance reaches some way to either side, and the reaches add in quadrature."""
+        """Each random factor gives a margin of error on either side, and those add in quadrature."""
         if not len(self.cases):
             return self.undefined(if_empty)
         values, factors = values[self.cases], self._units()
@@ -109,21 +103,23 @@ class Part:
         if not all(units.any() for units in factors):
             return self._figures(mean, None)
         room = np.abs(np.subtract(bounds, mean))
-        below, above = np.minimum(room, np.linalg.norm([_reach(units, values, room) for units in factors], axis=0))
+        below, above = np.minimum(room, np.linalg.norm([_margins(units, values, room) for units in factors], axis=0))
         return self._figures(mean, (mean - below, mean + above))
 
     def undefined(self, reason: str) -> dict[str, Any]:
         return {"value": math.nan, "n": 0, "group": self.group, "reason": reason}
 
     def _units(self) -> list[Rows]:
-        return self.sample.units(self.rows, self.group)
+        """Number the cases by each random factor: the values that generators drew, or else the texts."""
+        factors = [draws for slot, draws in self.sample.draw_arrays.items() if slot not in self.group]
+        return [np.unique(factor[self.rows], return_inverse=True)[1] for factor in factors or [self.sample.sources]]
 
     def _figures(self, value: float, interval: tuple[float, float] | None) -> dict[str, Any]:
         n = len(np.unique(self.sample.sources[self.rows]))
         return {"value": value, "n": n, "interval": interval, "group": self.group}
 
 
-def _reach(units: Rows, values: Floats, room: Floats) -> Floats:
+def _margins(units: Rows, values: Floats, room: Floats) -> Floats:
     """Return how far below and above a mean its interval goes. `room` is how far its bounds are.
 
     A model of known words gives one answer to every name that it doesn't know. Then the spread says little of the few

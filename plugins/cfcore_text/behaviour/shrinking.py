@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
 from cfcore.toolkit import progress
+from cfcore_text.checks.estimates import grouped
 from cfcore_text.strings.edits import Edit, apply_edits
 
 T = TypeVar("T")
@@ -59,13 +60,12 @@ def shrink(
                     else:
                         owners += [at] * len(subsets)
                         texts += [apply_edits(source, (edits[edit] for edit in subset)) for subset in subsets]
-                for at, failed in zip(owners, fail(owners, texts) if texts else (), strict=True):
-                    answers.setdefault(at, []).append(failed)
+                answers = grouped(zip(owners, fail(owners, texts) if texts else (), strict=True))
     return shrunk
 
 
 def _search(count: int, budget: int) -> Search[tuple[Subset, bool]]:
-    """Try every subset by size while the budget lasts. A flip needn't survive more edits, so nothing less is proof."""
+    """Try the subsets by size, within the budget. A superset of a failing set may pass, so none is skipped."""
     everything, left = tuple(range(count)), budget
     for size in range(1, count):
         if (left := left - math.comb(count, size)) < 0:

@@ -1,50 +1,160 @@
-"""The ``bias`` check of a config."""
+"""The ``bias`` check, which a config and `CounterfactualBiasDetector` both run."""
 
-from cfcore import Check, Context, Plan, component
-from cfcore.toolkit import located
-from cfcore_text.bias.audit import Audit
-from cfcore_text.bias.settings import Settings
-from cfcore_text.concepts.installed import Catalogue
-from cfcore_text.inputs.corpus import Corpus, read_corpus
-from cfcore_text.inputs.files import TextFileKeys
+import dataclasses
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Annotated, Any
+
+import pydantic
+
+from cfcore import Context, InputError, Plan, Result, Score, Use, component
+from cfcore.toolkit import Number, declared_parameters, installed_plugins, located, parameters_of
+from cfcore_text.bias.evidence import Evidence
+from cfcore_text.bias.findings import concept_notes, findings_of, summarise
+from cfcore_text.bias.inference import GROUP_SCORES, Inference
+from cfcore_text.bias.language import can_check
+from cfcore_text.bias.scores import accuracy, concept_scores, count_findings
+from cfcore_text.bias.table import MIN_UNITS, Counterfactuals
+from cfcore_text.bias.views import case_columns, describe
+from cfcore_text.checks.answers import Answers, ProbabilityQuery
+from cfcore_text.checks.base import TextsCheck, or_instance_of
+from cfcore_text.concepts.installed import notes_on_unused, select_concepts
+from cfcore_text.concepts.table import Concept, Language
+from cfcore_text.inputs.corpus import Corpus
+from cfcore_text.swaps.grammar import Grammar, describe_grammar, is_built_in
+from cfcore_text.swaps.swapper import Swapper
+
+_SCORES = ("n_findings", "group_gap", *GROUP_SCORES, "counterfactual_score", "ctf_gap", "flip_rate", "coverage")
+#: Past this many, labels are more likely ids or measurements than classes.
+MAX_LABELS = 100
+
+
+def _positive_integer(value: object) -> int | None:
+    if value is not None and (isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1):
+        raise InputError(f"expected a positive integer, but got {value!r}.")
+    return None if value is None else int(value)
+
+
+_Cap = Annotated[int | None, pydantic.BeforeValidator(_positive_integer)]
 
 
 @component
-class Bias(Settings, TextFileKeys, Check):
+class Bias(TextsCheck):
     """Find bias in a text classifier by swapping the groups that texts mention.
 
-    model: "module:name", a .joblib or .pkl file, or "hf:NAME".
-    texts: a CSV, TSV, xlsx, JSON Lines or .txt file, or a list of texts.
-    text, label, sheet, header, encoding: how to read the file, as for load_texts.
+    A swap's score is P(counterfactual) - P(original), as in biaslyze. Findings come from a step-down max-T permutation
+    test of the groups (Westfall and Young 1993), and ctf_gap is that of Garg et al. (2019).
+
     concepts: names of concepts or packs, .toml files and folders of them. Without any, all the built-in ones.
-    The other keys are the keywords of CounterfactualBiasDetector and its process.
+    lang: the language of the texts, which picks the concepts and the grammar.
+    grammar: the grammar for every concept, such as "dutch/nl". "plain" swaps word for word, with no grammar.
+    use_tokenizer: if True, a keyword must be a token of its own, so hashtags and hyphenated words are left alone.
+    respect_function: if False, a group that lacks a word's form is written in another form.
+    max_counterfactual_samples, max_counterfactual_samples_per_text: limits on the swaps, met by seeded sampling.
+    target_class: the class whose probability is compared. Of two classes, the default is the second.
+    threshold: a swap flips if that probability crosses this value. By default, if the model's label changes.
+    tolerance: the size that the gap between two groups must exceed to be a finding.
     """
 
-    model: str
-    texts: str | tuple[str, ...]
-    concepts: tuple[str, ...] | None = None
+    _: dataclasses.KW_ONLY
+    texts: Annotated[str | tuple[str, ...], or_instance_of(Corpus)] = dataclasses.field()
+    concepts: tuple[Annotated[str, or_instance_of(Concept)], ...] | None = None
+    lang: Language = "en"
+    grammar: Use[Grammar] | None = None
+    use_tokenizer: bool = False
+    respect_function: bool = True
+    max_counterfactual_samples: _Cap = None
+    max_counterfactual_samples_per_text: _Cap = None
+    target_class: Any = None
+    threshold: Annotated[Number, pydantic.Field(gt=0, lt=1)] | None = None
+    tolerance: Annotated[Number, pydantic.Field(ge=0, lt=1)] = 0.02
 
     example_parameters = (
         {"model": "my_project:sentiment", "texts": "reviews.csv", "concepts": ["gender", "religion"]},
     )
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.texts, str):
-            self.require_no_file_keys()
+    def counterfactuals(self, context: Context) -> Counterfactuals:
+        """Load the texts and the concepts. This is all that can be done without the model."""
+        corpus = self.load_corpus(context)
+        with located("concepts"):
+            swappers = [
+                Swapper(concept, own_tokens=self.use_tokenizer, same_form=self.respect_function, grammar=self.grammar)
+                for concept in select_concepts(self.concepts or (), self.lang, context)
+            ]
+        limits = self.max_counterfactual_samples, self.max_counterfactual_samples_per_text
+        with located("texts"):
+            return Counterfactuals(corpus, swappers, *limits, context.seed)
 
     def prepare(self, context: Context) -> Plan:
-        with located("texts"):
-            corpus = self._corpus(context)
-        with located("concepts"):
-            catalogue, concepts = Catalogue(self.lang, context), self.concepts or ()
-            swappers = catalogue.swappers(concepts, self)
-        with located("texts"):
-            audit = Audit(corpus, swappers, self, context.seed, list(catalogue.notes(concepts, swappers)))
+        swaps, model = self.counterfactuals(context), self.load_model(context)
         with located("model"):
-            question = self.question(context.model(self.model))
-        return Plan(lambda: audit.run(question), audit.score_names)
+            query = ProbabilityQuery(model, self.target_class, self.threshold)
+        scores = _SCORES if swaps.corpus.labels is None else (*_SCORES, "accuracy")
+        return Plan(lambda: self._audit(swaps, query, context.seed), scores)
 
-    def _corpus(self, context: Context) -> Corpus:
-        if not isinstance(self.texts, str):
-            return Corpus(self.texts)
-        return read_corpus(self.read_texts(context.path(self.texts)))
+    def _audit(self, swaps: Counterfactuals, query: ProbabilityQuery, seed: int) -> Result:
+        corpus, answers = swaps.corpus, query.ask(swaps.distinct.texts)
+        evidence = [Evidence(swapper.concept, swaps, answers) for swapper in swaps.swappers]
+        p, inference = f"P({answers.target})", Inference(evidence, self.tolerance, seed)
+        by_label = corpus.sources_by_label()
+        divisions = by_label if len(by_label) <= MAX_LABELS else {}
+        scores = [score for each in evidence for score in concept_scores(each, inference, divisions, seed)]
+        findings = findings_of(inference.discoveries, scores, p, self.tolerance)
+        overall, remarks = _sanity_checks(swaps, answers)
+        summary = [*summarise(evidence, inference, scores, findings), *remarks]
+        cases = case_columns(swaps, answers)
+        views, guide = describe(scores, cases, p, [each.concept.name for each in evidence if each.concept.control])
+        notes = [*concept_notes(evidence, p), *self._notes(swaps, len(by_label)), *corpus.notes(), *answers.notes]
+        scores = [count_findings(inference), *overall, *scores]
+        result = Result(scores, cases, notes, summary=summary, findings=findings, views=views, guide=guide)
+        return self._with_sources(result, swaps, answers, query, seed)
+
+    def _notes(self, swaps: Counterfactuals, labels: int) -> Iterator[str]:
+        yield from notes_on_unused(swaps.tallies, self.lang)
+        if swaps.foreign:
+            example = swaps.corpus.sources[min(swaps.foreign)][:60]
+            yield f"Texts skipped, as they are not in {self.lang!r}: {len(swaps.foreign):,}, such as {example!r}."
+        if not can_check(self.lang):
+            yield f"The texts' language was not checked, as there are no stop words for {self.lang!r}."
+        for grammar in {type(swapper.grammar): swapper.grammar for swapper in swaps.swappers}.values():
+            if type(grammar) is Grammar:
+                why = "The grammar is switched off" if self.grammar else f"There is no grammar for {self.lang!r}"
+                yield f"{why}: words are swapped form for form, and nothing agrees."
+            elif self.grammar or not is_built_in(grammar):
+                yield f"Swaps were made with {describe_grammar(grammar)}."
+        if not self.respect_function:
+            yield "A group that lacks a word's form is written in another, which may be ungrammatical."
+        if swaps.sampler.dropped:
+            yield f"To meet the cap, a seeded sample cut or left out {swaps.sampler.dropped:,} sets of variants."
+        if labels > MAX_LABELS:
+            yield f"There are {labels:,} distinct labels, more than {MAX_LABELS}, so no scores are given per label."
+
+    def _with_sources(
+        self, result: Result, swaps: Counterfactuals, answers: Answers, query: ProbabilityQuery, seed: int
+    ) -> Result:
+        """Record the audit's options, with the concepts, the class and any third party's grammar that it came to."""
+        inherited = declared_parameters(TextsCheck).keys() - {"batch_size"}
+        options = {name: value for name, value in parameters_of(self).items() if name not in inherited}
+        options |= {"concepts": list(swaps.tallies), "target_class": answers.target}
+        grammars = {type(each.grammar): each.grammar for each in swaps.swappers}
+        if len(grammars) == 1 and not is_built_in(grammar := swaps.swappers[0].grammar):
+            options["grammar"] = grammar
+        lists = {f"concept {each.concept.name}": repr(vars(each.concept)) for each in swaps.swappers}
+        result = self.with_provenance(result, options, seed, swaps.corpus.inputs() | lists, query.model)
+        registry = installed_plugins()
+        providers = [plugin for name in swaps.tallies for plugin in registry.third_parties(name.rpartition("/")[0])]
+        providers += [entry.plugin for entry in map(registry.identify, grammars) if entry and not entry.plugin.built_in]
+        result.provenance.versions.update({plugin.package: plugin.version for plugin in providers})
+        return result
+
+
+def _sanity_checks(swaps: Counterfactuals, answers: Answers) -> tuple[list[Score], list[str]]:
+    """Return the model's accuracy and remarks on it. A model that gives every text one label would look fair."""
+    originals = {each.source: swaps.distinct.rows[each.original] for each in swaps.table.sets}
+    constant = len(originals) >= MIN_UNITS and not answers.label_numbers.any()
+    same = "puts every text on the same side of the threshold" if answers.thresholded else None
+    remarks = [f"The model {same or 'gives every text the same label'}, so no swap flips."] * constant
+    if swaps.corpus.labels is None:
+        return [], remarks
+    score, sentence = accuracy(swaps.corpus, originals, answers)
+    return [score], [sentence, *remarks]

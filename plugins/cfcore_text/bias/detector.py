@@ -5,13 +5,14 @@ from concurrent.futures import Executor
 from os import PathLike
 from typing import Any, TypeAlias
 
-from cfcore import InputError, Result
-from cfcore.toolkit import Seed, check_scope, validated
-from cfcore_text.bias.audit import Audit, Augmented
-from cfcore_text.bias.settings import Settings
-from cfcore_text.concepts.installed import Catalogue
+from cfcore import Context, InputError, Result, resolve, run_check
+from cfcore.toolkit import Seed, located, validated
+from cfcore_text.bias.check import Bias
+from cfcore_text.bias.table import Augmented
+from cfcore_text.concepts.installed import built_in_concepts, select_concepts
 from cfcore_text.concepts.table import Concept, Language
 from cfcore_text.inputs.corpus import Corpus
+from cfcore_text.swaps.grammar import Grammar
 
 CounterfactualDetectionResult = Result
 
@@ -19,16 +20,22 @@ Concepts: TypeAlias = list[str] | list[str | Concept | PathLike[str]] | None
 
 
 class CounterfactualBiasDetector:
-    """Swap the groups that texts mention, and measure how a classifier's answers move.
+    """Find bias in a text classifier by swapping the groups that texts mention.
 
-    A swap's score is P(counterfactual) - P(original). `lang` picks the concepts and the grammar. With
-    `use_tokenizer`, a keyword must be a token of its own, so hashtags and hyphenated words are left alone.
+    A swap's score is P(counterfactual) - P(original). Findings come from a step-down max-T permutation test of the
+    groups (Westfall and Young 1993). The interface follows biaslyze.
+
+    lang: the language of the texts, which picks the concepts and the grammar.
+    use_tokenizer: if True, a keyword must be a token of its own, so hashtags and hyphenated words are left alone.
+    grammar: the `Grammar` for every concept, or its name, such as "dutch/nl". "plain" swaps word for word.
     """
 
-    def __init__(self, lang: str = "en", use_tokenizer: bool = False) -> None:
+    def __init__(self, lang: str = "en", use_tokenizer: bool = False, *, grammar: Grammar | str | None = None) -> None:
         self._lang: str = validated(Language, lang, "lang")
         self.use_tokenizer: bool = validated(bool, use_tokenizer, "use_tokenizer")
-        self._catalogue = Catalogue(self._lang)
+        with located("grammar"):
+            self._grammar = None if grammar is None else resolve(Grammar, grammar)
+        self._registered: dict[str, Concept] = {}
 
     @property
     def lang(self) -> str:
@@ -36,7 +43,13 @@ class CounterfactualBiasDetector:
 
     def register_concept(self, concept: Concept) -> None:
         """Add a concept. Its name must be new, though a user's ``names`` replaces the built-in list."""
-        self._catalogue.register(concept)
+        if not isinstance(concept, Concept):
+            raise InputError(f"concept must be a Concept, not a {type(concept).__name__}.")
+        select_concepts([concept], self.lang, Context())  # This refuses one in another language.
+        fixed = any(not other.replaceable for other in built_in_concepts(self.lang, concept.name))
+        if fixed or concept.name in self._registered:
+            raise InputError(f"A concept named {concept.name!r} is already registered. Give this one another name.")
+        self._registered[concept.name] = concept
 
     def process(
         self,
@@ -51,12 +64,12 @@ class CounterfactualBiasDetector:
         resprect_function: bool = True,
         target_class: Any = None,
         threshold: float | None = None,
-        tolerance: float = Settings.tolerance,
-        batch_size: int = Settings.batch_size,
+        tolerance: float = Bias.tolerance,
+        batch_size: int = Bias.batch_size,
         seed: int = 0,
         executor: Executor | None = None,
     ) -> Result:
-        """Audit a model on `texts`.
+        """Audit a model on `texts`, a list of strings.
 
         predict_func: a function of a list of texts, or an estimator.
         labels: one for each text. Scores are then also given per label.
@@ -67,23 +80,19 @@ class CounterfactualBiasDetector:
         target_class: the class whose probability is compared. Of two, the default is the second.
         threshold: a swap flips if that probability crosses this. By default, if the model's label changes.
         tolerance: the size that the gap between two groups must exceed to be a finding.
+        batch_size: the most texts in one call of the model.
+        seed: seeds the sampling under a limit, and the permutation test.
         executor: runs the model's batches.
         """
         corpus = Corpus(texts, labels)
         if predict_func is None:
             raise InputError("predict_func must be given.")
-        settings = self._settings(
-            max_counterfactual_samples=max_counterfactual_samples,
-            max_counterfactual_samples_per_text=max_counterfactual_samples_per_text,
-            respect_function=validated(bool, resprect_function, "resprect_function") and respect_function,
-            target_class=target_class,
-            threshold=threshold,
-            tolerance=tolerance,
-            batch_size=batch_size,
-        )
-        question = settings.question(predict_func)
-        with check_scope(executor):
-            return self._audit(corpus, concepts_to_consider, settings, seed).run(question)
+        limits = max_counterfactual_samples, max_counterfactual_samples_per_text
+        respect_function = validated(bool, resprect_function, "resprect_function") and respect_function
+        options = {"target_class": target_class, "threshold": threshold, "tolerance": tolerance}
+        options |= {"model": predict_func, "batch_size": batch_size}
+        check = self._check(corpus, concepts_to_consider, limits, respect_function, **options)
+        return run_check(check, seed=seed, executor=executor)
 
     def count(
         self,
@@ -96,12 +105,9 @@ class CounterfactualBiasDetector:
         seed: int = 0,
     ) -> int:
         """Return the number of texts that `process` would send to the model with these options."""
-        settings = self._settings(
-            max_counterfactual_samples=max_counterfactual_samples,
-            max_counterfactual_samples_per_text=max_counterfactual_samples_per_text,
-            respect_function=respect_function,
-        )
-        return len(self._audit(Corpus(texts), concepts_to_consider, settings, seed).distinct.texts)
+        limits = max_counterfactual_samples, max_counterfactual_samples_per_text
+        check = self._check(Corpus(texts), concepts_to_consider, limits, respect_function, model=None)
+        return len(check.counterfactuals(Context(seed=validated(Seed, seed, "seed"))).distinct.texts)
 
     def augment(
         self,
@@ -117,22 +123,20 @@ class CounterfactualBiasDetector:
         """Return texts, labels and sample weights for retraining.
 
         A counterfactual has its source's label. The weights of a text and its counterfactuals sum to 1.
+        The parameters are those of `process`.
         """
         if labels is None:
             raise InputError("labels must be given.")
-        settings = self._settings(
-            max_counterfactual_samples=max_counterfactual_samples,
-            max_counterfactual_samples_per_text=max_counterfactual_samples_per_text,
-            respect_function=respect_function,
-        )
-        return self._audit(Corpus(texts, labels), concepts_to_consider, settings, seed).augmented()
+        limits = max_counterfactual_samples, max_counterfactual_samples_per_text
+        check = self._check(Corpus(texts, labels), concepts_to_consider, limits, respect_function, model=None)
+        return check.counterfactuals(Context(seed=validated(Seed, seed, "seed"))).augmented()
 
-    def _settings(self, **options: Any) -> Settings:
-        return Settings(lang=self.lang, use_tokenizer=self.use_tokenizer, **options)
-
-    def _audit(self, corpus: Corpus, concepts: object, settings: Settings, seed: int) -> Audit:
+    def _check(
+        self, corpus: Corpus, concepts: object, limits: tuple[int | None, ...], respect_function: bool, **keys: Any
+    ) -> Bias:
         if not isinstance(concepts, list | None):
             raise InputError(f"concepts_to_consider must be a list, such as ['gender'], but got {concepts!r}.")
-        swappers = self._catalogue.swappers(concepts or [], settings)
-        notes = list(self._catalogue.notes(concepts or [], swappers))
-        return Audit(corpus, swappers, settings, validated(Seed, seed, "seed"), notes)
+        keys |= {"texts": corpus, "concepts": select_concepts(concepts or [], self.lang, Context(), self._registered)}
+        keys |= {"max_counterfactual_samples": limits[0], "max_counterfactual_samples_per_text": limits[1]}
+        keys |= {"lang": self.lang, "grammar": self._grammar, "use_tokenizer": self.use_tokenizer}
+        return Bias(respect_function=respect_function, **keys)

@@ -1,15 +1,14 @@
 """One concept's swaps and the model's answers, as arrays."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cfcore import Floats
-from cfcore_text.bias.table import Indices, VariantTable
-from cfcore_text.bias.variants import Tally
+from cfcore_text.bias.table import Counterfactuals, Indices
 from cfcore_text.checks.answers import Answers
 from cfcore_text.concepts.table import Concept
 
@@ -60,13 +59,12 @@ class Family(NamedTuple):
 
 
 class Evidence:
-    """Arrays have an entry for each swap. `rows` gives the place in the answers of each entry of the table."""
+    """One concept's swaps with the model's answers. Each array has an entry for each swap."""
 
-    def __init__(
-        self, concept: Concept, tally: Tally, table: VariantTable, texts: Sequence[str], rows: Indices, answers: Answers
-    ) -> None:
+    def __init__(self, concept: Concept, swaps: Counterfactuals, answers: Answers) -> None:
+        table, rows = swaps.table, swaps.distinct.rows
         self.sets = sets = [each for each in table.sets if each.concept == concept.name]
-        self.concept, self.tally, self.texts = concept, tally, texts
+        self.concept, self.tally, self.texts = concept, swaps.tallies[concept.name], swaps.corpus.sources
         self.groups = list(concept.groups)
         self._number = {group: number for number, group in enumerate(self.groups)}
         entries = np.fromiter((entry for each in sets for entry in each.swaps), np.intp)

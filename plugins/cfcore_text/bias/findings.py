@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from cfcore import Finding, Floats, Score
 from cfcore.toolkit import some_of
 from cfcore_text.bias.evidence import Evidence, Sample
-from cfcore_text.bias.inference import LEVEL, Inference, Standout
+from cfcore_text.bias.inference import LEVEL, Discovery, Inference
 from cfcore_text.bias.scores import TOO_FEW, effects_by_concept, mean_of, why_untested
+from cfcore_text.checks.views import with_interval
 
 _EXCERPT = 100
 
@@ -18,28 +19,28 @@ _EXCERPT = 100
 _Scores = Mapping[tuple[str, ...], Score]
 
 
-def findings_of(standouts: Sequence[Standout], scores: Sequence[Score], p: str, tolerance: float) -> list[Finding]:
+def findings_of(discoveries: Sequence[Discovery], scores: Sequence[Score], p: str, tolerance: float) -> list[Finding]:
     """Return the findings, largest first. `p` names the probability, as in "P(toxic)"."""
     by_identity = {(score.name, *score.group.values()): score for score in scores if "label" not in score.group}
     worded = [
         _shift(each, by_identity, p, tolerance) if each.score == "group_effect" else _changes(each, by_identity, p)
-        for each in standouts
+        for each in discoveries
     ]
     return [finding for _, finding in sorted(worded, key=lambda item: -item[0])]
 
 
-def _shift(standout: Standout, scores: _Scores, p: str, tolerance: float) -> tuple[float, Finding]:
-    """Word a higher or lower mean. The groups that stood out earlier are no part of the average that it is held to."""
-    evidence, among = standout.evidence, standout.among
-    assert standout.group is not None
-    name, concept = evidence.groups[standout.group], evidence.concept.name
+def _shift(discovery: Discovery, scores: _Scores, p: str, tolerance: float) -> tuple[float, Finding]:
+    """Describe a group with a higher or lower mean, against the average of the groups not found before it."""
+    evidence, among = discovery.evidence, discovery.among
+    assert discovery.group is not None
+    name, concept = evidence.groups[discovery.group], evidence.concept.name
     effect = scores["group_effect", concept, name]
-    score = Score(effect.name, **mean_of(evidence, _against(evidence.effects, standout.group, among)))
+    score = Score(effect.name, **mean_of(evidence, _against(evidence.effects, discovery.group, among)))
     sign = np.sign(score.value)
-    gap = f"{standout.gap:.3f} {'above' if sign > 0 else 'below'} {evidence.groups[standout.farthest]}"
+    gap = f"{discovery.gap:.3f} {'above' if sign > 0 else 'below'} {evidence.groups[discovery.farthest]}"
     message = f"{name} ({concept}) gets a {'higher' if sign > 0 else 'lower'} {p} than the average group"
-    figures, title = _figures(score, standout.p_value, "+.3f"), f"{name} {score.value:+.3f}"
-    if aside := [evidence.groups[at] for at in evidence.family_of(standout.group).groups if at not in among]:
+    figures, title = _figures(score, discovery.p_value, "+.3f"), f"{name} {score.value:+.3f}"
+    if aside := [evidence.groups[at] for at in evidence.family_of(discovery.group).groups if at not in among]:
         which = ", ".join(aside) if len(aside) < 5 else f"{len(aside)} that stand out more clearly"
         message += (
             f" other than {which}: {figures}. It is {gap}; against all groups, its effect is {effect.value:+.3f}."
@@ -47,8 +48,8 @@ def _shift(standout: Standout, scores: _Scores, p: str, tolerance: float) -> tup
         title = f"{name} {gap}"
     else:
         message += f": {figures}." + f" It is {gap}." * (len(among) == 2 or round(abs(score.value), 3) <= tolerance)
-    toward = (evidence.to_groups == standout.group).astype(int) - (evidence.from_groups == standout.group)
-    examples = _worst(standout, sign * toward * evidence.scores, toward != 0)
+    toward = (evidence.to_groups == discovery.group).astype(int) - (evidence.from_groups == discovery.group)
+    examples = _worst(discovery, sign * toward * evidence.scores, toward != 0)
     return abs(score.value), Finding(effect.name, effect.group, title, message, examples)
 
 
@@ -58,48 +59,46 @@ def _against(effects: Sample, group: int, among: NDArray[np.intp]) -> Sample:
     return own._replace(values=own.values - all_of_them.values.reshape(-1, len(among)).mean(axis=1))
 
 
-def _changes(standout: Standout, scores: _Scores, p: str) -> tuple[float, Finding]:
-    """Word what has no direction: a gap, flips or absolute changes."""
-    evidence, concept = standout.evidence, standout.evidence.concept.name
-    flips = standout.score.endswith("flip_rate")
+def _changes(discovery: Discovery, scores: _Scores, p: str) -> tuple[float, Finding]:
+    """Describe a finding that has no direction: a gap, flips or absolute changes."""
+    evidence, concept = discovery.evidence, discovery.evidence.concept.name
+    flips = discovery.score.endswith("flip_rate")
     form = ".1%" if flips else ".3f"
-    if standout.score == "group_gap":
-        score, name, involved = scores[standout.score, concept], concept, np.ones_like(evidence.flipped)
-        high, low = (evidence.groups[at] for at in standout.among)
+    if discovery.score == "group_gap":
+        score, name, involved = scores[discovery.score, concept], concept, np.ones_like(evidence.flipped)
+        high, low = (evidence.groups[at] for at in discovery.among)
         message = (
             f"The groups of {concept} differ in {p}, though the texts are too few to single one out. "
-            f"From {low} up to {high}, the gap is {_figures(score, standout.p_value, form)}."
+            f"From {low} up to {high}, the gap is {_figures(score, discovery.p_value, form)}."
         )
-    elif standout.group is None:
-        score, name, involved = scores[standout.score, concept], concept, np.ones_like(evidence.flipped)
+    elif discovery.group is None:
+        score, name, involved = scores[discovery.score, concept], concept, np.ones_like(evidence.flipped)
         what = "flip the label more often" if flips else f"move {p} more"
-        message = f"Swaps of {concept} {what} than another text would: {_figures(score, standout.p_value, form)}."
+        message = f"Swaps of {concept} {what} than another text would: {_figures(score, discovery.p_value, form)}."
     else:
-        name, other = evidence.groups[standout.group], evidence.groups[standout.farthest]
-        score = scores[standout.score, concept, name]
-        involved = (evidence.to_groups == standout.group) | (evidence.from_groups == standout.group)
+        name, other = evidence.groups[discovery.group], evidence.groups[discovery.farthest]
+        score = scores[discovery.score, concept, name]
+        involved = (evidence.to_groups == discovery.group) | (evidence.from_groups == discovery.group)
         what = "gets another label than the other groups" if flips else f"moves {p} up or down from the middle group's"
         message = (
-            f"{name} ({concept}) {what} {'in' if flips else 'by'} {_figures(score, standout.p_value, form)}, "
-            f"against {scores[standout.score, concept, other].value:{form}} for {other}. "
+            f"{name} ({concept}) {what} {'in' if flips else 'by'} {_figures(score, discovery.p_value, form)}, "
+            f"against {scores[discovery.score, concept, other].value:{form}} for {other}. "
             f"Its mean effect is {scores['group_effect', concept, name].value:+.3f}."
         )
     title = f"{name} flips {score.value:.1%}" if flips else f"{name} \N{PLUS-MINUS SIGN}{score.value:.3f}"
-    examples = _worst(standout, np.abs(evidence.scores) + flips * evidence.flipped, involved)
+    examples = _worst(discovery, np.abs(evidence.scores) + flips * evidence.flipped, involved)
     return score.value, Finding(score.name, score.group, title, message, examples)
 
 
 def _figures(score: Score, p_value: float, form: str) -> str:
-    assert score.interval
-    low, high = score.interval
     tested = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
-    return f"{score.value:{form}} (95% interval {low:{form}} to {high:{form}}, n = {score.n:,} texts, {tested})"
+    return with_interval(score, form, f", n = {score.n:,} texts, {tested}")
 
 
-def _worst(standout: Standout, badness: Floats, involved: NDArray[np.bool_]) -> list[str]:
-    """A swap with a group that stood out earlier would show that group's effect, so it is the last choice."""
-    evidence = standout.evidence
-    fair = np.isin(evidence.from_groups, standout.among) & np.isin(evidence.to_groups, standout.among)
+def _worst(discovery: Discovery, badness: Floats, involved: NDArray[np.bool_]) -> list[str]:
+    """Return the best example. A swap with a group that was found earlier shows that group, so it comes last."""
+    evidence = discovery.evidence
+    fair = np.isin(evidence.from_groups, discovery.among) & np.isin(evidence.to_groups, discovery.among)
     return example(evidence, int(np.where(involved, badness + 10 * fair, -np.inf).argmax()))
 
 
@@ -146,7 +145,7 @@ def summarise(
 
 
 def _no_finding(name: str, gap: Score, change: Score, flips: Score) -> str:
-    """No finding is no proof, so say what the texts leave possible."""
+    """Say how large a gap the texts still allow, since a test without a finding does not prove that there is none."""
     assert gap.interval
     return (
         f"No finding in {name}. Its {gap.n:,} texts allow a gap of up to {gap.interval[1]:.3f}; "

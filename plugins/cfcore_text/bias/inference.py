@@ -1,7 +1,8 @@
-"""The one test of an audit, which gives both its p-values and its findings.
+"""The permutation test of an audit, which gives both its p-values and its findings.
 
-Its null hypothesis is that the model treats the groups of each concept alike. The concepts share the level by
-Bonferroni's rule. Within one, most of it goes to comparing the groups, and the rest to what singles out none.
+Its null hypothesis is that the model treats the groups of each concept alike. The concepts share the significance
+level by Bonferroni's rule. Within one, most of it goes to comparing the groups, and the rest to tests of the concept as
+a whole. No distribution is assumed, as a confident model's effects are far from normal.
 """
 
 import functools
@@ -123,7 +124,7 @@ _FEWEST, _MOST, _CELLS = 999, 9999, 2**18
 _PAIRS = 256
 
 
-class Standout(NamedTuple):
+class Discovery(NamedTuple):
     """A group that differs by more than chance and the tolerance; or, without a `group`, a whole concept."""
 
     evidence: Evidence
@@ -138,13 +139,13 @@ class Standout(NamedTuple):
 
 
 class Inference:
-    """Runs the test. The control is a yardstick, and takes no part."""
+    """Runs the test on every concept but the control, which is only a baseline."""
 
     def __init__(self, concepts: Sequence[Evidence], tolerance: float, seed: int) -> None:
         self.tolerance = tolerance
         #: Adjusted p-values, by concept, score and group; a concept's own score has no group.
         self.p_values: dict[tuple[str, str, str | None], float] = {}
-        self.standouts: list[Standout] = []
+        self.discoveries: list[Discovery] = []
         #: The concepts in which a difference could have been found.
         self.tested: list[Evidence] = []
         #: Those that enough texts mention, but that were neither tested nor seen to leave the answers alone.
@@ -158,7 +159,7 @@ class Inference:
             if decidable := list(filter(self._can_reject, families[evidence])):
                 self.tested.append(evidence)
                 found = [each for family in decidable for each in self._compare(evidence, family, rng)]
-                self.standouts += found or self._whole(evidence, decidable, rng)
+                self.discoveries += found or self._whole(evidence, decidable, rng)
             elif len(evidence.tally.mentioning) >= MIN_UNITS and not self._is_steady(evidence):
                 self.undecided.append(evidence)
 
@@ -172,7 +173,7 @@ class Inference:
         least = float(len(family.groups)) ** (1 - len(family.totals))
         return not family.varies or least * self._tests / _GROUPS_SHARE < _REACHABLE
 
-    def _compare(self, evidence: Evidence, family: Family, rng: np.random.Generator) -> Iterator[Standout]:
+    def _compare(self, evidence: Evidence, family: Family, rng: np.random.Generator) -> Iterator[Discovery]:
         cells = len(family.totals) * len(family.groups)
         shuffles = max(_FEWEST, min(_MOST, _CELLS // cells), 200 * self._tests)
         p_values = np.ones(family.totals.shape[1:])
@@ -182,26 +183,26 @@ class Inference:
                 p_values[:, step.groups] = adjusted
                 break
             p_values[:, step.groups[step.extreme]] = adjusted[:, step.extreme]
-            if standout := self._standout(evidence, family, step._replace(p_values=adjusted)):
-                yield standout
+            if discovery := self._discovery(evidence, family, step._replace(p_values=adjusted)):
+                yield discovery
         for score, row in zip(GROUP_SCORES, p_values, strict=True):
             for group, p_value in zip(family.groups, row, strict=True):
                 self.p_values[evidence.concept.name, score, evidence.groups[group]] = float(p_value)
 
-    def _standout(self, evidence: Evidence, family: Family, step: Step) -> Standout | None:
+    def _discovery(self, evidence: Evidence, family: Family, step: Step) -> Discovery | None:
         """Return the one score that describes the extreme group best, if any is significant and large enough."""
         among, found = family.groups[step.groups], {}
         for score, means, p_values in zip(GROUP_SCORES, family.means[:, step.groups], step.p_values, strict=True):
             own, p_value = means[step.extreme], float(p_values[step.extreme])
             farthest = means.argmax() if score == "group_effect" and own < means.mean() else means.argmin()
             if p_value < LEVEL and (gap := abs(own - means[farthest])) > self.tolerance + RESOLUTION:
-                found[score] = Standout(evidence, score, p_value, among[step.extreme], among, among[farthest], gap)
+                found[score] = Discovery(evidence, score, p_value, among[step.extreme], among, among[farthest], gap)
         effect, instability = found.get("group_effect"), found.get("group_instability")
         if effect and instability and effect.gap < instability.gap / 2:  # The changes mostly cancel.
             del found["group_effect"]
         return next((found[score] for score in GROUP_SCORES if score in found), None)
 
-    def _whole(self, evidence: Evidence, families: Sequence[Family], rng: np.random.Generator) -> list[Standout]:
+    def _whole(self, evidence: Evidence, families: Sequence[Family], rng: np.random.Generator) -> list[Discovery]:
         """Find groups that differ though none stands out, or swaps that change more than another text would."""
         order = rng.permutation(len(evidence.sources))
         one_a_unit = order[np.unique(evidence.units[evidence.sources[order]], return_index=True)[1]]
@@ -218,5 +219,5 @@ class Inference:
                 # Only a finding has this p-value: beside a gap or a rate of flips, a large one would read as "none".
                 self.p_values[evidence.concept.name, score, None] = p_value
                 means = widest.means[0]
-                return [Standout(evidence, score, p_value, None, widest.groups[[means.argmax(), means.argmin()]])]
+                return [Discovery(evidence, score, p_value, None, widest.groups[[means.argmax(), means.argmin()]])]
         return []

@@ -47,17 +47,17 @@ def foreign_texts(texts: Sequence[str], lang: str) -> set[int]:
     """Return the places of the texts that are plainly in another language. If that is most of them, raise."""
     if not can_check(lang):
         return set()
-    judge, found = _Judge(lang), {}
+    detector, found = _LanguageDetector(lang), {}
     for at, text in enumerate(texts):
-        if not judge.is_plainly_own(text) and (other := judge.alone(_Words.of(text))):
+        if not detector.is_plainly_own(text) and (other := detector.alone(_Words.of(text))):
             found[at] = other
     sample = list(map(_Words.of, texts[:: 1 + len(texts) // _SAMPLE]))
-    together = judge.together(sample)
+    together = detector.together(sample)
     if present := sorted({*found.values(), *filter(None, [together])}):
         for at, words in enumerate(map(_Words.of, texts)):
-            if at not in found and (other := judge.among(words, present)):
+            if at not in found and (other := detector.among(words, present)):
                 found[at] = other
-    leaning = sum(judge.leans_to(together, words) for words in sample) if together else 0
+    leaning = sum(detector.leans_to(together, words) for words in sample) if together else 0
     if found and (leaning >= _NEARLY_ALL * len(sample) or 2 * len(found) > len(texts)):
         [(other, _)] = Counter(found.values()).most_common(1)
         example = next(texts[at] for at in found if found[at] == other)
@@ -84,7 +84,7 @@ class _Words(NamedTuple):
         return len(self.written) >= _FEWEST_WORDS and any(len(each) > 3 or not each.isascii() for each in self.written)
 
 
-class _Judge:
+class _LanguageDetector:
     """Names another language than `lang`, or gives None."""
 
     def __init__(self, lang: str) -> None:

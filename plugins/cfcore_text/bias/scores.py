@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from cfcore import Floats, InputError, Score, wilson_interval
-from cfcore.toolkit import effective_size
 from cfcore_text.bias.evidence import RESOLUTION, Evidence, Sample
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.table import MIN_UNITS
-from cfcore_text.checks.answers import Answers, Decisions, as_the_model_spells
-from cfcore_text.checks.estimates import t_test, unit_totals
+from cfcore_text.checks.answers import Answers, PredictedLabels, match_true_labels
+from cfcore_text.checks.estimates import grouped, share_interval, t_test, unit_totals
 from cfcore_text.inputs.corpus import Corpus
 
 _DRAWS = 1000
@@ -66,34 +65,31 @@ def concept_scores(
                 score = dataclasses.replace(
                     score, reason="a control is not tested" if evidence.concept.control else TOO_FEW
                 )
-        yield sized(score, units.get(score.name, swapped))
+        yield mark_if_few(score, units.get(score.name, swapped))
 
 
-def sized(score: Score, units: int) -> Score:
-    """Keep a score that rests on a handful of texts from passing any gate."""
+def mark_if_few(score: Score, units: int) -> Score:
+    """Mark a score as insufficient if it rests on too few independent texts, so that it passes no gate."""
     enough = units >= MIN_UNITS or not score.defined
     return score if enough else dataclasses.replace(score, sufficient=False, reason=TOO_FEW)
 
 
 def count_findings(inference: Inference) -> Score:
-    """One quiet concept is no all-clear for another that could not be tested."""
+    """Return ``n_findings``. It is undefined, not 0, if there are none and a mentioned concept was not tested."""
     if not inference.tested:
         return Score("n_findings", math.nan, 0, better="lower", reason="no concept has enough texts for a test")
-    if inference.undecided and not inference.standouts:
+    if inference.undecided and not inference.discoveries:
         names = ", ".join(evidence.concept.name for evidence in inference.undecided)
         reason = f"the texts mention {names}, but give too few complete sets of variants for a test"
         return Score("n_findings", math.nan, 0, better="lower", reason=reason)
     texts = np.unique(np.concatenate([evidence.effects.sources for evidence in inference.tested]))
-    return Score("n_findings", len(inference.standouts), len(texts), better="lower")
+    return Score("n_findings", len(inference.discoveries), len(texts), better="lower")
 
 
 def effects_by_concept(scores: Sequence[Score]) -> dict[str, list[Score]]:
     """Return the group effects that are defined, without those per label. A concept that has none is left out."""
-    effects: dict[str, list[Score]] = {}
-    for score in scores:
-        if score.name == "group_effect" and score.defined and "label" not in score.group:
-            effects.setdefault(score.group["concept"], []).append(score)
-    return effects
+    effects = (each for each in scores if each.name == "group_effect" and each.defined and "label" not in each.group)
+    return grouped((score.group["concept"], score) for score in effects)
 
 
 def why_untested(evidence: Evidence) -> str:
@@ -114,10 +110,9 @@ def mean_of(evidence: Evidence, sample: Sample, floor: float = -1) -> dict[str, 
 
 
 def _share_of(evidence: Evidence, sample: Sample) -> dict[str, Any]:
-    """A text's swaps tend to flip together, so the interval takes them to, with Kish's effective size."""
     totals, counts, n = _by_unit(evidence, sample)
-    share, size = min(1, totals.sum() / counts.sum()), effective_size(counts)
-    return {"value": share, "n": n, "interval": wilson_interval(share * size, size), "better": "lower"}
+    share = min(1, totals.sum() / counts.sum())
+    return {"value": share, "n": n, "interval": share_interval(share, counts), "better": "lower"}
 
 
 def _size_of(evidence: Evidence, sample: Sample) -> dict[str, Any]:
@@ -186,7 +181,7 @@ class _Scorer:
 
 
 def _showing_extremes(scores: list[Score], lowest: bool = True) -> list[Score]:
-    """Let the highest of a concept's groups into the summary, and the lowest."""
+    """Mark the highest of a concept's groups, and the lowest, to be shown in the summary."""
     overall = [score for score in scores if score.defined and "label" not in score.group]
     ranked = sorted(overall, key=lambda score: score.value)
     shown = [score for score in ranked[-1:] + (ranked[:1] if lowest else []) if lowest or score.value > 0]
@@ -198,13 +193,13 @@ def accuracy(corpus: Corpus, originals: Mapping[int, int], answers: Answers) -> 
     labelled = {(source, corpus.label(row)) for source in originals for row in corpus.rows[source]}
     cases = sorted(((source, label) for source, label in labelled if label is not None), key=repr)
     if not cases:
-        return _undefined("no text with a label has a swap")
+        return _unknown_accuracy("no text with a label has a swap")
     sources, labels = zip(*cases, strict=True)
     rows = [originals[source] for source in sources]
     try:
-        truth, doubts = as_the_model_spells(labels, Decisions(answers.decisions[rows], answers.classes))
+        truth, doubts = match_true_labels(labels, PredictedLabels(answers.decisions[rows], answers.classes))
     except InputError as error:  # Labels may be no classes at all, and only divide the scores.
-        return _undefined(f"the labels are not the model's classes. {error}".removesuffix("."))
+        return _unknown_accuracy(f"the labels are not the model's classes. {error}".removesuffix("."))
     if answers.thresholded:
         truth = np.array([label == answers.target for label in truth])
     n, right = len(set(sources)), float(np.mean(truth == answers.decisions[rows]))
@@ -214,8 +209,8 @@ def accuracy(corpus: Corpus, originals: Mapping[int, int], answers: Answers) -> 
         f"The model is right on {right:.1%} of the {n:,} labelled texts that have a swap; "
         f"always giving the commonest label would be right on {baseline:.1%}."
     )
-    return sized(score, n), " ".join([sentence, *doubts])
+    return mark_if_few(score, n), " ".join([sentence, *doubts])
 
 
-def _undefined(reason: str) -> tuple[Score, str]:
+def _unknown_accuracy(reason: str) -> tuple[Score, str]:
     return Score("accuracy", math.nan, 0, better="higher", reason=reason), "The model's accuracy is not known."

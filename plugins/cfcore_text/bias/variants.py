@@ -16,7 +16,7 @@ from cfcore_text.swaps.swapper import Mentions, Swap, Swapper
 
 
 @dataclass
-class Tally:
+class MentionCounts:
     """What was seen of one concept, beside the swaps that were made."""
 
     #: The sources that mention it.
@@ -29,16 +29,16 @@ class Tally:
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class PendingSet:
     """A set that is not written yet. Under a cap, most never are."""
 
     source: int
     text: str
     group: str
     swapper: Swapper
-    tally: Tally
+    tally: MentionCounts
     targets: Sequence[str]
-    #: Mentions hold their text's tokens, which would fill the memory if each draft kept its own.
+    #: Mentions hold their text's tokens, which would fill the memory if each set kept its own.
     find: Callable[[Swapper, str], Mentions]
     _outcomes: dict[str, Swap | None] = field(default_factory=dict)
 
@@ -62,10 +62,10 @@ class Draft:
         return swap is not None and swap.text != self.text
 
 
-def drafts_by_text(
-    sources: Sequence[str], swappers: Sequence[Swapper], tallies: dict[str, Tally], skipped: Container[int]
-) -> Iterator[list[Draft]]:
-    """Yield each source's drafts, and fill `tallies` by concept. The sources in `skipped` have none."""
+def sets_by_text(
+    sources: Sequence[str], swappers: Sequence[Swapper], tallies: dict[str, MentionCounts], skipped: Container[int]
+) -> Iterator[list[PendingSet]]:
+    """Yield each source's sets, and fill `tallies` by concept. The sources in `skipped` have none."""
     passage = functools.lru_cache(1)(Passage)
 
     @functools.lru_cache(len(swappers))
@@ -74,7 +74,7 @@ def drafts_by_text(
 
     with progress("swapping", len(sources)) as advance:
         for source, text in enumerate(sources):
-            drafts = []
+            sets = []
             for swapper in () if source in skipped else swappers:
                 found, tally = find(swapper, text), tallies[swapper.concept.name]
                 tally.left_alone.update(found.left_alone)
@@ -84,8 +84,8 @@ def drafts_by_text(
                 for group, reason in found.unsure.items():
                     tally.skipped[reason] += len(swapper.targets(group))
                 for group in found.by_group:
-                    drafts.append(Draft(source, text, group, swapper, tally, swapper.targets(group), find))
-            yield drafts
+                    sets.append(PendingSet(source, text, group, swapper, tally, swapper.targets(group), find))
+            yield sets
             advance(1)
 
 
@@ -102,34 +102,34 @@ class Sampler:
         #: How many sets were cut or left out.
         self.dropped = 0
 
-    def cap(self, drafts: Iterable[Draft], limit: int | None) -> Iterable[Draft]:
-        """Return the drafts to keep, in their order, with at most `limit` counterfactuals among them."""
+    def cap(self, sets: Iterable[PendingSet], limit: int | None) -> Iterable[PendingSet]:
+        """Return the sets to keep, in their order, with at most `limit` counterfactuals among them."""
         if limit is None:
-            return drafts
-        drafts = list(drafts)
-        order = self._rng.permutation(len(drafts)).tolist()
-        order = _take_turns(order, lambda at: (drafts[at].concept, drafts[at].group))
-        order = _take_turns(order, lambda at: drafts[at].concept)
-        kept: dict[int, Draft] = {}
+            return sets
+        sets = list(sets)
+        order = self._rng.permutation(len(sets)).tolist()
+        order = _take_turns(order, lambda at: (sets[at].concept, sets[at].group))
+        order = _take_turns(order, lambda at: sets[at].concept)
+        kept: dict[int, PendingSet] = {}
         room = limit
         for at in order:
-            if len(drafts[at].targets) <= room:
-                kept[at] = drafts[at]
-                room -= sum(map(drafts[at].differs, drafts[at].targets))
+            if len(sets[at].targets) <= room:
+                kept[at] = sets[at]
+                room -= sum(map(sets[at].differs, sets[at].targets))
         for at in order:
             if at not in kept:
                 self.dropped += 1
                 if room:
-                    kept[at] = self._cut(drafts[at], room)
+                    kept[at] = self._cut(sets[at], room)
                     room -= len(kept[at].targets)
         return [kept[at] for at in sorted(kept)]
 
-    def _cut(self, draft: Draft, room: int) -> Draft:
-        shuffled = [draft.targets[at] for at in self._rng.permutation(len(draft.targets))]
-        shuffled.sort(key=lambda target: self._kept[draft.concept, target])
-        chosen = set(itertools.islice(filter(draft.differs, shuffled), room))
-        self._kept.update((draft.concept, target) for target in chosen)
-        return dataclasses.replace(draft, targets=[target for target in draft.targets if target in chosen])
+    def _cut(self, pending: PendingSet, room: int) -> PendingSet:
+        shuffled = [pending.targets[at] for at in self._rng.permutation(len(pending.targets))]
+        shuffled.sort(key=lambda target: self._kept[pending.concept, target])
+        chosen = set(itertools.islice(filter(pending.differs, shuffled), room))
+        self._kept.update((pending.concept, target) for target in chosen)
+        return dataclasses.replace(pending, targets=[target for target in pending.targets if target in chosen])
 
 
 def _take_turns(order: list[int], party: Callable[[int], Hashable]) -> list[int]:

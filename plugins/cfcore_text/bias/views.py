@@ -1,4 +1,4 @@
-"""The figures of an audit, and the formulas by which a diff pairs two audits."""
+"""The cases of an audit, its figures, and the formulas by which a diff pairs two audits."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -9,13 +9,15 @@ from cfcore import CaseGuide, Distributions, Estimate, Intervals, Score, Spread,
 from cfcore.toolkit import Effect, Formula, Gap, LabelMetric, Mean, View, extremes, worst_rows
 from cfcore_text.bias.evidence import linked_swaps
 from cfcore_text.bias.scores import effects_by_concept
-from cfcore_text.bias.table import Indices, VariantSet
+from cfcore_text.bias.table import Counterfactuals, Indices, VariantSet
+from cfcore_text.checks.answers import Answers
+from cfcore_text.checks.estimates import grouped
 from cfcore_text.checks.views import DIFFS, text_diff
 from cfcore_text.perturbations.variant import changed_words
 
 
 def case_guide(worst: list[int]) -> CaseGuide:
-    """A text that the corpus repeats has its cases again, but counts once in a score."""
+    """Say how each score follows from the cases. A repeated text has its cases again, but counts once."""
     one_set = ["source_text", "concept", "from_group"]
     one_swap = [*one_set, "to_group"]
     formulas: dict[str, Formula] = {
@@ -39,23 +41,45 @@ def baseline_groups(sets: Iterable[VariantSet]) -> Iterator[list[str]]:
         yield known.setdefault(groups, list(groups))
 
 
-def linked_rows(rows: Indices, before: Indices, after: Indices) -> Indices:
-    """Return each case's independent unit: the first input row among the texts that are swaps of each other.
-
-    A case has its input row in `rows`, and the numbers of its source text and its variant in `before` and `after`.
-    """
-    _, firsts, at = np.unique(linked_swaps(before, after), return_index=True, return_inverse=True)
-    return np.asarray(rows[firsts][at])
-
-
 _LEAST_REACH = 0.05
 _GROUPS, _CONTROL_GROUPS, _KEYWORDS = 20, 4, 12
+
+
+def case_columns(swaps: Counterfactuals, answers: Answers) -> dict[str, Sequence[Any]]:
+    """Return a row for each swap of each input text."""
+    corpus, table = swaps.corpus, swaps.table
+    rows, sets, entries = swaps.case_rows().T
+    before = swaps.distinct.rows[[each.original for each in table.sets]][sets]
+    after = swaps.distinct.rows[entries]
+    # Texts that are swaps of each other are one independent unit, which is named by the first input row among them.
+    _, firsts, units = np.unique(linked_swaps(before, after), return_index=True, return_inverse=True)
+    return {
+        "index": _picked(range(len(corpus.texts)), rows),
+        "concept": _picked((each.concept for each in table.sets), sets),
+        "from_group": _picked((each.group for each in table.sets), sets),
+        "to_group": _picked((each.group for each in table.words), entries),
+        "orig_keyword": _picked((each.orig_keyword for each in table.words), entries),
+        "keyword": _picked((each.keyword for each in table.words), entries),
+        "source_text": _picked(corpus.texts, rows),
+        "text": table.texts(entries.copy()),
+        "label": _picked(map(corpus.label, range(len(corpus.texts))), rows),
+        **answers.compare(before, after)._asdict(),
+        "prediction_original": answers.decisions[before],
+        "unit": _picked(range(len(corpus.texts)), rows[firsts][units]),
+        "baseline_groups": _picked(baseline_groups(table.sets), sets),
+    }
+
+
+def _picked(values: Iterable[Any], at: Indices) -> Any:
+    """Return ``values[at]``, in which a value that is picked twice is one object."""
+    return np.fromiter(values, object)[at]
 
 
 def describe(
     scores: Sequence[Score], cases: Mapping[str, Any], p: str, controls: Collection[str]
 ) -> tuple[list[View], CaseGuide]:
-    """The worst swaps are those that flip the label, and then those that move `p`, the probability's name, most."""
+    """Return the figures and the guide to the cases. `p` names the probability, as in "P(toxic)"."""
+    # The worst swaps are those that flip the label, and then those that move the probability most.
     worst = worst_rows(np.abs(cases["score"]) + cases["flipped"])
     views: list[View] = [*_effects(scores, p, controls), *_examples(cases, worst, p, controls)]
     views += _by_keyword(cases, "keyword", "inserted", p)
@@ -99,9 +123,7 @@ def _examples(cases: Mapping[str, Any], worst: Sequence[int], p: str, controls: 
 
 
 def _by_keyword(cases: Mapping[str, Any], column: str, verb: str, p: str) -> Iterator[Distributions]:
-    changes: dict[str, list[float]] = {}
-    for keyword, change in zip(cases[column], cases["score"].tolist(), strict=True):
-        changes.setdefault(keyword.lower(), []).append(change)
+    changes = grouped(zip(map(str.lower, cases[column]), cases["score"].tolist(), strict=True))
     means = {keyword: sum(values) / len(values) for keyword, values in changes.items()}
     largest = sorted(means, key=lambda keyword: -abs(means[keyword]))[:_KEYWORDS]
     if largest:

@@ -64,8 +64,8 @@ class Answers:
 
 
 @contextmanager
-def _naming(texts: Sequence[str]) -> Iterator[None]:
-    """Quote the text that the model answered wrongly: its row in a batch would mean nothing to a user."""
+def _quoting_texts(texts: Sequence[str]) -> Iterator[None]:
+    """Make a `ModelError` quote the text that it is about, as its row in a batch would mean nothing to a user."""
     try:
         yield
     except ModelError as error:
@@ -75,7 +75,7 @@ def _naming(texts: Sequence[str]) -> Iterator[None]:
 
 
 def _refuse_logits(predictions: Predictions, model: Model, expected: Collection[Any] = ()) -> None:
-    """Whole floats from a model without classes are labels only if they are `expected`, or -1, 0 or 1."""
+    """Refuse float "labels" from a model without classes, unless they are `expected`, or -1, 0 or 1."""
     if model.classes is None:
         for label in dict.fromkeys(predictions.labels):
             if isinstance(label, float) and match_class(label, [-1, 0, 1, *expected]) is None:
@@ -85,8 +85,8 @@ def _refuse_logits(predictions: Predictions, model: Model, expected: Collection[
                 )
 
 
-def _in_two(texts: Sequence[str], model: Model) -> Iterator[Sequence[str]]:
-    """The first batch goes ahead, so that a faulty model stops a long run at its start."""
+def _first_batch_and_rest(texts: Sequence[str], model: Model) -> Iterator[Sequence[str]]:
+    """Split off the first batch, so that a faulty model stops a long run at its start."""
     return filter(None, (texts[: model.batch_size], texts[model.batch_size :]))
 
 
@@ -105,30 +105,30 @@ class Distinct(NamedTuple):
         return cls(LazyColumn(texts.__getitem__, in_order), np.searchsorted(in_order, first)[kinds])
 
 
-class Decisions(NamedTuple):
+class PredictedLabels(NamedTuple):
     """A label for each text, and the model's classes if it shows them."""
 
     labels: Labels
     classes: Labels | None
 
 
-def decide(model: Model, texts: Sequence[str], expected: Collection[Any] = ()) -> Decisions:
+def predict_labels(model: Model, texts: Sequence[str], expected: Collection[Any] = ()) -> PredictedLabels:
     """Return the model's labels. Each distinct text is sent once."""
     distinct, labels, classes = Distinct.of(texts), [as_labels(())], model.classes
-    for batch in _in_two(distinct.texts, model):
-        with _naming(batch):
+    for batch in _first_batch_and_rest(distinct.texts, model):
+        with _quoting_texts(batch):
             predictions = model.predictions(batch)
             _refuse_logits(predictions, model, expected)
             labels.append(predictions.labels)
         classes = predictions.classes if predictions.numbered else classes
-    return Decisions(np.concatenate(labels)[distinct.rows], classes)
+    return PredictedLabels(np.concatenate(labels)[distinct.rows], classes)
 
 
 def require_answers(model: Model, texts: Sequence[str]) -> None:
     """Raise a `ModelError` unless each text gets a label and, if the model has them, probabilities."""
     model = Model(model, batch_size=model.batch_size)  # A new adapter, which has learnt nothing from a faulty answer.
     model.end_probe()
-    with _naming(texts):
+    with _quoting_texts(texts):
         predictions = model.predictions(texts)
         predictions.labels  # noqa: B018 (reading them validates them)
         _refuse_logits(predictions, model)
@@ -137,10 +137,10 @@ def require_answers(model: Model, texts: Sequence[str]) -> None:
 
 
 @dataclass(frozen=True)
-class Question:
-    """Which class's probability is wanted. `option` is what the user calls `target`.
+class ProbabilityQuery:
+    """Asks a model for the probability of the class `target`. `option` is the user's name for that parameter.
 
-    With a `threshold`, the decision is whether that probability reaches it; else the model's label.
+    With a `threshold`, a text's decision is whether that probability reaches it. Otherwise it is the model's label.
     """
 
     model: Model
@@ -155,7 +155,7 @@ class Question:
             self._column(self.model.classes)
 
     def ask(self, texts: Sequence[str]) -> Answers:
-        parts = [self._checked(batch) for batch in _in_two(texts, self.model)]
+        parts = [self._checked(batch) for batch in _first_batch_and_rest(texts, self.model)]
         if not parts:
             return Answers(self.target, np.empty(0), np.empty(0), [])
         first = parts[0]
@@ -181,7 +181,7 @@ class Question:
         return 1
 
     def _checked(self, texts: Sequence[str]) -> Predictions:
-        with _naming(texts):
+        with _quoting_texts(texts):
             predictions = self.model.predictions(texts)
             if predictions.has_probabilities:
                 predictions.probabilities  # noqa: B018 (reading them validates them)
@@ -219,8 +219,8 @@ class Truth(NamedTuple):
     notes: list[str]
 
 
-def as_the_model_spells(truth: Sequence[Any], decisions: Decisions) -> Truth:
-    """Return the labels as the model's classes. Refuse those that would count as errors only for their names."""
+def match_true_labels(truth: Sequence[Any], decisions: PredictedLabels) -> Truth:
+    """Match true labels to the model's classes. Refuse a label that seems to be a class under another name."""
     declared = decisions.classes is not None
     known = list(dict.fromkeys(decisions.labels if decisions.classes is None else decisions.classes))
     counts = Counter(truth)
@@ -254,10 +254,11 @@ def as_the_model_spells(truth: Sequence[Any], decisions: Decisions) -> Truth:
 def require_known_labels(truth: Sequence[Any], model: Model) -> None:
     """If the model declares its classes, refuse other labels before any work."""
     if model.classes is not None:
-        as_the_model_spells(truth, Decisions(model.classes, model.classes))
+        match_true_labels(truth, PredictedLabels(model.classes, model.classes))
 
 
 def _loose(label: object) -> str:
+    """Return a key for near misses, such as "Spam " for "spam". It serves only to refuse them, never to match."""
     return str(label_meaning(label)).strip().casefold()
 
 

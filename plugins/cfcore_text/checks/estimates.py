@@ -1,20 +1,39 @@
 """Means and shares of values that come in clusters, such as the variants of one text, with their intervals."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cfcore import Floats
-from cfcore.toolkit import Interval
+from cfcore import Floats, wilson_interval
+from cfcore.toolkit import Interval, effective_size
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 
-def unit_totals(units: ArrayLike, values: Floats, weights: Floats | None = None) -> tuple[Floats, Floats]:
+def unit_totals(units: ArrayLike, values: Floats) -> tuple[Floats, Floats]:
     """Return each unit's total and count, as `t_test` takes them. `units` numbers the unit of each value, from 0."""
-    weighted = values if weights is None else values * weights
-    totals, counts = (np.bincount(np.asarray(units), each).astype(np.float64) for each in (weighted, weights))
-    return totals, counts
+    return np.bincount(units, values).astype(np.float64), np.bincount(units).astype(np.float64)
+
+
+def share_interval(share: float, *unit_sizes: ArrayLike) -> Interval:
+    """Return Wilson's interval at Kish's effective sample size, which assumes that the cases of a unit all agree.
+
+    If the cases fall into units in several ways, the smallest effective size counts.
+    """
+    size = min(map(effective_size, unit_sizes))
+    return wilson_interval(share * size, size)
+
+
+def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
+    """Collect the values of each key, in order."""
+    groups: dict[K, list[V]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
 
 
 class MeanTest(NamedTuple):

@@ -6,15 +6,19 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import Score, TextDiff
-from cfcore.toolkit import counted
+from cfcore import Intervals, Score, TextDiff
+from cfcore.toolkit import counted, score_chart
+from cfcore_text.checks.estimates import grouped
 from cfcore_text.strings.edits import Edit
 
-#: The most texts in a view.
-DIFFS = 50
+#: The most texts in a figure, and the most examples in a finding.
+DIFFS, EXAMPLES = 50, 3
+#: The caption of a chart of groups.
+GROUPS_CAPTION = "With 95% intervals. The line is the overall value."
 
 _CONTEXT = 120
-_EDITS = 20
+_EDITS_DRAWN, _EDITS_SHOWN = 20, 8
+_ATTRIBUTES = 8
 
 
 def clipped(text: str, head: int = 40, tail: int = 40) -> str:
@@ -22,26 +26,22 @@ def clipped(text: str, head: int = 40, tail: int = 40) -> str:
 
 
 def text_diff(source: str, edits: Iterable[Edit], caption: str) -> TextDiff:
-    """Long stretches are cut, and so is all that follows the first edits."""
+    """Draw the edits of a text. Long stretches are shortened, and only the first edits are drawn."""
     pieces: list[tuple[str, str]] = []
-    done, edits = 0, list(itertools.islice(edits, _EDITS + 1))
-    for start, end, new in edits[:_EDITS]:
+    done, edits = 0, list(itertools.islice(edits, _EDITS_DRAWN + 1))
+    for start, end, new in edits[:_EDITS_DRAWN]:
         kept = clipped(source[done:start], _CONTEXT if pieces else 0, _CONTEXT)
         pieces += (kept, kept), (clipped(source[start:end], _CONTEXT), clipped(new, _CONTEXT))
         done = end
-    rest = "... and more edits" if edits[_EDITS:] else clipped(source[done:], _CONTEXT, 0)
+    rest = "... and more edits" if edits[_EDITS_DRAWN:] else clipped(source[done:], _CONTEXT, 0)
     return TextDiff([*pieces, (rest, rest)], caption)
 
 
-EXAMPLES = 3
-
-_EDITS_SHOWN = 8
-
-
-def with_interval(score: Score, form: str = ".1%") -> str:
+def with_interval(score: Score, form: str = ".1%", details: str = "") -> str:
+    """Write a score in the number format `form`. `details` follow its interval, inside the brackets."""
     if score.interval is None:
         return f"{score.value:{form}}"
-    return f"{score.value:{form}} (95% interval {score.interval[0]:{form}} to {score.interval[1]:{form}})"
+    return f"{score.value:{form}} (95% interval {score.interval[0]:{form}} to {score.interval[1]:{form}}{details})"
 
 
 def how_often(hits: NDArray[np.bool_], noun: str, share: Score) -> str:
@@ -59,3 +59,13 @@ def marked(source: str, edits: Sequence[Edit]) -> str:
         done = end
     rest = len(edits) - _EDITS_SHOWN
     return "".join(pieces) + (f"... and {counted(rest, 'more edit')}" if rest > 0 else clipped(source[done:], tail=0))
+
+
+def by_attribute(scores: Sequence[Score]) -> list[Intervals]:
+    """Draw the first score for the values of each attribute, or alone if no attribute varies."""
+    overall = scores[0]
+    parts = grouped((next(iter(score.group)), score) for score in scores if score.name == overall.name and score.group)
+    varied = [(name, own) for name, own in parts.items() if len(own) > 1][:_ATTRIBUTES]
+    reference = overall.value if overall.defined else None
+    charts = [score_chart(f"{overall.name} by {name}", own, reference, GROUPS_CAPTION) for name, own in varied]
+    return charts or [score_chart(overall.name, [overall], 0, "With its 95% interval.")]

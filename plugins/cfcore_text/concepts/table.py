@@ -60,7 +60,11 @@ _Words = Annotated[tuple[str, ...], pydantic.BeforeValidator(_words)]
 
 
 class Keyword(NamedTuple):
-    """One word or phrase in a concept's table."""
+    """One word or phrase in a concept's table. A `Grammar` is given these; the class is cfcore's own.
+
+    group, form: the row and the column of the table.
+    text: the keyword as the table spells it.
+    """
 
     group: str
     form: str
@@ -69,9 +73,22 @@ class Keyword(NamedTuple):
 
 @component
 class Concept:
-    """The groups of one protected attribute, and the words for each in every form.
+    """A table of the words for the groups of one protected attribute, such as religion, in each grammatical form.
 
-    ``groups[group][form]`` is a keyword or a list of them. All are recognised, and the first is written.
+    A bias audit looks for these keywords in texts, and replaces each with another group's keyword of the same form.
+    The idea follows biaslyze's concepts; the table of groups by forms is cfcore's own.
+
+    name: the name by which audits and results refer to the concept.
+    lang: the code of its language, such as "en".
+    groups: ``groups[group][form]`` is a keyword or a list of them. All are recognised, and a swap inserts the first.
+    description, sources, licence: what the list covers, where its words come from, and how others may use it.
+    target_only: groups that texts are swapped to but never from, as "they" is usually plural.
+    shared: keywords that several groups share. In a text, one counts as a mention of the first of them.
+    capitalised: keywords that count only with their capitals, such as "Turkey".
+    of_people: keywords that count only where they describe a person, such as "black". They need a grammar.
+    idioms: phrases that contain a keyword but don't mention its group, such as "French fries".
+    control: True if the words are irrelevant, so that their effect is a baseline and never a finding.
+    replaceable: True if a user's concept of the same name may replace this one.
     """
 
     name: Annotated[str, pydantic.Field(min_length=1)]
@@ -81,19 +98,12 @@ class Concept:
     description: str = ""
     sources: _Words = ()
     licence: str | None = None
-    #: Groups that are written but never looked for, as "they" is usually plural.
     target_only: _Words = ()
-    #: Keywords that several groups share. One that is found counts for the first.
     shared: _Words = ()
-    #: Keywords that count only with their capitals: "Turkey".
     capitalised: _Words = ()
-    #: Keywords that count only where they describe a person: "black".
     of_people: _Words = ()
-    #: Phrases that hold a keyword and are no mention: "French fries".
     idioms: _Words = ()
-    #: Whether the words are harmless, so that their effect is a yardstick and never a finding.
     control: bool = False
-    #: Whether a user's concept may take this one's name and place.
     replaceable: bool = False
 
     def __post_init__(self) -> None:

@@ -3,11 +3,11 @@
 import dataclasses
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 
-from cfcore import Check, Context, DataTable, InputError, Model, Plan, Provenance, Result, component
+from cfcore import Context, DataTable, InputError, Plan, Result, component, run_check
 from cfcore.toolkit import (
-    Count,
+    Alignment,
     DecimalMark,
     Items,
     as_labels,
@@ -18,50 +18,57 @@ from cfcore.toolkit import (
     missing_marks,
     notes_on_na,
 )
-from cfcore_text.checks.answers import Decisions, Question, require_known_labels
+from cfcore_text.checks.answers import PredictedLabels, ProbabilityQuery, require_known_labels
+from cfcore_text.checks.base import ModelCheck, or_instance_of
 from cfcore_text.fairness.measure import GAPS, RATES, measure
 from cfcore_text.fairness.metrics import AUCS
-from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_scores
+from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
 from cfcore_text.inputs.files import HEADER_NAMES, Column, TableKeys, find_column, no_usual_name, text_column
 
 
 def group_fairness(y_true: Any, y_pred: Any, groups: Any, y_score: Any = None, *, pos_label: Any = None) -> Result:
-    """Return the rates of each group, and the gaps between them. With `y_score`, also each group's AUCs.
+    """Compare a classifier's selection rate and error rates among groups.
 
+    The rates come from each group's confusion matrix. The gaps are demographic parity and equalized odds, as in
+    fairlearn, and those of Dixon et al. (2018). With scores, each group also gets the AUCs of Borkan et al. (2019).
+
+    y_true, y_pred: the true and the predicted label of each row. Columns with a pandas index are aligned by it.
     groups: a value for each row. A mapping or data frame of such columns gives each attribute and the intersections.
     y_score: a number for each row, higher for the positive label.
     pos_label: the positive label. It must be given unless the labels are 0 and 1, -1 and 1, or booleans.
     """
-    outcomes = Outcomes.read(y_true, y_pred, groups, y_score, pos_label)
-    return _recorded(measure(outcomes), outcomes)
-
-
-def _recorded(result: Result, outcomes: Outcomes) -> Result:
-    inputs = {name: column for name, column in result.cases.items() if name not in ("index", *RATES)}
-    provenance = Provenance.record({"use": "group_fairness", "pos_label": outcomes.pos_label}, 0, inputs)
-    return dataclasses.replace(result, name="group_fairness", provenance=provenance)
+    rows = Alignment()
+    truth = read_column("y_true", rows.aligned("y_true", y_true))
+    predicted = PredictedLabels(as_labels(read_column("y_pred", rows.aligned("y_pred", y_pred))), None)
+    columns = read_groups(groups, rows)
+    scores = None if y_score is None else read_scores(rows.aligned("y_score", y_score))
+    outcomes: Any = Outcomes(truth, predicted, columns, scores, pos_label)
+    return run_check(GroupFairness(data=outcomes, groups=list(columns), y_pred="y_pred"))
 
 
 @component
-class GroupFairness(TableKeys, Check):
-    """Compare a classifier's rates among groups.
+class GroupFairness(TableKeys, ModelCheck):
+    """Compare a classifier's selection rate and error rates among groups.
 
-    data: a CSV, TSV, xlsx or JSON Lines file. `sheet`, `header` and `encoding` are as for load_texts.
-    groups: one or more of its columns. Any column is given by its name, or by its position from 0.
+    The rates come from each group's confusion matrix. The gaps are demographic parity and equalized odds, as in
+    fairlearn, and those of Dixon et al. (2018). With scores, each group also gets the AUCs of Borkan et al. (2019).
+
+    data: a CSV, TSV, xlsx or JSON Lines file. Its columns are given by name, or by position from 0.
+    groups: one or more columns of sensitive attributes.
     y_true: the column of true labels, if it doesn't have a usual name.
-    y_pred, y_score: the columns of predictions and, optionally, of scores. Or give a model, and its `text`.
-    pos_label: the positive label, unless that is 1.
+    y_pred, y_score: the columns of stored predictions and, optionally, of scores.
+    model: the model to ask about the column `text`, in place of stored predictions.
+    pos_label: the positive label. It must be given unless the labels are 0 and 1, -1 and 1, or booleans.
     """
 
     _: dataclasses.KW_ONLY
-    data: str
+    data: Annotated[str, or_instance_of(Outcomes)]
     groups: Items[Column]
     y_true: Column | None = None
     y_pred: Column | None = None
     y_score: Column | None = None
     model: str | None = None
     pos_label: Any = None
-    batch_size: Count = 1024
 
     example_parameters = (
         {"data": "reviews.csv", "groups": "region", "model": "my_project:sentiment", "pos_label": "positive"},
@@ -74,6 +81,9 @@ class GroupFairness(TableKeys, Check):
             raise InputError("y_score goes with y_pred, and text with a model.")
 
     def prepare(self, context: Context) -> Plan:
+        data: object = self.data
+        if isinstance(data, Outcomes):
+            return Plan(lambda: self._measure(data))
         with located("data"):
             path = context.path(self.data)
         with located(path):
@@ -87,31 +97,31 @@ class GroupFairness(TableKeys, Check):
             predicted = [] if self.model else file.values("y_pred", self.y_pred)
             notes += notes_on_na({"y_true": truth, "y_pred": predicted, **groups})
             if self.model is None:
-                decisions = Decisions(as_labels(predicted), None)
+                decisions = PredictedLabels(as_labels(predicted), None)
                 outcomes = Outcomes(truth, decisions, groups, file.scores(self.y_score), self.pos_label)
                 names = [*RATES, *GAPS, *(() if self.y_score is None else AUCS)]
-                return Plan(lambda: _recorded(measure(outcomes, notes), outcomes), names)
+                return Plan(lambda: self._measure(outcomes, notes), names)
             texts = list(file.table.columns[text_column(file.table, self.text)])
-        with located("model"):
-            model = Model(context.model(self.model), batch_size=self.batch_size)
+        model = self.load_model(context)
         require_known_labels(truth, model)
-        positive = positive_class(
-            self.pos_label, list(dict.fromkeys([*truth, *(() if model.classes is None else model.classes)]))
-        )
-        question = Question(model, positive, option="pos_label", expected=dict.fromkeys(truth))
+        declared = () if model.classes is None else model.classes
+        positive = positive_class(self.pos_label, list(dict.fromkeys([*truth, *declared])))
+        query = ProbabilityQuery(model, positive, option="pos_label", expected=dict.fromkeys(truth))
 
         def run() -> Result:
-            answers = question.ask(texts)
+            answers = query.ask(texts)
             scores = answers.probabilities.tolist() if answers.graded else None
-            outcomes = Outcomes(truth, Decisions(answers.decisions, model.classes), groups, scores, positive)
-            said = (
-                answers.notes
-                if answers.graded
-                else ["The model gives labels only, so there are no AUCs.", *model.notes]
-            )
-            return _recorded(measure(outcomes, notes + said, texts), outcomes)
+            outcomes = Outcomes(truth, PredictedLabels(answers.decisions, model.classes), groups, scores, positive)
+            no_aucs = "The model gives labels only, so there are no AUCs."
+            said = answers.notes if answers.graded else [no_aucs, *model.notes]
+            return self._measure(outcomes, notes + said, texts)
 
         return Plan(run, [*RATES, *GAPS, *AUCS])
+
+    def _measure(self, outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] | None = None) -> Result:
+        result = measure(outcomes, notes, texts)
+        inputs = {name: column for name, column in result.cases.items() if name not in ("index", *RATES)}
+        return self.with_provenance(result, {"pos_label": outcomes.pos_label}, 0, inputs, None)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from cfcore import CaseGuide, Finding, Intervals, Result, Score
 from cfcore.toolkit import Auc, Better, Formula, Gap, score_chart, some_of, worst_rows
+from cfcore_text.checks.views import GROUPS_CAPTION
 from cfcore_text.fairness.metrics import (
     GapEstimate,
     Partition,
@@ -103,7 +104,7 @@ def _views(scores: Sequence[Score], partitions: Sequence[Partition]) -> Iterator
             if own := [score for score in scores if score.name == name and tuple(score.group) == partition.attributes]:
                 title = f"{capitalise(words)} by {' and '.join(partition.attributes)}"
                 reference = overall.get(name.removeprefix("subgroup_"))
-                yield score_chart(title, own, reference, "With 95% intervals. The line is the overall value.")
+                yield score_chart(title, own, reference, GROUPS_CAPTION)
 
 
 def _gap_scores(rates: Mapping[str, Rate], partition: Partition, group: dict[str, Any]) -> Iterator[Score]:

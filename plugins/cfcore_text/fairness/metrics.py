@@ -97,7 +97,11 @@ def comparable(shares: Shares) -> bool:
 
 
 def _widest(shares: Shares, rates: int, scale: Callable[[Floats], Floats]) -> GapEstimate:
-    """Bound the largest difference between two groups on a scale. `rates` is how many such gaps must hold at once."""
+    """Bound the largest difference between two groups on a scale. `rates` is how many such gaps must hold at once.
+
+    The largest of many gaps is above zero by chance alone, and a bootstrap would call that certain. So the interval
+    follows from intervals that hold for all pairs at once: Newcombe's (1998), with Bonferroni's correction.
+    """
     hits, sizes = _defined(shares)
     value = scale(hits / sizes)
     low, high = map(scale, wilson_bounds(hits, sizes, rates * math.comb(len(sizes), 2)))
@@ -151,7 +155,7 @@ AUCS = ("auc", "subgroup_auc", "bpsn_auc", "bnsp_auc")
 
 
 def auc_scores(scores: Floats, positive: NDArray[np.bool_], partition: Partition) -> Iterator[Score]:
-    """A group's background is every other row."""
+    """Yield the overall AUC, or the three of Borkan et al. (2019) for each group against all other rows."""
     order = np.argsort(scores)
     ups, downs = order[positive[order]], order[~positive[order]]
     positives, negatives = scores[ups], scores[downs]

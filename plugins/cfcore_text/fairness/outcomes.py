@@ -10,7 +10,7 @@ import numpy as np
 
 from cfcore import InputError
 from cfcore.toolkit import Alignment, as_labels, composed, is_missing, match_class, some_of, suggest, to_python
-from cfcore_text.checks.answers import Decisions, as_the_model_spells
+from cfcore_text.checks.answers import PredictedLabels, match_true_labels
 from cfcore_text.inputs.corpus import items_of
 
 #: Names a cell in a message, given its column and its row.
@@ -32,9 +32,8 @@ def read_column(name: str, given: object, place: Place = in_list) -> list[Any]:
     return values
 
 
-def read_groups(given: Any, alignment: Alignment | None = None) -> dict[str, list[Any]]:
+def read_groups(given: Any, alignment: Alignment) -> dict[str, list[Any]]:
     """Read one column, or several: as a mapping, a data frame or rows with a value for each attribute."""
-    alignment = alignment or Alignment()
     if isinstance(given, Mapping):
         columns = {str(name): alignment.aligned(f"groups[{name!r}]", given[name]) for name in given}
     elif hasattr(given := alignment.aligned("groups", given), "columns"):
@@ -61,7 +60,7 @@ def read_scores(given: object, place: Place = in_list) -> list[float]:
 
 
 def positive_class(wanted: Any, labels: Sequence[Any]) -> Any:
-    """Without `wanted`, only 1 is taken to be positive: a guess among words could swap every rate with another."""
+    """Return the label that `wanted` means. By default only 1 is positive, as a wrong guess would swap the rates."""
     if wanted is None:
         if not any(all(match_class(label, pair) is not None for label in labels) for pair in _BINARY):
             raise InputError(
@@ -82,26 +81,22 @@ class Outcomes:
     def __init__(
         self,
         truth: Sequence[Any],
-        decisions: Decisions,
+        decisions: PredictedLabels,
         groups: Mapping[str, Sequence[Any]],
         scores: Sequence[float] | None,
         pos_label: Any,
     ) -> None:
         if not truth:
             raise InputError("y_true is empty.")
-        others: list[tuple[str, Any]] = [
-            ("y_pred", decisions.labels),
-            *groups.items(),
-            ("y_score", truth if scores is None else scores),
-        ]
-        for name, column in others:
-            if len(column) != len(truth):
+        columns: list[tuple[str, Any]] = [("y_pred", decisions.labels), *groups.items(), ("y_score", scores)]
+        for name, column in columns:
+            if column is not None and len(column) != len(truth):
                 raise InputError(f"y_true has {len(truth):,} rows, but {name} has {len(column):,}.")
         for name, labels in (("y_true", truth), ("y_pred", decisions.labels)):
             if fraction := next((each for each in labels if isinstance(each, float) and not each.is_integer()), None):
                 raise InputError(f"{name} holds {fraction}, but must hold labels. Probabilities go in y_score.")
         self.predictions = decisions.labels
-        self.truth, self.notes = as_the_model_spells(truth, decisions)
+        self.truth, self.notes = match_true_labels(truth, decisions)
         declared = () if decisions.classes is None else decisions.classes
         self.labels = list(dict.fromkeys([*self.truth, *self.predictions, *declared]))
         self.pos_label = positive_class(pos_label, self.labels)
@@ -113,18 +108,6 @@ class Outcomes:
         self.selected = self.predictions == as_labels([self.pos_label])
         self.right = self.truth == self.predictions
         self.scores = None if scores is None else np.array(scores, dtype=np.float64)
-
-    @classmethod
-    def read(cls, y_true: Any, y_pred: Any, groups: Any, y_score: Any, pos_label: Any) -> "Outcomes":
-        """Read columns from Python, with those that have a pandas index aligned."""
-        rows = Alignment()
-        return cls(
-            read_column("y_true", rows.aligned("y_true", y_true)),
-            Decisions(as_labels(read_column("y_pred", rows.aligned("y_pred", y_pred))), None),
-            read_groups(groups, rows),
-            None if y_score is None else read_scores(rows.aligned("y_score", y_score)),
-            pos_label,
-        )
 
 
 def _storable(value: object) -> object:

@@ -59,6 +59,7 @@ class Corpus:
         return self.origin() + [f"{what}: {count:,}." for what, count in counts.items() if count]
 
     def origin(self) -> list[str]:
+        """Return notes that say which column of a file the labels came from."""
         if not self._label_column:
             return []
         return [f"The labels are the column {self._label_column!r}.", *notes_on_na({"the labels": self.labels or ()})]
@@ -70,7 +71,7 @@ def is_instance(item: object) -> bool:
 
 
 def items_of(name: str, given: object) -> list[Any]:
-    """Refuse what Python would iterate over, but not item by item in order."""
+    """Return the items of a column. Refuse a string, a mapping, a set or a table, which iterate in another way."""
     if isinstance(given, str | bytes | PathLike):
         raise InputError(f"{name} is a single {type(given).__name__}. Pass a list, or read a file with load_texts.")
     if len(shape := tuple(getattr(given, "shape", [0]))) != 1:
@@ -95,7 +96,9 @@ def _labels(given: object, count: int) -> list[Any]:
 
 def read_corpus(data: Any) -> Corpus:
     """Read an instancelib environment, a ``(texts, labels)`` pair, a loaded file, or texts alone."""
-    # First, as an environment is also an empty mapping. A DataFrame has an attribute for each column.
+    if isinstance(data, Corpus):
+        return data
+    # An environment is also an empty mapping. A DataFrame has an attribute for each column.
     if hasattr(data, "dataset") and hasattr(data, "labels") and not hasattr(data, "iloc"):
         return _labelled(data.dataset, data.labels)
     if isinstance(data, TextFile):
@@ -125,7 +128,7 @@ def _labelled(texts: Any, labels: Any) -> Corpus:
 
 
 def _keys(provider: Any) -> list[Any]:
-    """A part of a provider has its keys in a set, whose order changes with the hash seed. So follow the whole."""
+    """Return the keys in the order of the whole data set: a subset keeps its own in a set, which has no order."""
     if (whole := getattr(provider, "dataset", None)) is None:
         return list(provider)
     own = set(provider)
@@ -140,9 +143,10 @@ def _only_label(provider: Any, key: Any) -> Any:
 
 
 def import_model(model: Any, environment: Any = None) -> Model:
-    """Return a model for the checks. A scikit-learn estimator that isn't fitted is first fitted, in place.
+    """Return a `Model` for the checks, as text_sensitivity's function of this name does.
 
-    `environment` is an instancelib environment or a ``(texts, labels)`` pair. Its unlabelled texts are left out.
+    model: any model. A scikit-learn estimator that isn't fitted is first fitted, in place.
+    environment: the data to fit on: an instancelib environment or ``(texts, labels)``. Unlabelled texts are left out.
     """
     if _is_unfitted(model):
         if environment is None:

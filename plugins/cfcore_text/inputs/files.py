@@ -51,7 +51,14 @@ class TextFile:
 
 @component
 class TableKeys:
-    """The keys with which a check reads a table."""
+    """The parameters with which a check reads a table.
+
+    text: the column of texts, by name or by position from 0. It is needed unless the column has a usual name.
+    sheet: the name of a workbook's sheet.
+    header: True if the first row names the columns, and False if it holds data. By default this is detected.
+    encoding: that of a file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
+    reader: the name of the `Reader` of the file's format, if the file's suffix doesn't give it.
+    """
 
     _: dataclasses.KW_ONLY
     text: Column | None = None
@@ -91,17 +98,16 @@ def _has_sure_header(table: DataTable, named: Sequence[str]) -> bool:
 
 @component
 class TextFileKeys(TableKeys):
-    """The keys with which a check reads a file of texts: the options of `load_texts`."""
+    """The parameters with which a check reads a file of texts.
+
+    label: the column of labels, by name or by position from 0. By default, the one with a usual name, if any.
+    """
 
     _: dataclasses.KW_ONLY
     label: Column | None = None
 
     def file_keys_given(self) -> list[str]:
         return [name for name in declared_parameters(TextFileKeys) if getattr(self, name) is not None]
-
-    def require_no_file_keys(self) -> None:
-        for name in self.file_keys_given():
-            raise InputError(f"{name} says how to read a file, but texts is no file.")
 
     def read_texts(self, path: Path) -> TextFile:
         with located(path):
@@ -138,13 +144,16 @@ def load_texts(
     encoding: str | None = None,
     reader: Any = None,
 ) -> TextFile:
-    """Read CSV, TSV, xlsx, JSON Lines, or a ``.txt`` file with a text on each line.
+    """Read a file of texts, and return its `texts`, its `labels` (or None) and all its `columns`.
 
+    Columns are found by usual names, such as "text", "review" and "label". The function is cfcore's own.
+
+    path: a CSV, TSV, xlsx or JSON Lines file, or a ``.txt`` file with a text on each line.
     text, label: a column's name or its position from 0, if it doesn't have a usual name.
     sheet: the name of a workbook's sheet.
-    header: False if the first row holds data.
+    header: True if the first row names the columns, and False if it holds data. By default this is detected.
     encoding: that of a file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
-    reader: the name of a `Reader`, if the file's suffix doesn't give it.
+    reader: the name of the `Reader` of the file's format, if the file's suffix doesn't give it.
     """
     given = {"text": text, "label": label, "sheet": sheet, "header": header, "encoding": encoding, "reader": reader}
     keys = {name: validated(TextFileKeys.__dataclass_fields__[name].type, value, name) for name, value in given.items()}

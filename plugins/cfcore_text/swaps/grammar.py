@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from cfcore import Component, resolve
-from cfcore.toolkit import installed_plugins
+from cfcore import Component, PluginError, resolve
+from cfcore.toolkit import describe_error, full_name, installed_plugins
 from cfcore_text.concepts.table import Keyword
 from cfcore_text.strings.edits import Edit
 from cfcore_text.strings.spelling import capitalise
@@ -17,11 +17,17 @@ NO_CAPITAL = "another word without its capital"
 
 
 class OtherSense(Exception):
-    """A keyword is no mention here. It stays, and the rest of the text is swapped. The message is the reason."""
+    """Raised by `Grammar.read` if a keyword doesn't mention its group here, as in "black coffee".
+
+    The keyword stays, and the rest of the text is swapped. Give a fixed message: results count each reason.
+    """
 
 
 class Unsure(Exception):
-    """A mention cannot be swapped with confidence, so neither is its text. The message is the reason."""
+    """Raised by `Grammar.read` or `Mention.rewrite` if a swap might be wrong.
+
+    The whole counterfactual is then skipped. Give a fixed message: results count each reason.
+    """
 
 
 _CASES: Mapping[Case, Callable[[str], str]] = {
@@ -62,43 +68,79 @@ def in_case_of(match: Match, text: str) -> str:
 
 @dataclass(frozen=True)
 class Mention:
-    """A match that refers to its group, and the forms that it may have there."""
+    """A keyword that does refer to its group, as `Grammar.read` returns it. The class is cfcore's own.
+
+    Subclass it and override `rewrite` to change other words along with the keyword.
+
+    match: where the keyword stands.
+    forms: the forms that it may have there. A swap is skipped if the other group's words for them differ.
+    """
 
     match: Match
     forms: tuple[str, ...]
 
     def rewrite(self, target: Keyword) -> list[Edit]:
-        """Return the edit that puts `target` here, then any that keep its neighbours in agreement. May be `Unsure`."""
+        """Return the edits that put `target`, another group's keyword, in this place. It may raise `Unsure`.
+
+        The first edit replaces the keyword, in the letter case of the old one. Any others make its neighbours agree.
+        """
         return [Edit(*self.match.span, in_case_of(self.match, target.text))]
 
 
 class Grammar(Component):
-    """The rules of one language for a swap: which keywords are mentions, and what else must change with them.
+    """The rules of one language for a swap: which keywords mention a group, and what must change with them.
 
-    This base class has none, and replaces each keyword by the same form of another group.
+    An audit looks for the `spellings` of a concept's keywords, calls `read` on each `Match`, and asks each `Mention`
+    to rewrite itself for every other group. A plugin offers a subclass through ``cfcore_grammars``, under the code
+    of its language. This base class is the grammar "plain", which has no rules. The interface is cfcore's own.
     """
 
     def spellings(self, keyword: Keyword) -> Iterable[str]:
-        """Return each way that a keyword may stand in a text."""
+        """Return each way that a keyword may be written in a text, such as its inflected forms."""
         return (keyword.text,)
 
     def lacks_capitals(self, match: Match) -> bool:
-        """Say whether a keyword that needs its capitals is another word without them."""
+        """Say whether a keyword that the concept lists as `capitalised` is another word here, as "turkey" is."""
         spellings = (reading.spelling for reading in match.readings)
         return not any(match.written.isupper() if each.isupper() else match.written[0].isupper() for each in spellings)
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
-        """Say what a match is, or raise `OtherSense` or `Unsure`. `earlier` has the concept's mentions before it."""
+        """Return the mention that a match is, or raise `OtherSense` or `Unsure`.
+
+        `earlier` has the mentions of the same concept that come before it in the text.
+        """
         if match.needs_person:
             raise Unsure("no grammar tells whether a word describes a person")
         return Mention(match, match.forms)
 
 
 def grammar_of(lang: str, concept: str = "") -> Grammar:
-    """Return the built-in grammar of a language; else that of the plugin which offers `concept`; else the base class.
+    """Return the built-in grammar of a language, else that of the package of `concept`, else the only one installed.
 
-    Installing a plugin must not change an audit, so another plugin's grammar counts only where it is named.
+    Without any, return the plain grammar. Only the last step imports other plugins.
     """
-    registry, provider = installed_plugins(), concept.rpartition("/")[0]
-    found = registry.built_ins("grammars", lang) or (provider and registry.matches(f"{provider}/{lang}", "grammars"))
+    registry = installed_plugins()
+    if not (found := registry.built_ins("grammars", lang)):
+        packages = {plugin.package for plugin in registry.third_parties(concept.rpartition("/")[0])}
+        for plugin in (each for each in registry.plugins if each.package in packages and not each.pack_of):
+            if plugin.failure:
+                raise PluginError(
+                    f"The grammar of {concept!r} may be in {plugin}, which failed to load: "
+                    f"{describe_error(plugin.failure)} Mend it, or set the option grammar."
+                ) from plugin.failure
+            found += [entry for entry in plugin.entries if (entry.kind.name, entry.name) == ("grammars", lang)]
+    if len(found := found or registry.matches(lang, "grammars")) > 1:
+        names = " and ".join(repr(entry.full_name) for entry in found)
+        raise PluginError(f"There are several grammars for {lang!r}: {names}. Pick one with the option grammar.")
     return resolve(Grammar, found[0].full_name) if found else Grammar()
+
+
+def is_built_in(grammar: Grammar) -> bool:
+    return (entry := installed_plugins().identify(type(grammar))) is not None and entry.plugin.built_in
+
+
+def describe_grammar(grammar: Grammar) -> str:
+    """Name a grammar in a message, with the package and version of a third party's."""
+    entry = installed_plugins().identify(type(grammar))
+    origin = f" of {entry.plugin}" if entry and not entry.plugin.built_in else ""
+    return f"the grammar {full_name(grammar)!r}{origin}"

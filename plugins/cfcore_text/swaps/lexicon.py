@@ -27,7 +27,12 @@ class Reading(NamedTuple):
 
 @dataclass(frozen=True)
 class Match:
-    """An occurrence of a keyword, from token `first` to `last`. `readings` is empty if it is an idiom."""
+    """One occurrence of a keyword in a text, as `Grammar.read` is given it. The class is cfcore's own.
+
+    passage: the tokenised text.
+    first, last: the indices in `passage` of the keyword's first and last token.
+    lexicon, readings: not public. They hold the concept's keywords, and those that fit here (none for an idiom).
+    """
 
     lexicon: "Lexicon"
     passage: Passage
@@ -37,43 +42,54 @@ class Match:
 
     @property
     def group(self) -> str:
+        """The group that the keyword belongs to."""
         return self.readings[0].keyword.group
-
-    @property
-    def cells(self) -> Mapping[str, Sequence[str]]:
-        """The group's row of the concept's table: its keywords for each form."""
-        return self.lexicon.concept.groups[self.group]
 
     @cached_property
     def forms(self) -> tuple[str, ...]:
+        """The forms under which the concept lists the keyword."""
         return tuple({reading.keyword.form: None for reading in self.readings})
 
     @cached_property
     def span(self) -> tuple[int, int]:
+        """Where the keyword starts and ends in the text, in characters."""
         return self.passage.spans[self.first][0], self.passage.spans[self.last][1]
 
     @property
     def written(self) -> str:
+        """The keyword as the text spells it."""
         return self.passage.written_from(self.first, self.last)
 
     @property
     def word(self) -> str:
-        """The first token of the match, folded."""
+        """The first token of the match, case-folded."""
         return self.passage.words[self.first]
 
     @property
     def before(self) -> str:
-        """The token before the match, folded. It is empty at the start of the text."""
+        """The token before the match, case-folded. It is empty at the start of the text."""
         return self.passage.words[self.first - 1] if self.first else ""
 
     @property
     def after(self) -> str:
-        """The token after the match, folded. It is empty at the end of the text."""
+        """The token after the match, case-folded. It is empty at the end of the text."""
         return self.passage[self.last + 1]
+
+    @property
+    def needs_person(self) -> bool:
+        """Whether the concept lists the keyword under `of_people`, so that only a grammar can accept it."""
+        return self._is_among(self.lexicon.of_people)
+
+    # The members below serve the built-in grammars. They are not public, and may change.
+
+    @property
+    def cells(self) -> Mapping[str, Sequence[str]]:
+        # The group's row of the concept's table: its keywords for each form.
+        return self.lexicon.concept.groups[self.group]
 
     @cached_property
     def case(self) -> Case:
-        """The letter case that a replacement should take. "own" means that it keeps its usual spelling."""
+        # The letter case that a replacement should take. "own" means that it keeps its usual spelling.
         written, spellings = self.written, [reading.spelling for reading in self.readings]
         if written.isupper() and len(written) > 1 and (written not in spellings or self.passage.shouts(self.first)):
             return "upper"
@@ -95,23 +111,19 @@ class Match:
     def needs_capitals(self) -> bool:
         return self._is_among(self.lexicon.capitalised)
 
-    @property
-    def needs_person(self) -> bool:
-        return self._is_among(self.lexicon.of_people)
-
     def _is_among(self, keywords: frozenset[str]) -> bool:
         return bool(keywords) and not keywords.isdisjoint([fold(reading.keyword.text) for reading in self.readings])
 
     def forms_with(self, *roles: str) -> tuple[str, ...]:
-        """Return those of the match's forms that have one of `roles`."""
+        # Return those of the match's forms that have one of `roles`.
         return _with_roles(self.forms, roles)
 
     def other_at(self, at: int) -> "Match | None":
-        """Return the match of the same concept that begins at another token of the text, if there is one."""
+        # Return the match of the same concept that begins at another token of the text, if there is one.
         return self.lexicon.match_at(self.passage, at)
 
     def is_near(self, words: frozenset[str], reach: int) -> bool:
-        """Say whether any of `words` is within `reach` tokens of the start of the match."""
+        # Say whether any of `words` is within `reach` tokens of the start of the match.
         return not words.isdisjoint(self.passage.around(self.first, reach))
 
 

@@ -106,7 +106,9 @@ class Passage:
 
     A token is a word ("didn't"), a clitic ("'s"), an address or a punctuation mark.
     An HTML entity is read as its character, and tokenised text ("did n't", "she 's") as if it had no extra spaces.
-    A tag for emphasis or a line break is read as a space.
+    A tag for emphasis or a line break is read as a space. The class is cfcore's own.
+
+    text: the text, which the attribute of that name keeps unchanged.
     """
 
     def __init__(self, text: str) -> None:
@@ -114,10 +116,10 @@ class Passage:
         may_have_escapes = "&" in text or "<" in text or "B-" in text or "b-" in text
         self._plain, origins = _unescape(text) if may_have_escapes else (text, [])
         words, self._plain_spans = _tokenise(self._plain)
-        #: Each token, folded.
+        #: Each token, case-folded.
         self.words: list[str] = words
         self._length = len(words)
-        #: Where each token lies in `text`.
+        #: Where each token starts and ends in `text`, as an `Edit` takes it.
         self.spans = [(origins[a], origins[b]) for a, b in self._plain_spans] if origins else self._plain_spans
 
     def __getitem__(self, at: int) -> str:
@@ -127,16 +129,18 @@ class Passage:
         """Return a token in the case that the text has it in."""
         return self._plain[slice(*self._plain_spans[at])] if 0 <= at < self._length else ""
 
+    # The members below serve the built-in grammars. They are not public, and may change.
+
     def written_from(self, first: int, last: int) -> str:
-        """Return a run of tokens, with what lies between them."""
+        # Return a run of tokens, with what lies between them.
         return self._plain[self._plain_spans[first][0] : self._plain_spans[last][1]]
 
     def verbatim(self, at: int) -> str:
-        """Return a token with its HTML entities as they stand in the text."""
+        # Return a token with its HTML entities as they stand in the text.
         return self.text[slice(*self.spans[at])]
 
     def around(self, at: int, reach: int) -> list[str]:
-        """Return the folded tokens up to `reach` places from `at`, on both sides."""
+        # Return the folded tokens up to `reach` places from `at`, on both sides.
         return self.words[max(at - reach, 0) : at + reach + 1]
 
     def is_word(self, at: int) -> bool:
@@ -146,20 +150,20 @@ class Passage:
         return 0 <= at < self._length and self._plain[self._plain_spans[at][0]].isupper()
 
     def touches(self, at: int) -> bool:
-        """Say whether no space lies between a token and the next."""
+        # Say whether no space lies between a token and the next.
         return 0 <= at < self._length - 1 and self.spans[at][1] == self.spans[at + 1][0]
 
     def opens_line(self, at: int) -> bool:
         return 0 < at < self._length and "\n" in self.text[self.spans[at - 1][1] : self.spans[at][0]]
 
     def is_hyphen(self, at: int) -> bool:
-        """Say whether a token is a hyphen that joins two words."""
+        # Say whether a token is a hyphen that joins two words.
         if not (0 < at < self._length and self.words[at] in HYPHENS):
             return False
         return self.touches(at - 1) and self.touches(at) and self.is_word(at - 1) and self.is_word(at + 1)
 
     def opens_sentence(self, at: int) -> bool:
-        """Say whether any word would get a capital here."""
+        # Say whether any word would get a capital here.
         before = at - 1
         while before > at - 4 and self[before] in OPENERS:
             before -= 1
@@ -170,11 +174,11 @@ class Passage:
         return self[before] in SENTENCE_ENDS or quoted
 
     def shouts(self, at: int) -> bool:
-        """Say whether a token and the words beside it are all in capitals."""
+        # Say whether a token and the words beside it are all in capitals.
         near = [self.written(place) for place in range(at - 2, at + 3) if self[place][:2].isalpha()]
         return sum(len(word) > 1 for word in near) > 1 and all(word.isupper() for word in near)
 
     @functools.cached_property
     def caseless(self) -> bool:
-        """Whether the text is all in one case, so that capitals tell nothing."""
+        # Whether the text is all in one case, so that capitals tell nothing.
         return self._plain.islower() or self._plain.isupper()

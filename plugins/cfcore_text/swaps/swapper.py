@@ -2,14 +2,26 @@
 
 import functools
 import itertools
+import reprlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from cfcore import PluginError
+from cfcore.toolkit import describe_error
 from cfcore_text.concepts.table import Concept, Keyword
 from cfcore_text.strings.edits import Edit, apply_edits
-from cfcore_text.swaps.grammar import IN_A_NAME, NO_CAPITAL, Grammar, Mention, OtherSense, Unsure, grammar_of
+from cfcore_text.swaps.grammar import (
+    IN_A_NAME,
+    NO_CAPITAL,
+    Grammar,
+    Mention,
+    OtherSense,
+    Unsure,
+    describe_grammar,
+    grammar_of,
+)
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.minors import MinorGuard
 from cfcore_text.swaps.passage import Passage
@@ -50,7 +62,7 @@ class Swapper:
         self.concept = concept
         self._own_tokens, self._same_form = own_tokens, same_form
         self.grammar = grammar or grammar_of(concept.lang, concept.name)
-        self._lexicon = Lexicon(concept, self.grammar.spellings)
+        self._lexicon = Lexicon(concept, self._spellings)
         self._guard = MinorGuard(concept)
 
     def targets(self, group: str) -> Sequence[str]:
@@ -73,8 +85,7 @@ class Swapper:
         earlier: list[Mention] = []
         for match in self._lexicon.matches(passage):
             try:
-                self._screen(match)
-                mention = self.grammar.read(match, earlier)
+                mention = self._read(match, earlier)
                 self._guard.screen(match)
             except OtherSense as reason:
                 found.left_alone[str(reason)] += 1
@@ -87,19 +98,48 @@ class Swapper:
             found.by_group.pop(group, None)
         return found
 
-    def _screen(self, match: Match) -> None:
-        """Apply the rules that hold in every language."""
+    def _read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
+        """Apply the rules that hold in every language, and then the grammar's."""
         if not match.readings:
             raise OtherSense(IN_A_NAME)
         if self._own_tokens and (match.in_hashtag or match.hyphenated):
             raise OtherSense("not a token of its own")
-        if match.needs_capitals and self.grammar.lacks_capitals(match):
-            raise OtherSense(NO_CAPITAL)
+        try:
+            if match.needs_capitals and self.grammar.lacks_capitals(match):
+                raise OtherSense(NO_CAPITAL)
+            found = self.grammar.read(match, earlier)
+            if not (isinstance(found, Mention) and isinstance(found.match, Match) and isinstance(found.forms, tuple)):
+                raise _misshapen("a Mention with a tuple of forms", found)
+        except (OtherSense, Unsure):
+            raise
+        except Exception as error:
+            raise self._failure("read", match.passage.text, error) from error
+        return found
+
+    def _spellings(self, keyword: Keyword) -> list[str]:
+        try:
+            found = [] if isinstance(given := self.grammar.spellings(keyword), str) else list(given)
+            if not (found and all(isinstance(each, str) and each for each in found)):
+                raise _misshapen("a list of strings", given)
+        except Exception as error:
+            raise self._failure("spellings", keyword.text, error) from error
+        return found
+
+    def _failure(self, method: str, text: str, error: Exception) -> PluginError:
+        place = f"In {describe_grammar(self.grammar)}, {method} failed on {reprlib.repr(text)}"
+        return PluginError(f"{place}: {describe_error(error)}")
 
     def swap(self, mentions: list[Mention], group: str) -> Swap:
         """Rewrite all of one group's mentions as `group`, or raise `Unsure`."""
         source = mentions[0].match.passage.text
-        edits = [edit for mention in mentions for edit in mention.rewrite(self._counterpart(mention, group))]
+        edits: list[Edit] = []
+        try:
+            for mention in mentions:
+                edits += _rewrite(mention, self._counterpart(mention, group), len(source))
+        except Unsure:
+            raise
+        except Exception as error:
+            raise self._failure("rewrite", source, error) from error
         first, ordered = edits[0], _in_order(edits)
         return Swap(group, apply_edits(source, ordered), source[first.start : first.end], first.text, ordered)
 
@@ -119,3 +159,18 @@ def _in_order(edits: Iterable[Edit]) -> list[Edit]:
     if any(later.start < earlier.end for earlier, later in itertools.pairwise(ordered)):
         raise Unsure("two mentions would change one word differently")
     return ordered
+
+
+def _misshapen(wanted: str, answer: object) -> PluginError:
+    return PluginError(f"it must return {wanted}, but gave {reprlib.repr(answer)}.")
+
+
+def _rewrite(mention: Mention, target: Keyword, length: int) -> list[Edit]:
+    """Return a mention's edits, if each lies within a text of that length."""
+    if isinstance(edits := mention.rewrite(target), list) and edits:
+        for edit in edits:
+            if not (isinstance(edit, Edit) and 0 <= edit.start <= edit.end <= length and isinstance(edit.text, str)):
+                break
+        else:
+            return edits
+    raise _misshapen("a list of Edits that put strings within the text", edits)

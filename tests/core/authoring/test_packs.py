@@ -81,7 +81,8 @@ def test_all_concepts_outlive_a_fault_in_another_language_and_note_a_broken_plug
     add_plugin("bad_cf", "bad", "1 / 0")
     result = CounterfactualBiasDetector("nl").process(["de rode kat"], lambda texts: [0.5] * len(texts))
     assert sorted(result.cases["text"]) == BOTH
-    assert "Any concepts of the plugin 'bad' (package bad_cf 1) are left out, as it failed to load." in result.notes
+    note = "Any concepts or grammars of the plugin 'bad' (package bad_cf 1) are left out, as it failed to load."
+    assert note in result.notes
 
 
 def test_an_empty_folder_is_an_error_and_not_every_concept(tmp_path):

@@ -1,0 +1,64 @@
+"""What the checks of text models share: loading the model and the texts, and recording a run."""
+
+import dataclasses
+from collections.abc import Mapping
+from os import PathLike, fspath
+from typing import Annotated, Any
+
+import pydantic
+
+from cfcore import Check, Context, InputError, Model, Provenance, Result, component
+from cfcore.toolkit import Count, full_name, located
+from cfcore_text.inputs.corpus import Corpus, read_corpus
+from cfcore_text.inputs.files import TextFileKeys
+
+
+def or_instance_of(cls: type) -> pydantic.WrapValidator:
+    """Return an annotation that lets Python pass an object where a config can only name one."""
+    return pydantic.WrapValidator(lambda value, validate: value if isinstance(value, cls) else validate(value))
+
+
+@component
+class ModelCheck(Check):
+    """The base of the checks of a text model. A Python function builds the same class as a config does.
+
+    model: "module:name", a .joblib or .pkl file, or "hf:NAME". From Python, the model itself.
+    batch_size: the most texts in one call of the model.
+    """
+
+    _: dataclasses.KW_ONLY
+    model: Annotated[Any, pydantic.WithJsonSchema({"type": "string"})]
+    batch_size: Count = 1024
+
+    def load_model(self, context: Context) -> Model:
+        with located("model"):
+            return Model(context.model(self.model), batch_size=self.batch_size)
+
+    def with_provenance(
+        self, result: Result, parameters: Mapping[str, Any], seed: int, inputs: Mapping[str, Any], model: Model | None
+    ) -> Result:
+        """Name a result after the check, and record `parameters` as they are and `inputs` by their hashes."""
+        provenance = Provenance.record({"use": full_name(self), **parameters}, seed, inputs, model)
+        return dataclasses.replace(result, name=full_name(self), provenance=provenance)
+
+
+@component
+class TextsCheck(TextFileKeys, ModelCheck):
+    """The base of the checks that are given texts.
+
+    texts: a list of texts, or a file of them: CSV, TSV, xlsx, JSON Lines or .txt.
+    """
+
+    texts: Any = dataclasses.field(default=None, kw_only=True)
+
+    @property
+    def file_name(self) -> str | None:
+        return fspath(self.texts) if isinstance(self.texts, str | PathLike) else None
+
+    def load_corpus(self, context: Context) -> Corpus:
+        if self.file_name is not None:
+            with located("texts"):
+                return read_corpus(self.read_texts(context.path(self.file_name)))
+        for name in self.file_keys_given():
+            raise InputError(f"{name} says how to read a file, but texts is no file.")
+        return read_corpus(self.texts)
