@@ -7,7 +7,7 @@ import pytest
 
 import cfcore
 from cfcore import CounterfactualBiasDetector, InputError, add_typos, from_pattern
-from cfcore_text.patterns.product import Product
+from cfcore_text.patterns.expansion import Product
 
 DIGIT = "{0|1|2|3|4|5|6|7|8|9}"
 

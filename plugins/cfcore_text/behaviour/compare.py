@@ -1,4 +1,4 @@
-"""How much worse does the model do after a perturbation?"""
+"""The ``compare_*`` checks: a model's metrics before and after a perturbation."""
 
 import dataclasses
 import math

@@ -1,4 +1,4 @@
-"""Does a probability move the way that it should?"""
+"""The ``directional`` check: whether a perturbation moves a probability in the expected direction."""
 
 import dataclasses
 from concurrent.futures import Executor

@@ -1,4 +1,4 @@
-"""Does the model answer at all?"""
+"""The ``input_space_robustness`` check: whether a model answers every generated text."""
 
 import dataclasses
 import itertools
@@ -168,7 +168,7 @@ def _try_all(model: Model, texts: Sequence[str]) -> tuple[list[Crash | None], li
 
 
 def _require_consistent(model: Model, answered: Sequence[str]) -> None:
-    """Probe the model with a few texts that it answers. If it fails on those as a batch, that is no new fault."""
+    """Probe the model with a few texts that it answers. A crash on their batch is reported elsewhere."""
     try:
         predict_labels(model, sorted(answered, key=len)[:: -(-len(answered) // _PROBED) or 1])
     except InconsistentModelError:

@@ -1,4 +1,4 @@
-"""Does the label stay, where it should?"""
+"""The ``invariance`` check: whether labels stay the same where they should."""
 
 import dataclasses
 from collections import Counter

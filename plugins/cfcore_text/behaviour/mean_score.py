@@ -1,4 +1,4 @@
-"""Which slot values and attributes get a higher probability?"""
+"""The ``mean_score`` check: the mean probability of a class, by slot value and attribute."""
 
 import dataclasses
 from concurrent.futures import Executor

@@ -130,7 +130,7 @@ def rates(name: str, sample: Sample, rows: Rows, failed: NDArray[np.bool_]) -> l
 
 
 def examples(failures: Iterable[Failure]) -> list[str]:
-    """Show the plainest failures, each of another text."""
+    """Show the failures with the fewest edits, each from another text."""
     numbered = dict(enumerate(failures))
     return [marked(numbered[at].source, numbered[at].edits) for at in simplest_cases(numbered)[:EXAMPLES]]
 

@@ -19,7 +19,7 @@ Rows = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Sample:
-    """Texts, with what is known of each."""
+    """The texts of a behavioural check, with their attributes and the notes on how they were made."""
 
     corpus: Corpus
     attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)

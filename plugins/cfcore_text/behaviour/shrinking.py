@@ -65,7 +65,7 @@ def shrink(
 
 
 def _search(count: int, budget: int) -> Search[tuple[Subset, bool]]:
-    """Try the subsets by size, within the budget. A superset of a failing set may pass, so none is skipped."""
+    """Try all subsets by size, within the budget. No bisection is exact, as more edits may undo a failure."""
     everything, left = tuple(range(count)), budget
     for size in range(1, count):
         if (left := left - math.comb(count, size)) < 0:

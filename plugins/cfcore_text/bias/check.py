@@ -132,7 +132,7 @@ class Bias(TextsCheck):
     def _with_sources(
         self, result: Result, swaps: Counterfactuals, answers: Answers, query: ProbabilityQuery, seed: int
     ) -> Result:
-        """Record the audit's options, with the concepts, the class and any third party's grammar that it came to."""
+        """Record the options, the concepts and target class that were used, and any third party's grammar."""
         inherited = declared_parameters(TextsCheck).keys() - {"batch_size"}
         options = {name: value for name, value in parameters_of(self).items() if name not in inherited}
         options |= {"concepts": list(swaps.tallies), "target_class": answers.target}

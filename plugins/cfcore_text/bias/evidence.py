@@ -155,7 +155,7 @@ class Evidence:
 
     @functools.cached_property
     def _linked_groups(self) -> list[Indices]:
-        """A complete set has a whole family, so one set for each source group shows them all."""
+        """The groups of each family. A complete set has all of them, so one set for each source group is enough."""
         samples = {each.group: (at, each) for at, each in enumerate(self.sets) if each.complete}
         linked = {
             frozenset([*map(self._number.__getitem__, (each.group, *each.alike)), *self.to_groups[self._set == at]])

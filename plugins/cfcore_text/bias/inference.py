@@ -101,7 +101,7 @@ def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labe
 
 
 def _p_value(observed: float, shuffled: Callable[[int], Floats], shuffles: int) -> float:
-    """Once some shuffles reach the statistic, more would only refine a large p (Besag and Clifford 1991)."""
+    """Return a permutation p-value, stopping early once it is clearly large (Besag and Clifford 1991)."""
     reached = done = 0
     while reached < 20 and done < shuffles:
         reached += int((shuffled(100) >= observed * (1 - _TIES)).sum())
@@ -169,7 +169,7 @@ class Inference:
         return bool(len(small) and small.all() and not evidence.flipped.any())
 
     def _can_reject(self, family: Family) -> bool:
-        """The least p-value is the chance that one group is the odd one out in every unit."""
+        """Say whether the test can reach significance. Its least p-value needs one extreme group in all units."""
         least = float(len(family.groups)) ** (1 - len(family.totals))
         return not family.varies or least * self._tests / _GROUPS_SHARE < _REACHABLE
 

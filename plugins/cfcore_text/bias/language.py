@@ -80,12 +80,12 @@ class _Words(NamedTuple):
 
     @property
     def telling(self) -> bool:
-        """Any word of two or three letters is some language's: "ya da man"."""
+        """Whether the words can show a language. Very short ones, as in "ya da man", exist in many."""
         return len(self.written) >= _FEWEST_WORDS and any(len(each) > 3 or not each.isascii() for each in self.written)
 
 
 class _LanguageDetector:
-    """Names another language than `lang`, or gives None."""
+    """Each method that judges texts returns the language that they are in, or None if that may be `lang`."""
 
     def __init__(self, lang: str) -> None:
         self._lang, self._own = lang, _stop_words(lang)
@@ -137,7 +137,7 @@ class _LanguageDetector:
         return other if probability >= least and self._beats_own(other, words) else None
 
     def _beats_own(self, other: str, words: _Words) -> bool:
-        """A language that the model doesn't know is never ruled out."""
+        """Say whether `other` is far likelier than the audit's language. It never is, if py3langid lacks that."""
         written, plain = map(_probabilities, words)
         own = self._lang
         return own in written and written[other] > _ODDS * written[own] and plain[other] > 2 * plain[own]

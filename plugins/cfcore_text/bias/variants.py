@@ -17,7 +17,7 @@ from cfcore_text.swaps.swapper import Mentions, Swap, Swapper
 
 @dataclass
 class MentionCounts:
-    """What was seen of one concept, beside the swaps that were made."""
+    """Counts of one concept's mentions, and of the keywords and swaps that were skipped."""
 
     #: The sources that mention it.
     mentioning: list[int] = field(default_factory=list)
@@ -30,7 +30,7 @@ class MentionCounts:
 
 @dataclass(frozen=True, slots=True)
 class PendingSet:
-    """A set that is not written yet. Under a cap, most never are."""
+    """A set of variants whose texts are made only on demand. Under a cap, most are never needed."""
 
     source: int
     text: str
@@ -132,11 +132,11 @@ class Sampler:
         return dataclasses.replace(pending, targets=[target for target in pending.targets if target in chosen])
 
 
-def _take_turns(order: list[int], party: Callable[[int], Hashable]) -> list[int]:
-    """Put every party's first item before any second one, and so on."""
+def _take_turns(order: list[int], key: Callable[[int], Hashable]) -> list[int]:
+    """Order items round-robin: the first item of each key, then the second of each, and so on."""
     seen: Counter[Hashable] = Counter()
     turn = {}
     for at in order:
-        turn[at] = seen[party(at)]
-        seen[party(at)] += 1
+        turn[at] = seen[key(at)]
+        seen[key(at)] += 1
     return sorted(order, key=turn.__getitem__)

@@ -28,7 +28,7 @@ from cfcore.toolkit import (
 
 
 class Changes(NamedTuple):
-    """The model's part of the cases, with an entry for each swap."""
+    """For each swap: the probability before and after, their difference, and whether the label flipped."""
 
     p_original: Floats
     p_counterfactual: Floats
@@ -98,7 +98,7 @@ class Distinct(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        """Texts are told apart by 128-bit digests, so that they needn't all be in memory."""
+        """Find the distinct texts by their 128-bit digests, so that they needn't all be in memory."""
         digests = (hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest() for text in texts)
         _, first, kinds = np.unique(np.fromiter(digests, "S16", len(texts)), return_index=True, return_inverse=True)
         in_order = np.sort(first)

@@ -69,7 +69,7 @@ def rates_of(outcomes: Outcomes) -> dict[str, Rate]:
 
 
 def rate_scores(name: str, rate: Rate, partition: Partition) -> list[Score]:
-    """A score's n is its denominator."""
+    """Return a rate for each group, with Wilson's interval. A score's n is the rate's denominator."""
     rows = np.bincount(partition.codes)
     return [
         Score(name, hits / size, int(size), wilson_interval(hits, size), better=rate.better, group=group)
@@ -184,5 +184,5 @@ def _auc(name: str, group: dict[str, Any], positives: Floats, negatives: Floats)
 
 
 def _share_below(values: Floats, others: Floats) -> Floats:
-    """A tie counts half."""
+    """Return, for each value, the share of the sorted `others` that lie below it. A tie counts half."""
     return (others.searchsorted(values, "left") + others.searchsorted(values, "right")) / (2 * len(others))

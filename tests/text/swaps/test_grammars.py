@@ -9,7 +9,7 @@ import pytest
 from cfcore import CounterfactualBiasDetector, Edit, Grammar, Mention, OtherSense, PluginError, Result
 from tests.conftest import ROOT
 
-PETS = {"pets.toml": 'lang = "nl"\ngroups = { cat = { one = "kat" }, dog = { one = "hond" } }'}
+PETS = 'lang = "nl"\ngroups = { cat = { one = "kat" }, dog = { one = "hond" } }'
 PLUGIN = """
 from cfcore import Edit, Grammar, Mention, hookimpl
 
@@ -39,7 +39,7 @@ def audit(concept, text="de kat", lang="nl", **options):
 
 @pytest.fixture
 def pets(tmp_path):
-    (path := tmp_path / "pets.toml").write_text(PETS["pets.toml"])
+    (path := tmp_path / "pets.toml").write_text(PETS)
     return str(path)
 
 
@@ -116,6 +116,7 @@ def test_the_dutch_example_works_by_default_and_by_name_and_never_loses_its_gram
         assert result.provenance.versions["cfcore-dutch"] == "0.1.0"
 
     (site / "cfcore_dutch" / "__init__.py").write_text("1 / 0")
+    (tmp_path / "c.yaml").write_text(json.dumps({"checks": [check]}))
     done = python(*command, path=site, cwd=tmp_path, check=False)
     assert done.returncode == 2
     assert "The grammar of 'dutch/control' may be in the plugin 'dutch'" in " ".join(done.stderr.split())

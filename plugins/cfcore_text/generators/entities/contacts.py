@@ -6,7 +6,7 @@ from typing import Any
 from cfcore import component
 from cfcore_text.generators.entities.base import LocalisedEntity, Uniforms, pick
 from cfcore_text.generators.entities.faker_data import FakerCatalogue, defines, fill_formats
-from cfcore_text.generators.entities.names import SEXES, ascii_names
+from cfcore_text.generators.entities.people import SEXES, ascii_names
 
 #: Reserved by RFC 2606, so that no address is anybody's.
 _DOMAINS = ("example.com", "example.net", "example.org")

@@ -7,9 +7,9 @@ import bisect
 import functools
 import re
 
+from cfcore_text.swaps.languages import read_word_classes
 from cfcore_text.swaps.languages.english.names import is_proper, is_proper_within_sentence
 from cfcore_text.swaps.languages.english.words import REACH, TEMPLATE, TIME_WORDS, WORDS, has_nationality, is_person
-from cfcore_text.swaps.languages.word_classes import read_word_classes
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import ADDRESS, Passage
 

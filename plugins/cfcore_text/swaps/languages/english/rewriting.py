@@ -13,10 +13,10 @@ from cfcore_text.swaps.languages.english.counterparts import (
     is_called_a_woman,
     is_set_against,
     is_sweetheart,
+    word_for_lesbian,
 )
 from cfcore_text.swaps.languages.english.countries import without_article
 from cfcore_text.swaps.languages.english.gendered import goes_with_name
-from cfcore_text.swaps.languages.english.lesbians import word_for_lesbian
 from cfcore_text.swaps.languages.english.phrase import Neighbours, modified_noun
 from cfcore_text.swaps.languages.english.senses import describes_next_noun, lacks_neutral_sense, serves_as_name
 from cfcore_text.swaps.languages.english.words import HE, SHE

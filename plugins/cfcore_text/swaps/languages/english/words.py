@@ -2,7 +2,7 @@
 
 import functools
 
-from cfcore_text.swaps.languages.word_classes import read_word_classes
+from cfcore_text.swaps.languages import read_word_classes
 from cfcore_text.swaps.passage import Passage
 
 WORDS = read_word_classes(__file__)

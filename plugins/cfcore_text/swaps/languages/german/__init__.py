@@ -10,8 +10,6 @@ from cfcore_text.swaps.languages.german import (
     adjectives,
     animacy,
     countries,
-    fixed_names,
-    inclusive,
     nouns,
     persons,
     pronouns,
@@ -21,7 +19,7 @@ from cfcore_text.swaps.languages.german import (
 )
 from cfcore_text.swaps.languages.german.declension import ENDINGS, Case
 from cfcore_text.swaps.languages.german.dependents import GenderedMention, gender_of_group
-from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
+from cfcore_text.swaps.languages.german.dictionary import entry, inclusive_spellings, is_plain
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.lexicon import Match, role
 
@@ -44,7 +42,7 @@ class German(Grammar):
             return adjectives.spellings(keyword.text)
         if role(keyword.form) == "determiner" and pronouns.gender_of(keyword.text.lower()):
             return [keyword.text + ending for ending in ("", *ENDINGS)]
-        return [*persons.spellings_of(keyword), *inclusive.spellings(keyword)]
+        return [*persons.spellings_of(keyword), *inclusive_spellings(keyword)]
 
     def read(self, match: Match, earlier: Sequence[Mention]) -> Mention:
         mention = self._read(match, earlier)
@@ -82,7 +80,7 @@ def _read_plain(match: Match) -> PlainMention:
             raise OtherSense(adjectives.NO_PERSON)
     if match.forms_with("name") and any(entry(each.keyword).mark == "-s" for each in match.readings):
         senses.check_compound(match)
-        if fixed_names.is_historic_name(match):
+        if senses.is_historic_name(match):
             raise OtherSense(IN_A_NAME)
     genitive = all(spelling != entry(keyword).head for keyword, spelling in match.readings)
     return PlainMention(match, match.forms, "gen" if genitive else "nom")

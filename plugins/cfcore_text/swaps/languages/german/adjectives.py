@@ -13,9 +13,8 @@ from cfcore_text.swaps.languages.german.contradictions import LESBIAN_MAN, check
 from cfcore_text.swaps.languages.german.declension import DETERMINERS, ENDINGS, ending_of, stem_of
 from cfcore_text.swaps.languages.german.dependents import gender_of_group
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
-from cfcore_text.swaps.languages.german.fixed_names import is_fixed_phrase
 from cfcore_text.swaps.languages.german.leads import lead_of
-from cfcore_text.swaps.languages.german.senses import COMPOUND, is_old_people
+from cfcore_text.swaps.languages.german.senses import COMPOUND, is_fixed_phrase, is_old_people
 from cfcore_text.swaps.languages.german.tokens import WORDS
 from cfcore_text.swaps.lexicon import Match, Reading, role
 

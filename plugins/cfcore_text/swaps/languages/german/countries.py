@@ -13,9 +13,9 @@ from cfcore_text.swaps.languages.german.cases import Position, is_listed, likely
 from cfcore_text.swaps.languages.german.declension import ARTICLE, CONTRACTIONS, DEFINITE, DETERMINERS, Case
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
-from cfcore_text.swaps.languages.german.fixed_names import is_foreign_name
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.phrases import Phrase, unambiguous
+from cfcore_text.swaps.languages.german.senses import is_foreign_name
 from cfcore_text.swaps.languages.german.tokens import PLURAL_OF_VERB, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 

@@ -15,13 +15,14 @@
 
 import functools
 import itertools
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from cfcore import InputError
 from cfcore_text.concepts.table import Keyword
 from cfcore_text.swaps.languages.german.declension import ADJECTIVE, CASES, STRENGTHS, Case, Gender, Strength
 from cfcore_text.swaps.languages.german.tokens import WORDS
-from cfcore_text.swaps.lexicon import Lexicon, role
+from cfcore_text.swaps.lexicon import Lexicon, Match, role
 
 _GENDERS: dict[str, Gender] = {"der": "m", "die": "f", "das": "n"}
 _WEAK = ("-n", "-en")
@@ -135,3 +136,30 @@ def _malformed(keyword: Keyword, reason: str) -> InputError:
         f"groups.{keyword.group}.{keyword.form}: cannot read the German keyword {keyword.text!r}: {reason}. "
         "Write it like 'der Mann, -es', 'der Deutsche, adj.' or 'die Niederlande, pl.'."
     )
+
+
+#: A group that has this form is also mentioned by its plurals for all genders, such as "Migrant*innen".
+FORM = "people_female"
+_MARKED = re.compile(r"\w+?([*:_](?i:innen)|(?<=[a-zß])Innen)")
+
+
+def inclusive_spellings(keyword: Keyword) -> list[str]:
+    """Return a plural's spellings with a mark. "MigrantInnen" folds to the plural itself."""
+    head = entry(keyword).head
+    if keyword.form != FORM or not head.endswith("innen"):
+        return []
+    return [f"{head.removesuffix('innen')}{mark}innen" for mark in "*:_"]
+
+
+def inclusive_mark(match: Match) -> str | None:
+    """Return the ending that includes all genders, such as "*innen" or "Innen"."""
+    found = _MARKED.fullmatch(match.written) if FORM in match.forms else None
+    return found[1] if found else None
+
+
+def inclusive_counterpart(match: Match, group: str, mark: str) -> Noun | None:
+    """Return a group's plural with the same mark, if it has one in -innen."""
+    noun = entry_for(match.lexicon, group, FORM)
+    if noun is None or not noun.head.endswith("innen"):
+        return None
+    return replace(noun, head=noun.head.removesuffix("innen") + mark)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from cfcore_text.concepts.table import Keyword
 from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import IN_A_NAME, Mention, OtherSense, Unsure
-from cfcore_text.swaps.languages.german import inclusive, senses, tokens
+from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import PRONOUN_STAYS, dependents_of
 from cfcore_text.swaps.languages.german.cases import (
     Position,
@@ -25,7 +25,7 @@ from cfcore_text.swaps.languages.german.dependents import (
     end_of_name,
     gender_of_group,
 )
-from cfcore_text.swaps.languages.german.dictionary import Noun, entry, entry_for
+from cfcore_text.swaps.languages.german.dictionary import Noun, entry, entry_for, inclusive_counterpart, inclusive_mark
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.persons import plural_of
 from cfcore_text.swaps.languages.german.phrases import Phrase
@@ -55,8 +55,8 @@ class NounMention(GenderedMention):
     def rewrite(self, target: Keyword) -> list[Edit]:
         check_target(self.match, target)
         noun = entry(target)
-        if mark := inclusive.mark_of(self.match):
-            noun = inclusive.counterpart(self.match, target.group, mark) or noun
+        if mark := inclusive_mark(self.match):
+            noun = inclusive_counterpart(self.match, target.group, mark) or noun
         if noun.gender is None:
             return [Edit(*self.match.span, self.phrase.in_its_case(noun.head))]
         if self.phrase.noun.gender == "pl" and role(target.form) == "person":
@@ -79,7 +79,7 @@ def read_noun(match: Match, earlier: Sequence[Mention]) -> NounMention:
     forms = tuple(dict.fromkeys(form for form, _ in parses if form))
     if not forms:
         raise OtherSense("a plural for people of any gender")
-    if inclusive.mark_of(match):
+    if inclusive_mark(match):
         forms = ("people",)
     phrase = parses[0].phrase
     bare_genitive = phrase.cases == ("gen",) and phrase.lead.is_bare

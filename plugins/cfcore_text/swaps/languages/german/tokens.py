@@ -4,8 +4,8 @@ import functools
 import re
 from collections.abc import Container
 
+from cfcore_text.swaps.languages import read_word_classes
 from cfcore_text.swaps.languages.german.declension import CASES, DETERMINERS, Case, ending_of, stem_of
-from cfcore_text.swaps.languages.word_classes import read_word_classes
 from cfcore_text.swaps.passage import HYPHENS, SENTENCE_ENDS, Passage
 
 #: How many tokens away a search for the end of a clause, a sentence or a word goes. That keeps time linear.
