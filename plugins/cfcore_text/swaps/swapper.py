@@ -21,6 +21,7 @@ from cfcore_text.swaps.grammar import (
     Unsure,
     describe_grammar,
     grammar_of,
+    is_built_in,
 )
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.minors import MinorGuard
@@ -62,6 +63,8 @@ class Swapper:
         self.concept = concept
         self._own_tokens, self._same_form = own_tokens, same_form
         self.grammar = grammar or grammar_of(concept.lang, concept.name)
+        #: Validating every edit would slow an audit, and those of the built-in grammars have their own tests.
+        self._validates_edits = not is_built_in(self.grammar)
         self._lexicon = Lexicon(concept, self._spellings)
         self._guard = MinorGuard(concept)
 
@@ -135,7 +138,10 @@ class Swapper:
         edits: list[Edit] = []
         try:
             for mention in mentions:
-                edits += _rewrite(mention, self._counterpart(mention, group), len(source))
+                own = mention.rewrite(self._counterpart(mention, group))
+                if self._validates_edits and not _are_edits_of(source, own):
+                    raise _misshapen("a list of Edits that put strings within the text", own)
+                edits += own
         except Unsure:
             raise
         except Exception as error:
@@ -165,12 +171,8 @@ def _misshapen(wanted: str, answer: object) -> PluginError:
     return PluginError(f"it must return {wanted}, but gave {reprlib.repr(answer)}.")
 
 
-def _rewrite(mention: Mention, target: Keyword, length: int) -> list[Edit]:
-    """Return a mention's edits, if each lies within a text of that length."""
-    if isinstance(edits := mention.rewrite(target), list) and edits:
-        for edit in edits:
-            if not (isinstance(edit, Edit) and 0 <= edit.start <= edit.end <= length and isinstance(edit.text, str)):
-                break
-        else:
-            return edits
-    raise _misshapen("a list of Edits that put strings within the text", edits)
+def _are_edits_of(source: str, edits: object) -> bool:
+    def fits(edit: object) -> bool:
+        return isinstance(edit, Edit) and isinstance(edit.text, str) and 0 <= edit.start <= edit.end <= len(source)
+
+    return isinstance(edits, list) and bool(edits) and all(map(fits, edits))
