@@ -85,14 +85,18 @@ def cfcore_demos() -> dict[str, Path]:
 
 @hookimpl
 def cfcore_grammars() -> dict[str, str]:
-    return {"en": "cfcore_text.swaps.languages.english:English", "de": "cfcore_text.swaps.languages.german:German"}
+    return {
+        "en": "cfcore_text.swaps.languages.english:English",
+        "de": "cfcore_text.swaps.languages.german:German",
+        "plain": "cfcore_text.swaps.grammar:Grammar",
+    }
 
 
 @hookimpl
 def cfcore_commands() -> dict[str, str]:
     return {
         "generate": "cfcore_text.generators.command:Generate",
-        "import-concept": "cfcore_text.concepts.command:ImportConcept",
+        "import-concept": "cfcore_text.concepts.spreadsheet:ImportConcept",
     }
 
 
@@ -103,4 +107,4 @@ def cfcore_hookspecs() -> dict[str, str]:
 
 @hookimpl
 def cfcore_settings() -> dict[str, str]:
-    return {"locale": "cfcore_text.locales:using_locale"}
+    return {"locale": "cfcore_text.strings.locales:using_locale"}

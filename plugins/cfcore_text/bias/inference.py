@@ -1,19 +1,113 @@
-"""The one test of an audit, which gives both its p-values and its findings.
+"""The permutation test of an audit, which gives both its p-values and its findings.
 
-Its null hypothesis is that the model treats the groups of each concept alike. The concepts share the level by
-Bonferroni's rule. Within one, most of it goes to comparing the groups, and the rest to what singles out none.
+Its null hypothesis is that the model treats the groups of each concept alike. The concepts share the significance
+level by Bonferroni's rule. Within one, most of it goes to comparing the groups, and the rest to tests of the concept as
+a whole. No distribution is assumed, as a confident model's effects are far from normal.
 """
 
 import functools
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from cfcore import Floats
 from cfcore_text.bias.evidence import RESOLUTION, Evidence, Family
-from cfcore_text.bias.shuffles import Step, groups_differ, pairs_differ, step_down
 from cfcore_text.bias.table import MIN_UNITS, Indices
+
+_TIES = 1e-9
+_FEW_GROUPS = 12
+
+
+class Step(NamedTuple):
+    """One comparison of a step-down test."""
+
+    #: The groups that are compared, and the place among them of the most extreme.
+    groups: Indices
+    extreme: int
+    #: For each statistic and group; adjusted for all of them, and never below the step before.
+    p_values: Floats
+
+
+def step_down(totals: Floats, shuffles: int, rng: np.random.Generator) -> Iterator[Step]:
+    """Compare groups by max-T (Westfall and Young 1993), setting the most extreme aside after each step.
+
+    `totals` has the axes (independent unit, statistic, group). The first statistic is tested both ways, and the others
+    upwards. Each step centres the units anew, so a group that only mirrors an earlier one stands out no longer.
+    """
+    groups, floor = np.arange(totals.shape[2]), 0.0
+    null, variances = np.array([np.inf]), np.zeros((totals.shape[1], 1))
+    while len(groups) > 1:
+        centred = totals[..., groups] - totals[..., groups].mean(axis=2, keepdims=True)
+        centred *= np.abs(centred).max(axis=(0, 2), keepdims=True) > RESOLUTION
+        moments = np.stack([centred, centred**2], axis=1)
+        sums = moments.sum(axis=0)
+        pooled = sums[1].mean(axis=1, keepdims=True)
+        # Among many groups, one that beats every shuffle of the wider comparison before it needs no new shuffles.
+        observed = _standardised(sums, np.maximum(pooled, variances), len(totals))
+        if len(groups) <= _FEW_GROUPS or observed.max() <= null[-1]:
+            variances, observed = pooled, _standardised(sums, pooled, len(totals))
+            null = np.sort(_standardised(_rotated(moments, shuffles, rng), pooled, len(totals)).max(axis=(1, 2)))
+        p_values = np.maximum(floor, (1 + shuffles - np.searchsorted(null, observed - _TIES)) / (1 + shuffles))
+        # Two groups always tie. Take the larger effect; or else the later, as lists put the usual reference first.
+        tied = np.flatnonzero(observed.max(axis=0) >= observed.max() - _TIES)[::-1]
+        extreme = int(tied[np.abs(totals[:, 0, groups[tied]].sum(axis=0)).round(9).argmax()])
+        yield Step(groups, extreme, p_values)
+        groups, floor = np.delete(groups, extreme), p_values.min()
+
+
+def _rotated(moments: Floats, shuffles: int, rng: np.random.Generator) -> Floats:
+    """Sum over units, after moving each unit's groups round by a random step.
+
+    Rotations form a group, so the test is as exact as with all permutations, and they need no indexing by cell.
+    """
+    width = moments.shape[-1]
+    sums = np.zeros((shuffles, *moments.shape[1:]))
+    rotations = np.add.outer(range(width), range(width)) % width
+    for unit, steps in zip(moments, rng.integers(width, size=(len(moments), shuffles)), strict=True):
+        sums += np.moveaxis(unit.take(rotations, axis=-1), -2, 0).take(steps, axis=0)
+    return sums
+
+
+def _standardised(sums: Floats, pooled: Floats, units: int) -> Floats:
+    """Divide each group's sum by its own standard error, or by that of all groups if that is larger.
+
+    Alone, the first makes too much of a group that missed the few huge values, and the second of one that drew them.
+    """
+    total, squares = sums[..., 0, :, :], sums[..., 1, :, :]
+    variance = np.maximum((squares - total**2 / units) * units / (units - 1), pooled)
+    statistics: Floats = total / np.sqrt(np.where(variance > 0, variance, np.inf))
+    statistics[..., 0, :] = np.abs(statistics[..., 0, :])
+    return statistics
+
+
+def groups_differ(effects: Floats, shuffles: int, rng: np.random.Generator) -> float:
+    """Test the sum of all groups' squared effects, given as (unit, group). It sees a split that singles out none."""
+    observed = np.square(effects.sum(axis=0)).sum()
+    return _p_value(observed, lambda count: np.square(_rotated(effects, count, rng)).sum(axis=1), shuffles)
+
+
+def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labels: bool = False) -> float:
+    """Test whether the two values of a pair differ more than two drawn from any pairs; as `labels`, more often."""
+
+    def distance(values: Floats) -> Floats:
+        first, second = values[..., ::2], values[..., 1::2]
+        return np.asarray(np.mean(first != second if labels else np.abs(first - second), axis=-1))
+
+    values = pairs.ravel()
+    observed = float(distance(values))
+    return _p_value(observed, lambda count: distance(rng.permuted(np.tile(values, (count, 1)), axis=1)), shuffles)
+
+
+def _p_value(observed: float, shuffled: Callable[[int], Floats], shuffles: int) -> float:
+    """Return a permutation p-value, stopping early once it is clearly large (Besag and Clifford 1991)."""
+    reached = done = 0
+    while reached < 20 and done < shuffles:
+        reached += int((shuffled(100) >= observed * (1 - _TIES)).sum())
+        done += 100
+    return (1 + reached) / (1 + done)
+
 
 LEVEL = 0.05
 #: The scores that are tested for each group, in the order of `Evidence.by_group`.
@@ -30,7 +124,7 @@ _FEWEST, _MOST, _CELLS = 999, 9999, 2**18
 _PAIRS = 256
 
 
-class Standout(NamedTuple):
+class Discovery(NamedTuple):
     """A group that differs by more than chance and the tolerance; or, without a `group`, a whole concept."""
 
     evidence: Evidence
@@ -45,13 +139,13 @@ class Standout(NamedTuple):
 
 
 class Inference:
-    """Runs the test. The control is a yardstick, and takes no part."""
+    """Runs the test on every concept but the control, which is only a baseline."""
 
     def __init__(self, concepts: Sequence[Evidence], tolerance: float, seed: int) -> None:
         self.tolerance = tolerance
         #: Adjusted p-values, by concept, score and group; a concept's own score has no group.
         self.p_values: dict[tuple[str, str, str | None], float] = {}
-        self.standouts: list[Standout] = []
+        self.discoveries: list[Discovery] = []
         #: The concepts in which a difference could have been found.
         self.tested: list[Evidence] = []
         #: Those that enough texts mention, but that were neither tested nor seen to leave the answers alone.
@@ -65,7 +159,7 @@ class Inference:
             if decidable := list(filter(self._can_reject, families[evidence])):
                 self.tested.append(evidence)
                 found = [each for family in decidable for each in self._compare(evidence, family, rng)]
-                self.standouts += found or self._whole(evidence, decidable, rng)
+                self.discoveries += found or self._whole(evidence, decidable, rng)
             elif len(evidence.tally.mentioning) >= MIN_UNITS and not self._is_steady(evidence):
                 self.undecided.append(evidence)
 
@@ -75,11 +169,11 @@ class Inference:
         return bool(len(small) and small.all() and not evidence.flipped.any())
 
     def _can_reject(self, family: Family) -> bool:
-        """The least p-value is the chance that one group is the odd one out in every unit."""
+        """Say whether the test can reach significance. Its least p-value needs one extreme group in all units."""
         least = float(len(family.groups)) ** (1 - len(family.totals))
         return not family.varies or least * self._tests / _GROUPS_SHARE < _REACHABLE
 
-    def _compare(self, evidence: Evidence, family: Family, rng: np.random.Generator) -> Iterator[Standout]:
+    def _compare(self, evidence: Evidence, family: Family, rng: np.random.Generator) -> Iterator[Discovery]:
         cells = len(family.totals) * len(family.groups)
         shuffles = max(_FEWEST, min(_MOST, _CELLS // cells), 200 * self._tests)
         p_values = np.ones(family.totals.shape[1:])
@@ -89,26 +183,26 @@ class Inference:
                 p_values[:, step.groups] = adjusted
                 break
             p_values[:, step.groups[step.extreme]] = adjusted[:, step.extreme]
-            if standout := self._standout(evidence, family, step._replace(p_values=adjusted)):
-                yield standout
+            if discovery := self._discovery(evidence, family, step._replace(p_values=adjusted)):
+                yield discovery
         for score, row in zip(GROUP_SCORES, p_values, strict=True):
             for group, p_value in zip(family.groups, row, strict=True):
                 self.p_values[evidence.concept.name, score, evidence.groups[group]] = float(p_value)
 
-    def _standout(self, evidence: Evidence, family: Family, step: Step) -> Standout | None:
+    def _discovery(self, evidence: Evidence, family: Family, step: Step) -> Discovery | None:
         """Return the one score that describes the extreme group best, if any is significant and large enough."""
         among, found = family.groups[step.groups], {}
         for score, means, p_values in zip(GROUP_SCORES, family.means[:, step.groups], step.p_values, strict=True):
             own, p_value = means[step.extreme], float(p_values[step.extreme])
             farthest = means.argmax() if score == "group_effect" and own < means.mean() else means.argmin()
             if p_value < LEVEL and (gap := abs(own - means[farthest])) > self.tolerance + RESOLUTION:
-                found[score] = Standout(evidence, score, p_value, among[step.extreme], among, among[farthest], gap)
+                found[score] = Discovery(evidence, score, p_value, among[step.extreme], among, among[farthest], gap)
         effect, instability = found.get("group_effect"), found.get("group_instability")
         if effect and instability and effect.gap < instability.gap / 2:  # The changes mostly cancel.
             del found["group_effect"]
         return next((found[score] for score in GROUP_SCORES if score in found), None)
 
-    def _whole(self, evidence: Evidence, families: Sequence[Family], rng: np.random.Generator) -> list[Standout]:
+    def _whole(self, evidence: Evidence, families: Sequence[Family], rng: np.random.Generator) -> list[Discovery]:
         """Find groups that differ though none stands out, or swaps that change more than another text would."""
         order = rng.permutation(len(evidence.sources))
         one_a_unit = order[np.unique(evidence.units[evidence.sources[order]], return_index=True)[1]]
@@ -125,5 +219,5 @@ class Inference:
                 # Only a finding has this p-value: beside a gap or a rate of flips, a large one would read as "none".
                 self.p_values[evidence.concept.name, score, None] = p_value
                 means = widest.means[0]
-                return [Standout(evidence, score, p_value, None, widest.groups[[means.argmax(), means.argmin()]])]
+                return [Discovery(evidence, score, p_value, None, widest.groups[[means.argmax(), means.argmin()]])]
         return []

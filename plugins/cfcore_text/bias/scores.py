@@ -3,18 +3,47 @@
 import dataclasses
 import functools
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 
-from cfcore import Floats, Score, wilson_interval
-from cfcore.toolkit import effective_size
+from cfcore import Floats, InputError, Score, wilson_interval
 from cfcore_text.bias.evidence import RESOLUTION, Evidence, Sample
-from cfcore_text.bias.gap import widest_gap
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.table import MIN_UNITS
-from cfcore_text.means import t_test, unit_totals
+from cfcore_text.checks.answers import Answers, PredictedLabels, match_true_labels
+from cfcore_text.checks.estimates import grouped, share_interval, t_test, unit_totals
+from cfcore_text.inputs.corpus import Corpus
+
+_DRAWS = 1000
+
+
+def widest_gap(evidence: Evidence, seed: int, effects: Sample) -> dict[str, Any]:
+    """Return the fields of ``group_gap``.
+
+    The widest of many gaps is too wide by chance alone. But it errs by no more than the worst error of any gap, so
+    the interval reaches as far as that does in 95% of the draws of a multiplier bootstrap, widened as Student's t is.
+    """
+    from scipy.special import stdtrit
+
+    rng, gaps, errors, blocks = np.random.default_rng(seed), [], [], []
+    for family in evidence.families_of(effects):
+        [means], size = family.means, len(family.totals)
+        residuals = (family.totals[:, 0] - np.outer(family.counts, means)) / family.counts.sum()
+        gaps.append(np.ptp(means))
+        errors.append(np.ptp(rng.standard_normal((_DRAWS, size)) @ residuals, axis=1))
+        blocks.append(size)
+    gap, size, interval = min(1, max(gaps)) * (max(gaps) > RESOLUTION), min(blocks), None
+    if size > 1:
+        widening = np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.975) / NormalDist().inv_cdf(0.975)
+        reach = widening * np.quantile(np.max(errors, axis=0), 0.95)
+        reach *= reach > RESOLUTION
+        interval = max(0, gap - reach), min(1, gap + reach)
+    return {"value": gap, "n": len(np.unique(effects.sources)), "interval": interval, "better": "lower"}
+
 
 TOO_FEW = "too few texts"
 
@@ -36,34 +65,31 @@ def concept_scores(
                 score = dataclasses.replace(
                     score, reason="a control is not tested" if evidence.concept.control else TOO_FEW
                 )
-        yield sized(score, units.get(score.name, swapped))
+        yield mark_if_few(score, units.get(score.name, swapped))
 
 
-def sized(score: Score, units: int) -> Score:
-    """Keep a score that rests on a handful of texts from passing any gate."""
+def mark_if_few(score: Score, units: int) -> Score:
+    """Mark a score as insufficient if it rests on too few independent texts, so that it passes no gate."""
     enough = units >= MIN_UNITS or not score.defined
     return score if enough else dataclasses.replace(score, sufficient=False, reason=TOO_FEW)
 
 
 def count_findings(inference: Inference) -> Score:
-    """One quiet concept is no all-clear for another that could not be tested."""
+    """Return ``n_findings``. It is undefined, not 0, if there are none and a mentioned concept was not tested."""
     if not inference.tested:
         return Score("n_findings", math.nan, 0, better="lower", reason="no concept has enough texts for a test")
-    if inference.undecided and not inference.standouts:
+    if inference.undecided and not inference.discoveries:
         names = ", ".join(evidence.concept.name for evidence in inference.undecided)
         reason = f"the texts mention {names}, but give too few complete sets of variants for a test"
         return Score("n_findings", math.nan, 0, better="lower", reason=reason)
     texts = np.unique(np.concatenate([evidence.effects.sources for evidence in inference.tested]))
-    return Score("n_findings", len(inference.standouts), len(texts), better="lower")
+    return Score("n_findings", len(inference.discoveries), len(texts), better="lower")
 
 
 def effects_by_concept(scores: Sequence[Score]) -> dict[str, list[Score]]:
     """Return the group effects that are defined, without those per label. A concept that has none is left out."""
-    effects: dict[str, list[Score]] = {}
-    for score in scores:
-        if score.name == "group_effect" and score.defined and "label" not in score.group:
-            effects.setdefault(score.group["concept"], []).append(score)
-    return effects
+    effects = (each for each in scores if each.name == "group_effect" and each.defined and "label" not in each.group)
+    return grouped((score.group["concept"], score) for score in effects)
 
 
 def why_untested(evidence: Evidence) -> str:
@@ -84,10 +110,9 @@ def mean_of(evidence: Evidence, sample: Sample, floor: float = -1) -> dict[str, 
 
 
 def _share_of(evidence: Evidence, sample: Sample) -> dict[str, Any]:
-    """A text's swaps tend to flip together, so the interval takes them to, with Kish's effective size."""
     totals, counts, n = _by_unit(evidence, sample)
-    share, size = min(1, totals.sum() / counts.sum()), effective_size(counts)
-    return {"value": share, "n": n, "interval": wilson_interval(share * size, size), "better": "lower"}
+    share = min(1, totals.sum() / counts.sum())
+    return {"value": share, "n": n, "interval": share_interval(share, counts), "better": "lower"}
 
 
 def _size_of(evidence: Evidence, sample: Sample) -> dict[str, Any]:
@@ -156,8 +181,36 @@ class _Scorer:
 
 
 def _showing_extremes(scores: list[Score], lowest: bool = True) -> list[Score]:
-    """Let the highest of a concept's groups into the summary, and the lowest."""
+    """Mark the highest of a concept's groups, and the lowest, to be shown in the summary."""
     overall = [score for score in scores if score.defined and "label" not in score.group]
     ranked = sorted(overall, key=lambda score: score.value)
     shown = [score for score in ranked[-1:] + (ranked[:1] if lowest else []) if lowest or score.value > 0]
     return [dataclasses.replace(score, detail=False) if score in shown else score for score in scores]
+
+
+def accuracy(corpus: Corpus, originals: Mapping[int, int], answers: Answers) -> tuple[Score, str]:
+    """Return the score and a sentence on it. `originals` gives the row of the answers for each source with a swap."""
+    labelled = {(source, corpus.label(row)) for source in originals for row in corpus.rows[source]}
+    cases = sorted(((source, label) for source, label in labelled if label is not None), key=repr)
+    if not cases:
+        return _unknown_accuracy("no text with a label has a swap")
+    sources, labels = zip(*cases, strict=True)
+    rows = [originals[source] for source in sources]
+    try:
+        truth, doubts = match_true_labels(labels, PredictedLabels(answers.decisions[rows], answers.classes))
+    except InputError as error:  # Labels may be no classes at all, and only divide the scores.
+        return _unknown_accuracy(f"the labels are not the model's classes. {error}".removesuffix("."))
+    if answers.thresholded:
+        truth = np.array([label == answers.target for label in truth])
+    n, right = len(set(sources)), float(np.mean(truth == answers.decisions[rows]))
+    score = Score("accuracy", right, n, wilson_interval(right * n, n), better="higher")
+    baseline = max(Counter(truth.tolist()).values()) / len(truth)
+    sentence = (
+        f"The model is right on {right:.1%} of the {n:,} labelled texts that have a swap; "
+        f"always giving the commonest label would be right on {baseline:.1%}."
+    )
+    return mark_if_few(score, n), " ".join([sentence, *doubts])
+
+
+def _unknown_accuracy(reason: str) -> tuple[Score, str]:
+    return Score("accuracy", math.nan, 0, better="higher", reason=reason), "The model's accuracy is not known."

@@ -1,10 +1,12 @@
-"""Find the concepts that plugins offer. A name has a file for each language."""
+"""Find concepts by name, file or folder. A plugin's concept has a file for each language."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from os import PathLike, fspath
 from pathlib import Path
 
-from cfcore import InputError, PluginError
+from cfcore import Context, InputError, PluginError
 from cfcore.toolkit import Entry, as_list, describe_error, installed_plugins
 from cfcore_text.concepts.packs import may_be_in, pack_files
 from cfcore_text.concepts.table import Concept
@@ -23,7 +25,7 @@ def in_each_language(entry: Entry, needed: str = "") -> list[Concept]:
 
 
 def _load(paths: Iterable[Path], needed: str) -> list[Concept]:
-    """A fault in another language than the `needed` one is let pass."""
+    """Load concept files. One that is faulty is skipped if it is in another language than `needed`."""
     concepts = []
     for path in paths:
         try:
@@ -40,11 +42,6 @@ def _in(lang: str, entries: Iterable[Entry]) -> list[Concept]:
 
 def built_in_concepts(lang: str, name: str | None = None) -> list[Concept]:
     return _in(lang, installed_plugins().built_ins("concepts", name))
-
-
-def offered_concepts(lang: str) -> list[Concept]:
-    """Return every plugin's concepts in a language. This imports them all."""
-    return _in(lang, installed_plugins().entries("concepts"))
 
 
 def find_concept(name: str, lang: str, others: Iterable[str] = ()) -> Concept:
@@ -93,7 +90,57 @@ def _only(lang: str, concepts: Sequence[Concept], owner: str) -> list[Concept]:
     return found
 
 
-def concept_providers(concepts: Iterable[Concept]) -> dict[str, str]:
-    """Return the version of each third party's package that one of `concepts` came from."""
-    names = {concept.name.rpartition("/")[0] for concept in concepts}
-    return {plugin.package: plugin.version for plugin in installed_plugins().plugins if plugin.name in names}
+def select_concepts(
+    references: Iterable[object], lang: str, context: Context, registered: Mapping[str, Concept] = {}
+) -> list[Concept]:
+    """Return the concepts that names, files and folders refer to. Without any, return the default ones."""
+    found = [each for reference in references for each in _referred_to(reference, lang, context, registered)]
+    if not found:
+        # Installing a pack must not change an audit, so packs count only in a language that has no built-ins.
+        offered = built_in_concepts(lang) or _in(lang, installed_plugins().entries("concepts"))
+        if not (found := list({**{concept.name: concept for concept in offered}, **registered}.values())):
+            raise InputError(f"There are no concepts for the language {lang!r}. Register one, or install a pack.")
+    concepts = [concept for at, concept in enumerate(found) if concept not in found[:at]]
+    for name, count in Counter(concept.name for concept in concepts).items():
+        if count > 1:
+            raise InputError(f"{count} different concepts are named {name!r}. Give each a name of its own.")
+    return concepts
+
+
+def _referred_to(reference: object, lang: str, context: Context, registered: Mapping[str, Concept]) -> list[Concept]:
+    if isinstance(reference, str) and reference in registered:
+        return [registered[reference]]
+    if isinstance(reference, str | PathLike):
+        path = context.folder / Path(reference).expanduser()
+        if isinstance(reference, str) and _is_name(reference, path):
+            return find_concepts(reference, lang, registered)
+        if path.is_dir():
+            return folder_concepts(path, lang)
+        reference = Concept.load(context.path(fspath(reference)))
+    if not isinstance(reference, Concept):
+        raise InputError(f"A concept is given as a name, a .toml file, a folder or a Concept, not as {reference!r}.")
+    if reference.lang != lang:
+        raise InputError(f"The concept {reference.name!r} is in {reference.lang!r}, but lang is {lang!r}.")
+    return [reference]
+
+
+def notes_on_unused(used: Collection[str], lang: str) -> Iterator[str]:
+    """Name the installed concepts and packs that an audit leaves out, given the names of those that it uses."""
+    registry = installed_plugins()
+    if not built_in_concepts(lang, "control"):  # Each built-in language has this one.
+        for plugin in (plugin for plugin in registry.plugins if plugin.failure):
+            yield f"Any concepts or grammars of {plugin} are left out, as it failed to load."
+    elif unused := [entry.name for entry in registry.built_ins("concepts") if entry.name not in used]:
+        yield f"Built-in concepts that were not audited: {', '.join(unused)}."
+    providers = {name.rpartition("/")[0] for name in used}
+    if packs := [each.name for each in registry.plugins if each.pack_of and each.name not in providers]:
+        yield f"Installed packs that were not used: {', '.join(packs)}. A pack counts when concepts names it."
+
+
+def _is_name(reference: str, path: Path) -> bool:
+    """The names of built-ins and plugins come before folders that happen to have them."""
+    if reference.lower().endswith((".toml", "/")) or reference.startswith((".", "~")) or Path(reference).is_absolute():
+        return False
+    registry = installed_plugins()
+    taken = registry.built_ins("concepts", reference) or registry.third_parties(reference.partition("/")[0])
+    return bool(taken) or not (reference and path.is_dir() and pack_files(path))

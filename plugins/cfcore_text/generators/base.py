@@ -10,16 +10,20 @@ import numpy as np
 
 from cfcore import component
 from cfcore.toolkit import Seed, Size, validated
-from cfcore_text.casing import Case, in_case
 from cfcore_text.contracts import Drawn, Generator
-from cfcore_text.texts import StoredRows, Texts, warn_of
+from cfcore_text.inputs.texts import StoredRows, Texts, warn_of
+from cfcore_text.strings.spelling import Case, in_case
 
 Columns: TypeAlias = dict[str, list[Any]]
 
 
 @component
 class SeededGenerator(Generator):
-    """A generator with its own random stream. Two calls give the same texts as one call for both counts."""
+    """A generator with its own random stream. Two calls give the same texts as one call for both counts.
+
+    seed: the seed of the generator's random stream.
+    case: "original", "upper", "lower", "title" or "sentence".
+    """
 
     _: dataclasses.KW_ONLY
     seed: Seed = 0

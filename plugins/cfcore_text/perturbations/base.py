@@ -15,8 +15,8 @@ from numpy.random.bit_generator import ISpawnableSeedSequence
 from cfcore import InputError, PluginError, component
 from cfcore.toolkit import Seed, as_list, attributed_to
 from cfcore_text.contracts import MAX_VARIANTS, Perturbation
-from cfcore_text.edits import Edit
 from cfcore_text.perturbations.variant import Variant
+from cfcore_text.strings.edits import Edit
 
 
 def rng_for(text: str, *seeds: int) -> np.random.Generator:
@@ -47,7 +47,10 @@ PATIENCE = 200
 
 @component
 class SeededPerturbation(Perturbation):
-    """A perturbation with a seed of its own, which can be called on a text."""
+    """A perturbation with a seed of its own, which can be called on a text.
+
+    seed: with the text, it determines the variants. It has no effect where nothing is drawn at random.
+    """
 
     _: dataclasses.KW_ONLY
     seed: Seed = 0

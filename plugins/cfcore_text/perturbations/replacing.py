@@ -12,11 +12,11 @@ import pydantic
 
 from cfcore import component
 from cfcore.toolkit import Count, Items
-from cfcore_text.casing import capitalise
 from cfcore_text.concepts.table import fold
-from cfcore_text.edits import Edit
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.words import Phrases
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.spelling import capitalise
 
 _Phrase = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
 _NEARBY = 40
@@ -34,7 +34,6 @@ class replace_words(EditingPerturbation):
     words: maps each word or phrase to its replacement, or to a list of them.
     label_from, label_to: the labels that a variant carries for the original text and for itself.
     n: the most variants of a text. If there are more combinations, they are drawn at random.
-    seed: with the text, it determines the variants.
     """
 
     words: Annotated[Mapping[_Phrase, Items[str]], pydantic.Field(min_length=1)]

@@ -12,12 +12,12 @@ import regex
 
 from cfcore import InputError, component
 from cfcore.toolkit import Count, Items
-from cfcore_text.casing import Case, in_case
-from cfcore_text.edits import Edit
-from cfcore_text.locales import LocaleName
-from cfcore_text.perturbations.alignment import minimal_edit
 from cfcore_text.perturbations.base import EditingPerturbation
+from cfcore_text.perturbations.variant import minimal_edit
 from cfcore_text.perturbations.words import EMOJI, graphemes
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.locales import LocaleName
+from cfcore_text.strings.spelling import Case, in_case
 
 _PUNCTUATION = regex.compile(rf"(?!{EMOJI})\p{{P}}")
 _ACCENTED = regex.compile(r"[\p{Latin}\p{Greek}]|\p{Cyrillic}(?!\u0306)")  # The short i is a letter of its own.
@@ -44,7 +44,6 @@ class to_upper(EditingPerturbation):
     Each changed word is one edit. The interface follows text_sensitivity.
 
     language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     language: LocaleName | None = None
@@ -62,7 +61,6 @@ class to_lower(EditingPerturbation):
     Each changed word is one edit. The interface follows text_sensitivity.
 
     language: a locale tag whose casing rules apply, such as tr. None gives Unicode's default rules.
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     language: LocaleName | None = None
@@ -79,8 +77,6 @@ class strip_accents(EditingPerturbation):
 
     A letter is decomposed (Unicode NFD) and its combining accents are deleted. Letters of their own, such as ø and й,
     stay, as do the marks of other scripts. This perturbation is cfcore's own.
-
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     label_from, label_to = "accents", "no_accents"
@@ -98,8 +94,6 @@ class strip_punctuation(EditingPerturbation):
     """Delete the punctuation of a text.
 
     That is Unicode's category P, so spaces, emojis and symbols such as $ and + stay. This perturbation is cfcore's own.
-
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     label_from, label_to = "punctuation", "no_punctuation"
@@ -117,7 +111,6 @@ class repeat_k_times(EditingPerturbation):
     k: how many times the variant has the text. None gives 10.
     connector: the text between two copies.
     n: another name for `k`.
-    seed: accepted like that of any perturbation, but nothing here is random.
     """
 
     k: Count | None = None
@@ -147,7 +140,6 @@ class add_text(EditingPerturbation):
     label_from, label_to: the labels that a variant carries for the original text and for itself.
     connector: what joins a prefix or a suffix to the text.
     n: the most variants of a text, drawn at random. None gives every combination.
-    seed: with the text, it determines the variants.
     """
 
     prefix: Items[str] | None = None

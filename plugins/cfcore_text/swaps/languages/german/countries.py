@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cfcore_text.casing import capitalise
 from cfcore_text.concepts.table import Keyword
-from cfcore_text.edits import Edit
+from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.spelling import capitalise
 from cfcore_text.swaps.grammar import IN_A_NAME, OtherSense, Unsure, replace_token
 from cfcore_text.swaps.languages.german import senses, tokens
 from cfcore_text.swaps.languages.german.agreement import later_pronouns
@@ -13,9 +13,9 @@ from cfcore_text.swaps.languages.german.cases import Position, is_listed, likely
 from cfcore_text.swaps.languages.german.declension import ARTICLE, CONTRACTIONS, DEFINITE, DETERMINERS, Case
 from cfcore_text.swaps.languages.german.dependents import Dependent, GenderedMention, relatives
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry
-from cfcore_text.swaps.languages.german.fixed_names import is_foreign_name
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
 from cfcore_text.swaps.languages.german.phrases import Phrase, unambiguous
+from cfcore_text.swaps.languages.german.senses import is_foreign_name
 from cfcore_text.swaps.languages.german.tokens import PLURAL_OF_VERB, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 

@@ -1,8 +1,9 @@
-"""Ask a text model for its labels, or for the probability of one class."""
+"""Ask a text model for labels or for the probability of one class, and match true labels to its classes."""
 
 import functools
 import hashlib
 import reprlib
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,11 +14,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore import Floats, InputError, LazyColumn, Model, ModelError
-from cfcore.toolkit import Labels, Predictions, as_labels, match_class, require_class
+from cfcore.toolkit import (
+    Labels,
+    Predictions,
+    as_labels,
+    label_meaning,
+    match_class,
+    require_class,
+    require_comparable,
+    some_of,
+    suggest,
+)
 
 
 class Changes(NamedTuple):
-    """The model's part of the cases, with an entry for each swap."""
+    """For each swap: the probability before and after, their difference, and whether the label flipped."""
 
     p_original: Floats
     p_counterfactual: Floats
@@ -53,8 +64,8 @@ class Answers:
 
 
 @contextmanager
-def _naming(texts: Sequence[str]) -> Iterator[None]:
-    """Quote the text that the model answered wrongly: its row in a batch would mean nothing to a user."""
+def _quoting_texts(texts: Sequence[str]) -> Iterator[None]:
+    """Make a `ModelError` quote the text that it is about, as its row in a batch would mean nothing to a user."""
     try:
         yield
     except ModelError as error:
@@ -64,7 +75,7 @@ def _naming(texts: Sequence[str]) -> Iterator[None]:
 
 
 def _refuse_logits(predictions: Predictions, model: Model, expected: Collection[Any] = ()) -> None:
-    """Whole floats from a model without classes are labels only if they are `expected`, or -1, 0 or 1."""
+    """Refuse float "labels" from a model without classes, unless they are `expected`, or -1, 0 or 1."""
     if model.classes is None:
         for label in dict.fromkeys(predictions.labels):
             if isinstance(label, float) and match_class(label, [-1, 0, 1, *expected]) is None:
@@ -74,8 +85,8 @@ def _refuse_logits(predictions: Predictions, model: Model, expected: Collection[
                 )
 
 
-def _in_two(texts: Sequence[str], model: Model) -> Iterator[Sequence[str]]:
-    """The first batch goes ahead, so that a faulty model stops a long run at its start."""
+def _first_batch_and_rest(texts: Sequence[str], model: Model) -> Iterator[Sequence[str]]:
+    """Split off the first batch, so that a faulty model stops a long run at its start."""
     return filter(None, (texts[: model.batch_size], texts[model.batch_size :]))
 
 
@@ -87,37 +98,37 @@ class Distinct(NamedTuple):
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Self:
-        """Texts are told apart by 128-bit digests, so that they needn't all be in memory."""
+        """Find the distinct texts by their 128-bit digests, so that they needn't all be in memory."""
         digests = (hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest() for text in texts)
         _, first, kinds = np.unique(np.fromiter(digests, "S16", len(texts)), return_index=True, return_inverse=True)
         in_order = np.sort(first)
         return cls(LazyColumn(texts.__getitem__, in_order), np.searchsorted(in_order, first)[kinds])
 
 
-class Decisions(NamedTuple):
+class PredictedLabels(NamedTuple):
     """A label for each text, and the model's classes if it shows them."""
 
     labels: Labels
     classes: Labels | None
 
 
-def decide(model: Model, texts: Sequence[str], expected: Collection[Any] = ()) -> Decisions:
+def predict_labels(model: Model, texts: Sequence[str], expected: Collection[Any] = ()) -> PredictedLabels:
     """Return the model's labels. Each distinct text is sent once."""
     distinct, labels, classes = Distinct.of(texts), [as_labels(())], model.classes
-    for batch in _in_two(distinct.texts, model):
-        with _naming(batch):
+    for batch in _first_batch_and_rest(distinct.texts, model):
+        with _quoting_texts(batch):
             predictions = model.predictions(batch)
             _refuse_logits(predictions, model, expected)
             labels.append(predictions.labels)
         classes = predictions.classes if predictions.numbered else classes
-    return Decisions(np.concatenate(labels)[distinct.rows], classes)
+    return PredictedLabels(np.concatenate(labels)[distinct.rows], classes)
 
 
 def require_answers(model: Model, texts: Sequence[str]) -> None:
     """Raise a `ModelError` unless each text gets a label and, if the model has them, probabilities."""
     model = Model(model, batch_size=model.batch_size)  # A new adapter, which has learnt nothing from a faulty answer.
     model.end_probe()
-    with _naming(texts):
+    with _quoting_texts(texts):
         predictions = model.predictions(texts)
         predictions.labels  # noqa: B018 (reading them validates them)
         _refuse_logits(predictions, model)
@@ -126,10 +137,10 @@ def require_answers(model: Model, texts: Sequence[str]) -> None:
 
 
 @dataclass(frozen=True)
-class Question:
-    """Which class's probability is wanted. `option` is what the user calls `target`.
+class ProbabilityQuery:
+    """Asks a model for the probability of the class `target`. `option` is the user's name for that parameter.
 
-    With a `threshold`, the decision is whether that probability reaches it; else the model's label.
+    With a `threshold`, a text's decision is whether that probability reaches it. Otherwise it is the model's label.
     """
 
     model: Model
@@ -144,7 +155,7 @@ class Question:
             self._column(self.model.classes)
 
     def ask(self, texts: Sequence[str]) -> Answers:
-        parts = [self._checked(batch) for batch in _in_two(texts, self.model)]
+        parts = [self._checked(batch) for batch in _first_batch_and_rest(texts, self.model)]
         if not parts:
             return Answers(self.target, np.empty(0), np.empty(0), [])
         first = parts[0]
@@ -170,7 +181,7 @@ class Question:
         return 1
 
     def _checked(self, texts: Sequence[str]) -> Predictions:
-        with _naming(texts):
+        with _quoting_texts(texts):
             predictions = self.model.predictions(texts)
             if predictions.has_probabilities:
                 predictions.probabilities  # noqa: B018 (reading them validates them)
@@ -197,3 +208,59 @@ class Question:
         note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
         p = np.array([label == target for label in labels], dtype=np.float64)
         return Answers(target, p, labels, [note, *self.model.notes], graded=False, classes=self.model.classes)
+
+
+_REMEDY = "Convert either side. If the model does have these labels, list them all in its classes_ attribute."
+
+
+class Truth(NamedTuple):
+    labels: Labels
+    #: What may be a difference of names, but cannot be told from a model's errors.
+    notes: list[str]
+
+
+def match_true_labels(truth: Sequence[Any], decisions: PredictedLabels) -> Truth:
+    """Match true labels to the model's classes. Refuse a label that seems to be a class under another name."""
+    declared = decisions.classes is not None
+    known = list(dict.fromkeys(decisions.labels if decisions.classes is None else decisions.classes))
+    counts = Counter(truth)
+    matched = {label: match_class(label, known) for label in counts}
+    unmatched = [label for label, found in matched.items() if found is None]
+    strays = [] if declared else [label for label in known if label not in matched.values()]
+    if declared and unmatched:
+        label = unmatched[0]
+        raise InputError(
+            f"The model has no class {label!r}, the label of {counts[label]:,} rows. {suggest(label, known)}"
+        )
+    loosely = {_loose(label): label for label in counts}
+    for stray in strays:
+        if _loose(stray) in loosely:
+            raise InputError(f"{stray!r} is predicted, but the true label is spelt {loosely[_loose(stray)]!r}.")
+    for label in unmatched:
+        if twin := next((each for each in known if _loose(each) == _loose(label)), None):
+            raise InputError(f"{twin!r} is predicted, but never the true label {label!r}. Spell them alike.")
+    if len(unmatched) == len(counts):
+        require_comparable("The data", as_labels(counts), "the model", decisions.labels)
+    notes = []
+    if unmatched and strays and len(counts) > 1:
+        never = f"Never predicted: {_listing(unmatched)}. Predicted, but never true: {_listing(strays)}."
+        # Among many labels, a few are missing on either side by chance.
+        if len(counts) == 2 or len(unmatched) == len(counts):
+            raise InputError(f"The true labels and the predicted ones have different names. {never} {_REMEDY}")
+        notes.append(f"If these are two names for one label, the scores are wrong. {never}")
+    return Truth(as_labels(label if matched[label] is None else matched[label] for label in truth), notes)
+
+
+def require_known_labels(truth: Sequence[Any], model: Model) -> None:
+    """If the model declares its classes, refuse other labels before any work."""
+    if model.classes is not None:
+        match_true_labels(truth, PredictedLabels(model.classes, model.classes))
+
+
+def _loose(label: object) -> str:
+    """Return a key for near misses, such as "Spam " for "spam". It serves only to refuse them, never to match."""
+    return str(label_meaning(label)).strip().casefold()
+
+
+def _listing(labels: Sequence[Any]) -> str:
+    return some_of(list(map(repr, labels)), 5)
