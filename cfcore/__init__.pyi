@@ -75,19 +75,20 @@ if TYPE_CHECKING:
     from cfcore_series.distances.lp import Lp as Lp
     from cfcore_series.distances.mpdist import MPdist as MPdist
     from cfcore_series.distances.soft_dtw import SoftDTW as SoftDTW
-    from cfcore_series.evaluator import Evaluator as Evaluator
+    from cfcore_series.evaluation.evaluator import Evaluator as Evaluator
+    from cfcore_series.evaluation.measurements import Measurement as Measurement
+    from cfcore_series.evaluation.measurements import mean_of as mean_of
+    from cfcore_series.evaluation.measurements import share_of as share_of
+    from cfcore_series.evaluation.measurements import undefined as undefined
+    from cfcore_series.evaluation.pairs import Pairs as Pairs
     from cfcore_series.explainers.comte import CoMTE as CoMTE
     from cfcore_series.explainers.external import External as External
     from cfcore_series.explainers.minimal_segment import MinimalSegment as MinimalSegment
     from cfcore_series.explainers.native_guide import NativeGuide as NativeGuide
     from cfcore_series.explainers.robust_segment import RobustSegment as RobustSegment
     from cfcore_series.explainers.tsevo import TSEvo as TSEvo
-    from cfcore_series.explaining import explain as explain
-    from cfcore_series.explanations import Explanations as Explanations
-    from cfcore_series.measurements import Measurement as Measurement
-    from cfcore_series.measurements import mean_of as mean_of
-    from cfcore_series.measurements import share_of as share_of
-    from cfcore_series.measurements import undefined as undefined
+    from cfcore_series.explanation.explanations import Explanations as Explanations
+    from cfcore_series.explanation.runner import explain as explain
     from cfcore_series.metrics.base import SeriesMetric as SeriesMetric
     from cfcore_series.metrics.confidence import Confidence as Confidence
     from cfcore_series.metrics.connectedness import Connectedness as Connectedness
@@ -109,7 +110,6 @@ if TYPE_CHECKING:
     from cfcore_series.outliers.lof import DTWLOF as DTWLOF
     from cfcore_series.outliers.lof import LOF as LOF
     from cfcore_series.outliers.mp_ocsvm import MatrixProfileOCSVM as MatrixProfileOCSVM
-    from cfcore_series.pairs import Pairs as Pairs
     from cfcore_series.readers.loading import load_series as load_series
     from cfcore_series.readers.series_file import SeriesFile as SeriesFile
     from cfcore_text.behaviour.compare import compare_accuracy as compare_accuracy

@@ -71,7 +71,7 @@ def cfcore_explainers() -> dict[str, str]:
 
 @hookimpl
 def cfcore_checks() -> dict[str, str]:
-    return {"evaluate": "cfcore_series.check:Evaluate", "compare": "cfcore_series.comparison.check:Compare"}
+    return {"evaluate": "cfcore_series.evaluation.check:Evaluate", "compare": "cfcore_series.comparison.check:Compare"}
 
 
 @hookimpl

@@ -21,7 +21,11 @@ Bounds: TypeAlias = tuple[float, float]
 
 
 class Metric(Component):
-    """Scores counterfactuals against their originals."""
+    """The contract of a metric, which scores counterfactuals against their queries.
+
+    To write one, subclass `SeriesMetric`, which shares predictions, change masks and distances with other metrics.
+    A direct subclass needs only `name` and `compute`, as in tscf-eval's manual.
+    """
 
     #: Keywords without which `compute` cannot run. Missing ones are reported before any work.
     needs: Collection[str] = ()
@@ -56,7 +60,11 @@ class Metric(Component):
 
 
 class Distance(Component):
-    """A finite, non-negative dissimilarity between two series."""
+    """The contract of a distance: a finite, non-negative dissimilarity between two series.
+
+    Only `between` is required. The other methods loop over it, and may be overridden for speed. Every metric, detector
+    and explainer that has a `distance` parameter takes any distance. The interface is cfcore's own.
+    """
 
     #: Declares that d(a, b) = d(b, a) and d(a, a) = 0, which halves the work of comparing a set with itself.
     symmetric: ClassVar[bool] = False
@@ -102,7 +110,11 @@ class FittedDetector(Protocol):
 
 
 class OutlierDetector(Component):
-    """Tells series that resemble the training data from those that don't."""
+    """The contract of a method of `Plausibility`, which tells whether series resemble the training data.
+
+    It does what scikit-learn calls novelty detection, but `fit` returns a separate `FittedDetector`, since one
+    detector is fitted several times: for each class, and for the controls that test it.
+    """
 
     @abstractmethod
     def fit(self, X: SeriesBatch) -> FittedDetector:
@@ -111,13 +123,15 @@ class OutlierDetector(Component):
 
 @dataclasses.dataclass(frozen=True)
 class Task:
-    """What an explainer has for all its queries. Series are ``(n, C, T)``, padded with trailing NaN."""
+    """What `Explainer.prepare` is given: the model and the data that all queries share."""
 
-    #: It takes series so too, and counts their rows. Its answers for the whole of `X_train` are free.
+    #: It takes arrays shaped as `X_train`, and counts their rows. Predicting the whole of `X_train` is not counted.
     model: Model
+    #: The training series: ``(n, C, T)``, padded with trailing NaN.
     X_train: Floats
     #: The model's label for each training series.
     labels: NDArray[Any]
+    #: The run's seed, for work that all queries share.
     seed: int
     #: How the user holds one series: ``(T,)``, ``(C, T)`` or ``(T, C)``.
     layout: Literal["flat", "channels_first", "time_first"]
@@ -125,7 +139,7 @@ class Task:
 
 @dataclasses.dataclass(frozen=True)
 class Query:
-    """One series to explain."""
+    """One series to explain, with its goal and limits. The function that `Explainer.prepare` returns is given it."""
 
     #: ``(C, T)``, padded with trailing NaN.
     x: Floats
@@ -137,6 +151,7 @@ class Query:
     target: Any
     #: ``(C, T)``: the cells that may change.
     mutable: NDArray[np.bool_]
+    #: The run's seed. `rng` gives a generator for this query alone.
     seed: int
     #: How many distinct counterfactuals are wanted.
     k: int = 1
@@ -149,7 +164,11 @@ class Query:
 
 
 class Explainer(Component):
-    """Makes counterfactuals."""
+    """The contract of an explainer, which makes counterfactuals: series like the queries that get another class.
+
+    Only `explain` is required. `cfcore.explain` and `compare` call it for one query at a time, count its model rows,
+    and verify what it returns. The interface is cfcore's own; `External` adapts those of other libraries.
+    """
 
     @property
     def metered(self) -> bool:

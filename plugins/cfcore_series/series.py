@@ -93,7 +93,7 @@ def looks_time_first(channels: int, steps: int) -> bool:
     return channels >= max(8, 1.5 * steps)
 
 
-class Settled(np.ndarray[Any, Any]):
+class KnownChannelsFirst(np.ndarray[Any, Any]):
     """Series that look time-first, but are known not to be. The type survives slicing, arithmetic and pickling."""
 
 
@@ -124,13 +124,17 @@ class SeriesSet:
     def ragged(self) -> bool:
         return bool((self.lengths != self.lengths[:1]).any())
 
+    def share(self, cells: Mask) -> Floats:
+        """Return the share of each series' cells, without its padding, that an ``(n, C, T)`` mask holds."""
+        return np.asarray(cells.sum(axis=(1, 2)) / (self.channels * self.lengths))
+
     def trimmed(self) -> list[Floats]:
         """Return a view of each series without its padding."""
         return [series[:, :length] for series, length in zip(self.values, self.lengths, strict=True)]
 
     def batch(self) -> SeriesBatch:
         """Return a copy in the form that distances and detectors are given."""
-        kind = Settled if len(self) and looks_time_first(self.channels, self.lengths.min()) else np.ndarray
+        kind = KnownChannelsFirst if len(self) and looks_time_first(self.channels, self.lengths.min()) else np.ndarray
         if self.ragged:
             return [series.view(kind).copy() for series in self.trimmed()]
         return self.values[:, :, : self.lengths.max(initial=0)].view(kind).copy()
@@ -178,6 +182,10 @@ class Form:
     order: tuple[int, ...] | None = None
     #: The columns that a model takes by name, in its order.
     features: tuple[str, ...] | None = None
+
+    @property
+    def layout(self) -> Layout | None:
+        return None if not self.has_channel_axis else "time_first" if self.time_first else "channels_first"
 
     def in_time_order(self) -> "Form":
         return replace(self, columns=[self.columns[at] for at in self.order], order=None) if self.order else self

@@ -69,8 +69,7 @@ def test_a_saved_file_brings_its_times_if_it_is_of_these_queries(tmp_path, refer
 @pytest.mark.parametrize(("explainer", "seconds"), [("minimal_segment", 1), (f"{__name__}:Mirror", 1 / 4)])
 def test_a_configs_explainer_is_timed(tmp_path, monkeypatch, explainer, seconds):
     clock = type("Clock", (), {"perf_counter": itertools.count().__next__})
-    for module in ("check", "explaining"):
-        monkeypatch.setattr(f"cfcore_series.{module}.time", clock)
+    monkeypatch.setattr("cfcore_series.explanation.runner.time", clock)
     keys = 'X = "data.npz:X"\nX_train = "data.npz:X_train"\nmodel = "tests.samples:first_is_positive"'
     result = run(tmp_path, f'{keys}\nexplainer = "{explainer}"')
     assert result.cases["efficiency_time_s"] == [seconds] * 4

@@ -7,13 +7,17 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 import numpy as np
 
-from cfcore import Floats, InputError
+from cfcore import Floats, InputError, Score
 from cfcore.toolkit import Better, suggest
-from cfcore_series.comparison.block_scores import BlockScores, MethodScores
 from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, round_significant
+from cfcore_series.comparison.scoring import SOLVED_NONE, BlockScores, MethodScores
 from cfcore_series.comparison.weighting import Weighting
 from cfcore_series.numerics.pareto import dominance
 from cfcore_series.series import Indices, Mask
+
+NONE_IN_COMMON = "no query was solved by every method"
+#: Ends the name of a score, or of a column of cases, that covers each query that the method solved.
+OWN_SUFFIX = "_own"
 
 
 def require_weighable(weights: Iterable[str], directions: Mapping[str, Better]) -> None:
@@ -65,16 +69,16 @@ class Analysis:
     """Everything that a comparison derives from its blocks' scores. Each metric's `better` gives its direction."""
 
     def __init__(
-        self, marks: Sequence[BlockScores], weights: Mapping[str, float] | None, costs: Collection[str], seed: int
+        self, blocks: Sequence[BlockScores], weights: Mapping[str, float] | None, costs: Collection[str], seed: int
     ) -> None:
-        self.marks, self.methods, self.seed = marks, list(marks[0].sheets), seed
-        self.datasets = list(dict.fromkeys(each.block.dataset for each in marks))
-        own = _directions(sheet for each in marks for sheet in each.own.values())
-        directions = _directions(sheet for each in marks for sheet in each.sheets.values()) | own
+        self.blocks, self.methods, self.seed = blocks, list(blocks[0].ranked), seed
+        self.datasets = list(dict.fromkeys(each.block.dataset for each in blocks))
+        own = _directions(entry for each in blocks for entry in each.own.values())
+        directions = _directions(entry for each in blocks for entry in each.ranked.values()) | own
         self.columns = {name: self._column(name, better, own=False) for name, better in directions.items()}
         #: The scores on the queries that each method solved itself. They are shown, and never ranked.
         self.own_columns = {name: self._column(name, better, own=True) for name, better in own.items()}
-        if weights and any(each.common.any() for each in marks):
+        if weights and any(each.common.any() for each in blocks):
             require_weighable(weights, directions)
         self.tests: dict[str, RankTests] = {
             name: rank_tests(each.testable, seed) for name, each in self.columns.items() if each.testable is not None
@@ -87,25 +91,48 @@ class Analysis:
         """Name the methods that the numbers in a score's tests stand for."""
         return [self.methods[at] for at in self.columns[name].tested_methods]
 
+    def block_score(self, outcome: BlockScores, method: str, name: str, own: bool = False) -> Score:
+        """Return a score on the common queries, or on the method's `own`."""
+        reason = SOLVED_NONE if method in outcome.idle else "the metric omitted it" if own else NONE_IN_COMMON
+        missing = Score(name, math.nan, 0, better=self.columns[name].better, reason=reason)
+        score = (outcome.own if own else outcome.ranked)[method].scores.get(name, missing)
+        return _grouped(score, outcome.block.group | {"method": method}, own)
+
+    def overall_score(self, method: str, name: str, own: bool = False) -> Score:
+        """Return the mean over the data sets on which any method has a value. One that lacks any of them has none."""
+        column = (self.own_columns if own else self.columns)[name]
+        values = column.values[~np.isnan(column.values).all(axis=1), self.methods.index(method)]
+        if len(values) and not np.isnan(values).any():
+            score = Score(name, values.mean(), len(values), better=column.better)
+        else:
+            parts = [self.block_score(each, method, name, own) for each in self.blocks]
+            reasons = {part.reason for part in parts}
+            alike = len(reasons) == 1 and not any(part.defined for part in parts)
+            reason = (alike and reasons.pop()) or "it lacks a value on some data set"
+            score = Score(name, math.nan, 0, better=column.better, reason=reason)
+        return _grouped(score, {"method": method}, own)
+
     def _by_dataset(
         self, value: Callable[[BlockScores, str], float], usable: Callable[[BlockScores], bool] = bool
     ) -> Floats:
         """Return ``(data sets, methods)``: means over each data set's usable blocks, or NaN if it has none."""
         table = np.full((len(self.datasets), len(self.methods)), np.nan)
         for row, dataset in enumerate(self.datasets):
-            if blocks := [each for each in self.marks if each.block.dataset == dataset and usable(each)]:
+            if blocks := [each for each in self.blocks if each.block.dataset == dataset and usable(each)]:
                 table[row] = np.mean([[value(each, method) for method in self.methods] for each in blocks], axis=0)
         return table
 
     def _column(self, name: str, better: Better, own: bool) -> Column:
-        def value(marks: BlockScores, method: str) -> float:
-            score = (marks.own if own else marks.sheets)[method].scores.get(name)
+        def value(outcome: BlockScores, method: str) -> float:
+            score = (outcome.own if own else outcome.ranked)[method].scores.get(name)
             return score.value if score and score.defined else math.nan
 
         # A model that gives no method a value is left out for all alike.
-        values = self._by_dataset(value, lambda marks: not all(math.isnan(value(marks, each)) for each in self.methods))
-        idle = self._by_dataset(lambda marks, method: method in marks.idle) > 0
-        unmeasured = self._by_dataset(lambda marks, method: name in marks.unmeasured[method]) > 0
+        values = self._by_dataset(
+            value, lambda outcome: not all(math.isnan(value(outcome, each)) for each in self.methods)
+        )
+        idle = self._by_dataset(lambda outcome, method: method in outcome.idle) > 0
+        unmeasured = self._by_dataset(lambda outcome, method: name in outcome.unmeasured[method]) > 0
         return Column(better, values, idle, unmeasured)
 
     def _ranks(self, names: Collection[str]) -> tuple[Floats, Mask]:
@@ -122,9 +149,9 @@ class Analysis:
     def weighting(self) -> Weighting:
         """The weighted score. A solved query earns by rank if all methods solved it, and else 1. Others earn 0."""
 
-        def ranked_share(marks: BlockScores, method: str) -> float:
-            validity = marks.sheets[method].scores["validity"].value
-            return validity if method in marks.idle else float(marks.common.mean())
+        def ranked_share(outcome: BlockScores, method: str) -> float:
+            validity = outcome.ranked[method].scores["validity"].value
+            return validity if method in outcome.idle else float(outcome.common.mean())
 
         ranked, rankable = self._ranks(self.weights)
         losses = (ranked - 1) / len(self.methods) * self._by_dataset(ranked_share)
@@ -148,5 +175,9 @@ class Analysis:
         }
 
 
-def _directions(sheets: Iterable[MethodScores]) -> dict[str, Better]:
-    return {name: score.better for sheet in sheets for name, score in sheet.scores.items()}
+def _directions(entries: Iterable[MethodScores]) -> dict[str, Better]:
+    return {name: score.better for entry in entries for name, score in entry.scores.items()}
+
+
+def _grouped(score: Score, group: dict[str, str], own: bool) -> Score:
+    return dataclasses.replace(score, name=score.name + OWN_SUFFIX * own, group=group)

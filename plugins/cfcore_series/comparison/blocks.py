@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from cfcore import InputError
-from cfcore_series.explaining import Problem
-from cfcore_series.explanations import Explanations
+from cfcore_series.explanation.explanations import Explanations
+from cfcore_series.explanation.runner import Problem
 from cfcore_series.series import Indices
 
 Selection = Literal["random", "confidence"]
@@ -25,10 +25,12 @@ class Block:
     keywords: Mapping[str, Any]
     #: The keywords for the metrics that name them. One with an entry per query has it for every row of ``X``.
     inputs: dict[str, Any]
-    #: The ready-made answers by method, for every row of ``X``, and not yet verified.
+    #: The precomputed answers by method, for every row of ``X``, and not yet verified.
     answers: Mapping[str, Explanations]
     #: The largest difference that is no edit. None leaves that to the data's scale and rounding.
     atol: float | None
+    #: How its files were read and its queries chosen.
+    notes: list[str]
 
     def __str__(self) -> str:
         return self.dataset if self.model == "model" else f"{self.dataset} with {self.model}"
@@ -38,7 +40,7 @@ class Block:
         return {"dataset": self.dataset, "model": self.model}
 
 
-def choose_queries(problem: Problem, n: int | None, selection: Selection, seed: int, notes: list[str]) -> Indices:
+def choose_queries(problem: Problem, notes: list[str], n: int | None, selection: Selection, seed: int) -> Indices:
     """Draw `n` rows: at random, or one from each of `n` equal bands of the model's confidence."""
     rows = np.arange(len(problem.labels))
     if (target := problem.queries.target) is not None and (reached := problem.labels == target).any():

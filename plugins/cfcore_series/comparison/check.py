@@ -1,7 +1,8 @@
 """The ``compare`` check, from Python and in a config."""
 
 import dataclasses
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import functools
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from os import PathLike
 from pathlib import Path
@@ -25,18 +26,16 @@ from cfcore.toolkit import (
     some_of,
     validated,
 )
-from cfcore_series.comparison.analysis import require_weighable
+from cfcore_series.comparison.analysis import OWN_SUFFIX, require_weighable
 from cfcore_series.comparison.blocks import Block, Selection, choose_queries
 from cfcore_series.comparison.datasets import DataSet, references, require_shareable, with_short_names, without_data
-from cfcore_series.comparison.result_scores import OWN_SUFFIX, SCORES
-from cfcore_series.comparison.running import CASE_COLUMNS, Comparison
+from cfcore_series.comparison.runner import CASE_COLUMNS, SCORES, Comparison
 from cfcore_series.comparison.scoring import Scorer
 from cfcore_series.comparison.store import Store
 from cfcore_series.contracts import Explainer, Metric
-from cfcore_series.explaining import Problem, as_explainer
+from cfcore_series.explanation.runner import Limits, as_explainer
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE
-from cfcore_series.metrics.transfer import Transfer
-from cfcore_series.series import Indices
+from cfcore_series.metrics.transfer import with_loaded_models
 
 _METRICS = ("validity", "proximity", "sparsity", "plausibility", "noise_validity", "efficiency")
 _ONE = component_schema(Explainer).json_schema or {}
@@ -65,9 +64,13 @@ def compare(
 ) -> Result:
     """Run each explainer on the same queries of each data set and model, score it, and rank the methods.
 
+    Validity is scored on all queries, and quality on those that every method solved. Over the data sets, Friedman's
+    test and then Wilcoxon's signed-rank tests with Holm's correction tell which methods differ (Demšar 2006).
+
     datasets: by name, mappings with ``X``, ``X_train``, and ``model`` or ``models``. Its
-        ``counterfactuals`` are ready-made answers by name, which compete as methods.
+        ``counterfactuals`` are precomputed answers by name, which compete as methods.
     explainers: a list, or a mapping by name. Another library's object or class is taken too.
+    metrics: as for `Evaluator`. The ``compare`` check lists the default ones.
     seed: picks the queries and draws the intervals. The explainers' own are `seeds`.
     store: a folder in which counterfactuals are saved, and from which they are reused if a sample agrees.
     executor: runs each method on each data set, model and seed, and other heavy work.
@@ -85,10 +88,12 @@ def compare(
 class Compare(Check):
     """Compare explainers of time series: data sets, each with its own models, by explainers, by seeds.
 
+    Methods are ranked on each score, and tested over the data sets with Friedman's and Wilcoxon's tests (Demšar 2006).
+
     datasets: tables with a name, X, X_train, and a model or a table of models. Optionally target, layout,
         immutable_channels, immutable_ranges, y_train, hardness_scores, other_models, atol, inputs, and
-        counterfactuals: ready-made answers by name, with a row for each row of X, which compete as methods.
-    explainers: names or tables. Two of one kind each need a name. With ready-made answers, none is needed.
+        counterfactuals: precomputed answers by name, with a row for each row of X, which compete as methods.
+    explainers: names or tables. Two of one kind each need a name. With precomputed answers, none is needed.
     metrics: validity counts all queries, and the others those that every method solved. The default is validity,
         proximity, sparsity, plausibility, noise_validity and efficiency, and transfer if there are other_models.
     inputs: keywords of the metrics, for all data sets. A data set's own come first.
@@ -98,6 +103,7 @@ class Compare(Check):
     k, budget: counterfactuals, and the most model rows, for each query.
     store: a folder in which to save counterfactuals, and from which to reuse them. Without it, they are saved in
         "counterfactuals" beside the results, and reused only by a run that resumes.
+    batch_size: the most rows in one call of a model.
     """
 
     datasets: Sequence[Mapping[str, Any]] | Mapping[str, Mapping[str, Any]]
@@ -133,17 +139,21 @@ class Compare(Check):
         self._explainers()
 
     def prepare(self, context: Context) -> Plan:
-        methods, datasets, notes = self._explainers(), self._datasets(), list[str]()
+        methods, datasets = self._explainers(), self._datasets()
         _require_same_methods(datasets, methods)
         metrics = self._metrics(datasets, context)
         scorer = Scorer(metrics, context.seed)
         reserved = {*SCORES, *CASE_COLUMNS, *(name + OWN_SUFFIX for name in scorer.directions)}
         for name in sorted(scorer.directions.keys() & reserved):
             raise InputError(f"The key {name!r} is reserved. Give the metric another, with key=.")
-        blocks = list(self._blocks(datasets, context, notes))
+        choose = functools.partial(choose_queries, n=self.n_queries, selection=self.selection, seed=context.seed)
+        limits, blocks = Limits(self.k, self.budget), list[Block]()
+        for name, dataset in datasets.items():
+            with located(f"datasets[{name!r}]"):
+                blocks += dataset.blocks(name, context, self.inputs, limits, self.batch_size, choose)
         for block in blocks:
             with located(block):
-                names = scorer.foresee(block)
+                names = scorer.validate(block)
         if names and self.weights:  # A third party's scores are known only once it has run.
             require_weighable(self.weights, {name: scorer.directions.get(name, "lower") for name in names})
         folder = context.out and context.out / "counterfactuals"
@@ -151,7 +161,7 @@ class Compare(Check):
             require_writable(folder := context.folder / self.store.expanduser())
         seeds, record = self.seeds or [context.seed], self._record(methods, metrics)
         store = Store(folder, methods, bool(self.store) or context.resume, _model_versions(datasets, context))
-        comparison = Comparison(blocks, methods, seeds, scorer, self.weights, store, notes, record)
+        comparison = Comparison(blocks, methods, seeds, scorer, self.weights, store, record)
         return Plan(comparison.run, {*names, *SCORES, *(name + OWN_SUFFIX for name in names)} if names else None)
 
     def _explainers(self) -> dict[str, Explainer]:
@@ -174,8 +184,7 @@ class Compare(Check):
 
     def _metrics(self, datasets: Mapping[str, DataSet], context: Context) -> list[Metric]:
         if self.metrics is not None:
-            with located("metrics"):
-                return [each.loaded(context) if isinstance(each, Transfer) else each for each in as_list(self.metrics)]
+            return with_loaded_models(self.metrics, context)
         transfer = any("other_models" in dataset.given(self.inputs) for dataset in datasets.values())
         return [resolve(Metric, name) for name in (*_METRICS, *["transfer"] * transfer)]
 
@@ -196,18 +205,6 @@ class Compare(Check):
                 datasets[name] = construct(DataSet, {key: table[key] for key in table if key != "name"})
         return datasets
 
-    def _blocks(self, datasets: Mapping[str, DataSet], context: Context, notes: list[str]) -> Iterator[Block]:
-        def choose(problem: Problem, remarks: list[str]) -> Indices:
-            return choose_queries(problem, self.n_queries, self.selection, context.seed, remarks)
-
-        for name, dataset in datasets.items():
-            with located(f"datasets[{name!r}]"):
-                for block, remarks in dataset.blocks(
-                    name, context, self.inputs, k=self.k, budget=self.budget, batch_size=self.batch_size, choose=choose
-                ):
-                    notes += [f"{block}: {note}" for note in remarks]
-                    yield block
-
     def _record(self, methods: Mapping[str, Explainer], metrics: Sequence[Metric]) -> dict[str, Any]:
         """Data in memory are recorded by their hashes alone."""
         datasets = self.datasets
@@ -221,10 +218,10 @@ class Compare(Check):
 
 
 def _require_same_methods(datasets: Mapping[str, DataSet], explainers: Mapping[str, Explainer]) -> None:
-    ready_made = dict.fromkeys(method for dataset in datasets.values() for method in dataset.counterfactuals)
-    if not (explainers or ready_made):
+    precomputed = dict.fromkeys(method for dataset in datasets.values() for method in dataset.counterfactuals)
+    if not (explainers or precomputed):
         raise InputError("explainers is empty, and no data set has counterfactuals. There is nothing to compare.")
-    for method in ready_made:
+    for method in precomputed:
         if method in explainers:
             raise InputError(f"{method!r} names both an explainer and counterfactuals. Give one another name.")
         if lacking := [name for name, dataset in datasets.items() if method not in dataset.counterfactuals]:

@@ -2,31 +2,32 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Mapping
-from os import PathLike, fspath
+from os import PathLike
 from typing import Any
 
 from cfcore import Context, InputError, Model, component
-from cfcore.toolkit import Labels, located, short_names, some_of, to_python, validated
+from cfcore.toolkit import located, short_names, some_of, to_python, validated
 from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.ready_made import as_explanations, opened, require_made_for
-from cfcore_series.explaining import Limits, Problem
-from cfcore_series.inputs.evaluation import STANDARD_INPUTS, Tolerance
-from cfcore_series.inputs.other_models import loaded
+from cfcore_series.comparison.precomputed import as_explanations, locate_answers, require_same_queries
+from cfcore_series.evaluation.inputs import STANDARD_INPUTS, Tolerance
+from cfcore_series.explanation.runner import Limits, Problem
+from cfcore_series.inputs.labels import spelt_alike
 from cfcore_series.inputs.queries import Queries
-from cfcore_series.readers.config_files import FILE_KEYS, is_data_file, read_files
-from cfcore_series.readers.labels import spelt_alike
-from cfcore_series.series import Indices, Layout
+from cfcore_series.inputs.sets import read_sets
+from cfcore_series.readers.config_files import is_file, load_inputs
+from cfcore_series.series import Indices, Layout, SeriesSet
 
 _DATA = ("X", "X_train", "y_train", "hardness_scores")
 #: Keys of a data set that may stand among the inputs too, where they can serve all data sets.
 _ALSO_INPUTS = ("y_train", "hardness_scores", "other_models", "atol")
 _BY_NAME = ("models", "other_models", "counterfactuals")
 _OF_ONE_METHOD = ("X_cf", "y_cf", "time_per_instance", "perturbed_inputs", "cf_sets")
+_Choose = Callable[[Problem, list[str]], Indices]
 
 
 @component
 class DataSet:
-    """Data are arrays or files, and models are objects or references."""
+    """One entry of the check's `datasets`. Data are arrays or files, and models are objects or references."""
 
     X: Any
     X_train: Any
@@ -57,50 +58,41 @@ class DataSet:
         return {key: value for key, value in {**shared, **self.inputs, **own}.items() if value is not None}
 
     def blocks(
-        self,
-        name: str,
-        context: Context,
-        shared: Mapping[str, Any],
-        *,
-        k: int,
-        budget: int | None,
-        batch_size: int,
-        choose: Callable[[Problem, list[str]], Indices],
-    ) -> Iterator[tuple[Block, list[str]]]:
-        """Yield a block for each model, with notes on how it was read."""
+        self, name: str, context: Context, shared: Mapping[str, Any], limits: Limits, batch_size: int, choose: _Choose
+    ) -> Iterator[Block]:
+        """Yield a block for each model. `choose` picks its queries."""
         models = self.models or {"model": self.model}
         sources = {(method, model): self._source(method, model) for method in self.counterfactuals for model in models}
         answers, beside = {}, dict[str, str]()
         for (method, _), (place, source) in sources.items():
             with located(place):
-                answers[place], made_for = opened(source, method, context)
+                answers[place], made_for = locate_answers(source, method, context)
             if made_for:
                 answers[beside.setdefault(place, f"The X beside {place}")] = made_for
-        data, notes = self._read(self.given(shared), answers, context)
-        limits = Limits(k, budget, self.immutable_channels, self.immutable_ranges)
+        data, notes, _ = load_inputs(self.given(shared) | answers, context, self.layout, answers.keys())
+        limits = Limits(limits.k, limits.budget, self.immutable_channels, self.immutable_ranges)
         atol = validated(Tolerance, data["atol"], "atol") if "atol" in data else None
         inputs = {key: value for key, value in data.items() if key not in (*_DATA, *answers, "atol")}
         for label, reference in models.items():
             with located(label):
-                model = context.model(reference) if isinstance(reference, str) else reference
-                common = {"model": model, "X_train": data["X_train"], "layout": self.layout, "batch_size": batch_size}
-                labels = {"target": self.target, "y_train": data.get("y_train"), "y": data.get("y")}
-                labels = _spelt_alike(labels, Model(model).classes)
-                queries = Queries(data["X"], target=labels["target"], **common)
+                model = context.model(reference)
+                keywords = {"model": model, "X_train": data["X_train"], "layout": self.layout, "batch_size": batch_size}
+                data_labels = {key: data.get(key) for key in ("y_train", "y")}
+                labels = spelt_alike(Model(model).classes, target=self.target, **data_labels)
+                queries = Queries(data["X"], target=labels["target"], **keywords)
                 problem = Problem(queries, limits)
                 rows = choose(problem, notes)
             for place, key in beside.items():
-                require_made_for(data[key], place, problem, atol)
+                theirs = SeriesSet.from_padded(read_sets(data[key], key, queries)[:, 0])
+                require_same_queries(theirs, place, queries.X, atol)
             places = {method: sources[method, label][0] for method in self.counterfactuals}
             made = {method: as_explanations(data[at], at, problem, atol) for method, at in places.items()}
-            per_series = {"y_train": labels["y_train"], "hardness_scores": data.get("hardness_scores")}
-            keywords = common | {
-                key: to_python(queries.train_rows.aligned(key, each)) for key, each in per_series.items()
-            }
+            for key in ("y_train", "hardness_scores"):
+                keywords[key] = to_python(queries.train_rows.aligned(key, (data | labels).get(key)))
             own = inputs | ({"y": queries.rows.aligned("y", labels["y"])} if "y" in inputs else {})
             # The answers are scored and stored as arrays, whose axes and order of steps are settled from here on.
             keywords["layout"], queries.form = queries.layout, queries.form.in_time_order()
-            yield Block(name, label, problem, rows, keywords, own, made, atol), notes
+            yield Block(name, label, problem, rows, keywords, own, made, atol, notes)
             notes = []
 
     def _source(self, method: str, model: str) -> tuple[str, Any]:
@@ -115,29 +107,6 @@ class DataSet:
             )
         return place, source
 
-    def _read(
-        self, given: dict[str, Any], answers: Mapping[str, Any], context: Context
-    ) -> tuple[dict[str, Any], list[str]]:
-        """Return `given` and `answers` with each file read and each other model loaded, and the readers' notes."""
-        data = given | dict(answers)
-        files = {
-            key: _as_text(value)
-            for key, value in data.items()
-            if (_is_file(value) if key in (*FILE_KEYS, *answers) else is_data_file(_as_text(value)))
-        }
-        X = None if "X" in files else data["X"]
-        arrays, notes, _ = read_files(files, context, self.layout, X=X, counterfactuals=answers.keys())
-        if "other_models" in data:
-            with located("other_models"):
-                data["other_models"] = loaded(data["other_models"], context)
-        return data | arrays, notes
-
-
-def _spelt_alike(labels: Mapping[str, Any], classes: Labels | None) -> dict[str, Any]:
-    """A Series stays as it is, since its index is still to be aligned."""
-    listed = {key: to_python(each) for key, each in labels.items() if each is not None and not hasattr(each, "iloc")}
-    return {**labels, **spelt_alike(listed, classes)}
-
 
 def require_shareable(inputs: Mapping[str, Any]) -> None:
     for name in inputs:
@@ -145,16 +114,6 @@ def require_shareable(inputs: Mapping[str, Any]) -> None:
             raise InputError(f"inputs: {name} describes one method's answers, but inputs go to every method.")
         if name in {"X", *STANDARD_INPUTS} - {*_ALSO_INPUTS, "y"}:
             raise InputError(f"{name} is a standard key, and doesn't belong in inputs.")
-
-
-def _is_file(data: object) -> bool:
-    return isinstance(data, str | PathLike | Mapping)
-
-
-def _as_text(value: Any) -> Any:
-    if isinstance(value, Mapping) and isinstance(value.get("path"), PathLike):
-        return {**value, "path": fspath(value["path"])}
-    return fspath(value) if isinstance(value, PathLike) else value
 
 
 def with_short_names(datasets: Any) -> Any:
@@ -175,15 +134,15 @@ def with_short_names(datasets: Any) -> Any:
 
 def without_data(table: Mapping[str, Any]) -> dict[str, Any]:
     """Return a data set's keys for the provenance, which holds data in memory by their hashes alone."""
-    kept = {key: value for key, value in table.items() if key not in _DATA or _is_file(value)}
+    kept = {key: value for key, value in table.items() if key not in _DATA or is_file(value)}
     return kept | {key: references(table[key]) for key in ("counterfactuals", "inputs") if key in table}
 
 
 def references(value: Any) -> Any:
     """Keep the names of files and single values, and put the type in the place of other data."""
     if isinstance(value, Mapping):
-        is_file = isinstance(value.get("path"), str | PathLike)
-        return value if is_file else {key: references(item) for key, item in value.items()}
+        has_path = isinstance(value.get("path"), str | PathLike)
+        return value if has_path else {key: references(item) for key, item in value.items()}
     if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
         return value
     is_data = isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) > 0

@@ -2,68 +2,133 @@
 
 import dataclasses
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from cfcore import Floats, Plan, Score
-from cfcore.toolkit import located
-from cfcore_series.comparison.block_scores import BlockScores, MethodScores, over_seeds
+from cfcore import Floats, InputError, Score
+from cfcore.toolkit import located, suggest
 from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.edit_masks import Run, SubsetPairs, bare_pairs, counts_edits
-from cfcore_series.comparison.metric_inputs import inputs_for, obstacle, require_usable
-from cfcore_series.comparison.ready_made import trespasses
+from cfcore_series.comparison.precomputed import changes_immutable, pairs_without_model
 from cfcore_series.contracts import Metric
-from cfcore_series.evaluator import Evaluator, directions_of
-from cfcore_series.explanations import Attempt, Explanations
-from cfcore_series.measurements import mean_of
-from cfcore_series.metrics.base import SeriesMetric, by_name, keyed
+from cfcore_series.evaluation.evaluator import Evaluator, declared_scores, score_pairs, validate
+from cfcore_series.evaluation.inputs import STANDARD_INPUTS
+from cfcore_series.evaluation.measurements import known_mean, mean_of, share_of
+from cfcore_series.evaluation.pairs import FAILED_ATTEMPTS, Pairs
+from cfcore_series.evaluation.runners import Runner, length_of, runner_for
+from cfcore_series.explanation.explanations import Explanations, from_array
+from cfcore_series.inputs.arrays import entries_at
+from cfcore_series.metrics.base import directions_of, score_name
 from cfcore_series.metrics.confidence import Confidence
+from cfcore_series.metrics.edits import EditMetric
 from cfcore_series.metrics.efficiency import Efficiency
 from cfcore_series.metrics.validity import Validity
-from cfcore_series.series import Mask
+from cfcore_series.series import Indices, Mask
 
 MODEL_ROWS = "model_rows"
 SOLVED_NONE = "it solved no query with all seeds"
-#: The Evaluator's note on failed attempts. A comparison's cases say more.
-_ON_FAILURES = "are failed attempts (None or all NaN)"
+
+
+@dataclasses.dataclass(frozen=True)
+class MethodScores:
+    """One method's scores on some queries."""
+
+    scores: dict[str, Score] = dataclasses.field(default_factory=dict)
+    #: For each run, by score: a value for each of the block's queries, NaN for those not scored.
+    per_query: list[dict[str, Floats]] = dataclasses.field(default_factory=list)
+    #: What the metrics scored on series for which the answer is known, by score and kind.
+    controls: dict[tuple[str, str], Score] = dataclasses.field(default_factory=dict)
+    notes: list[str] = dataclasses.field(default_factory=list)
+
+    def __or__(self, other: "MethodScores") -> "MethodScores":
+        per_query = [own | theirs for own, theirs in zip(self.per_query, other.per_query, strict=True)]
+        return MethodScores(
+            self.scores | other.scores, per_query, self.controls | other.controls, self.notes + other.notes
+        )
+
+
+@dataclasses.dataclass(frozen=True)
+class BlockScores:
+    """The scores of all methods in one block. Each mapping is by method."""
+
+    block: Block
+    #: Validity on all queries, and the rest on the common ones.
+    ranked: dict[str, MethodScores]
+    #: All but validity, on the queries that the method solved.
+    own: dict[str, MethodScores]
+    solved: dict[str, Mask]
+    #: The queries that every method solved, apart from those set aside.
+    common: Mask
+    #: The methods that solved nothing. They would leave no query in common, so they are set aside, and rank last.
+    idle: list[str]
+    #: The costs that were not measured, each with the reason.
+    unmeasured: dict[str, dict[str, str]]
+
+    def control_rates(self) -> Iterator[Score]:
+        """Yield what each metric scored on its controls: once, or for each method if that depends on its answers."""
+        by_method = {method: self.own[method].controls | entry.controls for method, entry in self.ranked.items()}
+        for name, kind in dict.fromkeys(key for own in by_method.values() for key in own):
+            rates = {method: own[name, kind] for method, own in by_method.items() if (name, kind) in own}
+            alike = len({(repr(rate.value), rate.n) for rate in rates.values()}) == 1
+            for method, rate in list(rates.items())[: 1 if alike else None]:
+                group = {"metric": name, **self.block.group, "control": kind} | ({} if alike else {"method": method})
+                yield dataclasses.replace(rate, name="control_rate", group=group)
+
+
+class _SubsetPairs(Pairs):
+    """The pairs of some solved queries, which take their edit masks from all of the method's counterfactuals.
+
+    A few rows may be too little evidence of rounding, so a subset read alone could count every cell as changed.
+    """
+
+    def __init__(self, whole: Pairs, rows: Indices, X: Any, X_cf: Any, /, **keywords: Any) -> None:
+        super().__init__(X, X_cf, **keywords)
+        among, width = np.isin(whole.query, rows), self.cf.values.shape[-1]
+        self._edits = functools.cache(lambda *args, **kwargs: whole.edits(*args, **kwargs)[among, :, :width])
+
+    def edits(self, atol: float | None = None, rtol: float | None = None, *, strict: bool = True) -> Mask:
+        return np.asarray(self._edits(atol, rtol, strict=strict))
 
 
 class Scorer:
+    """Applies a comparison's metrics to each block. Validity is always among them."""
+
     def __init__(self, metrics: Sequence[Metric], seed: int) -> None:
         self.seed = seed
-        self._validities: list[Metric] = [metric for metric in metrics if isinstance(metric, Validity)]
-        if Validity() not in self._validities:
-            self._validities.insert(0, Validity())
-        self._quality = [metric for metric in metrics if not isinstance(metric, Validity)]
-        Evaluator([*self._validities, *self._quality])  # It refuses two metrics of one name.
-        self._times = [each.score_names()[0] for each in self._quality if isinstance(each, Efficiency)]
+        validities = [metric for metric in metrics if isinstance(metric, Validity)]
+        validities = validities if Validity() in validities else [Validity(), *validities]
+        quality = [metric for metric in metrics if not isinstance(metric, Validity)]
+        Evaluator([*validities, *quality])  # It refuses two metrics of one name.
+        self._validities, self._quality = list(map(runner_for, validities)), list(map(runner_for, quality))
+        self._times = [score_name(each) for each in quality if isinstance(each, Efficiency)]
         #: The scores of cost. They are tested, but weighed only on request: time differs from run to run.
         self.costs = {MODEL_ROWS, *self._times}
         self.directions = {name: better for metric in metrics for name, better in directions_of(metric).items()}
         of_probabilities = (each for each in metrics if isinstance(each, Confidence | Validity))
-        self._of_probabilities = [name for each in of_probabilities for name in each.score_names()]
+        self._of_probabilities = [name for each in of_probabilities for name in directions_of(each)]
 
-    def foresee(self, block: Block) -> set[str] | None:
+    def validate(self, block: Block) -> set[str] | None:
         """Validate what the metrics need, before any work. Return the names of the scores, if they are known."""
-        require_usable([*self._validities, *self._quality], block)
+        runners = [*self._validities, *self._quality]
+        _align_inputs(runners, block)
+        for runner in runners:
+            if reason := _unmatched(runner, block, block.rows):
+                raise InputError(f"{runner.metric.name()}: {reason}.")
         for method, answers in block.answers.items():
             with located(f"counterfactuals[{method!r}]"):  # Rounding that cannot be told from edits is refused.
-                trespasses(block, method)
-                whole = bare_pairs(answers.queries, answers.sets, block.atol)
-                for metric in filter(counts_edits, self._quality):
-                    metric.validate(whole)
+                changes_immutable(block, method)
+                whole = pairs_without_model(answers.queries, answers.sets, block.atol)
+                for runner in runners:
+                    if isinstance(runner.metric, EditMetric) and runner.declares_scores:
+                        runner.validate(whole)
         X = block.problem.queries.X[block.rows]
         seconds = np.nan if any(np.isnan(each.seconds).any() for each in block.answers.values()) else 0
-        attempts = [Attempt(x[np.newaxis], seconds, 0, "") for x in X.values]
-        stand_in, everything = Explanations(X, block.problem.queries.form, attempts), np.ones(len(X), dtype=bool)
-        names = [
-            self._plan(each, block, stand_in, everything).scores for each in (self._validities, self._quality) if each
-        ]
-        return None if None in names else {MODEL_ROWS, *(name for own in names for name in own or () if name[0] != "_")}
+        stand_in = from_array(X, block.problem.queries.form, X.values, seconds)
+        validate(runners, self._pairs(runners, block, stand_in, np.ones(len(X), dtype=bool)))
+        return {MODEL_ROWS, *names} if (names := declared_scores(runners)) else None
 
-    def marks(self, block: Block, runs: Mapping[str, Sequence[Explanations]]) -> BlockScores:
+    def score(self, block: Block, runs: Mapping[str, Sequence[Explanations]]) -> BlockScores:
         """`runs` holds each method's explanations, seed by seed. A query is solved if it has all k in every run."""
         solved = {
             name: np.all([run.found.reshape(len(block.rows), -1).all(axis=1) for run in own], axis=0)
@@ -72,116 +137,155 @@ class Scorer:
         idle = [name for name in runs if not solved[name].any()]
         rivals = [solved[name] for name in runs if name not in idle]
         common = np.all(rivals, axis=0) if rivals else np.zeros(len(block.rows), dtype=bool)
-        marks, everything = BlockScores(block, {}, {}, solved, common, idle, {}), np.ones_like(common)
+        outcome, everything = BlockScores(block, {}, {}, solved, common, idle, {}), np.ones_like(common)
         for name, own in runs.items():
-            marks.unmeasured[name] = unmeasured = self._unmeasured(own, ready_made=name in block.answers)
-            whole = [Run.of(block, name, run) for run in own]
-            quality = functools.partial(self._quality_sheet, block, whole, unmeasured)
+            outcome.unmeasured[name] = unmeasured = self._unmeasured(own, precomputed=name in block.answers)
+            given = [block.answers.get(name, run) for run in own]
+            wholes = [pairs_without_model(each.queries, each.sets, block.atol) for each in given]
+            quality = functools.partial(
+                self._quality_scores, block, name, dict(zip(own, wholes, strict=True)), unmeasured
+            )
             with located(f"{block}: {name}"):
-                validity = over_seeds([self._sheet(self._validities, block, run, everything) for run in own], self.seed)
+                pairs = (self._pairs(self._validities, block, run, everything) for run in own)
+                validity = _over_seeds([_run_scores(self._validities, each, everything) for each in pairs], self.seed)
                 shared = quality(common & solved[name])
-                marks.sheets[name] = validity | shared
-                marks.own[name] = shared if np.array_equal(solved[name], common) else quality(solved[name])
-        self._void_hard_probabilities(marks)
-        return marks
+                outcome.ranked[name] = validity | shared
+                outcome.own[name] = shared if np.array_equal(solved[name], common) else quality(solved[name])
+        self._void_hard_probabilities(outcome)
+        return outcome
 
-    def _void_hard_probabilities(self, marks: BlockScores) -> None:
+    def _void_hard_probabilities(self, outcome: BlockScores) -> None:
         """Leave a score out for all, if one method meets only probabilities of 0 and 1: it is not the least sure."""
         for name in self._of_probabilities:
-            scored = {method: own.scores[name] for method, own in marks.sheets.items() if name in own.scores}
-            hard = [method for method, score in scored.items() if not score.defined and method not in marks.idle]
+            scored = {method: own.scores[name] for method, own in outcome.ranked.items() if name in own.scores}
+            hard = [method for method, score in scored.items() if not score.defined and method not in outcome.idle]
             if hard and any(score.defined for score in scored.values()):
                 reason = f"for the answers of {', '.join(hard)}, {scored[hard[0]].reason}"
                 for method in scored:
-                    marks.sheets[method].scores[name] = dataclasses.replace(scored[hard[0]], reason=reason)
+                    outcome.ranked[method].scores[name] = dataclasses.replace(scored[hard[0]], reason=reason)
 
-    def _unmeasured(self, runs: Sequence[Explanations], ready_made: bool) -> dict[str, str]:
+    def _unmeasured(self, runs: Sequence[Explanations], precomputed: bool) -> dict[str, str]:
         reasons: dict[str, str] = {}
         if any(np.isnan(run.seconds).any() for run in runs):
             reasons |= dict.fromkeys(self._times, "its ready-made answers came without times")
         if any(np.isnan(run.model_rows).any() for run in runs):
             reasons[MODEL_ROWS] = (
                 "its ready-made answers came without a count of model rows"
-                if ready_made
+                if precomputed
                 else "it asks a model of its own"
             )
         return reasons
 
-    def _quality_sheet(
-        self, block: Block, runs: Sequence[Run], unmeasured: Mapping[str, str], chosen: Mask
+    def _quality_scores(
+        self, block: Block, method: str, runs: Mapping[Explanations, Pairs], unmeasured: Mapping[str, str], chosen: Mask
     ) -> MethodScores:
+        """Score the chosen queries. Each run comes with the pairs of all that the method gave, verified or not."""
         if not chosen.any():
             return MethodScores(per_query=[{} for _ in runs])
-        obstacles = [(metric, obstacle(metric, block, block.rows[chosen])) for metric in self._quality]
-        usable = [metric for metric, reason in obstacles if not reason]
-        sheet = over_seeds([self._run_sheet(usable, block, run, chosen) for run in runs], self.seed)
-        reasons = {name: reason for metric, reason in obstacles if reason for name in directions_of(metric)}
-        for name, reason in {**reasons, **unmeasured}.items():
-            sheet.scores[name] = Score(name, np.nan, 0, better=self.directions.get(name, "lower"), reason=reason)
-        return sheet
-
-    def _run_sheet(self, metrics: Sequence[Metric], block: Block, run: Run, chosen: Mask) -> MethodScores:
-        sheet = self._sheet([each for each in metrics if not counts_edits(each)], block, run.explanations, chosen)
-        sheet |= self._edit_sheet(list(filter(counts_edits, metrics)), block, run, chosen)
+        unmatched = {runner: _unmatched(runner, block, block.rows[chosen]) for runner in self._quality}
+        usable, by_seed = [runner for runner, reason in unmatched.items() if not reason], []
+        rows = block.rows[chosen] if method in block.answers else np.flatnonzero(chosen)
         order = {name: at for at, name in enumerate(self.directions)}
-        scores = dict(sorted(sheet.scores.items(), key=lambda item: order.get(item[0], len(order))))
-        return dataclasses.replace(sheet, scores=scores) | self._rows(run.explanations, chosen)
+        for run, whole in runs.items():
+            pairs = self._pairs(usable, block, run, chosen, functools.partial(_SubsetPairs, whole, rows))
+            one = _run_scores(usable, pairs, chosen)
+            scores = dict(sorted(one.scores.items(), key=lambda item: order.get(item[0], len(order))))
+            one.per_query[0][MODEL_ROWS] = counts = np.where(chosen, run.model_rows, np.nan)
+            cost = mean_of(counts[:, np.newaxis])(chosen[:, np.newaxis])
+            scores[MODEL_ROWS] = cost.score(MODEL_ROWS, self.seed, better="lower")
+            by_seed.append(dataclasses.replace(one, scores=scores, notes=one.notes + _notes(whole)))
+        means = _over_seeds(by_seed, self.seed)
+        reasons = {name: reason for each, reason in unmatched.items() if reason for name in directions_of(each.metric)}
+        for name, reason in {**reasons, **unmeasured}.items():
+            means.scores[name] = Score(name, np.nan, 0, better=self.directions.get(name, "lower"), reason=reason)
+        return means
 
-    def _edit_sheet(self, metrics: Sequence[SeriesMetric], block: Block, run: Run, chosen: Mask) -> MethodScores:
-        sheet = MethodScores(per_query=[{}])
-        if not metrics:
-            return sheet
-        pairs = SubsetPairs(*self._arguments(metrics, block, run.explanations, chosen), run.whole, run.rows[chosen])
-        for metric in metrics:
-            with located(metric.name()):
-                measured = metric.measure(pairs)
-            for name, measurement in by_name(metric, measured).items():
-                key, each = keyed(metric, name, isinstance(measured, Mapping)), measurement(pairs.found)
-                interval, better = each.interval(self.seed), self.directions[key]
-                sheet.scores[key] = Score(key, each.value, each.n, interval, better=better, reason=each.reason)
-                sheet.per_query[0][key] = _spread(each.per_query, chosen)
-        sheet.notes.extend(_worth_saying([*run.whole.notes, *pairs.notes]))
-        return sheet
-
-    def _rows(self, run: Explanations, chosen: Mask) -> MethodScores:
-        rows = np.where(chosen, run.model_rows, np.nan)
-        cost = mean_of(rows[:, np.newaxis])(chosen[:, np.newaxis])
-        score = Score(MODEL_ROWS, cost.value, cost.n, cost.interval(self.seed), better="lower")
-        return MethodScores({MODEL_ROWS: score}, [{MODEL_ROWS: rows}])
-
-    def _sheet(self, metrics: Sequence[Metric], block: Block, run: Explanations, chosen: Mask) -> MethodScores:
-        if not metrics:
-            return MethodScores(per_query=[{}])
-        result = self._plan(metrics, block, run, chosen).run()
-        scores = {score.name: score for score in result.scores if not (score.group or score.name.startswith("_"))}
-        controls = {(each.name, each.group["control"]): each for each in result.scores if "control" in each.group}
-        per_query = {name: _spread(result.cases.get(name), chosen) for name in scores}
-        return MethodScores(scores, [per_query], controls, _worth_saying(result.notes))
-
-    def _plan(self, metrics: Sequence[Metric], block: Block, run: Explanations, chosen: Mask) -> Plan:
-        X, X_cf, keywords = self._arguments(metrics, block, run, chosen)
-        return Evaluator(metrics).prepare(X, X_cf, **keywords)
-
-    def _arguments(
-        self, metrics: Sequence[Metric], block: Block, run: Explanations, chosen: Mask
-    ) -> tuple[Any, Any, dict[str, Any]]:
+    def _pairs(
+        self,
+        runners: Sequence[Runner],
+        block: Block,
+        run: Explanations,
+        chosen: Mask,
+        make: Callable[..., Pairs] = Pairs,
+    ) -> Pairs:
+        """Return the pairs of the chosen queries, with the keywords that `runners` name, cut to those rows."""
         queries, rows = block.problem.queries, block.rows[chosen]
         part = Explanations(run.queries[chosen], run.form, [run.attempts[at] for at in np.flatnonzero(chosen)])
-        keywords: dict[str, Any] = {**block.keywords, **inputs_for(metrics, block.inputs, rows)}
-        keywords |= {"seed": self.seed, "atol": block.atol}
+        keywords: dict[str, Any] = {**block.keywords, "seed": self.seed, "atol": block.atol}
+        named, per_query = _keywords(runners)
+        for name in (name for name in block.inputs if name in named):
+            keywords[name] = entries_at(block.inputs[name], rows) if name in per_query else block.inputs[name]
         if queries.target is not None:
             keywords["target"] = [[label] for label in queries.target[rows]]
-        if any(isinstance(metric, Efficiency) for metric in metrics) and not np.isnan(part.seconds).any():
+        if any(isinstance(each.metric, Efficiency) for each in runners) and not np.isnan(part.seconds).any():
             keywords["time_per_instance"] = part.seconds
-        return queries.form.for_model(part.queries.values), part.X_cf, keywords
+        return make(queries.form.for_model(part.queries.values), part.X_cf, **keywords)
 
 
-def _spread(of_chosen: Any, chosen: Mask) -> Floats:
-    """Return a value for each of the block's queries, from those of the chosen ones, if there are any."""
-    values = np.full(len(chosen), np.nan)
-    values[chosen] = np.nan if of_chosen is None else of_chosen
-    return values
+def _keywords(runners: Sequence[Runner]) -> tuple[set[str], set[str]]:
+    """Return the inputs that the metrics take, and those of them that have an entry per query."""
+    return {"y"}.union(*(each.keywords for each in runners)), {"y"}.union(*(each.per_query for each in runners))
 
 
-def _worth_saying(notes: Sequence[str]) -> list[str]:
-    return [note for note in notes if _ON_FAILURES not in note]
+def _align_inputs(runners: Sequence[Runner], block: Block) -> None:
+    """Refuse an input that no metric names, or that lacks an entry per query. Put the others in the order of X."""
+    alignment, count = block.problem.queries.rows, len(block.problem.queries.X)
+    named, per_query = _keywords(runners)
+    for name, value in block.inputs.items():
+        if name == "other_models" and name not in named:
+            raise InputError('other_models was given, but no metric uses it. Add "transfer" to the metrics.')
+        if name not in named:
+            raise InputError(f"inputs: no metric takes the keyword {name!r}. {suggest(name, named - STANDARD_INPUTS)}")
+        if name in per_query and length_of(value) != count:
+            found = "is no sequence" if length_of(value) is None else f"has {length_of(value)}"
+            raise InputError(f"inputs: {name} needs an entry for each of the {count} rows of X, but {found}.")
+        if name in per_query or alignment.knows(value):
+            value = alignment.aligned(name, value)
+            block.inputs[name] = value.reset_index(drop=True) if hasattr(value, "iloc") else value
+
+
+def _unmatched(runner: Runner, block: Block, rows: Indices) -> str | None:
+    count = len(block.problem.queries.X)
+    return runner.unmatched(block.inputs, count) if len(rows) < count else None
+
+
+def _run_scores(runners: Sequence[Runner], pairs: Pairs, chosen: Mask) -> MethodScores:
+    """Score one run on the chosen queries of a block, which are those of `pairs`."""
+    validate(runners, pairs)
+    every, columns = score_pairs(runners, pairs)
+    scores = {score.name: score for score in every if not (score.group or score.name.startswith("_"))}
+    per_query = {name: np.full(len(chosen), np.nan) for name in scores}
+    for name in per_query.keys() & columns.keys():
+        per_query[name][chosen] = columns[name]
+    controls = {(each.name, each.group["control"]): each for each in every if each.group}
+    return MethodScores(scores, [per_query], controls, _notes(pairs))
+
+
+def _notes(pairs: Pairs) -> list[str]:
+    """Leave out the note on failed attempts: a comparison's cases say more."""
+    return [note for note in pairs.notes if FAILED_ATTEMPTS not in note]
+
+
+def _over_seeds(by_seed: Sequence[MethodScores], seed: int) -> MethodScores:
+    """Average scores over runs with different seeds. `seed` is that of the bootstrap intervals."""
+    names = [name for name in by_seed[0].scores if all(name in each.scores for each in by_seed)]
+    per_query = [each.per_query[0] for each in by_seed]
+    scores = {
+        name: _mean([each.scores[name] for each in by_seed], np.array([own[name] for own in per_query]).T, seed)
+        for name in names
+    }
+    return MethodScores(scores, per_query, by_seed[0].controls, [note for each in by_seed for note in each.notes])
+
+
+def _mean(scores: Sequence[Score], values: Floats, seed: int) -> Score:
+    """Average one score over seeds. The query stays the unit, so only a mean over queries gets an interval."""
+    if all(score == scores[0] for score in scores):
+        return scores[0]
+    if undefined := [score for score in scores if not score.defined]:
+        return undefined[0]
+    value = float(np.mean([score.value for score in scores]))
+    means = known_mean(values, 1)[:, np.newaxis]
+    is_share = np.isin(values[~np.isnan(values)], (0, 1)).all()
+    pooled = (share_of if is_share else mean_of)(means)(~np.isnan(means))
+    interval = pooled.interval(seed) if np.isclose(pooled.value, value, rtol=1e-9, atol=0) else None
+    return dataclasses.replace(scores[0], value=value, n=min(score.n for score in scores), interval=interval)

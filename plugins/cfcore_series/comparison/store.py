@@ -22,16 +22,16 @@ from cfcore.toolkit import (
 )
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.contracts import Explainer
-from cfcore_series.explaining import Problem
-from cfcore_series.explanations import CRASHED, Attempt, Explanations
+from cfcore_series.explanation.explanations import CRASHED, Attempt, Explanations
+from cfcore_series.explanation.runner import Problem
 from cfcore_series.series import SeriesSet
 
 SUPERSEDED = "superseded"
 _PAIRS, _HALVINGS = 16, 14
 
 
-class Cell(NamedTuple):
-    """One run of a comparison."""
+class Run(NamedTuple):
+    """One explainer on one block, with one seed."""
 
     block: Block
     name: str
@@ -43,7 +43,7 @@ Attempts = dict[int, Attempt]
 
 
 class Store:
-    """A folder with a file for each cell, named by a hash of its inputs, parameters and versions.
+    """A folder with a file for each run, named by a hash of its inputs, parameters and versions.
 
     Files are always saved, and read only to `reuse` them. `versions` has the hash of each block's model file.
     """
@@ -61,49 +61,49 @@ class Store:
         self._block_keys: dict[int, str] = {}
         self.notes: list[str] = []
 
-    def explanations(self, cells: Sequence[Cell], seed: int) -> list[Explanations]:
+    def explanations(self, runs: Sequence[Run], seed: int) -> list[Explanations]:
         """Return what is saved, after making what is missing. A query that crashed is tried again."""
-        paths = list(map(self._path, cells))
-        saved = self._verified(cells, paths, seed)
+        paths = list(map(self._path, runs))
+        saved = self._verified(runs, paths, seed)
         calls = [
             Call(_solve, block.problem, (method, seed, block.rows.tolist(), done))
-            for (block, _, method, seed), done in zip(cells, saved, strict=True)
+            for (block, _, method, seed), done in zip(runs, saved, strict=True)
         ]
-        made = {at: calls[at]() for at, cell in enumerate(cells) if len(saved[at]) == len(cell.block.rows)}
-        missing = [at for at in range(len(cells)) if at not in made]
+        made = {at: calls[at]() for at, run in enumerate(runs) if len(saved[at]) == len(run.block.rows)}
+        missing = [at for at in range(len(runs)) if at not in made]
         with progress("comparing", len(missing)) as advance:
             for number, explanations in spread(calls[at] for at in missing):
                 made[missing[number]] = explanations
                 if path := paths[missing[number]]:
                     explanations.save(path)
                 advance(1)
-        return [made[at] for at in range(len(cells))]
+        return [made[at] for at in range(len(runs))]
 
-    def _verified(self, cells: Sequence[Cell], paths: Sequence[Path | None], seed: int) -> list[Attempts]:
-        """Return each cell's saved queries; none at all, unless a sample of every cell's comes out the same."""
-        if not (self._folder and cells):
-            return [{} for _ in cells]
+    def _verified(self, runs: Sequence[Run], paths: Sequence[Path | None], seed: int) -> list[Attempts]:
+        """Return each run's saved queries; none at all, unless a sample of every run's comes out the same."""
+        if not (self._folder and runs):
+            return [{} for _ in runs]
         saved = [
-            _saved(path, cell.block) if path and self._reuse and not cell.block.problem.model.stochastic else {}
-            for cell, path in zip(cells, paths, strict=True)
+            _saved(path, run.block) if path and self._reuse and not run.block.problem.model.stochastic else {}
+            for run, path in zip(runs, paths, strict=True)
         ]
-        used = [(cell, done, _sampled(done, seed)) for cell, done in zip(cells, saved, strict=True) if done]
-        calls = (Call(_agrees, cell.block.problem, (cell.method, cell.seed, *rest)) for cell, *rest in used)
+        used = [(run, done, _sampled(done, seed)) for run, done in zip(runs, saved, strict=True) if done]
+        calls = (Call(_agrees, run.block.problem, (run.method, run.seed, *rest)) for run, *rest in used)
         changed = next((used[at][0] for at, agrees in spread(calls) if not agrees), None)
         if changed:
             for path in (path for path, done in zip(paths, saved, strict=True) if path and done):
                 write_atomically(path.parent / SUPERSEDED / path.name, path.read_bytes())
                 path.unlink()
-            saved = [{} for _ in cells]
-        whole = sum(len(done) == len(cell.block.rows) for cell, done in zip(cells, saved, strict=True))
-        note = f"Counterfactuals are saved in the folder {self._folder.name!r}. Runs reused: {whole} of {len(cells)}."
+            saved = [{} for _ in runs]
+        whole = sum(len(done) == len(run.block.rows) for run, done in zip(runs, saved, strict=True))
+        note = f"Counterfactuals are saved in the folder {self._folder.name!r}. Runs reused: {whole} of {len(runs)}."
         if changed:
             note += (
                 f" The saved answers of {changed.name} on {changed.block} did not come out the same again, "
                 f"so all saved runs were moved to {SUPERSEDED!r}, and made anew."
             )
         elif used:
-            names = ", ".join(dict.fromkeys(cell.name for cell, *_ in used))
+            names = ", ".join(dict.fromkeys(run.name for run, *_ in used))
             note += (
                 f" Of {sum(map(len, saved)):,} reused answers, a sample of {sum(len(rows) for *_, rows in used):,} "
                 f"was made again, and agrees. A sample can't see a change that affects only answers outside it: "
@@ -113,8 +113,8 @@ class Store:
         self.notes = [note]
         return saved
 
-    def _path(self, cell: Cell) -> Path | None:
-        block, name, _, seed = cell
+    def _path(self, run: Run) -> Path | None:
+        block, name, _, seed = run
         if self._folder is None:
             return None
         if id(block) not in self._block_keys:
@@ -127,7 +127,7 @@ class Store:
 
 
 def _solve(problem: Problem, method: Explainer, seed: int, rows: list[int], done: Attempts) -> Explanations:
-    return problem.solve(method, seed, rows, survive=True, warm_up=True, done=done)
+    return problem.solve(method, seed, rows, catch=True, warm_up=True, done=done)
 
 
 def _saved(path: Path, block: Block) -> Attempts:
@@ -149,11 +149,9 @@ def _sampled(done: Attempts, seed: int) -> list[int]:
 
 def _agrees(problem: Problem, method: Explainer, seed: int, done: Attempts, rows: list[int]) -> bool:
     """Say whether the model still accepts every saved counterfactual, and the method repeats those of `rows`."""
-    found = [attempt.series[~np.isnan(attempt.series[:, 0, 0])] for attempt in done.values()]
-    labels = np.split(problem.model.predict(np.concatenate(found)), np.cumsum(list(map(len, found)))[:-1])
-    if not all(problem.meets_goal(row, own).all() for row, own in zip(done, labels, strict=True)):
+    if not all(met.all() for met in problem.goals_met(done)):
         return False
-    again = problem.solve(method, seed, rows, survive=True)
+    again = problem.solve(method, seed, rows, catch=True)
     before = dataclasses.replace(again, attempts=[done[row] for row in rows])
     return same_arrays([before.sets, before.model_rows], [again.sets, again.model_rows])
 

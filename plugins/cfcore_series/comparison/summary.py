@@ -8,17 +8,15 @@ import numpy as np
 
 from cfcore import Finding
 from cfcore.toolkit import counted, some_of
-from cfcore_series.comparison.analysis import Analysis
-from cfcore_series.comparison.block_scores import BlockScores
-from cfcore_series.comparison.result_scores import NONE_IN_COMMON, block_score
-from cfcore_series.comparison.scoring import MODEL_ROWS
-from cfcore_series.explanations import CRASHED
+from cfcore_series.comparison.analysis import NONE_IN_COMMON, Analysis
+from cfcore_series.comparison.scoring import MODEL_ROWS, BlockScores
+from cfcore_series.explanation.explanations import CRASHED
 
 
 def summary(analysis: Analysis, seeds: int) -> Iterator[str]:
-    methods, marks = analysis.methods, analysis.marks
-    aside = ", apart from those set aside" * any(each.idle for each in marks)
-    common, given = sum(int(each.common.sum()) for each in marks), sum(len(each.common) for each in marks)
+    methods, blocks = analysis.methods, analysis.blocks
+    aside = ", apart from those set aside" * any(each.idle for each in blocks)
+    common, given = sum(int(each.common.sum()) for each in blocks), sum(len(each.common) for each in blocks)
     seeded = f", with {counted(seeds, 'seed')}" * (seeds > 0)
     yield (
         f"{counted(len(methods), 'method')} on {counted(len(analysis.datasets), 'data set')}{seeded}. "
@@ -63,7 +61,7 @@ def findings(analysis: Analysis, crashes: Mapping[str, Sequence[str]]) -> Iterat
             examples = [f"{count} x {cause.removeprefix(CRASHED)}" for cause, count in Counter(causes).most_common(3)]
             message = f"{method} crashed {counted(len(causes), 'time')}. Those queries count as unsolved:"
             yield Finding("crashes", {"method": method}, f"{method} crashed", message, examples)
-    for each in analysis.marks:
+    for each in analysis.blocks:
         if 2 * (common := int(each.common.sum())) < len(each.common):
             rivals = [method for method in analysis.methods if method not in each.idle] or analysis.methods
             weakest = min(rivals, key=lambda method: each.solved[method].sum())
@@ -83,11 +81,12 @@ def findings(analysis: Analysis, crashes: Mapping[str, Sequence[str]]) -> Iterat
 
 
 def notes(analysis: Analysis) -> Iterator[str]:
-    for each in analysis.marks:
+    yield from (f"{each.block}: {note}" for each in analysis.blocks for note in each.block.notes)
+    for each in analysis.blocks:
         yield from _evaluator_notes(each)
         for method in each.idle:
             yield f"{each.block}: {method} solved no query with all seeds. It is set aside, and ranks last on quality."
-    yield from _on_ready_made(analysis.marks)
+    yield from _on_precomputed(analysis.blocks)
     for name, places, methods, reason in undefined_scores(analysis):
         yield f"{name} is undefined for {methods} on {places}: {reason}."
     for name, column in analysis.columns.items():
@@ -106,40 +105,40 @@ def notes(analysis: Analysis) -> Iterator[str]:
             yield f"{method} ranks last on {name} where that is undefined for it."
 
 
-def _evaluator_notes(marks: BlockScores) -> Iterator[str]:
+def _evaluator_notes(outcome: BlockScores) -> Iterator[str]:
     """Give each note once, and say whom it is about unless that is every method."""
-    scored = [method for method in marks.sheets if method not in marks.idle]
+    scored = [method for method in outcome.ranked if method not in outcome.idle]
     about: dict[str, list[str]] = {}
-    for method, sheet in marks.sheets.items():
-        for note in dict.fromkeys(sheet.notes + marks.own[method].notes):
-            about.setdefault(note, []).append(method if note in sheet.notes else f"{method} on its own queries")
+    for method, entry in outcome.ranked.items():
+        for note in dict.fromkeys(entry.notes + outcome.own[method].notes):
+            about.setdefault(note, []).append(method if note in entry.notes else f"{method} on its own queries")
     for note, methods in about.items():
         whom = "" if len(methods) >= len(scored) else f" ({some_of(methods, 5)})"
-        yield f"{marks.block}{whom}: {note}"
+        yield f"{outcome.block}{whom}: {note}"
 
 
-def _on_ready_made(marks: Sequence[BlockScores]) -> Iterator[str]:
-    for method in marks[0].block.answers:
-        if any(not np.isnan(each.block.answers[method].seconds).all() for each in marks):
+def _on_precomputed(blocks: Sequence[BlockScores]) -> Iterator[str]:
+    for method in blocks[0].block.answers:
+        if any(not np.isnan(each.block.answers[method].seconds).all() for each in blocks):
             yield f"The costs of {method} came with its answers, and were not measured in this run."
-        if any(each.block.problem.limits.budget and MODEL_ROWS in each.unmeasured[method] for each in marks):
+        if any(each.block.problem.limits.budget and MODEL_ROWS in each.unmeasured[method] for each in blocks):
             yield f"{method} is not held to the budget, as its model rows are unknown."
 
 
 def undefined_scores(analysis: Analysis) -> Iterator[tuple[str, str, str, str]]:
     """Yield a score's name, where and for whom it is undefined, and why; unless there was no query to score."""
     places: dict[tuple[str, str, str], list[str]] = {}
-    for name, each in itertools.product(analysis.columns, analysis.marks):
+    for name, each in itertools.product(analysis.columns, analysis.blocks):
         scored = [method for method in analysis.methods if method not in each.idle]
         by_reason: dict[str, list[str]] = {}
         for method in scored:
-            score = block_score(analysis, each, method, name)
+            score = analysis.block_score(each, method, name)
             if score.reason == NONE_IN_COMMON:
-                score = block_score(analysis, each, method, name, own=True)
+                score = analysis.block_score(each, method, name, own=True)
             if not score.defined:
                 by_reason.setdefault(score.reason or "the metric gave no value", []).append(method)
         for reason, methods in by_reason.items():
             whom = "every method" if len(methods) == len(scored) > 1 else ", ".join(methods)
             places.setdefault((name, whom, reason), []).append(str(each.block))
     for (name, whom, reason), blocks in places.items():
-        yield name, "every data set" if len(blocks) == len(analysis.marks) > 1 else some_of(blocks, 5), whom, reason
+        yield name, "every data set" if len(blocks) == len(analysis.blocks) > 1 else some_of(blocks, 5), whom, reason

@@ -8,9 +8,8 @@ from cfcore import Estimate, Intervals, Ranks, Score, Table
 from cfcore.toolkit import View
 from cfcore_series.comparison.analysis import Analysis, Column
 from cfcore_series.comparison.rank_tests import LEVEL, round_significant
-from cfcore_series.comparison.result_scores import block_score, control_rates, overall_score
 from cfcore_series.comparison.summary import undefined_scores
-from cfcore_series.views import better_caption, with_arrow
+from cfcore_series.evaluation.views import better_caption, with_arrow
 
 _CHARTED_BLOCKS = 12
 _NOT_RANKED = "The queries differ between methods, and skipping hard ones can look good, so nothing here is ranked."
@@ -32,17 +31,17 @@ def describe(analysis: Analysis) -> Iterator[View]:
         yield from _diagrams(analysis)
         yield _mean_ranks(analysis)
         yield _tests(analysis)
-    for name, column in analysis.columns.items() if len(analysis.marks) <= _CHARTED_BLOCKS else ():
+    for name, column in analysis.columns.items() if len(analysis.blocks) <= _CHARTED_BLOCKS else ():
         estimates = [
-            Estimate.of(block_score(analysis, each, method, name), each.block, method)
-            for each in analysis.marks
+            Estimate.of(analysis.block_score(each, method, name), each.block, method)
+            for each in analysis.blocks
             for method in analysis.methods
         ]
         yield Intervals(name, estimates, better_caption(column.better), include=[0])
 
 
 def _own_queries_differ(analysis: Analysis) -> bool:
-    return any((solved & ~each.common).any() for each in analysis.marks for solved in each.solved.values())
+    return any((solved & ~each.common).any() for each in analysis.blocks for solved in each.solved.values())
 
 
 def _format_number(value: float) -> str:
@@ -69,7 +68,7 @@ def _standings(analysis: Analysis) -> Table:
     weighted = analysis.weighting.scores
     order = np.argsort(-weighted, kind="stable")
     cells, best = _rows(
-        analysis, [[overall_score(analysis, analysis.methods[at], name) for name in analysis.columns] for at in order]
+        analysis, [[analysis.overall_score(analysis.methods[at], name) for name in analysis.columns] for at in order]
     )
     rows = [
         ["weighted score ↑", *(_format_number(weighted[at]) for at in order)],
@@ -80,7 +79,7 @@ def _standings(analysis: Analysis) -> Table:
     rows += map(list, zip(_headers(analysis.columns), *cells, strict=True))
     caption = (
         "Means over the data sets, with the best in bold. Validity counts all queries, and the rest only the "
-        f"{sum(each.common.sum() for each in analysis.marks)} that every method solved. "
+        f"{sum(each.common.sum() for each in analysis.blocks)} that every method solved. "
         f"{'' if _own_queries_differ(analysis) else 'No method solved any other. '}"
         f"The weighted score and the Pareto front rest on {', '.join(dict.fromkeys(['validity', *analysis.weights]))}."
     )
@@ -89,19 +88,19 @@ def _standings(analysis: Analysis) -> Table:
 
 def _own_standings(analysis: Analysis) -> Table:
     methods = [analysis.methods[at] for at in np.argsort(-analysis.weighting.scores, kind="stable")]
-    given = sum(len(each.common) for each in analysis.marks)
-    rows = [[f"n, of {given}", *(str(sum(each.solved[one].sum() for each in analysis.marks)) for one in methods)]]
+    given = sum(len(each.common) for each in analysis.blocks)
+    rows = [[f"n, of {given}", *(str(sum(each.solved[one].sum() for each in analysis.blocks)) for one in methods)]]
     for name, header in zip(analysis.own_columns, _headers(analysis.own_columns), strict=True):
-        rows.append([header, *(_format_number(overall_score(analysis, one, name, own=True).value) for one in methods)])
+        rows.append([header, *(_format_number(analysis.overall_score(one, name, own=True).value) for one in methods)])
     caption = f"Means over the data sets, on the n queries that each method solved. {_NOT_RANKED}"
     return Table("On each method's own queries", ["on its own queries", *methods], rows, [], caption, headline=True)
 
 
 def _own_by_block(analysis: Analysis) -> Table:
     rows = []
-    for each in analysis.marks:
+    for each in analysis.blocks:
         for method, solved in each.solved.items():
-            scores = (block_score(analysis, each, method, name, own=True) for name in analysis.own_columns)
+            scores = (analysis.block_score(each, method, name, own=True) for name in analysis.own_columns)
             cells = (_format_number(score.value if score.defined else np.nan) for score in scores)
             rows.append([str(each.block), f"{solved.sum()} of {len(solved)}", method, *cells])
     headers = ["data set", "n", "method", *_headers(analysis.own_columns)]
@@ -116,8 +115,8 @@ def _undefined(analysis: Analysis) -> Iterator[Table]:
 
 def _controls(analysis: Analysis) -> Iterator[Table]:
     rates: dict[tuple[str, str], dict[str, str]] = {}
-    for each in analysis.marks:
-        for rate in control_rates(each):
+    for each in analysis.blocks:
+        for rate in each.control_rates():
             place = f"{each.block}, {rate.group['method']}" if "method" in rate.group else str(each.block)
             rates.setdefault((rate.group["metric"], place), {})[rate.group["control"]] = _format_number(rate.value)
     if kinds := list(dict.fromkeys(kind for own in rates.values() for kind in own)):
@@ -129,9 +128,9 @@ def _controls(analysis: Analysis) -> Iterator[Table]:
 def _by_block(analysis: Analysis) -> Table:
     rows: list[list[str]] = []
     bold: list[tuple[int, int]] = []
-    for each in analysis.marks:
+    for each in analysis.blocks:
         scores = [
-            [block_score(analysis, each, method, name) for name in analysis.columns] for method in analysis.methods
+            [analysis.block_score(each, method, name) for name in analysis.columns] for method in analysis.methods
         ]
         cells, best = _rows(analysis, scores)
         bold += [(len(rows) + row, column + 3) for row, column in best]

@@ -4,7 +4,7 @@ import numpy as np
 
 from cfcore import Floats, Model, ModelError
 from cfcore_series.contracts import Task
-from cfcore_series.pairs import all_zero_or_one
+from cfcore_series.evaluation.pairs import all_hard
 from cfcore_series.series import Indices
 
 _MIXTURES = 8
@@ -20,12 +20,12 @@ def is_graded(task: Task) -> bool:
     answers = task.model.predictions(task.X_train)
     if not answers.has_probabilities:
         return False
-    if not all_zero_or_one(answers.probabilities):
+    if not all_hard(answers):
         return True
     first, others = task.X_train[0], task.X_train[task.labels != task.labels[:1]][:_MIXTURES]
     taken = (np.random.default_rng(0).random(others.shape) < 0.5) & ~np.isnan(first + others)
     try:
-        return not all_zero_or_one(task.model.predict_proba(np.where(taken, first, others)))
+        return not all_hard(task.model.predictions(np.where(taken, first, others)))
     except ModelError:  # It takes no such series, so all that it has shown is 0 and 1.
         return False
 

@@ -14,7 +14,7 @@ from cfcore import CfcoreWarning, Floats, InputError
 from cfcore.toolkit import as_array, counted, is_missing
 from cfcore_series.inputs.containers import Unpacked, require_series_in_rows, unpack
 from cfcore_series.inputs.names import Columns
-from cfcore_series.series import Form, Indices, Layout, SeriesSet, Settled, looks_time_first, reordered
+from cfcore_series.series import Form, Indices, KnownChannelsFirst, Layout, SeriesSet, looks_time_first, reordered
 
 #: Squares of larger values, summed along a series, could overflow.
 LARGEST = 1e100
@@ -93,7 +93,7 @@ def as_series(batch: Any, name: str, like: SeriesSet | None = None, like_name: s
     if like is not None and series.channels != like.channels:
         raise InputError(f"{name} has {series.channels} channels, but must have {like.channels}, before the time axis.")
     (channels, steps), bare = series.values.shape[1:], form.container == "array" and not form.listed
-    if bare and looks_time_first(channels, steps) and not isinstance(items_of(given.data)[0], Settled):
+    if bare and looks_time_first(channels, steps) and not isinstance(items_of(given.data)[0], KnownChannelsFirst):
         shape = f"{channels} channels of {counted(steps, 'step')}"
         warnings.warn(f"{name} was read as {shape}: here, channels come before time.", CfcoreWarning, stacklevel=2)
     return series if given.columns is None else replace(series, header=replace(given, data=None))

@@ -1,13 +1,13 @@
-"""The queries, and the inputs that are read in their light."""
+"""Validate the queries, with the model, the training series and the target that go with them."""
 
 import dataclasses
 from typing import Any
 
 from cfcore import InputError, Model
-from cfcore.toolkit import Alignment, Labels, require_comparable, suggest, validated
+from cfcore.toolkit import Alignment, Labels, validated
 from cfcore_series.inputs.arrays import LAYOUT_HINT, read_unpacked
-from cfcore_series.inputs.columns import read_target
 from cfcore_series.inputs.containers import unpack
+from cfcore_series.inputs.labels import read_target, require_known
 from cfcore_series.inputs.names import Columns, names_for
 from cfcore_series.series import PANELS, TIMED, Form, Layout, SeriesSet
 
@@ -45,8 +45,8 @@ class Queries:
             self.model = Model(model, batch_size=batch_size, present=self.model_form.for_model)
         classes = self.model.classes if self.model else None
         self.target: Labels | None = None if target is None else read_target(target, len(self.X), classes, self.rows)
-        if self.target is not None and classes is not None:
-            require_known("target", self.target, classes)
+        if classes is not None:
+            require_known(classes, target=self.target)
 
     @property
     def layout(self) -> Layout | None:
@@ -71,11 +71,3 @@ class Queries:
         if form.container not in PANELS and names_for(form.columns, fitted, "X"):
             return dataclasses.replace(form, container="frame", features=fitted)
         return dataclasses.replace(form, container="array") if form.container == "named" else form
-
-
-def require_known(name: str, labels: Labels, classes: Labels) -> None:
-    require_comparable(name, labels, "the model", classes)
-    known = {*classes, None}
-    for label in labels.flat:
-        if label not in known:
-            raise InputError(f"{name} {label!r} is not a class of the model. {suggest(label, classes)}")

@@ -1,27 +1,35 @@
-"""What the built-in metrics share."""
+"""`SeriesMetric`, the base class of metrics, and helpers that several built-in metrics share."""
 
 import dataclasses
+import reprlib
 import warnings
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 
-from cfcore import CfcoreWarning, InputError, component
-from cfcore.toolkit import check_scope, closest, full_name, parameters_of, short_name
+from cfcore import CfcoreWarning, InputError, PluginError, component
+from cfcore.toolkit import Better, as_list, check_scope, closest, full_name, parameters_of, short_name
 from cfcore_series.contracts import Distance, Metric
-from cfcore_series.inputs.evaluation import STANDARD_INPUTS
-from cfcore_series.measurements import Estimate, Measurement, undefined
-from cfcore_series.pairs import Pairs
+from cfcore_series.evaluation.inputs import STANDARD_INPUTS
+from cfcore_series.evaluation.measurements import Estimate, Measurement, mean_of, share_of, undefined
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.pairwise.cache import shared_distances
 from cfcore_series.series import Mask
 
 
 @component
 class SeriesMetric(Metric):
-    """A metric that works on the `Pairs` of a run. One with several scores lists them in ``better``."""
+    """The base class for writing a metric, which the built-in ones use too. Write `name` and `measure`.
+
+    `measure` gets the run's `Pairs`, so predictions, change masks and distances are computed once for all metrics.
+    The class supplies `compute`, with the signature of tscf-eval's manual.
+
+    key: a name for the score in results, in place of the default. With several scores, it is a prefix of each name.
+    """
 
     #: The keywords that `compute` also takes by position.
     positional: ClassVar[Sequence[str]] = ()
@@ -29,58 +37,79 @@ class SeriesMetric(Metric):
     key: Annotated[str, Field(min_length=1)] | None = dataclasses.field(default=None, kw_only=True)
 
     @abstractmethod
-    def measure(self, pairs: Pairs) -> Measurement | Mapping[str, Measurement]:
-        """Do the metric's work. Nothing that `missing` names is absent."""
+    def measure(self, pairs: Pairs) -> ArrayLike | Measurement | Mapping[str, ArrayLike | Measurement]:
+        """Return a value per pair, or a `Measurement`. For several scores, return a dict with the keys of `better`.
+
+        Numbers are averaged as by `mean_of`, and booleans as by `share_of`. Failed attempts and NaN are left out.
+        """
 
     def missing(self, pairs: Pairs) -> list[str]:
-        """Name what the metric needs and `pairs` lacks."""
-        return [name for name in self.needs if name not in pairs.given]
+        """Name the inputs that the metric lacks, which is an error. By default, they are its absent `needs`."""
+        return [name for name in as_list(self.needs) if name not in pairs.inputs.given]
 
     def validate(self, pairs: Pairs) -> None:
-        """Refuse inputs that would give a wrong score. It runs before any metric's `measure`."""
+        """Optionally raise an `InputError` for inputs that would give a wrong score, before any metric is run."""
 
     def unsuited(self, pairs: Pairs) -> list[str]:
-        """Name what it lacks to be worth running when nobody asked for it."""
+        """Name what a built-in metric lacks to be among those that run when the user chose none."""
         return self.missing(pairs)
-
-    def score_names(self) -> list[str]:
-        names = list(self.better) if isinstance(self.better, Mapping) else [self.name()]
-        return [keyed(self, name, several=len(names) > 1) for name in names]
 
     @check_scope()
     def compute(self, X: Any, X_cf: Any, *args: Any, **kwargs: Any) -> Any:
         """Return the score, or a dict of several. What a result would note is a `CfcoreWarning`."""
         if len(args) > len(self.positional) or set(self.positional[: len(args)]) & set(kwargs):
             raise InputError(f"compute takes X, X_cf and {list(self.positional)} by position, each once.")
-        for name in kwargs.keys() - STANDARD_INPUTS:
+        for keyword in kwargs.keys() - STANDARD_INPUTS - {*as_list(self.needs), *as_list(self.per_query)}:
             # Other metrics' keywords are let through, but a misspelt input would change the score unseen.
-            if meant := closest(name, STANDARD_INPUTS, cutoff=0.75):
-                raise InputError(f"Unknown keyword {name!r}. Did you mean {meant!r}?")
-        pairs = Pairs(X, X_cf, dict(zip(self.positional, args, strict=False)) | kwargs)
+            if meant := closest(keyword, STANDARD_INPUTS, cutoff=0.75):
+                raise InputError(f"Unknown keyword {keyword!r}. Did you mean {meant!r}?")
+        pairs = Pairs(X, X_cf, **dict(zip(self.positional, args, strict=False)), **kwargs)
         if missing := self.missing(pairs):
             raise InputError(f"{self.name()} needs {' and '.join(missing)}.")
         self.validate(pairs)
+        values = {}
         with shared_distances():
-            measured = self.measure(pairs)
-            several = isinstance(measured, Mapping)
-            values = {}
-            for name, measurement in by_name(self, measured).items():
+            for name, measurement in measurements_of(self, pairs).items():
                 estimate = measurement(np.ones_like(pairs.found))
                 values[name] = estimate.value if estimate.bare is None else estimate.bare
                 if estimate.reason:
-                    pairs.note(f"{name} is undefined: {estimate.reason}.")
+                    pairs.note(f"{name or self.name()} is undefined: {estimate.reason}.")
         for note in pairs.notes:
             warnings.warn(note, CfcoreWarning, stacklevel=2)
-        return values if several else values.popitem()[1]
+        return values.get(None, values)
 
 
-def by_name(metric: Metric, measured: Measurement | Mapping[str, Measurement]) -> Mapping[str, Measurement]:
-    return measured if isinstance(measured, Mapping) else {metric.name(): measured}
+def measurements_of(metric: SeriesMetric, pairs: Pairs) -> dict[str | None, Measurement]:
+    """Call `measure`, check what it returns, and turn values per pair into measurements."""
+    measured = dict(by_name(metric.measure(pairs)))
+    if measured.keys() != by_name(metric.better).keys():
+        raise PluginError("for several scores, measure and better must both be dicts, with the same keys.")
+    for name, each in measured.items():
+        if not callable(each):
+            values = np.asarray(each)
+            if values.dtype.kind not in "biuf" or values.shape != pairs.query.shape:
+                raise PluginError(f"expected a number for each of {len(pairs.cf)} pairs, but got {reprlib.repr(each)}.")
+            if skipped := np.isnan(values).sum():
+                pairs.note(f"{name or metric.name()}: {skipped} of {len(values)} rows are NaN, and were left out.")
+            measured[name] = (share_of if values.dtype == bool else mean_of)(pairs.grid(values))
+    return measured
 
 
-def keyed(metric: Metric, name: str, several: bool) -> str:
+def by_name(values: Any) -> Mapping[str | None, Any]:
+    """Return what a metric gives for each of its scores. A single score has the name None."""
+    return values if isinstance(values, Mapping) else {None: values}
+
+
+def score_name(metric: Metric, name: str | None = None) -> str:
     """Return a score's name in results: the metric's `key` replaces it, or goes before each of several."""
-    return name if metric.key is None else f"{metric.key}_{name}" if several else metric.key
+    if name is None:
+        return metric.name() if metric.key is None else metric.key
+    return name if metric.key is None else f"{metric.key}_{name}"
+
+
+def directions_of(metric: Metric) -> dict[str, Better]:
+    """Return which way is better for each score that a metric declares."""
+    return {score_name(metric, name): better for name, better in by_name(metric.better).items()}
 
 
 def distance_label(distance: Distance) -> str:
@@ -113,5 +142,12 @@ def unless_hard(pairs: Pairs, measurement: Measurement) -> Measurement:
 
 def missing_classes(pairs: Pairs) -> list[str]:
     """Name what is lacking to tell the classes of counterfactuals and of training series."""
-    labelled = pairs.model or (pairs.y_cf is not None and pairs.y_train is not None)
+    labelled = pairs.model or (pairs.inputs.y_cf is not None and pairs.inputs.y_train is not None)
     return ([] if pairs.X_train else ["X_train"]) + ([] if labelled else ["model (or y_cf and y_train)"])
+
+
+def classes_of_cf(pairs: Pairs) -> Iterator[tuple[Any, Mask, Mask]]:
+    """Yield each label of the counterfactuals, with masks of its pairs and of its training series."""
+    for label in dict.fromkeys(pairs.cf_labels):
+        members, train = ([other == label for other in labels] for labels in (pairs.cf_labels, pairs.train_labels))
+        yield label, np.array(members), np.array(train)

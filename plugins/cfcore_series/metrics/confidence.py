@@ -3,9 +3,9 @@
 from types import MappingProxyType
 
 from cfcore import component
-from cfcore_series.measurements import Measurement, mean_of
+from cfcore_series.evaluation.measurements import Measurement, mean_of
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
-from cfcore_series.pairs import Pairs
 
 
 @component
@@ -15,8 +15,6 @@ class Confidence(SeriesMetric):
     The confidence in a series is its largest class probability. mean_conf_orig is its mean over the queries,
     mean_conf_cf its mean over the counterfactuals, and mean_conf_delta the second minus the first. All three are
     undefined if the probabilities are only ever 0 or 1.
-
-    key: a prefix for the names of the scores in results.
     """
 
     better = MappingProxyType({"mean_conf_orig": None, "mean_conf_cf": "higher", "mean_conf_delta": "higher"})

@@ -8,11 +8,10 @@ from pydantic import Field
 from cfcore import Use, component, named
 from cfcore.toolkit import Count, Number
 from cfcore_series.contracts import Distance
-from cfcore_series.measurements import Measurement, share_of
-from cfcore_series.metrics.base import SeriesMetric, missing_classes
-from cfcore_series.pairs import Pairs
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric, classes_of_cf, missing_classes
 from cfcore_series.pairwise.neighbours import nearest
-from cfcore_series.series import SeriesSet
+from cfcore_series.series import Mask, SeriesSet
 
 
 @component
@@ -26,7 +25,6 @@ class Connectedness(SeriesMetric):
     quantile: the radius e is this quantile of those training series' nearest-neighbour distances.
     min_component_size: the fewest series in a component that counts.
     distance: the distance between series.
-    key: a name for the score in results, in place of the default.
     """
 
     quantile: Annotated[Number, Field(ge=0, le=1)] = 0.9
@@ -44,10 +42,10 @@ class Connectedness(SeriesMetric):
     def missing(self, pairs: Pairs) -> list[str]:
         return missing_classes(pairs)
 
-    def measure(self, pairs: Pairs) -> Measurement:
+    def measure(self, pairs: Pairs) -> Mask:
         assert pairs.X_train
         connected = np.zeros(len(pairs.cf), dtype=bool)
-        for label, members, train in pairs.classes_of_cf():
+        for label, members, train in classes_of_cf(pairs):
             if train.sum() < 2:
                 pairs.note(
                     f"connectedness: class {label!r} has fewer than 2 training series, "
@@ -57,7 +55,7 @@ class Connectedness(SeriesMetric):
             kept, reach = self._manifold(pairs.X_train[train])
             if len(kept):
                 connected[members] = nearest(self.distance, pairs.cf[members], kept, k=1).distances[:, 0] <= reach
-        return share_of(pairs.grid(connected))
+        return connected
 
     def _manifold(self, train: SeriesSet) -> tuple[SeriesSet, float]:
         """Return the series in large enough components, and e."""

@@ -7,10 +7,9 @@ from pydantic import Field
 
 from cfcore import Floats, component
 from cfcore.toolkit import Count, Items, Number, Seed, located, progress
-from cfcore_series.measurements import Measurement, mean_of
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.edits import EditMetric
 from cfcore_series.numerics.parallel import batches
-from cfcore_series.pairs import Pairs
 
 _FRACTIONS = (0.1, 0.2, 0.3, 0.4, 0.5)
 #: Trials are made this many of the model's batches at a time, so that several workers have some.
@@ -28,7 +27,6 @@ class Controllability(EditMetric):
     revert_fractions: the values of q. None takes the default ones.
     n_samples: the number of trials for each fraction.
     random_state: the seed. None takes the run's seed.
-    key: a name for the score in results, in place of the default.
     """
 
     revert_fractions: Items[_Fraction] | None = _FRACTIONS
@@ -43,7 +41,7 @@ class Controllability(EditMetric):
     def name(self) -> str:
         return "controllability"
 
-    def measure(self, pairs: Pairs) -> Measurement:
+    def measure(self, pairs: Pairs) -> Floats:
         assert pairs.model
         probed = np.flatnonzero(pairs.flipped & pairs.edits().any(axis=(1, 2)))
         scores = np.zeros(len(pairs.cf))
@@ -51,19 +49,18 @@ class Controllability(EditMetric):
         size = _BATCHES_AT_ONCE * pairs.model.batch_size // len(fractions)
         with progress("trials", len(probed)) as advance, located("A partly reverted counterfactual"):
             for batch in (probed[part] for part in batches(len(probed), size)):
-                trials = np.concatenate([self._trials(pairs, pair, fractions) for pair in batch])
+                rngs = pairs.rngs(batch, self.random_state)
+                trials = np.concatenate([_trials(pairs, *each, fractions) for each in zip(batch, rngs, strict=True)])
                 labels = pairs.model.predict(trials).reshape(len(batch), -1)
                 scores[batch] = (labels == pairs.original_labels[batch, np.newaxis]).mean(axis=1)
                 advance(len(batch))
-        return mean_of(pairs.grid(scores))
+        return scores
 
-    def _trials(self, pairs: Pairs, pair: int, fractions: Floats) -> Floats:
-        # A stream for each pair makes its trials the same at any batch size, and whatever other pairs do.
-        seed = pairs.seed if self.random_state is None else self.random_state
-        rng = np.random.default_rng([seed, pairs.query[pair], pairs.slot[pair]])
-        changed = pairs.edits()[pair]
-        n = int(changed.sum())
-        counts = np.maximum(1, np.round(fractions * n))
-        reverted = np.zeros((len(fractions), *changed.shape), dtype=bool)
-        reverted[:, changed] = rng.permuted(np.arange(n) < counts[:, np.newaxis], axis=1)
-        return np.asarray(np.where(reverted, pairs.originals.values[pair], pairs.cf.values[pair]))
+
+def _trials(pairs: Pairs, pair: int, rng: np.random.Generator, fractions: Floats) -> Floats:
+    changed = pairs.edits()[pair]
+    n = int(changed.sum())
+    counts = np.maximum(1, np.round(fractions * n))
+    reverted = np.zeros((len(fractions), *changed.shape), dtype=bool)
+    reverted[:, changed] = rng.permuted(np.arange(n) < counts[:, np.newaxis], axis=1)
+    return np.asarray(np.where(reverted, pairs.originals.values[pair], pairs.cf.values[pair]))

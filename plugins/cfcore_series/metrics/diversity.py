@@ -4,9 +4,9 @@ import numpy as np
 
 from cfcore import Floats, Use, component, named
 from cfcore_series.contracts import Distance
-from cfcore_series.measurements import Estimate, Measurement, estimate, undefined
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, undefined
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
-from cfcore_series.pairs import Pairs
 from cfcore_series.pairwise.cache import paired_distances
 from cfcore_series.series import Mask, SeriesSet
 
@@ -20,7 +20,6 @@ class Diversity(SeriesMetric):
     would score higher. The value is exact for any K, so compute's max_components has no effect.
 
     distance: the distance d.
-    key: a name for the score in results, in place of the default.
     """
 
     distance: Use[Distance] = named("dtw")

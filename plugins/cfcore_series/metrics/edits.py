@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from cfcore import Floats, component
-from cfcore_series.inputs.evaluation import Tolerance
-from cfcore_series.measurements import Estimate, Measurement, estimate, mean_of, query_means
+from cfcore_series.evaluation.inputs import Tolerance
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, mean_of, query_means
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask
 
 
@@ -30,7 +30,6 @@ class Sparsity(EditMetric):
     atol: the absolute tolerance. None takes the run's. If the run has none either, it is 1e-8 of the channel's standard
         deviation, and cells that differ only by rounding count as unchanged.
     rtol: the relative tolerance. None gives 1e-5, with |x| capped at the channel's range.
-    key: a name for the score in results, in place of the default.
     """
 
     atol: Tolerance | None = None
@@ -45,8 +44,8 @@ class Sparsity(EditMetric):
     def validate(self, pairs: Pairs) -> None:
         pairs.edits(self.atol, self.rtol)
 
-    def measure(self, pairs: Pairs) -> Measurement:
-        return mean_of(pairs.grid(pairs.changed_share(pairs.edits(self.atol, self.rtol))))
+    def measure(self, pairs: Pairs) -> Floats:
+        return pairs.cf.share(pairs.edits(self.atol, self.rtol))
 
 
 @component
@@ -57,7 +56,6 @@ class Contiguity(EditMetric):
     so one block scores 1. The score is the mean of that.
 
     scale: "runs" gives that formula. "length" gives 1 - r / T for a series of T steps, as tscf-eval does.
-    key: a name for the score in results, in place of the default.
     """
 
     scale: Literal["runs", "length"] = "runs"
@@ -68,9 +66,9 @@ class Contiguity(EditMetric):
     def name(self) -> str:
         return "contiguity"
 
-    def measure(self, pairs: Pairs) -> Measurement:
+    def measure(self, pairs: Pairs) -> Floats:
         runs = pairs.edit_runs
-        return mean_of(pairs.grid(1 / np.maximum(runs, 1) if self.scale == "runs" else 1 - runs / pairs.cf.lengths))
+        return 1 / np.maximum(runs, 1) if self.scale == "runs" else 1 - runs / pairs.cf.lengths
 
 
 @component
@@ -80,8 +78,6 @@ class Composition(EditMetric):
     A segment is a run of steps in which some channel changed. mean_n_segments is the mean number of segments,
     mean_avg_segment_len the mean of each counterfactual's steps per segment, and composition the second divided by the
     first. With no edit, each is 0.
-
-    key: a prefix for the names of the scores in results.
     """
 
     better = MappingProxyType({"mean_n_segments": "lower", "mean_avg_segment_len": None, "composition": "higher"})
@@ -92,7 +88,7 @@ class Composition(EditMetric):
 
     def measure(self, pairs: Pairs) -> dict[str, Measurement]:
         runs = pairs.grid(pairs.edit_runs)
-        lengths = pairs.grid(pairs.edited_steps.sum(axis=1) / np.maximum(pairs.edit_runs, 1))
+        lengths = pairs.grid(pairs.edits().any(axis=1).sum(axis=1) / np.maximum(pairs.edit_runs, 1))
 
         def ratio(chosen: Mask) -> Estimate:
             return estimate(np.hstack([query_means(lengths, chosen), query_means(runs, chosen)]), _ratio_of_sums)

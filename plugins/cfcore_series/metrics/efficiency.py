@@ -5,9 +5,9 @@ import dataclasses
 import numpy as np
 
 from cfcore import component
-from cfcore_series.measurements import Estimate, Measurement, estimate, mean_of, undefined
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, mean_of, undefined
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask
 
 
@@ -17,8 +17,6 @@ class Efficiency(SeriesMetric):
 
     It is the mean of the input time_per_instance, and time spent on a failed attempt counts. Without that input, it
     takes the explainer's own times, if X_cf is what explain returned.
-
-    key: a name for the score in results, in place of the default.
     """
 
     better = "lower"
@@ -29,12 +27,12 @@ class Efficiency(SeriesMetric):
         return "efficiency_time_s"
 
     def unsuited(self, pairs: Pairs) -> list[str]:
-        return ["time_per_instance"] if pairs.time_per_instance is None else []
+        return ["time_per_instance"] if pairs.inputs.time_per_instance is None else []
 
     def measure(self, pairs: Pairs) -> Measurement:
-        if pairs.time_per_instance is None or not len(pairs.time_per_instance):
+        if pairs.inputs.time_per_instance is None or not len(pairs.inputs.time_per_instance):
             return undefined("no time_per_instance was given", bare=0.0)
-        times = pairs.time_per_instance[:, np.newaxis]
+        times = pairs.inputs.time_per_instance[:, np.newaxis]
         if len(times) == len(pairs.X):
             return mean_of(times)
         mismatch = f"time_per_instance has {len(times)} values for {len(pairs.X)} queries"

@@ -7,9 +7,8 @@ import numpy as np
 from cfcore import Floats, Use, component, named
 from cfcore.toolkit import Count
 from cfcore_series.contracts import Distance
-from cfcore_series.measurements import Measurement, mean_of
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.pairs import Pairs
 from cfcore_series.pairwise.neighbours import nearest
 from cfcore_series.series import SeriesSet
 
@@ -25,7 +24,6 @@ class CounterfactualHardness(SeriesMetric):
     aggregate: whether h is the "mean" or the "max" of their hardness.
     relative: if true, the score is the mean of h(c) - h(x), where x is the query.
     distance: the distance by which neighbours are found.
-    key: a name for the score in results, in place of the default.
     """
 
     k: Count = 5
@@ -40,17 +38,17 @@ class CounterfactualHardness(SeriesMetric):
     def name(self) -> str:
         return "cf_hardness_relative" if self.relative else "cf_hardness"
 
-    def measure(self, pairs: Pairs) -> Measurement:
+    def measure(self, pairs: Pairs) -> Floats:
         hardness = self._local_hardness(pairs.cf, pairs)
         if self.relative:
             hardness -= self._local_hardness(pairs.X, pairs)[pairs.query]
-        return mean_of(pairs.grid(hardness))
+        return hardness
 
     def _local_hardness(self, series: SeriesSet, pairs: Pairs) -> Floats:
         assert pairs.X_train
-        assert pairs.hardness_scores is not None
+        assert pairs.inputs.hardness_scores is not None
         k = min(self.k, len(pairs.X_train))
         if k < self.k:
             pairs.note(f"{self.name()}: k is {self.k}, but there are only {k} training series.")
-        scores = pairs.hardness_scores[nearest(self.distance, series, pairs.X_train, k=k).indices]
+        scores = pairs.inputs.hardness_scores[nearest(self.distance, series, pairs.X_train, k=k).indices]
         return np.asarray(scores.mean(axis=1) if self.aggregate == "mean" else scores.max(axis=1))

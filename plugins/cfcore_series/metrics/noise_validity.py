@@ -9,10 +9,11 @@ from pydantic import Field
 
 from cfcore import Floats, ModelError, component
 from cfcore.toolkit import Count, InconsistentModelError, Number, Seed, describe_error, progress
-from cfcore_series.measurements import Measurement, share_of, undefined
+from cfcore_series.evaluation.measurements import Measurement, share_of, undefined
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.numerics.parallel import batches
-from cfcore_series.pairs import Pairs
+from cfcore_series.series import Indices
 
 #: Noisy copies are made this many cells at a time, which bounds their memory.
 _CELLS_AT_ONCE = 2**22
@@ -30,7 +31,6 @@ class NoiseValidity(SeriesMetric):
     noise: the noise's standard deviation, as a share of that of each channel in X_train, or else in X.
     n_samples: the number of noisy copies of each counterfactual.
     random_state: the seed. None takes the run's seed.
-    key: a name for the score in results, in place of the default.
     """
 
     noise: Annotated[Number, Field(gt=0, allow_inf_nan=False)] = 0.03
@@ -58,7 +58,7 @@ class NoiseValidity(SeriesMetric):
             pairs.note(f"{self.name()}: the channels {constant} are constant in {source}, and got no noise.")
         probed = np.flatnonzero(pairs.flipped)
         owners = probed.repeat(self.n_samples)
-        copies = (copy for pair in probed.tolist() for copy in self._copies(pairs, pair, self.noise * deviations))
+        copies = self._copies(pairs, probed, self.noise * deviations)
         kept = np.zeros(len(pairs.cf))
         with progress("noisy copies", len(owners)) as advance:
             for part in batches(len(owners), _CELLS_AT_ONCE // pairs.X.values[0].size):
@@ -75,12 +75,10 @@ class NoiseValidity(SeriesMetric):
                 advance(len(batch))
         return share_of(pairs.grid(kept / self.n_samples))
 
-    def _copies(self, pairs: Pairs, pair: int, scales: Floats) -> Iterator[Floats]:
-        # A stream for each pair makes its noise the same at any batch size, and whatever other pairs do.
-        seed = pairs.seed if self.random_state is None else self.random_state
-        rng = np.random.default_rng([seed, pairs.query[pair], pairs.slot[pair], _STREAM])
-        length = pairs.cf.lengths[pair]
-        for _ in range(self.n_samples):
-            copy = pairs.cf.values[pair].copy()
-            copy[:, :length] += scales[:, np.newaxis] * rng.standard_normal((len(copy), length))
-            yield copy
+    def _copies(self, pairs: Pairs, probed: Indices, scales: Floats) -> Iterator[Floats]:
+        for pair, rng in zip(probed, pairs.rngs(probed, self.random_state, _STREAM), strict=True):
+            length = pairs.cf.lengths[pair]
+            for _ in range(self.n_samples):
+                copy = pairs.cf.values[pair].copy()
+                copy[:, :length] += scales[:, np.newaxis] * rng.standard_normal((len(copy), length))
+                yield copy

@@ -13,8 +13,9 @@ from pydantic_core import ArgsKwargs
 from cfcore import InputError, Spec, Use, component, named, resolve, wilson_interval
 from cfcore.toolkit import attributed_to, content_hash, declared_parameters, short_name
 from cfcore_series.contracts import FittedDetector, OutlierDetector
-from cfcore_series.measurements import Estimate, Measurement, share_of, undefined
-from cfcore_series.metrics.base import SeriesMetric, missing_classes
+from cfcore_series.evaluation.measurements import Estimate, Measurement, share_of, undefined
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric, classes_of_cf, missing_classes
 from cfcore_series.numerics.time_axis import padded
 from cfcore_series.outlier_validation.controls import (
     LENIENT,
@@ -31,7 +32,6 @@ from cfcore_series.outlier_validation.controls import (
 )
 from cfcore_series.outlier_validation.near_duplicates import find_copies, lies_in_tight_groups, tight_groups
 from cfcore_series.outlier_validation.predictions import IndistinctSeriesError, predict_inliers, unique_series
-from cfcore_series.pairs import Pairs
 from cfcore_series.series import Mask, SeriesSet
 
 _DEFAULT = "dtw_lof"
@@ -59,7 +59,6 @@ class Plausibility(SeriesMetric):
 
     method: the outlier detector. Further keywords are passed on as its parameters.
     per_class: if true, each counterfactual is judged by a detector fitted on the training series of its own class.
-    key: a name for the score in results, in place of the default.
     """
 
     method: Use[OutlierDetector] = named(_DEFAULT)
@@ -149,10 +148,10 @@ class Plausibility(SeriesMetric):
             if len(pairs.cf):
                 yield "", np.ones(len(pairs.cf), dtype=bool), train, pairs.X
             return
-        for label, members, peers in pairs.classes_of_cf():
+        for label, members, peers in classes_of_cf(pairs):
             if len(train[peers].distinct()) > 1:
                 # A class's detector may well reject the queries of other classes.
-                labelled = pairs.model or pairs.y is not None
+                labelled = pairs.model or pairs.inputs.y is not None
                 alike = np.array([other == label for other in pairs.original_labels] if labelled else [], dtype=bool)
                 yield f"for class {label!r}, ", members, train[peers], pairs.originals[np.flatnonzero(alike)]
             else:
@@ -230,7 +229,7 @@ def _tight_groups_are_classes(pairs: Pairs, train: SeriesSet) -> bool | None:
     distinct, rows = unique_series(train)
     if not (links := find_copies(distinct)[0]).size:
         return False
-    if pairs.X_train and (pairs.model or pairs.y_train is not None):
+    if pairs.X_train and (pairs.model or pairs.inputs.y_train is not None):
         grouped = np.isin(rows, links)
         firsts = np.setdiff1d(links, links.max(axis=0))
         return 2 * len(set(pairs.train_labels[grouped])) > len(firsts)

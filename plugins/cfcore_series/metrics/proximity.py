@@ -2,16 +2,13 @@
 
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import Field, ValidationInfo, field_validator
 
-from cfcore import InputError, Use, component, named
+from cfcore import Floats, InputError, Use, component, named
 from cfcore.toolkit import Number, full_name, parameters_of
 from cfcore_series.contracts import Distance
-from cfcore_series.measurements import Measurement, mean_of
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric, distance_label
-from cfcore_series.pairs import Pairs
-from cfcore_series.pairwise.cache import paired_distances
 
 
 @component
@@ -22,7 +19,6 @@ class Proximity(SeriesMetric):
 
     p: the order of the lp distance. Given without a distance, it selects lp.
     distance: the distance d. The default is dtw, or lp if p is given.
-    key: a name for the score in results, in place of the default.
     """
 
     p: Annotated[Number, Field(gt=0)] | None = None
@@ -50,8 +46,7 @@ class Proximity(SeriesMetric):
     def name(self) -> str:
         return f"proximity_{distance_label(self.distance)}"
 
-    def measure(self, pairs: Pairs) -> Measurement:
+    def measure(self, pairs: Pairs) -> Floats:
         if self.p is not None and not self._is_lp:
             pairs.note(f"{self.name()}: p={self.p:g} was not used, as it belongs to the lp distance.")
-        distances = paired_distances(self.distance, pairs.X, pairs.query, pairs.cf, np.arange(len(pairs.cf)))
-        return mean_of(pairs.grid(1 / (1 + distances)))
+        return 1 / (1 + pairs.distances(self.distance))

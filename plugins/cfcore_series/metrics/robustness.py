@@ -8,9 +8,9 @@ import numpy as np
 from cfcore import Floats, Use, bootstrap_interval, component, named
 from cfcore.toolkit import Count, Interval
 from cfcore_series.contracts import Distance
-from cfcore_series.measurements import Estimate, Measurement, estimate, pooled_p95
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, pooled_p95
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
-from cfcore_series.pairs import Pairs
 from cfcore_series.pairwise.cache import paired_distances
 from cfcore_series.pairwise.neighbours import nearest
 from cfcore_series.series import Indices, Mask, SeriesSet
@@ -25,7 +25,6 @@ class Robustness(SeriesMetric):
 
     k: the number of nearest other queries that each query is compared with.
     distance: the distance d, by which neighbours are found too.
-    key: a name for the score in results, in place of the default.
     """
 
     k: Count = 5
@@ -45,7 +44,9 @@ class Robustness(SeriesMetric):
         def measure(chosen: Mask) -> Estimate:
             # Neighbours are sought among the chosen alone, as if the others had never been given.
             rows = chosen[:, 0] & pairs.found[:, 0]
-            ratios, others = self._ratios(pairs.X[rows], SeriesSet(pairs.attempts[rows, 0], pairs.X.lengths[rows]))
+            ratios, others = self._ratios(
+                pairs.X[rows], SeriesSet(pairs.inputs.attempts[rows, 0], pairs.X.lengths[rows])
+            )
             if chosen.all() and (skipped := np.isnan(ratios).sum()):
                 pairs.note(f"{self.name()}: {skipped} of {ratios.size} pairs of queries at distance 0 were skipped.")
             units = np.full((len(rows), ratios.shape[1]), np.nan)

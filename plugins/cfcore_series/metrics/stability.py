@@ -7,9 +7,9 @@ import numpy as np
 
 from cfcore import Floats, Use, component, named
 from cfcore_series.contracts import Distance
-from cfcore_series.measurements import Estimate, Measurement, estimate, known_mean, pooled_mean, pooled_p95
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, known_mean, pooled_mean, pooled_p95
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.pairs import Pairs
 from cfcore_series.pairwise.cache import paired_distances
 from cfcore_series.series import Mask, SeriesSet
 
@@ -25,7 +25,6 @@ class PerturbationStability(SeriesMetric):
 
     aggregate: whether both scores are the "mean" or the 95th percentile, "p95".
     distance: the distance d.
-    key: a prefix for the names of the scores in results.
     """
 
     aggregate: Literal["mean", "p95"] = "mean"
@@ -40,7 +39,7 @@ class PerturbationStability(SeriesMetric):
         return "stability"
 
     def measure(self, pairs: Pairs) -> dict[str, Measurement]:
-        inputs, outputs = pairs.perturbed_inputs, pairs.cf_sets
+        inputs, outputs = pairs.inputs.perturbed_inputs, pairs.inputs.cf_sets
         assert inputs is not None
         assert outputs is not None
         answered = ~np.isnan(outputs[:, :, 0, 0])
@@ -51,7 +50,7 @@ class PerturbationStability(SeriesMetric):
         if still := (perturbations == 0).sum():
             pairs.note(f"stability: {still} perturbed inputs at distance 0 from their query were skipped.")
         moves = [
-            self._distances(pairs.attempts[:, slot], outputs, answered & found[:, np.newaxis])
+            self._distances(pairs.inputs.attempts[:, slot], outputs, answered & found[:, np.newaxis])
             for slot, found in enumerate(pairs.found.T)
         ]
         ratios = _divide(np.stack(moves, axis=1), perturbations[:, np.newaxis])

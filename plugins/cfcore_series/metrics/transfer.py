@@ -2,18 +2,19 @@
 
 import dataclasses
 from collections import Counter
-from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BeforeValidator
 
 from cfcore import Context, Floats, InputError, Model, component
 from cfcore.toolkit import Labels, Predictions, located, require_comparable
-from cfcore_series.inputs.other_models import collected, loaded
-from cfcore_series.measurements import Measurement, share_of
+from cfcore_series.contracts import Metric
+from cfcore_series.evaluation.inputs import collected, loaded
+from cfcore_series.evaluation.measurements import Measurement, share_of
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric
-from cfcore_series.pairs import Pairs
 
 #: A label that one model gives this often, and the other never, is no chance disagreement.
 _OFTEN = 5
@@ -27,7 +28,6 @@ class Transfer(SeriesMetric):
     One that is invalid, or has the class of its query, scores 0.
 
     models: one model, a list, or a mapping by name; in a config, their references. None takes the run's other_models.
-    key: a name for the score in results, in place of the default.
     """
 
     models: Annotated[Any, BeforeValidator(lambda models: None if models is None else collected(models))] = None
@@ -43,12 +43,10 @@ class Transfer(SeriesMetric):
     def example_inputs(self, X: Floats) -> Mapping[str, Any]:
         return {"other_models": [_median_is_positive]}
 
-    def loaded(self, context: Context) -> Self:
-        """Return the metric with a config's references in `models` replaced by the models."""
-        return self if self.models is None else dataclasses.replace(self, models=loaded(self.models, context))
-
     def missing(self, pairs: Pairs) -> list[str]:
-        return super().missing(pairs) + (["other_models"] if self.models is None and not pairs.other_models else [])
+        return super().missing(pairs) + (
+            ["other_models"] if self.models is None and not pairs.inputs.other_models else []
+        )
 
     def validate(self, pairs: Pairs) -> None:
         assert pairs.model
@@ -57,11 +55,11 @@ class Transfer(SeriesMetric):
                 _require_same_classes(pairs, other)
 
     def measure(self, pairs: Pairs) -> Measurement:
-        if self.models is not None and pairs.other_models:
+        if self.models is not None and pairs.inputs.other_models:
             pairs.note(f"{self.key or self.name()} has models of its own, and did not use other_models.")
         agreements = []
         for place, other in self._others(pairs).items():
-            of_queries, of_cf = pairs.predictions_of(other)
+            of_queries, of_cf = pairs.predictions(other)
             agreements.append(agrees := pairs.flipped & (of_cf.labels == pairs.cf_labels))
             if already := np.count_nonzero(agrees & (of_queries.labels[pairs.query] == pairs.cf_labels)):
                 pairs.note(
@@ -71,7 +69,18 @@ class Transfer(SeriesMetric):
         return share_of(pairs.grid(np.mean(agreements, axis=0)))
 
     def _others(self, pairs: Pairs) -> Mapping[str, Model]:
-        return pairs.other_models if self.models is None else pairs.adapted(self.models, "models")
+        return pairs.inputs.other_models if self.models is None else pairs.inputs.adapted(self.models, "models")
+
+
+def with_loaded_models(metrics: Iterable[Any], context: Context) -> list[Metric]:
+    """Return a check's metrics, with the references in each `Transfer` replaced by their models."""
+    with located("metrics"):
+        return [
+            dataclasses.replace(each, models=loaded(each.models, context))
+            if isinstance(each, Transfer) and each.models
+            else each
+            for each in metrics
+        ]
 
 
 def _require_same_classes(pairs: Pairs, other: Model) -> None:
@@ -100,7 +109,7 @@ def _require_same_classes(pairs: Pairs, other: Model) -> None:
 
 def _labels_and_classes(pairs: Pairs, model: Model) -> tuple[Labels, set[Any]]:
     """Return the labels that a model gives the queries and counterfactuals, and all its classes if they are known."""
-    answers: tuple[Predictions, Predictions] = pairs.predictions_of(model)
+    answers: tuple[Predictions, Predictions] = pairs.predictions(model)
     known = model.classes is not None or answers[0].numbered
     return np.concatenate([each.labels for each in answers]), set(answers[0].classes) if known else set()
 

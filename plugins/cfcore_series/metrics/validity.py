@@ -5,9 +5,9 @@ from typing import Literal
 import numpy as np
 
 from cfcore import Floats, component
-from cfcore_series.measurements import Measurement, mean_of, share_of
+from cfcore_series.evaluation.measurements import Measurement, mean_of, share_of
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
-from cfcore_series.pairs import Pairs
 
 
 @component
@@ -20,7 +20,6 @@ class Validity(SeriesMetric):
     mode: "hard" gives that share. "soft" gives the mean of clip(P_t(c) - P_t(x), 0, 1), where P_t is the probability of
         the target, or else of the likeliest class of c other than the query's. It is undefined if the probabilities are
         only ever 0 or 1.
-    key: a name for the score in results, in place of the default.
     """
 
     mode: Literal["hard", "soft"] = "hard"
@@ -47,10 +46,10 @@ class Validity(SeriesMetric):
 
 def _gains(pairs: Pairs) -> Floats:
     before, after = pairs.probabilities
-    columns_of = pairs.predictions[0].columns
+    columns_of = pairs.predictions()[0].columns
     rows = np.arange(len(after))
-    if pairs.target is not None:
-        towards = columns_of(pairs.target[pairs.query])
+    if pairs.inputs.target is not None:
+        towards = columns_of(pairs.inputs.target[pairs.query])
     else:
         others = after.copy()
         others[rows, columns_of(pairs.original_labels)] = -np.inf

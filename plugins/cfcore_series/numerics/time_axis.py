@@ -30,14 +30,14 @@ def window_sums(values: Floats, width: int) -> Floats:
     return np.asarray(totals[..., width:] - totals[..., :-width])
 
 
-def count_runs(mask: Mask) -> int:
-    """Count the runs of consecutive True along the last axis, in all rows together."""
-    return int(np.count_nonzero(mask[..., 0]) + np.count_nonzero(mask[..., 1:] > mask[..., :-1]))
+def count_runs(mask: Mask, axis: int | None = None) -> Any:
+    """Count the runs of consecutive True along the last axis: in all rows together, or in each with that `axis`."""
+    return np.count_nonzero(mask[..., :1], axis) + np.count_nonzero(mask[..., 1:] > mask[..., :-1], axis)
 
 
 def padded(values: Floats, steps: int) -> Floats:
-    """Fill the last axis up to `steps` with NaN."""
-    missing = steps - values.shape[-1]
+    """Fill the last axis up to `steps` with NaN, if it is shorter."""
+    missing = max(steps - values.shape[-1], 0)
     return np.pad(values, [(0, 0)] * (values.ndim - 1) + [(0, missing)], constant_values=np.nan) if missing else values
 
 

@@ -13,11 +13,9 @@ import pydantic
 
 from cfcore import DataTable, Expected, InputError, Reader, component
 from cfcore.toolkit import Items, cell_id, composed, located, parameters_of, read_lines
-from cfcore_series.readers.labels import read_labels
-from cfcore_series.readers.numbers import read_listed
-from cfcore_series.readers.options import Column, Options
+from cfcore_series.readers.cells import parse_labels, read_listed
 from cfcore_series.readers.roles import USUAL, assign, unclaimed
-from cfcore_series.readers.series_file import SeriesFile, padded
+from cfcore_series.readers.series_file import Column, Options, SeriesFile, stack_cases
 from cfcore_series.readers.wide import by_stem, read_wide
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -47,23 +45,20 @@ class Arff(Reader):
     gives = "series"
 
     def read(self, path: Path, expected: Expected) -> SeriesFile:
-        return _read(path, Options(**parameters_of(self)))
-
-
-def _read(path: Path, options: Options) -> SeriesFile:
-    stripped = enumerate(map(str.strip, read_lines(path, options.encoding)), 1)
-    lines = ((line, text) for line, text in stripped if text and not text.startswith("%"))
-    kinds = _attributes(lines)
-    table, notes = _data(lines, list(kinds))
-    if options.label is None:
-        options = dataclasses.replace(options, label=_label(table, kinds, options))
-    label = assign(table, options, "label")["label"]
-    bags = [name for name, kind in kinds.items() if kind == "relational"]
-    file = _read_bags(table, bags) if bags else read_wide(table, dataclasses.replace(options, decimal="."))
-    if options.label is label is None and not bags and not (last := list(kinds)[-1])[-1:].isdigit():
-        notes.append(f"no attribute was read as the label. If {last!r} is, set 'label'.")
-    y = None if label is None else read_labels(table.columns[label], re.findall(r"[^\s{},'\"]+", kinds[label]))
-    return dataclasses.replace(file, y=y, has_padding=False, notes=[*notes, *file.notes])
+        options = Options(**parameters_of(self))
+        stripped = enumerate(map(str.strip, read_lines(path, options.encoding)), 1)
+        lines = ((line, text) for line, text in stripped if text and not text.startswith("%"))
+        kinds = _attributes(lines)
+        table, notes = _data(lines, list(kinds))
+        if options.label is None:
+            options = dataclasses.replace(options, label=_label(table, kinds, options))
+        label = assign(table, options, "label")["label"]
+        bags = [name for name, kind in kinds.items() if kind == "relational"]
+        file = _read_bags(table, bags) if bags else read_wide(table, dataclasses.replace(options, decimal="."))
+        if options.label is label is None and not bags and not (last := list(kinds)[-1])[-1:].isdigit():
+            notes.append(f"no attribute was read as the label. If {last!r} is, set 'label'.")
+        y = None if label is None else parse_labels(table.columns[label], re.findall(r"[^\s{},'\"]+", kinds[label]))
+        return dataclasses.replace(file, y=y, has_padding=False, notes=[*notes, *file.notes])
 
 
 def _read_bags(table: DataTable, bags: list[str]) -> SeriesFile:
@@ -72,7 +67,7 @@ def _read_bags(table: DataTable, bags: list[str]) -> SeriesFile:
         with located(f"line {line}"):
             channels = (text for bag in bags for text in table.columns[bag][row].strip().split("\n"))
             cases[line] = [read_listed(text if "," in text else ",".join(text.split())) for text in channels]
-    return SeriesFile(padded(cases))
+    return SeriesFile(stack_cases(cases))
 
 
 def _attributes(lines: Iterator[tuple[int, str]]) -> dict[str, str]:

@@ -1,21 +1,22 @@
-"""Read the files that an ``evaluate`` or ``compare`` check names, each as its key needs it."""
+"""Load the files and the other models that an ``evaluate`` or ``compare`` check names."""
 
 from collections.abc import Collection, Mapping, Sequence
+from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from cfcore import Context, InputError
 from cfcore.toolkit import construct, encoding_example, installed_plugins, located, notes_on_na, reader_for, validated
+from cfcore_series.evaluation.inputs import loaded
+from cfcore_series.explanation.explanations import Explanations
 from cfcore_series.inputs.arrays import read_series
-from cfcore_series.readers.labels import read_labels
-from cfcore_series.readers.loading import read_file
-from cfcore_series.readers.numbers import read_columns
-from cfcore_series.readers.numpy_files import Numpy, names_array, read_arrays
-from cfcore_series.readers.options import Options
-from cfcore_series.readers.series_file import SeriesFile, trimmed_lengths
-from cfcore_series.readers.tabular import single_column
+from cfcore_series.numerics.time_axis import padded
+from cfcore_series.readers.cells import parse_labels, read_columns
+from cfcore_series.readers.loading import read_file, single_column
+from cfcore_series.readers.numpy_files import Numpy, array_names, names_array, read_arrays
+from cfcore_series.readers.series_file import Options, SeriesFile, trimmed_lengths
 from cfcore_series.series import Form, Layout, Named
 
 #: A path, or a mapping of "path" and the options of `load_series`.
@@ -33,12 +34,18 @@ _SERIES = ("X", "X_train", *_SETS)
 FILE_KEYS = dict.fromkeys([*_NUMBERS, *_SETS]) | dict.fromkeys(_LABELS.values(), "X") | dict.fromkeys(_LABELS, "y")
 
 
-class _Source(NamedTuple):
-    reference: str
-    options: Options
+def is_file(data: object) -> bool:
+    """Say whether the value of a standard key names a file."""
+    return isinstance(data, str | PathLike | Mapping)
 
 
-def is_data_file(value: object) -> bool:
+def _as_text(value: Any) -> Any:
+    if isinstance(value, Mapping) and isinstance(value.get("path"), PathLike):
+        return {**value, "path": fspath(value["path"])}
+    return fspath(value) if isinstance(value, PathLike) else value
+
+
+def _is_data_file(value: object) -> bool:
     """Say whether a third party's input is surely a file of ours. A bare "a.csv" may be a path that it wants."""
     if not (isinstance(value, Mapping) and isinstance(path := value.get("path"), str)):
         return names_array(value) or (isinstance(value, str) and value.lower().endswith(_OURS))
@@ -46,26 +53,34 @@ def is_data_file(value: object) -> bool:
     return bool(is_built_in) or "reader" in value
 
 
-class Loaded(NamedTuple):
-    data: dict[str, Any]
-    #: What the readers assumed.
-    notes: list[str]
-    #: The keys whose files of series hold labels too.
-    labelled: list[str]
+def archive_of(source: Any) -> str | None:
+    """Return the path of the ``.npz`` file that `source` names without an array or options, if it does."""
+    source = _as_text(source)
+    path = source["path"] if isinstance(source, Mapping) and source.keys() == {"path"} else source
+    return path if isinstance(path, str) and path.lower().endswith(".npz") else None
 
 
-def read_files(
-    files: Mapping[str, DataFile],
-    context: Context,
-    layout: Layout | None,
-    *,
-    X: Any = None,
-    counterfactuals: Collection[str] = (),
-) -> Loaded:
-    """`X` stands for queries that come from no file. The keys in `counterfactuals` are read as ``X_cf`` is."""
+def saved_explanations(source: Any, context: Context) -> Explanations | None:
+    """Return the explanations in the file that `source` names, if `Explanations.save` wrote it."""
+    path, arrays = archive_of(source), {"format_version", "X", "X_cf", "seconds", "model_rows"}
+    return Explanations.load(context.path(path)) if path and arrays <= {*array_names(context.path(path))} else None
+
+
+def load_inputs(
+    given: Mapping[str, Any], context: Context, layout: Layout | None, counterfactuals: Collection[str] = ()
+) -> tuple[dict[str, Any], list[str], list[str]]:
+    """Return a check's inputs with files read and other models loaded, the readers' notes, and the labelled keys.
+
+    A key is labelled if its file of series holds labels too. The keys in `counterfactuals` are read as ``X_cf`` is.
+    """
+    files = {
+        key: _as_text(value)
+        for key, value in given.items()
+        if (is_file(value) if key in (*FILE_KEYS, *counterfactuals) else _is_data_file(_as_text(value)))
+    }
     sources = {key: _source(key, file) for key, file in files.items()}
-    arrays = {key: source.reference for key, source in sources.items() if names_array(source.reference)}
-    data = read_arrays(arrays, context, FILE_KEYS)
+    arrays = {key: reference for key, (reference, _) in sources.items() if names_array(reference)}
+    data = dict(given) | read_arrays(arrays, context, FILE_KEYS)
     series: dict[str, SeriesFile] = {}
     names: dict[str, _Names] = {}
     for key, (reference, options) in sources.items():
@@ -85,18 +100,21 @@ def read_files(
             # A failed attempt needs no label.
             if key != "y_cf" or ("X_cf" in series and not np.isnan(series["X_cf"].X[row : row + 1]).all()):
                 raise InputError(
-                    f"{key}: {sources[key].reference}: label {row + 1} of {len(column)} is empty, or a mark such as "
+                    f"{key}: {sources[key][0]}: label {row + 1} of {len(column)} is empty, or a mark such as "
                     "NA, and so is missing. Fill it in. If that is a real name, spell it another way."
                 )
-    data |= _in_one_form(series, data.get("X", X), layout, counterfactuals)
+    data |= _in_one_form(series, data["X"], layout, counterfactuals)
     notes = [f"{key}: {note}" for key, file in series.items() for note in file.notes] + notes_on_na(labels)
-    return Loaded(data, notes, [key for key, file in series.items() if file.y is not None])
+    if "other_models" in data:
+        with located("other_models"):
+            data["other_models"] = loaded(data["other_models"], context)
+    return data, notes, [key for key, file in series.items() if file.y is not None]
 
 
-def _source(key: str, file: DataFile) -> _Source:
+def _source(key: str, file: DataFile) -> tuple[str, Options]:
     options = {"path": file} if isinstance(file, str) else dict(file)
     with located(key):
-        return _Source(validated(str, options.pop("path", None), "path"), construct(Options, options))
+        return validated(str, options.pop("path", None), "path"), construct(Options, options)
 
 
 def _column(key: str, path: Path, options: Options) -> tuple[Any, _Names]:
@@ -105,7 +123,7 @@ def _column(key: str, path: Path, options: Options) -> tuple[Any, _Names]:
         reader = reader_for(path, options.reader)
         if reader.gives == "table" and (table := single_column(path, reader, options)):
             [(name, cells)] = table.columns.items()
-            column = read_labels(cells) if key in _LABELS else read_columns(table, [name], options.decimal)[:, 0]
+            column = parse_labels(cells) if key in _LABELS else read_columns(table, [name], options.decimal)[:, 0]
             return column, {"cases": table.index} if table.index else {}
     file = read_file(path, options)
     ids = {axis: names for axis, names in file.names.items() if axis == "cases"}
@@ -164,9 +182,7 @@ def _in_one_form(
         if values.shape[1] != channels:
             data[key] = values
         elif key in (*_SETS, *counterfactuals):  # Padded as far as X is.
-            missing = max(width - values.shape[2], 0)
-            values = np.pad(values, [(0, 0), (0, 0), (0, missing)], constant_values=np.nan)
-            data[key] = form.orient(values[:, :, : max(width, lengths.max())])
+            data[key] = form.orient(padded(values, width)[:, :, : max(width, lengths.max())])
         else:
             trimmed = [form.orient(case[:, :length]) for case, length in zip(values, lengths, strict=True)]
             data[key] = trimmed if len(set(lengths)) > 1 else np.array(trimmed)

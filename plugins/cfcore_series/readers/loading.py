@@ -1,21 +1,33 @@
-"""Read a file of series, whatever its format."""
+"""`load_series`: pick the reader of a file, and tell whether a table is a UCR file, wide or long."""
 
 import dataclasses
+import json
+import re
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cfcore import Expected
-from cfcore.toolkit import construct, located, notes_on_na, reader_for, validated
+from cfcore import DataTable, Expected, InputError, Reader
+from cfcore.toolkit import cell_id, construct, is_word, located, notes_on_na, reader_for, validated
+from cfcore_series.readers.long import is_long, read_long
 from cfcore_series.readers.numpy_files import names_array
-from cfcore_series.readers.options import Options
-from cfcore_series.readers.series_file import SeriesFile
-from cfcore_series.readers.tabular import read_tabular
+from cfcore_series.readers.roles import assign, find_column, ignored, known_names, row_ids, unclaimed
+from cfcore_series.readers.series_file import Column, Options, SeriesFile
+from cfcore_series.readers.wide import read_wide
+
+_UCR = (".tsv", ".txt", "")
+#: In this many rows, some class is expected twice.
+_SURELY_REPEATED = 5
 
 
 def load_series(path: str | PathLike[str], **options: Any) -> SeriesFile:
-    """Read ``.ts``, UCR, ARFF, numpy, or a wide or long table. ``"a.npz:NAME"`` picks an array.
+    """Read a file of series: aeon's ``.ts``, the UCR archive's text, Weka's ARFF, numpy, or a wide or long table.
 
+    A wide table has a row for each series, and a long one a row for each step. Columns are recognised by their usual
+    names. Where a file could be read in two ways, an error names the option that settles it.
+
+    path: the file. ``"a.npz:NAME"`` picks an array.
     reader: the name of a `Reader`, if the file's suffix doesn't give it.
     layout: "time_first" if an array's axes are ``(M, T, C)``.
     label, case, time, channel: a column's name or position, or False if there is none.
@@ -34,7 +46,7 @@ def read_file(path: Path, options: Options) -> SeriesFile:
     with located(path):
         reader = reader_for(path, options.reader)
         if reader.gives == "table":
-            file = read_tabular(path, reader, options)
+            file = _read_table(path, reader, options)
         else:
             # A config gives its layout to every file, whether or not the format has any.
             own = vars(options) | {"reader": None} | ({} if hasattr(reader, "layout") else {"layout": None})
@@ -46,3 +58,96 @@ def read_file(path: Path, options: Options) -> SeriesFile:
     if missing := labels.count(None):
         notes.append(f"series whose label is empty, or a mark such as NA, and so is missing: {missing:,}.")
     return dataclasses.replace(file, notes=notes)
+
+
+def _read_table(path: Path, reader: Reader, options: Options) -> SeriesFile:
+    table = _table(path, reader, options)
+    if is_long(table, options):
+        return read_long(table, options)
+    notes = []
+    guessed = not table.has_header and options.label is None
+    if guessed:
+        ucr = path.suffix.lower() in _UCR
+        label = _unnamed_label(table, options, ucr)
+        if label or ucr:
+            reading = f"column {label} was read as labels" if label else "every column was read as values"
+            notes.append(f"there is no header, and {reading}. If that is wrong, set 'label'.")
+        file = read_wide(table, dataclasses.replace(options, label=label))
+    else:
+        file = read_wide(table, options)
+    if table.has_header and options.header is None and not any(map(is_word, table.columns)):
+        notes.append("the first row has only numbers, and was read as a header. If it is data, set 'header' to false.")
+    if file.X.shape[2] == 1 < len(file.X) and options.label is None and (guessed or file.y is None):
+        raise InputError(
+            "the file has a single column of values. If it is one series, name the column with 'value'. "
+            "If each row is a series of one step, set 'label' to a column or to false."
+        )
+    return dataclasses.replace(file, notes=[*notes, *file.notes])
+
+
+def single_column(path: Path, reader: Reader, options: Options) -> DataTable | None:
+    """Return the column that `value` names, or the only one beside an id, with the ids as its index."""
+    table = _table(path, reader, options)
+    if options.value and len(options.value) == 1 and not assign(table, options, "time")["time"]:
+        kept = [str(find_column(table, "value", options.value[0]))]
+    else:
+        kept = unclaimed(table, options, [assign(table, options, "case")["case"]])
+    if len(kept) != 1:
+        return None
+    return dataclasses.replace(table.without(table.columns.keys() - set(kept)), index=row_ids(table, options))
+
+
+def _table(path: Path, reader: Reader, options: Options) -> DataTable:
+    reader = reader.with_options(sheet=options.sheet, header=options.header, encoding=options.encoding)
+    table: DataTable = reader.read(path, Expected(known_names(options), numbers=True))
+    if not table.typed:
+        return table
+    return dataclasses.replace(table, columns={name: list(map(_text, cells)) for name, cells in table.columns.items()})
+
+
+def _text(cell: object) -> str:
+    return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
+
+
+def _unnamed_label(table: DataTable, options: Options, ucr: bool) -> Column:
+    """Find the labels in a table without a header. Only UCR files are known to have them first."""
+    free = table.without([assign(table, options, "case")["case"], *ignored(table, options)])
+    names = [name for name, cells in free.columns.items() if any(map(str.strip, cells))]
+    if len(names) < 2:
+        raise InputError(f"the file has a single column. If it is one series, set 'value' to {min(names, default=0)}.")
+    ends = [names[0], names[-1]]
+    for name in ends:
+        cells = table.columns[name]
+        if any(map(is_word, cells)) and all(is_word(cell) for cell in cells if re.search(r"\d", cell)):
+            return name
+    whole = [name for name in ends if all(map(_is_whole, table.columns[name]))]
+    first = table.columns[names[0]]
+    if ucr and names[0] in whole and _are_classes(first, table.columns[names[1]]):
+        return names[0]
+    if whole or (ucr and _may_be_classes(first)):
+        raise InputError(
+            f"line {table.lines[0]}: there is no header, and the {'last' if whole == ends[1:] else 'first'} column "
+            f"could hold labels or values. Set 'label' to {ends[0]} for the first column, -1 for the last, or false."
+        )
+    return False
+
+
+def _is_whole(cell: str) -> bool:
+    return isinstance(cell_id(cell), int)
+
+
+def _are_classes(whole: Sequence[str], beside: Sequence[str]) -> bool:
+    """Say whether whole numbers look like classes, rather than an index or the first step of series of counts."""
+    labels = [label for label in map(cell_id, whole) if isinstance(label, int)]
+    classes, many = set(labels), len(labels) >= _SURELY_REPEATED
+    if many and labels == list(range(len(labels))):
+        return False
+    if not all(map(_is_whole, beside)):
+        return True
+    small = min(classes) >= -1 and max(classes) <= max(len(classes), 9)
+    return small and not (many and len(classes) == len(labels))
+
+
+def _may_be_classes(cells: Sequence[str]) -> bool:
+    """Say whether numbers, though not all whole, are mostly whole or mostly repeats."""
+    return 2 * len(set(cells)) <= len(cells) or 2 * sum(map(_is_whole, cells)) >= len(cells)

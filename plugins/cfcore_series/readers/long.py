@@ -9,12 +9,9 @@ from numpy.typing import NDArray
 
 from cfcore import DataTable, InputError
 from cfcore.toolkit import cell_id, some_of
-from cfcore_series.readers.labels import read_labels
-from cfcore_series.readers.numbers import read_columns
-from cfcore_series.readers.options import Options
+from cfcore_series.readers.cells import parse_labels, read_columns, read_times
 from cfcore_series.readers.roles import assign, find_column, ignored, left_out, unclaimed
-from cfcore_series.readers.series_file import SeriesFile, all_missing
-from cfcore_series.readers.times import read_times
+from cfcore_series.readers.series_file import Options, SeriesFile, all_missing
 
 #: A number for each row.
 _Codes: TypeAlias = NDArray[np.int32]
@@ -120,7 +117,7 @@ def _case_labels(table: DataTable, name: str | None, case: _Codes) -> NDArray[An
     if name is None:
         return None
     spellings, spelling = _numbered(table.columns[name], str)
-    labels = read_labels(spellings)
+    labels = parse_labels(spellings)
     # Cases are numbered as they appear, so each begins where the highest number so far rises.
     first = np.searchsorted(np.maximum.accumulate(case), np.arange(case.max() + 1, dtype=np.int32))
     label = _numbered(labels.tolist(), lambda each: each)[1][spelling]

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from cfcore import DataTable
 from cfcore.toolkit import cell_id, some_of
-from cfcore_series.readers.labels import read_labels
-from cfcore_series.readers.options import Column, Options
+from cfcore_series.readers.cells import parse_labels
+from cfcore_series.readers.series_file import Column, Options
 
 USUAL = {
     "label": ("label", "labels", "class", "target", "y", "class_label", "classlabel", "class_val"),
@@ -68,4 +68,4 @@ def left_out(table: DataTable, options: Options, used: Iterable[str | None]) -> 
 
 
 def labels_of(table: DataTable, name: str | None) -> NDArray[Any] | None:
-    return None if name is None else read_labels(table.columns[name])
+    return None if name is None else parse_labels(table.columns[name])

@@ -1,14 +1,16 @@
-"""What every reader of series returns."""
+"""The options of reading a file of series, and what every reader returns."""
 
 import dataclasses
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+import pydantic
 from numpy.typing import NDArray
 
-from cfcore import Floats, InputError
-from cfcore_series.series import Indices
+from cfcore import Floats, InputError, Reader, Use, component
+from cfcore.toolkit import DecimalMark, Items
+from cfcore_series.series import Indices, Layout
 
 #: The most that a text file's values may take once they are padded to one length.
 MAX_PADDED_BYTES = 2**32
@@ -16,10 +18,11 @@ MAX_PADDED_BYTES = 2**32
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SeriesFile:
-    """A file's series, and its labels if it has any."""
+    """The series of a file, with their labels and names. `load_series` returns it, as does a `Reader` of series."""
 
     #: ``(M, C, T)`` float64. NaN marks a missing value, and pads the end of a short series.
     X: Floats
+    #: A label for each series, or None if the file has none.
     y: NDArray[Any] | None = None
     #: What the file calls its "cases", "channels" and "steps", where it names them.
     names: Mapping[str, Sequence[object]] = dataclasses.field(default_factory=dict)
@@ -52,7 +55,7 @@ def all_missing(cases: int, channels: int, steps: int) -> Floats:
     return np.full((cases, channels, steps), np.nan)
 
 
-def padded(cases: Mapping[int, Sequence[Floats]]) -> Floats:
+def stack_cases(cases: Mapping[int, Sequence[Floats]]) -> Floats:
     """Join the channels that were read from each line."""
     first = next(iter(cases), 0)
     count = len(cases.get(first, ()))
@@ -64,3 +67,26 @@ def padded(cases: Mapping[int, Sequence[Floats]]) -> Floats:
         for at, values in enumerate(channels):
             X[row, at, : len(values)] = values
     return X
+
+
+#: A column's name, its position from 0 (or from -1, the last), or False to say that there is no such column.
+Column: TypeAlias = str | pydantic.StrictInt | Literal[False]
+
+
+@component
+class Options:
+    """The keywords of `load_series`."""
+
+    reader: Use[Reader] | None = None
+    layout: Layout | None = None
+    label: Column | None = None
+    case: Column | None = None
+    time: Column | None = None
+    channel: Column | None = None
+    value: Items[str | pydantic.StrictInt] | None = None
+    ignore: Items[str | pydantic.StrictInt] | None = None
+    steps: Literal["all"] | None = None
+    header: bool | None = None
+    decimal: DecimalMark | None = None
+    sheet: str | None = None
+    encoding: str | None = None

@@ -9,10 +9,8 @@ import numpy as np
 
 from cfcore import Expected, Floats, InputError, Reader, component
 from cfcore.toolkit import is_word, located, read_lines
-from cfcore_series.readers.labels import read_labels
-from cfcore_series.readers.numbers import read_listed
-from cfcore_series.readers.options import Column
-from cfcore_series.readers.series_file import SeriesFile, padded
+from cfcore_series.readers.cells import parse_labels, read_listed
+from cfcore_series.readers.series_file import Column, SeriesFile, stack_cases
 
 _PAIR = re.compile(r"\([^(),]*,([^(),]*)\)")
 _LABEL_HEADER = re.compile(r"@\s*(class|target)_?labels?\s+(true|false)", re.IGNORECASE)
@@ -33,40 +31,36 @@ class Ts(Reader):
     gives = "series"
 
     def read(self, path: Path, expected: Expected) -> SeriesFile:
-        return _read(path, self)
-
-
-def _read(path: Path, options: Ts) -> SeriesFile:
-    if options.label is not False and options.label not in (None, -1):
-        raise InputError("the label of a .ts file comes last, so 'label' must be -1 or false.")
-    declared: set[tuple[str, str]] = set()
-    classes: list[str] = []
-    cases: dict[int, list[Floats]] = {}
-    #: Each line's last field, if it may be a label. Headers can still follow.
-    tails: dict[int, str] = {}
-    in_data = False
-    for line, text in enumerate(map(str.strip, read_lines(path, options.encoding)), 1):
-        if text.startswith("@"):
-            in_data |= bool(_DATA.match(text))
-            declared |= {(kind.lower(), said.lower()) for kind, said in _LABEL_HEADER.findall(text)}
-            classes += text.split()[2:] if _LABEL_HEADER.match(text) else []
-        elif text and not text.startswith(("#", "%")) and (in_data or not _is_title(text)):
-            with located(f"line {line}"):
-                fields = _fields(text)
-                if len(fields) > 1 and "," not in fields[-1]:
-                    tails[line] = fields.pop().strip()
-                cases[line] = [read_listed(field) for field in fields]
-    if not _is_labelled(cases, tails, {said for _, said in declared}, options):
-        for line, tail in tails.items():
-            with located(f"line {line}"):
-                cases[line] += [read_listed(tail)] if tail else []
-        return SeriesFile(padded(cases))
-    for line in cases:
-        if not tails.get(line):
-            raise InputError(f"line {line} has no label after its last colon. If none has, set 'label' to false.")
-    if ("target", "true") in declared and ("class", "true") not in declared:
-        return SeriesFile(padded(cases), _targets(tails))
-    return SeriesFile(padded(cases), read_labels(list(tails.values()), classes))
+        if self.label is not False and self.label not in (None, -1):
+            raise InputError("the label of a .ts file comes last, so 'label' must be -1 or false.")
+        declared: set[tuple[str, str]] = set()
+        classes: list[str] = []
+        cases: dict[int, list[Floats]] = {}
+        #: Each line's last field, if it may be a label. Headers can still follow.
+        tails: dict[int, str] = {}
+        in_data = False
+        for line, text in enumerate(map(str.strip, read_lines(path, self.encoding)), 1):
+            if text.startswith("@"):
+                in_data |= bool(_DATA.match(text))
+                declared |= {(kind.lower(), said.lower()) for kind, said in _LABEL_HEADER.findall(text)}
+                classes += text.split()[2:] if _LABEL_HEADER.match(text) else []
+            elif text and not text.startswith(("#", "%")) and (in_data or not _is_title(text)):
+                with located(f"line {line}"):
+                    fields = _fields(text)
+                    if len(fields) > 1 and "," not in fields[-1]:
+                        tails[line] = fields.pop().strip()
+                    cases[line] = [read_listed(field) for field in fields]
+        if not _is_labelled(cases, tails, {said for _, said in declared}, self):
+            for line, tail in tails.items():
+                with located(f"line {line}"):
+                    cases[line] += [read_listed(tail)] if tail else []
+            return SeriesFile(stack_cases(cases))
+        for line in cases:
+            if not tails.get(line):
+                raise InputError(f"line {line} has no label after its last colon. If none has, set 'label' to false.")
+        if ("target", "true") in declared and ("class", "true") not in declared:
+            return SeriesFile(stack_cases(cases), _targets(tails))
+        return SeriesFile(stack_cases(cases), parse_labels(list(tails.values()), classes))
 
 
 def _is_title(text: str) -> bool:

@@ -8,10 +8,9 @@ import numpy as np
 
 from cfcore import DataTable, InputError
 from cfcore.toolkit import cell_id, is_word, some_of
-from cfcore_series.readers.numbers import read_columns
-from cfcore_series.readers.options import Options
+from cfcore_series.readers.cells import read_columns
 from cfcore_series.readers.roles import USUAL, assign, labels_of, left_out, row_ids, unclaimed
-from cfcore_series.readers.series_file import SeriesFile
+from cfcore_series.readers.series_file import Options, SeriesFile
 
 #: What counts the steps in their names: digits, a leading number with its unit, as in "9am", or a month.
 _COUNT = re.compile(

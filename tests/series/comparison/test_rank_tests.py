@@ -6,8 +6,7 @@ import pytest
 from scipy import stats
 
 from cfcore import compare
-from cfcore_series.comparison.null_distributions import exact_friedman_p, sampled_friedman_p
-from cfcore_series.comparison.rank_tests import data_sets_needed, rank_tests
+from cfcore_series.comparison.rank_tests import data_sets_needed, exact_friedman_p, rank_tests, sampled_friedman_p
 from tests.series.comparison.methods import data_set, spiked
 
 

@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 from cfcore import Floats, InputError
 from cfcore.toolkit import describe_error, located, redact, write_atomically
 from cfcore_series.inputs.arrays import canonical
-from cfcore_series.series import Form, Mask, SeriesSet
+from cfcore_series.series import Form, Mask, SeriesSet, changed_cells, reordered
 
 FORMAT_VERSION = 1
 CRASHED = "crashed: "
 
 
 class Attempt(NamedTuple):
-    """What came of one query."""
+    """The counterfactuals of one query, and what they cost."""
 
     #: ``(K, C, T)``, all NaN where none was found.
     series: Floats
@@ -31,10 +31,19 @@ class Attempt(NamedTuple):
     #: Why some or all were not found, or "".
     failure: str
 
+    @property
+    def counterfactuals(self) -> Floats:
+        """The series that were found."""
+        return np.asarray(self.series[~np.isnan(self.series[:, 0, 0])])
+
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class Explanations:
-    """What `explain` returns: a row for each query."""
+    """What `explain` returns: the counterfactuals of each query, and what they cost.
+
+    Pass it as ``X_cf`` to `Evaluator.evaluate`, or among a data set's ``counterfactuals`` to `compare`, which then
+    use its costs too. Get one from `explain` or `load`; the constructor's arguments are internal.
+    """
 
     queries: SeriesSet
     form: Form
@@ -114,3 +123,22 @@ class Explanations:
                 raise
             except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
                 raise InputError(f"this is no file of explanations: {describe_error(error)}") from error
+
+
+def from_array(queries: SeriesSet, form: Form, X_cf: Floats, seconds: float) -> Explanations:
+    """Return one unverified counterfactual for each query, each with the same time."""
+    return Explanations(queries, form, [Attempt(one[np.newaxis], seconds, np.nan, "") for one in X_cf])
+
+
+def queries_of(made: Explanations, form: Form) -> SeriesSet:
+    """Return the queries that were explained, with their steps in the order that `form` gives them."""
+    return SeriesSet(reordered(made.form.as_held(made.queries.values), form.order), made.queries.lengths)
+
+
+def mismatch(made: Explanations, X: SeriesSet, form: Form) -> str | None:
+    """Say how the queries that were explained differ from `X`, if they do."""
+    theirs = queries_of(made, form)
+    if theirs.values.shape != X.values.shape:
+        return f"their queries, channels and steps number {theirs.values.shape}, and those of X {X.values.shape}"
+    differ = changed_cells(X.values, theirs.values).any(axis=(1, 2)) | (theirs.lengths != X.lengths)
+    return next((f"their query {row} is not row {row} of X" for row in np.flatnonzero(differ)), None)

@@ -3,11 +3,11 @@
 import dataclasses
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from cfcore import Floats, bootstrap_interval, wilson_interval
+from cfcore import Floats, Score, bootstrap_interval, wilson_interval
 from cfcore.toolkit import Interval
 from cfcore_series.series import Mask
 
@@ -35,8 +35,11 @@ class Estimate:
     #: What a result should say of the controls. Nothing is amiss, so a bare ``compute`` does not warn of it.
     remarks: Sequence[str] = ()
 
+    def score(self, name: str, seed: int, **details: Any) -> Score:
+        return Score(name, self.value, self.n, self.interval(seed), reason=self.reason, **details)
 
-#: Gives the estimate over the attempts that an ``(M, K)`` mask chooses.
+
+#: What `mean_of`, `share_of` and `undefined` return. It scores the attempts that an ``(M, K)`` mask selects.
 Measurement: TypeAlias = Callable[[Mask], Estimate]
 
 
@@ -80,12 +83,15 @@ def query_means(grid: Floats, chosen: Mask) -> Floats:
 
 
 def mean_of(grid: Floats) -> Measurement:
-    """Average an ``(M, K)`` grid over each query's attempts, then over the queries."""
+    """Average an ``(M, K)`` grid over each query's attempts, then over the queries, with a bootstrap interval.
+
+    NaN values are left out. `Pairs.grid` makes the grid, and can give failed attempts a value.
+    """
     return lambda chosen: estimate(query_means(grid, chosen))
 
 
 def share_of(grid: Floats) -> Measurement:
-    """Like `mean_of`, for a grid of 0 and 1."""
+    """Like `mean_of`, for a grid of 0 and 1. The interval is Wilson's if each query's mean is 0 or 1."""
 
     def measure(chosen: Mask) -> Estimate:
         means = query_means(grid, chosen)
@@ -98,4 +104,5 @@ def share_of(grid: Floats) -> Measurement:
 
 
 def undefined(reason: str, bare: float | None = None) -> Measurement:
+    """Leave a score undefined for a `reason`. A direct call of ``compute`` returns `bare`, or else NaN."""
     return lambda chosen: Estimate(np.nan, 0, np.full(len(chosen), np.nan), reason=reason, bare=bare)

@@ -1,12 +1,13 @@
-"""Read inputs that hold a label or a number for each series."""
+"""Validate inputs that hold a label or a number for each series, and match labels to a model's classes."""
 
+import functools
 from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any
 
 import numpy as np
 
 from cfcore import Floats, InputError
-from cfcore.toolkit import Alignment, Labels, as_labels, is_missing, to_python
+from cfcore.toolkit import Alignment, Labels, as_labels, is_missing, match_class, require_comparable, suggest, to_python
 from cfcore_series.inputs.arrays import to_floats
 from cfcore_series.series import Mask
 
@@ -59,3 +60,35 @@ def read_numbers(data: Any, name: str) -> Floats:
     for row in np.flatnonzero(~np.isfinite(numbers))[:1]:
         raise InputError(f"{name} row {row} is {numbers[row]}, but must be a finite number.")
     return numbers
+
+
+def require_known(classes: Labels, **inputs: Labels | None) -> None:
+    """Refuse a label that equals none of a model's `classes`."""
+    known = {*classes, None}
+    for name, labels in inputs.items():
+        if labels is not None:
+            require_comparable(name, labels, "the model", classes)
+            for label in (label for label in labels.flat if label not in known):
+                raise InputError(f"{name} {label!r} is not a class of the model. {suggest(label, classes)}")
+
+
+def spelt_alike(classes: Labels | None, **inputs: Any) -> dict[str, Any]:
+    """Return a check's labels with 1, "1" and 1.0 spelt as a model's `classes` are, or else as they first occur.
+
+    A pandas Series stays as it is, since its index is still to be aligned.
+    """
+    known = [] if classes is None else classes.tolist()
+
+    @functools.lru_cache(maxsize=None, typed=True)
+    def spelling(label: Hashable) -> Any:
+        if (found := match_class(label, known)) is None:
+            known.append(label)
+        return label if found is None or found == label else found
+
+    def respelt(label: Any) -> Any:
+        if isinstance(label, list):
+            return [respelt(each) for each in label]
+        return spelling(label) if isinstance(label, Hashable) else label
+
+    lists = {key: to_python(each) for key, each in inputs.items() if each is not None and not hasattr(each, "iloc")}
+    return inputs | {key: new for key, old in lists.items() if (new := respelt(old)) != old}

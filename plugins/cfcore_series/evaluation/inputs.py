@@ -1,21 +1,21 @@
 """Every input of an evaluation, validated against the others."""
 
-from collections.abc import Mapping
+import copy
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from cfcore import InputError, Model
-from cfcore.toolkit import Number, Seed, located, require_comparable, to_python, validated
-from cfcore_series.explanations import Explanations
-from cfcore_series.inputs.columns import read_label_grid, read_labels, read_numbers
+from cfcore import Context, InputError, Model
+from cfcore.toolkit import Number, Seed, as_array, located, require_comparable, to_python, validated
+from cfcore_series.explanation.explanations import Explanations, mismatch
+from cfcore_series.inputs.arrays import entries_at
 from cfcore_series.inputs.containers import Unpacked
-from cfcore_series.inputs.explained import layout_of, require_made_for
-from cfcore_series.inputs.other_models import by_place
+from cfcore_series.inputs.labels import read_label_grid, read_labels, read_numbers
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
-from cfcore_series.inputs.sets import read_matching_sets, read_sets
-from cfcore_series.series import Mask
+from cfcore_series.inputs.sets import aligned_sets, read_matching_sets, read_sets
+from cfcore_series.series import Indices, Mask, natural, reordered
 
 PER_QUERY_INPUTS = ("y", "y_cf", "target", "time_per_instance", "perturbed_inputs", "cf_sets")
 PER_TRAINING_INPUTS = ("y_train", "hardness_scores")
@@ -31,13 +31,14 @@ class Inputs(Queries):
         #: The keywords as they came, without those that were None.
         self.given = given = {name: value for name, value in keywords.items() if value is not None}
         made = X_cf if isinstance(X_cf, Explanations) else None
-        if made and (layout := layout_of(made)):
-            given.setdefault("layout", layout)
+        if made and made.form.layout:
+            given.setdefault("layout", made.form.layout)
         super().__init__(X, **{name: given[name] for name in QUERY_INPUTS if name in given})
         #: Whether the times are those that came with the explanations.
         self._timed_itself = made is not None and "time_per_instance" not in given
         if made:
-            require_made_for(made, self.X, self.form)
+            if reason := mismatch(made, self.X, self.form):
+                raise InputError(f"X_cf holds the explanations of other queries: {reason}.")
             # They are known to be in the order of X, so they take its labels.
             X_cf = Unpacked(made.X_cf, rows=self.row_labels)
             given.setdefault("time_per_instance", made.seconds)
@@ -65,7 +66,10 @@ class Inputs(Queries):
 
     def adapted(self, models: Any, name: str) -> dict[str, Model]:
         """Return further models by their place in the argument `name`. They are given series as the model is."""
-        places = by_place(models, name)
+        with located(name):
+            several = collected(models)
+        entries = several.items() if isinstance(several, dict) else enumerate(several)
+        places = {f"{name}[{key!r}]": model for key, model in entries}
         batch_size = self.given.get("batch_size", DEFAULT_BATCH_SIZE)
         for place, model in places.items():
             with located(place):
@@ -77,9 +81,9 @@ class Inputs(Queries):
         return {place: self._adapters[id(model)] for place, model in places.items()}
 
     @property
-    def models(self) -> list[Model | None]:
+    def models(self) -> list[Model]:
         """The explained model, and every other of the run."""
-        return [self.model, *self._adapters.values()]
+        return [*filter(None, [self.model]), *self._adapters.values()]
 
     def _read_labels(self) -> None:
         given = self.given
@@ -110,6 +114,24 @@ class Inputs(Queries):
             raise InputError(f"{name} describes the rows of X_train, which was not given.")
         return len(self.X_train)
 
+    def entries(self, name: str, rows: Indices) -> Any:
+        """Return a copy of a keyword that has an entry per query, with the entries of `rows`."""
+        value = self.given[name]
+        if name == "target" and np.isscalar(value):
+            return value
+        if name in ("y", "target", "time_per_instance"):
+            value = natural(getattr(self, name))
+        elif name in PER_QUERY_INPUTS:
+            value, order = aligned_sets(self, value, name)
+            value = reordered(as_array(value), order) if order else value
+        else:
+            value = self.rows.aligned(name, value)
+        if len(value) != len(self.X):
+            if name == "time_per_instance":
+                return value
+            raise InputError(f"{name} has {len(value)} entries but X has {len(self.X)} rows.")
+        return copy.deepcopy(entries_at(value, rows))
+
     def contents(self) -> dict[str, object]:
         """Return the data by name, for hashing."""
         data: dict[str, object] = {"X": self.X.values, "X_cf": self.attempts}
@@ -119,3 +141,24 @@ class Inputs(Queries):
         if self._timed_itself:  # They differ from run to run, though the inputs are the same.
             del data["time_per_instance"]
         return {name: value for name, value in data.items() if value is not None}
+
+
+def collected(models: Any) -> list[Any] | dict[str, Any]:
+    """Return one model or several as a list, and a mapping of them as a dict."""
+    # An ensemble can be iterated over too, and gives its members.
+    is_model = callable(models) or hasattr(models, "predict") or hasattr(models, "predict_proba")
+    several: list[Any] | dict[str, Any]
+    if is_model or isinstance(models, str) or not isinstance(models, Iterable):
+        several = [models]
+    else:
+        several = {str(name): models[name] for name in models} if isinstance(models, Mapping) else list(models)
+    if not several:
+        raise InputError("give at least one model.")
+    return several
+
+
+def loaded(models: Any, context: Context) -> list[Any] | dict[str, Any]:
+    """Replace a config's references by their models, which the context then records."""
+    if isinstance(several := collected(models), dict):
+        return {name: context.model(each) for name, each in several.items()}
+    return list(map(context.model, several))

@@ -8,7 +8,7 @@ import numpy as np
 
 from cfcore import CaseGuide, Distributions, Estimate, Floats, Intervals, Lines, Panel, Score, Spread
 from cfcore.toolkit import Better, View, worst_rows
-from cfcore_series.pairs import Pairs
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.series import Indices, Mask
 
 #: The most values of all drawn series together, and of one line; the most queries, channels and attempts drawn.
@@ -20,9 +20,8 @@ def describe(
     pairs: Pairs, valid: Mask | None, scores: Sequence[Score], cases: Mapping[str, Any]
 ) -> tuple[list[View], CaseGuide]:
     """The worst queries are those with no valid counterfactual, and then those with the most cells changed."""
-    badness = pairs.grid(pairs.changed_share(), failed=1).mean(axis=1) + (
-        0 if valid is None else 2 * ~valid.any(axis=1)
-    )
+    changed = pairs.grid(pairs.cf.share(pairs.edits(strict=False)), failed=1).mean(axis=1)
+    badness = changed + (0 if valid is None else 2 * ~valid.any(axis=1))
     views: list[View] = [*_score_views(scores), *_control_views(scores), _lines(pairs, valid, badness)]
     views += _spread_views(scores, cases, valid)
     return views, CaseGuide(key=["index"], worst=worst_rows(badness), inputs=["X"], subsets={"subset": "valid"})
@@ -99,11 +98,11 @@ def _panels(pairs: Pairs, query: int) -> list[Panel]:
         f"counterfactual {at}" if len(own) > 1 else "counterfactual": pairs.cf.values[pair]
         for at, pair in enumerate(own, 1)
     }
-    changed = np.asarray(pairs.changed()[own].any(axis=0))
+    changed = np.asarray(pairs.edits(strict=False)[own].any(axis=0))
     panels = []
     for channel in np.sort(np.argsort(-changed.sum(axis=1), kind="stable")[:_CHANNELS]):
         values = np.array([each[channel, :length] for each in series.values()])
-        steps = _telling_steps(values)
+        steps = _extreme_steps(values)
         # A millionth of the panel's height is finer than any screen.
         rounded = values[:, steps].round(6 - math.floor(math.log10(max(np.ptp(values), 1e-100))))
         lines = dict(zip(series, rounded.tolist(), strict=True))
@@ -112,7 +111,7 @@ def _panels(pairs: Pairs, query: int) -> list[Panel]:
     return panels
 
 
-def _telling_steps(lines: Floats) -> Indices:
+def _extreme_steps(lines: Floats) -> Indices:
     """Thin long lines to where any is highest or lowest in each stretch, so that no spike is lost."""
     if (length := lines.shape[1]) <= _STEPS:
         return np.arange(length)

@@ -1,4 +1,4 @@
-"""Run an explainer query by query: count what it costs, and believe nothing that it returns."""
+"""Run an explainer on each query, measure its costs, and verify its counterfactuals against the model."""
 
 import itertools
 import time
@@ -28,9 +28,10 @@ from cfcore.toolkit import (
 from cfcore_series.contracts import Explainer, Query, Task
 from cfcore_series.explainers.probabilities import confidence_in
 from cfcore_series.explainers.search import PreparedExplainer
-from cfcore_series.explanations import CRASHED, Attempt, Explanations
+from cfcore_series.explanation.explanations import CRASHED, Attempt, Explanations, from_array
 from cfcore_series.inputs.arrays import LARGEST
-from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, Queries, require_known
+from cfcore_series.inputs.labels import require_known
+from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, Queries
 from cfcore_series.series import Layout, Mask, changed_cells
 
 _OUT_OF_BUDGET = "it ran out of its budget"
@@ -53,10 +54,16 @@ def explain(
     batch_size: int = DEFAULT_BATCH_SIZE,
     **parameters: Any,
 ) -> Explanations:
-    """Make `k` counterfactuals for each query of `X`, and check each against the model.
+    """Make `k` counterfactuals for each query of `X`, and verify each against the model.
 
+    A candidate is dropped if it lacks the wanted class, changes an immutable cell or repeats another. The time and the
+    model rows of each query are recorded. The procedure is cfcore's own; each explainer names its source.
+
+    X, model, X_train, layout, batch_size: as for `Evaluator.evaluate`.
     method: an explainer, or any object with ``explain(x)``. Further keywords are the parameters of a named one.
     target: the class to reach, or one for each query. Without it, any other class will do.
+    k: the number of distinct counterfactuals for each query.
+    seed: seeds the explainer.
     immutable_channels, immutable_ranges: what must stay as it is. A range is (start, stop), as in a slice.
     budget: the most model rows for one query.
     """
@@ -71,16 +78,30 @@ def explain(
     return Problem(queries, limits).solve(explainer, validated(Seed, seed, "seed"))
 
 
+def explain_at_once(queries: Queries, explainer: Explainer, seed: int) -> Explanations:
+    """Give all queries to one call of ``explain``, and share its time among them. Nothing is verified."""
+    assert queries.model
+    assert queries.X_train
+    X, target = queries.X.values, None if queries.target is None else queries.target.tolist()
+    started = time.perf_counter()
+    with attributed_to(explainer):
+        X_cf = np.asarray(explainer.explain(X.copy(), queries.model, queries.X_train.values, target=target, seed=seed))
+    seconds = time.perf_counter() - started
+    if X_cf.shape != X.shape:
+        raise PluginError(f"The explainer returned the shape {X_cf.shape}, not {X.shape}.")
+    return from_array(queries.X, queries.form, X_cf, seconds / len(X))
+
+
 def as_explainer(spec: object) -> Explainer:
     """Resolve an explainer. Another library's object, class or builder gets the adapter."""
     ours = isinstance(spec, str | Mapping | Explainer) or (isinstance(spec, type) and issubclass(spec, Explainer))
-    foreign = not ours and (callable(spec) or hasattr(spec, "explain"))
-    return resolve(Explainer, {"use": "external", "source": spec} if foreign else spec)
+    external = not ours and (callable(spec) or hasattr(spec, "explain"))
+    return resolve(Explainer, {"use": "external", "source": spec} if external else spec)
 
 
 @component
 class Limits:
-    """What an explainer is asked for, and held to."""
+    """How many counterfactuals an explainer must find, and the constraints on it."""
 
     k: Count = 1
     budget: Count | None = None
@@ -132,7 +153,7 @@ class Problem:
         if queries.target is not None:
             require_comparable("target", queries.target, "the model", self.labels)
             if self.predictions.numbered:
-                require_known("target", queries.target, self.predictions.classes)
+                require_known(self.predictions.classes, target=queries.target)
 
     def solve(
         self,
@@ -140,17 +161,17 @@ class Problem:
         seed: int,
         rows: Sequence[int] | None = None,
         *,
-        survive: bool = False,
+        catch: bool = False,
         warm_up: bool = False,
         done: Mapping[int, Attempt] | None = None,
     ) -> Explanations:
-        """Explain the queries of `rows` that aren't `done`. To `survive` is to take a crash for a failed attempt."""
+        """Explain the queries of `rows` that aren't `done`. With `catch`, an exception is a failed attempt."""
         rows = range(len(self.queries.X)) if rows is None else rows
         attempts = dict(done or {})
         if todo := [row for row in rows if row not in attempts]:
             if self.limits.budget is not None and not explainer.metered:
                 raise InputError(f"{full_name(explainer)} asks a model of its own, so it cannot be held to a budget.")
-            run = _Run(self, explainer, seed, survive)
+            run = _Run(self, explainer, seed, catch)
             if warm_up:  # Compiling and first calls are no part of the cost. The nudge gets past any cache.
                 run.attempt(todo[0], nudge=1e-3)
             with progress(full_name(explainer), len(todo)) as advance:
@@ -165,28 +186,32 @@ class Problem:
             return np.asarray(labels != self.labels[row : row + 1])
         return np.asarray(labels == self.queries.target[row : row + 1])
 
+    def goals_met(self, attempts: Mapping[int, Attempt]) -> list[Mask]:
+        """Say which counterfactuals of each row have the wanted class, with one call of the model."""
+        found = [attempt.counterfactuals for attempt in attempts.values()]
+        labels = np.split(self.model.predict(np.concatenate(found)), np.cumsum(list(map(len, found)))[:-1])
+        return list(map(self.meets_goal, attempts, labels))
+
 
 class _Run:
-    """One explainer at work on a problem, with one seed. If it must `survive`, a crash is only a failed attempt."""
+    """One explainer at work on a problem, with one seed."""
 
-    def __init__(self, problem: Problem, explainer: Explainer, seed: int, survive: bool) -> None:
-        self._problem, self._explainer, self._seed, self._survive = problem, explainer, seed, survive
+    def __init__(self, problem: Problem, explainer: Explainer, seed: int, catch: bool) -> None:
+        self._problem, self._explainer, self._seed, self._catch = problem, explainer, seed, catch
         X_train, form = problem.X_train.values, problem.queries.form
         self._meter = MeteredModel(problem.model, X_train, problem.train_answers)
-        layout: Layout = "time_first" if form.time_first else "channels_first"
-        labels = self._meter.predict(X_train)
-        task = Task(self._meter, X_train.copy(), labels, seed, layout if form.has_channel_axis else "flat")
+        task = Task(self._meter, X_train.copy(), self._meter.predict(X_train), seed, form.layout or "flat")
         self._confidence = explainer.confidence if isinstance(explainer, PreparedExplainer) else None
-        self._unbuilt = ""
+        self._setup_error = ""
         try:
             with attributed_to(explainer):
                 self._find = explainer.prepare(task)
         except (Exception, SystemExit) as error:
-            self._unbuilt = self._crash(error)
+            self._setup_error = self._crash(error)
 
     def _crash(self, error: BaseException) -> str:
         # A broken install says nothing of the method, and must not count against it.
-        if not self._survive or isinstance(error, MissingDependencyError):
+        if not self._catch or isinstance(error, MissingDependencyError):
             raise error
         return CRASHED + describe_error(error)
 
@@ -194,47 +219,47 @@ class _Run:
         problem, limits, meter = self._problem, self._problem.limits, self._meter
         x, target = problem.queries.X.values[row] * (1 + nudge), problem.queries.target
         series = np.full((limits.k, *x.shape), np.nan)
-        if problem.meets_goal(row, problem.labels[row : row + 1])[0] and not self._doubted(x[np.newaxis])[0]:
+        if problem.meets_goal(row, problem.labels[row : row + 1])[0] and not self._unconfident(x[np.newaxis])[0]:
             # It has its target already.
             return Attempt(np.broadcast_to(x, series.shape).copy(), 0.0, 0, "")
-        if self._unbuilt:
-            return Attempt(series, 0.0, 0, self._unbuilt)
+        if self._setup_error:
+            return Attempt(series, 0.0, 0, self._setup_error)
         goal, mutable = None if target is None else target[row], problem.mutable & ~np.isnan(x)
         query = Query(x.copy(), row, problem.labels[row], goal, mutable, self._seed, limits.k, limits.budget)
-        offered, failure = [], ""
+        candidates, failure = [], ""
         meter.restart(limits.budget)
         started = time.perf_counter()
         try:
             with attributed_to(self._explainer), in_process():  # A checkpoint would change its time and its rows.
                 for candidate in itertools.islice(self._find(query), limits.k):
-                    offered.append(_shaped(candidate, x))
+                    candidates.append(_shaped(candidate, x))
         except (Exception, SystemExit) as error:
             failure = _OUT_OF_BUDGET if meter.exceeded else self._crash(error)
         seconds = time.perf_counter() - started
         try:
             with located(f"The answer of {full_name(self._explainer)}"):
-                accepted, objection = self._screened(row, offered)
+                accepted, fault = self._verified(row, candidates)
         except ModelError as error:
-            accepted, objection = series[:0], self._crash(error)
+            accepted, fault = series[:0], self._crash(error)
         series[: len(accepted)] = accepted
-        failure = "" if len(accepted) == limits.k else failure or objection or self._lack(row)
+        failure = "" if len(accepted) == limits.k else failure or fault or self._why_too_few(row)
         return Attempt(series, seconds, meter.rows if self._explainer.metered else np.nan, failure)
 
-    def _screened(self, row: int, offered: list[Floats]) -> tuple[Floats, str]:
-        """Return the offers that are counterfactuals, and what is wrong with any other."""
+    def _verified(self, row: int, candidates: list[Floats]) -> tuple[Floats, str]:
+        """Return the candidates that are counterfactuals, and what is wrong with any other."""
         problem, x = self._problem, self._problem.queries.X.values[row]
-        series = np.array([one for one in offered if not np.isnan(one).all()]).reshape(-1, *x.shape)
-        trespass = np.asarray((changed_cells(x, series) & ~problem.mutable).any(axis=(1, 2)))
+        series = np.array([one for one in candidates if not np.isnan(one).all()]).reshape(-1, *x.shape)
+        changes_immutable = np.asarray((changed_cells(x, series) & ~problem.mutable).any(axis=(1, 2)))
         met = problem.meets_goal(row, problem.model.predict(series))
-        return screened(series, trespass, met, doubted=self._doubted(series))
+        return verify_candidates(series, changes_immutable, met, unconfident=self._unconfident(series))
 
-    def _doubted(self, series: Floats) -> Mask:
+    def _unconfident(self, series: Floats) -> Mask:
         """Say which series fall short of a built-in explainer's `confidence`."""
         if self._confidence is None or not len(series) or not self._problem.predictions.has_probabilities:
             return np.zeros(len(series), dtype=bool)
         return np.asarray(confidence_in(self._problem.model, series) < self._confidence)
 
-    def _lack(self, row: int) -> str:
+    def _why_too_few(self, row: int) -> str:
         if not self._problem.meets_goal(row, self._problem.train_labels).any():
             return "the model gives no training series the wanted class"
         if self._meter.rows >= (self._problem.limits.budget or np.inf) - bool(self._confidence):
@@ -242,20 +267,25 @@ class _Run:
         return "it found too few" + (" of the confidence asked for" if self._confidence else "")
 
 
-def screened(
-    offers: Floats, trespass: Mask, met: Mask, *, doubted: Mask | bool = False, overspent: bool = False
+def verify_candidates(
+    candidates: Floats,
+    changes_immutable: Mask,
+    met: Mask,
+    *,
+    unconfident: Mask | bool = False,
+    over_budget: bool = False,
 ) -> tuple[Floats, str]:
-    """Return the offers for one query that have no fault, and the first fault that any other has."""
-    firsts = {one.tobytes(): at for at, one in reversed(list(enumerate(offers)))}
+    """Return the candidates for one query that have no fault, and the first fault that any other has."""
+    firsts = {one.tobytes(): at for at, one in reversed(list(enumerate(candidates)))}
     faults = {
-        "it changed an immutable cell": trespass,
+        "it changed an immutable cell": changes_immutable,
         "the model does not give its answer the wanted class": ~met,
-        "the model gives its answer less than the confidence asked for": np.broadcast_to(doubted, len(offers)),
-        "it repeated a counterfactual": ~np.isin(np.arange(len(offers)), list(firsts.values())),
-        "it used more model rows than the budget": np.full(len(offers), overspent),
+        "the model gives its answer less than the confidence asked for": np.broadcast_to(unconfident, len(candidates)),
+        "it repeated a counterfactual": ~np.isin(np.arange(len(candidates)), list(firsts.values())),
+        "it used more model rows than the budget": np.full(len(candidates), over_budget),
     }
-    objection = next((reason for reason, faulty in faults.items() if faulty.any()), "")
-    return offers[~np.any(list(faults.values()), axis=0)], objection
+    fault = next((reason for reason, faulty in faults.items() if faulty.any()), "")
+    return candidates[~np.any(list(faults.values()), axis=0)], fault
 
 
 def _shaped(candidate: object, x: Floats) -> Floats:

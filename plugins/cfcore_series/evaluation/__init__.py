@@ -1,0 +1,1 @@
+"""Score counterfactuals with metrics: `Evaluator` and the ``evaluate`` check."""

@@ -1,0 +1,1 @@
+"""Run an explainer with `explain`, and hold what it returns. The methods themselves are in ``explainers``."""
