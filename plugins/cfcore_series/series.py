@@ -151,10 +151,14 @@ class SeriesSet:
         # Adding zero turns -0.0 into 0.0.
         return [hashlib.blake2b((series + 0.0).tobytes(), digest_size=16).digest() for series in self.trimmed()]
 
+    def unique(self) -> tuple["SeriesSet", Indices]:
+        """Return the distinct series, in order of first appearance, and the row of each series among them."""
+        numbers: dict[bytes, int] = {}
+        rows = np.array([numbers.setdefault(digest, len(numbers)) for digest in self.digests()], dtype=np.intp)
+        return self[np.unique(rows, return_index=True)[1]], rows
+
     def distinct(self) -> "SeriesSet":
-        """Return the series without those that repeat an earlier one."""
-        first = {digest: row for row, digest in reversed(list(enumerate(self.digests())))}
-        return self[np.array(sorted(first.values()), dtype=np.intp)]
+        return self.unique()[0]
 
 
 @dataclass(frozen=True, eq=False)

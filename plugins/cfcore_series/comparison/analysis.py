@@ -128,9 +128,7 @@ class Analysis:
             return score.value if score and score.defined else math.nan
 
         # A model that gives no method a value is left out for all alike.
-        values = self._by_dataset(
-            value, lambda outcome: not all(math.isnan(value(outcome, each)) for each in self.methods)
-        )
+        values = self._by_dataset(value, lambda each: not all(math.isnan(value(each, one)) for one in self.methods))
         idle = self._by_dataset(lambda outcome, method: method in outcome.idle) > 0
         unmeasured = self._by_dataset(lambda outcome, method: name in outcome.unmeasured[method]) > 0
         return Column(better, values, idle, unmeasured)

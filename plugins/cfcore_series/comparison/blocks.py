@@ -1,15 +1,17 @@
-"""A comparison's blocks: one data set with one of its models, and the queries chosen for them."""
+"""A comparison's blocks: one data set with one of its models, its chosen queries and its precomputed answers."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
-from cfcore import InputError
-from cfcore_series.explanation.explanations import Explanations
-from cfcore_series.explanation.runner import Problem
-from cfcore_series.series import Indices
+from cfcore import Floats, InputError, ModelError
+from cfcore.toolkit import describe_error
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.explanation.explanations import CRASHED, Attempt, Explanations
+from cfcore_series.explanation.runner import Problem, verify_candidates
+from cfcore_series.series import Indices, Mask, SeriesSet
 
 Selection = Literal["random", "confidence"]
 
@@ -39,10 +41,49 @@ class Block:
     def group(self) -> dict[str, str]:
         return {"dataset": self.dataset, "model": self.model}
 
+    def changes_immutable(self, method: str) -> list[Mask]:
+        """Say, for each of the block's queries, which of a method's counterfactuals change an immutable cell."""
+        answers, mutable = self.answers[method], self.problem.mutable
+        pairs = pairs_without_model(answers.queries, answers.sets, self.atol)
+        faulty = np.zeros(len(pairs.cf), dtype=bool)
+        if not mutable.all():  # Otherwise, doubt about rounding is no reason to refuse.
+            faulty[:] = (pairs.edits() & ~mutable).any(axis=(1, 2))
+        return [faulty[pairs.query == row] for row in self.rows]
 
-def choose_queries(problem: Problem, notes: list[str], n: int | None, selection: Selection, seed: int) -> Indices:
+    def verified(self, method: str) -> Explanations:
+        """Return a method's precomputed answers to the block's queries, without those that are no counterfactuals."""
+        answers, budget = self.answers[method], self.problem.budget or np.inf
+        given, attempts = {row: answers.attempts[row] for row in self.rows.tolist()}, []
+        checks = zip(given.values(), self.changes_immutable(method), _goals_met(self.problem, given), strict=True)
+        for attempt, faulty, met in checks:
+            series, candidates = np.full_like(attempt.series, np.nan), attempt.counterfactuals
+            if isinstance(met, ModelError):
+                failure = CRASHED + describe_error(met)
+            else:
+                accepted, fault = verify_candidates(candidates, faulty, met, over_budget=attempt.model_rows > budget)
+                series[: len(accepted)] = accepted
+                lack = "it gave too few" if len(candidates) else "it gave no answer"
+                failure = "" if len(accepted) == len(series) else fault or attempt.failure or lack
+            attempts.append(attempt._replace(series=series, failure=failure))
+        return Explanations(answers.queries[self.rows], answers.form, attempts)
+
+
+def _goals_met(problem: Problem, attempts: Mapping[int, Attempt]) -> Sequence[Mask | ModelError]:
+    """Ask the model about all queries at once. If it raises, ask query by query, to find those that it refuses."""
+    try:
+        return problem.goals_met(attempts)
+    except ModelError as error:
+        return [error] if len(attempts) == 1 else [_goals_met(problem, {row: attempts[row]})[0] for row in attempts]
+
+
+def pairs_without_model(X: SeriesSet, sets: Floats, atol: float | None) -> Pairs:
+    """Return pairs that can only say which cells changed."""
+    return Pairs(X.values, sets, layout="channels_first", atol=atol)
+
+
+def choose_queries(block: Block, n: int | None, selection: Selection, seed: int) -> Indices:
     """Draw `n` rows: at random, or one from each of `n` equal bands of the model's confidence."""
-    rows = np.arange(len(problem.labels))
+    problem, rows, notes = block.problem, block.rows, block.notes
     if (target := problem.queries.target) is not None and (reached := problem.labels == target).any():
         notes.append(f"{reached.sum()} of {len(rows)} queries have the target class already, and were left out.")
         if not len(rows := rows[~reached]):

@@ -1,7 +1,6 @@
 """The ``compare`` check, from Python and in a config."""
 
 import dataclasses
-import functools
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from os import PathLike
@@ -27,13 +26,13 @@ from cfcore.toolkit import (
     validated,
 )
 from cfcore_series.comparison.analysis import OWN_SUFFIX, require_weighable
-from cfcore_series.comparison.blocks import Block, Selection, choose_queries
+from cfcore_series.comparison.blocks import Selection, choose_queries
 from cfcore_series.comparison.datasets import DataSet, references, require_shareable, with_short_names, without_data
 from cfcore_series.comparison.runner import CASE_COLUMNS, SCORES, Comparison
 from cfcore_series.comparison.scoring import Scorer
 from cfcore_series.comparison.store import Store
 from cfcore_series.contracts import Explainer, Metric
-from cfcore_series.explanation.runner import Limits, as_explainer
+from cfcore_series.explanation.runner import as_explainer
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE
 from cfcore_series.metrics.transfer import with_loaded_models
 
@@ -146,11 +145,13 @@ class Compare(Check):
         reserved = {*SCORES, *CASE_COLUMNS, *(name + OWN_SUFFIX for name in scorer.directions)}
         for name in sorted(scorer.directions.keys() & reserved):
             raise InputError(f"The key {name!r} is reserved. Give the metric another, with key=.")
-        choose = functools.partial(choose_queries, n=self.n_queries, selection=self.selection, seed=context.seed)
-        limits, blocks = Limits(self.k, self.budget), list[Block]()
+        blocks = []
         for name, dataset in datasets.items():
             with located(f"datasets[{name!r}]"):
-                blocks += dataset.blocks(name, context, self.inputs, limits, self.batch_size, choose)
+                for block in dataset.blocks(name, context, self.inputs, self.k, self.budget, self.batch_size):
+                    with located(block.model):
+                        rows = choose_queries(block, self.n_queries, self.selection, context.seed)
+                    blocks.append(dataclasses.replace(block, rows=rows))
         for block in blocks:
             with located(block):
                 names = scorer.validate(block)

@@ -1,28 +1,31 @@
 """The keys of one data set of a comparison: reading what they name, and recording them."""
 
 import dataclasses
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from cfcore import Context, InputError, Model, component
 from cfcore.toolkit import located, short_names, some_of, to_python, validated
-from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.precomputed import as_explanations, locate_answers, require_same_queries
+from cfcore_series.comparison.blocks import Block, pairs_without_model
 from cfcore_series.evaluation.inputs import STANDARD_INPUTS, Tolerance
-from cfcore_series.explanation.runner import Limits, Problem
+from cfcore_series.explanation.explanations import Attempt, Explanations, queries_of
+from cfcore_series.explanation.runner import Problem
 from cfcore_series.inputs.labels import spelt_alike
 from cfcore_series.inputs.queries import Queries
 from cfcore_series.inputs.sets import read_sets
-from cfcore_series.readers.config_files import is_file, load_inputs
-from cfcore_series.series import Indices, Layout, SeriesSet
+from cfcore_series.numerics.time_axis import padded
+from cfcore_series.readers.config_files import archive_of, is_file, load_inputs, saved_explanations
+from cfcore_series.readers.numpy_files import array_names
+from cfcore_series.series import Layout, SeriesSet, reordered
 
 _DATA = ("X", "X_train", "y_train", "hardness_scores")
 #: Keys of a data set that may stand among the inputs too, where they can serve all data sets.
 _ALSO_INPUTS = ("y_train", "hardness_scores", "other_models", "atol")
 _BY_NAME = ("models", "other_models", "counterfactuals")
 _OF_ONE_METHOD = ("X_cf", "y_cf", "time_per_instance", "perturbed_inputs", "cf_sets")
-_Choose = Callable[[Problem, list[str]], Indices]
 
 
 @component
@@ -58,19 +61,18 @@ class DataSet:
         return {key: value for key, value in {**shared, **self.inputs, **own}.items() if value is not None}
 
     def blocks(
-        self, name: str, context: Context, shared: Mapping[str, Any], limits: Limits, batch_size: int, choose: _Choose
+        self, name: str, context: Context, shared: Mapping[str, Any], k: int, budget: int | None, batch_size: int
     ) -> Iterator[Block]:
-        """Yield a block for each model. `choose` picks its queries."""
+        """Yield a block for each model, with all the queries."""
         models = self.models or {"model": self.model}
         sources = {(method, model): self._source(method, model) for method in self.counterfactuals for model in models}
         answers, beside = {}, dict[str, str]()
         for (method, _), (place, source) in sources.items():
             with located(place):
-                answers[place], made_for = locate_answers(source, method, context)
+                answers[place], made_for = _locate_answers(source, method, context)
             if made_for:
                 answers[beside.setdefault(place, f"The X beside {place}")] = made_for
         data, notes, _ = load_inputs(self.given(shared) | answers, context, self.layout, answers.keys())
-        limits = Limits(limits.k, limits.budget, self.immutable_channels, self.immutable_ranges)
         atol = validated(Tolerance, data["atol"], "atol") if "atol" in data else None
         inputs = {key: value for key, value in data.items() if key not in (*_DATA, *answers, "atol")}
         for label, reference in models.items():
@@ -80,19 +82,18 @@ class DataSet:
                 data_labels = {key: data.get(key) for key in ("y_train", "y")}
                 labels = spelt_alike(Model(model).classes, target=self.target, **data_labels)
                 queries = Queries(data["X"], target=labels["target"], **keywords)
-                problem = Problem(queries, limits)
-                rows = choose(problem, notes)
+                problem = Problem(queries, k, budget, self.immutable_channels, self.immutable_ranges)
             for place, key in beside.items():
                 theirs = SeriesSet.from_padded(read_sets(data[key], key, queries)[:, 0])
-                require_same_queries(theirs, place, queries.X, atol)
+                _require_same_queries(theirs, place, queries.X, atol)
             places = {method: sources[method, label][0] for method in self.counterfactuals}
-            made = {method: as_explanations(data[at], at, problem, atol) for method, at in places.items()}
+            made = {method: _as_explanations(data[at], at, problem, atol) for method, at in places.items()}
             for key in ("y_train", "hardness_scores"):
                 keywords[key] = to_python(queries.train_rows.aligned(key, (data | labels).get(key)))
             own = inputs | ({"y": queries.rows.aligned("y", labels["y"])} if "y" in inputs else {})
             # The answers are scored and stored as arrays, whose axes and order of steps are settled from here on.
             keywords["layout"], queries.form = queries.layout, queries.form.in_time_order()
-            yield Block(name, label, problem, rows, keywords, own, made, atol, notes)
+            yield Block(name, label, problem, np.arange(len(queries.X)), keywords, own, made, atol, notes)
             notes = []
 
     def _source(self, method: str, model: str) -> tuple[str, Any]:
@@ -106,6 +107,54 @@ class DataSet:
                 f"{some_of(list(models))}. To see whether they hold under other models, use other_models."
             )
         return place, source
+
+
+def _locate_answers(source: Any, method: str, context: Context) -> tuple[Any, str | None]:
+    """Load a file of `Explanations`. Of another bare .npz, name the array: the method's own, or else ``X_cf``.
+
+    The second value names that file's ``X``, if it has one, which tells what queries the answers were made for.
+    """
+    if made := saved_explanations(source, context):
+        return made, None
+    if not (path := archive_of(source)):
+        return source, None
+    names = array_names(context.path(path))
+    answers = next((f"{path}:{name}" for name in (method, "X_cf") if name in names), path)
+    return answers, f"{path}:X" if "X" in names else None
+
+
+def _as_explanations(data: Any, name: str, problem: Problem, atol: float | None) -> Explanations:
+    """Validate a method's answers against all the queries. A cost that they don't bring is NaN."""
+    queries, k, width = problem.queries, problem.k, problem.mutable.shape[-1]
+    if isinstance(data, Explanations):
+        _require_same_queries(queries_of(data, queries.form), name, queries.X, atol)
+        sets = padded(reordered(data.form.as_held(data.sets), queries.form.order), width)[..., :width]
+        costs = [(attempt.seconds, attempt.model_rows, attempt.failure) for attempt in data.attempts]
+    else:
+        sets = read_sets(data, name, queries)
+        costs = [(np.nan, np.nan, "")] * len(sets)
+    if np.isnan(sets).all():
+        sets = np.full((len(sets), k, *sets.shape[2:]), np.nan)
+    if (size := sets.shape[1]) != k:
+        raise InputError(
+            f"{name} holds {size} for each query, but k is {k}. Every method must give as many: "
+            f"pass k={size}, or give {k}."
+        )
+    attempts = [Attempt(own, *cost) for own, cost in zip(sets, costs, strict=True)]
+    return Explanations(queries.X, queries.form.in_time_order(), attempts)
+
+
+def _require_same_queries(theirs: SeriesSet, name: str, X: SeriesSet, atol: float | None) -> None:
+    if len(theirs) != len(X):
+        raise InputError(f"{name} has {len(theirs)} rows but X has {len(X)}. It needs one for each row of X.")
+    if theirs.channels != X.channels:
+        raise InputError(f"{name} has {theirs.channels} channels but X has {X.channels}.")
+    if not (differs := theirs.lengths != X.lengths).any():
+        width = X.values.shape[-1]
+        pairs = pairs_without_model(X, padded(theirs.values, width)[..., :width], atol)
+        differs = pairs.edits(strict=False).any(axis=(1, 2))
+    for row in np.flatnonzero(differs)[:1]:
+        raise InputError(f"{name} was made for other queries: its query {row} is not row {row} of X.")
 
 
 def require_shareable(inputs: Mapping[str, Any]) -> None:

@@ -13,15 +13,14 @@ from cfcore.toolkit import worst_rows
 from cfcore_series.comparison import summary
 from cfcore_series.comparison.analysis import OWN_SUFFIX, Analysis
 from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.precomputed import verified
 from cfcore_series.comparison.scoring import MODEL_ROWS, BlockScores, Scorer
 from cfcore_series.comparison.store import Run, Store
 from cfcore_series.comparison.views import describe
 from cfcore_series.contracts import Explainer
 from cfcore_series.explanation.explanations import CRASHED, Explanations
 
-#: The names of the scores that a comparison adds to those of the metrics.
 _RANKINGS = ("weighted_score", "first_share", "pareto_front", "mean_rank")
+#: The names of the scores that a comparison adds to those of the metrics.
 SCORES = (*_RANKINGS, "friedman", "wilcoxon", "common_queries", "crashes", "control_rate")
 CASE_COLUMNS = ("dataset", "model", "method", "seed", "index", "query", "common", "failure", MODEL_ROWS)
 
@@ -40,14 +39,13 @@ class Comparison:
     record: Mapping[str, Any]
 
     def run(self) -> Result:
-        todo = itertools.product(self.blocks, self.explainers.items(), self.seeds)
-        made = iter(
-            self.store.explanations([Run(block, *named, seed) for block, named, seed in todo], self.scorer.seed)
-        )
+        plans = itertools.product(self.blocks, self.explainers.items(), self.seeds)
+        todo = [Run(block, *named, seed) for block, named, seed in plans]
+        made = iter(self.store.explanations(todo, self.scorer.seed))
         blocks, rows = [], list[dict[str, Any]]()
         for block in self.blocks:
             runs = {name: [next(made) for _ in self.seeds] for name in self.explainers}
-            runs |= {name: [verified(block, name)] for name in self.blocks[0].answers}
+            runs |= {name: [block.verified(name)] for name in self.blocks[0].answers}
             blocks.append(self.scorer.score(block, runs))
             rows += self._cases(blocks[-1], runs)
         analysis = Analysis(blocks, self.weights, self.scorer.costs, self.scorer.seed)

@@ -9,8 +9,7 @@ import numpy as np
 
 from cfcore import Floats, InputError, Score
 from cfcore.toolkit import located, suggest
-from cfcore_series.comparison.blocks import Block
-from cfcore_series.comparison.precomputed import changes_immutable, pairs_without_model
+from cfcore_series.comparison.blocks import Block, pairs_without_model
 from cfcore_series.contracts import Metric
 from cfcore_series.evaluation.evaluator import Evaluator, declared_scores, score_pairs, validate
 from cfcore_series.evaluation.inputs import STANDARD_INPUTS
@@ -84,11 +83,14 @@ class _SubsetPairs(Pairs):
 
     def __init__(self, whole: Pairs, rows: Indices, X: Any, X_cf: Any, /, **keywords: Any) -> None:
         super().__init__(X, X_cf, **keywords)
-        among, width = np.isin(whole.query, rows), self.cf.values.shape[-1]
-        self._edits = functools.cache(lambda *args, **kwargs: whole.edits(*args, **kwargs)[among, :, :width])
+        self._whole, self._among = whole, np.isin(whole.query, rows)
+        self._edits: dict[tuple[object, ...], Mask] = {}
 
     def edits(self, atol: float | None = None, rtol: float | None = None, *, strict: bool = True) -> Mask:
-        return np.asarray(self._edits(atol, rtol, strict=strict))
+        if (key := (atol, rtol, strict)) not in self._edits:
+            self._edits[key] = self._whole.edits(atol, rtol, strict=strict)[self._among, :, : self.cf.values.shape[-1]]
+            self._edits[key].flags.writeable = False
+        return self._edits[key]
 
 
 class Scorer:
@@ -117,7 +119,7 @@ class Scorer:
                 raise InputError(f"{runner.metric.name()}: {reason}.")
         for method, answers in block.answers.items():
             with located(f"counterfactuals[{method!r}]"):  # Rounding that cannot be told from edits is refused.
-                changes_immutable(block, method)
+                block.changes_immutable(method)
                 whole = pairs_without_model(answers.queries, answers.sets, block.atol)
                 for runner in runners:
                     if isinstance(runner.metric, EditMetric) and runner.declares_scores:

@@ -165,7 +165,7 @@ def _inputs_and_answers(block: Block) -> str:
         problem.labels[block.rows],
         *_boundary(problem.model, train, problem.train_labels),
     ]
-    limits = [problem.limits.k, problem.limits.budget, problem.mutable, None if target is None else target[block.rows]]
+    limits = [problem.k, problem.budget, problem.mutable, None if target is None else target[block.rows]]
     form = problem.queries.form
     return content_hash(
         [X.values, block.rows, train.values, [form.has_channel_axis, form.time_first], behaviour, limits]

@@ -121,7 +121,7 @@ def _on_precomputed(blocks: Sequence[BlockScores]) -> Iterator[str]:
     for method in blocks[0].block.answers:
         if any(not np.isnan(each.block.answers[method].seconds).all() for each in blocks):
             yield f"The costs of {method} came with its answers, and were not measured in this run."
-        if any(each.block.problem.limits.budget and MODEL_ROWS in each.unmeasured[method] for each in blocks):
+        if any(each.block.problem.budget and MODEL_ROWS in each.unmeasured[method] for each in blocks):
             yield f"{method} is not held to the budget, as its model rows are unknown."
 
 

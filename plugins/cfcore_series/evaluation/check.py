@@ -9,7 +9,7 @@ from cfcore_series.contracts import Explainer, Metric
 from cfcore_series.evaluation.evaluator import Evaluator
 from cfcore_series.evaluation.inputs import STANDARD_INPUTS, Tolerance
 from cfcore_series.explanation.explanations import from_array, mismatch
-from cfcore_series.explanation.runner import Limits, Problem, explain_at_once
+from cfcore_series.explanation.runner import Problem, explain_at_once
 from cfcore_series.inputs.arrays import read_series
 from cfcore_series.inputs.labels import spelt_alike
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
@@ -97,7 +97,7 @@ class Evaluate(Check):
                 result = evaluator.evaluate(X, explain_at_once(queries, explainer, context.seed), **data)
                 shared = self.time_per_instance is None and "efficiency_time_s" in result
             else:
-                result = evaluator.evaluate(X, Problem(queries, Limits()).solve(explainer, context.seed), **data)
+                result = evaluator.evaluate(X, Problem(queries).solve(explainer, context.seed), **data)
             return dataclasses.replace(result, notes=[*notes, *result.notes, *[_SHARED_TIME] * shared])
 
         return Plan(run, plan.scores)

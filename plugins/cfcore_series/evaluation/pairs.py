@@ -191,10 +191,13 @@ class Pairs:
     def has_hard_probabilities(self) -> bool:
         """Whether the model's probabilities are all 0 or 1: for the queries, the counterfactuals and ``X_train``."""
         assert self.model
-        if not all_hard(self.predictions()[0]) or (len(self.cf) and not all_hard(self.predictions()[1])):
-            return False
+        of_queries, of_cf = self.predictions()
+        with located("X"):
+            hard = all_hard(of_queries)
+        with self._reading_cf():
+            hard = hard and (not self.cf or all_hard(of_cf))
         with located("X_train"):
-            return not self.X_train or all_hard(self.model.predictions(self.X_train.values))
+            return hard and (not self.X_train or all_hard(self.model.predictions(self.X_train.values)))
 
     @functools.cached_property
     def valid(self) -> Mask:

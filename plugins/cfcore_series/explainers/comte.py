@@ -23,7 +23,6 @@ class CoMTE(SearchingExplainer):
 
     n_distractors: the number of nearest distractors to try. It takes at least one for each counterfactual.
     distance: the distance by which the nearest distractors are found.
-    confidence: the least probability that the model must give the new class. None asks only for the label.
     """
 
     n_distractors: Count = 3

@@ -15,7 +15,7 @@ from cfcore_series.contracts import Distance, OutlierDetector, Task
 from cfcore_series.explainers.coarse_to_fine import EXACT_LENGTH, CoarseToFine, Window
 from cfcore_series.explainers.search import Search, SearchingExplainer
 from cfcore_series.numerics.time_axis import count_runs, window_sums
-from cfcore_series.outlier_validation.predictions import predict_inliers
+from cfcore_series.outlier_validation.controls import predict_inliers
 from cfcore_series.series import Mask, SeriesSet, changed_cells
 
 #: The most cells of donors that one search holds, and the most steps that a coarse-to-fine one ranks.
@@ -42,7 +42,6 @@ class MinimalSegment(SearchingExplainer):
         window. With a budget, it goes on until that is spent, or until no narrower window is left.
     exact_length: a longer series is searched coarse to fine, in time that is about linear in its length. The rounds of
         that search grow with `patience`, a budget is only a limit, and the window may not be the shortest.
-    confidence: the least probability that the model must give the new class. None asks only for the label.
     """
 
     distance: Use[Distance] = named("euclidean")

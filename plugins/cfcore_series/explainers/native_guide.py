@@ -41,7 +41,6 @@ class NativeGuide(SearchingExplainer):
     step: how much the guide's weight in the barycentre grows at a time.
     exact_length: a longer series is searched coarse to fine, and its barycentre has approximate alignments. The time is
         then about linear in its length, but the window may not be the shortest, or the guide's weight the least.
-    confidence: the least probability that the model must give the new class. None asks only for the label.
     """
 
     distance: Use[Distance] = named("euclidean")

@@ -26,7 +26,7 @@ _CELLS_AT_ONCE = 2**22
 class PreparedExplainer(Explainer):
     """An explainer whose work is in `prepare`.
 
-    confidence: the least probability that the model must give a counterfactual's new class.
+    confidence: the least probability that the model must give the new class. None asks only for the label.
     """
 
     confidence: Annotated[Number, Field(gt=0, le=1)] | None = dataclasses.field(default=None, kw_only=True)

@@ -32,7 +32,7 @@ class Splice(NamedTuple):
     @property
     def cost(self) -> float:
         """The share of the cells, and a little for each window, both in time and in the average channel."""
-        windows = count_runs(np.asarray(self.cells.any(axis=0))) + count_runs(self.cells) / len(self.cells)
+        windows: float = count_runs(np.asarray(self.cells.any(axis=0))) + count_runs(self.cells) / len(self.cells)
         return np.count_nonzero(self.cells) / self.cells.size + _WINDOW_COST * windows / 2
 
 

@@ -41,7 +41,6 @@ class TSEvo(SearchingExplainer):
         frequency bands, and "gaussian" draws a window from the references' means and standard deviations.
     crossover_rate: the probability that a child takes a window from its second parent.
     mutation_rate: the probability that a child is mutated.
-    confidence: the least probability that the model must give the new class. None asks only for the label.
     """
 
     generations: Count = 50

@@ -10,7 +10,7 @@ from cfcore import Floats
 from cfcore.toolkit import Labels, attributed_to
 from cfcore_series.contracts import OutlierDetector, Task
 from cfcore_series.numerics.time_axis import stretched
-from cfcore_series.outlier_validation.predictions import IndistinctSeriesError, predict_inliers
+from cfcore_series.outlier_validation.controls import IndistinctSeriesError, predict_inliers
 from cfcore_series.series import Mask, SeriesSet
 
 #: Fewer training series say too little about their classes.

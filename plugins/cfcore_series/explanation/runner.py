@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cfcore import Floats, InputError, MissingDependencyError, ModelError, PluginError, Spec, component, resolve
+from cfcore import Floats, InputError, MissingDependencyError, ModelError, PluginError, Spec, resolve
 from cfcore.toolkit import (
     Count,
     Labels,
@@ -73,9 +73,11 @@ def explain(
         )
     with located("method"):
         explainer = as_explainer({"use": method, **parameters} if parameters else method)
-    limits = Limits(k, budget, immutable_channels, immutable_ranges)
+    k, budget = validated(Count, k, "k"), validated(Count | None, budget, "budget")
     queries = Queries(X, model=model, X_train=X_train, target=target, layout=layout, batch_size=batch_size)
-    return Problem(queries, limits).solve(explainer, validated(Seed, seed, "seed"))
+    return Problem(queries, k, budget, immutable_channels, immutable_ranges).solve(
+        explainer, validated(Seed, seed, "seed")
+    )
 
 
 def explain_at_once(queries: Queries, explainer: Explainer, seed: int) -> Explanations:
@@ -99,34 +101,25 @@ def as_explainer(spec: object) -> Explainer:
     return resolve(Explainer, {"use": "external", "source": spec} if external else spec)
 
 
-@component
-class Limits:
-    """How many counterfactuals an explainer must find, and the constraints on it."""
-
-    k: Count = 1
-    budget: Count | None = None
-    immutable_channels: Any = ()
-    immutable_ranges: Any = ()
-
-    def mutable(self, channels: int, steps: int) -> Mask:
-        mask = np.ones((channels, steps), dtype=bool)
-        for channel in validated(list[Size], _each(self.immutable_channels), "immutable_channels"):
-            if channel >= channels:
-                raise InputError(f"immutable_channels has {channel}, but the channels of X are 0 to {channels - 1}.")
-            mask[channel] = False
-        ranges = [
-            (each.start, each.stop) if isinstance(each, range | slice) and each.step in (None, 1) else each
-            for each in _each(self.immutable_ranges)
-        ]
-        with located("immutable_ranges must list (start, stop) pairs"):
-            spans = validated(list[tuple[Size, Size]], ranges, "immutable_ranges")
-        for start, stop in spans:
-            if not start < stop <= steps:
-                raise InputError(f"immutable_ranges has ({start}, {stop}), but needs start < stop <= {steps}.")
-            mask[:, start:stop] = False
-        if not mask.any():
-            raise InputError("Every cell is immutable, so there can be no counterfactual.")
-        return mask
+def _mutable(channels: int, steps: int, immutable_channels: Any, immutable_ranges: Any) -> Mask:
+    mask = np.ones((channels, steps), dtype=bool)
+    for channel in validated(list[Size], _each(immutable_channels), "immutable_channels"):
+        if channel >= channels:
+            raise InputError(f"immutable_channels has {channel}, but the channels of X are 0 to {channels - 1}.")
+        mask[channel] = False
+    ranges = [
+        (each.start, each.stop) if isinstance(each, range | slice) and each.step in (None, 1) else each
+        for each in _each(immutable_ranges)
+    ]
+    with located("immutable_ranges must list (start, stop) pairs"):
+        spans = validated(list[tuple[Size, Size]], ranges, "immutable_ranges")
+    for start, stop in spans:
+        if not start < stop <= steps:
+            raise InputError(f"immutable_ranges has ({start}, {stop}), but needs start < stop <= {steps}.")
+        mask[:, start:stop] = False
+    if not mask.any():
+        raise InputError("Every cell is immutable, so there can be no counterfactual.")
+    return mask
 
 
 def _each(given: object) -> list[Any]:
@@ -134,14 +127,16 @@ def _each(given: object) -> list[Any]:
 
 
 class Problem:
-    """Queries whose inputs have passed validation, with the model's labels for them and for the training series."""
+    """Validated queries with the model's labels, and an explainer's limits. `channels` and `ranges` are immutable."""
 
-    def __init__(self, queries: Queries, limits: Limits) -> None:
+    def __init__(
+        self, queries: Queries, k: int = 1, budget: int | None = None, channels: Any = (), ranges: Any = ()
+    ) -> None:
         if not (queries.model and queries.X_train):
             raise InputError("An explainer needs a model and X_train.")
-        self.queries, self.limits = queries, limits
+        self.queries, self.k, self.budget = queries, k, budget
         self.model, self.X_train = queries.model, queries.X_train
-        self.mutable = limits.mutable(*queries.X.values.shape[1:])
+        self.mutable = _mutable(queries.X.channels, queries.X.values.shape[-1], channels, ranges)
         meter = MeteredModel(self.model, free=self.X_train.values)
         self.train_answers = meter.remembered
         with located("X_train"):
@@ -169,7 +164,7 @@ class Problem:
         rows = range(len(self.queries.X)) if rows is None else rows
         attempts = dict(done or {})
         if todo := [row for row in rows if row not in attempts]:
-            if self.limits.budget is not None and not explainer.metered:
+            if self.budget is not None and not explainer.metered:
                 raise InputError(f"{full_name(explainer)} asks a model of its own, so it cannot be held to a budget.")
             run = _Run(self, explainer, seed, catch)
             if warm_up:  # Compiling and first calls are no part of the cost. The nudge gets past any cache.
@@ -216,22 +211,22 @@ class _Run:
         return CRASHED + describe_error(error)
 
     def attempt(self, row: int, nudge: float = 0) -> Attempt:
-        problem, limits, meter = self._problem, self._problem.limits, self._meter
+        problem, meter = self._problem, self._meter
         x, target = problem.queries.X.values[row] * (1 + nudge), problem.queries.target
-        series = np.full((limits.k, *x.shape), np.nan)
+        series = np.full((problem.k, *x.shape), np.nan)
         if problem.meets_goal(row, problem.labels[row : row + 1])[0] and not self._unconfident(x[np.newaxis])[0]:
             # It has its target already.
             return Attempt(np.broadcast_to(x, series.shape).copy(), 0.0, 0, "")
         if self._setup_error:
             return Attempt(series, 0.0, 0, self._setup_error)
         goal, mutable = None if target is None else target[row], problem.mutable & ~np.isnan(x)
-        query = Query(x.copy(), row, problem.labels[row], goal, mutable, self._seed, limits.k, limits.budget)
+        query = Query(x.copy(), row, problem.labels[row], goal, mutable, self._seed, problem.k, problem.budget)
         candidates, failure = [], ""
-        meter.restart(limits.budget)
+        meter.restart(problem.budget)
         started = time.perf_counter()
         try:
             with attributed_to(self._explainer), in_process():  # A checkpoint would change its time and its rows.
-                for candidate in itertools.islice(self._find(query), limits.k):
+                for candidate in itertools.islice(self._find(query), problem.k):
                     candidates.append(_shaped(candidate, x))
         except (Exception, SystemExit) as error:
             failure = _OUT_OF_BUDGET if meter.exceeded else self._crash(error)
@@ -242,7 +237,7 @@ class _Run:
         except ModelError as error:
             accepted, fault = series[:0], self._crash(error)
         series[: len(accepted)] = accepted
-        failure = "" if len(accepted) == limits.k else failure or fault or self._why_too_few(row)
+        failure = "" if len(accepted) == problem.k else failure or fault or self._why_too_few(row)
         return Attempt(series, seconds, meter.rows if self._explainer.metered else np.nan, failure)
 
     def _verified(self, row: int, candidates: list[Floats]) -> tuple[Floats, str]:
@@ -262,7 +257,7 @@ class _Run:
     def _why_too_few(self, row: int) -> str:
         if not self._problem.meets_goal(row, self._problem.train_labels).any():
             return "the model gives no training series the wanted class"
-        if self._meter.rows >= (self._problem.limits.budget or np.inf) - bool(self._confidence):
+        if self._meter.rows >= (self._problem.budget or np.inf) - bool(self._confidence):
             return _OUT_OF_BUDGET
         return "it found too few" + (" of the confidence asked for" if self._confidence else "")
 

@@ -23,15 +23,16 @@ from cfcore_series.outlier_validation.controls import (
     STRICT,
     Controls,
     Criteria,
+    IndistinctSeriesError,
     Rate,
     describe_rates,
     pool_rates,
+    predict_inliers,
     query_pass_rate,
     rejects_real_series,
     run_controls,
 )
 from cfcore_series.outlier_validation.near_duplicates import find_copies, lies_in_tight_groups, tight_groups
-from cfcore_series.outlier_validation.predictions import IndistinctSeriesError, predict_inliers, unique_series
 from cfcore_series.series import Mask, SeriesSet
 
 _DEFAULT = "dtw_lof"
@@ -226,7 +227,7 @@ class Plausibility(SeriesMetric):
 
 def _tight_groups_are_classes(pairs: Pairs, train: SeriesSet) -> bool | None:
     """Say whether training series that look like copies of each other are whole classes; None if it can't be told."""
-    distinct, rows = unique_series(train)
+    distinct, rows = train.unique()
     if not (links := find_copies(distinct)[0]).size:
         return False
     if pairs.X_train and (pairs.model or pairs.inputs.y_train is not None):

@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cfcore.toolkit import describe_error
-from cfcore_series.contracts import FittedDetector, OutlierDetector
+from cfcore import Floats, InputError, PluginError
+from cfcore.toolkit import attributed_to, describe_error, full_name
+from cfcore_series.contracts import FittedDetector, OutlierDetector, SeriesBatch
 from cfcore_series.numerics.parallel import batches
-from cfcore_series.outlier_validation.corruptions import Corruption, concatenate_groups, corruptions, sample_rows
-from cfcore_series.outlier_validation.near_duplicates import near_duplicates
-from cfcore_series.outlier_validation.predictions import predict_inliers, unique_series
+from cfcore_series.outlier_validation.near_duplicates import near_duplicates, sample_rows
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 REAL = "real"
@@ -27,6 +26,10 @@ _QUERIES = (12, 100)
 _EXPECTED, _SIGNIFICANCE = 0.9, 0.02
 #: Controls belong to a fit, so no run's seed changes them.
 _SEED = 0
+
+
+class IndistinctSeriesError(InputError):
+    """The training series differ, but not for the detector, which then has nothing to learn."""
 
 
 class Rate(NamedTuple):
@@ -103,7 +106,7 @@ def run_controls(
     That is leave-one-out if `fitted` has ``is_inlier_without``, and either there are no near-duplicates or it
     ``drops_near_duplicates``. Otherwise `refit` is called on up to 5 folds.
     """
-    distinct, distinct_row = unique_series(train)
+    distinct, distinct_row = train.unique()
     alike = near_duplicates(distinct)
     independent = np.flatnonzero(alike.kept)
     repeats = len(distinct) - len(independent)
@@ -117,7 +120,9 @@ def run_controls(
     rows = independent[sample_rows(distinct[independent], criteria.real, rng)]
     groups = [Corruption(REAL, rows, distinct[rows])]
     groups += corruptions(distinct, rows[: criteria.corrupted], criteria.corrupted, rng)
-    series, sources, group_of = concatenate_groups(groups)
+    series = SeriesSet.from_padded(np.concatenate([group.series.values for group in groups]))
+    sources = np.concatenate([group.sources for group in groups])
+    group_of = np.arange(len(groups)).repeat([len(group.sources) for group in groups])
     errors: list[str] = []
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # A flat series may well draw a warning, which is not about the user's data.
@@ -147,6 +152,47 @@ def run_controls(
     if failure and repeats:
         failure += f". {repeats} training series are near-duplicates of others, and were held out with them"
     return Controls(worst, failure, len(errors), errors[0] if errors else "")
+
+
+class Corruption(NamedTuple):
+    """One variant of a kind of corruption, applied to several series."""
+
+    kind: str
+    #: For each series, the row of the training series that it was made from.
+    sources: Indices
+    series: SeriesSet
+
+
+def corruptions(train: SeriesSet, rows: Indices, draws: int, rng: np.random.Generator) -> list[Corruption]:
+    """Corrupt the given rows in each way. A random corruption cycles through them to make `draws` series.
+
+    Every level and spread comes from `train`, so the result is equivariant to the unit of measurement.
+    A series that a corruption leaves as it was is no negative control, and is left out.
+    """
+    mean, deviation = (statistic(train.values, axis=(0, 2), keepdims=True) for statistic in (np.nanmean, np.nanstd))
+    repeated = np.resize(rows, draws)
+    x, y = train.values[rows], train.values[repeated]
+    own_mean, noise = np.nanmean(x, axis=2, keepdims=True), rng.normal(size=y.shape) + 0 * y  # 0 * y keeps the padding.
+    order = np.argsort(noise[:, :1], axis=2)  # NaN sorts last.
+
+    def towards(centre: Floats | float, factor: float) -> Floats:
+        return centre + factor * (x - centre)
+
+    variants = [
+        # The weaker noise lies amid a class that is quieter than the data as a whole.
+        *(("noise", repeated, mean + factor * deviation * noise) for factor in (1, 0.5)),
+        ("noise", repeated, np.nanmean(train.values) + np.nanstd(train.values) * noise),
+        ("shuffled", repeated, np.take_along_axis(y, order, axis=2)),
+        *(("flat", rows, towards(centre, 0)) for centre in (0, own_mean, mean)),
+        *(("shrunk", rows, towards(centre, 0.1)) for centre in (0, own_mean)),
+        *(("shrunk", rows, towards(centre, 0.3)) for centre in (0, own_mean, mean)),
+    ]
+    made = []
+    for kind, sources, values in variants:
+        original = train.values[sources]
+        if (changed := (np.abs(values - original) > 1e-12 * np.abs(original)).any(axis=(1, 2))).any():
+            made.append(Corruption(kind, sources[changed], SeriesSet(values, train.lengths[sources])[changed]))
+    return made
 
 
 def query_pass_rate(detector: OutlierDetector, fitted: FittedDetector, queries: SeriesSet, train: SeriesSet) -> Rate:
@@ -180,6 +226,21 @@ def rejects_real_series(queries: Rate, held_out: Rate, criteria: Criteria) -> bo
     if queries.share < min(0.5, rate):
         rate = max(rate, min(held_out.share, _EXPECTED))
     return bool(bdtr(passed, n, rate) < _SIGNIFICANCE)
+
+
+def predict_inliers(
+    detector: OutlierDetector, fitted: FittedDetector, series: SeriesBatch, without: Indices | None = None
+) -> Mask:
+    """Say which series are inliers. `without` gives, for each, a training row to leave out, with its duplicates."""
+    if not hasattr(fitted, "is_inlier"):
+        raise PluginError(f"fit of {full_name(detector)} must return an object with is_inlier.")
+    method, arguments = ("is_inlier", [series]) if without is None else ("is_inlier_without", [series, without])
+    with attributed_to(detector):
+        verdicts = np.asarray(getattr(fitted, method)(*arguments))
+    # scikit-learn's -1 for an outlier would be read as True.
+    if verdicts.shape != (len(series),) or not np.isin(verdicts, (0, 1)).all():
+        raise PluginError(f"{method} of {full_name(detector)} must return True or False for each series.")
+    return verdicts.astype(bool)
 
 
 def _verdicts(

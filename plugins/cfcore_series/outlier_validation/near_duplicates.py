@@ -9,7 +9,6 @@ import numpy as np
 
 from cfcore import Floats
 from cfcore_series.numerics.parallel import batches
-from cfcore_series.outlier_validation.corruptions import sample_rows
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 #: One group of copies looks just like a tight class. It takes more groups than data usually have tight classes.
@@ -50,6 +49,12 @@ def tight_groups(*, are_classes: bool) -> Iterator[None]:
         yield
     finally:
         _are_classes.reset(token)
+
+
+def sample_rows(train: SeriesSet, limit: int, rng: np.random.Generator) -> Indices:
+    """Draw up to `limit` rows. Which series they hold depends neither on the order of `train` nor on its unit."""
+    projections = np.nansum(train.values * rng.normal(size=train.values.shape[1:]), axis=(1, 2))
+    return rng.permutation(np.argsort(projections))[:limit]
 
 
 def lies_in_tight_groups(distinct: SeriesSet) -> bool:

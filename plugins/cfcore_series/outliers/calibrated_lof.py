@@ -5,8 +5,7 @@ import numpy as np
 from cfcore import Floats
 from cfcore_series.contracts import Distance, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
-from cfcore_series.outlier_validation.corruptions import concatenate_groups, corruptions, sample_rows
-from cfcore_series.outlier_validation.predictions import unique_series
+from cfcore_series.outlier_validation.controls import concatenate_groups, corruptions, sample_rows
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.neighbour_graph import THRESHOLD, NeighbourGraph
 from cfcore_series.outliers.training_set import quantiles_without
@@ -76,7 +75,7 @@ class CalibratedLOF:
         place_in_variant = np.arange(len(series)) - np.searchsorted(self._variants, self._variants)
         self._sampled = place_in_variant < max(_FEWEST, _DISTANCES // len(graph.train))
         measured = self._sampled | passes | self._exempt.any()
-        distinct, at = unique_series(series[measured])  # Most flat series are the same.
+        distinct, at = series[measured].unique()  # Most flat series are the same.
         found, without = graph.neighbours(distinct), self._sources[measured]
         passes[measured] |= self._is_exempt(found.indices[at], without)
         self._unguarded = np.zeros((len(self._candidates), len(series)), dtype=bool)

@@ -6,7 +6,7 @@ from cfcore import Floats, InputError
 from cfcore.toolkit import full_name
 from cfcore_series.contracts import Distance
 from cfcore_series.numerics.parallel import batches
-from cfcore_series.outlier_validation.predictions import IndistinctSeriesError
+from cfcore_series.outlier_validation.controls import IndistinctSeriesError
 from cfcore_series.outliers.training_set import deduplicated, dropped_note, require_two
 from cfcore_series.pairwise.neighbours import Neighbours, nearest
 from cfcore_series.series import Indices, SeriesSet

@@ -4,7 +4,6 @@ import numpy as np
 
 from cfcore import Floats, InputError
 from cfcore_series.outlier_validation.near_duplicates import near_duplicates
-from cfcore_series.outlier_validation.predictions import unique_series
 from cfcore_series.series import Indices, SeriesSet
 
 
@@ -15,7 +14,7 @@ def require_two(user: str, distinct: SeriesSet) -> None:
 
 def deduplicated(given: SeriesSet, near: bool) -> tuple[SeriesSet, Indices, list[str]]:
     """Drop duplicates and, if `near`, near-duplicates. Return the rest, each given series' row in it, and notes."""
-    train, rows = unique_series(given)
+    train, rows = given.unique()
     notes = dropped_note(len(given) - len(train), given, "duplicates")
     # Whatever is found, two series must remain.
     if near and 2 <= (kept := (found := near_duplicates(train)).kept).sum() < len(train):

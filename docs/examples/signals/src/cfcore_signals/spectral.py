@@ -1,12 +1,10 @@
-from typing import Any
-
 import numpy as np
 
-from cfcore import Floats, Metric, component
+from cfcore import Floats, Pairs, SeriesMetric, component
 
 
 @component
-class SpectralSimilarity(Metric):
+class SpectralSimilarity(SeriesMetric):
     """The cosine between the amplitude spectra of a query and its counterfactual, averaged over channels.
 
     It is 1 if an edit only raises, scales or circularly delays the series, and falls as it adds jumps or noise.
@@ -19,14 +17,9 @@ class SpectralSimilarity(Metric):
     def name(self) -> str:
         return "spectral_similarity"
 
-    def compute(self, X: Any, X_cf: Any, layout: str | None = None, **kwargs: Any) -> Floats:
-        def channels(series: Floats) -> Floats:
-            # Series come as the user holds them: perhaps time first, without a channel axis, or padded with NaN.
-            values = np.atleast_2d(series.T if layout == "time_first" else series)
-            return values[:, ~np.isnan(values[0])]
-
-        pairs = zip(map(channels, X), map(channels, X_cf), strict=True)
-        return np.array([np.mean(list(map(_cosine, x, cf))) for x, cf in pairs])
+    def measure(self, pairs: Pairs) -> Floats:
+        series = zip(pairs.originals.trimmed(), pairs.cf.trimmed(), strict=True)
+        return np.array([np.mean(list(map(_cosine, x, cf))) for x, cf in series])
 
 
 def _cosine(x: Floats, y: Floats) -> float:
