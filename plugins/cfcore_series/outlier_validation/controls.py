@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import BrokenExecutor
 from typing import NamedTuple
 
@@ -120,9 +120,7 @@ def run_controls(
     rows = independent[sample_rows(distinct[independent], criteria.real, rng)]
     groups = [Corruption(REAL, rows, distinct[rows])]
     groups += corruptions(distinct, rows[: criteria.corrupted], criteria.corrupted, rng)
-    series = SeriesSet.from_padded(np.concatenate([group.series.values for group in groups]))
-    sources = np.concatenate([group.sources for group in groups])
-    group_of = np.arange(len(groups)).repeat([len(group.sources) for group in groups])
+    series, sources, group_of = concatenate_groups(groups)
     errors: list[str] = []
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.simplefilter("ignore")  # A flat series may well draw a warning, which is not about the user's data.
@@ -193,6 +191,13 @@ def corruptions(train: SeriesSet, rows: Indices, draws: int, rng: np.random.Gene
         if (changed := (np.abs(values - original) > 1e-12 * np.abs(original)).any(axis=(1, 2))).any():
             made.append(Corruption(kind, sources[changed], SeriesSet(values, train.lengths[sources])[changed]))
     return made
+
+
+def concatenate_groups(groups: Sequence[Corruption]) -> tuple[SeriesSet, Indices, Indices]:
+    """Return the series of all groups, with the source of each and the number of its group."""
+    series = SeriesSet.from_padded(np.concatenate([group.series.values for group in groups]))
+    numbers = np.arange(len(groups)).repeat([len(group.sources) for group in groups])
+    return series, np.concatenate([group.sources for group in groups]), numbers
 
 
 def query_pass_rate(detector: OutlierDetector, fitted: FittedDetector, queries: SeriesSet, train: SeriesSet) -> Rate:

@@ -5,7 +5,8 @@ import numpy as np
 from cfcore import Floats
 from cfcore_series.contracts import Distance, SeriesBatch
 from cfcore_series.inputs.arrays import as_series
-from cfcore_series.outlier_validation.controls import concatenate_groups, corruptions, sample_rows
+from cfcore_series.outlier_validation.controls import concatenate_groups, corruptions
+from cfcore_series.outlier_validation.near_duplicates import sample_rows
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.neighbour_graph import THRESHOLD, NeighbourGraph
 from cfcore_series.outliers.training_set import quantiles_without
