@@ -93,7 +93,7 @@ def looks_time_first(channels: int, steps: int) -> bool:
     return channels >= max(8, 1.5 * steps)
 
 
-class Settled(np.ndarray[Any, Any]):
+class KnownChannelsFirst(np.ndarray[Any, Any]):
     """Series that look time-first, but are known not to be. The type survives slicing, arithmetic and pickling."""
 
 
@@ -124,13 +124,17 @@ class SeriesSet:
     def ragged(self) -> bool:
         return bool((self.lengths != self.lengths[:1]).any())
 
+    def share(self, cells: Mask) -> Floats:
+        """Return the share of each series' cells, without its padding, that an ``(n, C, T)`` mask holds."""
+        return np.asarray(cells.sum(axis=(1, 2)) / (self.channels * self.lengths))
+
     def trimmed(self) -> list[Floats]:
         """Return a view of each series without its padding."""
         return [series[:, :length] for series, length in zip(self.values, self.lengths, strict=True)]
 
     def batch(self) -> SeriesBatch:
         """Return a copy in the form that distances and detectors are given."""
-        kind = Settled if len(self) and looks_time_first(self.channels, self.lengths.min()) else np.ndarray
+        kind = KnownChannelsFirst if len(self) and looks_time_first(self.channels, self.lengths.min()) else np.ndarray
         if self.ragged:
             return [series.view(kind).copy() for series in self.trimmed()]
         return self.values[:, :, : self.lengths.max(initial=0)].view(kind).copy()
@@ -147,10 +151,14 @@ class SeriesSet:
         # Adding zero turns -0.0 into 0.0.
         return [hashlib.blake2b((series + 0.0).tobytes(), digest_size=16).digest() for series in self.trimmed()]
 
+    def unique(self) -> tuple["SeriesSet", Indices]:
+        """Return the distinct series, in order of first appearance, and the row of each series among them."""
+        numbers: dict[bytes, int] = {}
+        rows = np.array([numbers.setdefault(digest, len(numbers)) for digest in self.digests()], dtype=np.intp)
+        return self[np.unique(rows, return_index=True)[1]], rows
+
     def distinct(self) -> "SeriesSet":
-        """Return the series without those that repeat an earlier one."""
-        first = {digest: row for row, digest in reversed(list(enumerate(self.digests())))}
-        return self[np.array(sorted(first.values()), dtype=np.intp)]
+        return self.unique()[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,6 +186,10 @@ class Form:
     order: tuple[int, ...] | None = None
     #: The columns that a model takes by name, in its order.
     features: tuple[str, ...] | None = None
+
+    @property
+    def layout(self) -> Layout | None:
+        return None if not self.has_channel_axis else "time_first" if self.time_first else "channels_first"
 
     def in_time_order(self) -> "Form":
         return replace(self, columns=[self.columns[at] for at in self.order], order=None) if self.order else self

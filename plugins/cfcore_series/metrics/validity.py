@@ -4,10 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from cfcore import Floats, component
-from cfcore_series.measurements import Measurement, mean_of, share_of
-from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
-from cfcore_series.pairs import Pairs
+from cfcore import Floats, Measurement, Pairs, SeriesMetric, component, mean_of, share_of
+from cfcore_series.metrics.base import missing_probabilities, unless_hard
 
 
 @component
@@ -20,7 +18,6 @@ class Validity(SeriesMetric):
     mode: "hard" gives that share. "soft" gives the mean of clip(P_t(c) - P_t(x), 0, 1), where P_t is the probability of
         the target, or else of the likeliest class of c other than the query's. It is undefined if the probabilities are
         only ever 0 or 1.
-    key: a name for the score in results, in place of the default.
     """
 
     mode: Literal["hard", "soft"] = "hard"
@@ -47,10 +44,10 @@ class Validity(SeriesMetric):
 
 def _gains(pairs: Pairs) -> Floats:
     before, after = pairs.probabilities
-    columns_of = pairs.predictions[0].columns
+    columns_of = pairs.predictions()[0].columns
     rows = np.arange(len(after))
-    if pairs.target is not None:
-        towards = columns_of(pairs.target[pairs.query])
+    if pairs.inputs.target is not None:
+        towards = columns_of(pairs.inputs.target[pairs.query])
     else:
         others = after.copy()
         others[rows, columns_of(pairs.original_labels)] = -np.inf
