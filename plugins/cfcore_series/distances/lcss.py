@@ -28,4 +28,5 @@ class LCSS(PairByPairDistance):
         require_numba()
         from tslearn.metrics import lcss
 
-        return 1 - float(lcss(a.T, b.T, eps=self.eps))
+        # tslearn compiles again for each memory layout, and prints each array unless it is told the backend.
+        return 1 - float(lcss(a.T.copy(), b.T.copy(), eps=self.eps, be="numpy"))

@@ -36,5 +36,6 @@ class SoftDTW(SeriesDistance):
         from scipy.spatial.distance import cdist
         from tslearn.metrics import SoftDTW as Recurrence
 
+        # Unless it is told the backend, tslearn prints each array to find it.
         # tslearn's own costs expand the square, which loses small differences between large values.
-        return float(Recurrence(cdist(a.T, b.T, "sqeuclidean"), gamma=self.gamma).compute())
+        return float(Recurrence(cdist(a.T, b.T, "sqeuclidean"), gamma=self.gamma, be="numpy").compute())

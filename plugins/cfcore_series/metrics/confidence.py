@@ -2,8 +2,10 @@
 
 from types import MappingProxyType
 
-from cfcore import Measurement, Pairs, SeriesMetric, component, mean_of
-from cfcore_series.metrics.base import missing_probabilities, unless_hard
+from cfcore import component
+from cfcore_series.evaluation.measurements import Measurement, mean_of
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
 
 
 @component

@@ -5,9 +5,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from cfcore import Distance, Pairs, SeriesMetric, Use, component, named
+from cfcore import Use, component, named
 from cfcore.toolkit import Count, Number
-from cfcore_series.metrics.base import classes_of_cf, missing_classes
+from cfcore_series.contracts import Distance
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric, classes_of_cf, missing_classes
 from cfcore_series.pairwise.neighbours import nearest
 from cfcore_series.series import Mask, SeriesSet
 

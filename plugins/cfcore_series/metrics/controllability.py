@@ -5,8 +5,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from cfcore import Floats, Pairs, component
+from cfcore import Floats, component
 from cfcore.toolkit import Count, Items, Number, Seed, located, progress
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.edits import EditMetric
 from cfcore_series.numerics.parallel import batches
 

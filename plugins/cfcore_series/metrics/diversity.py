@@ -2,9 +2,11 @@
 
 import numpy as np
 
-from cfcore import Distance, Floats, Measurement, Pairs, SeriesMetric, Use, component, named, undefined
-from cfcore_series.evaluation.measurements import Estimate, estimate
-from cfcore_series.metrics.base import unless_euclidean
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, undefined
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
 from cfcore_series.pairwise.cache import paired_distances
 from cfcore_series.series import Mask, SeriesSet
 

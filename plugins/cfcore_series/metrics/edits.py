@@ -5,9 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from cfcore import Floats, Measurement, Pairs, SeriesMetric, component, mean_of
+from cfcore import Floats, component
 from cfcore_series.evaluation.inputs import Tolerance
-from cfcore_series.evaluation.measurements import Estimate, estimate, query_means
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, mean_of, query_means
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.series import Mask
 
 

@@ -4,8 +4,10 @@ import dataclasses
 
 import numpy as np
 
-from cfcore import Measurement, Pairs, SeriesMetric, component, mean_of, undefined
-from cfcore_series.evaluation.measurements import Estimate, estimate
+from cfcore import component
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, mean_of, undefined
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.series import Mask
 
 

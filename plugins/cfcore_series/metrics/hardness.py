@@ -4,8 +4,11 @@ from typing import Literal
 
 import numpy as np
 
-from cfcore import Distance, Floats, Pairs, SeriesMetric, Use, component, named
+from cfcore import Floats, Use, component, named
 from cfcore.toolkit import Count
+from cfcore_series.contracts import Distance
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairwise.neighbours import nearest
 from cfcore_series.series import SeriesSet
 

@@ -7,8 +7,11 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from cfcore import Floats, Measurement, ModelError, Pairs, SeriesMetric, component, share_of, undefined
+from cfcore import Floats, ModelError, component
 from cfcore.toolkit import Count, InconsistentModelError, Number, Seed, describe_error, progress
+from cfcore_series.evaluation.measurements import Measurement, share_of, undefined
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.numerics.parallel import batches
 from cfcore_series.series import Indices
 

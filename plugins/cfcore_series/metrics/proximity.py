@@ -4,9 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from cfcore import Distance, Floats, InputError, Pairs, SeriesMetric, Use, component, named
+from cfcore import Floats, InputError, Use, component, named
 from cfcore.toolkit import Number, full_name, parameters_of
-from cfcore_series.metrics.base import distance_label
+from cfcore_series.contracts import Distance
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric, distance_label
 
 
 @component

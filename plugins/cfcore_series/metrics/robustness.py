@@ -5,10 +5,12 @@ import functools
 
 import numpy as np
 
-from cfcore import Distance, Floats, Measurement, Pairs, SeriesMetric, Use, bootstrap_interval, component, named
+from cfcore import Floats, Use, bootstrap_interval, component, named
 from cfcore.toolkit import Count, Interval
-from cfcore_series.evaluation.measurements import Estimate, estimate, pooled_p95
-from cfcore_series.metrics.base import unless_euclidean
+from cfcore_series.contracts import Distance
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, pooled_p95
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric, unless_euclidean
 from cfcore_series.pairwise.cache import paired_distances
 from cfcore_series.pairwise.neighbours import nearest
 from cfcore_series.series import Indices, Mask, SeriesSet

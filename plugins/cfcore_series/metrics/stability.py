@@ -5,8 +5,11 @@ from typing import Literal
 
 import numpy as np
 
-from cfcore import Distance, Floats, Measurement, Pairs, SeriesMetric, Use, component, named
-from cfcore_series.evaluation.measurements import Estimate, estimate, known_mean, pooled_mean, pooled_p95
+from cfcore import Floats, Use, component, named
+from cfcore_series.contracts import Distance
+from cfcore_series.evaluation.measurements import Estimate, Measurement, estimate, known_mean, pooled_mean, pooled_p95
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric
 from cfcore_series.pairwise.cache import paired_distances
 from cfcore_series.series import Mask, SeriesSet
 

@@ -8,9 +8,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator
 
-from cfcore import Context, Floats, InputError, Measurement, Metric, Model, Pairs, SeriesMetric, component, share_of
+from cfcore import Context, Floats, InputError, Model, component
 from cfcore.toolkit import Labels, Predictions, located, require_comparable
+from cfcore_series.contracts import Metric
 from cfcore_series.evaluation.inputs import collected, loaded
+from cfcore_series.evaluation.measurements import Measurement, share_of
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric
 
 #: A label that one model gives this often, and the other never, is no chance disagreement.
 _OFTEN = 5

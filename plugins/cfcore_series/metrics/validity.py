@@ -4,8 +4,10 @@ from typing import Literal
 
 import numpy as np
 
-from cfcore import Floats, Measurement, Pairs, SeriesMetric, component, mean_of, share_of
-from cfcore_series.metrics.base import missing_probabilities, unless_hard
+from cfcore import Floats, component
+from cfcore_series.evaluation.measurements import Measurement, mean_of, share_of
+from cfcore_series.evaluation.pairs import Pairs
+from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
 
 
 @component
