@@ -102,5 +102,5 @@ from cfcore.wording import suggest as suggest
 
 # Names that built-in plugins define. The condition tells mypy to check the core before them.
 if TYPE_CHECKING:
-    from cfcore_report.console import Terminal as Terminal
+    from cfcore_report.terminal import Terminal as Terminal
     from cfcore_report.diff.macro_averages import LabelCounts as LabelCounts

@@ -12,7 +12,7 @@ from cfcore.toolkit import Labels, as_labels
 
 
 class InstanceLib(ModelLoader):
-    """Adapts an object with instancelib's ``predict_instances`` and ``predict_proba_instances``."""
+    """Adapts a classifier of instancelib, by calling its ``predict_instances`` and ``predict_proba_instances``."""
 
     def adapt(self, model: Any) -> ModelInterface | None:
         if not hasattr(model, "predict_instances"):

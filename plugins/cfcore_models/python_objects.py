@@ -10,7 +10,7 @@ from cfcore import InputError, ModelLoader
 
 
 class Import(ModelLoader):
-    """Imports ``"module:name"``, from the config's folder or an installed package."""
+    """Imports the model ``"module:name"`` from the config's folder or an installed package, which runs its code."""
 
     def load(self, source: str, folder: Path) -> Any:
         module = source.partition(":")[0]
@@ -27,7 +27,7 @@ class Import(ModelLoader):
 
 
 class Pickle(ModelLoader):
-    """Loads a file that joblib or pickle wrote."""
+    """Loads a model from a file that joblib or pickle wrote. Loading can run code, so use only files that you trust."""
 
     def load(self, source: str, folder: Path) -> Any:
         import joblib

@@ -18,10 +18,10 @@ def cfcore_report_formats() -> dict[str, str]:
 @hookimpl
 def cfcore_commands() -> dict[str, str]:
     return {
-        "run": "cfcore_report.commands.run:Run",
-        "demo": "cfcore_report.commands.run:Demo",
-        "report": "cfcore_report.commands.report:Report",
-        "diff": "cfcore_report.commands.diff:Diff",
+        "run": "cfcore_report.commands:Run",
+        "demo": "cfcore_report.commands:Demo",
+        "report": "cfcore_report.saved_results:Report",
+        "diff": "cfcore_report.commands:Diff",
     }
 
 

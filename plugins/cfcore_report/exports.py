@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from cfcore import InputError, ReportFormat, Result, Table
 from cfcore.toolkit import printable, spreadsheet_cell
-from cfcore_report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, figures
+from cfcore_report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, score_cells
 
 _LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -28,7 +28,7 @@ _LATEX = {
 
 
 class Csv(ReportFormat):
-    """The cases of one result, as CSV in which no cell is a formula."""
+    """Writes the cases of one result as CSV. Text that a spreadsheet would run as a formula gets a leading quote."""
 
     suffixes = (".csv",)
 
@@ -47,7 +47,7 @@ def _tables(result: Result) -> Iterator[tuple[Table, list[bool]]]:
     yield from ((view, view.numeric) for view in result.views if view.kind == "table")
     headers = ["score", "group", *SCORE_HEADERS, "better"]
     rows = [
-        [score.name, score.group_label, *figures(score), score.better or ""]
+        [score.name, score.group_label, *score_cells(score), score.better or ""]
         for score in result.scores
         if not score.name.startswith("_")
     ]
@@ -76,7 +76,7 @@ def _latex_text(text: str) -> str:
 
 
 class Markdown(ReportFormat):
-    """Each result's tables and its scores, as Markdown tables."""
+    """Writes each result's tables and scores as GitHub-flavoured Markdown tables."""
 
     suffixes = (".md",)
 
@@ -92,7 +92,7 @@ class Markdown(ReportFormat):
 
 
 class Latex(ReportFormat):
-    """Each result's tables and its scores, as LaTeX tabulars with the rules of the booktabs package."""
+    """Writes each result's tables and scores as LaTeX tabulars, which need the booktabs package."""
 
     suffixes = (".tex",)
 

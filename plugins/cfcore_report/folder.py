@@ -8,16 +8,13 @@ from collections.abc import Collection, Iterator
 from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import cfcore
 from cfcore import InputError
 from cfcore.toolkit import FolderInUse, backend, describe_error, relative_to, write_atomically
 
-if TYPE_CHECKING:
-    from cfcore import Result
-
 _JUNIT, _PAGE = "junit.xml", "report.html"
-#: In a folder from when a run starts until it has finished.
+#: This file is in the folder from the start of a run until the run has finished.
 _UNFINISHED = "UNFINISHED.txt"
 
 _NOT_FINISHED = "The run did not finish: it is still going, or it was killed or wrongly started."
@@ -43,13 +40,19 @@ class ResultsFolder:
 
     @contextlib.contextmanager
     def replacing(
-        self, results: Collection["Result"], *, reports: bool = False, is_whole: bool = True, base: Path | None = None
+        self,
+        results: Collection["cfcore.Result"],
+        *,
+        reports: bool = False,
+        is_whole: bool = True,
+        base: Path | None = None,
     ) -> Iterator[None]:
-        """Invalidate what an earlier run left, and afterwards report the `results` that were collected meanwhile.
+        """Invalidate an earlier run's files on entry. On exit, write reports of the `results` collected meanwhile.
 
-        Without `reports`, only a folder that has them gets new ones. Unless the run `is_whole`, it leaves no reports,
-        which would pass without the other checks, and it doesn't finish an unfinished folder. Paths in the reports
-        are written relative to `base`, the folder of the config.
+        reports: whether to write reports even if the folder has none yet.
+        is_whole: False if only some checks run. Such a run leaves no reports, since they would pass without the other
+            checks, and an unfinished folder stays unfinished.
+        base: the folder of the config. Paths in the reports are relative to it.
         """
         if self.path == _replaced.get():
             yield
@@ -110,7 +113,7 @@ class ResultsFolder:
                 f"To use it anyway, delete {marker}."
             )
 
-    def write_reports(self, results: Collection["Result"], error: str | None = None) -> None:
+    def write_reports(self, results: Collection["cfcore.Result"], error: str | None = None) -> None:
         """Write the page and then the JUnit file, which must not pass before that. `error` is what stopped the run."""
         from cfcore import Result, Verdict
         from cfcore_report.junit import JUnit

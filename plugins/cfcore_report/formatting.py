@@ -1,12 +1,10 @@
-"""Texts and scores as every kind of report writes them."""
+"""Format scores in the same way for every kind of report."""
 
 import math
 
 from cfcore import Score
 
-#: How many findings are printed in full, and how many verdicts of one kind on one score.
-SHOWN = 10
-#: What `figures` gives, and which of those are single numbers.
+#: The headers of the cells that `score_cells` returns, and those of them that hold a single number.
 SCORE_HEADERS = ("value", "95% interval", "n", "p")
 NUMERIC_HEADERS = ("value", "n", "p")
 
@@ -16,7 +14,7 @@ def is_control(score: Score) -> bool:
     return not score.gated and score.group.keys() == {"control"}
 
 
-def figures(score: Score) -> list[str]:
+def score_cells(score: Score) -> list[str]:
     return [
         number(score.value) if score.defined else "undefined",
         interval_of(score),

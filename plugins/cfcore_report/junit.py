@@ -14,7 +14,7 @@ _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skip
 
 @component
 class JUnit(ReportFormat):
-    """JUnit XML, with a test suite for each result and a test for each verdict.
+    """Writes JUnit XML for CI servers, with a test suite for each result and a test for each verdict.
 
     error: what stopped the run, if anything. It becomes a test with an error.
     """
@@ -28,16 +28,12 @@ class JUnit(ReportFormat):
         if self.error is not None:
             suites.append(Element("testsuite", name="cfcore"))
             _case(suites[-1], "run", "error", redact(self.error))
-        return _document(suites)
-
-
-def _document(suites: list[Element]) -> str:
-    (root := Element("testsuites", name="cfcore")).extend(suites)
-    for element in (root, *root):
-        element.attrib |= {total: str(len(element.findall(f".//{tag}"))) for total, tag in _COUNTED.items()}
-    del root.attrib["skipped"]  # Jenkins' schema allows it only on a suite.
-    ElementTree.indent(root)
-    return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
+        (root := Element("testsuites", name="cfcore")).extend(suites)
+        for element in (root, *root):
+            element.attrib |= {total: str(len(element.findall(f".//{tag}"))) for total, tag in _COUNTED.items()}
+        del root.attrib["skipped"]  # Jenkins' schema allows it only on a suite.
+        ElementTree.indent(root)
+        return f'<?xml version="1.0" encoding="utf-8"?>\n{ElementTree.tostring(root, "unicode")}\n'
 
 
 def _suite(result: Result) -> Element:

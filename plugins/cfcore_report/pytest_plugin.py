@@ -9,6 +9,8 @@ from typing import Any
 
 import pytest
 
+import cfcore  # It imports each of its names on first use.
+
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ConfigFile | None":
     return ConfigFile.from_parent(parent, path=file_path) if file_path.match("cfcore*.toml") else None
@@ -16,40 +18,32 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ConfigFil
 
 class ConfigFile(pytest.File):
     def collect(self) -> Iterator["CheckItem"]:
-        from cfcore import InputError
-        from cfcore.toolkit import read_config
+        from cfcore.toolkit import printable, read_config
 
         try:
             config = read_config(self.path)
-        except InputError as error:
-            raise self.CollectError(_shown(error)) from error
+        except cfcore.InputError as error:
+            raise self.CollectError(printable(error, multiline=True)) from error
         return (CheckItem.from_parent(self, name=entry.name) for entry in config.checks)
 
 
 class CheckItem(pytest.Item):
     def runtest(self) -> None:
-        from cfcore import run_config
         from cfcore.toolkit import raise_on_failure
 
-        [result] = run_config(self.path, only=[self.name]).values()
+        [result] = cfcore.run_config(self.path, only=[self.name]).values()
         result.report()
         if not result.verdicts:
             pytest.skip("The check ran, but has no expectations.")
         raise_on_failure(result.verdicts)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        """A missed bound or bad input is told in words. Anything else gets its traceback."""
-        from cfcore import CfcoreError
+        """Show only the message of a failed expectation or of bad input, and the traceback of anything else."""
+        from cfcore.toolkit import printable
 
-        if isinstance(excinfo.value, CfcoreError) and not self.config.getoption("fulltrace"):
-            return _shown(excinfo.value)
+        if isinstance(excinfo.value, cfcore.CfcoreError) and not self.config.getoption("fulltrace"):
+            return printable(excinfo.value, multiline=True)
         return super().repr_failure(excinfo, style)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
-
-
-def _shown(error: BaseException) -> str:
-    from cfcore.toolkit import printable
-
-    return printable(error, multiline=True)

@@ -11,6 +11,6 @@ def cfcore_readers() -> dict[str, str]:
         "txt": "cfcore_tables.readers:Tsv",
         "xlsx": "cfcore_tables.readers:Workbook",
         "xlsm": "cfcore_tables.readers:Workbook",
-        "jsonl": "cfcore_tables.json_lines:JsonLines",
-        "ndjson": "cfcore_tables.json_lines:JsonLines",
+        "jsonl": "cfcore_tables.readers:JsonLines",
+        "ndjson": "cfcore_tables.readers:JsonLines",
     }

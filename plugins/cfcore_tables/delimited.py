@@ -8,12 +8,10 @@ from pathlib import Path
 
 from cfcore import InputError
 from cfcore.toolkit import is_word, read_lines
-from cfcore_tables.rows import Row
+from cfcore_tables.headers import SPACES, Row
 
 #: Characters. The csv module's own limit would refuse a long document.
 _MAX_CELL = 2**26
-#: Stands for any run of blanks.
-SPACES = " "
 #: A first line that tells Excel the separator.
 _HINT = re.compile(r'"?sep=(.)"?[,;|\s]*', re.IGNORECASE)
 

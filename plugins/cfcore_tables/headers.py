@@ -5,20 +5,26 @@ import math
 import reprlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from cfcore import InputError
 from cfcore.toolkit import cell_id, cell_number, column_key, is_word
-from cfcore_tables.delimited import SPACES
-from cfcore_tables.rows import Row
 
 #: The cells of each of a file's first lines, blank ones included.
 Preview: TypeAlias = Sequence[Sequence[str]]
 
+#: The separator that stands for any run of blanks.
+SPACES = " "
 TITLE_LINES = 20
 PREVIEW_LINES = 50
 #: No series begins 0, 1, 2, ... for this long by chance.
 _SURELY_NUMBERED = 8
+
+
+class Row(NamedTuple):
+    #: The line of the file on which the row begins.
+    line: int
+    cells: list[str]
 
 
 def find_start(previews: Mapping[str, Preview], known: Collection[str], bare_words: bool) -> tuple[str, int]:

@@ -1,22 +1,35 @@
-"""Read delimited text files and workbooks: find where the table starts, and turn its rows into columns."""
+"""Read delimited text, workbooks and JSON Lines: find where the table starts, and turn its rows into columns."""
 
 import array
 import itertools
+import json
 import math
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from cfcore import DataTable, Expected, InputError, Reader, component
 from cfcore.toolkit import cell_number, column_key, composed, decimal_mark, read_lines, some_of
-from cfcore_tables.delimited import SPACES, DelimitedFile
-from cfcore_tables.headers import PREVIEW_LINES, TITLE_LINES, Preview, find_start, is_header, named_header, names_any
-from cfcore_tables.rows import PackedColumn, Row
+from cfcore_tables.delimited import DelimitedFile
+from cfcore_tables.headers import (
+    PREVIEW_LINES,
+    SPACES,
+    TITLE_LINES,
+    Preview,
+    Row,
+    find_start,
+    is_header,
+    named_header,
+    names_any,
+)
 from cfcore_tables.workbook import read_sheets
 
 _EVEN_OUT = "Pad short rows with NaN, and put a blank line below any title."
 _TOTALS = ("total", "totals", "grand total", "sum")
 #: The rows by which a table of numbers shows whether it has a header.
-_TELLING_ROWS = 1000
+_HEADER_TEST_ROWS = 1000
+#: For JSON Lines, rows times keys. Rows that each bring keys of their own would fill the memory with blanks.
+MAX_CELLS = 2**28
 
 
 @component
@@ -25,8 +38,8 @@ class Csv(Reader):
 
     The table starts at the first row that has an expected name, or else below any title.
 
-    header: whether the first row holds names. Without it, a table of numbers shows that, and any other has names.
-    encoding: that of a file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
+    header: whether the first row holds names. By default this is detected for numbers, and assumed for texts.
+    encoding: the file's encoding, such as "windows-1252", if it is not UTF-8 and has no byte-order mark.
     """
 
     header: bool | None = None
@@ -46,7 +59,7 @@ class Csv(Reader):
         return _table(file.rows(separator, above), expected, self.header, separator, 0)
 
     def is_table(self, path: Path, columns: Collection[str], roles: Collection[Collection[str]]) -> bool:
-        """It is if it names a separator, has a header that its lines mostly fit, or has a tab in most lines."""
+        """A file is a table if it declares a separator, has a header that most lines fit, or has tabs in most lines."""
         previews = DelimitedFile(path, self.encoding, ()).previews(PREVIEW_LINES)
         for separator, preview in previews.items():
             if separator != SPACES and (at := named_header(preview, columns)) is not None and len(preview[at]) > 1:
@@ -59,17 +72,17 @@ class Csv(Reader):
 
 @component
 class Tsv(Csv):
-    """Reads a table as the csv reader does, but takes tabs for the separator wherever they may be."""
+    """Reads a table as the csv reader does, but prefers tabs as the separator of a table of texts."""
 
     _prefers_tabs = True
 
 
 @component
 class Workbook(Reader):
-    """Reads one sheet of an Excel workbook.
+    """Reads one sheet of an Excel workbook, with openpyxl. A formula gives the value that was saved with it.
 
-    sheet: its name, unless there is only one sheet, or only one has an expected column.
-    header: whether the first row holds names.
+    sheet: the name of the sheet. The default is the only sheet, or the only one that has an expected column.
+    header: whether the first row holds names. By default this is detected for numbers, and assumed for texts.
     """
 
     sheet: str | None = None
@@ -85,6 +98,66 @@ class Workbook(Reader):
         )
 
 
+@component
+class JsonLines(Reader):
+    """Reads a file with a JSON object on each line. Its keys name the columns.
+
+    header: it may only be true, since the keys always name the columns.
+    encoding: the file's encoding, if it is not UTF-8 and has no byte-order mark.
+    """
+
+    header: bool | None = None
+    encoding: str | None = None
+
+    def read(self, path: Path, expected: Expected) -> DataTable:
+        if self.header is False:
+            raise InputError("'header' does not apply to JSON Lines, whose keys name the columns. Remove it.")
+        rows = {
+            line: _object(text, line) for line, text in enumerate(read_lines(path, self.encoding), 1) if text.strip()
+        }
+        if not rows:
+            raise InputError("the file is empty.")
+        names = dict.fromkeys(name for row in rows.values() for name in row)
+        if len(rows) * len(names) > MAX_CELLS:
+            raise InputError(f"{len(rows):,} rows with {len(names):,} keys are past the limit of {MAX_CELLS:,} cells.")
+        return DataTable({name: [row.get(name) for row in rows.values()] for name in names}, list(rows), typed=True)
+
+
+def _object(text: str, line: int) -> dict[str, Any]:
+    try:
+        row = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"line {line} is not JSON: {getattr(error, 'msg', error)}.") from error
+    if not isinstance(row, dict):
+        raise InputError(f'line {line} must be an object, such as {{"text": "..."}}.')
+    return {composed(name): cell for name, cell in row.items()}
+
+
+class _PackedColumn(Sequence[str]):
+    """Cells joined into one string for each batch of rows. A string for each cell would take some 60 bytes more."""
+
+    BATCH = 512
+
+    def __init__(self) -> None:
+        self._batches: list[str] = []
+        self._length = 0
+
+    def add_batch(self, cells: Sequence[str]) -> None:
+        """Only the last batch may be shorter than `BATCH`. No reader lets a NUL into a cell."""
+        self._batches.append("\0".join(cells))
+        self._length += len(cells)
+
+    def __len__(self) -> int:
+        return self._length
+
+    def __iter__(self) -> Iterator[str]:
+        return itertools.chain.from_iterable(batch.split("\0") for batch in self._batches)
+
+    def __getitem__(self, row: Any) -> Any:
+        batch, at = divmod(range(self._length)[row], self.BATCH)
+        return self._batches[batch].split("\0")[at]
+
+
 def _names(expected: Expected) -> set[str]:
     return {column_key(name) for name in expected.columns if isinstance(name, str)}
 
@@ -97,7 +170,7 @@ def _sought(expected: Expected, header: bool | None) -> tuple[Collection[str], b
 def _table(
     rows: Iterator[Row], expected: Expected, header: bool | None, separator: str | None, margin: int
 ) -> DataTable:
-    if not (head := list(itertools.islice(rows, _TELLING_ROWS))):
+    if not (head := list(itertools.islice(rows, _HEADER_TEST_ROWS))):
         raise InputError("the file is empty.")
     if header is None:
         header = not expected.numbers or is_header(head, _names(expected))
@@ -138,8 +211,8 @@ def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str 
     names = [composed(name.strip()) if has_header else str(at) for at, name in enumerate(first.cells, margin)]
     while names and not names[-1]:
         names.pop()
-    packed, lines = [PackedColumn() for _ in names], array.array("I")
-    while batch := list(itertools.islice(body, PackedColumn.BATCH)):
+    packed, lines = [_PackedColumn() for _ in names], array.array("I")
+    while batch := list(itertools.islice(body, _PackedColumn.BATCH)):
         for line, cells in batch:
             if len(cells) != len(names) and (len(cells) < len(names) or any(map(str.strip, cells[len(names) :]))):
                 due = f"{'the header' if has_header else f'line {first.line}'} has {len(names)}"
@@ -151,7 +224,7 @@ def _tabulate(first: Row, body: Iterator[Row], has_header: bool, separator: str 
         lines.extend(row.line for row in batch)
         for column, part in zip(packed, zip(*(row.cells for row in batch), strict=False), strict=False):
             column.add_batch(part)
-    columns: dict[str, PackedColumn] = {}
+    columns: dict[str, _PackedColumn] = {}
     repeats, positions = {}, [""] * margin
     for at, (name, column) in enumerate(zip(names, packed, strict=True), margin):
         if not name and at > margin and any(map(str.strip, column)):  # A first column without a name is an index.

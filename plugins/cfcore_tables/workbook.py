@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from cfcore import InputError
 from cfcore.toolkit import composed, describe_error, open_bytes, suggest
-from cfcore_tables.rows import Row
+from cfcore_tables.headers import Row
 
 MAX_EXPANDED_BYTES = 2**29
 #: Empty cells count: a few bytes can place a value in the last row and column.

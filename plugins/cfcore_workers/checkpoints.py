@@ -1,28 +1,35 @@
-"""The finished tasks of a run, in an SQLite file: a kill or a full disk leaves each whole or absent."""
+"""Store the answers of a run's tasks in SQLite, and reuse them once a sample has been computed again and agrees.
+
+SQLite leaves each answer whole or absent, even if the process is killed or the disk is full.
+"""
 
 import contextlib
+import functools
 import io
 import json
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import InputError
-from cfcore.toolkit import require_writable
+from cfcore import Call, InputError
+from cfcore.toolkit import StaleCheckpoints, cache_key, content_hash, require_writable
 from cfcore_workers.locking import FILE_NAME, raise_if_locked
 
 FORMAT_VERSION = 1
-#: A config that is refused after more work than this keeps it, though a refused one otherwise leaves nothing behind.
+#: A run whose config is refused deletes its new checkpoints, unless they took more tasks or seconds than this.
 _FEW_CALLS, _FEW_SECONDS = 8, 60
+#: One checkpoint in this many is computed again.
+_ONE_IN = 10
 
 
 class Checkpoints:
-    """Answers are always stored, and read only to `resume`. The file is locked from first use until closed."""
+    """The checkpoints in `folder`. They are always stored, and read only to `resume`. The file is locked while open."""
 
     def __init__(self, folder: Path, resume: bool) -> None:
         self._path, self.resume = folder / FILE_NAME, resume
@@ -41,7 +48,7 @@ class Checkpoints:
             if not (self.resume and (row := database.execute(query, [key, self._run]).fetchone())):
                 return None
         self._read.add(key)
-        return decoded(row[0]), row[1]
+        return _decoded(row[0]), row[1]
 
     def put(self, key: bytes, answer: Any) -> None:
         if (content := _encoded(answer)) is not None:
@@ -60,7 +67,7 @@ class Checkpoints:
             return {key for [key] in database.execute("SELECT key FROM calls WHERE run != ?", [self._run])} - self._read
 
     def drop_unread(self) -> None:
-        """Call it once the run has finished, and not before: someone may only have forgotten to resume."""
+        """Delete the `unread` answers. Call it only after the run: the user may just have forgotten to resume."""
         with self._opened() as database:
             database.executemany("DELETE FROM calls WHERE key = ?", ([key] for key in self.unread()))
 
@@ -119,9 +126,64 @@ def _encoded(arrays: list[NDArray[Any]]) -> bytes | None:
     return file.getvalue()
 
 
-def decoded(content: bytes) -> list[NDArray[Any]]:
+def _decoded(content: bytes) -> list[NDArray[Any]]:
     file, arrays = io.BytesIO(content), []
     while kind := file.read(1):
         array = np.load(file)
         arrays.append(np.array(json.loads(array.item()), dtype=object) if kind == b"o" else array)
     return arrays
+
+
+class Reuse:
+    """One check's access to a run's checkpoints. `versions` goes into every key, and may grow during the check."""
+
+    def __init__(self, store: Checkpoints, seed: int, versions: object) -> None:
+        self.store, self.seed, self._versions = store, seed, versions
+        self._shared: dict[int, tuple[object, str]] = {}  # Holding an object keeps its id its own.
+        self._alike: Counter[str] = Counter()
+        self._tasks: Counter[tuple[str, int]] = Counter()
+        self._found: Counter[str] = Counter()
+        self._sampled: Counter[str] = Counter()
+
+    def begin(self, call: Call[Any]) -> tuple[Any, Callable[[Any], None]]:
+        """Of the tasks on one shared object that one earlier run stored, the first and every tenth are run again."""
+        if not (found := self.store.get(key := self._key(call))):
+            return None, functools.partial(self.store.put, key)
+        stored, run = found
+        self._tasks[group := (self._shared_key(call.shared), run)] += 1
+        self.count("other stored calls", 1, sampled := self._tasks[group] % _ONE_IN == 1)
+
+        def verify(answer: Any) -> None:
+            if not call.agree(stored, answer):
+                raise StaleCheckpoints
+
+        return None if sampled else stored, verify
+
+    def unverified(self, calls: Iterable[Call[Any]]) -> dict[int, tuple[Any, int]]:
+        found = (self.store.get(self._key(call)) for call in calls) if self.store.resume else ()
+        return {position: each for position, each in enumerate(found) if each}
+
+    def _key(self, call: Call[Any]) -> bytes:
+        shared, arguments = self._shared_key(call.shared), content_hash(call.arguments)
+        return bytes.fromhex(cache_key(self._versions, call.function, shared, arguments))
+
+    def _shared_key(self, shared: object) -> str:
+        """Two objects with one description, such as two models of one class, are told apart by their order."""
+        if id(shared) not in self._shared:
+            self._alike[key := cache_key(shared)] += 1
+            self._shared[id(shared)] = shared, f"{key}-{self._alike[key]}"
+        return self._shared[id(shared)][1]
+
+    def count(self, what: str, found: int, sampled: int) -> None:
+        self._found[what] += found
+        self._sampled[what] += sampled
+
+    def notes(self) -> list[str]:
+        if not self._found:
+            return ["Resumed, but no checkpoint fitted this check, so none was reused."] * self.store.resume
+        amounts = (f"{count:,} {what} ({self._sampled[what]:,} sampled)" for what, count in self._found.items())
+        return [
+            f"Resumed, and reused {' and '.join(amounts)}. The sample was computed again, and agrees. A sample can't "
+            "see a change that affects only answers outside it: after a change to a model or to what it reads, don't "
+            "resume."
+        ]

@@ -13,6 +13,8 @@ from cfcore import CaseGuide, Floats, Result
 Indices = NDArray[np.intp]
 
 OLD, NEW = SIDES = (0, 1)
+#: Sums that are taken in another order differ by about this much.
+ROUNDING = 1e-12
 
 
 class Unpairable(Exception):
@@ -67,17 +69,15 @@ class MatchedCases:
         return found
 
     def select(self, group: Mapping[str, Any], column: str | None = None) -> "Selection":
-        """Return a group's rows, which must be the same cases in both results; or else those with a `column` value."""
+        """Return a group's rows. If the results differ in them, leave out the rows that are empty in `column`."""
         if (partners := self._partners) is None:
             raise Unpairable
         old, new = (self._rows(side, group) for side in SIDES)
-        if len(new) and np.array_equal(np.sort(partners[new]), old):
-            return Selection(self, (partners[new], new))
-        if column is not None:
+        if column is not None and not np.array_equal(np.sort(partners[new]), old):
             old, new = (rows[~np.isnan(self.numbers(side, column)[rows])] for side, rows in enumerate((old, new)))
-            if len(new) and np.array_equal(np.sort(partners[new]), old):
-                return Selection(self, (partners[new], new))
-        raise Unpairable
+        if not (len(new) and np.array_equal(np.sort(partners[new]), old)):
+            raise Unpairable
+        return Selection(self, (partners[new], new))
 
     @cached_property
     def _partners(self) -> Indices | None:
@@ -129,7 +129,7 @@ class Selection:
         return self.cases.codes(side, name)[self.rows[side]]
 
     def numbers(self, side: int, name: str) -> Floats:
-        """NaN stands for no value. No interval follows from an infinite one."""
+        """Return a column with NaN for its empty cells. An infinite value allows no interval."""
         numbers = self.cases.numbers(side, name)[self.rows[side]]
         if np.isinf(numbers).any():
             raise Unpairable
@@ -142,23 +142,18 @@ class Selection:
             raise Unpairable
         return columns
 
-    def shared_cells(self, name: str) -> Sequence[Any]:
-        """Return a column that describes the cases and not the answers, so that either result may supply it."""
-        side = self._side_with(name)
-        return [self.cases.tables[side][name][row] for row in self.rows[side].tolist()]
-
-    @cached_property
-    def units(self) -> Indices:
-        """The number of each case's independent unit."""
-        if not (name := self.cases.guide.unit):
-            return np.arange(len(self.rows[NEW]))
-        return numbered(self.codes(self._side_with(name), name))
-
-    def _side_with(self, name: str) -> int:
+    def side_with(self, name: str) -> int:
+        """Return a result that has a column, which must describe the cases and not the model's answers."""
         for side in (NEW, OLD):
             if name in self.cases.tables[side]:
                 return side
         raise Unpairable
+
+    @cached_property
+    def units(self) -> Indices:
+        """The number of each case's independent unit."""
+        name = self.cases.guide.unit
+        return numbered(self.codes(self.side_with(name), name)) if name else np.arange(len(self.rows[NEW]))
 
 
 def shares_of_one(numbers: Indices) -> Floats:

@@ -10,15 +10,14 @@ from cfcore import Result, Score
 from cfcore.toolkit import Auc, Difference, Effect, Formula, Gap, Interval, LabelMetric, Mean
 from cfcore_report.diff.cases import NEW, OLD, SIDES, MatchedCases, Selection, Unpairable, numbered, shares_of_one
 from cfcore_report.diff.gaps import GapChange, deviation_change, range_change, ratio_change
-from cfcore_report.diff.group_means import Family, column_means, effects, means_by
-from cfcore_report.diff.influence import Linearised, Means, auc, difference_interval
+from cfcore_report.diff.influence import Family, Linearised, Means, auc, column_means, difference_interval, effects
 from cfcore_report.diff.macro_averages import LabelCounts, MacroAverage, macro_difference_interval
 
 Group = Mapping[str, Any]
 
 
 def unpaired_interval(old: Score, new: Score) -> Interval | None:
-    """Combine two intervals as if their scores were independent (Newcombe's square-and-add)."""
+    """Combine two intervals as if their scores were independent (Newcombe 1998)."""
     if not (old.interval and new.interval and all(map(math.isfinite, (*old.interval, *new.interval)))):
         return None
     change = new.value - old.value
@@ -27,7 +26,7 @@ def unpaired_interval(old: Score, new: Score) -> Interval | None:
 
 
 class Pairing:
-    """Works scores out from the cases of two results, by the guide that says more: the new one's, if in doubt."""
+    """Recomputes scores from the cases of two results, with the fuller guide of the two, or else the new one's."""
 
     def __init__(self, old: Result, new: Result) -> None:
         self._guide = max(new.guide, old.guide, key=lambda guide: (bool(guide.key), bool(guide.formulas)))
@@ -61,7 +60,7 @@ class Pairing:
         """Return a score in the old result and in the new one."""
         match formula := self._formula(name):
             case Mean():
-                return column_means(self._cases.select(group, formula.column), formula, per_unit=per_unit)
+                return column_means(self._cases.select(group, formula.column), formula, per_unit=per_unit)[0]
             case LabelMetric():
                 return self._label_metric(formula, group)
             case Auc():
@@ -108,7 +107,7 @@ class Pairing:
         return aucs
 
     def _families(self, formula: Effect, group: Group) -> list[Family]:
-        """They are as large as the cases, so only those of one formula are kept."""
+        """Return the effects. They take as much memory as the cases, so only those of the last formula are cached."""
         if formula != self._last_effect:
             self._last_effect, self._effects = formula, {}
         if (key := repr(group)) not in self._effects:
@@ -124,7 +123,7 @@ class Pairing:
             if isinstance(formula, Effect):
                 families += (list(family.values()) for family in self._families(formula, rest))
             elif isinstance(formula, Mean):
-                families.append(means_by(cases, formula, by))
+                families.append(column_means(cases, formula, by))
             else:
                 raise Unpairable
         match gap.form, families, formulas:
@@ -133,7 +132,7 @@ class Pairing:
             case "ratio", [groups], _:
                 return ratio_change(groups)
             case "deviation", [groups], [Mean() as formula]:
-                return deviation_change(groups, column_means(cases, formula))
+                return deviation_change(groups, column_means(cases, formula)[0])
         raise Unpairable
 
 
@@ -146,7 +145,7 @@ def _change(terms: Sequence[tuple[int, Linearised | MacroAverage]]) -> Interval:
 
 
 def _within_own_intervals(interval: Interval, old: Score, new: Score) -> Interval:
-    """From a few units, a gap's change may get bounds beyond any that the two gaps' own intervals leave room for."""
+    """Narrow the interval of a gap's change to what the two gaps' own intervals allow. It matters for few units."""
     if not (old.interval and new.interval):
         return interval
     change, low, high = new.value - old.value, new.interval[0] - old.interval[1], new.interval[1] - old.interval[0]

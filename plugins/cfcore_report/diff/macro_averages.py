@@ -16,14 +16,14 @@ import numpy as np
 from cfcore import Floats
 from cfcore.toolkit import Interval, MetricName
 from cfcore_report.diff.cases import Indices
-from cfcore_report.diff.influence import UNSEEN_EVENTS, Linearised, margin, mean, reaches, total
+from cfcore_report.diff.influence import UNSEEN_EVENTS, Linearised, half_widths, margin, mean, total
 
 _ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
 class MacroAverage:
-    """A label has no evidence if its denominator is 0, or if the sample lacks it."""
+    """A macro average and what its interval needs. A label has no evidence if it is absent or its denominator is 0."""
 
     #: The sample's macro average, as scikit-learn gives it.
     value: float
@@ -48,7 +48,7 @@ class MacroAverage:
         return macro_difference_interval([(1, self), (-1, before)])
 
     def interval(self) -> Interval:
-        """It needs two units. It holds the sample's value too, so that a chart can draw both."""
+        """Return the 95% interval, widened to hold the sample's value. It needs at least two units."""
         centre, (least, most) = self.estimate.value, self.bounds
         unknown = max(centre - least, 0), max(most - centre, 0)
         low, high = _hull([(1, self)], lambda _, noise: np.hypot(noise, self.rare_events).tolist(), unknown)
@@ -67,7 +67,7 @@ def macro_difference_interval(terms: MacroTerms) -> Interval:
     rare_events = (1 + lacking) * max(term.estimate.rare_events for _, term in terms)
     # A label with no evidence may have changed twice as much as the rarest others have.
     unknown = lacking * min(1, 2 * _typical_change(terms))
-    low, high = _hull(terms, lambda change, noise: reaches(change, noise, rare_events), (unknown, unknown))
+    low, high = _hull(terms, lambda change, noise: half_widths(change, noise, rare_events), (unknown, unknown))
     value, limit = sum(sign * term.value for sign, term in terms), len(terms) / 2
     return max(min(low, value), -limit), min(max(high, value), limit)
 
@@ -75,7 +75,7 @@ def macro_difference_interval(terms: MacroTerms) -> Interval:
 def _hull(terms: MacroTerms, chance: Callable[[float, float], Sequence[float]], unknown: Interval) -> Interval:
     """Span the intervals of the estimate and of both extremes.
 
-    `chance` gives the reaches below and above a value that has a margin. For the estimate, those of `unknown` are
+    `chance` gives the half-widths below and above a value that has a margin. For the estimate, those of `unknown` are
     added in quadrature.
     """
     sums = [([(sign, term.estimate) for sign, term in terms], unknown)]
@@ -100,10 +100,17 @@ def _typical_change(terms: MacroTerms) -> float:
 
 
 class LabelCounts:
-    """Weighted counts of right, predicted and true cases, by label and unit, for intervals of macro averages."""
+    """Counts the correct, predicted and true cases by label and unit, for 95% intervals of precision, recall and F1.
+
+    The interval of a macro average is cfcore's own. It is Student's t around a jackknife bias-corrected estimate, and
+    is widened for the labels that the sample lacks, whose number comes from the Chao1 estimator.
+
+    truth, predictions: each case's true and predicted label, as integer codes from 0 up.
+    units: the number of each case's independent unit, such as its source text. They run from 0 without a gap.
+    weights: the weight of each case.
+    """
 
     def __init__(self, truth: Indices, predictions: Indices, units: Indices, weights: Floats) -> None:
-        """Labels are any codes from 0 up. Units are numbered from 0, with none left out."""
         self._size = int(units.max()) + 1
         cells, at = np.unique(
             np.concatenate([truth, predictions]) * self._size + np.tile(units, 2), return_inverse=True
@@ -123,13 +130,10 @@ class LabelCounts:
     def ratio(self, metric: MetricName, label: int | None) -> Linearised:
         """Return one label's score, or that of all cells pooled."""
         totals = self._totals[metric]
-        cells = np.arange(len(totals)) if label is None else self._cells_of(label)
+        places = [0, len(self._labels)] if label is None else self._labels.searchsorted([label, label + 1])
+        cells = np.arange(*self._label_at.searchsorted(places))
         cells = cells[totals[cells] > 0]
         return mean(self._units[cells], self._right[cells] / totals[cells], totals[cells], share=True)
-
-    def _cells_of(self, label: int) -> Indices:
-        places = self._labels.searchsorted([label, label + 1])
-        return np.arange(*self._label_at.searchsorted(places))
 
     def macro(self, metric: MetricName, classes: int | None = None) -> MacroAverage:
         """Return a macro average, with its ``value``, ``interval()`` and ``change_interval(before)``.

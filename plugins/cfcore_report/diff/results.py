@@ -10,13 +10,11 @@ import pydantic
 
 from cfcore import CaseGuide, Estimate, InputError, Intervals, Result, Score, Verdict, component
 from cfcore.toolkit import MAX_ROWS, Interval, Items, Number, some_of, suggest, worst_rows
+from cfcore_report.diff.cases import ROUNDING
 from cfcore_report.diff.intervals import Pairing, unpaired_interval
 from cfcore_report.formatting import number
 
 NOTHING_GATED = Verdict("", {}, False, "No score could regress: none has both enough evidence and a better way.")
-
-#: Sums in another order differ by about this much.
-_ROUNDING = 1e-12
 
 
 def diff_results(
@@ -27,10 +25,17 @@ def diff_results(
     significant: bool = False,
     scores: str | Iterable[str] | None = None,
 ) -> Result:
-    """Return a result whose scores are the changes, new less old, with a failed verdict for each regression.
+    """Compare two results of one check. Return a result of the changes, with a failed verdict for each regression.
 
-    A regression is a move the worse way by more than `tolerance`, or a score that is no longer defined. With
-    `significant`, the move's whole 95% interval must be that bad. `scores` limits the comparison to those names.
+    Each score is the new value less the old. A regression is a change in the worse direction, or a score that is no
+    longer defined. Where both results have the same cases, a change has a paired 95% interval: Student's t over the
+    independent units, with the variance of DeLong et al. (1988) for an AUC. Otherwise the two scores' own intervals are
+    combined as if they were independent (Newcombe 1998).
+
+    old, new: the results before and after the change.
+    tolerance: how much worse a score may get without being a regression.
+    significant: whether a regression needs its whole interval to be worse than `tolerance`.
+    scores: the names of the scores to compare. The default is all.
     """
     gate = RegressionGate(tolerance, significant, scores)  # type: ignore[arg-type]
     for name, result in (("old", old), ("new", new)):
@@ -42,8 +47,7 @@ def diff_results(
     changes = list(_changes(old, new, gate.scores))
     if not any(change.old and change.new for change in changes):
         raise InputError("The results have no score in common.")
-    verdicts = [verdict for change in changes if (verdict := gate.judge(change))]
-    verdicts = verdicts or [NOTHING_GATED]
+    verdicts = list(filter(None, map(gate.judge, changes))) or [NOTHING_GATED]
     moved = [change for change in changes if change.moved]
     summary = f"Scores that changed: {len(moved):,} of {len(changes):,}. Each value below is new less old."
     failed = {verdict.label for verdict in verdicts if not verdict.passed}
@@ -97,7 +101,7 @@ class Change:
     @property
     def value(self) -> float:
         old, new = _value(self.old), _value(self.new)
-        return 0.0 if math.isclose(old, new, rel_tol=_ROUNDING, abs_tol=_ROUNDING) else new - old
+        return 0.0 if math.isclose(old, new, rel_tol=ROUNDING, abs_tol=ROUNDING) else new - old
 
     @property
     def moved(self) -> bool:
@@ -146,7 +150,7 @@ class RegressionGate:
     scores: Items[str] | None
 
     def judge(self, change: Change) -> Verdict | None:
-        """Only a score that was defined and has a better way can regress. One with too little evidence never passes."""
+        """Judge a score that was defined and has a better direction. One with too little evidence never passes."""
         old, score = change.old, change.either
         if not (old and old.defined and old.gated and old.better):
             return None
@@ -160,7 +164,7 @@ class RegressionGate:
         sign = 1 if old.better == "lower" else -1
         # With no interval, nothing shows that the move is chance.
         worsening = min(sign * end for end in change.interval) if self.significant and change.interval else math.inf
-        regressed = min(worsening, sign * change.value) > self.tolerance + _ROUNDING
+        regressed = min(worsening, sign * change.value) > self.tolerance + ROUNDING
         if not (regressed or score.sufficient):
             return None
         write = number if number(old.value) != number(score.value) else repr

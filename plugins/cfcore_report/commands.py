@@ -1,0 +1,127 @@
+"""``cfcore run``, ``cfcore demo`` and ``cfcore diff``.
+
+Each may be killed at any time, so it invalidates an earlier run's reports before it imports anything slow.
+The names in ``cfcore`` and ``cfcore.toolkit`` are imported on first use, so slow ones are read as attributes here.
+"""
+
+import contextlib
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import cfcore.toolkit
+from cfcore_report.folder import ResultsFolder
+
+
+class WritesReports(cfcore.Command):
+    """A command with ``--out``. A wrong option must not leave the last run's passing reports in that folder."""
+
+    def configure(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--out", metavar="DIR", default="cfcore-results", help="folder for results (default: %(default)s)"
+        )
+
+    def invalidate(self, out: str | None) -> None:
+        if out is not None and Path(out).is_dir():
+            ResultsFolder(out).invalidate()
+
+    def on_usage_error(self, argv: Sequence[str]) -> None:
+        self.configure(full := ArgumentParser())
+        parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
+        parser.add_argument("--out", default=full.get_default("out"))
+        self.invalidate(parser.parse_known_args(argv)[0].out)
+
+
+class Run(WritesReports):
+    """Run the checks of a config, print their results, and save them with an HTML and a JUnit report."""
+
+    def configure(self, parser: ArgumentParser) -> None:
+        parser.add_argument("config", metavar="CONFIG", help="a TOML or YAML file; it can import and run code")
+        parser.add_argument("--resume", action="store_true", help="reuse the checkpoints of an earlier run in DIR")
+        workers = parser.add_mutually_exclusive_group()
+        workers.add_argument("--workers", type=int, metavar="N", help="run heavy tasks in N local processes")
+        workers.add_argument(
+            "--scheduler", metavar="ADDRESS", help="run them on a Dask cluster, such as tcp://host:8786"
+        )
+        super().configure(parser)
+
+    def run(self, arguments: Namespace) -> int:
+        self.invalidate(arguments.out)
+        config, out = Path(arguments.config), Path(arguments.out)
+        with _reporting(out, config.parent) as results, _executor(arguments) as executor:
+            _run(config, out, results, executor=executor, resume=arguments.resume)
+        return _exit_status(results)
+
+
+class Demo(WritesReports):
+    """Run the example configs of the installed plugins. The built-in ones need no network."""
+
+    def run(self, arguments: Namespace) -> int:
+        self.invalidate(arguments.out)
+        with _reporting(out := Path(arguments.out)) as results:
+            for entry in cfcore.toolkit.installed_plugins().entries("demos"):
+                cfcore.toolkit.Terminal().line(f"Running {entry.target}", "dim")
+                # A folder of its own keeps a third party's results from replacing another's.
+                _run(Path(entry.target), out / ("" if entry.plugin.built_in else entry.plugin.name), results)
+        return _exit_status(results)
+
+
+class Diff(WritesReports):
+    """Show how the scores changed between two saved results, and exit with status 1 on a regression."""
+
+    def configure(self, parser: ArgumentParser) -> None:
+        parser.add_argument("old", metavar="OLD", help="a result's JSON file, or a folder of them")
+        parser.add_argument("new", metavar="NEW", help="the file or folder to compare it with")
+        parser.add_argument("--tolerance", type=float, default=0.0, help="how much worse a score may get (default: 0)")
+        parser.add_argument(
+            "--significant", action="store_true", help="fail only if a change's whole interval is that bad"
+        )
+        parser.add_argument(
+            "--score", action="append", default=[], metavar="NAME", help="compare only this; may be repeated"
+        )
+        parser.add_argument("--out", metavar="DIR", help="also write report.html and junit.xml of the changes there")
+
+    def invalidate(self, out: str | None) -> None:
+        if out is not None and Path(out).is_dir():
+            ResultsFolder(out).invalidate_reports()
+
+    def run(self, arguments: Namespace) -> int:
+        self.invalidate(arguments.out)
+        from cfcore_report.saved_results import print_changes
+
+        return _exit_status(print_changes(arguments))
+
+
+def _executor(arguments: Namespace) -> Any:
+    for pool, argument in (("dask", arguments.scheduler), ("processes", arguments.workers)):
+        if argument is not None:
+            return cfcore.toolkit.backend(pool)(argument)
+    return contextlib.nullcontext()
+
+
+def _run(config: Path, out: Path, results: list["cfcore.Result"], **options: Any) -> None:
+    def show(result: "cfcore.Result") -> None:
+        results.append(result)
+        result.report()
+        cfcore.toolkit.Terminal().line(f"Saved {out / f'{result.name}.json'}", "dim")
+        cfcore.toolkit.Terminal().line()
+
+    cfcore.run_config(config, out, on_result=show, **options)
+
+
+@contextlib.contextmanager
+def _reporting(out: Path, base: Path | None = None) -> Iterator[list["cfcore.Result"]]:
+    """Collect results, and write the reports that cover them all."""
+    results: list[cfcore.Result] = []
+    with (folder := ResultsFolder(out)).replacing(results, reports=True, base=base):
+        yield results
+    cfcore.toolkit.Terminal().line(f"Report: {folder.page}")
+
+
+def _exit_status(results: Sequence["cfcore.Result"]) -> int:
+    """Print how many expectations hold, and return 0 if all do."""
+    verdicts = [verdict.passed for result in results for verdict in result.verdicts]
+    if verdicts:
+        cfcore.toolkit.Terminal().line(f"Expectations: {sum(verdicts)} passed, {verdicts.count(False)} failed.", "bold")
+    return 0 if all(verdicts) else 1

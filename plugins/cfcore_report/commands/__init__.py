@@ -1,1 +1,0 @@
-"""The commands that print results or write reports."""
