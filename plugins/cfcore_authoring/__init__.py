@@ -7,8 +7,8 @@ from cfcore import hookimpl
 def cfcore_commands() -> dict[str, str]:
     return {
         "plugins": "cfcore_authoring.listing:Plugins",
-        "describe": "cfcore_authoring.listing:Describe",
-        "schema": "cfcore_authoring.listing:Schema",
-        "new": "cfcore_authoring.commands:New",
-        "check-plugin": "cfcore_authoring.commands:CheckPlugin",
+        "describe": "cfcore_authoring.describe:Describe",
+        "schema": "cfcore_authoring.schema:PrintSchema",
+        "new": "cfcore_authoring.scaffold:New",
+        "check-plugin": "cfcore_authoring.conformance.kit:CheckPlugin",
     }

@@ -1,18 +1,28 @@
-"""``cfcore plugins``, ``cfcore describe`` and ``cfcore schema``."""
+"""``cfcore plugins``, and the faults of installed plugins that can be found without running their components."""
 
-import inspect
 import itertools
-import json
-import sys
-from argparse import ArgumentParser, Namespace
+import os
+import re
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
 
-from cfcore import Command
-from cfcore.toolkit import Entry, Terminal, installed_plugins
-from cfcore_authoring.diagnosis import concepts_of, entry_faults, manifest_faults, name_clashes
+from cfcore import Command, Concept, InputError, PluginError
+from cfcore.toolkit import (
+    Entry,
+    Plugin,
+    Terminal,
+    as_list,
+    describe_error,
+    import_object,
+    installed_plugins,
+    read_config,
+)
 
 
 class Plugins(Command):
-    """List the installed plugins, what they offer, and their faults."""
+    """List the installed plugins and what they offer. Show which entries cannot be loaded, and which names clash."""
 
     def run(self, arguments: Namespace) -> int:
         terminal = Terminal()
@@ -24,85 +34,95 @@ class Plugins(Command):
             loaded = () if plugin.built_in else plugin.entries
             for fault in (*manifest_faults(plugin), *(fault for entry in loaded for fault in entry_faults(entry))):
                 terminal.line(fault, tag="  error: ", tag_style="red")
-        for clash in name_clashes(installed_plugins()):
+        for clash in _name_clashes():
             terminal.line(clash, tag="Name clash: ", tag_style="yellow")
         return 0
 
 
-class Schema(Command):
-    """Print a JSON Schema of configs, for editors."""
-
-    def run(self, arguments: Namespace) -> int:
-        from cfcore_authoring.schema import config_schema
-
-        document, left_out = config_schema(installed_plugins())
-        Terminal().line_by_line(json.dumps(document, indent=2, allow_nan=False))
-        for note in left_out:
-            Terminal(sys.stderr).note(note)
-        return 0
-
-
-class Describe(Command):
-    """Show what a component does, its parameters, and a config that uses it."""
-
-    def configure(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="NAME", help="a name from 'cfcore plugins'")
-
-    def run(self, arguments: Namespace) -> int:
-        registry = installed_plugins()
-        entries = registry.matches(arguments.name)
-        entries += [
-            each for plugin in registry.third_parties(arguments.name) for each in plugin.entries if each not in entries
-        ]
-        if not entries:
-            raise registry.unknown(arguments.name)
-        terminal = Terminal()
-        for entry in entries:
-            if entry is not entries[0]:
-                terminal.line()
-            origin = f"{entry.kind.noun}, from {entry.plugin.package} {entry.plugin.version}"
-            terminal.line(f" ({origin})", tag=entry.full_name, tag_style="bold")
-            terminal.line()
-            if not (entry.kind.contract or entry.kind.name == "concepts"):
-                terminal.line(f"{'File' if entry.kind.name == 'demos' else 'Defined at'}: {entry.target}")
-            elif config := (_describe_class if entry.kind.contract else _describe_concept)(entry, terminal):
-                terminal.line_by_line(f"\nIn a config:\n\n{config}")
-        return 0
+def manifest_faults(plugin: Plugin) -> Iterator[str]:
+    """Say why a plugin offers less than its author meant it to."""
+    if plugin.failure:
+        yield f"failed to load: {describe_error(plugin.failure)}"
+        return
+    manifest = None if plugin.pack_of else plugin.entry_point.load()
+    for name in (name for name in dir(manifest) if name.startswith("cfcore_")):
+        if callable(hook := getattr(manifest, name)) and not hasattr(hook, "cfcore_impl"):
+            yield f"{name} lacks @hookimpl, so it is never called."
+    if not plugin.entries:
+        yield "it offers nothing."
 
 
-def _describe_class(entry: Entry, terminal: Terminal) -> str:
-    """Print the docstring and parameters, and return a config if the kind has a place in one."""
-    from cfcore.toolkit import REQUIRED, as_list, declared_parameters
-    from cfcore_authoring.schema import in_words, parameter_schemas
-    from cfcore_authoring.snippets import snippet
-
-    cls = entry.load()
-    terminal.line_by_line(inspect.cleandoc(cls.__doc__ or "It has no description.").replace("``", "`"))
-    if parameters := declared_parameters(cls):
-        schemas = parameter_schemas(cls)
-        rows = [
-            [name, in_words(schemas[name]), "required" if default is REQUIRED else repr(default)]
-            for name, default in parameters.items()
-        ]
-        terminal.line()
-        terminal.table(["parameter", "takes", "default"], [list(map(terminal.text, row)) for row in rows])
-    blanks = {name: "..." for name, default in parameters.items() if default is REQUIRED}
-    plain = {name: default for name, default in parameters.items() if isinstance(default, str | int | float)}
-    example = dict(next(iter(as_list(cls.example_parameters)), {}))
-    return snippet(entry.kind.name, entry.full_name, blanks | example or plain)
+def concepts_of(entry: Entry) -> list[Concept]:
+    """Load the file of each language that a concept has."""
+    try:
+        return list(map(Concept.load, as_list(entry.target)))
+    except InputError as error:
+        raise PluginError(f"The concept {entry.full_name!r} of {entry.plugin} cannot be loaded: {error}") from error
 
 
-def _describe_concept(entry: Entry, terminal: Terminal) -> str:
-    """Print each language's list in brief, and return a config."""
-    from cfcore.toolkit import as_list
-    from cfcore_authoring.snippets import snippet
+def names_code(entry: Entry) -> bool:
+    """Say whether an entry names something to import. A third party's kind may map its names to any text."""
+    if entry.kind.spec.contract or entry.kind.name in ("settings", "backends", "hookspecs"):
+        return True
+    return isinstance(entry.target, type) or bool(re.fullmatch(r"[\w.]+:[\w.]+", str(entry.target)))
 
-    concepts = concepts_of(entry)
-    for path, concept in zip(as_list(entry.target), concepts, strict=True):
-        terminal.line(concept.description, tag=f"{concept.lang}: ", tag_style="cyan")
-        terminal.line(f"  Groups: {', '.join(concept.groups)}")
-        terminal.line(f"  Sources: {' '.join(concept.sources) or 'none given'}")
-        terminal.line(f"  Licence: {concept.licence or 'none given'}")
-        terminal.line(f"  File: {path}")
-    languages = [concept.lang for concept in concepts]
-    return snippet("concepts", entry.full_name, {} if "en" in languages or not languages else {"lang": languages[0]})
+
+def entry_faults(entry: Entry) -> Iterator[str]:
+    """Load what an entry names, and say what goes wrong."""
+    what = f"The {entry.kind.noun} {entry.full_name!r} of {entry.plugin}"
+    try:
+        if entry.kind.name == "concepts":
+            concepts_of(entry)
+        elif entry.kind.name == "demos":
+            read_config(Path(entry.target))
+        elif not names_code(entry):
+            paths = (path for path in as_list(entry.target) if isinstance(path, os.PathLike))
+            yield from (f"{what} names {path}, which does not exist." for path in paths if not Path(path).exists())
+        elif not callable(loaded := entry.load()) and entry.kind.name == "settings":
+            yield f"{what} is not a function."
+        elif entry.kind.name == "hookspecs":
+            specs = [each for each in vars(loaded).values() if hasattr(each, "cfcore_spec")]
+            for reference in filter(None, (each for spec in specs for each in (spec.contract, spec.packs))):
+                import_object(reference)
+            if not specs:
+                yield f"{what} has no function that is marked with @hookspec()."
+    except Exception as error:
+        yield str(error) if isinstance(error, PluginError) else f"{what} cannot be loaded: {describe_error(error)}"
+
+
+def _name_clashes() -> Iterator[str]:
+    """Describe each name that several plugins offer, and what to do about it."""
+    rivals: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    for entry in installed_plugins().entries():
+        if entry.kind.name not in ("demos", "hookspecs"):  # Nothing is looked up by their names.
+            rivals[entry.kind.name, entry.name].append(entry)
+    for (kind, name), entries in rivals.items():
+        if kind == "concepts" and len(entries) > 1:
+            entries = _in_one_language(entries)
+        if len(entries) < 2:
+            continue
+        full_names = [entry.full_name for entry in entries if not entry.plugin.built_in]
+        built_in = entries[0].plugin.built_in
+        if len(set(full_names)) < len(full_names):
+            remedy = "Their full names are alike too: uninstall one."
+        elif built_in and kind in ("grammars", "backends"):
+            remedy = "cfcore uses the built-in."
+        elif kind == "grammars":  # Each serves the concepts of its own plugin.
+            continue
+        else:
+            choices = " or ".join(repr(each + ":SOURCE" * (kind == "model_loaders")) for each in full_names)
+            remedy = f"The plain name {'means the built-in' if built_in else 'is ambiguous'}: write {choices}"
+            remedy += " as the file's 'reader'." if kind == "readers" else "."
+        plugins = " and ".join(str(entry.plugin) for entry in entries)
+        yield f"The {entries[0].kind.noun} {name!r} comes from {plugins}. {remedy}"
+
+
+def _in_one_language(entries: list[Entry]) -> list[Entry]:
+    """Concepts of one name clash only where they share a language."""
+    working = [entry for entry in entries if not any(entry_faults(entry))]
+    languages = [{concept.lang for concept in concepts_of(entry)} for entry in working]
+    return [
+        entry
+        for entry, own in zip(working, languages, strict=True)
+        if sum(not own.isdisjoint(other) for other in languages) > 1
+    ]

@@ -1,4 +1,4 @@
-"""Small synthetic data and models, on which components are tried."""
+"""Small synthetic data and models, for the conformance kit, example configs and the tests of plugins."""
 
 import io
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ REVIEWS = (
     "It was fine, said the German tourist.",
     "His advice was good, but it came too late.",
 )
-#: What real corpora hold too.
+#: Unusual texts that real corpora contain too.
 ODD_TEXTS = ("", " ", "a", "12345", "Ünïcödé\ttext\nin two lines \N{THUMBS UP SIGN} 文字")
 
 _MODELS = 'from cfcore.testing.samples import classifier, sentiment\n\n__all__ = ["classifier", "sentiment"]\n'
@@ -33,7 +33,7 @@ _PRAISE = ("helpful", "great", "friendly", "excellent", "good")
 
 
 def series(n: int, channels: int, seed: int) -> Floats:
-    """Return ``(n, channels, STEPS)`` noisy waves. Every other one lies above zero, and the rest below."""
+    """Return `n` noisy sine waves, of shape ``(n, channels, 32)``. Their means are 0.4 and -0.4 in turn."""
     rng = np.random.default_rng([seed, channels])
     waves = np.sin(np.linspace(0, 4 * np.pi, STEPS) + rng.uniform(0, 1, (n, channels, 1)))
     levels = np.resize([0.4, -0.4], n)[:, np.newaxis, np.newaxis]
@@ -41,7 +41,7 @@ def series(n: int, channels: int, seed: int) -> Floats:
 
 
 def counterfactuals(X: Floats, start: int = 4) -> Floats:
-    """Return copies of series in which one window is moved far enough to flip `classifier`."""
+    """Return a copy of `X` in which the 16 steps from `start` are shifted far enough to flip `classifier`."""
     X_cf = X.copy()
     X_cf[..., start : start + STEPS // 2] -= 2 * np.sign(X.mean(axis=-1, keepdims=True))
     return X_cf
@@ -75,14 +75,14 @@ class _Praise(_Estimator):
         return [sum(word in text for word in _PRAISE) - 0.5 for text in inputs]
 
 
-#: Tells whether a series' mean is above zero.
+#: A classifier of series in scikit-learn's style. It predicts 1 if a series' mean is above zero, and 0 otherwise.
 classifier = _Level()
-#: Calls a text positive if it has a word of praise, in lower case.
+#: A classifier of texts. It predicts "positive" for a text with a lower-case word of praise, and "negative" otherwise.
 sentiment = _Praise()
 
 
 class Mirror:
-    """An explainer as another library might write it. It turns a series upside down."""
+    """An explainer with the interface of another library. It negates a series, if that changes the label of `model`."""
 
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -93,7 +93,7 @@ class Mirror:
 
 
 def files() -> dict[str, bytes]:
-    """Return the files that example configs and `example_parameters` may name."""
+    """Return the contents of ``my_project.py``, ``data.npz`` and ``reviews.csv``, which example configs may name."""
     X = series(12, 1, seed=0)[:, 0]
     X_cf = np.stack([counterfactuals(X, start) for start in (4, 12)], axis=1)
     np.savez(arrays := io.BytesIO(), X=X, X_cf=X_cf, X_train=series(40, 1, seed=1)[:, 0])
@@ -109,5 +109,6 @@ def files() -> dict[str, bytes]:
 
 
 def write(contents: dict[str, bytes], folder: Path) -> None:
+    """Write `contents`, such as those that `files` returns, to an existing `folder`."""
     for name, content in contents.items():
         (folder / name).write_bytes(content)

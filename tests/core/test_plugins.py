@@ -9,7 +9,7 @@ import pytest
 from cfcore import InputError, PluginError, Result, run_config
 from cfcore.cli import main
 from cfcore.registry import installed_plugins
-from cfcore_authoring.snippets import snippet
+from cfcore_authoring.describe import snippet
 
 
 @pytest.fixture

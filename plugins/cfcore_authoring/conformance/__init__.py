@@ -1,1 +1,1 @@
-"""The conformance kit: `exercises` call each contract, their outputs are recorded, and the rules judge those."""
+"""The conformance kit: `exercises` call each contract, the `harness` records the outputs, and the rules judge them."""

@@ -1,62 +1,47 @@
-"""For each contract: the calls that the kit makes, and what their answers must look like."""
+"""The calls that the kit makes on each kind of component, and the types and shapes that their outputs must have."""
 
 import dataclasses
 import itertools
 import reprlib
 import tempfile
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import cfcore
 import cfcore_authoring.samples as samples
-from cfcore import (
-    Check,
-    Component,
-    ConformanceError,
-    Context,
-    Distance,
-    Explainer,
-    Floats,
-    Generator,
-    Metric,
-    Model,
-    OutlierDetector,
-    Perturbation,
-    Query,
-    Result,
-    SeriesBatch,
-    Task,
-)
-from cfcore.toolkit import as_list, describe_error, keywords_for
+from cfcore import ConformanceError, Floats, Result, SeriesBatch
+from cfcore.toolkit import as_list, describe_error, installed_plugins, keywords_for
 
 SEED = 7
 #: A perturbation that gives more variants of one text is taken not to stop.
 MAX_VARIANTS = 100_000
-DRAWS = {"a draw of 1": (1, SEED), "a draw of 200": (200, SEED), "another seed": (200, SEED + 1)}
+_DRAWS = {"a draw of 1": (1, SEED), "a draw of 200": (200, SEED), "another seed": (200, SEED + 1)}
 _CHANNELS = {"series of one channel": 1, "series of three channels": 3}
 _RAGGED = "series of unequal length"
+_TEXTS = (*samples.REVIEWS, *samples.ODD_TEXTS)
 
 
 @dataclasses.dataclass(frozen=True)
 class Exercise:
-    """``call(component, **inputs)`` gives plain data, or raises a `ConformanceError` at a misshapen answer."""
+    """``call(component, **inputs)`` returns plain data, or raises a `ConformanceError` if the output is malformed."""
 
     label: str
     call: Callable[..., Any]
     inputs: dict[str, Any]
     #: Whether a component may refuse these inputs with a ValueError, as long as it takes some others.
     refusable: bool = False
-    #: An exercise of the same layout. A component that took that one may not refuse this.
+    #: The label of an exercise with the same layout. A component that accepted that one may not refuse this one.
     after: str | None = None
 
 
-def exercises(component: Component) -> list[Exercise]:
+def exercises(component: cfcore.Component) -> list[Exercise]:
     """Return the exercises of the component's contract, with new inputs."""
-    return [
-        each for contract, make in _BY_CONTRACT.items() if isinstance(component, contract) for each in make(component)
-    ]
+    kind = installed_plugins().kind_of(type(component))
+    return list(EXERCISES[kind.name](component)) if kind and kind.name in EXERCISES else []
 
 
 def _require(condition: object, demand: str, answer: object) -> None:
@@ -77,7 +62,7 @@ def _batches(n: int, seed: int) -> dict[str, Any]:
     return {label: samples.series(n, channels, seed) for label, channels in _CHANNELS.items()} | {_RAGGED: ragged}
 
 
-def _for_metric(metric: Metric) -> Iterator[Exercise]:
+def _for_metric(metric: cfcore.Metric) -> Iterator[Exercise]:
     flat = samples.series(12, 1, seed=0)[:, 0], samples.series(40, 1, seed=1)[:, 0]
     deep = samples.series(12, 3, seed=0), samples.series(40, 3, seed=1)
     edits: dict[str, Callable[[Floats, int], Floats]] = {
@@ -107,7 +92,7 @@ def _for_metric(metric: Metric) -> Iterator[Exercise]:
         yield Exercise(layout + change, _score, inputs, refusable=True, after=layout)
 
 
-def _score(metric: Metric, X: Floats, X_cf: Floats, **keywords: Any) -> dict[str, dict[str, Floats]]:
+def _score(metric: cfcore.Metric, X: Floats, X_cf: Floats, **keywords: Any) -> dict[str, dict[str, Floats]]:
     name = metric.name()
     _require(name and isinstance(name, str), "name() must return the score's name", name)
     for better in metric.better.values() if isinstance(metric.better, Mapping) else [metric.better]:
@@ -125,15 +110,15 @@ def _score(metric: Metric, X: Floats, X_cf: Floats, **keywords: Any) -> dict[str
     return answers
 
 
-def _for_distance(distance: Distance) -> Iterator[Exercise]:
+def _for_distance(distance: cfcore.Distance) -> Iterator[Exercise]:
     these, those = _batches(4, seed=0), _batches(5, seed=1)
     for label, A in these.items():
         A[2][...] *= 30
         A[3][...] *= 0.01
-        yield Exercise(label, _measure, {"A": A, "B": those[label]}, refusable=True)
+        yield Exercise(label, _distances, {"A": A, "B": those[label]}, refusable=True)
 
 
-def _measure(distance: Distance, A: SeriesBatch, B: SeriesBatch) -> dict[str, Floats]:
+def _distances(distance: cfcore.Distance, A: SeriesBatch, B: SeriesBatch) -> dict[str, Floats]:
     def one_by_one(these: SeriesBatch, those: SeriesBatch) -> Floats:
         matrix = np.array([[_numbers("between", distance.between(a, b), ()) for b in those] for a in these])
         for value in matrix[~(np.isfinite(matrix) & (matrix >= 0))].tolist():
@@ -146,7 +131,7 @@ def _measure(distance: Distance, A: SeriesBatch, B: SeriesBatch) -> dict[str, Fl
         fast = distance.pairwise(A), distance.pairwise(A, B), distance.paired(A, B[:0:-1])
         limits = np.full((len(A), len(B)), np.median(answers["across"]))
         within = _numbers("pairwise_within", distance.pairwise_within(A, B, limits.copy()), limits.shape)
-    except ValueError as error:  # It is no refusal: between has taken these series.
+    except ValueError as error:  # This is not a refusal, since between accepted these series.
         raise ConformanceError(f"between works, but paired or pairwise raised {describe_error(error)}") from error
     return answers | {
         "pairwise_within": np.where((within == np.inf) & (answers["across"] > limits), answers["across"], within),
@@ -156,7 +141,7 @@ def _measure(distance: Distance, A: SeriesBatch, B: SeriesBatch) -> dict[str, Fl
     }
 
 
-def _for_detector(detector: OutlierDetector) -> Iterator[Exercise]:
+def _for_detector(detector: cfcore.OutlierDetector) -> Iterator[Exercise]:
     trains, others = _batches(40, seed=1), _batches(64, seed=0)
     for label, X in others.items():
         # From typical to wild in small steps, so that some lie near any threshold.
@@ -165,7 +150,7 @@ def _for_detector(detector: OutlierDetector) -> Iterator[Exercise]:
         yield Exercise(label, _detect, {"X_train": trains[label], "X": X}, refusable=True)
 
 
-def _detect(detector: OutlierDetector, X_train: SeriesBatch, X: SeriesBatch) -> dict[str, Floats]:
+def _detect(detector: cfcore.OutlierDetector, X_train: SeriesBatch, X: SeriesBatch) -> dict[str, Floats]:
     fitted = detector.fit(X_train)
     _require(hasattr(fitted, "is_inlier"), "fit must return an object with is_inlier", fitted)
 
@@ -181,7 +166,7 @@ def _detect(detector: OutlierDetector, X_train: SeriesBatch, X: SeriesBatch) -> 
     return {"verdicts": together, "together": together[::8], "alone": np.concatenate(alone)}
 
 
-def _for_explainer(explainer: Explainer) -> Iterator[Exercise]:
+def _for_explainer(explainer: cfcore.Explainer) -> Iterator[Exercise]:
     for (label, channels), targeted in itertools.product(_CHANNELS.items(), (False, True)):
         X = samples.series(2, channels, seed=0)
         target = (1 - samples.classifier.predict(X)).tolist() if targeted else None
@@ -189,12 +174,12 @@ def _for_explainer(explainer: Explainer) -> Iterator[Exercise]:
         yield Exercise(label + ", with a target" * targeted, _explain, inputs, refusable=True)
 
 
-def _explain(explainer: Explainer, X: Floats, X_train: Floats, target: list[int] | None) -> Floats:
-    model = Model(samples.classifier)
+def _explain(explainer: cfcore.Explainer, X: Floats, X_train: Floats, target: list[int] | None) -> Floats:
+    model = cfcore.Model(samples.classifier)
     X_cf = _numbers("explain", explainer.explain(X, model, X_train, target=target, seed=SEED), X.shape)
-    if type(explainer).prepare is not Explainer.prepare:
-        find = explainer.prepare(Task(model, X_train, model.predict(X_train), SEED, "channels_first"))
-        query = Query(X[0], 0, model.predict(X)[0], target[0] if target else None, np.isfinite(X[0]), SEED, k=2)
+    if type(explainer).prepare is not cfcore.Explainer.prepare:
+        find = explainer.prepare(cfcore.Task(model, X_train, model.predict(X_train), SEED, "channels_first"))
+        query = cfcore.Query(X[0], 0, model.predict(X)[0], target[0] if target else None, np.isfinite(X[0]), SEED, k=2)
         X_cf = np.array(
             [*X_cf, *(_numbers("prepare's function", one, X[0].shape) for one in itertools.islice(find(query), 2))]
         )
@@ -203,19 +188,11 @@ def _explain(explainer: Explainer, X: Floats, X_train: Floats, target: list[int]
     return X_cf
 
 
-def _for_generator(generator: Generator) -> Iterator[Exercise]:
-    return (Exercise(label, _draw, {"n": n, "seed": seed}) for label, (n, seed) in DRAWS.items())
-
-
-def _draw(generator: Generator, n: int, seed: int) -> list[Any]:
+def _draw(generator: cfcore.Generator, n: int, seed: int) -> list[Any]:
     return list(generator.batches(n, generator.random_state(seed)))  # This validates what draw returns.
 
 
-def _for_perturbation(perturbation: Perturbation) -> Iterator[Exercise]:
-    return (Exercise(f"the text {text!r}", _perturb, {"text": text}) for text in (*samples.REVIEWS, *samples.ODD_TEXTS))
-
-
-def _perturb(perturbation: Perturbation, text: str) -> list[str]:
+def _perturb(perturbation: cfcore.Perturbation, text: str) -> list[str]:
     answer: Iterable[object] | None = perturbation.perturb(text, np.random.default_rng(SEED))
     items = () if answer is None else answer if isinstance(answer, Iterator) else as_list(answer)
     variants = list(itertools.islice(items, MAX_VARIANTS + 1))
@@ -226,15 +203,11 @@ def _perturb(perturbation: Perturbation, text: str) -> list[str]:
     return list(map(str, variants))
 
 
-def _for_check(check: Check) -> Iterator[Exercise]:
-    yield Exercise("the sample files", _run, {"files": samples.files()})
-
-
-def run_on_samples(check: Check, files: dict[str, bytes]) -> Result:
+def run_on_samples(check: cfcore.Check, files: dict[str, bytes]) -> Result:
     """Run a check in a folder of `files`, which are then read back, and return its result as it is stored."""
     with tempfile.TemporaryDirectory() as name:
         samples.write(files, folder := Path(name))
-        with (context := Context(folder, SEED)).importing():
+        with (context := cfcore.Context(folder, SEED)).importing():
             plan = check.prepare(context)
             result = plan.run()
         files |= {name: (folder / name).read_bytes() if (folder / name).exists() else b"" for name in files}
@@ -244,7 +217,7 @@ def run_on_samples(check: Check, files: dict[str, bytes]) -> Result:
         return Result.load(result.save(folder / "result.json"))
 
 
-def _run(check: Check, files: dict[str, bytes]) -> dict[str, Any]:
+def _run(check: cfcore.Check, files: dict[str, bytes]) -> dict[str, Any]:
     result = run_on_samples(check, files)
     # A name that starts with an underscore marks what may vary, such as a time.
     scores = {each.label: dataclasses.asdict(each) for each in result.scores if not each.name.startswith("_")}
@@ -252,12 +225,31 @@ def _run(check: Check, files: dict[str, bytes]) -> dict[str, Any]:
     return {"scores": scores, "cases": {name: cells for name, cells in result.cases.items() if name[:1] != "_"}}
 
 
-_BY_CONTRACT: Mapping[type, Callable[[Any], Iterator[Exercise]]] = {
-    Metric: _for_metric,
-    Distance: _for_distance,
-    OutlierDetector: _for_detector,
-    Explainer: _for_explainer,
-    Generator: _for_generator,
-    Perturbation: _for_perturbation,
-    Check: _for_check,
+def _render(report_format: cfcore.ReportFormat) -> None:
+    text = """<b a="1">&amp;</b> | *x* \\y{%} =1+1, 'ü'"""
+    scores = [cfcore.Score("rate", 0.5, 2, (0.1, 0.9)), cfcore.Score("rate", np.nan, 0, group={"group": text})]
+    verdicts = [cfcore.Verdict("rate", {}, False, text)]
+    result = Result(scores, {"text": [text, ""], "rate": [0.0, 1.0]}, [text], name=text, verdicts=verdicts)
+    document = report_format.render([result])
+    _require(isinstance(document, str | bytes) and document, "render must return a document as str or bytes", document)
+
+
+def _configure(command: cfcore.Command) -> None:
+    parser = ArgumentParser(description=command.__doc__)
+    parser.add_argument("--debug", action="store_true")  # cfcore adds it to every command.
+    command.configure(parser)
+    parser.format_help()
+
+
+#: For each kind that has exercises, a function that makes them for a component.
+EXERCISES: Mapping[str, Callable[[Any], Iterable[Exercise]]] = {
+    "metrics": _for_metric,
+    "distances": _for_distance,
+    "outlier_detectors": _for_detector,
+    "explainers": _for_explainer,
+    "generators": lambda _: (Exercise(label, _draw, {"n": n, "seed": seed}) for label, (n, seed) in _DRAWS.items()),
+    "perturbations": lambda _: (Exercise(f"the text {text!r}", _perturb, {"text": text}) for text in _TEXTS),
+    "checks": lambda _: [Exercise("the sample files", _run, {"files": samples.files()})],
+    "report_formats": lambda _: [Exercise("a result whose texts hold markup", _render, {})],
+    "commands": lambda _: [Exercise("configuring a parser and formatting its help", _configure, {})],
 }

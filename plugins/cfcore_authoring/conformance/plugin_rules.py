@@ -1,14 +1,14 @@
-"""The rules that a plugin keeps as a whole."""
+"""The rules for a whole plugin, and for entries that are not components. Each one's docstring is its advice."""
 
 import sys
 from collections.abc import Iterator
 from importlib import metadata
 from unittest import SkipTest
 
-from cfcore.toolkit import Plugin, installed_plugins
-from cfcore_authoring.conformance.rules import Rule
-from cfcore_authoring.conformance.subprocess_checks import ask
-from cfcore_authoring.diagnosis import entry_faults, manifest_faults
+from cfcore.toolkit import Entry, Plugin, as_list, installed_plugins
+from cfcore_authoring.conformance.harness import in_subprocess
+from cfcore_authoring.conformance.rules import rule
+from cfcore_authoring.listing import entry_faults, manifest_faults, names_code
 
 #: Seconds. Importing a few short modules takes about a hundredth of this.
 _SLOW = 1.5
@@ -16,29 +16,34 @@ _LIGHT = ("cfcore", "pluggy", "typing_extensions")
 _READ_MANIFEST = """
 import time
 from cfcore.toolkit import installed_plugins
-plugin = next(each for each in installed_plugins().plugins if each.entry_point.value == question)
+plugin = next(each for each in installed_plugins().plugins if each.entry_point.value == argument)
 before, started = set(sys.modules), time.perf_counter()
 plugin.entries
-answer = {name.partition(".")[0] for name in set(sys.modules) - before}, time.perf_counter() - started
+result = {name.partition(".")[0] for name in set(sys.modules) - before}, time.perf_counter() - started
 """
 
 
-def _loads(plugin: Plugin) -> Iterator[str]:
+@rule("loads")
+def plugin_loads(plugin: Plugin) -> Iterator[str]:
+    """Give the plugin a name of its own, and point its entry point at a module whose hooks are marked @hookimpl and
+    return dicts. A pack's entry point names an installed folder of concept files; if it is editable, one in the
+    project's root or src. Reinstall after changing either.
+    """
     yield from manifest_faults(plugin)
     for entry in plugin.entries:
-        if entry.kind.name == "demos":  # The other kinds have rules of their own.
-            yield from entry_faults(entry)
         for rival in installed_plugins().third_parties(plugin.name):
-            if rival is not plugin and any(
-                (each.kind.name, each.name) == (entry.kind.name, entry.name) for each in rival.entries
-            ):
+            if rival is not plugin and (entry.kind.name, entry.name) in [(e.kind.name, e.name) for e in rival.entries]:
                 yield f"The {entry.kind.noun} {entry.full_name!r} also comes from {rival}."
 
 
-def _light(plugin: Plugin) -> Iterator[str]:
+@rule("has a light manifest")
+def light_manifest(plugin: Plugin) -> Iterator[str]:
+    """Import only hookimpl and the standard library there, do no work, and give each class as "module:Class".
+    Every look-up of a third party's plain name imports that module.
+    """
     if plugin.failure:
         raise SkipTest("it must load first")
-    modules, seconds = ask(_READ_MANIFEST, plugin.entry_point.value, timeout=120)
+    modules, seconds = in_subprocess(_READ_MANIFEST, plugin.entry_point.value, timeout=120)
     owners = metadata.packages_distributions()
     libraries = {owner for module in modules - sys.stdlib_module_names for owner in owners.get(module, ())}
     if heavy := sorted(libraries - {plugin.package, *_LIGHT}):
@@ -47,16 +52,9 @@ def _light(plugin: Plugin) -> Iterator[str]:
         yield f"Reading the hooks of {plugin.module} takes {seconds:.1f} seconds."
 
 
-LOADS = Rule(
-    "loads",
-    _loads,
-    "Give the plugin a name of its own, and point its entry point at a module whose hooks are marked @hookimpl and "
-    "return dicts. A pack's entry point names an installed folder of concept files; if it is editable, one in the "
-    "project's root or src. Reinstall after changing either.",
-)
-LIGHT = Rule(
-    "has a light manifest",
-    _light,
-    'Import only hookimpl and the standard library there, do no work, and give each class as "module:Class". '
-    "Every look-up of a third party's plain name imports that module.",
-)
+@rule("loads")
+def entry_loads(entry: Entry) -> Iterator[str]:
+    """Give code as "module:name", which must be importable, and a file as a Path, which must be installed."""
+    if not (names_code(entry) or entry.kind.name == "demos") and all(type(x) is str for x in as_list(entry.target)):
+        raise SkipTest("it is text that only the plugin of its hook can interpret")
+    yield from entry_faults(entry)

@@ -1,55 +1,64 @@
-"""A rule, and one application of it."""
+"""A conformance rule, and its application to one plugin, component or file."""
 
 import dataclasses
+import inspect
 from collections.abc import Callable, Iterable
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from unittest import SkipTest
 
 from cfcore import ConformanceError
 from cfcore.toolkit import describe_error
 
-S = TypeVar("S")
-
 
 class Remark(NamedTuple):
-    """Something that a rule shows its reader, and is no fault."""
+    """Something that a rule prints for the plugin's author, but that is not a failure."""
 
     text: str
 
 
-@dataclasses.dataclass(frozen=True)
-class Rule(Generic[S]):
-    """`inspect` yields a sentence for each fault. It raises ``SkipTest`` if it cannot be judged."""
+class Rule(NamedTuple):
+    """`check` yields a sentence for each failure, or raises ``SkipTest``. Its docstring tells authors what to do."""
 
     name: str
-    inspect: Callable[[S], Iterable[str | Remark]]
-    remedy: str
+    check: Callable[[Any], Iterable[str | Remark]]
+
+
+def rule(name: str) -> Callable[[Callable[[Any], Iterable[str | Remark]]], Rule]:
+    """Turn a function into a `Rule`."""
+    return lambda check: Rule(name, check)
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Trial:
-    """One rule of the conformance kit, applied to one plugin, component or concept file."""
+    """One conformance test, as `conformance_trials` returns it. Call it to run it; its ``str`` serves as a test's id.
 
-    rule: Rule[Any]
+    rule: the rule to apply, which has a ``name``.
+    subject: the plugin, component or concept file to apply it to.
+    label: what messages call the subject. The default is its ``str``.
+    """
+
+    rule: Rule
     subject: object
+    label: str = ""
 
     def __call__(self) -> list[str]:
-        """Raise a `ConformanceError` if the rule is broken, and return its remarks if not.
+        """Raise a `ConformanceError` if the rule is broken. Otherwise return its remarks, such as sample swaps.
 
-        ``unittest.SkipTest``, which pytest takes for a skip, says that another rule must be kept first.
+        If it depends on another rule that is broken, raise ``unittest.SkipTest``, which pytest reports as a skip.
         """
         __tracebackhide__ = True
         cause = None
         try:
-            found = list(self.rule.inspect(self.subject))
+            found = list(self.rule.check(self.subject))
         except SkipTest:
             raise
         except (Exception, SystemExit) as error:
             found, cause = [" ".join([describe_error(error), *getattr(error, "__notes__", ())])], error
         if faults := [each for each in found if isinstance(each, str)]:
-            lines = [*dict.fromkeys(faults), f"To mend it: {self.rule.remedy}"]
+            advice = (inspect.getdoc(self.rule.check) or "").replace("\n", " ")
+            lines = [*dict.fromkeys(faults), f"To mend it: {advice}"]
             raise ConformanceError("\n  ".join([str(self), *lines])) from cause
         return [each.text for each in found if isinstance(each, Remark)]
 
     def __repr__(self) -> str:
-        return f"{self.subject}: {self.rule.name}"
+        return f"{self.label or self.subject}: {self.rule.name}"

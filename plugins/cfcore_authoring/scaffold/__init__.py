@@ -1,9 +1,11 @@
-"""Write a plugin package that works as it stands."""
+"""``cfcore new``: write a plugin package from templates."""
 
 import keyword
 import re
+import shlex
 import shutil
 import sys
+from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping
 from importlib import metadata
 from pathlib import Path
@@ -12,9 +14,9 @@ from typing import Any
 import jinja2
 
 import cfcore_authoring.samples as samples
-from cfcore import InputError
-from cfcore.toolkit import installed_plugins, suggest
-from cfcore_authoring.snippets import ON_TEXTS, snippet
+from cfcore import Command, InputError
+from cfcore.toolkit import Terminal, installed_plugins, suggest
+from cfcore_authoring.describe import ON_TEXTS, snippet
 
 #: For each kind: the score that the example config gates, and its bound. {} stands for the component's name.
 _GATES: Mapping[str, tuple[str, Mapping[str, Any]]] = {
@@ -31,7 +33,22 @@ _NAME = re.compile(r"[A-Za-z][A-Za-z0-9]*([-_][A-Za-z0-9]+)*")
 _TAKEN = ("tests", "src", "example", "my_project", "pytest")
 
 
-def write_package(sort: str, folder: Path) -> list[str]:
+class New(Command):
+    """Write a working plugin package, with one component or concept pack, its tests and an example config."""
+
+    def configure(self, parser: ArgumentParser) -> None:
+        parser.add_argument("kind", metavar="KIND", help=f"one of {', '.join(_GATES)}")
+        parser.add_argument("name", metavar="NAME", help="of the folder, the package, the plugin and its component")
+
+    def run(self, arguments: Namespace) -> int:
+        files = _write_package(arguments.kind, folder := Path(arguments.name))
+        steps = f"cd {shlex.quote(str(folder))}", 'pip install -e ".[test]"', "pytest", "cfcore run example/cfcore.toml"
+        Terminal().line_by_line("\n  ".join([f"Wrote {folder}:", *files]))
+        Terminal().line_by_line("\n  ".join(["Next:", *steps, f"cfcore check-plugin {folder.name}"]))
+        return 0
+
+
+def _write_package(sort: str, folder: Path) -> list[str]:
     """Write a package and plugin named after `folder`, whole or not at all, and return the names of its files."""
     if sort not in _GATES:
         raise InputError(f"There is no kind {sort!r}. {suggest(sort, _GATES)}")
