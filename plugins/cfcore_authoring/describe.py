@@ -124,21 +124,18 @@ def snippet(kind: str, name: str, parameters: Mapping[str, Any], /, **keys: Any)
     }
     if kind not in checks:
         return ""
-    entry = tomlkit.table()
-    entry.update(_inline_values(to_config({**checks[kind], **keys})))
+    (entry := tomlkit.table()).update(_inline(to_config({**checks[kind], **keys})))
     return f"[[checks]]\n{entry.as_string()}"
 
 
-def _inline_values(table: Mapping[str, Any]) -> dict[str, Any]:
-    """TOML has no null: a key that is left out takes its default."""
-    return {key: _inline(value) for key, value in table.items() if value is not None}
-
-
 def _inline(value: Any) -> Any:
+    """Return data as inline TOML. TOML has no null, so None is left out, and such a key takes its default."""
     if isinstance(value, list):
         (array := tomlkit.array()).extend(_inline(item) for item in value if item is not None)
         return array
     if isinstance(value, Mapping):
-        (table := tomlkit.inline_table()).update(_inline_values(value))
+        (table := tomlkit.inline_table()).update(
+            {key: _inline(item) for key, item in value.items() if item is not None}
+        )
         return table
     return value

@@ -1,7 +1,7 @@
 """Small synthetic data and models, for the conformance kit, example configs and the tests of plugins."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -47,8 +47,9 @@ def counterfactuals(X: Floats, start: int = 4) -> Floats:
     return X_cf
 
 
-class _Estimator:
-    classes_: Any
+class _Classifier:
+    def __init__(self, classes: Sequence[Any], margins: Callable[[Any], list[float]]) -> None:
+        self.classes_, self._margins = np.array(classes), margins
 
     def predict_proba(self, inputs: Any) -> Floats:
         second = (1 + np.tanh(self._margins(inputs))) / 2
@@ -57,28 +58,19 @@ class _Estimator:
     def predict(self, inputs: Any) -> Any:
         return self.classes_[self.predict_proba(inputs).argmax(axis=1)]
 
-    def _margins(self, inputs: Any) -> Sequence[float]:
-        raise NotImplementedError
+
+def _levels(X: Any) -> list[float]:
+    return [4 * float(np.nanmean(one)) for one in np.asarray(X)]
 
 
-class _Level(_Estimator):
-    classes_ = np.array([0, 1])
-
-    def _margins(self, inputs: Any) -> Sequence[float]:
-        return [4 * float(np.nanmean(one)) for one in np.asarray(inputs)]
-
-
-class _Praise(_Estimator):
-    classes_ = np.array(["negative", "positive"])
-
-    def _margins(self, inputs: Any) -> Sequence[float]:
-        return [sum(word in text for word in _PRAISE) - 0.5 for text in inputs]
+def _praise(texts: Any) -> list[float]:
+    return [sum(word in text for word in _PRAISE) - 0.5 for text in texts]
 
 
 #: A classifier of series in scikit-learn's style. It predicts 1 if a series' mean is above zero, and 0 otherwise.
-classifier = _Level()
+classifier = _Classifier([0, 1], _levels)
 #: A classifier of texts. It predicts "positive" for a text with a lower-case word of praise, and "negative" otherwise.
-sentiment = _Praise()
+sentiment = _Classifier(["negative", "positive"], _praise)
 
 
 class Mirror:

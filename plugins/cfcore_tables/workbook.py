@@ -66,18 +66,15 @@ def _cells(sheet: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
 def _rows(sheet: Any, file: IO[bytes]) -> list[Row]:
     rows, valueless = [], set()
     for line, cells in _cells(sheet):
-        valueless |= {cell.coordinate for cell in cells if _is_valueless(cell)}
+        # Such a cell is in the file for its style, or for a formula that no program has computed.
+        empty = (cell for cell in cells if cell.value is None and cell.data_type == "n")
+        valueless |= {cell.coordinate for cell in empty if hasattr(cell, "coordinate")}
         if any(texts := [_text(cell) for cell in cells]) and any(map(str.strip, texts)):
             rows.append(Row(line, texts))
     if valueless:
         _refuse_formulas(file, sheet.title, valueless)
     span = range(max((at + 1 for row in rows for at, text in enumerate(row.cells) if text), default=0))
     return [Row(line, [cells[at] if at < len(cells) else "" for at in span]) for line, cells in rows]
-
-
-def _is_valueless(cell: Any) -> bool:
-    """Say whether a cell is in the file for its style, or for a formula that no program has computed."""
-    return cell.value is None and cell.data_type == "n" and hasattr(cell, "coordinate")
 
 
 def _refuse_formulas(file: IO[bytes], title: str, coordinates: set[str]) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from cfcore import Result, Score
 from cfcore.toolkit import Auc, Difference, Effect, Formula, Gap, Interval, LabelMetric, Mean
-from cfcore_report.diff.cases import NEW, OLD, SIDES, MatchedCases, Selection, Unpairable, numbered, shares_of_one
+from cfcore_report.diff.cases import NEW, OLD, SIDES, MatchedCases, Unpairable, numbered, shares_of_one
 from cfcore_report.diff.gaps import GapChange, deviation_change, range_change, ratio_change
 from cfcore_report.diff.influence import Family, Linearised, Means, auc, column_means, difference_interval, effects
 from cfcore_report.diff.macro_averages import LabelCounts, MacroAverage, macro_difference_interval
@@ -76,7 +76,13 @@ class Pairing:
         rest = _without(group, "label")
         if (key := repr((formula.truth, formula.prediction, formula.per, rest))) not in self._counts:
             self._counts[key] = []
-            self._counts[key] = self._count(formula, self._cases.select(rest))
+            cases = self._cases.select(rest)
+            cases = cases.where(cases.codes(NEW, formula.truth) != self._cases.code(None))
+            if not len(units := cases.units):
+                raise Unpairable
+            weights = shares_of_one(numbered(*cases.agreed(formula.per))) if formula.per else np.ones(len(units))
+            labels = [(cases.codes(side, formula.truth), cases.codes(side, formula.prediction)) for side in SIDES]
+            self._counts[key] = [LabelCounts(truth, predictions, units, weights) for truth, predictions in labels]
         if not (counts := self._counts[key]):
             raise Unpairable
         if "label" in group:
@@ -84,16 +90,6 @@ class Pairing:
         if formula.metric == "accuracy":
             return [each.ratio(formula.metric, None) for each in counts]
         return [each.macro(formula.metric, formula.classes) for each in counts]
-
-    def _count(self, formula: LabelMetric, cases: Selection) -> list[LabelCounts]:
-        cases = cases.where(cases.codes(NEW, formula.truth) != self._cases.code(None))
-        if not len(units := cases.units):
-            return []
-        weights = shares_of_one(numbered(*cases.agreed(formula.per))) if formula.per else np.ones(len(units))
-        return [
-            LabelCounts(cases.codes(side, formula.truth), cases.codes(side, formula.prediction), units, weights)
-            for side in SIDES
-        ]
 
     def _auc(self, formula: Auc, group: Group) -> list[Linearised]:
         cases = self._cases.select({} if "others" in (formula.positives, formula.negatives) else group)

@@ -91,7 +91,7 @@ def test_the_stored_sample_of_version_1_opens_whole(tmp_path):
         checkpoints.put(b"new", ANSWER)
         checkpoints.put(b"tuples", [np.fromiter([(1, 2)], object)])
     with Checkpoints(tmp_path, resume=True) as checkpoints:
-        assert repr(checkpoints.get(b"sample").answer) == repr(checkpoints.get(b"new").answer) == repr(ANSWER)
+        assert repr(checkpoints.get(b"sample")[0]) == repr(checkpoints.get(b"new")[0]) == repr(ANSWER)
         assert checkpoints.get(b"tuples") is None
 
 
