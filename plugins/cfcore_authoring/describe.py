@@ -92,7 +92,8 @@ def _describe_concept(entry: Entry, terminal: Terminal) -> str:
 def _in_words(schema: Schema) -> str:
     """Say briefly what a schema allows."""
     if "$ref" in schema:
-        return installed_plugins().kinds[schema["$ref"].rpartition("/")[2]].noun
+        kind = installed_plugins().kind(name := schema["$ref"].rpartition("/")[2])
+        return kind.noun if kind else str(name)
     if "anyOf" in schema:
         return " or ".join(dict.fromkeys(_in_words(each) for each in schema["anyOf"] if each.get("type") != "null"))
     if "enum" in schema or "const" in schema:
@@ -100,8 +101,7 @@ def _in_words(schema: Schema) -> str:
     signs = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
     limits = ", ".join(f"{sign} {schema[key]}" for key, sign in signs.items() if key in schema)
     words = {"string": "text", "array": "list", "object": "table", None: "any"}
-    kind = schema.get("type")
-    return f"{words.get(kind, kind)} {limits}".strip()
+    return f"{words.get(schema.get('type'), schema.get('type'))} {limits}".strip()
 
 
 def snippet(kind: str, name: str, parameters: Mapping[str, Any], /, **keys: Any) -> str:

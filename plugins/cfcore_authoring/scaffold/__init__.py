@@ -73,8 +73,8 @@ def _render(sort: str, name: str) -> dict[str, bytes]:
     kind = sort.replace("-", "_").removesuffix("s") + "s"
     module = name.lower().replace("-", "_")
     _require_free(name, module, kind)
-    contract = "" if kind == "concepts" else installed_plugins().kinds[kind].contract.__name__
-    noun = installed_plugins().kinds[kind].noun
+    contract = "" if kind == "concepts" else installed_plugins().built_in_kinds[kind].contract.__name__
+    noun = installed_plugins().built_in_kinds[kind].noun
     cls = "".join(word[0].upper() + word[1:] for word in re.split(r"[-_]", name))
     score, bound = _GATES[sort]
     parameters = ON_TEXTS if kind == "checks" else {}
@@ -130,7 +130,7 @@ def _require_free(name: str, module: str, kind: str) -> None:
         "a Python keyword": keyword.iskeyword(module),
         "a module of the standard library": module in sys.stdlib_module_names,
         f"the installed package {next(iter(owners + others), '')}": owners + others,
-        f"a built-in {registry.kinds[kind].noun}": registry.built_ins(kind, name),
+        f"a built-in {registry.built_in_kinds[kind].noun}": registry.built_ins(kind, name),
         "a built-in plugin": any(plugin.built_in and plugin.name == name for plugin in registry.plugins),
         "a part of the new package": module in _TAKEN,
     }
