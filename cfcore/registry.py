@@ -67,12 +67,13 @@ class Entry:
         """Import and return the class, and require it to subclass the contract of its kind."""
         try:
             cls = pkgutil.resolve_name(self.target) if isinstance(self.target, str) else self.target
+            contract = self.kind.contract
         except (Exception, SystemExit) as error:
             raise PluginError(
                 f"The {self.kind.noun} {self.full_name!r} of {self.plugin} cannot be imported from "
                 f"{self.target!r}: {describe_error(error)}"
             ) from error
-        if (contract := self.kind.contract) and not (isinstance(cls, type) and issubclass(cls, contract)):
+        if contract and not (isinstance(cls, type) and issubclass(cls, contract)):
             raise PluginError(f"{self.full_name!r} of {self.plugin} is not a subclass of cfcore.{contract.__name__}.")
         return cls
 

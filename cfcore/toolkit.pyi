@@ -80,7 +80,6 @@ from cfcore.redaction.parameters import short_names as short_names
 from cfcore.redaction.paths import relative_to as relative_to
 from cfcore.registry import Entry as Entry
 from cfcore.registry import Plugin as Plugin
-from cfcore.registry import Registry as Registry
 from cfcore.registry import backend as backend
 from cfcore.registry import installed_plugins as installed_plugins
 from cfcore.scores import Better as Better
@@ -102,5 +101,5 @@ from cfcore.wording import suggest as suggest
 
 # Names that built-in plugins define. The condition tells mypy to check the core before them.
 if TYPE_CHECKING:
-    from cfcore_report.terminal import Terminal as Terminal
     from cfcore_report.diff.macro_averages import LabelCounts as LabelCounts
+    from cfcore_report.terminal import Terminal as Terminal

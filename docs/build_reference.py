@@ -59,12 +59,12 @@ TOOLKIT = {
         "cfcore.errors",
         "cfcore.wording",
         "cfcore.redaction",
-        "cfcore_report.console",
+        "cfcore_report.terminal",
     ),
     "Toolkit: statistics, formulas and views": ("cfcore",),
 }
-#: Their base classes have no entries, so their members are listed here.
-WITH_BASES = ("Result", "Pairs")
+#: Their base classes have no entries, so the members of those are listed here.
+WITH_BASES = ("Result",)
 
 
 def build() -> str:
