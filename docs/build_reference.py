@@ -116,7 +116,7 @@ def class_entry(cls: type) -> Iterator[str]:
             for name, default in declared_parameters(cls).items()
         )
         yield f"`{cls.__name__}({', '.join(shown)})`"
-    yield prose(inspect.cleandoc(cls.__doc__ or ""))
+    docstring = prose(inspect.cleandoc(cls.__doc__ or ""))
     own = set(re.findall(r"\w+", " ".join(re.findall(r"(?m)^ *(\w+(?:, \w+)*): ", cls.__doc__ or ""))))
     inherited = {name: text for name, text in parameter_descriptions(cls).items() if name not in own}
     members = (
@@ -141,7 +141,8 @@ def class_entry(cls: type) -> Iterator[str]:
             members.append(
                 f"- `{heading}`{required}: {textwrap.indent(prose(inspect.getdoc(function)), '  ').lstrip()}"
             )
-    yield "\n".join(members)
+    in_a_list = docstring.rpartition("\n\n")[2].startswith("- ")
+    yield (docstring + "\n" * (1 if in_a_list else 2) + "\n".join(members)).strip()
 
 
 def signature(function: Any) -> str:

@@ -12,7 +12,7 @@ import pytest
 
 from cfcore import Result
 from cfcore_workers.checkpoints import Checkpoints
-from tests.core.work.conftest import CHECKS, wait_for
+from tests.workers.conftest import CHECKS, wait_for
 from tests.samples import DATA
 
 THREE = ["series", "bias", "compare"]

@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import cfcore
 from cfcore_workers.executors import local_processes
-from tests.core.work.conftest import CHECKS, is_running, wait_for
+from tests.workers.conftest import CHECKS, is_running, wait_for
 from tests.samples import walks
 
 
