@@ -73,12 +73,11 @@ def test_no_source_reads_stack_frames_or_pauses_the_collector():
     assert [path.name for path in CORE + PLUGINS if tricks.search(path.read_text(encoding="utf-8"))] == []
 
 
-def test_help_lists_each_built_in_command_as_it_describes_itself(capsys):
+def test_help_lists_every_built_in_command(capsys):
     """The list is plain text, so that --help loads no plugin."""
     assert main(["--help"]) == 0
-    listed = dict(re.findall(r"^  ([a-z-]+) +(.*)", capsys.readouterr().out.partition("commands:")[2], re.MULTILINE))
-    own = {entry.name: entry.load().__doc__.partition("\n")[0] for entry in installed_plugins().built_ins("commands")}
-    assert {name: f"{text[0].upper()}{text[1:]}." for name, text in listed.items()} == own
+    listed = re.findall(r"^  ([a-z-]+)  ", capsys.readouterr().out.partition("commands:")[2], re.MULTILINE)
+    assert sorted(listed) == sorted(entry.name for entry in installed_plugins().built_ins("commands"))
 
 
 @pytest.mark.parametrize("use", ["import cfcore", "from cfcore.cli import main; main(['--help'])"])

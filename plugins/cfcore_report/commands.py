@@ -1,20 +1,23 @@
 """``cfcore run``, ``cfcore demo`` and ``cfcore diff``.
 
 Each may be killed at any time, so it invalidates an earlier run's reports before it imports anything slow.
-The names in ``cfcore`` and ``cfcore.toolkit`` are imported on first use, so slow ones are read as attributes here.
 """
 
 import contextlib
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import cfcore.toolkit
+from cfcore import Command
+from cfcore.toolkit import backend, installed_plugins
 from cfcore_report.folder import ResultsFolder
 
+if TYPE_CHECKING:
+    from cfcore import Result
 
-class WritesReports(cfcore.Command):
+
+class WritesReports(Command):
     """A command with ``--out``. A wrong option must not leave the last run's passing reports in that folder."""
 
     def configure(self, parser: ArgumentParser) -> None:
@@ -60,8 +63,8 @@ class Demo(WritesReports):
     def run(self, arguments: Namespace) -> int:
         self.invalidate(arguments.out)
         with _reporting(out := Path(arguments.out)) as results:
-            for entry in cfcore.toolkit.installed_plugins().entries("demos"):
-                cfcore.toolkit.Terminal().line(f"Running {entry.target}", "dim")
+            for entry in installed_plugins().entries("demos"):
+                _say(f"Running {entry.target}", "dim")
                 # A folder of its own keeps a third party's results from replacing another's.
                 _run(Path(entry.target), out / ("" if entry.plugin.built_in else entry.plugin.name), results)
         return _exit_status(results)
@@ -96,32 +99,40 @@ class Diff(WritesReports):
 def _executor(arguments: Namespace) -> Any:
     for pool, argument in (("dask", arguments.scheduler), ("processes", arguments.workers)):
         if argument is not None:
-            return cfcore.toolkit.backend(pool)(argument)
+            return backend(pool)(argument)
     return contextlib.nullcontext()
 
 
-def _run(config: Path, out: Path, results: list["cfcore.Result"], **options: Any) -> None:
-    def show(result: "cfcore.Result") -> None:
+def _run(config: Path, out: Path, results: list["Result"], **options: Any) -> None:
+    from cfcore import run_config
+
+    def show(result: "Result") -> None:
         results.append(result)
         result.report()
-        cfcore.toolkit.Terminal().line(f"Saved {out / f'{result.name}.json'}", "dim")
-        cfcore.toolkit.Terminal().line()
+        _say(f"Saved {out / f'{result.name}.json'}", "dim")
+        _say("")
 
-    cfcore.run_config(config, out, on_result=show, **options)
+    run_config(config, out, on_result=show, **options)
 
 
 @contextlib.contextmanager
-def _reporting(out: Path, base: Path | None = None) -> Iterator[list["cfcore.Result"]]:
+def _reporting(out: Path, base: Path | None = None) -> Iterator[list["Result"]]:
     """Collect results, and write the reports that cover them all."""
-    results: list[cfcore.Result] = []
+    results: list[Result] = []
     with (folder := ResultsFolder(out)).replacing(results, reports=True, base=base):
         yield results
-    cfcore.toolkit.Terminal().line(f"Report: {folder.page}")
+    _say(f"Report: {folder.page}")
 
 
-def _exit_status(results: Sequence["cfcore.Result"]) -> int:
+def _exit_status(results: Sequence["Result"]) -> int:
     """Print how many expectations hold, and return 0 if all do."""
     verdicts = [verdict.passed for result in results for verdict in result.verdicts]
     if verdicts:
-        cfcore.toolkit.Terminal().line(f"Expectations: {sum(verdicts)} passed, {verdicts.count(False)} failed.", "bold")
+        _say(f"Expectations: {sum(verdicts)} passed, {verdicts.count(False)} failed.", "bold")
     return 0 if all(verdicts) else 1
+
+
+def _say(text: str, style: str = "") -> None:
+    from cfcore_report.terminal import Terminal
+
+    Terminal().line(text, style)

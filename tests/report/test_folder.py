@@ -12,7 +12,7 @@ from cfcore.cli import main
 from cfcore_report.junit import JUnit
 from cfcore_workers.checkpoints import Checkpoints
 
-SCHEMA = xmlschema.XMLSchema(Path(__file__).parents[2] / "data" / "schemas" / "junit-10.xsd")
+SCHEMA = xmlschema.XMLSchema(Path(__file__).parents[1] / "data" / "schemas" / "junit-10.xsd")
 CHECKS = """
 import os, signal
 from cfcore import Check, Result, Score

@@ -12,8 +12,8 @@ import pytest
 
 from cfcore import Result
 from cfcore_workers.checkpoints import Checkpoints
-from tests.workers.conftest import CHECKS, wait_for
 from tests.samples import DATA
+from tests.workers.conftest import CHECKS, wait_for
 
 THREE = ["series", "bias", "compare"]
 

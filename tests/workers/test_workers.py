@@ -12,8 +12,8 @@ from distributed import Client, LocalCluster
 
 import cfcore
 from cfcore_workers.executors import local_processes
-from tests.workers.conftest import CHECKS, is_running, wait_for
 from tests.samples import walks
+from tests.workers.conftest import CHECKS, is_running, wait_for
 
 
 @pytest.fixture(scope="module")
