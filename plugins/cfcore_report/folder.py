@@ -8,10 +8,13 @@ from collections.abc import Collection, Iterator
 from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import cfcore
 from cfcore import InputError
 from cfcore.toolkit import FolderInUse, backend, describe_error, relative_to, write_atomically
+
+if TYPE_CHECKING:
+    from cfcore import Result
 
 _JUNIT, _PAGE = "junit.xml", "report.html"
 #: This file is in the folder from the start of a run until the run has finished.
@@ -41,7 +44,7 @@ class ResultsFolder:
     @contextlib.contextmanager
     def replacing(
         self,
-        results: Collection["cfcore.Result"],
+        results: Collection["Result"],
         *,
         reports: bool = False,
         is_whole: bool = True,
@@ -113,7 +116,7 @@ class ResultsFolder:
                 f"To use it anyway, delete {marker}."
             )
 
-    def write_reports(self, results: Collection["cfcore.Result"], error: str | None = None) -> None:
+    def write_reports(self, results: Collection["Result"], error: str | None = None) -> None:
         """Write the page and then the JUnit file, which must not pass before that. `error` is what stopped the run."""
         from cfcore import Result, Verdict
         from cfcore_report.junit import JUnit
