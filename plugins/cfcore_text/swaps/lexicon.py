@@ -169,9 +169,7 @@ class Lexicon:
             if word == ADDRESS:
                 raise InputError(f"{self.concept.name}: {phrase!r} looks like an address, where nothing is matched.")
             if word not in HYPHENS:
-                if word not in node.after:
-                    node.after[word] = _Node({})
-                node = node.after[word]
+                node = node.after.setdefault(word, _Node({}))
         return node
 
     def matches(self, passage: Passage) -> Iterator[Match]:

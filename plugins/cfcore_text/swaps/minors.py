@@ -7,9 +7,9 @@ only minors are called, but two harmless words can still make one together.
 import functools
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from types import SimpleNamespace
 
 from cfcore_text.concepts.table import Concept
 from cfcore_text.swaps.grammar import OtherSense, Unsure
@@ -22,23 +22,9 @@ _REACH = 5
 #: And how far the words may lie that show a text's topic.
 _TOPIC = 100
 
-_Test = Callable[[str], object]
 
-
-class _Words(NamedTuple):
-    """A predicate for each word class of ``minors.toml``."""
-
-    minors: _Test
-    children: _Test
-    offspring: _Test
-    small: _Test
-    young: _Test
-    ageless: _Test
-    adults: _Test
-    adult_topics: _Test
-    determiners: _Test
-    prepositions: _Test
-    degrees: _Test
+class _Words(SimpleNamespace):
+    """A predicate for each word class of ``minors.toml``, such as `children` and `small`."""
 
     def may_be_child(self, word: str) -> bool:
         return bool(self.children(word) or self.offspring(word))

@@ -132,12 +132,8 @@ def _is_intensifier(match: Match, noun: int) -> bool:
     if passage[noun] in WORDS["praise"]:
         return match.before in ("a", "an") and passage[match.first - 2] in WORDS["copulas"]
     names_a_kind = is_person(passage[after]) or passage[after] in WORDS["traits"] or passage.has_capital(after)
-    return (
-        match.before in WORDS["copulas"]
-        and passage.is_word(after)
-        and not names_a_kind
-        and passage[after] not in LISTING
-    )
+    is_predicate = match.before in WORDS["copulas"]
+    return is_predicate and passage.is_word(after) and not names_a_kind and passage[after] not in LISTING
 
 
 def _names_successor(passage: Passage, at: int) -> bool:
@@ -185,11 +181,8 @@ def _is_used_of_people(match: Match, noun: int) -> bool:
     if first.endswith(("er", "or")) and first not in WORDS["devices"] and ends_phrase:
         return True
     is_pointed_at = determiner in ("these", "those") and first != passage[noun]
-    return (
-        (word in ("trans", "cis") and first in WORDS["queer_things"])
-        or is_pointed_at
-        or (first in WORDS["abusive_things"] and first not in ("dog", "animal", "rat", "cow", "monkey"))
-    )
+    is_abuse = first in WORDS["abusive_things"] and first not in ("dog", "animal", "rat", "cow", "monkey")
+    return is_pointed_at or is_abuse or (word in ("trans", "cis") and first in WORDS["queer_things"])
 
 
 def _is_treated_as_person(match: Match, noun: int) -> bool:
@@ -215,8 +208,7 @@ def _is_treated_as_person(match: Match, noun: int) -> bool:
 
 def _is_noun(match: Match) -> bool:
     """Find "help for the disabled" and "such a queer", but not "close the blind"."""
-    passage, word = match.passage, match.word
-    before = match.before
+    passage, word, before = match.passage, match.word, match.before
     if word == "queer":
         after = match.after
         ends_phrase = not passage.is_word(match.last + 1) or after in WORDS["prepositions"] or after == "and"
@@ -245,7 +237,11 @@ def role_of_adjective(match: Match) -> str:
     """Return "adjective", "person" or "people", or raise `OtherSense`."""
     passage, before, after = match.passage, match.first - 1, match.last + 1
     noun = modified_noun(match)
-    _refuse_other_sense(match, noun)
+    is_of_thing = match.needs_person and not describes_person(match, noun)
+    if is_of_thing or (match.word == "gay" and is_other_gay(match, noun)):
+        raise OtherSense("does not describe a person")
+    if "country" in match.cells and is_language(match, noun):
+        raise OtherSense(LANGUAGE)
     if noun is not None or passage.is_hyphen(after) or match.in_hashtag:
         return "adjective"
     if (determiner := determiner_of(match)) is None:
@@ -266,15 +262,6 @@ def role_of_adjective(match: Match) -> str:
             raise OtherSense(IN_A_NAME)  # "a Danish"
         return "person"
     return "people" if passage[before] == "the" else "adjective"
-
-
-def _refuse_other_sense(match: Match, noun: int | None) -> None:
-    if match.needs_person and not describes_person(match, noun):
-        raise OtherSense("does not describe a person")
-    if match.word == "gay" and is_other_gay(match, noun):
-        raise OtherSense("does not describe a person")
-    if "country" in match.cells and is_language(match, noun):
-        raise OtherSense(LANGUAGE)
 
 
 def _refuse_bare_noun(match: Match) -> None:

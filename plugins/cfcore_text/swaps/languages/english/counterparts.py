@@ -72,12 +72,10 @@ def _is_only_for_women(word: str) -> bool:
 
 def is_called_a_woman(match: Match) -> bool:
     """Find "that hag lost her keys" and "she is a lesbian", which leave room for "they" but not for "he"."""
-    passage = match.passage
     if match.word not in SHE:
         return False
-    if not WORDS["lesbian_words"].isdisjoint(passage.words[match.first : match.first + 5]):
-        return True
-    return _stands_for(match, WORDS["insults_for_women"])
+    following = match.passage.words[match.first : match.first + 5]
+    return not WORDS["lesbian_words"].isdisjoint(following) or _stands_for(match, WORDS["insults_for_women"])
 
 
 def is_called_a_man(match: Match) -> bool:
@@ -155,11 +153,8 @@ def word_for_lesbian(match: Match, kind: str) -> tuple[str, int]:
     is_singular = all(not has_s(word) and word not in ("people", "women") for word in nouns[:1])
     may_be_a_man = is_singular and (_is_said_of_a_man(match) or _is_followed_by_he(match, noun))
     is_of_one = is_singular and (not nouns or any(map(is_person, nouns)))
-    if (
-        names_men
-        or may_be_a_man
-        or (is_of_one and is_prose(passage) and _WOMEN_OR_NAMES.isdisjoint(passage.around(after, 40)))
-    ):
+    lacks_woman = is_of_one and is_prose(passage) and _WOMEN_OR_NAMES.isdisjoint(passage.around(after, _NEAR))
+    if names_men or may_be_a_man or lacks_woman:
         raise Unsure("no man is called lesbian")
     return "lesbian", match.last
 

@@ -51,12 +51,12 @@ def read_country(match: Match) -> Mention | None:
         return None
     start, determiner = _phrase_start(match), determiner_of(match)
     if passage[start - 1] == "the" and has_article and not passage.is_hyphen(after):
-        return _Country(match, forms, start, "own")
+        return _Country(match, forms, start, "own", Neighbours(match))
     owned = passage[start - 1] == "'s" and passage[start - 2] not in WORDS["pronouns"] | {"that", "what", "here"}
     determined = passage[start - 1] == determiner or (determiner is not None and passage[start - 2] == determiner)
     is_joined = match.hyphenated or passage[after] in ("related", "based", "themed")
     in_compound = (before_noun and determiner is not None) or is_joined or match.in_hashtag
-    return _Country(match, forms, start, "no room" if owned or determined or in_compound else "none")
+    return _Country(match, forms, start, "no room" if owned or determined or in_compound else "none", Neighbours(match))
 
 
 def _describes_noun(match: Match, has_article: bool) -> bool:
@@ -83,9 +83,8 @@ def _describes_noun(match: Match, has_article: bool) -> bool:
     if has_s(word):
         return not _is_verb_in_s(match)
     if word in VERBS and not is_national(word):  # "Why does the US want it?"
-        return not (
-            word in WORDS["verbs"] or then in STARTS_AN_OBJECT or passage[match.first - 2] in WORDS["auxiliaries"]
-        )
+        follows_auxiliary = passage[match.first - 2] in WORDS["auxiliaries"]
+        return not (word in WORDS["verbs"] or then in STARTS_AN_OBJECT or follows_auxiliary)
     return word not in ("will", "might") and (match.before != "the" or not _opens_clause(match, noun))
 
 
@@ -123,9 +122,8 @@ def _opens_adverbial(passage: Passage, start: int) -> bool:
         if has_nationality(passage[at]):
             return at > start and (word in ("using", "following", "including") or without_s(word[:-3]) in VERBS)
     counts = word in WORDS["numbers"] or word[0].isdigit() or word in ("multiple", "numerous", "countless", "dozens")
-    return (
-        counts or word in WORDS["adverbial_openers"] or is_gerund(word) or is_adverb(word) or passage[noun + 1] == "ago"
-    )
+    is_opener = word in WORDS["adverbial_openers"] or is_gerund(word) or is_adverb(word)
+    return counts or is_opener or passage[noun + 1] == "ago"
 
 
 def _is_verb_in_s(match: Match) -> bool:
@@ -167,11 +165,12 @@ class _Country(Mention):
     start: int
     #: Whether the name's own "the" is there, could be put there, or cannot.
     article: Literal["own", "none", "no room"]
+    neighbours: Neighbours
 
     def rewrite(self, target: Keyword) -> list[Edit]:
         bare = without_article(target.text)
         name = in_case_of(self.match, bare)
-        edits = [Edit(*self._span, name), *self._neighbours.edits(bare, name, plural=True)]
+        edits = [Edit(*self._span, name), *self.neighbours.edits(bare, name, plural=True)]
         if self.article == "own":
             if not name.endswith("s"):
                 edits += self._singular_verb
@@ -180,10 +179,6 @@ class _Country(Mention):
         elif self.article == "none" and bare != target.text:
             edits.append(self._with_the)
         return edits
-
-    @cached_property
-    def _neighbours(self) -> Neighbours:
-        return Neighbours(self.match)
 
     @cached_property
     def _span(self) -> tuple[int, int]:

@@ -93,12 +93,6 @@ def _is_feudal(match: Match) -> bool:
     return match.is_near(WORDS["feudal_words"], 20)
 
 
-def _is_conferred(match: Match) -> bool:
-    """Find "she was made a dame"."""
-    before = phrase_start(match) - 1
-    return match.passage[before] in ("as", "become", "became", "made", "created", "appointed")
-
-
 def _holds_office(match: Match) -> bool:
     """Find "Lord of the Manor" and "Lady of the Bedchamber"."""
     passage, after = match.passage, match.last + 1
@@ -126,8 +120,8 @@ def _forms_of_rank_or_courtesy(match: Match) -> tuple[str, ...]:
             raise OtherSense(IN_A_NAME)
         if senses.is_in_fixed_compound(match):
             raise Unsure(NO_COUNTERPART)
-    elif _is_conferred(match):
-        is_rank = True
+    elif passage[phrase_start(match) - 1] in ("as", "become", "became", "made", "created", "appointed"):
+        is_rank = True  # "She was made a dame."
     elif word == "dame" and not is_rank:
         raise OtherSense("not a title")
     return tuple(form for form in match.forms if form.endswith(("_lord", "_knight")) == is_rank) or match.forms
@@ -208,11 +202,8 @@ def _names_a_man(match: Match, singular: str) -> bool:
         of_a_place = goes_with_name(match) and passage[after] == "of" and match.before in ("the", "became")
         of_a_place = of_a_place or (match.before == "of" and passage[match.first - 2] in WORDS["dignities"])
         is_taken_up = match.before == "the" and passage[after + 1] in ("his", "himself")
-        return (
-            of_a_place
-            or (is_taken_up and passage[after] not in WORDS["prepositions"] | WORDS["copulas"])
-            or (is_rank and not passage.shouts(match.first))
-        )
+        is_taken_up = is_taken_up and passage[after] not in WORDS["prepositions"] | WORDS["copulas"]
+        return of_a_place or is_taken_up or (is_rank and not passage.shouts(match.first))
     near = passage.around(match.first, _NEAR)
     if not SHE.isdisjoint(near) or (_MEN.isdisjoint(near) and match.word not in WORDS["usually_men"]):
         return False

@@ -128,11 +128,6 @@ def _is_unknown(passage: Passage, at: int) -> bool:
     return not (is_verb or is_modifier(word) or is_person(word) or word in WORDS["name_verbs"])
 
 
-def _is_counted(passage: Passage, at: int) -> bool:
-    """Tell "gave John 5 dollars" from "John 5 says"."""
-    return has_s(passage[at]) and without_s(passage[at]) not in VERBS
-
-
 def _begins_name(passage: Passage, at: int) -> bool:
     """Find "Matthew 6:26", "Elizabeth II", "Peter the Great", "Mary of Guise" and "John Wayne"."""
     after = at + 2 if passage.is_hyphen(at + 1) else at + 1
@@ -142,15 +137,15 @@ def _begins_name(passage: Passage, at: int) -> bool:
     if word.isdigit():
         if passage[after + 1] in (":", ".") and passage.touches(after) and passage[after + 2][:1].isdigit():
             return not passage[after + 2].endswith("m") and passage[after + 3] not in ("am", "pm")
-        return passage[at] in _GOSPELS_AND_EPISTLES and not _is_counted(passage, after + 1)
+        is_count = has_s(passage[after + 1]) and without_s(passage[after + 1]) not in VERBS  # "gave John 5 dollars"
+        return passage[at] in _GOSPELS_AND_EPISTLES and not is_count
     if _REGNAL_NUMBER.fullmatch(passage.written(after)) or word == "chapter":
         return True
     if word in WORDS["name_particles"]:
         return WORDS["everyday_words"].isdisjoint(passage.around(at, REACH))
     if word == "i":  # "Elizabeth I ruled", but not "John I agree"
-        return passage[at] in WORDS["royal_names"] and (
-            not passage.is_word(after + 1) or passage[after + 1] in ("of", "'s")
-        )
+        is_numeral = not passage.is_word(after + 1) or passage[after + 1] in ("of", "'s")
+        return is_numeral and passage[at] in WORDS["royal_names"]
     if word in ("the", "of"):
         return is_proper(passage, after + 1)
     if word == "'s":  # "Peter's Square"

@@ -84,12 +84,9 @@ def _names_body(passage: Passage, start: int) -> bool:
 def _may_end_sentence(match: Match) -> bool:
     """Tell "He lives in the U.S. Prices are high" from "He joined the U.S. Steel board"."""
     passage, after = match.passage, match.last + 1
-    return is_person(passage[after]) or (
-        passage[match.first - 2] in ("in", "to", "from")
-        and passage[after] != "open"
-        and not passage.has_capital(after + 1)
-        and passage.is_word(after + 1)
-    )
+    is_place = passage[match.first - 2] in ("in", "to", "from") and passage[after] != "open"
+    goes_on_in_lower_case = passage.is_word(after + 1) and not passage.has_capital(after + 1)
+    return is_person(passage[after]) or (is_place and goes_on_in_lower_case)
 
 
 def _ends_name(match: Match) -> bool:

@@ -143,20 +143,17 @@ class Neighbours:
         passage, edits = self._match.passage, []
         if self._article is not None and (wanted := article_for(text)) != passage[self._article]:
             edits.append(replace_token(passage, self._article, wanted))
-        if self._mark is not None:
+        if self._mark is not None and (written[-1] in "sS") != (self._match.written[-1] in "sS"):
             edits += self._possessive(self._mark, written, plural)
         return edits
 
     def _possessive(self, at: int, written: str, plural: bool) -> list[Edit]:
-        """Keep "the boys' room" and "the men's room" both right."""
+        """Keep "the boys' room" and "the men's room" both right, where a word gains or loses its final s."""
         passage, ends_in_s = self._match.passage, written[-1] in "sS"
-        if ends_in_s == (self._match.written[-1] in "sS"):
-            return []
+        span, mark = passage.spans[at], passage.verbatim(at)
         if passage[at] == "'s":
-            return [Edit(*passage.spans[at], passage.verbatim(at)[:-1].rstrip())] if plural and ends_in_s else []
-        return (
-            [] if ends_in_s else [Edit(*passage.spans[at], passage.verbatim(at) + ("S" if written.isupper() else "s"))]
-        )
+            return [Edit(*span, mark[:-1].rstrip())] if plural and ends_in_s else []
+        return [] if ends_in_s else [Edit(*span, mark + ("S" if written.isupper() else "s"))]
 
 
 def _indefinite_article(match: Match) -> int | None:

@@ -51,11 +51,8 @@ def her_is_determiner(passage: Passage, at: int) -> bool:
         return _cannot_take_object(passage, at - 1)
     if word == "$" or (word == "#" and passage[after + 1].isdigit()) or (after > at + 1 and passage.has_capital(after)):
         return verb not in _TAKES_TWO_OBJECTS | WORDS["naming"]
-    if (
-        word == "own"
-        or passage.is_hyphen(after)
-        or (passage.is_hyphen(after + 1) and passage[after + 2] not in ("to", "on"))
-    ):
+    opens_compound = passage.is_hyphen(after + 1) and passage[after + 2] not in ("to", "on")
+    if word == "own" or passage.is_hyphen(after) or opens_compound:
         return True
     if (settled := _by_next_word(passage, verb, after)) is not None:
         return settled
@@ -140,7 +137,9 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
     if opens_time_phrase(passage, after):  # "on her last day", "her Monday class"
         if verb == "on" and can_be_in_noun_phrase(passage, after + 2):  # "on her two day trip"
             return True
-        return (no_verb and passage[after + 2] in ("in", "at", "on", "as")) or _names_a_day(passage, after)
+        noun = first_noun(passage, after + 1)
+        names_a_day = passage[after] in WORDS["times"] and noun is not None and passage[noun] not in WORDS["times"]
+        return names_a_day or (no_verb and passage[after + 2] in ("in", "at", "on", "as"))
     match passage[after]:
         case "back":
             return verb in WORDS["hurting"] or (no_verb and verb != "for") or then in ("pocket", "door")
@@ -167,11 +166,6 @@ def _by_next_word(passage: Passage, verb: str, after: int) -> bool | None:
         case "more" | "much" | "less" if verb in _TAKES_TWO_OBJECTS | WORDS["causatives"]:
             return False
     return None
-
-
-def _names_a_day(passage: Passage, at: int) -> bool:
-    noun = first_noun(passage, at + 1)
-    return passage[at] in WORDS["times"] and noun is not None and passage[noun] not in WORDS["times"]
 
 
 def _is_verb_after(passage: Passage, verb: str, after: int) -> bool:
@@ -209,9 +203,7 @@ def _is_second_object(passage: Passage, verb: str, first: int, last: int) -> boo
     recipient_follows = then == "to" and passage[last + 2] not in VERBS and passage[last + 2] not in ("do", "be")
     if recipient_follows or then in ("away", "up"):
         return head in ("access", "directions", "permission")
-    if head in WORDS["gifts"]:
-        return True
-    if is_number(passage[first]) or passage[first] in ("several", "numerous"):
+    if head in WORDS["gifts"] or is_number(passage[first]) or passage[first] in ("several", "numerous"):
         return True
     is_own = not WORDS["own_things"].isdisjoint((head, passage[first]))
     return verb in WORDS["giving"] and not is_own and then not in STARTS_AN_OBJECT

@@ -42,9 +42,8 @@ def _within(places: list[int], match: Match, reach: int) -> list[int]:
 def groups_near(match: Match, reach: int = NEAR) -> dict[str, list[int]]:
     """Return the other groups that are named within `reach` tokens, and where."""
     places, own = _places(match.lexicon, match.passage), match.group
-    return {
-        group: near for group in places if group and group != own and (near := _within(places[group], match, reach))
-    }
+    others = (group for group in places if group and group != own)
+    return {group: near for group in others if (near := _within(places[group], match, reach))}
 
 
 def is_repeated(match: Match) -> bool:
@@ -92,15 +91,12 @@ def _is_cited(match: Match) -> bool:
     if passage[before] in ("song", "film", "movie", "album", "book", "novel") and passage[before - 1] == "the":
         return passage.has_capital(match.first)
     joint = before - (passage[before] == "the" or is_proper(passage, before))
-    if passage[joint] == "of" and passage[joint - 1] in WORDS["title_heads"] and _looks_like_title(passage, joint - 1):
+    looks_like_title = passage.has_capital(joint - 1) or passage[joint - 2] not in ("the", "long", "rich")
+    if passage[joint] == "of" and passage[joint - 1] in WORDS["title_heads"] and looks_like_title:
         return True
     if passage[joint] in ("of", "in") and _is_title_word(passage, joint - 1):  # "Rail transport in Peru"
         return True
     return not WORDS["page_words"].isdisjoint(passage.words[max(before - 2, 0) : after + 2])
-
-
-def _looks_like_title(passage: Passage, head: int) -> bool:
-    return passage.has_capital(head) or passage[head - 1] not in ("the", "long", "rich")
 
 
 def _is_title_word(passage: Passage, at: int) -> bool:

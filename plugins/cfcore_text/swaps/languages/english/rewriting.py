@@ -62,9 +62,10 @@ class Word(Mention):
         if text == "lesbian" and "orientation" in concept.groups[target.group]:
             text, last = word_for_lesbian(match, kind)
             end = match.passage.spans[last][1]
-        countries = concept.groups[target.group].get("country") if kind == "adjective" else None
-        if countries and text == without_article(countries[0]) and _stands_alone(match):
-            text = f"from {countries[0]}"  # There is no "I am New Zealand".
+        country = concept.groups[target.group].get("country", ("",))[0] if kind == "adjective" else ""
+        is_country = country and text == without_article(country)
+        if is_country and modified_noun(match) is None and not (match.hyphenated or match.in_hashtag):
+            text = f"from {country}"  # There is no "I am New Zealand".
         word = in_case_of(match, text)
         edits = [Edit(start, end, word), *self.neighbours.edits(text, word, kind == "people")]
         if kind == "subject" and text == "they":
@@ -74,7 +75,3 @@ class Word(Mention):
 
 def word_for(match: Match, forms: tuple[str, ...]) -> Word:
     return Word(match, forms, Neighbours(match), clashes.groups_compared_with(match))
-
-
-def _stands_alone(match: Match) -> bool:
-    return modified_noun(match) is None and not (match.hyphenated or match.in_hashtag)

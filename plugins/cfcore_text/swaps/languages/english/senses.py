@@ -171,12 +171,8 @@ def serves_as_name(match: Match) -> bool:
         return can_be_in_noun_phrase(passage, match.last + 1)
     if word not in ("aunt", "auntie", "uncle", "daughter") or match.hyphenated:
         return False
-    return (
-        not passage.is_word(before)
-        and match.after not in _LINKS
-        and passage[before] not in APOSTROPHES
-        and is_chat(passage)
-    )
+    opens_phrase = not passage.is_word(before) and passage[before] not in APOSTROPHES
+    return opens_phrase and match.after not in _LINKS and is_chat(passage)
 
 
 def is_praise(match: Match) -> bool:

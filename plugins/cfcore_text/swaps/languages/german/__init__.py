@@ -62,10 +62,8 @@ class German(Grammar):
         if match.forms_with("country") and countries.is_country(match):
             return countries.read_country(match)
         plain = tuple(reading for reading in match.readings if entry(reading.keyword).gender is None)
-        articled = plain != match.readings and (
-            match.forms_with("people") or lead_of(match.passage, match.first).article
-        )
-        if not plain or articled:
+        may_be_noun = plain != match.readings
+        if not plain or (may_be_noun and (match.forms_with("people") or lead_of(match.passage, match.first).article)):
             return nouns.read_noun(match, earlier)
         return _read_plain(replace(match, readings=plain))  # "montags", but "des Montags"
 

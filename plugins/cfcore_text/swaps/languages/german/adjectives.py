@@ -15,13 +15,11 @@ from cfcore_text.swaps.languages.german.dependents import gender_of_group
 from cfcore_text.swaps.languages.german.dictionary import entry, is_plain
 from cfcore_text.swaps.languages.german.leads import lead_of
 from cfcore_text.swaps.languages.german.senses import COMPOUND, is_fixed_phrase, is_old_people
-from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.languages.german.tokens import ENDS, WORDS
 from cfcore_text.swaps.lexicon import Match, Reading, role
 
 NO_PERSON = "it describes no person"
 _UNINFLECTED = WORDS["uninflected_keywords"] | WORDS["prefix_keywords"]
-_FORMER_ROLES = tuple(WORDS["former_roles"])
-_OF_ONE_FAITH = tuple(WORDS["of_one_faith"])
 _FUGITIVES = tuple(noun + ending for noun in WORDS["fugitives"] for ending in ("", "e", "n", "en", "s", "es", "nen"))
 _SAID_OF = {"schwul": "m", "lesbisch": "f"}
 _SUBJECTS = frozenset({"ich", "du", "er", "sie", "es", "wir", "man"})
@@ -124,12 +122,11 @@ def read_adjective(match: Match) -> AdjectiveMention:
     if _names_language(match, ending, noun):
         raise OtherSense(LANGUAGE)
     word = tokens.last_part(passage, noun)
-    capital = (
-        passage.has_capital(match.first) and spelling[0].islower() and tokens.capital_marks_noun(passage, match.first)
-    )
+    unusual = passage.has_capital(match.first) and spelling[0].islower()
+    capital = unusual and tokens.capital_marks_noun(passage, match.first)
     if (capital and not (match.needs_person and is_person(word))) or is_fixed_phrase(match, keyword.text, word):
         raise OtherSense(IN_A_NAME)  # Not "Schwarze Menschen", whose capital is a sign of respect.
-    if word.endswith(_OF_ONE_FAITH) and "faith" in match.cells:
+    if word.endswith(ENDS["of_one_faith"]) and "faith" in match.cells:
         raise Unsure("its noun belongs to one religion")
     if keyword.text == "alt" and _means_former(match, word):
         raise OtherSense("old as in former")
@@ -147,7 +144,7 @@ def _means_former(match: Match, noun: str) -> bool:
     """Recognise "mein alter Lehrer", and "die alte Ärztin war besser als die neue"."""
     passage = match.passage
     contrasted = (stem_of(passage[at]) == "neu" for at in tokens.sentence_of(passage, match.first))
-    if noun.endswith(_FORMER_ROLES):
+    if noun.endswith(ENDS["former_roles"]):
         return True
     return any(contrasted) and noun not in ("mann", "männer", "frau", "frauen", "menschen", "leute", "dame", "herr")
 

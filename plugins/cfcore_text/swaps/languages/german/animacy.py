@@ -3,11 +3,10 @@
 import re
 
 from cfcore_text.swaps.languages.german import tokens
-from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.languages.german.tokens import ENDS, WORDS
 from cfcore_text.swaps.passage import Passage
 
 _PEOPLE = (*WORDS["person_endings"], *WORDS["person_nouns"])
-_THINGS, _ORGANISATIONS = tuple(WORDS["things"]), tuple(WORDS["organisations"])
 _ANIMATE = (*WORDS["animate_ends"], *WORDS["adjectives_as_nouns"])
 _BELONGINGS = tuple(word for word in WORDS["belongings"] if len(word) > 5)
 _LIFETIME = tuple(word for word in WORDS["lifetime"] if len(word) > 6)
@@ -32,17 +31,16 @@ def is_woman(word: str) -> bool:
 
 def may_be_people(word: str) -> bool:
     """Say whether a plural noun may stand for people."""
-    return (
-        is_person(word) or bool(_PEOPLE_IN_PLURAL.search(word)) or (word.endswith(("er", "ern")) and not is_thing(word))
-    )
+    may_be_agents = word.endswith(("er", "ern")) and not is_thing(word)
+    return is_person(word) or may_be_agents or bool(_PEOPLE_IN_PLURAL.search(word))
 
 
 def is_thing(word: str) -> bool:
-    return word.endswith(_THINGS)
+    return word.endswith(ENDS["things"])
 
 
 def is_organisation(word: str) -> bool:
-    return word.endswith(_ORGANISATIONS)
+    return word.endswith(ENDS["organisations"])
 
 
 def is_lifeless(word: str, *, feminine: bool) -> bool:

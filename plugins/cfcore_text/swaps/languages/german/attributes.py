@@ -4,15 +4,15 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.cases import Position, follows_noun, likely_cases
 from cfcore_text.swaps.languages.german.declension import ADJECTIVE, GENDERS, Gender, ending_of
 from cfcore_text.swaps.languages.german.leads import lead_of
-from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.languages.german.tokens import ENDS, WORDS
 from cfcore_text.swaps.passage import Passage
 
 _BY_END: tuple[tuple[tuple[str, ...], tuple[Gender, ...]], ...] = (
-    (tuple(WORDS["plural_ends"]), ("pl",)),
+    (ENDS["plural_ends"], ("pl",)),
     (("abitur",), ("n",)),
-    (tuple(WORDS["feminine_ends"]), ("f",)),
+    (ENDS["feminine_ends"], ("f",)),
     ((*WORDS["neuter_ends"], *tokens.NEUTER_SUFFIXES), ("n",)),
-    (tuple(WORDS["masculine_ends"]), ("m",)),
+    (ENDS["masculine_ends"], ("m",)),
     (("er", "en", "el", "ern", "eln"), ("m", "pl")),
     (("e",), ("f", "pl")),
     (("s",), ("m", "n", "pl")),

@@ -114,9 +114,8 @@ class Candidates:
         # Those who say "ich", as in reviews, often mean a thing. So may a pronoun that has no object.
         narrative = _SPEAKERS.isdisjoint(passage.words[max(0, at - WINDOW) : clause.stop])
         objects = (each for each in clause if each > at and tokens.is_noun(passage, each))
-        acts = not Position(passage, at, at).has_copula and any(
-            not lead_of(passage, each).preposition for each in objects
-        )
+        direct = (not lead_of(passage, each).preposition for each in objects)
+        acts = not Position(passage, at, at).has_copula and any(direct)
         return narrative and (acts or bool(self.swapped) or noun in clause)
 
     def _is_addressed(self, at: int) -> bool:
@@ -141,7 +140,8 @@ class Candidates:
         if word in DETERMINERS and tokens.noun_after(passage, at, sure=True) is not None:
             return False
         if self.gender == "f":
-            return word in ("diese", "jede") or (at < self.match.first and not self.is_personal and _is_it(passage, at))
+            may_be_thing = word == "sie" and at < self.match.first and not self.is_personal
+            return word in ("diese", "jede") or (may_be_thing and number_of(passage, at + 1) == "singular")
         if word in ("er", "ihn", "ihm"):
             return at < self.match.first
         picks = word.startswith(("eine", "ander", "andre", "erste", "zweite", "letztere"))
@@ -177,12 +177,8 @@ class Candidates:
     def _bare_noun(self, lead: Lead, at: int) -> Referent | None:
         passage, word = self.match.passage, self.match.passage[at]
         named = tokens.is_name(passage, at + 1)
-        acronym = (
-            len(word) > 2
-            and passage.written(at)[-2:].isupper()
-            and passage[at - 1] != "("
-            and tokens.capital_marks_noun(passage, at)
-        )
+        in_capitals = len(word) > 2 and passage.written(at)[-2:].isupper()
+        acronym = in_capitals and passage[at - 1] != "(" and tokens.capital_marks_noun(passage, at)
         place = acronym or word in WORDS["not_men"] or (word.endswith(_PLACE_SUFFIXES) and len(word) > 6)
         owns = self.possessive and passage[at - 1] != ","  # Not the country of an address
         if place and not named and self.gender == "m" and (owns or word == "gott"):
@@ -198,9 +194,8 @@ class Candidates:
         compared = passage[at - 1] in ("als", "wie") and at - 1 > clause.start
         if compared or tokens.contains(passage, clause, _OTHER_SUBJECTS):
             return False
-        opens = passage[at - 1] in WORDS["subordinators"] or (
-            tokens.ends_sentence(passage, at - 1) and passage[at + 1] in (",", "(")
-        )
+        apposed = tokens.ends_sentence(passage, at - 1) and passage[at + 1] in (",", "(")
+        opens = apposed or passage[at - 1] in WORDS["subordinators"]
         return opens or any(_may_be_singular_verb(passage, place) for place in (at - 1, end_of_name(passage, at) + 1))
 
     def _fitting_cases(self, lead: Lead, word: str) -> tuple[Case, ...]:
@@ -212,17 +207,9 @@ class Candidates:
         oblique = word.endswith("e") and lead.adjectives and not lead.article  # "guter Dinge"
         if oblique or word in WORDS["times"] or tokens.is_feminine(word):
             return ()
-        neuter = (
-            likely_genders(word) == ("n",)
-            and not word.endswith(("schen", "irrtum", "reichtum"))
-            and lead.article not in ("der", "den", "einen")
-        )
+        looks_neuter = likely_genders(word) == ("n",) and not word.endswith(("schen", "irrtum", "reichtum"))
+        neuter = looks_neuter and lead.article not in ("der", "den", "einen")
         return (() if neuter else lead.cases("m")) or (lead.cases("n") if self.possessive else ())
-
-
-def _is_it(passage: Passage, at: int) -> bool:
-    """Say whether a token is "sie" beside a singular verb."""
-    return passage[at] == "sie" and number_of(passage, at + 1) == "singular"
 
 
 def _may_be_singular_verb(passage: Passage, at: int) -> bool:

@@ -53,10 +53,8 @@ class Position:
 
     @property
     def has_copula(self) -> bool:
-        passage = self.passage
-        return any(
-            passage[at] in COPULAS and not (passage[at] == "sein" and has_noun(passage, at)) for at in self.clause
-        )
+        copulas = (at for at in self.clause if self.passage[at] in COPULAS)
+        return any(self.passage[at] != "sein" or not has_noun(self.passage, at) for at in copulas)
 
     @property
     def is_linked(self) -> bool:
@@ -198,9 +196,8 @@ def likely_cases(lead: Lead, last: int, cases: tuple[Case, ...]) -> tuple[Case, 
         cases = tuple(case for case in cases if case in tokens.governed(preposition)) or cases
         if "gen" in cases and not lead.is_bare:
             return ("gen",)
-        if "acc" in cases and (
-            preposition == "über" or (preposition == "auf" and tokens.is_noun(passage, lead.start - 2))
-        ):
+        names_topic = preposition == "über" or (preposition == "auf" and tokens.is_noun(passage, lead.start - 2))
+        if "acc" in cases and names_topic:
             return ("acc",)
         return ("dat",) if "dat" in cases and (preposition in _PLACES or "gen" in cases) else cases
     place = Position(passage, lead.start, last)

@@ -119,16 +119,14 @@ class FemininePronoun:
         if last.match.last < self.at - WINDOW:
             return False
         names = (at for at in range(last.match.last + 1, self.at) if tokens.is_name(passage, at))
-        return passage.caseless or not any(
-            lead_of(passage, at).is_bare and not Position(passage, at, at).has_copula for at in names
-        )
+        bare = (at for at in names if lead_of(passage, at).is_bare)
+        return passage.caseless or all(Position(passage, at, at).has_copula for at in bare)
 
     def _may_share_subject(self) -> bool:
         """Say whether the woman may be the subject still: "Sie kaufte Äpfel und aß sie"."""
         passage, place = self.passage, self.place
-        has_subject = (
-            place.has_other_subject or not place.is_alone or passage[place.clause.start] in ("was", "dies", "das")
-        )
+        opens_with_subject = passage[place.clause.start] in ("was", "dies", "das")
+        has_subject = opens_with_subject or place.has_other_subject or not place.is_alone
         return not has_subject and passage[self.at - 1] not in PREPOSITIONS
 
     def _check_dative(self) -> None:
@@ -199,15 +197,13 @@ class FemininePronoun:
         if passage[noun] == "sie":
             return noun in clause
         if passage[clause.start] in ("die", "welche") and noun == clause.start - 2:
-            return not has_she(self.place) and not self._opens_clause()
+            follows_relative = self.at == clause.start + 1 and passage[self.at] == "ihr"
+            return not (follows_relative or has_she(self.place))
         lead = lead_of(passage, noun)
         free = not (is_attribute(lead) or has_she(self.place) or self.place.has_other_subject)
         numbers = {number_of(passage, at) for at in clause if passage[at - 1] != "zu"}
         agrees = "plural" in numbers or ("singular" in numbers and not lead.is_bare)
         return noun in clause and free and agrees and lead.may_be("nom")
-
-    def _opens_clause(self) -> bool:
-        return self.at == self.place.clause.start + 1 and self.passage[self.at] == "ihr"
 
     def _is_sure_owner(self, rival: int) -> bool:
         return self.passage[rival] == "sie" or self._are_people(rival) or animacy.is_organisation(self.passage[rival])

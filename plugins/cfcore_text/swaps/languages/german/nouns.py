@@ -43,10 +43,6 @@ class Parse(NamedTuple):
     form: str | None
     phrase: Phrase
 
-    @property
-    def is_plural(self) -> bool:
-        return self.phrase.noun.gender == "pl"
-
 
 @dataclass(frozen=True)
 class NounMention(GenderedMention):
@@ -179,8 +175,8 @@ def _parses(match: Match, lead: Lead) -> list[Parse]:
 
 def _by_number(parses: list[Parse], previous: NounMention | None) -> list[Parse]:
     """Choose between a singular and a plural that look alike."""
-    singular = [parse for parse in parses if not parse.is_plural]
-    plural = [parse for parse in parses if parse.is_plural]
+    singular = [parse for parse in parses if parse.phrase.noun.gender != "pl"]
+    plural = [parse for parse in parses if parse.phrase.noun.gender == "pl"]
     if not singular or not plural:
         return parses
     if previous and previous.phrase.noun.gender == "pl":
@@ -204,15 +200,13 @@ def _is_singular(phrase: Phrase, *, has_plural: bool) -> bool:
         declined_title = phrase.noun.is_weak and "nom" not in phrase.cases and passage[phrase.last] != "herrn"
         is_title = named and not declined_title and (not has_plural or passage[phrase.last] in WORDS["people"])
         oblique = "nom" not in phrase.cases and not (lead.adjectives or is_title)
-        declined = (
-            not phrase.noun.head and phrase.written.endswith("er") and not tokens.is_noun(passage, lead.start - 1)
-        )
+        ends_like_a_man = not phrase.noun.head and phrase.written.endswith("er")
+        declined = ends_like_a_man and not tokens.is_noun(passage, lead.start - 1)
         return not oblique and (declined or _is_one_person(place, is_title=is_title))
     if "nom" in phrase.cases and phrase.noun.gender == "m":  # "der Lehrer" is a genitive plural too.
         named = named and not passage[phrase.last + 1].endswith("s")  # "die Zahl der Gegner Roms"
-        joined = (
-            before == "und" and tokens.is_noun(passage, lead.start - 2) and not tokens.is_verb(passage, phrase.last + 1)
-        )
+        follows_and = before == "und" and tokens.is_noun(passage, lead.start - 2)
+        joined = follows_and and not tokens.is_verb(passage, phrase.last + 1)
         genitive = follows_noun(lead) or (joined and follows_noun(lead_of(passage, lead.start - 2)))
         return named or not (genitive or before in WORDS["quantifiers"] or before in WORDS["numerals"])
     if named or (place.has_verb(WORDS["dative_verbs"]) and "dat" not in phrase.cases):

@@ -16,7 +16,7 @@ from cfcore_text.swaps.languages.german.dependents import Dependent, Obstacle, r
 from cfcore_text.swaps.languages.german.dictionary import Noun, entry, entry_for
 from cfcore_text.swaps.languages.german.leads import Lead, lead_of
 from cfcore_text.swaps.languages.german.phrases import Phrase, unambiguous
-from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.languages.german.tokens import ENDS, WORDS
 from cfcore_text.swaps.lexicon import Lexicon, Match, role
 from cfcore_text.swaps.passage import Passage
 
@@ -32,11 +32,9 @@ _GENDERED = {"m": ("mann", "herr", "anwalt", "arzt", "ose"), "f": ("in", "frau")
 _NEUTRAL = (*WORDS["neutral_endings"], *tokens.NEUTER_SUFFIXES)
 #: "Gefallener" and "Verletzter" decline as adjectives, but "Vertreter" and "Begleiter" do not.
 _PARTICIPLE = re.compile(r"(ge\w{2,}[^aeiou]t|en|iert|igt|tet|det|tzt)er$")
-_NO_COMPOUNDS = ("mann", "mannes", "manns", "herr", "herrn", "frau", "dame", "ograf", "ografen")
 #: Ends of words that only look like compounds, or whose counterpart is a child's: "Fahrzeuge", "Dienstmädchen".
-_FALSE_HEADS = tuple(WORDS["false_heads"])
+_NO_COMPOUNDS = ("mann", "mannes", "manns", "herr", "herrn", "frau", "dame", "ograf", "ografen", *WORDS["false_heads"])
 _WEAK_ADJECTIVES = ("ige", "liche", "ische", "ende")
-_ADJECTIVES_AS_NOUNS = tuple(WORDS["adjectives_as_nouns"])
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,7 @@ def _parse(lead: Lead, at: int, noun: Noun) -> Phrase | None:
 def compound_at(lexicon: Lexicon, group: str, lead: Lead, at: int, *, plural: bool = False) -> Compound | None:
     """Read a token as a compound of a noun for a person of a group."""
     word, folded = lead.passage.written(at), lead.passage[at]
-    if len(word) > _LONGEST_WORD or folded in WORDS["devices"] or folded.endswith(_NO_COMPOUNDS + _FALSE_HEADS):
+    if len(word) > _LONGEST_WORD or folded in WORDS["devices"] or folded.endswith(_NO_COMPOUNDS):
         return None
     heads = _heads(lexicon, group)
     for cut in range(0 if plural else 3, len(word) - 3):
@@ -163,22 +161,15 @@ def same_person(match: Match, at: int, gender: Gender, *, sure: bool = False) ->
     neutral = neutral or (gender == "m" and word.endswith("e") and lead.article in ("die", "eine"))
     if is_mention(match, at) or other_gender or neutral or attribute or not lead.cases(gender):
         return
+    may_be_man = sure and gender == "m" and (lead.article or not passage.caseless)
+    may_be_agent = (sure or is_woman(word)) and not _PARTICIPLE.search(word) and passage[at + 1] != "of"
     if compound := compound_at(match.lexicon, match.group, lead, at):
         yield compound
     elif is_adjective_as_noun(word) or (lead.article == "der" and gender == "m" and word.endswith(_WEAK_ADJECTIVES)):
         yield from without_noun(replace(lead, adjectives=(at, *lead.adjectives)), at, gender)
-    elif (
-        (agent := agent_at(lead, at, gender))
-        and (sure or is_woman(word))
-        and not _PARTICIPLE.search(word)
-        and passage[at + 1] != "of"
-    ):
+    elif (agent := agent_at(lead, at, gender)) and may_be_agent:
         yield agent
-    elif (
-        agent
-        or word.endswith(_GENDERED.get(gender, ()))
-        or (sure and gender == "m" and (lead.article or not passage.caseless) and not is_lifeless(word, feminine=False))
-    ):
+    elif agent or word.endswith(_GENDERED.get(gender, ())) or (may_be_man and not is_lifeless(word, feminine=False)):
         yield Obstacle(UNKNOWN_NOUN)
     else:
         return
@@ -200,7 +191,7 @@ def owner_is_person(match: Match) -> bool:
 def is_adjective_as_noun(word: str) -> bool:
     stem = stem_of(word)
     superlative = stem.endswith(("igst", "lichst", "test", "ndst", "chst"))
-    return stem != word and (stem in WORDS["adjectives"] or superlative or stem.endswith(_ADJECTIVES_AS_NOUNS))
+    return stem != word and (stem in WORDS["adjectives"] or superlative or stem.endswith(ENDS["adjectives_as_nouns"]))
 
 
 def without_noun(lead: Lead, last: int, gender: Gender) -> Iterator[Dependent]:

@@ -30,10 +30,8 @@ class Phrase:
     def parse(cls, lead: Lead, first: int, last: int, noun: Noun) -> "Phrase":
         """Read the tokens as `noun`. No case is left if they cannot be."""
         phrase = cls(lead, first, last, noun, ())
-        written = _letters(phrase.written)
-        cases = [
-            case for case in lead.cases(noun.agreement) if written in map(_letters, noun.forms(case, lead.strength))
-        ]
+        written, possible = _letters(phrase.written), lead.cases(noun.agreement)
+        cases = [case for case in possible if written in map(_letters, noun.forms(case, lead.strength))]
         if lead.is_bare and noun.is_weak and written == _letters(noun.forms("nom")[0]):
             cases = ["nom"]  # Without an article the ending is dropped: "mit Präsident Weber".
         if lead.is_bare and len(cases) > 1 and not lead.preposition and lead.strength != "weak":

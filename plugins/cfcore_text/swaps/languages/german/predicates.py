@@ -43,11 +43,8 @@ class Predication:
         for at in tokens.clause_of(passage, self.start):
             if self.start <= at <= self.last or not passage.is_word(at) or passage.is_hyphen(at + 1):
                 continue
-            if (
-                passage[at] in _ONE
-                and not passage.is_hyphen(at - 1)
-                and (passage[at + 1] in DETERMINERS or passage[at + 1] in ("von", ",", "."))
-            ):
+            lacks_noun = passage[at + 1] in DETERMINERS or passage[at + 1] in ("von", ",", ".")
+            if passage[at] in _ONE and lacks_noun and not passage.is_hyphen(at - 1):
                 if self._equates(Lead(passage, at)) or passage[at - 1] == "zu":
                     yield from self._one_of(at)
             elif tokens.is_noun(passage, at):
@@ -75,25 +72,19 @@ class Predication:
         passage = self.match.passage
         lead = lead_of(passage, at)
         before = passage[lead.start - 1]
-        role = compound_at(self.match.lexicon, self.match.group, lead, at) or (
-            before == "als" and not passage[at].endswith("er")
-        )
+        compound = compound_at(self.match.lexicon, self.match.group, lead, at)
+        role = compound or (before == "als" and not passage[at].endswith("er"))
         if (tokens.is_noun(passage, at + 1) and lead.is_bare and not role) or not self._equates(lead):
             return  # A name, or a place: "Berliner Meister"
-        fronted = (
-            at < self.start
-            and passage[tokens.clause_of(passage, at).start] in tokens.PREPOSITIONS
-            and not lead.is_contracted
-        )
+        opener = passage[tokens.clause_of(passage, at).start]
+        fronted = at < self.start and opener in tokens.PREPOSITIONS and not lead.is_contracted
         if before in ("of", "the", "de", "van") or (fronted and before != "als"):
             return
         titled = passage[at + 1] in _GENITIVES
         follows = tokens.is_noun(passage, lead.start - 1 - (before in ("und", "oder", "sowie", ",")))
         if follows and not lead.preposition and lead.article not in ("ein", "eine") and not (lead.is_bare and titled):
             # "bei Max Weber" and "mit Roth und Weber", but not "in Bonn Leiter des Amts" or "in Bonn Vizemeister"
-            if lead.is_bare and (
-                compound_at(self.match.lexicon, self.match.group, lead, at) or is_adjective_as_noun(passage[at])
-            ):
+            if lead.is_bare and (compound or is_adjective_as_noun(passage[at])):
                 yield from same_person(self.match, at, self.gender)
             return
         sure = titled or not lead.is_bare or passage[self.start] in ("er", "sie") or before == "als"
@@ -135,11 +126,8 @@ class Predication:
 def one_of_them(plural: Lead, gender: Gender) -> Iterator[Dependent]:
     """Yield the "eine" of "eine der Schwestern"."""
     passage, one = plural.passage, plural.start - 1 - (plural.preposition == "von")
-    if (
-        passage[one].startswith(("ein", "jed", "kein"))
-        and passage[one] in WORDS["quantifiers"]
-        and not passage.is_hyphen(one - 1)
-    ):
+    picks_one = passage[one].startswith(("ein", "jed", "kein")) and passage[one] in WORDS["quantifiers"]
+    if picks_one and not passage.is_hyphen(one - 1):
         yield from one_alone(passage, one, gender)
 
 
@@ -150,11 +138,8 @@ def roles_near(match: Match, gender: Gender) -> Iterator[Dependent]:
     linked, seen = tokens.contains(passage, own, _LINKS), listed_after(passage, own.stop - 1)
     for at in tokens.sentence_of(passage, match.first):
         titled = passage[at + 1] in _GENITIVES
-        if (
-            not tokens.is_noun(passage, at)
-            or (tokens.is_noun(passage, at - 1) and not titled)
-            or passage.is_hyphen(at + 1)
-        ):
+        is_head = tokens.is_noun(passage, at) and not passage.is_hyphen(at + 1)
+        if not is_head or (tokens.is_noun(passage, at - 1) and not titled):
             continue
         lead, clause = lead_of(passage, at), tokens.clause_of(passage, at)
         apart = linked and at > own.stop and not (lead.article or lead.preposition or tokens.is_noun(passage, at + 1))

@@ -30,11 +30,10 @@ from cfcore_text.swaps.languages.german.persons import (
 from cfcore_text.swaps.languages.german.predicates import Predication, is_role, roles_near
 from cfcore_text.swaps.languages.german.referents import ReferentSearch
 from cfcore_text.swaps.languages.german.senses import COMPOUND
-from cfcore_text.swaps.languages.german.tokens import COPULAS, PREPOSITIONS, WORDS
+from cfcore_text.swaps.languages.german.tokens import COPULAS, ENDS, PREPOSITIONS, WORDS
 from cfcore_text.swaps.lexicon import Match, role
 from cfcore_text.swaps.passage import Passage
 
-_HOLDINGS = tuple(WORDS["holdings"])
 NOT_SWAPPED = "a pronoun may refer to something that is not swapped"
 
 
@@ -59,7 +58,7 @@ def _is_lone_name(match: Match, referent: Referent | None) -> bool:
         return False
     passage = match.passage
     clause = tokens.clause_of(passage, referent.at)
-    is_holding = possession(passage, match.first).endswith(_HOLDINGS)
+    is_holding = possession(passage, match.first).endswith(ENDS["holdings"])
     if tokens.contains(passage, clause, WORDS["done_by_people"]) and not is_holding:
         return False
     is_person = passage[referent.at] in WORDS["given_names"] or tokens.contains(passage, clause, WORDS["speech_verbs"])
@@ -96,13 +95,10 @@ def _is_neuter_argument(match: Match, at: int) -> bool:
     return lead.article == "das" and not is_attribute(lead)
 
 
-_PARTS = tuple(WORDS["parts_of_things"])
-
-
 def suits_thing(passage: Passage, at: int, kind: str) -> bool:
     """Recognise "seine Mündung", "er wurde 1900 erbaut", "er ist ein Fluss" and "ich habe ihn gekauft"."""
     if kind == "determiner":
-        return possession(passage, at).endswith(_PARTS)
+        return possession(passage, at).endswith(ENDS["parts_of_things"])
     place = Position(passage, at, at)
     handled = place.has(WORDS["done_to_things"])
     if kind != "subject":
@@ -175,13 +171,9 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
 
 def _male_forms(match: Match) -> tuple[str, ...]:
     passage, at = match.passage, match.first
-    if (
-        passage[at] != "sein"
-        or passage[at + 1].startswith("eigene")
-        or (passage[at - 1] != "zu" and has_noun(passage, at))
-    ):
-        return match.forms
     after = passage[at + 1]
+    if passage[at] != "sein" or after.startswith("eigene") or (passage[at - 1] != "zu" and has_noun(passage, at)):
+        return match.forms
     known = after in tokens.FUNCTION_WORDS or tokens.is_verb(passage, at + 1) or after.endswith("en")
     if after.isalpha() and not known and passage[at - 1] != "zu":  # A noun that lacks its capital?
         raise Unsure("sein may be a verb")
@@ -197,18 +189,13 @@ def _adopt(match: Match, referent: Referent, gender: Gender) -> Iterator[Depende
     compound = compound_at(match.lexicon, match.group, lead_of(passage, at), at) if titled else None
     if compound and compound.phrase.noun.gender == gender:
         yield compound
-    elif referent.kind is Kind.RIVAL and gender == "m" and _is_person(match, at):
-        yield from same_person(match, at, gender, sure=True)
+    elif referent.kind is Kind.RIVAL and gender == "m":
+        speaks = tokens.clause_contains(passage, at, WORDS["speech_verbs"])
+        if speaks or passage[at].endswith(_PERSON_SUFFIXES):  # Then it is known to be a person.
+            yield from same_person(match, at, gender, sure=True)
     if compound or (referent.kind is Kind.NAME and gender == "m"):
         yield from relatives(match, at, gender)
         yield from Predication(match, at, end_of_name(passage, at), gender, is_subject=True).predicates()
-
-
-def _is_person(match: Match, noun: int) -> bool:
-    """Say whether a noun is known to be a person: by its suffix, or because it speaks."""
-    passage = match.passage
-    speaks = tokens.clause_contains(passage, noun, WORDS["speech_verbs"])
-    return speaks or passage[noun].endswith(_PERSON_SUFFIXES)
 
 
 def _check(search: ReferentSearch, referent: Referent | None) -> None:

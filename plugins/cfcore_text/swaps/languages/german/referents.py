@@ -6,7 +6,7 @@ each the first phrase that fits, usually its subject, decides.
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.animacy import is_belonging, is_thing
@@ -21,7 +21,6 @@ from cfcore_text.swaps.passage import Passage
 _OPENS_ADJUNCT = frozenset({*PREPOSITIONS, *EXPANSIONS})
 
 
-@dataclass(frozen=True)
 class ReferentSearch(Candidates):
     """Picks the likeliest of a pronoun's possible antecedents."""
 
@@ -49,12 +48,12 @@ class ReferentSearch(Candidates):
         clause = tokens.clause_of(passage, self.match.first)
         if rival.at > self.match.first and any(is_mention(self.match, at) for at in range(rival.at, clause.stop)):
             return True
-        if self._may_be_man(rival) and (self.swapped or self._mention_follows()):
+        later = tokens.rest_of_sentence(passage, self.match.first)
+        if self._may_be_man(rival) and (self.swapped or any(is_mention(self.match, at) for at in later)):
             return True
         joined = any(passage[at] == "und" and tokens.is_verb(passage, at + 1) for at in range(clause.start, rival.at))
-        has_subject = not (
-            joined or tokens.is_verb(passage, clause.start) or passage[clause.start] in WORDS["coordinators"]
-        )
+        opens_with_joint = passage[clause.start] in WORDS["coordinators"]
+        has_subject = not (joined or opens_with_joint or tokens.is_verb(passage, clause.start))
         is_subject = has_subject and rival.at in clause and "nom" in rival.cases and passage[rival.at] != "es"
         return any(at in self.swapped for at in clause) if self.possessive and is_subject else bool(self.swapped)
 
@@ -66,17 +65,12 @@ class ReferentSearch(Candidates):
         thing = is_thing(word) or word == "rat" or word.endswith(tokens.NEUTER_SUFFIXES)
         return not (thing or lead.is_bare or lead.article == "das")
 
-    def _mention_follows(self) -> bool:
-        later = tokens.rest_of_sentence(self.match.passage, self.match.first)
-        return any(is_mention(self.match, at) for at in later)
-
     def _before(self, own: range) -> Referent | None:
         """Search earlier clauses. "und" may have begun this one."""
         passage = self.match.passage
         verb = tokens.first_verb(passage, own)
-        joints = [
-            at for at in range(own.start + 1, self.match.first) if _opens_clause(passage, at, after_verb=at > verb)
-        ]
+        before = range(own.start + 1, self.match.first)
+        joints = [at for at in before if _opens_clause(passage, at, after_verb=at > verb)]
         clauses = [*(range(own.start, joint) for joint in joints[-1:]), *self._clauses_before(own.start)]
         sentence = list(itertools.takewhile(lambda clause: not tokens.ends_sentence(passage, clause.stop), clauses))
         inverted = passage[own.start + 1] == "er" and tokens.is_verb(passage, own.start)

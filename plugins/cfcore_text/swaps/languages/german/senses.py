@@ -9,12 +9,11 @@ from cfcore_text.swaps.languages.german import tokens
 from cfcore_text.swaps.languages.german.declension import DEFINITE, DETERMINERS, stem_of
 from cfcore_text.swaps.languages.german.dictionary import entry, inclusive_mark
 from cfcore_text.swaps.languages.german.leads import UNCLEAR_PHRASE, Lead, lead_of
-from cfcore_text.swaps.languages.german.tokens import WORDS
+from cfcore_text.swaps.languages.german.tokens import ENDS, WORDS
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import HYPHENS, Passage
 
 COMPOUND = "part of a compound"
-_JOB_TITLES = tuple(WORDS["job_titles"])
 _LORD = "Herr may be the Lord, or a master"
 _NO_UMLAUTS = str.maketrans("äöü", "aou")
 _BOTH_GENDERS = "both genders are named"
@@ -22,8 +21,7 @@ _DISABILITY = re.compile(r"behindert|blind|taub|gehörlos|schwerhörig|gelähmt|
 
 
 def check_compound(match: Match) -> None:
-    passage = match.passage
-    if match.after in HYPHENS and passage.touches(match.last):
+    if match.after in HYPHENS and match.passage.touches(match.last):
         raise OtherSense(COMPOUND)
 
 
@@ -66,9 +64,8 @@ def _is_young_people(match: Match) -> bool:
     passage = match.passage
     if match.word not in ("junge", "jungen"):
         return False
-    old = (
-        at for at in tokens.sentence_of(passage, match.first) if passage[at] in ("alte", "alten", "ältere", "älteren")
-    )
+    sentence = tokens.sentence_of(passage, match.first)
+    old = (at for at in sentence if passage[at] in ("alte", "alten", "ältere", "älteren"))
     return any(tokens.noun_after(passage, at) is None or passage.has_capital(at) for at in old)
 
 
@@ -182,8 +179,8 @@ def check_surname(match: Match, lead: Lead) -> None:
 def check_foreign_title(match: Match) -> None:
     """Leave "Rugby Senior Cup" and "Senior Manager" alone."""
     passage = match.passage
-    role = match.after
-    if role.endswith(_JOB_TITLES) and tokens.is_noun(passage, match.last + 1) and lead_of(passage, match.first).is_bare:
+    has_job_title = match.after.endswith(ENDS["job_titles"])
+    if has_job_title and tokens.is_noun(passage, match.last + 1) and lead_of(passage, match.first).is_bare:
         raise OtherSense(IN_A_NAME)
     if tokens.is_name(passage, match.first - 1) and tokens.capital_marks_noun(passage, match.first - 1):
         linked = tokens.clause_contains(passage, match.first, tokens.COPULAS)
@@ -203,8 +200,9 @@ def is_title(match: Match, lead: Lead) -> bool:
     """Tell "Frau Weber" from "eine Frau"."""
     passage, after = match.passage, match.last + 1
     is_frau = match.word == "frau"
-    owner = match.before
-    if is_frau and lead.is_bare and (owner in ("dessen", "deren") or _is_owner(passage, match.first - 1)):
+    owner = match.first - 1
+    is_genitive = passage[owner].endswith("s") and tokens.is_name(passage, owner) and lead_of(passage, owner).is_bare
+    if is_frau and lead.is_bare and (is_genitive or match.before in ("dessen", "deren")):
         return False  # "Roths Frau Anna"
     if lead.determiner is None:
         if not (named := _name_follows(match)) and lead.is_bare and not is_frau:
@@ -223,10 +221,6 @@ def is_title(match: Match, lead: Lead) -> bool:
     return True
 
 
-def _is_owner(passage: Passage, at: int) -> bool:
-    return passage[at].endswith("s") and tokens.is_name(passage, at) and lead_of(passage, at).is_bare
-
-
 def _name_follows(match: Match) -> bool:
     passage, after = match.passage, match.last + 1
     word = passage[after]
@@ -239,10 +233,7 @@ def _name_follows(match: Match) -> bool:
 
 _NOUN_ENDINGS = ("", "s", "es", "e", "en", "n")
 _REGNAL_NUMBER = re.compile(r"(?=[IVX])X{0,2}(IX|IV|V?I{0,3})")
-_EPITHETS = frozenset(
-    epithet.capitalize() + n for epithet in ("große", "heilige", "schöne", "weise") for n in ("", "n")
-)
-_NAMED_AFTER_NATIONS = tuple(WORDS["named_after_nations"])
+_EPITHETS = frozenset(epithet + n for epithet in ("Große", "Heilige", "Schöne", "Weise") for n in ("", "n"))
 
 
 def is_fixed_phrase(match: Match, adjective: str, noun: str) -> bool:
@@ -250,7 +241,7 @@ def is_fixed_phrase(match: Match, adjective: str, noun: str) -> bool:
     pairs = _pairs(match.lexicon)
     if any((fold(adjective), noun.removesuffix(ending)) in pairs for ending in _NOUN_ENDINGS):
         return True
-    return "country" in match.cells and noun.endswith(_NAMED_AFTER_NATIONS)
+    return "country" in match.cells and noun.endswith(ENDS["named_after_nations"])
 
 
 @functools.lru_cache(maxsize=64)
@@ -264,16 +255,10 @@ def is_historic_name(match: Match) -> bool:
     """Recognise "Lukas 2,14", "der heilige Florian", "Königin Anna", "Katharina II." and "in Petra"."""
     passage, after = match.passage, match.last + 1
     before = match.first - 1 - (match.before in (".", "-"))
-    place = (
-        passage[before] == "in"
-        and not passage[match.last].endswith("s")
-        and "verliebt" not in passage.around(before, 6)
-    )
-    if (
-        place
-        or passage[before] in WORDS["before_historic_names"]
-        or passage[after + (passage[after] == ",")] in WORDS["after_historic_names"]
-    ):
+    follows_in = passage[before] == "in" and not passage[match.last].endswith("s")
+    place = follows_in and "verliebt" not in passage.around(before, 6)
+    following = passage[after + (passage[after] == ",")]
+    if place or passage[before] in WORDS["before_historic_names"] or following in WORDS["after_historic_names"]:
         return True
     if passage[before] in ("nach", "des") and passage[before - 1].endswith(("evangelium", "passion")):
         return True

@@ -15,6 +15,8 @@ REACH = 30
 cached = functools.lru_cache(maxsize=1024)
 
 WORDS = read_word_classes(__file__)
+#: The same classes as tuples, for `str.endswith`: a compound belongs to the class of its last part.
+ENDS = {name: tuple(words) for name, words in WORDS.items()}
 _GOVERNED: dict[str, tuple[Case, ...]] = {
     "accusative": ("acc",),
     "dative": ("dat",),
@@ -85,12 +87,8 @@ def may_be_adjective(passage: Passage, at: int) -> bool:
         has_subject = passage[at - 1] in PRONOUNS or passage[at + 1] in PRONOUNS or is_noun(passage, at - 1)
         return stem_of(word) in WORDS["adjectives"] and not has_subject
     idiom = (passage[at - 1], word) in (("vor", "allem"), ("unter", "anderem"))
-    if (
-        idiom
-        or word in WORDS["undeclined_adjectives"]
-        or not ending_of(word)
-        or (word in FUNCTION_WORDS and word not in WORDS["also_adjectives"])
-    ):
+    is_function_word = word in FUNCTION_WORDS and word not in WORDS["also_adjectives"]
+    if idiom or is_function_word or word in WORDS["undeclined_adjectives"] or not ending_of(word):
         return False
     if capital_marks_noun(passage, at):
         return not passage.has_capital(at) or bool(_IN_TITLES.search(stem_of(word)))

@@ -22,13 +22,12 @@ _AUXILIARIES = frozenset({"hat", "hatte", "hätte", "habe", "wird", "würde", "w
 class Front(Enum):
     """The kind of phrase that stands before the verb of a main clause (the Vorfeld)."""
 
+    #: A subject, or nothing where the clause shares the subject of the one before
     SUBJECT = auto()
     #: A noun whose endings suit a subject and an object
     EITHER = auto()
     #: Anything that is no subject
     OTHER = auto()
-    #: Nothing, as the clause shares the subject of the one before
-    SHARED = auto()
 
 
 def number_of(passage: Passage, at: int) -> Number | None:
@@ -82,9 +81,8 @@ def is_infinitive(passage: Passage, clause: range) -> bool:
     last = clause.stop - 1
     if not passage[last].endswith("n") or not (passage[last - 1] == "zu" or "zu" in passage[last][2:-4]):
         return False
-    finite = (
-        passage[at] in tokens.VERBS or tokens.is_singular_verb(passage, at) for at in range(clause.start, last - 2)
-    )
+    before = range(clause.start, last - 2)
+    finite = (passage[at] in tokens.VERBS or tokens.is_singular_verb(passage, at) for at in before)
     return not (tokens.is_noun(passage, last) or any(finite))
 
 
@@ -95,10 +93,8 @@ def _last_number(passage: Passage, part: range) -> Number | None:
         if passage[at] in _AUXILIARIES:  # "dass sie hat gehen müssen"
             return "singular"
         if found and passage[at] in WORDS["coordinators"] and number_of(passage, at - 1):
-            modal = passage[part[-1]] in WORDS["modals"] and not tokens.contains(
-                passage, range(at, part.stop), _SUBJECTS
-            )
-            return "singular" if modal else found
+            modal = passage[part[-1]] in WORDS["modals"]
+            return "singular" if modal and not tokens.contains(passage, range(at, part.stop), _SUBJECTS) else found
         found = number_of(passage, at) or found
     return found
 
@@ -109,7 +105,7 @@ def front_of(passage: Passage, verb: int) -> Front:
     if any(passage.is_word(at) and passage[at] not in _FOCUS for at in range(start, verb)):
         return _kind(passage, start, verb)
     if passage[verb - 1] in WORDS["coordinators"]:
-        return Front.SHARED
+        return Front.SUBJECT
     return Front.OTHER if passage[verb] in WORDS["speech_verbs"] else _front_before_comma(passage, clause.start)
 
 
@@ -132,7 +128,7 @@ def _front_before_comma(passage: Passage, end: int) -> Front:
             kind, subordinate = Front.OTHER, True
         elif not relative and has_verb and not tokens.is_verb(passage, clause[-1]) and passage[clause[-1] - 1] != "zu":
             joint = _last_joint(passage, clause.start, clause.stop)
-            return kind if subordinate or passage[joint + 1] in PREPOSITIONS else Front.SHARED
+            return kind if subordinate or passage[joint + 1] in PREPOSITIONS else Front.SUBJECT
         elif not relative:
             kind = _kind(passage, first, clause.stop)
         end = clause.start
