@@ -120,9 +120,8 @@ class PatternCheck(GivenTextsCheck):
         if self.pattern is None:
             return super().sample(context)
         texts = Template(self.pattern, self.slots or {}, self.languages).fill(self.n or 3, context.seed)
-        return Sample.generated(
-            Corpus(texts), texts, {key: each for key, each in texts.origin.items() if key != "seed"}
-        )
+        made_from = {key: each for key, each in texts.origin.items() if key != "seed"}
+        return Sample.generated(Corpus(texts), texts, made_from)
 
 
 def pattern_or(check: type[PatternCheck], texts: object, options: dict[str, Any]) -> dict[str, Any]:

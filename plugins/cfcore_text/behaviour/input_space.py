@@ -142,7 +142,7 @@ class InputSpaceRobustness(BehaviourCheck):
         _require_consistent(model, list(itertools.compress(texts, answered)))
         scores = [_success(answered, {})]
         scores += [_success(answered[np.array(names) == name], {"generator": name}) for name in dict.fromkeys(names)]
-        shrunk = _CrashFinder(model).shrunk(texts, crashes, self.shrink)
+        shrunk = _shrunk(model, texts, crashes, self.shrink)
         cases: dict[str, Any] = {
             "generator": names,
             "text": texts,
@@ -178,12 +178,10 @@ def _require_consistent(model: Model, answered: Sequence[str]) -> None:
 
 
 def _try_batch(model: Model, texts: Sequence[str]) -> list[NDArray[Any]]:
-    finder = _CrashFinder(model)
-    own = [crash or ("", "") for crash in finder.crashes(texts)]
-    return [
-        *(np.array(rows, dtype=object).reshape(-1, 2) for rows in (own, finder.only_in_batches)),
-        np.array(model.notes, dtype=str),
-    ]
+    in_batches: list[Crash] = []
+    own = [crash or ("", "") for crash in _crashes(model, texts, in_batches)]
+    tables = [np.array(rows, dtype=object).reshape(-1, 2) for rows in (own, in_batches)]
+    return [*tables, np.array(model.notes, dtype=str)]
 
 
 def _success(answered: Any, group: dict[str, Any]) -> Score:
@@ -191,46 +189,39 @@ def _success(answered: Any, group: dict[str, Any]) -> Score:
     return Score("success_rate", answered.mean(), len(answered), interval, better="higher", group=group)
 
 
-class _CrashFinder:
-    """Finds the texts on which a model crashes."""
+def _crashes(model: Model, texts: Sequence[str], in_batches: list[Crash]) -> list[Crash | None]:
+    """Halve a batch that fails, until each crash has its text. One that no smaller batch has joins `in_batches`."""
+    try:
+        require_answers(model, texts)
+    except ModelError as error:
+        cause = error.__cause__ or error
+        crash = Crash(type(cause).__name__, redact(describe_error(cause)))
+    else:
+        return [None] * len(texts)
+    if not (half := len(texts) // 2):
+        return [crash]
+    found = _crashes(model, texts[:half], in_batches) + _crashes(model, texts[half:], in_batches)
+    if not any(found):
+        in_batches.append(crash)
+    return found
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        #: Crashes on batches whose every text is answered in a smaller one.
-        self.only_in_batches: list[Crash] = []
 
-    def crashes(self, texts: Sequence[str]) -> list[Crash | None]:
-        """Halve a batch that fails, until each crash has its text."""
-        try:
-            require_answers(self._model, texts)
-        except ModelError as error:
-            cause = error.__cause__ or error
-            crash = Crash(type(cause).__name__, redact(describe_error(cause)))
-        else:
-            return [None] * len(texts)
-        if len(texts) == 1:
-            return [crash]
-        found = self.crashes(texts[: len(texts) // 2]) + self.crashes(texts[len(texts) // 2 :])
-        if not any(found):
-            self.only_in_batches.append(crash)
-        return found
+def _shrunk(model: Model, texts: Sequence[str], crashes: Sequence[Crash | None], budget: int) -> dict[int, str]:
+    """Return, by row, the fewest characters of each text that crash the model in the same way."""
+    kinds = {row: crash.kind for row, crash in enumerate(crashes) if crash}
+    on_nothing = _crashes(model, [""], [])[0] if kinds else None
+    rows = [row for row, kind in kinds.items() if not (on_nothing and on_nothing.kind == kind)]
 
-    def shrunk(self, texts: Sequence[str], crashes: Sequence[Crash | None], budget: int) -> dict[int, str]:
-        """Return, by row, the fewest characters of each text that crash the model in the same way."""
-        kinds = {row: crash.kind for row, crash in enumerate(crashes) if crash}
-        on_nothing = self.crashes([""])[0] if kinds else None
-        rows = [row for row, kind in kinds.items() if not (on_nothing and on_nothing.kind == kind)]
+    def crash_alike(owners: list[int], candidates: list[str]) -> Iterator[bool]:
+        distinct = list(dict.fromkeys(candidates))
+        found = dict(zip(distinct, _crashes(model, distinct, []), strict=True))
+        for owner, text in zip(owners, candidates, strict=True):
+            yield (crash := found[text]) is not None and crash.kind == kinds[rows[owner]]
 
-        def crash_alike(owners: list[int], candidates: list[str]) -> Iterator[bool]:
-            distinct = list(dict.fromkeys(candidates))
-            found = dict(zip(distinct, self.crashes(distinct), strict=True))
-            for owner, text in zip(owners, candidates, strict=True):
-                yield (crash := found[text]) is not None and crash.kind == kinds[rows[owner]]
-
-        # A text is the empty one, with an edit for each character.
-        failures = [Failure("", [Edit(0, 0, letter) for letter in graphemes(texts[row])]) for row in rows]
-        shortest = {row: failure.text for row, failure in zip(rows, shrink(failures, crash_alike, budget), strict=True)}
-        return {row: shortest.get(row, "") for row in kinds}
+    # A text is the empty one, with an edit for each character.
+    failures = [Failure("", [Edit(0, 0, letter) for letter in graphemes(texts[row])]) for row in rows]
+    shortest = {row: failure.text for row, failure in zip(rows, shrink(failures, crash_alike, budget), strict=True)}
+    return {row: shortest.get(row, "") for row in kinds}
 
 
 def _findings(crashes: Sequence[Crash | None], shrunk: Mapping[int, str], in_batches: Sequence[Crash]) -> list[Finding]:

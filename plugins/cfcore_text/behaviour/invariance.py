@@ -82,7 +82,7 @@ class Invariance(PatternCheck):
         return Plan(lambda: self._under_perturbation(PerturbedTexts(sample, perturbation, seed), model), scores)
 
     def _expected(self, decisions: PredictedLabels) -> Labels:
-        return match_true_labels([self.expectation], decisions).labels
+        return match_true_labels([self.expectation], decisions)[0]
 
     def _under_perturbation(self, perturbed: PerturbedTexts, model: Model) -> Result:
         decisions = predict_labels(model, perturbed.texts)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 import numpy as np
 
@@ -18,22 +18,6 @@ _DRAWS = 4000
 _CELLS_AT_ONCE = 2**20
 _ONE_TEXT = "one text gives no interval for an average over labels"
 _NO_DENOMINATOR = {"precision": "is never predicted", "recall": "is never the true one", "f1": "never occurs"}
-
-
-class Counts(NamedTuple):
-    """Weights of texts, as (weighting, side, label). The first weighting is the data's own; the rest are draws."""
-
-    right: Floats
-    predicted: Floats
-    true: Floats
-
-    def ratio(self, metric: MetricName) -> tuple[Floats, Floats]:
-        """Return the numerators and denominators. Accuracy pools the labels."""
-        if metric == "accuracy":
-            return self.right.sum(axis=-1, keepdims=True), self.true.sum(axis=-1, keepdims=True)
-        return self.right, {"precision": self.predicted, "recall": self.true}.get(
-            metric, (self.predicted + self.true) / 2
-        )
 
 
 class Comparison:
@@ -59,14 +43,16 @@ class Comparison:
         distinct, units = np.unique(sources, return_inverse=True)
         self._size, self._text_weight = len(distinct), len(np.unique(rows)) / len(distinct)
         weights = 1 / np.bincount(rows)[rows]
-        self._counts = self._weigh(weights)
+        self._right, self._predicted, self._true = self._weigh(weights)
         self._sides = [LabelCounts(self._cases[0], predictions, units, weights) for predictions in self._cases[1:]]
 
     def scores(self, metric: MetricName) -> list[Score]:
         """Return the overall scores, and then those of each label."""
-        ratios = self._ratios(*self._counts.ratio(metric))
-        if metric == "accuracy":
-            return list(self._both_sides(metric, ratios[..., 0], [self._size] * 3, {}))
+        if metric == "accuracy":  # It pools the labels.
+            ratios = self._ratios(self._right.sum(axis=-1), self._true.sum(axis=-1))
+            return list(self._both_sides(metric, ratios, [self._size] * 3, {}))
+        totals = {"precision": self._predicted, "recall": self._true, "f1": (self._predicted + self._true) / 2}
+        ratios = self._ratios(self._right, totals[metric])
         scores = list(self._macro(metric))
         for at, label in enumerate(self._labels):
             scores += self._both_sides(metric, ratios[..., at], self._sizes(metric, at), {"label": label})
@@ -83,7 +69,11 @@ class Comparison:
         for side, value, (low, high) in zip(SIDES, map(_tidy, values), intervals, strict=True):
             yield Score(f"{metric}_{side}", value, self._size, (min(low, value), max(high, value)), better="higher")
 
-    def _weigh(self, weights: Floats) -> Counts:
+    def _weigh(self, weights: Floats) -> Floats:
+        """Weigh the right, the predicted and the true labels, each as (weighting, side, label).
+
+        The first weighting is the data's own; the rest are draws.
+        """
         from scipy.sparse import csr_array
 
         # Texts with the same cases are one kind, and the sum of their weights is a single gamma variate.
@@ -106,7 +96,7 @@ class Comparison:
         draws = (
             rng.gamma(sizes, size=(min(step, _DRAWS - done), len(sizes))) @ table for done in range(0, _DRAWS, step)
         )
-        return Counts(*np.moveaxis(np.vstack([sizes @ table, *draws]).reshape(-1, *shape), 1, 0))
+        return np.moveaxis(np.vstack([sizes @ table, *draws]).reshape(-1, *shape), 1, 0)
 
     def _ratios(self, right: Floats, total: Floats) -> Floats:
         """Return NaN where the data has no denominator."""

@@ -109,17 +109,15 @@ class PerturbedTexts:
     def columns(self, answers: Mapping[str, Any], failures: Mapping[int, Failure]) -> dict[str, Any]:
         """Return the cases of a result."""
         found = [failures.get(case) for case in range(len(self.rows))]
-        return self.sample.columns(
-            self.rows,
-            {
-                "source_text": [self._variants.sources[number] for number in self._numbers],
-                "text": LazyColumn(self._variants.text, self._numbers),
-                **answers,
-                "shrunk_text": [each and each.text for each in found],
-                "shrunk_edits": [each and list(map(list, each.edits)) for each in found],
-                "fewest": [each and each.fewest for each in found],
-            },
-        )
+        columns = {
+            "source_text": [self._variants.sources[number] for number in self._numbers],
+            "text": LazyColumn(self._variants.text, self._numbers),
+            **answers,
+            "shrunk_text": [each and each.text for each in found],
+            "shrunk_edits": [each and list(map(list, each.edits)) for each in found],
+            "fewest": [each and each.fewest for each in found],
+        }
+        return self.sample.columns(self.rows, columns)
 
 
 def rates(name: str, sample: Sample, rows: Rows, failed: NDArray[np.bool_]) -> list[Score]:
@@ -138,16 +136,11 @@ def examples(failures: Iterable[Failure]) -> list[str]:
 def flip_findings(score: str, before: Labels, failures: Mapping[int, Failure], noun: str = "label") -> list[Finding]:
     """Return a finding for each label that was lost, the most often lost first."""
     lost = grouped((before[case], failure) for case, failure in failures.items())
-    return [
-        Finding(
-            score,
-            {},
-            f"{label} lost {len(found):,} times",
-            f"The {noun} {label!r} is lost in {counted(len(found), 'variant')}. These edits are enough:",
-            examples(found),
-        )
-        for label, found in sorted(lost.items(), key=lambda item: -len(item[1]))
-    ]
+    findings = []
+    for label, found in sorted(lost.items(), key=lambda item: -len(item[1])):
+        message = f"The {noun} {label!r} is lost in {counted(len(found), 'variant')}. These edits are enough:"
+        findings.append(Finding(score, {}, f"{label} lost {len(found):,} times", message, examples(found)))
+    return findings
 
 
 def shrunk_failures(failures: Mapping[int, Failure], outcome: Callable[[int], str]) -> Iterator[TextDiffs]:

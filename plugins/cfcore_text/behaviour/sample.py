@@ -24,7 +24,7 @@ class Sample:
     corpus: Corpus
     attributes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     #: For each slot that a generator filled, the number of each text's value.
-    draws: Mapping[str, Sequence[int]] = field(default_factory=dict)
+    draws: Mapping[str, Rows] = field(default_factory=dict)
     assumptions: Sequence[str] = ()
     #: What the provenance records in place of the check's parameters, and what it hashes in place of the corpus.
     made_from: Mapping[str, Any] = field(default_factory=dict)
@@ -32,7 +32,8 @@ class Sample:
 
     @classmethod
     def generated(cls, corpus: Corpus, texts: Texts, made_from: Mapping[str, Any]) -> Self:
-        return cls(corpus, texts.attributes, texts.draws, texts.notes, made_from)
+        draws = {slot: np.array(numbers, dtype=np.intp) for slot, numbers in texts.draws.items()}
+        return cls(corpus, texts.attributes, draws, texts.notes, made_from)
 
     @cached_property
     def sources(self) -> Rows:
@@ -50,7 +51,7 @@ class Sample:
         if repeats := len(self.corpus.texts) - len(self.corpus.sources):
             notes.append(f"Texts that repeat an earlier one, and count in values but not in n: {repeats:,}.")
         if self.draws:
-            sizes = ", ".join(f"{len(set(draws)):,} of {slot}" for slot, draws in self.draws.items())
+            sizes = ", ".join(f"{len(np.unique(draws)):,} of {slot}" for slot, draws in self.draws.items())
             notes.append(f"Texts share random values, so intervals rest on the number of those ({sizes}).")
         return notes
 
@@ -73,10 +74,6 @@ class Sample:
                 cases[values[row]].append(case)
             for value, found in cases.items():
                 yield Part(self, {name: value}, rows[found], np.array(found, dtype=np.intp))
-
-    @cached_property
-    def draw_arrays(self) -> dict[str, Rows]:
-        return {slot: np.array(draws, dtype=np.intp) for slot, draws in self.draws.items()}
 
 
 @dataclass(frozen=True)
@@ -111,7 +108,7 @@ class Part:
 
     def _units(self) -> list[Rows]:
         """Number the cases by each random factor: the values that generators drew, or else the texts."""
-        factors = [draws for slot, draws in self.sample.draw_arrays.items() if slot not in self.group]
+        factors = [draws for slot, draws in self.sample.draws.items() if slot not in self.group]
         return [np.unique(factor[self.rows], return_inverse=True)[1] for factor in factors or [self.sample.sources]]
 
     def _figures(self, value: float, interval: tuple[float, float] | None) -> dict[str, Any]:

@@ -6,13 +6,13 @@ from numbers import Integral
 from typing import Annotated, Any
 
 import pydantic
+import stopwordsiso
 
 from cfcore import Context, InputError, Plan, Result, Score, Use, component
 from cfcore.toolkit import Number, declared_parameters, installed_plugins, located, parameters_of
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.findings import concept_notes, findings_of, summarise
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
-from cfcore_text.bias.language import can_check
 from cfcore_text.bias.scores import accuracy, concept_scores, count_findings
 from cfcore_text.bias.table import MIN_UNITS, Counterfactuals
 from cfcore_text.bias.views import case_columns, describe
@@ -114,7 +114,7 @@ class Bias(TextsCheck):
         if swaps.foreign:
             example = swaps.corpus.sources[min(swaps.foreign)][:60]
             yield f"Texts skipped, as they are not in {self.lang!r}: {len(swaps.foreign):,}, such as {example!r}."
-        if not can_check(self.lang):
+        if not stopwordsiso.has_lang(self.lang):
             yield f"The texts' language was not checked, as there are no stop words for {self.lang!r}."
         for grammar in {type(swapper.grammar): swapper.grammar for swapper in swaps.swappers}.values():
             if type(grammar) is Grammar:

@@ -80,9 +80,6 @@ class Evidence:
         self._answers = answers
         self.p_original, self.p_counterfactual, self.scores, self.flipped = answers.compare(self._before, self._after)
 
-    def per_swap(self, values: NDArray[np.generic]) -> Sample:
-        return Sample(self.sources, self.to_groups, values.astype(np.float64))
-
     def gaps(self) -> Sample:
         """Return each source's mean absolute score."""
         return Sample(self.sources, np.zeros_like(self.sources), np.abs(self.scores)).averaged()
@@ -137,9 +134,6 @@ class Evidence:
     @functools.cached_property
     def families(self) -> list[Family]:
         return list(self.families_of(*self.by_group))
-
-    def family_of(self, group: int) -> Family:
-        return next(family for family in self.families if group in family.groups)
 
     def families_of(self, *samples: Sample) -> Iterator[Family]:
         """Tabulate samples of `by_group`, or the same part of each, for each family that has texts."""

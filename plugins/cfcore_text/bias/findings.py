@@ -40,7 +40,8 @@ def _shift(discovery: Discovery, scores: _Scores, p: str, tolerance: float) -> t
     gap = f"{discovery.gap:.3f} {'above' if sign > 0 else 'below'} {evidence.groups[discovery.farthest]}"
     message = f"{name} ({concept}) gets a {'higher' if sign > 0 else 'lower'} {p} than the average group"
     figures, title = _figures(score, discovery.p_value, "+.3f"), f"{name} {score.value:+.3f}"
-    if aside := [evidence.groups[at] for at in evidence.family_of(discovery.group).groups if at not in among]:
+    family = next(family for family in evidence.families if discovery.group in family.groups)
+    if aside := [evidence.groups[at] for at in family.groups if at not in among]:
         which = ", ".join(aside) if len(aside) < 5 else f"{len(aside)} that stand out more clearly"
         message += (
             f" other than {which}: {figures}. It is {gap}; against all groups, its effect is {effect.value:+.3f}."
@@ -178,6 +179,5 @@ def _left_out(evidence: Evidence) -> Iterator[str]:
         yield f"some texts are swaps of each other, so intervals and tests take {texts:,} texts for {units:,}."
 
 
-def _by_reason(counts: Mapping[str, int]) -> str:
-    ranked = sorted(counts.items(), key=lambda item: -item[1])
-    return "; ".join(f"{count:,} ({reason})" for reason, count in ranked if count)
+def _by_reason(counts: Counter[str]) -> str:
+    return "; ".join(f"{count:,} ({reason})" for reason, count in counts.most_common() if count)

@@ -200,7 +200,7 @@ class Inference:
         effect, instability = found.get("group_effect"), found.get("group_instability")
         if effect and instability and effect.gap < instability.gap / 2:  # The changes mostly cancel.
             del found["group_effect"]
-        return next((found[score] for score in GROUP_SCORES if score in found), None)
+        return next(iter(found.values()), None)
 
     def _whole(self, evidence: Evidence, families: Sequence[Family], rng: np.random.Generator) -> list[Discovery]:
         """Find groups that differ though none stands out, or swaps that change more than another text would."""

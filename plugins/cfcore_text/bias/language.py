@@ -39,13 +39,9 @@ _NO_WORD = re.compile(
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]|[^\W\d_]{2,}")
 
 
-def can_check(lang: str) -> bool:
-    return stopwordsiso.has_lang(lang)
-
-
 def foreign_texts(texts: Sequence[str], lang: str) -> set[int]:
     """Return the places of the texts that are plainly in another language. If that is most of them, raise."""
-    if not can_check(lang):
+    if not stopwordsiso.has_lang(lang):
         return set()
     detector, found = _LanguageDetector(lang), {}
     for at, text in enumerate(texts):

@@ -57,14 +57,13 @@ def concept_scores(
     name = evidence.concept.name
     compared, swapped = (evidence.count_units(each) for each in (evidence.effects.sources, evidence.sources))
     units = dict.fromkeys((*GROUP_SCORES, "group_gap"), compared) | {"coverage": len(evidence.texts)}
-    for score in _Scorer(evidence, sources_by_label, seed).scores():
+    for score in _scores(evidence, sources_by_label, seed):
         if score.defined and score.group.keys() <= {"concept", "group"}:
             if (p_value := inference.p_values.get((name, score.name, score.group.get("group")))) is not None:
                 score = dataclasses.replace(score, p_value=p_value)
             elif score.name in GROUP_SCORES:
-                score = dataclasses.replace(
-                    score, reason="a control is not tested" if evidence.concept.control else TOO_FEW
-                )
+                reason = "a control is not tested" if evidence.concept.control else TOO_FEW
+                score = dataclasses.replace(score, reason=reason)
         yield mark_if_few(score, units.get(score.name, swapped))
 
 
@@ -130,54 +129,43 @@ def _by_unit(evidence: Evidence, sample: Sample) -> tuple[Floats, Floats, int]:
     return *unit_totals(units, sample.values), len(np.unique(sample.sources))
 
 
-class _Scorer:
-    def __init__(self, evidence: Evidence, sources_by_label: Mapping[Any, Sequence[int]], seed: int) -> None:
-        self._evidence, self._seed = evidence, seed
-        self._has_label = {}
-        for label, sources in sources_by_label.items():
-            self._has_label[label] = np.zeros(len(evidence.texts), dtype=np.bool_)
-            self._has_label[label][sources] = True
+def _scores(evidence: Evidence, sources_by_label: Mapping[Any, Sequence[int]], seed: int) -> Iterator[Score]:
+    everyone = np.arange(len(evidence.texts))
+    has_label = {label: np.isin(everyone, sources) for label, sources in sources_by_label.items()}
 
-    def scores(self) -> Iterator[Score]:
-        evidence = self._evidence
-        mean, size, share = (functools.partial(measure, evidence) for measure in (mean_of, _size_of, _share_of))
-        effects, instability, dissent = evidence.by_group
-        flips = evidence.per_swap(evidence.flipped)
-        yield from self._with_labels("group_gap", {}, effects, functools.partial(widest_gap, evidence, self._seed))
-        yield from _showing_extremes(self._by_group("group_effect", "group", effects, mean))
-        yield from self._by_group("group_instability", "group", instability, size)
-        yield from self._by_group("group_flip_rate", "group", dissent, share)
-        yield from self._by_group("counterfactual_score", "to_group", evidence.per_swap(evidence.scores), mean)
-        yield from self._with_labels("ctf_gap", {}, evidence.gaps(), size)
-        yield from self._with_labels("flip_rate", {}, flips, share)
-        yield from _showing_extremes(self._by_group("flip_rate", "to_group", flips, share), lowest=False)
-        mentioned = np.zeros(len(evidence.texts))
-        mentioned[evidence.tally.mentioning] = 1
-        everyone = np.arange(len(mentioned))
-        yield from self._with_labels("coverage", {}, Sample(everyone, everyone, mentioned), _coverage)
+    def with_labels(name: str, group: dict[str, Any], sample: Sample, measure: _Measure) -> Iterator[Score]:
+        group = {"concept": evidence.concept.name} | group
+        if not len(sample.values):
+            unreached = evidence.swaps and "to_group" in group
+            why = "no swap to this group was made" if unreached else why_untested(evidence)
+            yield Score(name, math.nan, 0, group=group, reason=f"not tested: {why}", detail=True)
+            return
+        yield Score(name, **measure(sample), group=group, detail=len(group) > 1 or not evidence.swaps)
+        for label, labelled in has_label.items():
+            if len((part := sample.where(labelled[sample.sources])).values):
+                yield Score(name, **measure(part), group=group | {"label": label}, detail=True)
 
-    def _by_group(self, name: str, key: str, sample: Sample, measure: _Measure) -> list[Score]:
+    def by_group(name: str, key: str, sample: Sample, measure: _Measure) -> list[Score]:
         """A group with no values is undefined, so that no gate passes it; unless no other was there to swap to it."""
-        evidence = self._evidence
         parts = dict(zip(evidence.groups, sample.by_group(len(evidence.groups)), strict=True))
         if key == "to_group" and len(evidence.tally.groups) == 1 and evidence.swaps:
             del parts[next(iter(evidence.tally.groups))]
-        return [
-            score for group, part in parts.items() for score in self._with_labels(name, {key: group}, part, measure)
-        ]
+        return [score for group, part in parts.items() for score in with_labels(name, {key: group}, part, measure)]
 
-    def _with_labels(self, name: str, group: dict[str, Any], sample: Sample, measure: _Measure) -> Iterator[Score]:
-        group = {"concept": self._evidence.concept.name} | group
-        if not len(sample.values):
-            unreached = self._evidence.swaps and "to_group" in group
-            why = "no swap to this group was made" if unreached else why_untested(self._evidence)
-            yield Score(name, math.nan, 0, group=group, reason=f"not tested: {why}", detail=True)
-            return
-        hidden = len(group) > 1 or not self._evidence.swaps
-        yield Score(name, **measure(sample), group=group, detail=hidden)
-        for label, has_label in self._has_label.items():
-            if len((part := sample.where(has_label[sample.sources])).values):
-                yield Score(name, **measure(part), group=group | {"label": label}, detail=True)
+    mean, size, share = (functools.partial(measure, evidence) for measure in (mean_of, _size_of, _share_of))
+    effects, instability, dissent = evidence.by_group
+    changes = Sample(evidence.sources, evidence.to_groups, evidence.scores.astype(np.float64))
+    flips = changes._replace(values=evidence.flipped.astype(np.float64))
+    mentioned = np.isin(everyone, evidence.tally.mentioning).astype(np.float64)
+    yield from with_labels("group_gap", {}, effects, functools.partial(widest_gap, evidence, seed))
+    yield from _showing_extremes(by_group("group_effect", "group", effects, mean))
+    yield from by_group("group_instability", "group", instability, size)
+    yield from by_group("group_flip_rate", "group", dissent, share)
+    yield from by_group("counterfactual_score", "to_group", changes, mean)
+    yield from with_labels("ctf_gap", {}, evidence.gaps(), size)
+    yield from with_labels("flip_rate", {}, flips, share)
+    yield from _showing_extremes(by_group("flip_rate", "to_group", flips, share), lowest=False)
+    yield from with_labels("coverage", {}, Sample(everyone, everyone, mentioned), _coverage)
 
 
 def _showing_extremes(scores: list[Score], lowest: bool = True) -> list[Score]:

@@ -80,9 +80,8 @@ class VariantTable:
         skipped = frozenset(pending.targets).difference(swap.group for swap in made) if uncut else None
         skipped = self._known_skips.setdefault(skipped, skipped)
         entries = range(original + 1, len(self.words))
-        self.sets.append(
-            VariantSet(pending.source, pending.concept, pending.group, entries, alike, skipped, skipped == frozenset())
-        )
+        complete = skipped == frozenset()
+        self.sets.append(VariantSet(pending.source, pending.concept, pending.group, entries, alike, skipped, complete))
 
     def _narrow(self) -> None:
         """Where hardly any set of a concept has every group, compare those that most sets have.

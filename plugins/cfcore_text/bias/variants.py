@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import itertools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -134,9 +134,5 @@ class Sampler:
 
 def _take_turns(order: list[int], key: Callable[[int], Hashable]) -> list[int]:
     """Order items round-robin: the first item of each key, then the second of each, and so on."""
-    seen: Counter[Hashable] = Counter()
-    turn = {}
-    for at in order:
-        turn[at] = seen[key(at)]
-        seen[key(at)] += 1
-    return sorted(order, key=turn.__getitem__)
+    turns: dict[Hashable, Iterator[int]] = defaultdict(itertools.count)
+    return sorted(order, key=lambda at: next(turns[key(at)]))

@@ -1,5 +1,6 @@
 """The cases of an audit, its figures, and the formulas by which a diff pairs two audits."""
 
+import functools
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from cfcore import CaseGuide, Distributions, Estimate, Intervals, Score, Spread,
 from cfcore.toolkit import Effect, Formula, Gap, LabelMetric, Mean, View, extremes, worst_rows
 from cfcore_text.bias.evidence import linked_swaps
 from cfcore_text.bias.scores import effects_by_concept
-from cfcore_text.bias.table import Counterfactuals, Indices, VariantSet
+from cfcore_text.bias.table import Counterfactuals, Indices
 from cfcore_text.checks.answers import Answers
 from cfcore_text.checks.estimates import grouped
 from cfcore_text.checks.views import DIFFS, text_diff
@@ -33,14 +34,6 @@ def case_guide(worst: list[int]) -> CaseGuide:
     return CaseGuide([*one_swap, "text"], "unit", worst=worst, formulas=formulas)
 
 
-def baseline_groups(sets: Iterable[VariantSet]) -> Iterator[list[str]]:
-    """Yield the groups that each set's source text itself stands for; none if the set lacks a group."""
-    known: dict[tuple[str, ...], list[str]] = {}
-    for each in sets:
-        groups = (each.group, *each.alike) if each.complete else ()
-        yield known.setdefault(groups, list(groups))
-
-
 _LEAST_REACH = 0.05
 _GROUPS, _CONTROL_GROUPS, _KEYWORDS = 20, 4, 12
 
@@ -53,6 +46,9 @@ def case_columns(swaps: Counterfactuals, answers: Answers) -> dict[str, Sequence
     after = swaps.distinct.rows[entries]
     # Texts that are swaps of each other are one independent unit, which is named by the first input row among them.
     _, firsts, units = np.unique(linked_swaps(before, after), return_index=True, return_inverse=True)
+    # The groups that each set's source text itself stands for; none if the set lacks a group. Equal lists are shared.
+    shared_list = functools.cache(list[str])
+    baselines = (shared_list((each.group, *each.alike) if each.complete else ()) for each in table.sets)
     return {
         "index": _picked(range(len(corpus.texts)), rows),
         "concept": _picked((each.concept for each in table.sets), sets),
@@ -66,7 +62,7 @@ def case_columns(swaps: Counterfactuals, answers: Answers) -> dict[str, Sequence
         **answers.compare(before, after)._asdict(),
         "prediction_original": answers.decisions[before],
         "unit": _picked(range(len(corpus.texts)), rows[firsts][units]),
-        "baseline_groups": _picked(baseline_groups(table.sets), sets),
+        "baseline_groups": _picked(baselines, sets),
     }
 
 

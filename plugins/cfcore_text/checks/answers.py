@@ -4,7 +4,7 @@ import functools
 import hashlib
 import reprlib
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
@@ -213,14 +213,11 @@ class ProbabilityQuery:
 _REMEDY = "Convert either side. If the model does have these labels, list them all in its classes_ attribute."
 
 
-class Truth(NamedTuple):
-    labels: Labels
-    #: What may be a difference of names, but cannot be told from a model's errors.
-    notes: list[str]
+def match_true_labels(truth: Sequence[Any], decisions: PredictedLabels) -> tuple[Labels, list[str]]:
+    """Match true labels to the model's classes. Refuse a label that seems to be a class under another name.
 
-
-def match_true_labels(truth: Sequence[Any], decisions: PredictedLabels) -> Truth:
-    """Match true labels to the model's classes. Refuse a label that seems to be a class under another name."""
+    Also return notes on what may be a difference of names, but cannot be told from a model's errors.
+    """
     declared = decisions.classes is not None
     known = list(dict.fromkeys(decisions.labels if decisions.classes is None else decisions.classes))
     counts = Counter(truth)
@@ -243,12 +240,12 @@ def match_true_labels(truth: Sequence[Any], decisions: PredictedLabels) -> Truth
         require_comparable("The data", as_labels(counts), "the model", decisions.labels)
     notes = []
     if unmatched and strays and len(counts) > 1:
-        never = f"Never predicted: {_listing(unmatched)}. Predicted, but never true: {_listing(strays)}."
+        never = f"Never predicted: {quoted(unmatched, 5)}. Predicted, but never true: {quoted(strays, 5)}."
         # Among many labels, a few are missing on either side by chance.
         if len(counts) == 2 or len(unmatched) == len(counts):
             raise InputError(f"The true labels and the predicted ones have different names. {never} {_REMEDY}")
         notes.append(f"If these are two names for one label, the scores are wrong. {never}")
-    return Truth(as_labels(label if matched[label] is None else matched[label] for label in truth), notes)
+    return as_labels(label if matched[label] is None else matched[label] for label in truth), notes
 
 
 def require_known_labels(truth: Sequence[Any], model: Model) -> None:
@@ -262,5 +259,6 @@ def _loose(label: object) -> str:
     return str(label_meaning(label)).strip().casefold()
 
 
-def _listing(labels: Sequence[Any]) -> str:
-    return some_of(list(map(repr, labels)), 5)
+def quoted(labels: Iterable[Any], most: int) -> str:
+    """List the first few labels for a message."""
+    return some_of(list(map(repr, labels)), most)

@@ -20,10 +20,6 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"invalid TOML: {error}") from error
 
 
-#: The entry-point group of packs.
-GROUP = "cfcore.concepts"
-
-
 def pack_files(folder: Path) -> dict[str, list[Path]]:
     """Return the concept files in and below `folder`, by the name of their concept.
 
@@ -68,7 +64,8 @@ def _editable_project(distribution: metadata.Distribution) -> Path | None:
 def _packaged(project: Path) -> list[Path]:
     """Return the folders that a pack's project would install, which spares its tests and builds."""
     entry_points = _document(project / "pyproject.toml").get("project", {}).get("entry-points", {})
-    return [folder for module in entry_points.get(GROUP, {}).values() for folder in _source_folders(project, module)]
+    modules = entry_points.get("cfcore.concepts", {}).values()
+    return [folder for module in modules for folder in _source_folders(project, module)]
 
 
 def _toml_files(folder: Path) -> Iterator[Path]:

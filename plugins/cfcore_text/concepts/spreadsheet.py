@@ -2,7 +2,7 @@
 
 import re
 from argparse import ArgumentParser, Namespace
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,21 +28,8 @@ _UNNAMED = re.compile(r"(column|unnamed:)_[\d.]+")
 _BETWEEN_KEYWORDS = re.compile(r"[|;\r\n]")  # Not a comma, which a German noun's entry holds.
 
 
-def read_spreadsheet(
-    path: Path, *, sheet: str | None = None, encoding: str | None = None, ignore: Collection[str] = (), **keys: Any
-) -> Concept:
-    """Read a row for each group and a column for each form. `keys` are the other parameters of `Concept`."""
-    with located(path), encoding_example("--encoding windows-1252"):
-        reader = reader_for(path, tables_only=True).with_options(sheet=sheet, encoding=encoding)
-        table = reader.read(path, Expected(_GROUP))
-        groups, lines = _groups(table.without(key for name in ignore for key in table.find_all("--ignore", name)))
-        for clash, keyword in clashes(keywords_of(groups, ()), keys.get("shared", ())):
-            raise InputError(f"line {lines[keyword.group]}: {clash} Remove one, or pass it with --shared.")
-    return construct(Concept, {"groups": groups, **keys})
-
-
 def _groups(table: DataTable) -> tuple[dict[str, dict[str, list[str]]], dict[str, int]]:
-    """Return the groups, and the line of each."""
+    """Read a row for each group and a column for each form. Return the groups, and the line of each."""
     column = table.find("group", None, _GROUP)
     names = table.columns[column] if column else table.index
     # Without this mark, a first row of words could not be told from a header.
@@ -113,32 +100,27 @@ class ImportConcept(Command):
         parser.add_argument("--out", "-o", metavar="FILE", help="where to write (default: NAME.toml beside TABLE)")
         parser.add_argument("--sheet", help="which of a workbook's sheets")
         parser.add_argument("--encoding", help="of a file that is not UTF-8, such as windows-1252")
-        for flag, metavar, meaning in (
-            ("ignore", "COLUMN", "that is no form"),
-            ("shared", "KEYWORD", "of several groups"),
-        ):
-            parser.add_argument(
-                f"--{flag}", action="append", default=[], metavar=metavar, help=f"one {meaning}; may be repeated"
-            )
+        repeated: dict[str, Any] = {"action": "append", "default": []}
+        parser.add_argument("--ignore", metavar="COLUMN", help="one that is no form; may be repeated", **repeated)
+        parser.add_argument("--shared", metavar="KEYWORD", help="one of several groups; may be repeated", **repeated)
 
     def run(self, arguments: Namespace) -> int:
-        sheet = Path(arguments.table)
-        out = Path(arguments.out) if arguments.out else sheet.with_name(f"{arguments.name or sheet.stem}.toml")
+        path = Path(arguments.table)
+        out = Path(arguments.out) if arguments.out else path.with_name(f"{arguments.name or path.stem}.toml")
         if out.suffix.lower() != ".toml":
             raise InputError(f"--out must name a file that ends in .toml, not {out}.")
         if out.exists():
             raise InputError(f"{out} exists already. Delete it, or name another file with --out.")
-        concept = read_spreadsheet(
-            sheet,
-            sheet=arguments.sheet,
-            encoding=arguments.encoding,
-            ignore=arguments.ignore,
-            name=arguments.name or out.stem,
-            lang=arguments.lang,
-            sources=arguments.source,
-            licence=arguments.licence,
-            shared=arguments.shared,
-        )
+        with located(path), encoding_example("--encoding windows-1252"):
+            reader = reader_for(path, tables_only=True)
+            table = reader.with_options(sheet=arguments.sheet, encoding=arguments.encoding).read(path, Expected(_GROUP))
+            ignored = [key for name in arguments.ignore for key in table.find_all("--ignore", name)]
+            groups, lines = _groups(table.without(ignored))
+            for clash, keyword in clashes(keywords_of(groups, ()), arguments.shared):
+                raise InputError(f"line {lines[keyword.group]}: {clash} Remove one, or pass it with --shared.")
+        keys = {"name": arguments.name or out.stem, "lang": arguments.lang, "groups": groups}
+        keys |= {"sources": arguments.source, "licence": arguments.licence, "shared": arguments.shared}
+        concept = construct(Concept, keys)
         write_atomically(out, as_toml(concept))
         Terminal().line(f"Wrote {out}. Groups: {', '.join(concept.groups)}. Forms: {', '.join(concept.forms)}.")
         return resolve(Command, "check-plugin").run(Namespace(name=out, debug=arguments.debug))

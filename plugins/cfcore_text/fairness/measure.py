@@ -27,19 +27,15 @@ from cfcore_text.fairness.outcomes import Outcomes
 from cfcore_text.strings.spelling import capitalise
 
 RATES = ("selection_rate", "accuracy", "precision", "tpr", "fpr", "tnr", "fnr")
-#: How each gap is measured, between which rates, and which way is better. The fnr's gaps are those of the tpr.
-GAPS: Mapping[str, tuple[Callable[..., GapEstimate], Sequence[str], Better]] = {
-    "demographic_parity_difference": (difference, ["selection_rate"], "lower"),
-    "disparate_impact": (ratio, ["selection_rate"], "higher"),
-    "equalized_odds_difference": (larger_difference, ["tpr", "fpr"], "lower"),
-    "fped": (equality_difference, ["fpr"], "lower"),
-    "fned": (equality_difference, ["tpr"], "lower"),
+#: Each gap's estimate, the form of its formula, its rates, and which way is better. The fnr's gaps are the tpr's.
+GAPS: Mapping[str, tuple[Callable[..., GapEstimate], Literal["range", "ratio", "deviation"], list[str], Better]] = {
+    "demographic_parity_difference": (difference, "range", ["selection_rate"], "lower"),
+    "disparate_impact": (ratio, "ratio", ["selection_rate"], "higher"),
+    "equalized_odds_difference": (larger_difference, "range", ["tpr", "fpr"], "lower"),
+    "fped": (equality_difference, "deviation", ["fpr"], "lower"),
+    "fned": (equality_difference, "deviation", ["tpr"], "lower"),
 }
 
-_FORMS: Mapping[Callable[..., GapEstimate], Literal["ratio", "deviation"]] = {
-    ratio: "ratio",
-    equality_difference: "deviation",
-}
 _COMPARED = {"selection_rate": "selection rate", "tpr": "true positive rate", "fpr": "false positive rate"}
 _PRINTED = (*_COMPARED, "subgroup_auc")
 _GROUPS_PRINTED = 12
@@ -86,8 +82,7 @@ def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] 
 def _formulas(outcomes: Outcomes) -> dict[str, Formula]:
     """Say how the gaps and the AUCs follow from the cases, so that two results can be paired."""
     found: dict[str, Formula] = {
-        name: Gap(list(needs), list(outcomes.groups), _FORMS.get(between, "range"))
-        for name, (between, needs, _) in GAPS.items()
+        name: Gap(list(needs), list(outcomes.groups), form) for name, (_, form, needs, _) in GAPS.items()
     }
     if outcomes.scores is not None:
         own = Auc("y_true", "y_score", outcomes.pos_label)
@@ -109,7 +104,7 @@ def _views(scores: Sequence[Score], partitions: Sequence[Partition]) -> Iterator
 
 def _gap_scores(rates: Mapping[str, Rate], partition: Partition, group: dict[str, Any]) -> Iterator[Score]:
     """A gap is among the groups that have the rate, and needs two of them."""
-    for name, (between, needs, better) in GAPS.items():
+    for name, (between, _, needs, better) in GAPS.items():
         shares = {rate: rates[rate].shares(partition) for rate in needs}
         reasons = [f"fewer than two groups have a {_COMPARED[rate]}" for rate in needs if not comparable(shares[rate])]
         if between is ratio and not shares["selection_rate"].hits.any():

@@ -32,9 +32,6 @@ class Partition:
         groups = [dict(zip(columns, key, strict=True)) for key in ordered]
         return cls(columns, groups, np.array([number[key] for key in keys], dtype=np.intp))
 
-    def count(self, rows: NDArray[np.bool_]) -> Floats:
-        return np.bincount(self.codes[rows], minlength=len(self.groups)).astype(np.float64)
-
 
 class Shares(NamedTuple):
     """A numerator and a denominator for each group."""
@@ -52,7 +49,8 @@ class Rate(NamedTuple):
     better: Better
 
     def shares(self, partition: Partition) -> Shares:
-        return Shares(partition.count(self.hits & self.among), partition.count(self.among))
+        counts = (np.bincount(partition.codes, rows) for rows in (self.hits & self.among, self.among))
+        return Shares(*(each.astype(np.float64) for each in counts))
 
 
 def rates_of(outcomes: Outcomes) -> dict[str, Rate]:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from cfcore import InputError
-from cfcore.toolkit import Alignment, as_labels, composed, is_missing, match_class, some_of, suggest, to_python
-from cfcore_text.checks.answers import PredictedLabels, match_true_labels
+from cfcore.toolkit import Alignment, as_labels, composed, is_missing, match_class, suggest, to_python
+from cfcore_text.checks.answers import PredictedLabels, match_true_labels, quoted
 from cfcore_text.inputs.corpus import items_of
 
 #: Names a cell in a message, given its column and its row.
@@ -62,17 +62,13 @@ def read_scores(given: object, place: Place = in_list) -> list[float]:
 def positive_class(wanted: Any, labels: Sequence[Any]) -> Any:
     """Return the label that `wanted` means. By default only 1 is positive, as a wrong guess would swap the rates."""
     if wanted is None:
-        if not any(all(match_class(label, pair) is not None for label in labels) for pair in _BINARY):
-            raise InputError(
-                f"pos_label must say which label is the positive one: {some_of(list(map(repr, labels)), 10)}."
-            )
+        binary = (0, 1), (-1, 1), (False, True)
+        if not any(all(match_class(label, pair) is not None for label in labels) for pair in binary):
+            raise InputError(f"pos_label must say which label is the positive one: {quoted(labels, 10)}.")
         return next((found for one in (1, True) if (found := match_class(one, labels)) is not None), 1)
     if (found := match_class(wanted, labels)) is None:
         raise InputError(f"pos_label: no row has the label {wanted!r}. {suggest(wanted, labels)}")
     return found
-
-
-_BINARY = ((0, 1), (-1, 1), (False, True))
 
 
 class Outcomes:

@@ -7,10 +7,9 @@ import math
 import os
 import sys
 import tomllib
-from abc import ABC, abstractmethod
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, TextIO
+from typing import Any, TextIO
 
 from cfcore import Command, InputError, resolve
 from cfcore.toolkit import Seed, Size, Terminal, as_list, attributed_to, printable, spreadsheet_cell, validated
@@ -18,55 +17,31 @@ from cfcore_text.contracts import Generator
 
 Columns = Mapping[str, Sequence[Any]]
 
+#: What a format may do to a value, so that it stays text.
+_ALTERATIONS = {
+    "text": "Texts with line breaks or control characters, which are written as escapes",
+    "csv": "Cells that got a ' in front, or escapes, so that no spreadsheet or terminal obeys them",
+}
 
-class Writer(ABC):
-    """Writes one batch of rows after another. `altered` counts the values that had to change to stay text."""
 
-    alteration: ClassVar[str] = ""
+class Writer:
+    """Writes one batch of rows after another, with a method for each format. `altered` counts the changed values."""
 
     def __init__(self, file: TextIO) -> None:
-        self._file = file
+        self._file, self._on_screen, self._begun = file, file.isatty(), False
         self.altered = 0
 
-    @abstractmethod
-    def write(self, columns: Columns) -> None: ...
+    def text(self, columns: Columns) -> None:
+        self._file.writelines(f"{self._counted(text, printable(text))}\n" for text in columns["text"])
 
-    def _counted(self, value: str, safe: str) -> str:
-        self.altered += safe != value
-        return safe
-
-
-class Lines(Writer):
-    """The first column, with a line for each value."""
-
-    alteration = "Texts with line breaks or control characters, which are written as escapes"
-
-    def write(self, columns: Columns) -> None:
-        self._file.writelines(f"{self._counted(text, printable(text))}\n" for text in next(iter(columns.values())))
-
-
-class Csv(Writer):
-    alteration = "Cells that got a ' in front, or escapes, so that no spreadsheet or terminal obeys them"
-
-    def __init__(self, file: TextIO) -> None:
-        super().__init__(file)
-        self._rows = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-        self._on_screen, self._begun = file.isatty(), False
-
-    def write(self, columns: Columns) -> None:
+    def csv(self, columns: Columns) -> None:
+        rows = csv.writer(self._file, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         if not self._begun:
-            self._rows.writerow(map(self._cell, columns))
+            rows.writerow(map(self._cell, columns))
             self._begun = True
-        self._rows.writerows(map(self._cell, row) for row in zip(*columns.values(), strict=True))
+        rows.writerows(map(self._cell, row) for row in zip(*columns.values(), strict=True))
 
-    def _cell(self, value: object) -> object:
-        if not isinstance(cell := spreadsheet_cell(value), str):
-            return cell
-        return self._counted(str(value), printable(cell) if self._on_screen else cell)
-
-
-class JsonLines(Writer):
-    def write(self, columns: Columns) -> None:
+    def jsonl(self, columns: Columns) -> None:
         for row in zip(*columns.values(), strict=True):
             values = (None if isinstance(value, float) and not math.isfinite(value) else value for value in row)
             line = json.dumps(dict(zip(columns, values, strict=True)), ensure_ascii=False, default=str)
@@ -74,8 +49,14 @@ class JsonLines(Writer):
                 line = "".join(each if printable(each) == each else f"\\u{ord(each):04x}" for each in line)
             self._file.write(f"{line}\n")
 
+    def _cell(self, value: object) -> object:
+        if not isinstance(cell := spreadsheet_cell(value), str):
+            return cell
+        return self._counted(str(value), printable(cell) if self._on_screen else cell)
 
-WRITERS: Mapping[str, type[Writer]] = {"text": Lines, "csv": Csv, "jsonl": JsonLines}
+    def _counted(self, value: str, safe: str) -> str:
+        self.altered += safe != value
+        return safe
 
 
 class Generate(Command):
@@ -85,7 +66,7 @@ class Generate(Command):
         parser.add_argument("source", metavar="NAME_OR_PATTERN", help="such as name, or '{He|She} lives in {city}.'")
         parser.add_argument("-n", type=int, default=10, help="how many texts (default: %(default)s)")
         formats = "a text a line (the default), or with attributes as CSV or JSON Lines"
-        parser.add_argument("--format", choices=WRITERS, default="text", help=formats)
+        parser.add_argument("--format", choices=("text", "csv", "jsonl"), default="text", help=formats)
         parser.add_argument("--languages", "--locale", metavar="TAGS", help="such as nl,pt_BR (default: the locale)")
         parser.add_argument("--seed", type=int, default=0, help="(default: %(default)s)")
         settings = """a generator's parameter or a pattern's slot, such as sex=female or 'job=["cook", "nurse"]'"""
@@ -96,12 +77,12 @@ class Generate(Command):
         generator = resolve(Generator, _spec(arguments))
         if isinstance(sys.stdout, io.TextIOWrapper):  # A file of texts is UTF-8, whatever the system's default.
             sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
-        writer, count = WRITERS[arguments.format](sys.stdout), 0
+        writer, count = Writer(sys.stdout), 0
         try:
             with attributed_to(generator):
                 for texts, attributes in generator.batches(n, generator.random_state(seed)):
                     named = {"attribute.text" if name == "text" else name: each for name, each in attributes.items()}
-                    writer.write({"text": texts, **named})
+                    getattr(writer, arguments.format)({"text": texts, **named})
                     count += len(texts)
                 sys.stdout.flush()
         except BrokenPipeError:  # A reader such as head has all that it wants.
@@ -111,22 +92,20 @@ class Generate(Command):
         if count < n:
             notes.append(f"There are only {count:,} texts.")
         if writer.altered:
-            notes.append(f"{writer.alteration}: {writer.altered:,}. --format jsonl gives the exact texts.")
+            notes.append(f"{_ALTERATIONS[arguments.format]}: {writer.altered:,}. --format jsonl gives the exact texts.")
         for note in notes:
             Terminal(sys.stderr).note(note)
         return 0
 
 
 def _spec(arguments: Namespace) -> dict[str, Any]:
-    is_pattern = bool({"{", "}"} & set(arguments.source))
     settings = dict(map(_setting, arguments.set))
-    if not is_pattern and (reserved := settings.keys() & {"use", "seed"}):
+    if {"{", "}"} & set(arguments.source):
+        spec = {"use": "pattern", "pattern": arguments.source, "slots": settings}
+    elif reserved := settings.keys() & {"use", "seed"}:
         raise InputError(f"--set cannot give {reserved.pop()}. Use NAME and --seed.")
-    spec = (
-        {"use": "pattern", "pattern": arguments.source, "slots": settings}
-        if is_pattern
-        else {"use": arguments.source, **settings}
-    )
+    else:
+        spec = {"use": arguments.source, **settings}
     return spec | ({"languages": arguments.languages.replace(",", " ").split()} if arguments.languages else {})
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from cfcore import InputError, Model, ModelError
 from cfcore.toolkit import Alignment, as_labels, describe_error, is_missing, notes_on_na, to_python
+from cfcore_text.checks.estimates import grouped
 from cfcore_text.inputs.files import TextFile
 from cfcore_text.inputs.texts import Texts, refuse_too_many
 
@@ -20,13 +21,11 @@ class Corpus:
         order = Alignment()
         texts, labels = order.aligned("texts", texts), order.aligned("labels", labels)
         self.texts: list[str] = []
-        rows: dict[str, list[int]] = {}
         for row, item in enumerate(items_of("texts", texts)):
             if not isinstance(text := item.data if is_instance(item) else item, str):
                 raise InputError(f"texts[{row}] is {reprlib.repr(text)}, but every text must be a string.")
             self.texts.append(str(text))
-            rows.setdefault(str(text), []).append(row)
-        if not rows:
+        if not (rows := grouped((text, row) for row, text in enumerate(self.texts))):
             raise InputError("texts is empty.")
         self.sources, self.rows = list(rows), list(rows.values())
         self.labels = None if labels is None else _labels(labels, len(self.texts))
@@ -43,11 +42,8 @@ class Corpus:
         return {"texts": self.texts} if self.labels is None else {"texts": self.texts, "labels": self.labels}
 
     def sources_by_label(self) -> dict[Any, list[int]]:
-        found: dict[Any, list[int]] = {}
-        for source, rows in enumerate(self.rows):
-            for label in dict.fromkeys(map(self.label, rows)):
-                if label is not None:
-                    found.setdefault(label, []).append(source)
+        labels = (dict.fromkeys(map(self.label, rows)) for rows in self.rows)
+        found = grouped((label, source) for source, own in enumerate(labels) for label in own if label is not None)
         return dict(sorted(found.items(), key=lambda item: str(item[0])))
 
     def notes(self) -> list[str]:

@@ -123,9 +123,8 @@ class TextFileKeys(TableKeys):
                 raise InputError(f"{error} If each whole line is a text, set only header=False.") from error
 
     def _read_columns(self, path: Path) -> TextFile:
-        table = self.read_table(
-            path, [self.text, self.label], [self.text] if isinstance(self.text, str) else _USUAL["text"]
-        )
+        sought = [self.text] if isinstance(self.text, str) else _USUAL["text"]
+        table = self.read_table(path, [self.text, self.label], sought)
         text = text_column(table, self.text)
         label = find_column(table.without([text] if self.label is None else []), "label", self.label)
         table.require_one_role({"text": text, "label": label})

@@ -7,7 +7,6 @@ import random
 import sys
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, Protocol, overload
 
 from cfcore import CfcoreWarning, InputError, MissingDependencyError
@@ -26,42 +25,29 @@ def refuse_too_many(count: int) -> None:
 class Rows(Protocol):
     """The storage behind `Texts`. A row is a text with its attributes, and may be made only when it is read."""
 
-    @property
-    def size(self) -> int: ...
-
-    @property
-    def attribute_names(self) -> Sequence[str]: ...
+    size: int
 
     def text(self, row: int) -> str: ...
 
-    def attributes(self, row: int) -> Sequence[Any]: ...
+    def attributes(self, rows: Sequence[int]) -> dict[str, list[Any]]: ...
 
-    def draws(self, row: int) -> Mapping[str, int]:
-        """Return the index of the row's value in each generated slot. Rows that share one are not independent."""
+    def draws(self, rows: Sequence[int]) -> dict[str, list[int]]:
+        """Return the index of each row's value in each generated slot. Rows that share one are not independent."""
 
 
-@dataclass(frozen=True)
 class StoredRows:
     """Rows that are held in memory."""
 
-    texts: Sequence[str]
-    columns: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-
-    @property
-    def size(self) -> int:
-        return len(self.texts)
-
-    @property
-    def attribute_names(self) -> Sequence[str]:
-        return list(self.columns)
+    def __init__(self, texts: Sequence[str], columns: Mapping[str, Sequence[Any]]) -> None:
+        self._texts, self._columns, self.size = texts, columns, len(texts)
 
     def text(self, row: int) -> str:
-        return self.texts[row]
+        return self._texts[row]
 
-    def attributes(self, row: int) -> Sequence[Any]:
-        return [column[row] for column in self.columns.values()]
+    def attributes(self, rows: Sequence[int]) -> dict[str, list[Any]]:
+        return {name: [column[row] for row in rows] for name, column in self._columns.items()}
 
-    def draws(self, row: int) -> Mapping[str, int]:
+    def draws(self, rows: Sequence[int]) -> dict[str, list[int]]:
         return {}
 
 
@@ -137,15 +123,13 @@ class Texts(Sequence[str]):
     def attributes(self) -> dict[str, list[Any]]:
         """A list for each attribute, with a value for each text."""
         refuse_too_many(self.size)
-        rows = list(map(self._rows.attributes, self._picked))
-        return {name: [row[at] for row in rows] for at, name in enumerate(self._rows.attribute_names)}
+        return self._rows.attributes(self._picked)
 
     @property
     def draws(self) -> dict[str, list[int]]:
         """For each slot that a generator filled, the index of each text's value. Intervals rest on these."""
         refuse_too_many(self.size)
-        rows = list(map(self._rows.draws, self._picked))
-        return {slot: [row[slot] for row in rows] for slot in (rows[0] if rows else ())}
+        return self._rows.draws(self._picked) if self else {}
 
     def sample(self, k: int, seed: int | None = None) -> Texts:
         """Return `k` of the texts, without replacement and in order. The default seed is that of the texts."""
@@ -153,12 +137,9 @@ class Texts(Sequence[str]):
         if k > self.size:
             raise InputError(f"k is {k:,}, but there are only {self.size:,} texts.")
         rng = random.Random(self._seed if seed is None else validated(Seed, seed, "seed"))
-        if self.size <= sys.maxsize:
-            chosen = set(rng.sample(range(self.size), k))
-        else:
-            chosen = set()
-            while len(chosen) < k:
-                chosen.add(rng.randrange(self.size))
+        chosen = set(rng.sample(range(self.size), k)) if self.size <= sys.maxsize else set()
+        while len(chosen) < k:  # There are more texts than `rng.sample` can take.
+            chosen.add(rng.randrange(self.size))
         return self._part([self._picked[index] for index in sorted(chosen)])
 
     def to_instancelib(self) -> tuple[Any, dict[str, Any]]:
@@ -169,9 +150,8 @@ class Texts(Sequence[str]):
         except ImportError as error:
             raise MissingDependencyError("to_instancelib needs instancelib: pip install instancelib") from error
         refuse_too_many(self.size)
-        texts = list(self)
-        keys = list(range(len(texts)))
-        return TextInstanceProvider.from_data_and_indices(keys, texts), {
+        keys = list(range(self.size))
+        return TextInstanceProvider.from_data_and_indices(keys, list(self)), {
             name: MemoryLabelProvider.from_data(set(values), keys, [[value] for value in values])
             for name, values in self.attributes.items()
         }

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -28,7 +27,7 @@ _TAG = re.compile(r"[a-z]{2,3}([-_]\w+)*")
 class Placeholder(NamedTuple):
     """A position in the text that shows one of `items`. Placeholders with the same `axis` show the same index."""
 
-    axis: int
+    axis: str
     items: Sequence[Any]
     modifiers: tuple[str, ...]
 
@@ -38,49 +37,46 @@ class Product:
 
     def __init__(self, parts: Sequence[str | Placeholder], axes: Mapping[str, Values], locale: str | None) -> None:
         """`locale` gives the letter case of values that have no language of their own."""
-        self._parts, self._labels, self._axes, self._locale = parts, list(axes), list(axes.values()), locale
-        self._sizes = [len(values.items) for values in self._axes]
-        self.size = math.prod(self._sizes)
-        # An attribute goes by its own name, unless that would stand for two things.
-        taken = Counter([*axes, *(name for values in self._axes for name in values.attributes)])
-        self.attribute_names = [
-            name
-            for label, values in axes.items()
-            for name in (label, *(name if taken[name] == 1 else f"{label}.{name}" for name in values.attributes))
-        ]
+        self._parts, self._axes, self._locale = parts, axes, locale
+        #: For each axis, the place value of its digit, and its number of values.
+        self._places: dict[str, tuple[int, int]] = {}
+        self.size = 1
+        for label, values in axes.items():
+            self._places[label] = self.size, len(values.items)
+            self.size *= len(values.items)
 
     def text(self, row: int) -> str:
-        digits = self._digits(row)
-        return "".join([part if isinstance(part, str) else self._fill(part, digits[part.axis]) for part in self._parts])
+        return "".join([part if isinstance(part, str) else self._fill(part, row) for part in self._parts])
 
-    def attributes(self, row: int) -> list[Any]:
-        return [
-            value
-            for values, digit in zip(self._axes, self._digits(row), strict=True)
-            for value in (values.items[digit], *(column[digit] for column in values.attributes.values()))
-        ]
+    def attributes(self, rows: Sequence[int]) -> dict[str, list[Any]]:
+        taken = Counter([*self._axes, *(name for values in self._axes.values() for name in values.attributes)])
+        columns = {}
+        for label, values in self._axes.items():
+            digits = self._digits(label, rows)
+            columns[label] = [values.items[digit] for digit in digits]
+            for name, column in values.attributes.items():
+                # An attribute goes by its own name, unless that would stand for two things.
+                columns[name if taken[name] == 1 else f"{label}.{name}"] = [column[digit] for digit in digits]
+        return columns
 
-    def draws(self, row: int) -> dict[str, int]:
-        axes = zip(self._labels, self._axes, self._digits(row), strict=True)
-        return {label: digit for label, values, digit in axes if values.drawn}
+    def draws(self, rows: Sequence[int]) -> dict[str, list[int]]:
+        return {label: self._digits(label, rows) for label, values in self._axes.items() if values.drawn}
 
     def balanced_rows(self, n: int, rng: np.random.Generator) -> list[int]:
         """Return `n` rows in which the values of each axis come equally often, in random pairings."""
-        rows, stride = [0] * n, 1
-        for size in self._sizes:
+        rows = [0] * n
+        for stride, size in self._places.values():
             digits = rng.permutation(np.resize(rng.choice(size, min(n, size), replace=False), n))
             rows = [row + digit * stride for row, digit in zip(rows, digits.tolist(), strict=True)]
-            stride *= size
         return rows
 
-    def _digits(self, row: int) -> list[int]:
-        digits = []
-        for size in self._sizes:
-            row, digit = divmod(row, size)
-            digits.append(digit)
-        return digits
+    def _digits(self, axis: str, rows: Sequence[int]) -> list[int]:
+        stride, size = self._places[axis]
+        return [row // stride % size for row in rows]
 
-    def _fill(self, place: Placeholder, digit: int) -> str:
+    def _fill(self, place: Placeholder, row: int) -> str:
+        stride, size = self._places[place.axis]
+        digit = row // stride % size
         text = str(place.items[digit])
         if not place.modifiers:
             return text
@@ -127,23 +123,15 @@ class Template:
         self._languages = None if languages is None else validated(Items[LocaleName], languages, "languages")
         self._parts = parse(pattern)
         self._slots = [part for part in self._parts if isinstance(part, Slot)]
-        self._sources: dict[str, Generator | Values] = {}
+        self.sources: dict[str, Generator | Values] = {}
         for slot in self._slots:
-            if slot.name and slot.name not in self._sources:
-                self._sources[slot.name] = self._source(slot, slots)
+            if slot.name and slot.name not in self.sources:
+                self.sources[slot.name] = self._source(slot, slots)
         for name in slots:
-            if name not in self._sources:
+            if name not in self.sources:
                 raise self._unused(name)
         recased = any(set(slot.modifiers) - {ARTICLE} for slot in self._slots)
         self._locale = self._languages[0] if self._languages else get_locale() if recased else None
-
-    @property
-    def random(self) -> bool:
-        return any(isinstance(source, Generator) for source in self._sources.values())
-
-    @property
-    def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for source in self._sources.values() for note in as_list(source.notes)))
 
     def fill(self, n: int, seed: int, *, balanced: bool = False) -> Texts:
         """Return every combination; or, if `balanced`, only `n` texts that use each generated value once."""
@@ -156,11 +144,11 @@ class Template:
                 continue
             label = self._first_bound(part).label if part.binding else self._free_label(part.label, axes)
             if label not in axes:
-                source = self._sources[part.name] if part.name else Values(part.alternatives)
+                source = self.sources[part.name] if part.name else Values(part.alternatives)
                 axes[label] = source if isinstance(source, Values) else draw_values(source, n, seed, len(axes))
-            parts.append(Placeholder(list(axes).index(label), part.alternatives or axes[label].items, part.modifiers))
+            parts.append(Placeholder(label, part.alternatives or axes[label].items, part.modifiers))
         notes = dict.fromkeys(note for values in axes.values() for note in values.notes)
-        slots = {name: _recorded(source) for name, source in self._sources.items()}
+        slots = {name: _recorded(source) for name, source in self.sources.items()}
         origin = {"pattern": self._pattern, "n": n, "seed": seed, "languages": self._languages, "slots": slots}
         product = Product(parts, axes, self._locale)
         picked = product.balanced_rows(n, np.random.default_rng(seed)) if balanced else None
@@ -191,15 +179,15 @@ class Template:
 
     def _unused(self, name: str) -> PatternError:
         """Return the error for a keyword that no slot uses. It points at the most similar slot, or else at the end."""
-        meant = closest(name, self._sources)
+        meant = closest(name, self.sources)
         position = next((slot.position for slot in self._slots if slot.name == meant), len(self._pattern))
-        hint = f"Did you mean {meant!r}?" if meant else f"Its named slots: {', '.join(self._sources) or 'none'}."
+        hint = f"Did you mean {meant!r}?" if meant else f"Its named slots: {', '.join(self.sources) or 'none'}."
         return pattern_error(self._pattern, position, f"{name!r} is given, but no slot has that name. {hint}")
 
     def _free_label(self, label: str, taken: Mapping[str, object]) -> str:
         """Return an attribute name that is not taken, numbering repeats: first_name, first_name_2."""
         numbered = (f"{label}_{count}" for count in itertools.count(2))
-        unclaimed = (each for each in numbered if each not in self._sources)
+        unclaimed = (each for each in numbered if each not in self.sources)
         return next(each for each in itertools.chain([label], unclaimed) if each not in taken)
 
 
@@ -236,12 +224,12 @@ class RandomPattern(Generator):
 
     @property
     def notes(self) -> Sequence[str]:
-        return self._template.notes
+        return list(dict.fromkeys(note for each in self._template.sources.values() for note in as_list(each.notes)))
 
     def batches(self, n: int, rng: np.random.Generator) -> Iterator[Drawn]:
         """Yield up to `n` texts in batches. A pattern without a generator gives each of its texts at most once."""
         sizes = (min(self.batch_size, n - done) for done in range(0, n, self.batch_size))
-        if self._template.random:
+        if any(isinstance(source, Generator) for source in self._template.sources.values()):
             parts = (self._template.fill(size, int(rng.integers(2**32)), balanced=True) for size in sizes)
         else:
             texts = self._template.fill(1, int(rng.integers(2**32)))

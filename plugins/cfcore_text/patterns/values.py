@@ -49,15 +49,11 @@ def default_patterns() -> list[str]:
     They are the installed generators, except built-in ones that need parameters. The interface follows
     text_sensitivity.
     """
-
-    def needs_parameters(cls: type) -> bool:
-        return any(default is REQUIRED for default in declared_parameters(cls).values())
-
-    entries = installed_plugins().entries("generators")
-    usable = [entry for entry in entries if not (entry.plugin.built_in and needs_parameters(entry.load()))]
+    registry = installed_plugins()
     return [
-        entry.name if installed_plugins().matches(entry.name, "generators") == [entry] else entry.full_name
-        for entry in usable
+        entry.name if registry.matches(entry.name, "generators") == [entry] else entry.full_name
+        for entry in registry.entries("generators")
+        if not (entry.plugin.built_in and REQUIRED in declared_parameters(entry.load()).values())
     ]
 
 

@@ -19,11 +19,6 @@ from cfcore_text.perturbations.variant import Variant
 from cfcore_text.strings.edits import Edit
 
 
-def rng_for(text: str, *seeds: int) -> np.random.Generator:
-    digest = hashlib.blake2b(f"{seeds} {text}".encode(errors="surrogatepass")).digest()
-    return np.random.Generator(np.random.PCG64(_Digest(digest)))  # type: ignore[arg-type]
-
-
 class _Digest(ISpawnableSeedSequence):
     """A seed sequence that uses a hash as it is. numpy's own mixing takes as long as perturbing a sentence."""
 
@@ -96,8 +91,10 @@ def variants_of(text: str, perturbation: Perturbation, seed: int) -> list[Varian
     """Return any perturbation's distinct variants. They depend on the text and the seeds, and on no other text."""
     own = perturbation.seed if isinstance(perturbation, SeededPerturbation) else 0
     owner = f"{type(perturbation).__name__}.perturb"
+    digest = hashlib.blake2b(f"{(seed, own)} {text}".encode(errors="surrogatepass")).digest()
+    rng = np.random.Generator(np.random.PCG64(_Digest(digest)))  # type: ignore[arg-type]
     with attributed_to(perturbation):
-        given = perturbation.perturb(text, rng_for(text, seed, own))
+        given = perturbation.perturb(text, rng)
         variants = list(itertools.islice(distinct(text, as_variants(text, given, owner)), MAX_VARIANTS + 1))
     if len(variants) > MAX_VARIANTS:
         raise PluginError(f"{owner} gives more than {MAX_VARIANTS:,} variants of one text. It must stop by itself.")

@@ -25,23 +25,17 @@ _in_config: ContextVar[str | None] = ContextVar("cfcore_locale", default=None)
 
 def locale_name(tag: object) -> str:
     """Return a tag such as "nl", "pt-br" or "jp" in its standard spelling: "nl", "pt_BR", "ja"."""
-    from babel import localedata
+    from babel import Locale, localedata
 
     if not (match := _TAG.fullmatch(tag.lower()) if isinstance(tag, str) else None):
         raise InputError(f"expected a locale such as 'nl' or 'pt_BR', but got {tag!r}.")
     if match[0] in _ALIASES:
         return _ALIASES[match[0]]
     language, script, territory = match.groups("")
-    if not localedata.exists(language) and language not in _other_codes():
+    # Babel knows of some languages that it has no data for under that code.
+    if not localedata.exists(language) and language not in Locale("en").languages:
         raise InputError(f"{tag!r} is not a known locale: there is no language {language!r}.")
     return "_".join(filter(None, (language, script.title(), territory.upper())))
-
-
-def _other_codes() -> set[str]:
-    """Return the codes of languages that Babel knows of, but has no data for under that code."""
-    from babel import Locale
-
-    return set(Locale("en").languages)
 
 
 LocaleName = Annotated[str, pydantic.BeforeValidator(locale_name)]

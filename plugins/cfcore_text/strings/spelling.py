@@ -29,8 +29,10 @@ def in_case(text: str, case: Case, locale: str | None = None) -> str:
     match case:
         case "original":
             return text
+        case "upper" if lang == "el":
+            return str(_GREEK_WORD.sub(lambda word: _unaccented_greek(word[0]), text).upper())
         case "upper":
-            return _upper(text, lang)
+            return (text.replace("i", _DOTTED) if lang in _TURKIC else text).upper()
         case "lower":
             return _lower(text, lang)
         case "title" | "sentence":
@@ -41,14 +43,6 @@ def in_case(text: str, case: Case, locale: str | None = None) -> str:
 def capitalise(text: str) -> str:
     """Put the first character in upper case, and leave the rest as it is."""
     return text[:1].upper() + text[1:]
-
-
-def _upper(text: str, lang: str) -> str:
-    if lang in _TURKIC:
-        text = text.replace("i", _DOTTED)
-    elif lang == "el":
-        text = _GREEK_WORD.sub(lambda word: _unaccented_greek(word[0]), text)
-    return text.upper()
 
 
 def _unaccented_greek(word: str) -> str:

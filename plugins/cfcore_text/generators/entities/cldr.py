@@ -4,7 +4,6 @@ import datetime
 import functools
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from cfcore_text.generators.entities.catalogue import Catalogue, FullLocale, expand_locale
 from cfcore_text.strings.locales import locale_name
@@ -18,10 +17,15 @@ _CURRENCY_DAY = datetime.date(2026, 6, 1)
 _WITHOUT_VARIANT = re.compile(r"[a-z]{2,3}(_[A-Z][a-z]{3})?(_[A-Z]{2}|_\d{3})?")
 
 
-@dataclass(frozen=True)
 class CldrCatalogue(Catalogue):
-    def codes(self) -> Mapping[FullLocale, str]:
-        return _codes()
+    @staticmethod
+    @functools.cache
+    def codes() -> Mapping[FullLocale, str]:
+        from babel import localedata
+
+        # In this order pt_PT replaces pt, whose data is Brazil's.
+        codes = sorted(filter(_WITHOUT_VARIANT.fullmatch, localedata.locale_identifiers()))
+        return {expand_locale(code): code for code in codes}
 
     def choices(self) -> list[str]:
         # Languages only, as there are some nine hundred locales.
@@ -31,33 +35,18 @@ class CldrCatalogue(Catalogue):
 
 
 @functools.cache
-def _codes() -> Mapping[FullLocale, str]:
-    from babel import localedata
-
-    # In this order pt_PT replaces pt, whose data is Brazil's.
-    return {
-        expand_locale(code): code
-        for code in sorted(filter(_WITHOUT_VARIANT.fullmatch, localedata.locale_identifiers()))
-    }
-
-
-@functools.cache
 def _calendar_names(code: str, unit: str) -> tuple[str, ...]:
     """Return the stand-alone names, or none if any is a placeholder such as "M01" or "Mon"."""
-    names = _stand_alone(code, unit)
-    return names if len(set(names) - set(_stand_alone("root", unit))) == len(names) else ()
+    from babel import Locale
+
+    # Before 2.19, Babel could answer this in whichever language it had been asked for first.
+    own, root = (getattr(Locale.parse(each), unit)["stand-alone"]["wide"] for each in (code, "root"))
+    names = tuple(own[number] for number in sorted(own))
+    return names if len(set(names) - set(root.values())) == len(names) else ()
 
 
 months = functools.partial(_calendar_names, unit="months")
 weekdays = functools.partial(_calendar_names, unit="days")
-
-
-def _stand_alone(code: str, unit: str) -> tuple[str, ...]:
-    from babel import Locale
-
-    # Before 2.19, Babel could answer this in whichever language it had been asked for first.
-    names = getattr(Locale.parse(code), unit)["stand-alone"]["wide"]
-    return tuple(names[number] for number in sorted(names))
 
 
 @functools.cache

@@ -3,8 +3,9 @@
 # ruff: noqa: RUF001 (letters of other scripts are the subject here)
 
 import functools
+import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, TypeAlias
 
 from cfcore import component
@@ -108,8 +109,9 @@ def _listed_surnames(code: str, sex: str) -> Iterable[str]:
             names = person.last_names_est
         case "ga_IE":  # Those whose feminine follows the rule.
             names = filter(re.compile(r"(Ó|Mac) [BCDFGLMNPRST][^h ]\w+").fullmatch, person.last_names)
-        case "is_IS":
-            names = _icelandic_patronymics()
+        case "is_IS":  # Patronymics.
+            pairs = itertools.product(first_names(code, "male"), _GENITIVES.items())
+            names = (f"{man.removesuffix(end)}{genitive}son" for man, (end, genitive) in pairs if man.endswith(end))
         case "lt_LT":
             names = person.last_names
         case "nl_NL":  # The longer ones are medieval nobles'.
@@ -123,13 +125,6 @@ def _listed_surnames(code: str, sex: str) -> Iterable[str]:
         case _ if defines("person", code, "last_names") and locale_of(code).language not in _INFLECTING:
             names = person.last_names
     return names
-
-
-def _icelandic_patronymics() -> Iterator[str]:
-    for father in first_names("is_IS", "male"):
-        for ending, genitive in _GENITIVES.items():
-            if father.endswith(ending):
-                yield f"{father.removesuffix(ending)}{genitive}son"
 
 
 #: Scripts that can be turned into ASCII a letter at a time. Arabic or Thai would lose its vowels.
@@ -254,14 +249,8 @@ class RandomName(PersonEntity):
 def _layout(code: str, sex: str) -> str:
     """Return how a first name {0}, a surname {1} and a second surname {2} are put together."""
     locale = locale_of(code)
-    match locale.language:
-        case "ko" | "zh":
-            return "{1}{0}"
-        case "hu" | "ja":
-            return "{1} {0}"
-        case "vi":
-            return "{1} Thị {0}" if sex == "female" else "{1} Văn {0}"
-        case "es" if locale.territory != "AR":
-            return "{0} {1} {2}"
-        case _:
-            return "{0} {1}"
+    if locale.language == "vi":
+        return "{1} Thị {0}" if sex == "female" else "{1} Văn {0}"
+    if locale.language == "es" and locale.territory != "AR":
+        return "{0} {1} {2}"
+    return {"ko": "{1}{0}", "zh": "{1}{0}", "hu": "{1} {0}", "ja": "{1} {0}"}.get(locale.language, "{0} {1}")

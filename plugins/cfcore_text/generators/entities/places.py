@@ -1,7 +1,6 @@
 """Addresses, cities and countries."""
 
 import functools
-from collections.abc import Iterable
 
 from cfcore import component
 from cfcore_text.generators.entities import cldr
@@ -25,18 +24,14 @@ _MISSPELT = {"es_AR": ("San Ferando", "San Fernando"), "ro_RO": ("Soseaua", "Șo
 
 @functools.cache
 def _cities(code: str) -> tuple[str, ...]:
-    return bundled_list("cities", code) or clean_names(_fakers_cities(code))
-
-
-def _fakers_cities(code: str) -> Iterable[str]:
+    if bundled := bundled_list("cities", code):
+        return bundled
     address = provider("address", code)
-    match code:
-        case "es_CO":
-            return (row[1] for row in address.municipalities)
-        case "es_CL":
-            return tuple(address.communes.values())
-        case _:
-            return next((getattr(address, name) for name in _CITY_LISTS if defines("address", code, name)), ())
+    if code == "es_CO":
+        return clean_names(row[1] for row in address.municipalities)
+    if code == "es_CL":
+        return clean_names(address.communes.values())
+    return clean_names(next((getattr(address, name) for name in _CITY_LISTS if defines("address", code, name)), ()))
 
 
 def _has_addresses(code: str) -> bool:
@@ -65,11 +60,7 @@ class RandomAddress(LocalisedEntity):
         addresses = fill_formats("address", code, uniforms, lambda faker: faker.address(), **real)
         if code in _MISSPELT:
             addresses = [address.replace(*_MISSPELT[code]) for address in addresses]
-        return [self.sep.join(_lines(address)) for address in addresses]
-
-
-def _lines(address: str) -> list[str]:
-    return [" ".join(line.split()).strip(" ,") for line in address.splitlines()]
+        return [self.sep.join(" ".join(line.split()).strip(" ,") for line in each.splitlines()) for each in addresses]
 
 
 @component
