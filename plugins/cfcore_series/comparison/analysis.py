@@ -13,7 +13,7 @@ from cfcore_series.comparison.rank_tests import RankTests, rank_tests, ranks, ro
 from cfcore_series.comparison.scoring import SOLVED_NONE, BlockScores, MethodScores
 from cfcore_series.comparison.weighting import Weighting
 from cfcore_series.numerics.pareto import dominance
-from cfcore_series.series import Indices, Mask
+from cfcore_series.series import Mask
 
 NONE_IN_COMMON = "no query was solved by every method"
 #: Ends the name of a score, or of a column of cases, that covers each query that the method solved.
@@ -52,17 +52,12 @@ class Column:
         lacking = np.isnan(self.values).all(axis=1) | (self.unmeasured & ~self.idle).any(axis=1)
         return np.asarray(~lacking & (self.better is not None))
 
-    @functools.cached_property
-    def tested_methods(self) -> Indices:
-        """The methods in its rank tests: for a cost, those for which it was always measured."""
-        return np.flatnonzero(~self.unmeasured.any(axis=0))
-
-    @functools.cached_property
-    def testable(self) -> Floats | None:
-        """The tested methods' costs, on the data sets where any has a value. None if there is nothing to rank."""
-        rows = ~np.isnan(self.values[:, self.tested_methods]).all(axis=1)
-        enough = self.better and rows.any() and len(self.tested_methods) >= min(2, self.values.shape[1])
-        return self.costs[rows][:, self.tested_methods] if enough else None
+    def tests(self, methods: Sequence[str], seed: int) -> RankTests | None:
+        """Test the methods that were always measured, on the data sets where any has a value, if there are any."""
+        tested = np.flatnonzero(~self.unmeasured.any(axis=0)).tolist()
+        rows = ~np.isnan(self.values[:, tested]).all(axis=1)
+        enough = self.better and rows.any() and len(tested) >= min(2, len(methods))
+        return rank_tests(self.costs[rows][:, tested], seed, [methods[at] for at in tested]) if enough else None
 
 
 class Analysis:
@@ -80,16 +75,10 @@ class Analysis:
         self.own_columns = {name: self._column(name, better, own=True) for name, better in own.items()}
         if weights and any(each.common.any() for each in blocks):
             require_weighable(weights, directions)
-        self.tests: dict[str, RankTests] = {
-            name: rank_tests(each.testable, seed) for name, each in self.columns.items() if each.testable is not None
-        }
+        self.tests = {name: tests for name, each in self.columns.items() if (tests := each.tests(self.methods, seed))}
         ranked = [name for name, column in self.columns.items() if column.rankable.any()]
         #: The scores of the Pareto front and the weighted ranking, with their weights.
         self.weights = dict(weights or {name: 1.0 for name in ranked if name not in costs})
-
-    def tested_methods(self, name: str) -> list[str]:
-        """Name the methods that the numbers in a score's tests stand for."""
-        return [self.methods[at] for at in self.columns[name].tested_methods]
 
     def block_score(self, outcome: BlockScores, method: str, name: str, own: bool = False) -> Score:
         """Return a score on the common queries, or on the method's `own`."""
@@ -125,7 +114,7 @@ class Analysis:
     def _column(self, name: str, better: Better, own: bool) -> Column:
         def value(outcome: BlockScores, method: str) -> float:
             score = (outcome.own if own else outcome.ranked)[method].scores.get(name)
-            return score.value if score and score.defined else math.nan
+            return score.value if score else math.nan
 
         # A model that gives no method a value is left out for all alike.
         values = self._by_dataset(value, lambda each: not all(math.isnan(value(each, one)) for one in self.methods))

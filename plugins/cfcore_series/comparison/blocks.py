@@ -6,20 +6,22 @@ from typing import Any, Literal
 
 import numpy as np
 
-from cfcore import Floats, InputError, ModelError
+from cfcore import InputError, ModelError
 from cfcore.toolkit import describe_error
 from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.explanation.explanations import CRASHED, Attempt, Explanations
 from cfcore_series.explanation.runner import Problem, verify_candidates
-from cfcore_series.series import Indices, Mask, SeriesSet
+from cfcore_series.series import Indices, Mask
 
 Selection = Literal["random", "confidence"]
 
 
-@dataclasses.dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True, eq=False)
 class Block:
     dataset: str
     model: str
+    #: The hash or revision of a model that was loaded by its reference.
+    version: str | None
     problem: Problem
     #: The queries that every method gets, as rows of ``X``.
     rows: Indices
@@ -41,10 +43,13 @@ class Block:
     def group(self) -> dict[str, str]:
         return {"dataset": self.dataset, "model": self.model}
 
+    def pairs_without_model(self, answers: Explanations) -> Pairs:
+        """Return pairs that can only say which cells changed."""
+        return Pairs(answers.queries.values, answers.sets, layout="channels_first", atol=self.atol)
+
     def changes_immutable(self, method: str) -> list[Mask]:
         """Say, for each of the block's queries, which of a method's counterfactuals change an immutable cell."""
-        answers, mutable = self.answers[method], self.problem.mutable
-        pairs = pairs_without_model(answers.queries, answers.sets, self.atol)
+        pairs, mutable = self.pairs_without_model(self.answers[method]), self.problem.mutable
         faulty = np.zeros(len(pairs.cf), dtype=bool)
         if not mutable.all():  # Otherwise, doubt about rounding is no reason to refuse.
             faulty[:] = (pairs.edits() & ~mutable).any(axis=(1, 2))
@@ -60,7 +65,9 @@ class Block:
             if isinstance(met, ModelError):
                 failure = CRASHED + describe_error(met)
             else:
-                accepted, fault = verify_candidates(candidates, faulty, met, over_budget=attempt.model_rows > budget)
+                accepted, fault = verify_candidates(candidates, faulty, met)
+                if len(candidates) and attempt.model_rows > budget:
+                    accepted, fault = accepted[:0], fault or "it used more model rows than the budget"
                 series[: len(accepted)] = accepted
                 lack = "it gave too few" if len(candidates) else "it gave no answer"
                 failure = "" if len(accepted) == len(series) else fault or attempt.failure or lack
@@ -74,11 +81,6 @@ def _goals_met(problem: Problem, attempts: Mapping[int, Attempt]) -> Sequence[Ma
         return problem.goals_met(attempts)
     except ModelError as error:
         return [error] if len(attempts) == 1 else [_goals_met(problem, {row: attempts[row]})[0] for row in attempts]
-
-
-def pairs_without_model(X: SeriesSet, sets: Floats, atol: float | None) -> Pairs:
-    """Return pairs that can only say which cells changed."""
-    return Pairs(X.values, sets, layout="channels_first", atol=atol)
 
 
 def choose_queries(block: Block, n: int | None, selection: Selection, seed: int) -> Indices:

@@ -1,6 +1,7 @@
 """The ``compare`` check, from Python and in a config."""
 
 import dataclasses
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from os import PathLike
@@ -28,7 +29,7 @@ from cfcore.toolkit import (
 from cfcore_series.comparison.analysis import OWN_SUFFIX, require_weighable
 from cfcore_series.comparison.blocks import Selection, choose_queries
 from cfcore_series.comparison.datasets import DataSet, references, require_shareable, with_short_names, without_data
-from cfcore_series.comparison.runner import CASE_COLUMNS, SCORES, Comparison
+from cfcore_series.comparison.runner import CASE_COLUMNS, SCORES, run_comparison
 from cfcore_series.comparison.scoring import Scorer
 from cfcore_series.comparison.store import Store
 from cfcore_series.contracts import Explainer, Metric
@@ -38,16 +39,8 @@ from cfcore_series.metrics.transfer import with_loaded_models
 
 _METRICS = ("validity", "proximity", "sparsity", "plausibility", "noise_validity", "efficiency")
 _ONE = component_schema(Explainer).json_schema or {}
-_NAMED = {"type": "object", "required": ["use", "name"]}
-_EXPLAINERS = WithJsonSchema(
-    {
-        "anyOf": [
-            _ONE,
-            {"type": "array", "items": {"anyOf": [_ONE, _NAMED]}},
-            {"type": "object", "additionalProperties": _ONE},
-        ]
-    }
-)
+_LIST = {"type": "array", "items": {"anyOf": [_ONE, {"type": "object", "required": ["use", "name"]}]}}
+_EXPLAINERS = WithJsonSchema({"anyOf": [_ONE, _LIST, {"type": "object", "additionalProperties": _ONE}]})
 _Weight = Annotated[Number, Field(gt=0, allow_inf_nan=False)]
 
 
@@ -77,10 +70,8 @@ def compare(
     """
     datasets = datasets if isinstance(datasets, Mapping) else as_list(datasets)
     explainers = explainers if isinstance(explainers, Mapping | None) else as_list(explainers)
-    check = construct(
-        Compare, {"datasets": datasets, "explainers": explainers, "metrics": metrics, "store": store, **options}
-    )
-    return run_check(check, seed=seed, executor=executor)
+    given = {"datasets": datasets, "explainers": explainers, "metrics": metrics, "store": store, **options}
+    return run_check(construct(Compare, given), seed=seed, executor=executor)
 
 
 @component
@@ -161,9 +152,9 @@ class Compare(Check):
         if self.store:
             require_writable(folder := context.folder / self.store.expanduser())
         seeds, record = self.seeds or [context.seed], self._record(methods, metrics)
-        store = Store(folder, methods, bool(self.store) or context.resume, _model_versions(datasets, context))
-        comparison = Comparison(blocks, methods, seeds, scorer, self.weights, store, record)
-        return Plan(comparison.run, {*names, *SCORES, *(name + OWN_SUFFIX for name in names)} if names else None)
+        store = Store(folder, methods, bool(self.store) or context.resume)
+        run = functools.partial(run_comparison, blocks, seeds, store, scorer, self.weights, record)
+        return Plan(run, {*names, *SCORES, *(name + OWN_SUFFIX for name in names)} if names else None)
 
     def _explainers(self) -> dict[str, Explainer]:
         by_name = isinstance(self.explainers, Mapping) and "use" not in self.explainers
@@ -190,11 +181,9 @@ class Compare(Check):
         return [resolve(Metric, name) for name in (*_METRICS, *["transfer"] * transfer)]
 
     def _datasets(self) -> dict[str, DataSet]:
-        tables = (
-            [{**keys, "name": name} for name, keys in self.datasets.items()]
-            if isinstance(self.datasets, Mapping)
-            else self.datasets
-        )
+        tables = self.datasets
+        if isinstance(tables, Mapping):
+            tables = [{**keys, "name": name} for name, keys in tables.items()]
         names = [table.get("name") for table in tables]
         if not names or not all(isinstance(name, str) and names.count(name) == 1 for name in names):
             raise InputError(
@@ -208,12 +197,10 @@ class Compare(Check):
 
     def _record(self, methods: Mapping[str, Explainer], metrics: Sequence[Metric]) -> dict[str, Any]:
         """Data in memory are recorded by their hashes alone."""
-        datasets = self.datasets
-        brief = (
-            {name: without_data(table) for name, table in datasets.items()}
-            if isinstance(datasets, Mapping)
-            else list(map(without_data, datasets))
-        )
+        if isinstance(self.datasets, Mapping):
+            brief: Any = {name: without_data(table) for name, table in self.datasets.items()}
+        else:
+            brief = list(map(without_data, self.datasets))
         resolved = {"datasets": brief, "explainers": methods, "metrics": metrics, "inputs": references(self.inputs)}
         return {"use": "compare", **parameters_of(self), **resolved}
 
@@ -230,16 +217,6 @@ def _require_same_methods(datasets: Mapping[str, DataSet], explainers: Mapping[s
                 f"The counterfactuals {method!r} are missing from the data sets {some_of(lacking, 5)}. Ranks need "
                 "every method on every data set. Where it failed, give None or NaN for each row."
             )
-
-
-def _model_versions(datasets: Mapping[str, DataSet], context: Context) -> dict[tuple[str, str], str | None]:
-    """Return the hash or revision of each model that was loaded by its reference."""
-    return {
-        (name, label): context.models[model]
-        for name, dataset in datasets.items()
-        for label, model in (dataset.models or {"model": dataset.model}).items()
-        if isinstance(model, str)
-    }
 
 
 def _default_name(method: Explainer) -> str:

@@ -9,8 +9,9 @@ import numpy as np
 
 from cfcore import Context, InputError, Model, component
 from cfcore.toolkit import located, short_names, some_of, to_python, validated
-from cfcore_series.comparison.blocks import Block, pairs_without_model
+from cfcore_series.comparison.blocks import Block
 from cfcore_series.evaluation.inputs import STANDARD_INPUTS, Tolerance
+from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.explanation.explanations import Attempt, Explanations, queries_of
 from cfcore_series.explanation.runner import Problem
 from cfcore_series.inputs.labels import spelt_alike
@@ -93,7 +94,8 @@ class DataSet:
             own = inputs | ({"y": queries.rows.aligned("y", labels["y"])} if "y" in inputs else {})
             # The answers are scored and stored as arrays, whose axes and order of steps are settled from here on.
             keywords["layout"], queries.form = queries.layout, queries.form.in_time_order()
-            yield Block(name, label, problem, np.arange(len(queries.X)), keywords, own, made, atol, notes)
+            version = context.models[reference] if isinstance(reference, str) else None
+            yield Block(name, label, version, problem, np.arange(len(queries.X)), keywords, own, made, atol, notes)
             notes = []
 
     def _source(self, method: str, model: str) -> tuple[str, Any]:
@@ -151,7 +153,7 @@ def _require_same_queries(theirs: SeriesSet, name: str, X: SeriesSet, atol: floa
         raise InputError(f"{name} has {theirs.channels} channels but X has {X.channels}.")
     if not (differs := theirs.lengths != X.lengths).any():
         width = X.values.shape[-1]
-        pairs = pairs_without_model(X, padded(theirs.values, width)[..., :width], atol)
+        pairs = Pairs(X.values, padded(theirs.values, width)[..., :width], layout="channels_first", atol=atol)
         differs = pairs.edits(strict=False).any(axis=(1, 2))
     for row in np.flatnonzero(differs)[:1]:
         raise InputError(f"{name} was made for other queries: its query {row} is not row {row} of X.")

@@ -8,8 +8,8 @@ import dataclasses
 import itertools
 import math
 from collections import Counter
-from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -58,17 +58,17 @@ def data_sets_needed(methods: int) -> int:
 class PairTest:
     """Wilcoxon's signed-rank test of two methods. `p` is `raw_p` after Holm's correction."""
 
-    first: int
-    second: int
+    first: Any
+    second: Any
     statistic: float
     raw_p: float
-    p: float
-    #: Whether Friedman's test and then this one passed.
-    significant: bool
     #: The method that the signed ranks favour.
-    winner: int
+    winner: Any
     #: The data sets on which the two do not tie.
     untied: int
+    p: float = math.nan
+    #: Whether Friedman's test and then this one passed.
+    significant: bool = False
 
 
 class Friedman(NamedTuple):
@@ -80,6 +80,7 @@ class Friedman(NamedTuple):
 @dataclasses.dataclass(frozen=True)
 class RankTests:
     n: int
+    methods: Sequence[Any]
     mean_ranks: Floats
     #: It needs three methods and two data sets.
     friedman: Friedman | None
@@ -94,30 +95,25 @@ class RankTests:
         """The most data sets on which any pair differs. Below `needed`, no pair can pass."""
         return max((pair.untied for pair in self.pairs), default=0)
 
-    def cliques(self) -> list[list[int]]:
+    def cliques(self) -> list[list[Any]]:
         """Return each longest run of methods, in order of rank, among which no pair differs significantly."""
-        order = np.argsort(self.mean_ranks, kind="stable").tolist()
+        order = [self.methods[at] for at in np.argsort(self.mean_ranks, kind="stable").tolist()]
         apart = [{pair.first, pair.second} for pair in self.pairs if pair.significant]
         runs = [set(order[start:stop]) for start, stop in itertools.combinations(range(len(order) + 1), 2)]
         alike = [run for run in runs if len(run) > 1 and not any(pair <= run for pair in apart)]
         return [sorted(run, key=order.index) for run in alike if not any(run < other for other in alike)]
 
 
-def rank_tests(costs: Floats, seed: int = 0) -> RankTests:
-    """Run Friedman's test on a table of costs, and Wilcoxon's test on each pair of methods."""
-    n, methods = costs.shape
-    ranked = ranks(costs)
-    friedman = _friedman(ranked, seed) if methods > 2 and n > 1 else None
-    couples = list(itertools.combinations(range(methods), 2)) if n > 1 else []
-    tests = [_wilcoxon(costs[:, first], costs[:, second]) for first, second in couples]
+def rank_tests(costs: Floats, seed: int = 0, names: Sequence[str] = ()) -> RankTests:
+    """Run Friedman's test, and Wilcoxon's on each pair of methods. They are called by their `names`, or numbered."""
+    n, ranked, methods = len(costs), ranks(costs), names or range(costs.shape[1])
+    friedman = _friedman(ranked, seed) if len(methods) > 2 and n > 1 else None
+    columns = dict(zip(methods, costs.T, strict=True))
+    tests = [_wilcoxon(columns, *couple) for couple in itertools.combinations(methods, 2) if n > 1]
     allowed = friedman is None or friedman.p < LEVEL
-    pairs = [
-        PairTest(*couple, statistic, raw, p, allowed and p < LEVEL, couple[second_wins], untied)
-        for couple, (statistic, raw, second_wins, untied), p in zip(
-            couples, tests, holm([test[1] for test in tests]).tolist(), strict=True
-        )
-    ]
-    return RankTests(n, ranked.mean(axis=0), friedman, pairs)
+    adjusted = zip(tests, holm([test.raw_p for test in tests]).tolist(), strict=True)
+    pairs = [dataclasses.replace(test, p=p, significant=allowed and p < LEVEL) for test, p in adjusted]
+    return RankTests(n, methods, ranked.mean(axis=0), friedman, pairs)
 
 
 def _doubled(ranked: Floats) -> Indices:
@@ -141,15 +137,14 @@ def _friedman(ranked: Floats, seed: int) -> Friedman:
     return Friedman(statistic, sampled_friedman_p(_doubled(informative), seed), "Monte Carlo")
 
 
-def _wilcoxon(first: Floats, second: Floats) -> tuple[float, float, bool, int]:
-    """Return the smaller rank sum, its two-sided p-value, whether `second` is lower, and how many are not tied.
-
-    As in Wilcoxon (1945), zero differences are dropped before ranking.
-    """
-    gaps = first[first != second] - second[first != second]
+def _wilcoxon(costs: Mapping[Any, Floats], first: Any, second: Any) -> PairTest:
+    """Return the two-sided test, not yet corrected. As in Wilcoxon (1945), zero differences are dropped first."""
+    untied = costs[first] != costs[second]
+    gaps = costs[first][untied] - costs[second][untied]
     doubled = _doubled(ranks(round_significant(np.abs(gaps), 9)))  # 0.3 - 0.2 must tie with 0.8 - 0.7.
     above, below = int(doubled[gaps > 0].sum()), int(doubled[gaps < 0].sum())
-    return min(above, below) / 2, signed_rank_p(doubled, min(above, below)), above > below, len(gaps)
+    smaller, winner = min(above, below), second if above > below else first
+    return PairTest(first, second, smaller / 2, signed_rank_p(doubled, smaller), winner, len(gaps))
 
 
 def signed_rank_p(doubled: Indices, smaller_sum: int) -> float:

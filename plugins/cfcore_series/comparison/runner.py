@@ -1,8 +1,6 @@
 """Run every method in every block, and make the result."""
 
 import dataclasses
-import itertools
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,9 +12,8 @@ from cfcore_series.comparison import summary
 from cfcore_series.comparison.analysis import OWN_SUFFIX, Analysis
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.comparison.scoring import MODEL_ROWS, BlockScores, Scorer
-from cfcore_series.comparison.store import Run, Store
+from cfcore_series.comparison.store import Store
 from cfcore_series.comparison.views import describe
-from cfcore_series.contracts import Explainer
 from cfcore_series.explanation.explanations import CRASHED, Explanations
 
 _RANKINGS = ("weighted_score", "first_share", "pareto_front", "mean_rank")
@@ -25,78 +22,66 @@ SCORES = (*_RANKINGS, "friedman", "wilcoxon", "common_queries", "crashes", "cont
 CASE_COLUMNS = ("dataset", "model", "method", "seed", "index", "query", "common", "failure", MODEL_ROWS)
 
 
-@dataclasses.dataclass(frozen=True)
-class Comparison:
-    """A comparison whose inputs have passed validation."""
-
-    blocks: Sequence[Block]
-    explainers: Mapping[str, Explainer]
-    seeds: Sequence[int]
-    scorer: Scorer
-    weights: Mapping[str, float] | None
-    store: Store
-    #: The check as a config would give it.
-    record: Mapping[str, Any]
-
-    def run(self) -> Result:
-        plans = itertools.product(self.blocks, self.explainers.items(), self.seeds)
-        todo = [Run(block, *named, seed) for block, named, seed in plans]
-        made = iter(self.store.explanations(todo, self.scorer.seed))
-        blocks, rows = [], list[dict[str, Any]]()
-        for block in self.blocks:
-            runs = {name: [next(made) for _ in self.seeds] for name in self.explainers}
-            runs |= {name: [block.verified(name)] for name in self.blocks[0].answers}
-            blocks.append(self.scorer.score(block, runs))
-            rows += self._cases(blocks[-1], runs)
-        analysis = Analysis(blocks, self.weights, self.scorer.costs, self.scorer.seed)
-        return self._result(analysis, rows)
-
-    def _cases(self, outcome: BlockScores, runs: Mapping[str, Sequence[Explanations]]) -> Iterator[dict[str, Any]]:
+def run_comparison(
+    blocks: Sequence[Block],
+    seeds: Sequence[int],
+    store: Store,
+    scorer: Scorer,
+    weights: Mapping[str, float] | None,
+    record: Mapping[str, Any],
+) -> Result:
+    """Run a comparison whose inputs have passed validation. `record` is the check as a config would give it."""
+    outcomes, rows = [], list[dict[str, Any]]()
+    for block, runs in zip(blocks, store.explanations(blocks, seeds, scorer.seed), strict=True):
+        runs |= {name: [block.verified(name)] for name in blocks[0].answers}
+        outcomes.append(scorer.score(block, runs))
         for method, own in runs.items():
-            seeds: Sequence[int | None] = self.seeds if method in self.explainers else [None]
-            columns = zip(outcome.ranked[method].per_query, outcome.own[method].per_query, strict=True)
-            for seed, run, (common, solved) in zip(seeds, own, columns, strict=True):
-                values = common | {name + OWN_SUFFIX: each for name, each in solved.items() if name != MODEL_ROWS}
-                for at, (row, attempt) in enumerate(zip(outcome.block.rows, run.attempts, strict=True)):
-                    place = {**outcome.block.group, "method": method, "seed": seed, "index": row}
-                    place["query"] = f"{outcome.block.dataset} {row}"
-                    numbers = {name: column[at] for name, column in values.items()}
-                    numbers |= {MODEL_ROWS: attempt.model_rows, "_seconds": attempt.seconds}
-                    known = {name: None if np.isnan(value) else float(value) for name, value in numbers.items()}
-                    yield place | {"common": outcome.common[at], "failure": attempt.failure or None} | known
+            rows += _cases(outcomes[-1], method, own, [None] if method in block.answers else seeds)
+    analysis = Analysis(outcomes, weights, scorer.costs, scorer.seed)
+    failures = {name: [row["failure"] or "" for row in rows if row["method"] == name] for name in analysis.methods}
+    crashes = {name: [cause for cause in own if cause.startswith(CRASHED)] for name, own in failures.items()}
+    scores = list(_all_scores(analysis))
+    for name, causes in crashes.items():
+        scores.append(Score("crashes", len(causes), len(failures[name]), better="lower", group={"method": name}))
+    columns = dict.fromkeys(column for row in rows for column in row)
+    inputs = {f"{block.dataset} X": block.problem.queries.X.values for block in blocks}
+    hashed = {**inputs, **dict(_other_inputs(blocks)), "common queries": [each.common for each in outcomes]}
+    worst = worst_rows([bool(row["failure"]) for row in rows])
+    return Result(
+        # The table of standings shows the scores, so the terminal need not list them.
+        [dataclasses.replace(score, detail=True) for score in scores],
+        {column: [row.get(column) for row in rows] for column in columns},
+        [*summary.notes(analysis), *store.notes],
+        Provenance.record(record, analysis.seed, hashed, *(block.problem.model for block in blocks)),
+        name="compare",
+        summary=list(summary.summary(analysis, len(seeds) if store.methods else 0)),
+        findings=list(summary.findings(analysis, crashes)),
+        views=list(describe(analysis)),
+        guide=CaseGuide(["dataset", "model", "method", "seed", "index"], "query", worst=worst, inputs=list(inputs)),
+    )
 
-    def _other_inputs(self) -> Iterator[tuple[str, object]]:
-        """Yield the training series, the precomputed answers and the metrics' inputs, to be hashed."""
-        yield from ((f"{block.dataset} X_train", block.problem.X_train.values) for block in self.blocks)
-        for block in self.blocks:
-            yield from ((f"{block} counterfactuals {name}", each.sets) for name, each in block.answers.items())
-            inputs = {name: value for name, value in block.inputs.items() if name != "other_models"}
-            yield from ((f"{block.dataset} {name}", value) for name, value in inputs.items())
 
-    def _result(self, analysis: Analysis, rows: Sequence[dict[str, Any]]) -> Result:
-        crashed = [row for row in rows if str(row["failure"]).startswith(CRASHED)]
-        crashes = {name: [row["failure"] for row in crashed if row["method"] == name] for name in analysis.methods}
-        tries = Counter(row["method"] for row in rows)
-        counts = (
-            Score("crashes", len(own), tries[name], better="lower", group={"method": name})
-            for name, own in crashes.items()
-        )
-        columns = dict.fromkeys(column for row in rows for column in row)
-        inputs = {f"{block.dataset} X": block.problem.queries.X.values for block in self.blocks}
-        hashed = {**inputs, **dict(self._other_inputs()), "common queries": [each.common for each in analysis.blocks]}
-        worst = worst_rows([bool(row["failure"]) for row in rows])
-        return Result(
-            # The table of standings shows the scores, so the terminal need not list them.
-            [dataclasses.replace(score, detail=True) for score in (*_all_scores(analysis), *counts)],
-            {column: [row.get(column) for row in rows] for column in columns},
-            [*summary.notes(analysis), *self.store.notes],
-            Provenance.record(self.record, analysis.seed, hashed, *(block.problem.model for block in self.blocks)),
-            name="compare",
-            summary=list(summary.summary(analysis, len(self.seeds) if self.explainers else 0)),
-            findings=list(summary.findings(analysis, crashes)),
-            views=list(describe(analysis)),
-            guide=CaseGuide(["dataset", "model", "method", "seed", "index"], "query", worst=worst, inputs=list(inputs)),
-        )
+def _cases(
+    outcome: BlockScores, method: str, runs: Sequence[Explanations], seeds: Sequence[int | None]
+) -> Iterator[dict[str, Any]]:
+    columns = outcome.ranked[method].per_query, outcome.own[method].per_query
+    for seed, run, common, solved in zip(seeds, runs, *columns, strict=True):
+        values = common | {name + OWN_SUFFIX: each for name, each in solved.items() if name != MODEL_ROWS}
+        for at, (row, attempt) in enumerate(zip(outcome.block.rows, run.attempts, strict=True)):
+            place = {**outcome.block.group, "method": method, "seed": seed, "index": row}
+            place["query"] = f"{outcome.block.dataset} {row}"
+            numbers = {name: column[at] for name, column in values.items()}
+            numbers |= {MODEL_ROWS: attempt.model_rows, "_seconds": attempt.seconds}
+            known = {name: None if np.isnan(value) else float(value) for name, value in numbers.items()}
+            yield place | {"common": outcome.common[at], "failure": attempt.failure or None} | known
+
+
+def _other_inputs(blocks: Sequence[Block]) -> Iterator[tuple[str, object]]:
+    """Yield the training series, the precomputed answers and the metrics' inputs, to be hashed."""
+    yield from ((f"{block.dataset} X_train", block.problem.X_train.values) for block in blocks)
+    for block in blocks:
+        yield from ((f"{block} counterfactuals {name}", each.sets) for name, each in block.answers.items())
+        yield from ((f"{block.dataset} {name}", each) for name, each in block.inputs.items() if name != "other_models")
 
 
 def _all_scores(analysis: Analysis) -> Iterator[Score]:
@@ -116,16 +101,12 @@ def _all_scores(analysis: Analysis) -> Iterator[Score]:
     for each in blocks:
         yield Score("common_queries", each.common.sum(), len(each.common), group=each.block.group)
         yield from each.control_rates()
-    for name in analysis.tests:
-        yield from _test_scores(analysis, name)
-
-
-def _test_scores(analysis: Analysis, name: str) -> Iterator[Score]:
-    tests, methods, group = analysis.tests[name], analysis.tested_methods(name), {"metric": name}
-    for method, rank in zip(methods, tests.mean_ranks, strict=True):
-        yield Score("mean_rank", rank, tests.n, better="lower", group=group | {"method": method})
-    if tests.friedman:
-        yield Score("friedman", tests.friedman.statistic, tests.n, p_value=tests.friedman.p, group=group)
-    for pair in tests.pairs:
-        rivals = {"method": methods[pair.first], "versus": methods[pair.second]}
-        yield Score("wilcoxon", pair.statistic, tests.n, p_value=pair.p, group=group | rivals)
+    for name, tests in analysis.tests.items():
+        group = {"metric": name}
+        for method, rank in zip(tests.methods, tests.mean_ranks, strict=True):
+            yield Score("mean_rank", rank, tests.n, better="lower", group=group | {"method": method})
+        if tests.friedman:
+            yield Score("friedman", tests.friedman.statistic, tests.n, p_value=tests.friedman.p, group=group)
+        for pair in tests.pairs:
+            rivals = {"method": pair.first, "versus": pair.second}
+            yield Score("wilcoxon", pair.statistic, tests.n, p_value=pair.p, group=group | rivals)

@@ -2,14 +2,14 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from cfcore import Floats, InputError, Score
 from cfcore.toolkit import located, suggest
-from cfcore_series.comparison.blocks import Block, pairs_without_model
+from cfcore_series.comparison.blocks import Block
 from cfcore_series.contracts import Metric
 from cfcore_series.evaluation.evaluator import Evaluator, declared_scores, score_pairs, validate
 from cfcore_series.evaluation.inputs import STANDARD_INPUTS
@@ -81,8 +81,8 @@ class _SubsetPairs(Pairs):
     A few rows may be too little evidence of rounding, so a subset read alone could count every cell as changed.
     """
 
-    def __init__(self, whole: Pairs, rows: Indices, X: Any, X_cf: Any, /, **keywords: Any) -> None:
-        super().__init__(X, X_cf, **keywords)
+    def __init__(self, whole: Pairs, rows: Indices, /, **arguments: Any) -> None:
+        super().__init__(**arguments)
         self._whole, self._among = whole, np.isin(whole.query, rows)
         self._edits: dict[tuple[object, ...], Mask] = {}
 
@@ -120,14 +120,14 @@ class Scorer:
         for method, answers in block.answers.items():
             with located(f"counterfactuals[{method!r}]"):  # Rounding that cannot be told from edits is refused.
                 block.changes_immutable(method)
-                whole = pairs_without_model(answers.queries, answers.sets, block.atol)
+                whole = block.pairs_without_model(answers)
                 for runner in runners:
                     if isinstance(runner.metric, EditMetric) and runner.declares_scores:
-                        runner.validate(whole)
+                        runner.metric.validate(whole)
         X = block.problem.queries.X[block.rows]
         seconds = np.nan if any(np.isnan(each.seconds).any() for each in block.answers.values()) else 0
         stand_in = from_array(X, block.problem.queries.form, X.values, seconds)
-        validate(runners, self._pairs(runners, block, stand_in, np.ones(len(X), dtype=bool)))
+        validate(runners, Pairs(**self._arguments(runners, block, stand_in, np.ones(len(X), dtype=bool))))
         return {MODEL_ROWS, *names} if (names := declared_scores(runners)) else None
 
     def score(self, block: Block, runs: Mapping[str, Sequence[Explanations]]) -> BlockScores:
@@ -142,13 +142,10 @@ class Scorer:
         outcome, everything = BlockScores(block, {}, {}, solved, common, idle, {}), np.ones_like(common)
         for name, own in runs.items():
             outcome.unmeasured[name] = unmeasured = self._unmeasured(own, precomputed=name in block.answers)
-            given = [block.answers.get(name, run) for run in own]
-            wholes = [pairs_without_model(each.queries, each.sets, block.atol) for each in given]
-            quality = functools.partial(
-                self._quality_scores, block, name, dict(zip(own, wholes, strict=True)), unmeasured
-            )
+            wholes = {run: block.pairs_without_model(block.answers.get(name, run)) for run in own}
+            quality = functools.partial(self._quality_scores, block, name, wholes, unmeasured)
             with located(f"{block}: {name}"):
-                pairs = (self._pairs(self._validities, block, run, everything) for run in own)
+                pairs = (Pairs(**self._arguments(self._validities, block, run, everything)) for run in own)
                 validity = _over_seeds([_run_scores(self._validities, each, everything) for each in pairs], self.seed)
                 shared = quality(common & solved[name])
                 outcome.ranked[name] = validity | shared
@@ -189,7 +186,7 @@ class Scorer:
         rows = block.rows[chosen] if method in block.answers else np.flatnonzero(chosen)
         order = {name: at for at, name in enumerate(self.directions)}
         for run, whole in runs.items():
-            pairs = self._pairs(usable, block, run, chosen, functools.partial(_SubsetPairs, whole, rows))
+            pairs = _SubsetPairs(whole, rows, **self._arguments(usable, block, run, chosen))
             one = _run_scores(usable, pairs, chosen)
             scores = dict(sorted(one.scores.items(), key=lambda item: order.get(item[0], len(order))))
             one.per_query[0][MODEL_ROWS] = counts = np.where(chosen, run.model_rows, np.nan)
@@ -202,15 +199,8 @@ class Scorer:
             means.scores[name] = Score(name, np.nan, 0, better=self.directions.get(name, "lower"), reason=reason)
         return means
 
-    def _pairs(
-        self,
-        runners: Sequence[Runner],
-        block: Block,
-        run: Explanations,
-        chosen: Mask,
-        make: Callable[..., Pairs] = Pairs,
-    ) -> Pairs:
-        """Return the pairs of the chosen queries, with the keywords that `runners` name, cut to those rows."""
+    def _arguments(self, runners: Sequence[Runner], block: Block, run: Explanations, chosen: Mask) -> dict[str, Any]:
+        """Return the arguments of `Pairs` for the chosen queries, with the keywords that `runners` name."""
         queries, rows = block.problem.queries, block.rows[chosen]
         part = Explanations(run.queries[chosen], run.form, [run.attempts[at] for at in np.flatnonzero(chosen)])
         keywords: dict[str, Any] = {**block.keywords, "seed": self.seed, "atol": block.atol}
@@ -221,7 +211,7 @@ class Scorer:
             keywords["target"] = [[label] for label in queries.target[rows]]
         if any(isinstance(each.metric, Efficiency) for each in runners) and not np.isnan(part.seconds).any():
             keywords["time_per_instance"] = part.seconds
-        return make(queries.form.for_model(part.queries.values), part.X_cf, **keywords)
+        return keywords | {"X": queries.form.for_model(part.queries.values), "X_cf": part.X_cf}
 
 
 def _keywords(runners: Sequence[Runner]) -> tuple[set[str], set[str]]:

@@ -1,6 +1,7 @@
 """Save each run's counterfactuals, and reuse them on request, if a sample of them comes out the same."""
 
 import dataclasses
+import functools
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,9 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cfcore import Call, Model, ModelError, spread
+from cfcore import Call, ModelError, spread
 from cfcore.toolkit import (
-    Labels,
     cache_key,
     content_hash,
     in_process,
@@ -24,13 +24,12 @@ from cfcore_series.comparison.blocks import Block
 from cfcore_series.contracts import Explainer
 from cfcore_series.explanation.explanations import CRASHED, Attempt, Explanations
 from cfcore_series.explanation.runner import Problem
-from cfcore_series.series import SeriesSet
 
 SUPERSEDED = "superseded"
 _PAIRS, _HALVINGS = 16, 14
 
 
-class Run(NamedTuple):
+class _Run(NamedTuple):
     """One explainer on one block, with one seed."""
 
     block: Block
@@ -45,24 +44,21 @@ Attempts = dict[int, Attempt]
 class Store:
     """A folder with a file for each run, named by a hash of its inputs, parameters and versions.
 
-    Files are always saved, and read only to `reuse` them. `versions` has the hash of each block's model file.
+    Files are always saved, and read only to `reuse` them.
     """
 
-    def __init__(
-        self,
-        folder: Path | None,
-        methods: Mapping[str, Explainer],
-        reuse: bool,
-        versions: Mapping[tuple[str, str], str | None],
-    ) -> None:
-        self._folder, self._reuse, self._versions = folder, reuse, versions
+    def __init__(self, folder: Path | None, methods: Mapping[str, Explainer], reuse: bool) -> None:
+        self._folder, self.methods, self._reuse = folder, methods, reuse
         # Taken before any run, which may change a ready object's state.
-        self._methods = {name: cache_key(method) for name, method in methods.items() if folder}
-        self._block_keys: dict[int, str] = {}
+        self._method_keys = {name: cache_key(method) for name, method in methods.items() if folder}
+        self._block_key = functools.cache(_inputs_and_answers)
         self.notes: list[str] = []
 
-    def explanations(self, runs: Sequence[Run], seed: int) -> list[Explanations]:
-        """Return what is saved, after making what is missing. A query that crashed is tried again."""
+    def explanations(
+        self, blocks: Sequence[Block], seeds: Sequence[int], seed: int
+    ) -> list[dict[str, list[Explanations]]]:
+        """Return each block's runs by method, after making what is not saved. A query that crashed is tried again."""
+        runs = [_Run(block, *named, each) for block in blocks for named in self.methods.items() for each in seeds]
         paths = list(map(self._path, runs))
         saved = self._verified(runs, paths, seed)
         calls = [
@@ -77,9 +73,10 @@ class Store:
                 if path := paths[missing[number]]:
                     explanations.save(path)
                 advance(1)
-        return [made[at] for at in range(len(runs))]
+        in_order = (made[at] for at in range(len(runs)))
+        return [{name: [next(in_order) for _ in seeds] for name in self.methods} for _ in blocks]
 
-    def _verified(self, runs: Sequence[Run], paths: Sequence[Path | None], seed: int) -> list[Attempts]:
+    def _verified(self, runs: Sequence[_Run], paths: Sequence[Path | None], seed: int) -> list[Attempts]:
         """Return each run's saved queries; none at all, unless a sample of every run's comes out the same."""
         if not (self._folder and runs):
             return [{} for _ in runs]
@@ -113,15 +110,12 @@ class Store:
         self.notes = [note]
         return saved
 
-    def _path(self, run: Run) -> Path | None:
+    def _path(self, run: _Run) -> Path | None:
         block, name, _, seed = run
         if self._folder is None:
             return None
-        if id(block) not in self._block_keys:
-            with in_process():  # No checkpoint may answer for the model here.
-                self._block_keys[id(block)] = _inputs_and_answers(block)
-        version = self._versions.get((block.dataset, block.model))
-        key = cache_key(self._block_keys[id(block)], version, self._methods[name], block.group, name, seed)
+        with in_process():  # No checkpoint may answer for the model here.
+            key = cache_key(self._block_key(block), block.version, self._method_keys[name], block.group, name, seed)
         labels = (re.sub(r"[^A-Za-z0-9_]+", "_", redact(label))[:40] for label in (block.dataset, block.model, name))
         return self._folder / f"{'-'.join(labels)}-seed{seed}-{key[-16:]}.npz"
 
@@ -158,22 +152,17 @@ def _agrees(problem: Problem, method: Explainer, seed: int, done: Attempts, rows
 
 def _inputs_and_answers(block: Block) -> str:
     """A model is known by its answers, whatever code, file or service they come from."""
-    problem, train = block.problem, block.problem.X_train
+    problem, form = block.problem, block.problem.queries.form
     X, target = problem.queries.X[block.rows], problem.queries.target
-    behaviour = [
-        problem.train_labels,
-        problem.labels[block.rows],
-        *_boundary(problem.model, train, problem.train_labels),
-    ]
+    axes = [form.has_channel_axis, form.time_first]
+    behaviour = [problem.train_labels, problem.labels[block.rows], *_boundary(problem)]
     limits = [problem.k, problem.budget, problem.mutable, None if target is None else target[block.rows]]
-    form = problem.queries.form
-    return content_hash(
-        [X.values, block.rows, train.values, [form.has_channel_axis, form.time_first], behaviour, limits]
-    )
+    return content_hash([X.values, block.rows, problem.X_train.values, axes, behaviour, limits])
 
 
-def _boundary(model: Model, train: SeriesSet, labels: Labels) -> list[Any]:
+def _boundary(problem: Problem) -> list[Any]:
     """Find where the label changes between some training series, as two models differ first at their boundaries."""
+    model, train, labels = problem.model, problem.X_train, problem.train_labels
     rng = np.random.default_rng(0)
     rows = rng.integers(len(train), size=_PAIRS)
     partners = [rng.choice(unlike) if len(unlike := np.flatnonzero(labels != labels[[row]])) else row for row in rows]

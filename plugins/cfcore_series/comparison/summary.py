@@ -72,12 +72,11 @@ def findings(analysis: Analysis, crashes: Mapping[str, Sequence[str]]) -> Iterat
             yield Finding("common_queries", each.block.group, f"few queries on {each.block}", message)
     for name, tests in analysis.tests.items():
         for pair in (pair for pair in tests.pairs if pair.significant):
-            first, second = (analysis.tested_methods(name)[at] for at in (pair.first, pair.second))
-            winner, loser = (first, second) if pair.winner == pair.first else (second, first)
-            title = f"{winner} beats {loser} on {name}"
+            loser = pair.second if pair.winner == pair.first else pair.first
+            title = f"{pair.winner} beats {loser} on {name}"
             ties = f", of which {tests.n - pair.untied} tied" * (pair.untied < tests.n)
             message = f"{title} (Holm-adjusted p = {pair.p:.2g}, over {tests.n} data sets{ties})."
-            yield Finding("wilcoxon", {"metric": name, "method": first, "versus": second}, title, message)
+            yield Finding("wilcoxon", {"metric": name, "method": pair.first, "versus": pair.second}, title, message)
 
 
 def notes(analysis: Analysis) -> Iterator[str]:
@@ -96,7 +95,7 @@ def notes(analysis: Analysis) -> Iterator[str]:
         empty = np.ravel(np.isnan(column.values).all(axis=1) & ~column.unmeasured.all(axis=1))
         if lacking := list(itertools.compress(analysis.datasets, empty)):
             yield f"{name} lacks values on {some_of(lacking, 5)}. Ranks, tests and weights leave it out there."
-        if absent := [method for method in analysis.methods if method not in analysis.tested_methods(name)]:
+        if absent := list(itertools.compress(analysis.methods, np.ravel(column.unmeasured.any(axis=0)))):
             weighed = " Where it is unknown, it has no weight for any method." * (name in analysis.weights)
             if name in analysis.tests or weighed:
                 yield f"The ranks and tests of {name} leave out {some_of(absent, 5)}.{weighed}"

@@ -22,7 +22,8 @@ def describe(analysis: Analysis) -> Iterator[View]:
     yield _by_block(analysis)
     if differ:
         yield _own_by_block(analysis)
-    yield from _undefined(analysis)
+    if undefined := list(map(list, undefined_scores(analysis))):
+        yield Table("Undefined scores", ["score", "on", "for", "because"], undefined)
     yield from _controls(analysis)
     yield from _sensitivity(analysis)
     if len(analysis.methods) > 1:
@@ -50,7 +51,7 @@ def _format_number(value: float) -> str:
 
 def _rows(analysis: Analysis, scores: Sequence[Sequence[Score]]) -> tuple[list[list[str]], list[tuple[int, int]]]:
     """Format a score for each method and metric, and find the best of each metric. A tie of all has none."""
-    values = round_significant(np.array([[each.value if each.defined else np.nan for each in row] for row in scores]))
+    values = round_significant(np.array([[each.value for each in row] for row in scores]))
     best = []
     for at, (column, own) in enumerate(zip(analysis.columns.values(), values.T, strict=True)):
         if column.better and not np.isnan(own).all():
@@ -100,17 +101,11 @@ def _own_by_block(analysis: Analysis) -> Table:
     rows = []
     for each in analysis.blocks:
         for method, solved in each.solved.items():
-            scores = (analysis.block_score(each, method, name, own=True) for name in analysis.own_columns)
-            cells = (_format_number(score.value if score.defined else np.nan) for score in scores)
-            rows.append([str(each.block), f"{solved.sum()} of {len(solved)}", method, *cells])
+            values = (analysis.block_score(each, method, name, own=True).value for name in analysis.own_columns)
+            rows.append([str(each.block), f"{solved.sum()} of {len(solved)}", method, *map(_format_number, values)])
     headers = ["data set", "n", "method", *_headers(analysis.own_columns)]
     caption = f"n is how many queries the method solved, of those that it was given. {_NOT_RANKED}"
     return Table("By data set, on each method's own queries", headers, rows, caption=caption)
-
-
-def _undefined(analysis: Analysis) -> Iterator[Table]:
-    if rows := list(map(list, undefined_scores(analysis))):
-        yield Table("Undefined scores", ["score", "on", "for", "because"], rows)
 
 
 def _controls(analysis: Analysis) -> Iterator[Table]:
@@ -169,9 +164,7 @@ def _fronts(analysis: Analysis) -> Table:
 def _mean_ranks(analysis: Analysis) -> Table:
     rows = []
     for name, tests in analysis.tests.items():
-        ranks = {
-            method: f"{rank:.2f}" for method, rank in zip(analysis.tested_methods(name), tests.mean_ranks, strict=True)
-        }
+        ranks = {method: f"{rank:.2f}" for method, rank in zip(tests.methods, tests.mean_ranks, strict=True)}
         rows.append([name, str(tests.n), *(ranks.get(method, "-") for method in analysis.methods)])
     return Table("Mean ranks", ["score", "data sets", *analysis.methods], rows, caption="1 is best.")
 
@@ -180,11 +173,9 @@ def _tests(analysis: Analysis) -> Table:
     rows = []
     for name, tests in analysis.tests.items():
         friedman = [f"{tests.friedman.p:.2g}", tests.friedman.distribution] if tests.friedman else ["", ""]
-        tested_methods = analysis.tested_methods(name)
         for pair in tests.pairs:
-            methods = tested_methods[pair.first], tested_methods[pair.second]
-            p_values, winner = (f"{pair.raw_p:.2g}", f"{pair.p:.2g}"), tested_methods[pair.winner] * pair.significant
-            rows.append([name, str(tests.n), *friedman, *methods, str(tests.n - pair.untied), *p_values, winner])
+            outcome = [str(tests.n - pair.untied), f"{pair.raw_p:.2g}", f"{pair.p:.2g}", pair.winner * pair.significant]
+            rows.append([name, str(tests.n), *friedman, pair.first, pair.second, *outcome])
     headers = ["score", "data sets", "Friedman p", "from", "method", "versus", "ties", "Wilcoxon p", "Holm p", "better"]
     caption = (
         f"A method is named as better only if Friedman's p and the Holm-adjusted p are below {LEVEL}. "
@@ -195,10 +186,8 @@ def _tests(analysis: Analysis) -> Table:
 
 def _diagrams(analysis: Analysis) -> Iterator[Ranks]:
     for name, tests in analysis.tests.items():
-        tested_methods = analysis.tested_methods(name)
-        cliques = [[tested_methods[at] for at in clique] for clique in tests.cliques()]
         caption = f"Mean ranks over {tests.n} data sets. A bar joins methods that the tests cannot tell apart."
         if tests.most_untied < tests.needed:
             caption += f" They never can unless some pair differs on at least {tests.needed}."
-        mean_ranks = dict(zip(tested_methods, tests.mean_ranks.tolist(), strict=True))
-        yield Ranks(f"Critical differences: {name}", mean_ranks, cliques, caption)
+        mean_ranks = dict(zip(tests.methods, tests.mean_ranks.tolist(), strict=True))
+        yield Ranks(f"Critical differences: {name}", mean_ranks, tests.cliques(), caption)

@@ -17,7 +17,7 @@ from cfcore_series.evaluation.measurements import Measurement
 from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.evaluation.runners import Runner, runner_for
 from cfcore_series.evaluation.views import describe
-from cfcore_series.metrics.base import by_name, directions_of, score_name
+from cfcore_series.metrics.base import SeriesMetric, by_name, directions_of, score_name
 from cfcore_series.metrics.validity import Validity
 from cfcore_series.pairwise.cache import shared_distances
 from cfcore_series.series import Mask
@@ -126,8 +126,9 @@ def validate(runners: Sequence[Runner], pairs: Pairs) -> Mask | None:
     # Asking the model now finds its faults before a config's earlier checks have run.
     valid = pairs.grid(pairs.valid, failed=0) > 0 if pairs.has_labels else None
     for runner in runners:
-        with located(runner.metric.name()):
-            runner.validate(pairs)
+        if isinstance(runner.metric, SeriesMetric):
+            with located(runner.metric.name()):
+                runner.metric.validate(pairs)
     return valid
 
 

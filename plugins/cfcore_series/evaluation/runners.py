@@ -40,9 +40,6 @@ class Runner:
     def missing(self, pairs: Pairs) -> list[str]:
         return [name for name in self._required if name not in pairs.inputs.given]
 
-    def validate(self, pairs: Pairs) -> None:
-        pass
-
     def unmatched(self, given: Mapping[str, Any], count: int) -> str | None:
         """Say why the metric cannot score a subset of `count` queries, if a keyword would not follow its rows."""
         for name in sorted(self.keywords - STANDARD_INPUTS - self.per_query):
@@ -139,33 +136,23 @@ class Runner:
 
 
 class SeriesRunner(Runner):
-    """Runs a `SeriesMetric` through ``measure``."""
+    """Runs a `SeriesMetric` through ``measure``, or through its own ``compute``, which takes ``X_cf`` whole."""
 
     metric: SeriesMetric
-    declares_scores = True
 
     def __init__(self, metric: SeriesMetric) -> None:
         super().__init__(metric)
         self.keywords |= set(metric.positional)
+        self.declares_scores = type(metric).compute is SeriesMetric.compute
 
     def missing(self, pairs: Pairs) -> list[str]:
         return self.metric.missing(pairs)
 
-    def validate(self, pairs: Pairs) -> None:
-        self.metric.validate(pairs)
-
     def measure(self, pairs: Pairs) -> Mapping[str | None, Measurement]:
-        return measurements_of(self.metric, pairs)
-
-
-class OverrideRunner(SeriesRunner):
-    """Runs a `SeriesMetric` that overrides ``compute``. Like the inherited one, that takes ``X_cf`` whole."""
-
-    declares_scores = False
-
-    def measure(self, pairs: Pairs) -> Mapping[str | None, Measurement]:
-        self._inherited = super().measure(pairs)
-        return Runner.measure(self, pairs)
+        if self.declares_scores:
+            return measurements_of(self.metric, pairs)
+        self._inherited = measurements_of(self.metric, pairs)
+        return super().measure(pairs)
 
     def _estimates(self, pairs: Pairs, chosen: Mask) -> Estimates:
         rows = np.flatnonzero(chosen.any(axis=1))
@@ -185,9 +172,7 @@ class OverrideRunner(SeriesRunner):
 
 
 def runner_for(metric: Metric) -> Runner:
-    if not isinstance(metric, SeriesMetric):
-        return Runner(metric)
-    return SeriesRunner(metric) if type(metric).compute is SeriesMetric.compute else OverrideRunner(metric)
+    return SeriesRunner(metric) if isinstance(metric, SeriesMetric) else Runner(metric)
 
 
 def length_of(value: Any) -> int | None:

@@ -75,9 +75,8 @@ def explain(
         explainer = as_explainer({"use": method, **parameters} if parameters else method)
     k, budget = validated(Count, k, "k"), validated(Count | None, budget, "budget")
     queries = Queries(X, model=model, X_train=X_train, target=target, layout=layout, batch_size=batch_size)
-    return Problem(queries, k, budget, immutable_channels, immutable_ranges).solve(
-        explainer, validated(Seed, seed, "seed")
-    )
+    problem = Problem(queries, k, budget, immutable_channels, immutable_ranges)
+    return problem.solve(explainer, validated(Seed, seed, "seed"))
 
 
 def explain_at_once(queries: Queries, explainer: Explainer, seed: int) -> Explanations:
@@ -263,12 +262,7 @@ class _Run:
 
 
 def verify_candidates(
-    candidates: Floats,
-    changes_immutable: Mask,
-    met: Mask,
-    *,
-    unconfident: Mask | bool = False,
-    over_budget: bool = False,
+    candidates: Floats, changes_immutable: Mask, met: Mask, unconfident: Mask | bool = False
 ) -> tuple[Floats, str]:
     """Return the candidates for one query that have no fault, and the first fault that any other has."""
     firsts = {one.tobytes(): at for at, one in reversed(list(enumerate(candidates)))}
@@ -277,7 +271,6 @@ def verify_candidates(
         "the model does not give its answer the wanted class": ~met,
         "the model gives its answer less than the confidence asked for": np.broadcast_to(unconfident, len(candidates)),
         "it repeated a counterfactual": ~np.isin(np.arange(len(candidates)), list(firsts.values())),
-        "it used more model rows than the budget": np.full(len(candidates), over_budget),
     }
     fault = next((reason for reason, faulty in faults.items() if faulty.any()), "")
     return candidates[~np.any(list(faults.values()), axis=0)], fault

@@ -49,11 +49,10 @@ class Columns:
             raise _unnamed("X", name)
         elif self._own not in (None, names) and _are_positions(names):
             raise _unnamed(name, "X")
-        return self._places(names or self._own) if self._own else None
-
-    def _places(self, names: _Names) -> tuple[int, ...] | None:
-        place = {name: at for at, name in enumerate(names)}
-        return None if names == self._in_time else tuple(place[name] for name in self._in_time or ())
+        if not self._own or (names or self._own) == self._in_time:
+            return None
+        place = {column: at for at, column in enumerate(names or self._own)}
+        return tuple(place[column] for column in self._in_time or ())
 
     def _require_same_places(self, name: str, given: Unpacked) -> None:
         if not (theirs := _names(given.columns)):

@@ -7,7 +7,7 @@ import itertools
 import math
 import re
 import reprlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -103,6 +103,8 @@ def _decimal_mark(table: DataTable, names: Sequence[str]) -> DecimalMark:
 
 _DAYS = ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%Y/%m/%d", "%d %b %Y", "%b %d, %Y", "%Y-%m")
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+_ISO = "ISO 8601"
+_FORMATS = (_ISO, *(day + clock for day in _DAYS for clock in _CLOCKS))
 _REMEDY = "Write numbers or ISO 8601 dates; or, to keep the order of the rows, set 'time' to false."
 
 
@@ -125,23 +127,19 @@ def read_times(table: DataTable, name: str, decimal: DecimalMark | None) -> NDAr
 
 def _as_dates(cells: Sequence[str]) -> list[NDArray[np.float64]]:
     """Return the column in seconds, once for each format that fits its first cell."""
-    parsers: list[Callable[[str], datetime.datetime]] = [
-        lambda cell: datetime.datetime.fromisoformat(f"1970-01-01T{cell}" if cell[2:3] == ":" else cell),
-        *(_parser(day + clock) for day, clock in itertools.product(_DAYS, _CLOCKS)),
-    ]
-    fitting = [parse for parse in parsers if not np.isnan(_seconds(parse, cells[0]))] or parsers[:1]
+    fitting = [form for form in _FORMATS if not np.isnan(_seconds(form, cells[0]))] or [_ISO]
     # Cases mostly share their times, and strptime is slow.
-    readers = [functools.lru_cache(2**14)(functools.partial(_seconds, parse)) for parse in fitting]
+    readers = [functools.lru_cache(2**14)(functools.partial(_seconds, form)) for form in fitting]
     return [np.fromiter(map(read, cells), np.float64, len(cells)) for read in readers]
 
 
-def _parser(form: str) -> Callable[[str], datetime.datetime]:
-    return lambda cell: datetime.datetime.strptime(cell, form)
-
-
-def _seconds(parse: Callable[[str], datetime.datetime], cell: str) -> float:
+def _seconds(form: str, cell: str) -> float:
+    cell = cell.strip()
     try:
-        moment = parse(cell.strip())
+        if form == _ISO:
+            moment = datetime.datetime.fromisoformat(f"1970-01-01T{cell}" if cell[2:3] == ":" else cell)
+        else:
+            moment = datetime.datetime.strptime(cell, form)
     except ValueError:
         return np.nan
     return moment.replace(tzinfo=moment.tzinfo or datetime.UTC).timestamp()

@@ -73,12 +73,11 @@ def load_inputs(
 
     A key is labelled if its file of series holds labels too. The keys in `counterfactuals` are read as ``X_cf`` is.
     """
-    files = {
-        key: _as_text(value)
+    sources = {
+        key: _source(key, _as_text(value))
         for key, value in given.items()
         if (is_file(value) if key in (*FILE_KEYS, *counterfactuals) else _is_data_file(_as_text(value)))
     }
-    sources = {key: _source(key, file) for key, file in files.items()}
     arrays = {key: reference for key, (reference, _) in sources.items() if names_array(reference)}
     data = dict(given) | read_arrays(arrays, context, FILE_KEYS)
     series: dict[str, SeriesFile] = {}

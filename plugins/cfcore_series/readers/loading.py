@@ -65,16 +65,14 @@ def _read_table(path: Path, reader: Reader, options: Options) -> SeriesFile:
     if is_long(table, options):
         return read_long(table, options)
     notes = []
-    guessed = not table.has_header and options.label is None
+    label, guessed = options.label, not table.has_header and options.label is None
     if guessed:
         ucr = path.suffix.lower() in _UCR
         label = _unnamed_label(table, options, ucr)
         if label or ucr:
             reading = f"column {label} was read as labels" if label else "every column was read as values"
             notes.append(f"there is no header, and {reading}. If that is wrong, set 'label'.")
-        file = read_wide(table, dataclasses.replace(options, label=label))
-    else:
-        file = read_wide(table, options)
+    file = read_wide(table, dataclasses.replace(options, label=label))
     if table.has_header and options.header is None and not any(map(is_word, table.columns)):
         notes.append("the first row has only numbers, and was read as a header. If it is data, set 'header' to false.")
     if file.X.shape[2] == 1 < len(file.X) and options.label is None and (guessed or file.y is None):

@@ -105,9 +105,12 @@ def _read(path: Path, name: str | None, key: str, usual: Mapping[str, str | None
             with zipfile.ZipFile(file) as archive:
                 members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
                 name = _implied(key, list(members), usual) if name is None else name
-                if name not in members:
+                if (member := members.get(name)) is None:
                     raise InputError(f"there is no array named {name!r}. {suggest(name, members)}")
-                return name, _read_member(archive, members[name])
+                if member.compress_type != zipfile.ZIP_STORED and member.file_size > MAX_EXPANDED_BYTES:
+                    raise InputError(f"the array expands past the limit of {MAX_EXPANDED_BYTES:,} bytes. Use .npy.")
+                with archive.open(member) as stream:
+                    return name, _read_npy(stream)
     except InputError:
         raise
     except Exception as error:  # numpy, zipfile and zlib each have errors of their own for a damaged file.
@@ -124,13 +127,6 @@ def _implied(key: str, names: list[str], usual: Mapping[str, str | None]) -> str
     if len(names) == 1 and names[0] not in usual:
         return names[0]
     raise InputError(f"say which array is meant, by adding ':NAME'. {suggest(key, names)}")
-
-
-def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> NDArray[Any]:
-    if member.compress_type != zipfile.ZIP_STORED and member.file_size > MAX_EXPANDED_BYTES:
-        raise InputError(f"the array expands past the limit of {MAX_EXPANDED_BYTES:,} bytes. Use .npy.")
-    with archive.open(member) as stream:
-        return _read_npy(stream)
 
 
 def _read_npy(stream: IO[bytes]) -> NDArray[Any]:

@@ -2,13 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
-
-from numpy.typing import NDArray
 
 from cfcore import DataTable
 from cfcore.toolkit import cell_id, some_of
-from cfcore_series.readers.cells import parse_labels
 from cfcore_series.readers.series_file import Column, Options
 
 USUAL = {
@@ -65,7 +61,3 @@ def left_out(table: DataTable, options: Options, used: Iterable[str | None]) -> 
     """Return a note on the columns that were not read, if no option said so."""
     names = unclaimed(table, options, used)
     return [f"these columns were left out: {some_of(names)}."] if names and table.has_header else []
-
-
-def labels_of(table: DataTable, name: str | None) -> NDArray[Any] | None:
-    return None if name is None else parse_labels(table.columns[name])

@@ -52,14 +52,13 @@ class Ts(Reader):
                     cases[line] = [read_listed(field) for field in fields]
         if not _is_labelled(cases, tails, {said for _, said in declared}, self):
             for line, tail in tails.items():
-                with located(f"line {line}"):
-                    cases[line] += [read_listed(tail)] if tail else []
+                cases[line] += [_read_tail(line, tail)] if tail else []
             return SeriesFile(stack_cases(cases))
         for line in cases:
             if not tails.get(line):
                 raise InputError(f"line {line} has no label after its last colon. If none has, set 'label' to false.")
         if ("target", "true") in declared and ("class", "true") not in declared:
-            return SeriesFile(stack_cases(cases), _targets(tails))
+            return SeriesFile(stack_cases(cases), np.concatenate([_read_tail(*tail) for tail in tails.items()]))
         return SeriesFile(stack_cases(cases), parse_labels(list(tails.values()), classes))
 
 
@@ -90,9 +89,6 @@ def _is_labelled(cases: Mapping[int, Sequence[Floats]], tails: Mapping[int, str]
     return looks_labelled
 
 
-def _targets(tails: Mapping[int, str]) -> Floats:
-    targets = []
-    for line, tail in tails.items():
-        with located(f"line {line}"):
-            targets.append(read_listed(tail))
-    return np.concatenate(targets)
+def _read_tail(line: int, tail: str) -> Floats:
+    with located(f"line {line}"):
+        return read_listed(tail)

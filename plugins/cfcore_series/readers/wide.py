@@ -8,8 +8,8 @@ import numpy as np
 
 from cfcore import DataTable, InputError
 from cfcore.toolkit import cell_id, is_word, some_of
-from cfcore_series.readers.cells import read_columns
-from cfcore_series.readers.roles import USUAL, assign, labels_of, left_out, row_ids, unclaimed
+from cfcore_series.readers.cells import parse_labels, read_columns
+from cfcore_series.readers.roles import USUAL, assign, left_out, row_ids, unclaimed
 from cfcore_series.readers.series_file import Options, SeriesFile
 
 #: What counts the steps in their names: digits, a leading number with its unit, as in "9am", or a month.
@@ -47,18 +47,18 @@ def read_wide(table: DataTable, options: Options) -> SeriesFile:
             "'ignore'. If all are steps, set steps=\"all\"."
         )
     notes = [*left_out(table, options, [*roles.values(), *steps]), *_disorder(steps)]
-    return SeriesFile(X, labels_of(table, roles["label"]), names, notes=notes)
+    y = None if roles["label"] is None else parse_labels(table.columns[roles["label"]])
+    return SeriesFile(X, y, names, notes=notes)
 
 
 def _disorder(steps: Sequence[str]) -> list[str]:
     """Return a note on steps such as t1, t10, t2. A model may have been fitted on that order, so it is kept."""
-    numbered = [re.fullmatch(r"([^\d+-]*)(\d{1,18})", name) for name in steps]
-    if all(numbered) and len({match[1] for match in numbered if match}) == 1:
-        for first, second in itertools.pairwise(filter(None, numbered)):
-            if int(first[2]) > int(second[2]):
-                return [
-                    f"the column {first[0]!r} comes before {second[0]!r} in the file, which the reader does not sort."
-                ]
+    numbered = [match for name in steps if (match := re.fullmatch(r"([^\d+-]*)(\d{1,18})", name))]
+    if len(numbered) < len(steps) or len({match[1] for match in numbered}) > 1:
+        return []
+    for first, second in itertools.pairwise(numbered):
+        if int(first[2]) > int(second[2]):
+            return [f"the column {first[0]!r} comes before {second[0]!r} in the file, which the reader does not sort."]
     return []
 
 
@@ -83,9 +83,8 @@ def by_stem(names: Sequence[str]) -> list[list[str]]:
 
 def _refuse_repeats(table: DataTable, name: str) -> None:
     """Refuse a repeated id, which is the sign of a long table whose columns have unusual names."""
-    cases = list(map(cell_id, table.columns[name]))
     seen: dict[object, int] = {}
-    for line, case in zip(table.lines, cases, strict=True):
+    for line, case in zip(table.lines, map(cell_id, table.columns[name]), strict=True):
         if case is not None and seen.setdefault(case, line) != line:
             raise InputError(
                 f"line {line} repeats the {name} {case!r} of line {seen[case]}. If each row is a step, name the "
