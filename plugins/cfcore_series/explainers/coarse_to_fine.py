@@ -80,7 +80,8 @@ class CoarseToFine:
     def _narrow(self, width: int, cut: float) -> bool:
         best = self._beam[0]
         step, size = best.width - width, self._round_size(width)
-        agreement = self._agreement(best)
+        # How far each donor changes the query in the direction that the best one's does.
+        agreement = running_totals(np.einsum("dct,ct->dt", self._edits, self._edits[best.donor]))
         top = self._top_windows(width, agreement)
         inside = [
             Window(width, each.donor, each.start + shift) for each in self._beam for shift in (0, step, step // 2)
@@ -91,10 +92,6 @@ class CoarseToFine:
         reach = max(2 * step, width // 4) if cut >= _FINE else 8 * step
         around = self._spread(width, size // 2, agreement, best.start - reach, best.start + step + reach)
         return self._try(around + self._spread(width, size // 2, self._sizes))
-
-    def _agreement(self, best: Window) -> Floats:
-        """Return running totals of how far each donor changes the query in the direction that the best one's does."""
-        return running_totals(np.einsum("dct,ct->dt", self._edits, self._edits[best.donor]))
 
     def _top_windows(self, width: int, agreement: Floats) -> list[Window]:
         """Return the windows that change the query most, and that move its mean furthest the way the best one does."""

@@ -43,16 +43,14 @@ class ClassTypicality:
             # Under DTW, series such as single steps are all alike, and a detector has nothing to learn.
             with contextlib.suppress(IndistinctSeriesError), attributed_to(detector):
                 self._detector, self._fitted = detector, copy.deepcopy(detector).fit(train.batch())
-        distances = self._distances(self._train)
-        np.fill_diagonal(distances, np.inf)
-        self._bound = max(_CLEAR, float(np.quantile(self._ratios(distances, self._labels), 0.5, method="lower")))
+        ratios = self._ratios(self._train, self._labels, excluded=np.eye(len(train), dtype=bool))
+        self._bound = max(_CLEAR, float(np.quantile(ratios, 0.5, method="lower")))
 
     def is_of_class(self, series: Floats, labels: Labels, query: Floats) -> Mask:
         """Say which series lie near their own class: their `_ratios` are at most the training median, or `_CLEAR`."""
         own, *others = self._standardised([one[:, :: self._stride] for one in (query, *series)])
-        distances = self._distances(np.array(others))
-        distances[:, (self._train == own).all(axis=1)] = np.inf  # A query is not its own neighbour.
-        return self._ratios(distances, labels) <= self._bound
+        excluded = (self._train == own).all(axis=1)  # A query is not its own neighbour.
+        return self._ratios(np.array(others), labels, excluded) <= self._bound
 
     def is_inlier(self, series: Floats) -> Mask:
         if self._detector is None:
@@ -62,13 +60,11 @@ class ClassTypicality:
     def _standardised(self, series: list[Floats]) -> Floats:
         return np.array([(stretched(one, self._steps) / self.scales).ravel() for one in series])
 
-    def _distances(self, rows: Floats) -> Floats:
+    def _ratios(self, rows: Floats, labels: Labels, excluded: Mask) -> Floats:
+        """Return the distance to the nearest series of each one's class, over that to the nearest of another."""
         from scipy.spatial.distance import cdist
 
-        return np.asarray(cdist(rows, self._train))
-
-    def _ratios(self, distances: Floats, labels: Labels) -> Floats:
-        """Return the distance to the nearest series of each one's class, over that to the nearest of another."""
+        distances = np.where(excluded, np.inf, cdist(rows, self._train))
         alike = labels[:, np.newaxis] == self._labels
         own, other = (np.where(among, distances, np.inf).min(axis=1) for among in (alike, ~alike))
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -15,7 +15,7 @@ from cfcore import CfcoreWarning, InputError, PluginError, component
 from cfcore.toolkit import Better, as_list, check_scope, closest, full_name, parameters_of, short_name
 from cfcore_series.contracts import Distance, Metric
 from cfcore_series.evaluation.inputs import STANDARD_INPUTS
-from cfcore_series.evaluation.measurements import Estimate, Measurement, mean_of, share_of, undefined
+from cfcore_series.evaluation.measurements import Measurement, mean_of, share_of, undefined
 from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.pairwise.cache import shared_distances
 from cfcore_series.series import Mask
@@ -133,11 +133,8 @@ def unless_hard(pairs: Pairs, measurement: Measurement) -> Measurement:
     if not pairs.has_hard_probabilities:
         return measurement
     pairs.note("The model's probabilities are only ever 0 or 1, which makes confidence and soft validity meaningless.")
-
-    def measure(chosen: Mask) -> Estimate:
-        return undefined("the model's probabilities are only ever 0 or 1", measurement(chosen).value)(chosen)
-
-    return measure
+    reason = "the model's probabilities are only ever 0 or 1"
+    return lambda chosen: undefined(reason, measurement(chosen).value)(chosen)
 
 
 def missing_classes(pairs: Pairs) -> list[str]:

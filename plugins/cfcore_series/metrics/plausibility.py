@@ -162,13 +162,9 @@ class Plausibility(SeriesMetric):
                 )
 
     @property
-    def _is_default(self) -> bool:
-        default = resolve(OutlierDetector, _DEFAULT)
-        return type(self.method) is type(default) and self.method == default
-
-    @property
     def _criteria(self) -> Criteria:
-        return STRICT if self._is_default else LENIENT
+        default = resolve(OutlierDetector, _DEFAULT)
+        return STRICT if type(self.method) is type(default) and self.method == default else LENIENT
 
     def _score(self, train: SeriesSet, series: SeriesSet, queries: SeriesSet, classes: bool) -> tuple[Mask, Rate, _Fit]:
         """Return the verdicts on `series`, the pass rate of unseen queries, and the fit."""
@@ -210,7 +206,7 @@ class Plausibility(SeriesMetric):
             return None
         remedies = ["more training series"]
         if any(controls.rates for controls in failed.values()):
-            remedies.append("another method" if self._is_default else "the default detector, Plausibility()")
+            remedies.append("another method" if self._criteria is STRICT else "the default detector, Plausibility()")
         if self.per_class:
             remedies.append("per_class=False")
         causes = "; ".join(f"{scope}{controls.failure}" for scope, controls in failed.items())

@@ -36,17 +36,13 @@ class Proximity(SeriesMetric):
         return {"use": "lp", "p": p} if spec in (None, "lp", {"use": "lp"}) else spec
 
     def __post_init__(self) -> None:
-        if self.p is not None and self._is_lp and parameters_of(self.distance)["p"] != self.p:
+        if self.p is not None and full_name(self.distance) == "lp" and parameters_of(self.distance)["p"] != self.p:
             raise InputError(f"p={self.p:g} contradicts the distance {self.distance}.")
-
-    @property
-    def _is_lp(self) -> bool:
-        return full_name(self.distance) == "lp"
 
     def name(self) -> str:
         return f"proximity_{distance_label(self.distance)}"
 
     def measure(self, pairs: Pairs) -> Floats:
-        if self.p is not None and not self._is_lp:
+        if self.p is not None and full_name(self.distance) != "lp":
             pairs.note(f"{self.name()}: p={self.p:g} was not used, as it belongs to the lp distance.")
         return 1 / (1 + pairs.distances(self.distance))

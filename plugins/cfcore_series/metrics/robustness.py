@@ -44,9 +44,8 @@ class Robustness(SeriesMetric):
         def measure(chosen: Mask) -> Estimate:
             # Neighbours are sought among the chosen alone, as if the others had never been given.
             rows = chosen[:, 0] & pairs.found[:, 0]
-            ratios, others = self._ratios(
-                pairs.X[rows], SeriesSet(pairs.inputs.attempts[rows, 0], pairs.X.lengths[rows])
-            )
+            firsts = SeriesSet(pairs.inputs.attempts[rows, 0], pairs.X.lengths[rows])
+            ratios, others = self._ratios(pairs.X[rows], firsts)
             if chosen.all() and (skipped := np.isnan(ratios).sum()):
                 pairs.note(f"{self.name()}: {skipped} of {ratios.size} pairs of queries at distance 0 were skipped.")
             units = np.full((len(rows), ratios.shape[1]), np.nan)

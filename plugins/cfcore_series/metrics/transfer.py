@@ -44,12 +44,10 @@ class Transfer(SeriesMetric):
         return {"other_models": [_median_is_positive]}
 
     def missing(self, pairs: Pairs) -> list[str]:
-        return super().missing(pairs) + (
-            ["other_models"] if self.models is None and not pairs.inputs.other_models else []
-        )
+        has_others = self.models is not None or pairs.inputs.other_models
+        return super().missing(pairs) + ([] if has_others else ["other_models"])
 
     def validate(self, pairs: Pairs) -> None:
-        assert pairs.model
         for place, other in self._others(pairs).items():
             with located(place):
                 _require_same_classes(pairs, other)

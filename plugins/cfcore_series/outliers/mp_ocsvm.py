@@ -14,7 +14,7 @@ from cfcore_series.numerics.parallel import batches
 from cfcore_series.numerics.time_axis import window_length
 from cfcore_series.outliers.guard import Guard
 from cfcore_series.outliers.matrix_profile import Backend, Profiler, z_normalised
-from cfcore_series.outliers.training_set import deduplicated, require_two
+from cfcore_series.outliers.training_set import deduplicated
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 _FULL = 'mp_ocsvm with window="full"'
@@ -48,8 +48,7 @@ class MatrixProfileOCSVM(OutlierDetector):
 
     def fit(self, X: SeriesBatch) -> "FittedProfiles | FittedWholeSeries":
         given = as_series(X, "X")
-        train, rows, notes = deduplicated(given, near=True)  # A twin would give a series a profile of zeros.
-        require_two("mp_ocsvm", train)
+        train, rows, notes = deduplicated("mp_ocsvm", given, near=True)  # A twin would give a profile of zeros.
         if self.window == "full":
             return FittedWholeSeries(given, self.nu or 0.5)
         window = window_length("mp_ocsvm", self.window, int(train.lengths.min()))

@@ -7,7 +7,7 @@ from cfcore.toolkit import full_name
 from cfcore_series.contracts import Distance
 from cfcore_series.numerics.parallel import batches
 from cfcore_series.outlier_validation.controls import IndistinctSeriesError
-from cfcore_series.outliers.training_set import deduplicated, dropped_note, require_two
+from cfcore_series.outliers.training_set import deduplicated, dropped_note
 from cfcore_series.pairwise.neighbours import Neighbours, nearest
 from cfcore_series.series import Indices, SeriesSet
 
@@ -24,8 +24,7 @@ class NeighbourGraph:
     def __init__(self, distance: Distance, given: SeriesSet, least: int, most: int, *, near: bool = False) -> None:
         self.distance = distance
         #: `rows` has, for each given series, its row in `train`, or that of the series that it duplicates.
-        self.train, self.rows, self.notes = deduplicated(given, near)
-        require_two("LOF", self.train)
+        self.train, self.rows, self.notes = deduplicated("LOF", given, near)
         distinct = len(self.train)
         while True:
             # The one further neighbour takes the place of a series that is left out.

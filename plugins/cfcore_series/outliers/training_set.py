@@ -12,7 +12,7 @@ def require_two(user: str, distinct: SeriesSet) -> None:
         raise InputError(f"{user} needs at least 2 distinct training series, but has {len(distinct)}.")
 
 
-def deduplicated(given: SeriesSet, near: bool) -> tuple[SeriesSet, Indices, list[str]]:
+def deduplicated(user: str, given: SeriesSet, near: bool) -> tuple[SeriesSet, Indices, list[str]]:
     """Drop duplicates and, if `near`, near-duplicates. Return the rest, each given series' row in it, and notes."""
     train, rows = given.unique()
     notes = dropped_note(len(given) - len(train), given, "duplicates")
@@ -20,6 +20,7 @@ def deduplicated(given: SeriesSet, near: bool) -> tuple[SeriesSet, Indices, list
     if near and 2 <= (kept := (found := near_duplicates(train)).kept).sum() < len(train):
         notes += dropped_note(int((~kept).sum()), given, "near-duplicates of others")
         train, rows = train[kept], (np.cumsum(kept) - 1)[found.representatives[rows]]
+    require_two(user, train)
     return train, rows, notes
 
 
