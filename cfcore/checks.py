@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Executor
 
 from cfcore.base import Component
-from cfcore.components import Spec, attributed_to, resolve
+from cfcore.components import Spec, attributed_to, recording_providers, resolve
 from cfcore.context import Context
 from cfcore.errors import PluginError
 from cfcore.execution import using_executor
@@ -42,15 +42,18 @@ class Check(Component):
 
 def plan_check(check: Check, context: Context) -> Plan:
     """Prepare a check. Its models are probed once, whether it calls them now or when the plan is run."""
-    with probing() as probes:
+    versions: dict[str, str] = {}
+    with probing() as probes, recording_providers(versions):
         plan = check.prepare(context)
 
     def run() -> Result:
-        with probing(probes), attributed_to(check):
+        with probing(probes), recording_providers(versions), attributed_to(check):
             result = plan.run()
         if not isinstance(result, Result):
             raise PluginError(f"the check returned {type(result).__name__}, not a cfcore.Result.")
-        return result
+        if versions.items() <= (own := result.provenance).versions.items():
+            return result
+        return dataclasses.replace(result, provenance=dataclasses.replace(own, versions=own.versions | versions))
 
     return Plan(run, plan.scores)
 
@@ -66,12 +69,8 @@ def run_check(check: Spec[Check], *, seed: int = 0, executor: Executor | None = 
         return plan_check(instance, Context(seed=validated(Seed, seed, "seed"))).run()
 
 
-def check_scope(executor: Executor | None = None) -> "contextlib._GeneratorContextManager[None]":
-    """Give code that is no `Check` what a check has: each `Model` made inside is probed, and tasks go to `executor`."""
-    return _scope(executor)
-
-
 @contextlib.contextmanager
-def _scope(executor: Executor | None) -> Iterator[None]:
+def check_scope(executor: Executor | None = None) -> Iterator[None]:
+    """Give code that is no `Check` what a check has: each `Model` made inside is probed, and tasks go to `executor`."""
     with using_executor(executor), probing():
         yield

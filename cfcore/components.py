@@ -7,6 +7,7 @@ import pkgutil
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeAlias, TypeVar, cast
 
@@ -25,6 +26,8 @@ C = TypeVar("C", bound=Component)
 
 #: A component as users give it: an instance, a name, or ``{"use": name, **parameters}``.
 Spec: TypeAlias = C | type[C] | str | Mapping[str, Any]
+
+_versions = ContextVar[dict[str, str] | None]("cfcore_versions", default=None)
 
 
 def resolve(contract: Callable[..., C], spec: object) -> C:
@@ -54,7 +57,19 @@ def resolve(contract: Callable[..., C], spec: object) -> C:
         key: parameters.pop(key) for key in cls.common_keys if key in parameters.keys() - declared_parameters(cls)
     }
     vars(instance := construct(cls, parameters)).update(common)
+    if (versions := _versions.get()) is not None:
+        versions.update(providers(instance))
     return cast(C, instance)
+
+
+@contextmanager
+def recording_providers(versions: dict[str, str]) -> Iterator[None]:
+    """Add to `versions` the package of each component that is picked by name inside, such as a file's reader."""
+    token = _versions.set(versions)
+    try:
+        yield
+    finally:
+        _versions.reset(token)
 
 
 def import_object(reference: str) -> object:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cfcore.components import providers, resolve
+from cfcore.components import resolve
 from cfcore.errors import CfcoreError, InputError
 from cfcore.model.adapter import Model
 from cfcore.model.interface import ModelLoader
@@ -36,8 +36,6 @@ class Context:
     stochastic_models: frozenset[str] = frozenset()
     #: Each model that was loaded through this context, as a result's provenance records it.
     models: dict[str, str | None] = field(default_factory=dict, init=False, compare=False)
-    #: The version of each package whose loader loaded one of them.
-    loaders: dict[str, str] = field(default_factory=dict, init=False, compare=False)
 
     def path(self, reference: str) -> Path:
         """Return the existing file that `reference` names, relative to the config."""
@@ -63,7 +61,6 @@ class Context:
             raise
         except (Exception, SystemExit) as error:
             raise InputError(f"{reference!r} cannot be loaded: {describe_error(error)}") from error
-        self.loaders.update(providers(loader))
         remember([reference, model])
         return Model(model, stochastic=True) if reference in self.stochastic_models else model
 

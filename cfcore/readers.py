@@ -4,13 +4,15 @@ import dataclasses
 from abc import abstractmethod
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from cfcore.base import Component
-from cfcore.components import Spec, full_name, resolve
-from cfcore.errors import InputError
+from cfcore.components import Spec, attributed_to, full_name, resolve
+from cfcore.errors import InputError, PluginError
 from cfcore.parameters import construct, declared_parameters, parameters_of
 from cfcore.registry import installed_plugins
+
+T = TypeVar("T")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -32,6 +34,14 @@ class Reader(Component):
     @abstractmethod
     def read(self, path: Path, expected: Expected) -> Any:
         """Return a `DataTable`, or a `SeriesFile` if it `gives` series. Raise an `InputError` for a faulty file."""
+
+    def read_as(self, kind: type[T], path: Path, expected: Expected) -> T:
+        """Call `read`, and require what it returns to be a `kind`, such as `DataTable`."""
+        with attributed_to(self):
+            content = self.read(path, expected)
+        if not isinstance(content, kind):
+            raise PluginError(f"The reader {full_name(self)!r} must return a {kind.__name__}, not {type(content)}.")
+        return content
 
     def is_table(self, path: Path, columns: Collection[str], roles: Collection[Collection[str]]) -> bool:
         """For a format that may also hold free text, say whether a file has columns.

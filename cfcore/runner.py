@@ -173,7 +173,7 @@ def _judged(result: Result, entry: CheckEntry, check: Check, context: Context) -
             name: [{key: value for key, value in parameters_of(each).items() if value is not None} for each in bounds]
             for name, bounds in entry.expectations.items()
         }
-    versions, models = outer.versions | context.loaders | own.versions, context.models or own.models
+    versions, models = outer.versions | own.versions, context.models or own.models
     provenance = Provenance(to_config(parameters), context.seed, versions, own.inputs, models)
     verdicts = [*result.verdicts, *judge(result.scores, entry.expectations)]
     return dataclasses.replace(result, name=entry.name, provenance=provenance, verdicts=verdicts)

@@ -1,6 +1,7 @@
 """The hooks that extend the framework itself. docs/examples/extras tests the ordinary use of each."""
 
 import importlib
+import json
 import sys
 
 import pytest
@@ -13,6 +14,7 @@ from cfcore import (
     PluginError,
     Result,
     Score,
+    load_series,
     load_texts,
     resolve,
     run_check,
@@ -44,6 +46,17 @@ class Constant(ModelLoader):
         return ModelInterface(lambda texts: ["adapted"] * len(texts), classes=["adapted", "other"])
 @hookimpl
 def cfcore_model_loaders(): return {"const": Constant, ".const": Constant, "json": Constant}
+"""
+READER = """
+from cfcore import DataTable, Reader
+class Lines(Reader):
+    def read(self, path, expected):
+        texts = path.read_text().split()
+        return DataTable({"text": texts}, range(len(texts)), typed=True)
+class Bare(Reader):
+    def read(self, path, expected): return {"text": ["good"]}
+@hookimpl
+def cfcore_readers(): return {"lines": Lines, "bare": Bare}
 """
 FORMAT = """
 from cfcore import ReportFormat
@@ -165,6 +178,23 @@ def test_a_reader_can_be_named_where_the_suffix_says_nothing(tmp_path):
         load_texts(file)
     with pytest.raises(InputError, match="holds time series, but a table is needed"):
         load_texts(file, reader="ts")
+
+
+def test_a_result_records_the_package_of_a_reader_that_the_suffix_picked(add_plugin, tmp_path):
+    add_plugin("reads", "acme", READER)
+    (file := tmp_path / "a.lines").write_text("good bad")
+    check = {"use": "mean_score", "model": "cfcore.testing.samples:sentiment", "texts": str(file)}
+    (config := tmp_path / "c.yaml").write_text(json.dumps({"checks": [check]}))
+    for result in (run_check(check), *run_config(config).values()):
+        assert (result.cases["text"], result.provenance.versions["reads"]) == (["good", "bad"], "1")
+    assert "reads" not in run_check(check | {"texts": ["good"]}).provenance.versions
+
+
+@pytest.mark.parametrize("load", [load_texts, load_series])
+def test_a_reader_that_returns_something_else_is_named(load, add_plugin, tmp_path):
+    add_plugin("reads", "acme", READER)
+    with pytest.raises(PluginError, match="The reader 'acme/bare' must return a DataTable, not <class 'dict'>"):
+        load(tmp_path / "a.bare")
 
 
 def test_run_check_gives_the_seed_and_probes_the_model():

@@ -50,7 +50,7 @@ def read_file(path: Path, options: Options) -> SeriesFile:
         else:
             # A config gives its layout to every file, whether or not the format has any.
             own = vars(options) | {"reader": None} | ({} if hasattr(reader, "layout") else {"layout": None})
-            file = reader.with_options(**own).read(path, Expected(numbers=True))
+            file = reader.with_options(**own).read_as(SeriesFile, path, Expected(numbers=True))
     if names_array(str(path)):
         return file
     labels = [] if file.y is None else file.y.tolist()
@@ -97,7 +97,7 @@ def single_column(path: Path, reader: Reader, options: Options) -> DataTable | N
 
 def _table(path: Path, reader: Reader, options: Options) -> DataTable:
     reader = reader.with_options(sheet=options.sheet, header=options.header, encoding=options.encoding)
-    table: DataTable = reader.read(path, Expected(known_names(options), numbers=True))
+    table = reader.read_as(DataTable, path, Expected(known_names(options), numbers=True))
     if not table.typed:
         return table
     return dataclasses.replace(table, columns={name: list(map(_text, cells)) for name, cells in table.columns.items()})

@@ -112,8 +112,8 @@ class ImportConcept(Command):
         if out.exists():
             raise InputError(f"{out} exists already. Delete it, or name another file with --out.")
         with located(path), encoding_example("--encoding windows-1252"):
-            reader = reader_for(path, tables_only=True)
-            table = reader.with_options(sheet=arguments.sheet, encoding=arguments.encoding).read(path, Expected(_GROUP))
+            reader = reader_for(path, tables_only=True).with_options(sheet=arguments.sheet, encoding=arguments.encoding)
+            table = reader.read_as(DataTable, path, Expected(_GROUP))
             ignored = [key for name in arguments.ignore for key in table.find_all("--ignore", name)]
             groups, lines = _groups(table.without(ignored))
             for clash, keyword in clashes(keywords_of(groups, ()), arguments.shared):

@@ -71,7 +71,7 @@ class TableKeys:
         """The header is found by one of the `sought` names. `columns` are those that the user gave."""
         named = [column_key(column) for column in columns if isinstance(column, str)]
         positions = [column for column in columns if isinstance(column, int)]
-        table: DataTable = self._reader(path).read(path, Expected([*sought, *positions]))
+        table = self._reader(path).read_as(DataTable, path, Expected([*sought, *positions]))
         if self.header is not None or table.typed or _has_sure_header(table, named):
             return table
         table = dataclasses.replace(table, header_in_doubt=True)
