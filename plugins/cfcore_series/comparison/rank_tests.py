@@ -170,10 +170,10 @@ def exact_friedman_p(doubled: Indices) -> float | None:
     """
     rows = sorted(np.sort(doubled).tolist(), key=_count_orders, reverse=True)
     sums, probabilities, work = np.array(rows[:1]), np.ones(1), 0
-    for row in rows[1:]:
-        if (work := work + len(sums) * _count_orders(row)) > _MOST_VECTORS:
+    for at, row in enumerate(rows[1:], 1):
+        if work + len(sums) * sum(map(_count_orders, rows[at:])) > _MOST_VECTORS:  # The vectors never get fewer.
             return None
-        orders = _orders(row)
+        work += len(sums) * len(orders := _orders(row))
         sums = np.sort((sums[:, np.newaxis] + orders).reshape(-1, len(row)))
         order = np.lexsort(sums.T)
         sums, probabilities = sums[order], (probabilities / len(orders)).repeat(len(orders))[order]

@@ -159,7 +159,9 @@ def _steepest_step(series: Floats) -> Floats:
 
 def _runs(cells: Mask) -> Iterator[tuple[int, int, int]]:
     """Yield the channel, start and stop of each run of cells."""
-    channels, edges = np.nonzero(np.diff(cells, prepend=False, append=False))
+    bordered = np.zeros((len(cells), cells.shape[1] + 2), dtype=bool)  # np.diff's own border takes far longer.
+    bordered[:, 1:-1] = cells
+    channels, edges = np.nonzero(bordered[:, 1:] != bordered[:, :-1])
     return zip(channels[::2].tolist(), edges[::2].tolist(), edges[1::2].tolist(), strict=True)
 
 
