@@ -27,8 +27,10 @@ def imports_of(path):
         if isinstance(node, ast.ImportFrom):
             assert not node.level, f"{path} has a relative import."
             yield from ((node.module, alias.name) for alias in node.names)
-        elif isinstance(node, ast.Import):
-            yield from ((alias.name, None) for alias in node.names)
+        elif isinstance(node, ast.Import):  # A plain "import cfcore" counts by the names that are read from it.
+            yield from ((alias.name, None) for alias in node.names if alias.name != "cfcore" or alias.asname)
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", None) == "cfcore":
+            yield "cfcore", node.attr
 
 
 def borrowed():

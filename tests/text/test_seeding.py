@@ -4,7 +4,7 @@ SCRIPT = """
 import random, sys
 import numpy as np
 import cfcore
-from cfcore.registry import installed
+from cfcore.toolkit import installed_plugins
 
 random.seed(sys.argv[1])
 np.random.seed(int(sys.argv[1]))
@@ -15,7 +15,7 @@ for name in cfcore.default_patterns():
     print(ascii(list(cfcore.from_pattern("{%s} {x}" % name, 4, 3, ["it", "nl"], x={"p", "q", "r"}).sample(5))))
 text = "Él said: the quick BROWN fox jumps over a lazy dog"
 options = {"add_text": {"suffix": "a"}, "replace_words": {"words": {"the": list("abcdef")}, "n": 2}}
-for entry in installed().built_ins("perturbations"):
+for entry in installed_plugins().built_ins("perturbations"):
     print(ascii(list(entry.load()(seed=3, **options.get(entry.name, {}))(text))))
 Many, animals = cfcore.OneToManyPerturbation, {"fox", "dog", "cat", "owl"}
 for made in (Many.from_list(animals), Many.from_dictionary({"a": animals}), Many(lambda text: animals, n=2)):
