@@ -135,13 +135,11 @@ def _is_verb_in_s(match: Match) -> bool:
     if then in WORDS["auxiliaries"] or then in WORDS["verbs"] or then in ("of", "left") or is_past(then):
         return False
     before = passage[match.first - (2 if match.before == "the" else 1)]
+    has_object = first_noun(passage, at + 1) is not None
     if plain in VERBS or plain in WORDS["news_verbs"]:
-        has_object = first_noun(passage, at + 1) is not None or then == "to"
-        return has_object or not (is_national(plain) or before in WORDS["prepositions"])
-    if before == "that" and first_noun(passage, at + 1) is not None:
-        return True
+        return has_object or then == "to" or not (is_national(plain) or before in WORDS["prepositions"])
     is_subject = match.before == "the" and before not in WORDS["prepositions"]
-    return is_subject and not has_nationality(passage[at]) and first_noun(passage, at + 1) is not None
+    return has_object and (before == "that" or (is_subject and not has_nationality(passage[at])))
 
 
 def _opens_clause(match: Match, noun: int) -> bool:

@@ -125,10 +125,9 @@ def read_country(match: Match) -> CountryMention:
 
 def _is_destination(phrase: Phrase, place: Position) -> bool:
     lead = phrase.lead
-    if lead.preposition == "nach" and lead.is_bare:
-        return not place.has(WORDS["not_journeys"])
     towards = lead.preposition == "in" or (lead.preposition == "auf" and place.has(WORDS["travelling"]))
-    return towards and phrase.cases == ("acc",) and not place.has(WORDS["not_journeys"])
+    has_direction = (lead.preposition == "nach" and lead.is_bare) or (towards and phrase.cases == ("acc",))
+    return has_direction and not place.has(WORDS["not_journeys"])
 
 
 def _in_list(phrase: Phrase) -> bool:

@@ -119,7 +119,7 @@ def suits_thing(passage: Passage, at: int, kind: str) -> bool:
 
 
 ROLES = ("subject", "object", "determiner", "possessive")
-_PERSON_SUFFIXES = (*WORDS["male_suffixes"], *(f"{stem}e" for stem in WORDS["adjectives_as_nouns"]))
+_PERSON_SUFFIXES = (*WORDS["male_suffixes"], *unlisted.LIKE_ADJECTIVES)
 
 
 def gender_of(pronoun: str) -> Gender | None:
@@ -132,7 +132,7 @@ def gender_of(pronoun: str) -> Gender | None:
 @dataclass(frozen=True)
 class PronounMention(GenderedMention):
     #: A possessive's ending, which belongs to the noun after it.
-    ending: str = ""
+    ending: str
 
     def rewrite(self, target: Keyword) -> list[Edit]:
         edit = replace_token(self.match.passage, self.match.first, entry(target).forms("nom")[0])
@@ -158,8 +158,10 @@ def read_pronoun(match: Match, earlier: Sequence[Mention], gender: Gender) -> Pr
         referent = search.referent()
     known = kind != "determiner" and (referent.kind in (Kind.SWAPPED, Kind.RIVAL) if referent else search.swapped)
     adopted = tuple(_adopt(match, referent, gender)) if referent else ()
-    if not adopted:
-        _check(search, referent)
+    if referent and not adopted and referent.kind in (Kind.RIVAL, Kind.BYSTANDER):
+        if referent.kind is Kind.RIVAL and not search.is_contested(referent):
+            raise OtherSense("a pronoun for something that is not swapped")
+        raise Unsure(NOT_SWAPPED)
     if not known and suits_thing(passage, at, kind):
         raise Unsure("a pronoun may refer to a thing")
     dependents = (*adopted, *_dependents(match, kind, gender), *roles_near(match, gender))
@@ -196,14 +198,6 @@ def _adopt(match: Match, referent: Referent, gender: Gender) -> Iterator[Depende
     if compound or (referent.kind is Kind.NAME and gender == "m"):
         yield from relatives(match, at, gender)
         yield from Predication(match, at, end_of_name(passage, at), gender, is_subject=True).predicates()
-
-
-def _check(search: ReferentSearch, referent: Referent | None) -> None:
-    found = referent.kind if referent else None
-    if referent and found is Kind.RIVAL and not search.is_contested(referent):
-        raise OtherSense("a pronoun for something that is not swapped")
-    if found in (Kind.RIVAL, Kind.BYSTANDER):
-        raise Unsure(NOT_SWAPPED)
 
 
 def _dependents(match: Match, kind: str, gender: Gender) -> Iterator[Dependent]:

@@ -167,12 +167,11 @@ def check_surname(match: Match, lead: Lead) -> None:
     if passage[before] == "." and not tokens.ends_sentence(passage, before):
         before -= 1
     owner = passage[before].endswith("s") and match.word in WORDS["people"] and passage[before][-2:] != "as"
-    if tokens.is_name(passage, before) and not owner and not tokens.is_name(passage, match.last + 1):
-        raise OtherSense(IN_A_NAME)
+    follows_name = tokens.is_name(passage, before) and not owner
     kin = match.word.removesuffix("s") in WORDS["people"]
     described = passage[before] in ("als", "und", "dessen", "deren") or match.after in ("von", "des", "der")
     linked = tokens.clause_contains(passage, match.first, tokens.COPULAS) and before >= 0
-    if not (kin or described or linked or tokens.is_name(passage, match.last + 1)):
+    if (follows_name or not (kin or described or linked)) and not tokens.is_name(passage, match.last + 1):
         raise OtherSense(IN_A_NAME)
 
 

@@ -50,7 +50,7 @@ def first_parts(passage: Passage, gender: Gender) -> Iterator[FirstPart]:
 
 
 _SHORTEST = 7
-_LIKE_ADJECTIVES = tuple(f"{stem}e" for stem in WORDS["adjectives_as_nouns"])
+LIKE_ADJECTIVES = tuple(f"{stem}e" for stem in WORDS["adjectives_as_nouns"])
 
 
 def singulars(match: Match, places: range) -> list[int]:
@@ -83,7 +83,7 @@ def _adjectives_as_nouns(match: Match) -> Iterator[Dependent]:
     """Yield "die Vorsitzende", whose spelling the lexicon has for a man."""
     passage = match.passage
     for at, word in enumerate(passage.words):
-        if word.endswith(_LIKE_ADJECTIVES) and tokens.is_noun(passage, at) and match.other_at(at):
+        if word.endswith(LIKE_ADJECTIVES) and tokens.is_noun(passage, at) and match.other_at(at):
             lead, place = lead_of(passage, at), Position(passage, at, at)
             said = lead.is_bare and place.has(WORDS["singular_copulas"]) and not place.has(tokens.PLURAL_VERBS)
             if (said and not lead.preposition) or lead.article.endswith("e"):

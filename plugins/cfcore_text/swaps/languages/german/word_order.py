@@ -37,12 +37,8 @@ def number_of(passage: Passage, at: int) -> Number | None:
         return None
     if tokens.is_singular_verb(passage, at):
         return "singular"
-    if word in tokens.VERBS or tokens.noun_after(passage, at - 1, sure=True) is None:
-        if word.endswith(("en", "sind", "ern", "eln", "tun")):
-            return "plural"
-        if word.endswith("te"):
-            return "singular"
-    return None
+    may_be_verb = word in tokens.VERBS or tokens.noun_after(passage, at - 1, sure=True) is None
+    return "plural" if may_be_verb and word.endswith(("en", "sind", "ern", "eln", "tun")) else None
 
 
 def opener_of(passage: Passage, at: int) -> str:
