@@ -41,7 +41,7 @@ _PRINTED = (*_COMPARED, "subgroup_auc")
 _GROUPS_PRINTED = 12
 
 
-def measure(outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] | None = None) -> Result:
+def measure(outcomes: Outcomes, notes: Sequence[str], texts: Sequence[str] | None) -> Result:
     size, columns = len(outcomes.truth), outcomes.groups
     finest = Partition.by(outcomes, *columns)
     singles = [Partition.by(outcomes, name) for name in columns if len(columns) > 1]

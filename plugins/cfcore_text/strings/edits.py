@@ -40,7 +40,7 @@ class EditedTexts:
         self._inserted: list[str] = []
         self._known: dict[str, str] = {}
 
-    def append(self, source: str, edits: Iterable[Edit] = ()) -> None:
+    def append(self, source: str, edits: Iterable[Edit]) -> None:
         self.sources.append(source)
         for start, end, new in edits:
             self._starts.append(start)
