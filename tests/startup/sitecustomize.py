@@ -1,27 +1,37 @@
-"""Keep stumpy's machine code on disk, as it would take a minute to compile in each process.
+"""Cut the time that stumpy and tslearn take to compile, which is a minute in each process.
 
 conftest.py imports this file, and so does any Python that starts with this folder on its ``PYTHONPATH``.
 """
 
+import os
 import sys
 
+LIBRARIES = ("stumpy", "tslearn")
 
-class StumpyCache:
-    """An import hook that finds nothing, but turns on numba's cache for stumpy's functions as they are defined."""
+
+class CompileOnce:
+    """An import hook that finds nothing, but turns on numba's disk cache for the libraries' functions.
+
+    With one thread, it also leaves out their parallel loops, which double the time to compile and can't be cached.
+    """
+
+    done = False
 
     def find_spec(self, name, path=None, target=None):
-        if name != "stumpy":
+        if name not in LIBRARIES or self.done:
             return
         from numba.core.registry import CPUDispatcher
 
-        initialise = CPUDispatcher.__init__
+        self.done, initialise = True, CPUDispatcher.__init__
 
         def initialise_with_cache(dispatcher, *arguments, **options):
             initialise(dispatcher, *arguments, **options)
-            if str(dispatcher.py_func.__module__).startswith("stumpy."):
+            if str(dispatcher.py_func.__module__).startswith(LIBRARIES):
                 dispatcher.enable_caching()
+                if os.environ.get("NUMBA_NUM_THREADS") == "1":
+                    dispatcher.targetoptions.pop("parallel", None)
 
         CPUDispatcher.__init__ = initialise_with_cache
 
 
-sys.meta_path.insert(0, StumpyCache())
+sys.meta_path.insert(0, CompileOnce())
