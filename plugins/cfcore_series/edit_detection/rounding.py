@@ -15,7 +15,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from cfcore import Floats, InputError
+from cfcore import Floats
 from cfcore_series.edit_detection.grids import Grid, candidate_grids, coarsest_grid, locate
 from cfcore_series.series import FLOAT32_EPS, Indices, Mask, beyond_tolerance
 
@@ -52,19 +52,16 @@ class Rounding:
     #: Why they cannot be told from edits, and what settles it; None if they can.
     doubt: str | None = None
 
-    def require_certain(self) -> None:
-        if self.doubt:
-            raise InputError(self.doubt)
 
-
-def find_rounding(x: Floats, counterfactual: Floats, rtol: float | None = None) -> Rounding:
+def find_rounding(x: Floats, counterfactual: Floats, atol: float | None = None, rtol: float | None = None) -> Rounding:
     """Tell rounded copies from edits in two ``(n, C, T)`` arrays that match row for row. NaN cells are neither.
 
     Pass all of a method's counterfactuals at once, since a few may be too little evidence.
     ``np.where(copies, x, counterfactual)`` then gives ones of which any subset can be scored.
+    An `atol` settles what an edit is, so with one no rounding is sought.
     """
-    differs, edits = beyond_tolerance(x, counterfactual, None, rtol)
-    found = _find_hypotheses(x, counterfactual, differs)
+    differs, edits = beyond_tolerance(x, counterfactual, atol, rtol)
+    found = _find_hypotheses(x, counterfactual, differs) if atol is None else []
     if not found:
         return Rounding(np.zeros(x.shape, dtype=bool), edits, [])
     distances, steps, reaches = (np.full(x.shape, np.nan) for _ in range(3))
@@ -87,17 +84,17 @@ def find_rounding(x: Floats, counterfactual: Floats, rtol: float | None = None) 
         obstacle = "many differences are about as small as the rounding step"
 
     cause = "; ".join(dict.fromkeys(str(hypothesis) for _, hypothesis in found))
-    atol = _round_up(float(reaches[copies].max()))
+    reach = _round_up(float(reaches[copies].max()))
     if obstacle:
         doubt = (
             f"{cause}, and {obstacle}, so rounding cannot be told from an edit. Pass both in full precision, or pass "
-            f"atol={atol:g} to ignore all differences up to that size, or atol=0 to count them as edits."
+            f"atol={reach:g} to ignore all differences up to that size, or atol=0 to count them as edits."
         )
         return Rounding(copies, edits, [], doubt)
     gaps = _lone_copies(copies, edits, distances)
     note = (
         f"{cause}: {(copies & ~gaps).sum():,} cells that differ only by that rounding count as unchanged. "
-        f"An edit of under {atol:g} may be among them."
+        f"An edit of under {reach:g} may be among them."
     )
     return Rounding(copies & ~gaps, edits | gaps, [note])
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cfcore import Floats, Model
+from cfcore import Floats, InputError, Model
 from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from cfcore_series.contracts import Distance
 from cfcore_series.edit_detection.rounding import Rounding, find_rounding
@@ -16,7 +16,7 @@ from cfcore_series.evaluation.inputs import Inputs
 from cfcore_series.inputs.labels import require_known
 from cfcore_series.numerics.time_axis import count_runs
 from cfcore_series.pairwise.cache import paired_distances
-from cfcore_series.series import Indices, Mask, SeriesSet, changed_cells
+from cfcore_series.series import Indices, Mask, SeriesSet
 
 FAILED_ATTEMPTS = "counterfactuals are failed attempts (None or all NaN)"
 
@@ -99,16 +99,12 @@ class Pairs:
         """
         atol = self.inputs.atol if atol is None else atol
         if (atol, rtol) not in self._roundings:
-            x, c = self.originals.values, self.cf.values
-            self._roundings[atol, rtol] = (
-                find_rounding(x, c, rtol)
-                if atol is None
-                else Rounding(np.zeros(x.shape, dtype=bool), changed_cells(x, c, atol, rtol), [])
-            )
+            self._roundings[atol, rtol] = find_rounding(self.originals.values, self.cf.values, atol, rtol)
         rounding = self._roundings[atol, rtol]
         rounding.edits.flags.writeable = False
         if strict:
-            rounding.require_certain()
+            if rounding.doubt:
+                raise InputError(rounding.doubt)
             for note in rounding.notes:
                 self.note(note)
         return rounding.edits
