@@ -93,7 +93,7 @@ class MinimalSegment(SearchingExplainer):
 def _no_more_runs(x: Floats, found: Floats, candidates: Floats) -> Mask:
     """Say which candidates have no more runs of edited steps than `found`. Restoring a channel can split a run."""
     changed = changed_cells(x, np.array([found, *candidates]))
-    runs = np.array([count_runs(np.asarray(cells.any(axis=0))) for cells in changed])
+    runs = count_runs(np.asarray(changed.any(axis=1)), axis=1)
     return np.asarray(runs[1:] <= runs[0])
 
 

@@ -1,8 +1,8 @@
-"""Read a model's probabilities: whether they are graded, its confidence in a label, and log-odds."""
+"""Read a model's probabilities: whether they are graded, and log-odds."""
 
 import numpy as np
 
-from cfcore import Floats, Model, ModelError
+from cfcore import Floats, ModelError
 from cfcore_series.contracts import Task
 from cfcore_series.evaluation.pairs import all_hard
 from cfcore_series.series import Indices
@@ -28,12 +28,6 @@ def is_graded(task: Task) -> bool:
         return not all_hard(task.model.predictions(np.where(taken, first, others)))
     except ModelError:  # It takes no such series, so all that it has shown is 0 and 1.
         return False
-
-
-def confidence_in(model: Model, series: Floats) -> Floats:
-    """Return the probability of the class that the model gives each series."""
-    answers = model.predictions(series)
-    return np.asarray(answers.probabilities[np.arange(len(series)), answers.columns(answers.labels)])
 
 
 def log_odds(probabilities: Floats, columns: Indices) -> Floats:

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Annotated
 
 import numpy as np
@@ -64,13 +64,13 @@ class RobustSegment(PreparedExplainer):
 
     def _find(self, task: Task, graded: bool, typicality: ClassTypicality, query: Query) -> list[Floats]:
         search = Search(task, query, graded=graded, least=self.confidence if graded else None)
-        found = list(self._robust_counterfactuals(search, typicality))
+        found = self._robust_counterfactuals(search, typicality)
         if not found and (graded or self.confidence is None):
             # With the query's immutable cells, no whole donor is valid. A part of one may be.
             found = list(MinimalSegment(self.distance).counterfactuals(search))
         return [padded(one, query.x.shape[1]) for one in found]
 
-    def _robust_counterfactuals(self, search: Search, typicality: ClassTypicality) -> Iterator[Floats]:
+    def _robust_counterfactuals(self, search: Search, typicality: ClassTypicality) -> list[Floats]:
         rng, found = np.random.default_rng([search.query.seed, _STREAM]), list[Floats]()
         rows = min(self.max_rows, (search.query.budget or math.inf) / search.k)
         group = min(self.n_donors, 1 + int(rows / _ROWS_A_DONOR))
@@ -78,14 +78,14 @@ class RobustSegment(PreparedExplainer):
         pool = self._donors(search, group)
         for _ in search.split_budget():
             if not pool:
-                return
+                break
             tests = AcceptanceTests(thresholds, search, typicality, pool, found, rng)
             if (best := tests.start()) is None:
-                return
+                break
             best = _shrink(best, tests, SpliceSampler(tests.splicer, tests.donors, typicality.scales, rng))
             found.append(tests.answer)
             del pool[list(pool)[best.donor]]
-            yield tests.answer
+        return found
 
     def _donors(self, search: Search, group: int) -> dict[int, Floats]:
         """Return donors, with some to spare, by their training row. Those that the model is sure of come first."""

@@ -26,7 +26,6 @@ from cfcore.toolkit import (
     validated,
 )
 from cfcore_series.contracts import Explainer, Query, Task
-from cfcore_series.explainers.probabilities import confidence_in
 from cfcore_series.explainers.search import PreparedExplainer
 from cfcore_series.explanation.explanations import CRASHED, Attempt, Explanations, from_array
 from cfcore_series.inputs.arrays import LARGEST
@@ -251,7 +250,9 @@ class _Run:
         """Say which series fall short of a built-in explainer's `confidence`."""
         if self._confidence is None or not len(series) or not self._problem.predictions.has_probabilities:
             return np.zeros(len(series), dtype=bool)
-        return np.asarray(confidence_in(self._problem.model, series) < self._confidence)
+        answers = self._problem.model.predictions(series)
+        confidence = answers.probabilities[np.arange(len(series)), answers.columns(answers.labels)]
+        return np.asarray(confidence < self._confidence)
 
     def _why_too_few(self, row: int) -> str:
         if not self._problem.meets_goal(row, self._problem.train_labels).any():
