@@ -248,6 +248,6 @@ def _describe_fit(fit: _Fit) -> str:
     text = f"the detector accepts {describe_rates(controls.rates)}."
     if isinstance(choices := getattr(fitted, "choices", None), str):
         text += f" It chose {choices}."
-    if controls.errors:
-        text += f" It raised an error on {controls.errors} controls, which count as rejected: {controls.first_error}."
+    if errors := controls.errors:
+        text += f" It raised an error on {len(errors)} controls, which count as rejected: {errors[0]}."
     return text

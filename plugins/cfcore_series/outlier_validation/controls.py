@@ -89,9 +89,8 @@ class Controls:
     rates: Mapping[str, Rate] = dataclasses.field(default_factory=dict)
     #: Why the detector's verdicts can't be trusted, if so.
     failure: str | None = None
-    #: How many controls it raised an error on, and the first such error.
-    errors: int = 0
-    first_error: str = ""
+    #: The error that it raised on each control, for those that it could not judge.
+    errors: Sequence[str] = ()
 
 
 def run_controls(
@@ -149,7 +148,7 @@ def run_controls(
         failure = f"the detector failed its controls. It accepts {found}, but must accept {criteria.wording}"
     if failure and repeats:
         failure += f". {repeats} training series are near-duplicates of others, and were held out with them"
-    return Controls(worst, failure, len(errors), errors[0] if errors else "")
+    return Controls(worst, failure, errors)
 
 
 class Corruption(NamedTuple):

@@ -67,7 +67,7 @@ class FittedLOF:
         self._graph, self._contamination = graph, contamination
         self.n_neighbors = min(k, len(graph.train) - 1)
         self.notes = graph.notes
-        self._own_factors = graph.factors(graph.own, k)
+        self._own_factors = graph.factors(graph.own, self.n_neighbors)
         self.threshold = THRESHOLD
         if contamination is not None:
             self.threshold = float(np.quantile(self._own_factors, 1 - contamination))

@@ -58,7 +58,6 @@ class NeighbourGraph:
 
     def factors(self, found: Neighbours, k: int) -> Floats:
         """Return the factor of each series whose neighbours were `found`."""
-        k = min(k, len(self.train) - 1)
         radii = self.own.distances[:, k - 1]
 
         def density(of: Neighbours) -> Floats:
