@@ -6,7 +6,7 @@ from scipy import stats
 
 from cfcore import bootstrap_interval, wilson_interval
 from cfcore_series.comparison.rank_tests import holm
-from cfcore_text.checks.estimates import t_test
+from cfcore_text.checks.estimates import mean_and_interval
 
 
 def mean(resamples):
@@ -30,16 +30,16 @@ def test_one_unit_has_no_interval():
     assert bootstrap_interval(np.ones(1), mean, 0) is None
 
 
-def test_the_t_test_of_single_values_is_scipys():
+def test_the_interval_of_single_values_is_scipys():
     values = np.random.default_rng(0).normal(0.3, size=15)
-    ours, theirs = t_test(values, np.ones(15)), stats.ttest_1samp(values, 0)
-    assert (ours.p_value, *ours.interval) == pytest.approx((theirs.pvalue, *theirs.confidence_interval()))
+    mean, interval = mean_and_interval(values, np.ones(15))
+    assert (mean, *interval) == pytest.approx((values.mean(), *stats.ttest_1samp(values, 0).confidence_interval()))
 
 
-def test_the_t_test_of_equal_clusters_is_that_of_their_means():
+def test_the_interval_of_equal_clusters_is_that_of_their_means():
     values = np.random.default_rng(0).normal(0.3, size=(6, 4))
-    ours = t_test(values.sum(axis=1), np.full(6, 4.0))
-    assert ours.p_value == pytest.approx(stats.ttest_1samp(values.mean(axis=1), 0).pvalue)
+    _, interval = mean_and_interval(values.sum(axis=1), np.full(6, 4.0))
+    assert interval == pytest.approx(tuple(stats.ttest_1samp(values.mean(axis=1), 0).confidence_interval()))
 
 
 def test_holms_adjustment_steps_down_and_never_reverses_an_order():

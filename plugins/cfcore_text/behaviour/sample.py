@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore import Floats, wilson_interval
-from cfcore_text.checks.estimates import share_interval, t_test, unit_totals
+from cfcore_text.checks.estimates import mean_and_interval, share_interval, unit_totals
 from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.inputs.texts import Texts
 
@@ -123,7 +123,7 @@ def _margins(units: Rows, values: Floats, room: Floats) -> Floats:
     that it does know, so the interval allows for as large a share of them as could have gone unseen, at either bound.
     """
     totals, counts = unit_totals(units, values)
-    mean, interval, _ = t_test(totals, counts)
+    mean, interval = mean_and_interval(totals, counts)
     assert interval is not None  # There are two units.
     most_tie = 2 * np.unique((totals / counts).round(6), return_counts=True)[1].max() > len(totals)
     unseen = wilson_interval(0, len(totals))[1] if most_tie else 0

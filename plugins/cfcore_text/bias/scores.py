@@ -15,7 +15,7 @@ from cfcore_text.bias.evidence import RESOLUTION, Evidence, Sample
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.table import MIN_UNITS
 from cfcore_text.checks.answers import Answers, PredictedLabels, match_true_labels
-from cfcore_text.checks.estimates import grouped, share_interval, t_test, unit_totals
+from cfcore_text.checks.estimates import grouped, mean_and_interval, share_interval, unit_totals
 from cfcore_text.inputs.corpus import Corpus
 
 _DRAWS = 1000
@@ -103,7 +103,7 @@ def why_untested(evidence: Evidence) -> str:
 def mean_of(evidence: Evidence, sample: Sample, floor: float = -1) -> dict[str, Any]:
     """Return the fields of a score: a mean, with Student's interval."""
     totals, counts, n = _by_unit(evidence, sample)
-    mean, interval, _ = t_test(totals, counts, resolution=RESOLUTION)
+    mean, interval = mean_and_interval(totals, counts, resolution=RESOLUTION)
     interval = interval and (max(interval[0], min(floor, mean)), min(interval[1], max(1, mean)))
     return {"value": mean, "n": n, "interval": interval}
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,7 +15,7 @@ V = TypeVar("V")
 
 
 def unit_totals(units: ArrayLike, values: Floats) -> tuple[Floats, Floats]:
-    """Return each unit's total and count, as `t_test` takes them. `units` numbers the unit of each value, from 0."""
+    """Return each unit's total and count. `units` numbers the unit of each value, from 0."""
     return np.bincount(units, values).astype(np.float64), np.bincount(units).astype(np.float64)
 
 
@@ -36,29 +36,19 @@ def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
     return groups
 
 
-class MeanTest(NamedTuple):
-    """A mean, with its interval and its two-sided p-value against zero. Both need two units."""
+def mean_and_interval(totals: Floats, counts: Floats, *, resolution: float = 0) -> tuple[float, Interval | None]:
+    """Return the mean of values that come in independent units, each given as its values' total and count.
 
-    mean: float
-    interval: Interval | None
-    p_value: float | None
-
-
-def t_test(totals: Floats, counts: Floats, *, resolution: float = 0) -> MeanTest:
-    """Test the mean of values that come in independent units, each given as its values' total and count.
-
-    With one value a unit, this is Student's one-sample test; with more, the standard error is cluster-robust.
-    A mean or a spread within `resolution` is rounding, and counts as zero.
+    With one value a unit, the interval is Student's; with more, the standard error is cluster-robust. It needs two
+    units. A mean or a spread within `resolution` is rounding, and counts as zero.
     """
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtrit
 
     n, size = len(totals), counts.sum()
     mean = float(totals.sum() / size)
     mean = 0.0 if abs(mean) <= resolution else mean
     if n < 2:
-        return MeanTest(mean, None, None)
+        return mean, None
     error = math.sqrt(n / (n - 1) * np.square(totals - mean * counts).sum()) / size
-    if error <= resolution:
-        return MeanTest(mean, (mean, mean), float(mean == 0))
-    reach = error * stdtrit(n - 1, 0.975)
-    return MeanTest(mean, (mean - reach, mean + reach), 2 * stdtr(n - 1, -abs(mean) / error))
+    reach = 0.0 if error <= resolution else error * stdtrit(n - 1, 0.975)
+    return mean, (mean - reach, mean + reach)
