@@ -55,7 +55,7 @@ class External(PreparedExplainer):
         return isinstance(self.origin, type) or not hasattr(self.origin, "explain")
 
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
-        self.least_probability(task)  # The method is not told of it: an answer that falls short is a failure.
+        self.validate_confidence(task)  # The method is not told of it: an answer that falls short is a failure.
         train = SeriesSet.from_padded(task.X_train)
         form = Form(task.layout != "flat", task.layout == "time_first", listed=train.ragged)
         method = self._build(task, form) if self.metered else self.origin

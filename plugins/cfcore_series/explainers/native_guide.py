@@ -65,6 +65,7 @@ class NativeGuide(SearchingExplainer):
             yield self._towards(search, guide, weights)
         if not found and (nearest := next(search.donors(self.distance), None)) is not None:
             # With the query's immutable cells, no whole donor is valid. A part of the nearest may be.
+            search.release_budget()
             last = self._towards(search, nearest, weights)[np.newaxis]
             yield from last[search.is_valid(last)]
 

@@ -63,10 +63,11 @@ class RobustSegment(PreparedExplainer):
         return functools.partial(self._find, task, is_graded(task), ClassTypicality(task, self.detector))
 
     def _find(self, task: Task, graded: bool, typicality: ClassTypicality, query: Query) -> list[Floats]:
-        search = Search(task, query, graded=graded, least=self.confidence if graded else None)
+        search = Search(task, query, None, graded=graded, least=self.confidence if graded else None)
         found = self._robust_counterfactuals(search, typicality)
         if not found and (graded or self.confidence is None):
             # With the query's immutable cells, no whole donor is valid. A part of one may be.
+            search.release_budget()
             found = list(MinimalSegment(self.distance).counterfactuals(search))
         return [padded(one, query.x.shape[1]) for one in found]
 

@@ -31,14 +31,13 @@ class PreparedExplainer(Explainer):
 
     confidence: Annotated[Number, Field(gt=0, le=1)] | None = dataclasses.field(default=None, kw_only=True)
 
-    def least_probability(self, task: Task) -> float | None:
-        """Return `confidence`, once the model is seen to have probabilities that it can bound."""
+    def validate_confidence(self, task: Task) -> None:
+        """Refuse a `confidence` if the model has no probabilities that it can bound."""
         if self.confidence is not None and not is_graded(task):
             raise InputError(
                 "confidence needs a model that gives probabilities other than 0 and 1. "
                 "For a model of labels, robust_segment uses agreement under noise in their place."
             )
-        return self.confidence
 
     @abstractmethod
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]: ...
@@ -65,17 +64,16 @@ class SearchingExplainer(PreparedExplainer):
         """Yield up to ``search.k`` series that `search` has found valid, the best first."""
 
     def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
-        least = self.least_probability(task)
-        graded = least is not None or (self.reads_probabilities and is_graded(task))
-        start = functools.partial(Search, task, graded=graded, least=least, plausible=self.plausibility_test(task))
-        return functools.partial(self._find, start)
+        self.validate_confidence(task)
+        graded = self.confidence is not None or (self.reads_probabilities and is_graded(task))
+        return functools.partial(self._find, task, graded, self.plausibility_test(task))
 
     def plausibility_test(self, task: Task) -> Callable[[Floats], Mask] | None:
         """Override it to give a further test that counterfactuals must pass."""
         return None
 
-    def _find(self, start: Callable[[Query], "Search"], query: Query) -> list[Floats]:
-        search = start(query)
+    def _find(self, task: Task, graded: bool, plausible: Callable[[Floats], Mask] | None, query: Query) -> list[Floats]:
+        search = Search(task, query, plausible, graded=graded, least=self.confidence)
         return [padded(found, query.x.shape[1]) for found in self.counterfactuals(search)]
 
 
@@ -83,13 +81,7 @@ class Search:
     """One query's search. Series here are ``(C, T)`` with no padding, and none is sent to the model twice."""
 
     def __init__(
-        self,
-        task: Task,
-        query: Query,
-        plausible: Callable[[Floats], Mask] | None = None,
-        *,
-        graded: bool = False,
-        least: float | None = None,
+        self, task: Task, query: Query, plausible: Callable[[Floats], Mask] | None, *, graded: bool, least: float | None
     ) -> None:
         self.task, self.query, self._plausible, self._least = task, query, plausible, least
         #: Whether `probabilities` may be asked for.
@@ -99,6 +91,7 @@ class Search:
         #: The model rows that it may still use.
         self.rows_left: float = math.inf if query.budget is None else query.budget
         self.rows_used = 0
+        self._held: float = 0
         self._verdicts: dict[int, bool] = {}
 
     def meets_goal(self, labels: Labels) -> Mask:
@@ -212,7 +205,11 @@ class Search:
     def split_budget(self) -> Iterator[None]:
         """Yield once for each counterfactual, holding back an even part of the budget for those after it."""
         for later in reversed(range(self.k)):
-            held = 0 if math.isinf(self.rows_left) else self.rows_left * later // (later + 1)
-            self.rows_left -= held
+            self._held = 0 if math.isinf(self.rows_left) else self.rows_left * later // (later + 1)
+            self.rows_left -= self._held
             yield
-            self.rows_left += held
+            self.release_budget()
+
+    def release_budget(self) -> None:
+        """Make the rows that `split_budget` holds back usable, after leaving its loop early."""
+        self.rows_left, self._held = self.rows_left + self._held, 0

@@ -87,6 +87,20 @@ def test_k_distinct_counterfactuals_reach_the_target_even_on_a_budget(method):
     assert Evaluator(["validity"]).evaluate(X, made.X_cf, model=data["model"], target=2)["validity"] == 1
 
 
+@pytest.mark.parametrize("method", ["native_guide", "robust_segment"])
+def test_where_no_whole_donor_is_valid_the_search_among_parts_gets_the_whole_budget(method):
+    train = walks(0, 8, 2, 40) / 100
+    train[4:, 1] += 1
+
+    def model(X):
+        """Only the immutable channel counts, so no search can end before its budget does."""
+        return (X[:, 1].mean(axis=1) > 0.5).astype(int)
+
+    made = explain(train[:1], model, train, method, k=4, budget=200, immutable_channels=[1])
+    assert not made.found.any()
+    assert 190 < made.model_rows[0] <= 200  # A few rows are kept for dropping channels.
+
+
 @pytest.mark.parametrize("method", QUICK)
 def test_model_calls_are_batched(method):
     explain(walks(0, 3, 4, 40), model := Counting(), walks(1, 20, 4, 40), method)
