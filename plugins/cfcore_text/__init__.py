@@ -86,8 +86,8 @@ def cfcore_demos() -> dict[str, Path]:
 @hookimpl
 def cfcore_grammars() -> dict[str, str]:
     return {
-        "en": "cfcore_text.swaps.languages.english:English",
-        "de": "cfcore_text.swaps.languages.german:German",
+        "en": "cfcore_text.grammars.english:English",
+        "de": "cfcore_text.grammars.german:German",
         "plain": "cfcore_text.swaps.grammar:Grammar",
     }
 

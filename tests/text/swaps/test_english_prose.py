@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cfcore_text.concepts.installed import find_concept
-from cfcore_text.swaps.languages.english import prose
+from cfcore_text.grammars.english import prose
 from tests.swapping import swapper, swaps
 
 #: Makes any sentence too long for a template.
