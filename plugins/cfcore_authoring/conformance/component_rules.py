@@ -16,6 +16,8 @@ from cfcore_authoring.conformance.exercises import EXERCISES, exercises
 from cfcore_authoring.conformance.harness import ComponentUnderTest, difference, fixed_environment, outputs_of
 from cfcore_authoring.conformance.rules import Remark, Rule, rule
 
+_UNUSUAL_SEED = 1_870_349_221
+
 
 @rule("can be built")
 def _builds(subject: ComponentUnderTest) -> list[str]:
@@ -107,21 +109,19 @@ def _random_states() -> dict[str, Any]:
 @rule("leaves global random state alone")
 def _global_state(subject: ComponentUnderTest) -> Iterator[str]:
     """Use the rng that the call is given, or numpy.random.default_rng(seed). Pass random_state to scikit-learn."""
-    labels, runs, original = subject.run.outputs, [], _random_states()
-    for seed in (2**31 - 1, 2**31 - 2):
-        try:
-            random.seed(seed)
-            np.random.seed(seed)  # noqa: NPY002
-            before = to_config(_random_states())
-            runs.append(outputs_of(subject.build(), labels))
-            moved = [name for name, state in to_config(_random_states()).items() if state != before[name]]
-        finally:
-            random.setstate(original["random"])
-            np.random.set_state(original["numpy.random"])  # noqa: NPY002
-        if moved:
-            yield f"It seeds or draws from the global {' and '.join(moved)}."
-            return
-    if not subject.unrepeatable and (change := difference(*runs)):
+    first, original = subject.run.outputs, _random_states()
+    try:
+        random.seed(_UNUSUAL_SEED)
+        np.random.seed(_UNUSUAL_SEED)  # noqa: NPY002
+        before = to_config(_random_states())
+        reseeded = outputs_of(subject.build(), first)
+        moved = [name for name, state in to_config(_random_states()).items() if state != before[name]]
+    finally:
+        random.setstate(original["random"])
+        np.random.set_state(original["numpy.random"])  # noqa: NPY002
+    if moved:
+        yield f"It seeds or draws from the global {' and '.join(moved)}."
+    elif not subject.unrepeatable and (change := difference(first, reseeded)):
         yield f"Its answer depends on the global seed, on {change}."
     else:
         for module in subject.subprocess_run().seeded:
