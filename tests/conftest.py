@@ -15,6 +15,7 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+STARTUP = ROOT / "tests" / "startup"
 
 
 def pytest_configure(config):
@@ -28,6 +29,7 @@ def pytest_configure(config):
         # xdist would leave the files with few tests to the end, and those are among the slowest.
         config.option.loadscopereorder = False
     importlib.import_module("tests.startup.sitecustomize")
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), str(STARTUP)]))
 
 
 @pytest.fixture(scope="session")
@@ -35,7 +37,8 @@ def python():
     """Run this Python in a new process, with `path` ahead of its installed packages."""
 
     def run(*arguments, path=None, cwd=None, env=(), check=True):
-        environment = os.environ | dict(env) | ({"PYTHONPATH": str(path)} if path else {})
+        environment = os.environ | dict(env) | ({"PYTHONPATH": f"{path}{os.pathsep}{STARTUP}"} if path else {})
+        environment["PYTEST_ADDOPTS"] = "-p no:faker -p no:hypothesispytest -p no:xdist -p no:xdist.looponfail"
         command = [sys.executable, *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, env=environment, cwd=cwd)
         assert not check or done.returncode == 0, done.stderr

@@ -1,6 +1,5 @@
 """The kit passes every built-in, and catches a faulty plugin for each of its rules."""
 
-import os
 import pickle
 import random
 import re
@@ -71,8 +70,7 @@ FAULTS = {
 
 
 @pytest.mark.parametrize("plugin", [plugin.name for plugin in installed_plugins().plugins if plugin.built_in])
-def test_every_built_in_keeps_every_rule(plugin, capsys, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "startup"), prepend=os.pathsep)  # For the kit's new process.
+def test_every_built_in_keeps_every_rule(plugin, capsys):
     status = main(["check-plugin", plugin])
     out = capsys.readouterr().out
     assert (status, out.endswith(" 0 broken, 0 skipped.\n")) == (0, True), out

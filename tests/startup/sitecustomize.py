@@ -1,8 +1,9 @@
-"""Cut the time that stumpy and tslearn take to compile, which is a minute in each process.
+"""Cut the time that the tests' processes spend on importing libraries, and on compiling stumpy and tslearn.
 
-conftest.py imports this file, and so does any Python that starts with this folder on its ``PYTHONPATH``.
+conftest.py imports this file, and puts its folder on the ``PYTHONPATH`` of the processes that the tests start.
 """
 
+import gc
 import os
 import sys
 
@@ -35,3 +36,4 @@ class CompileOnce:
 
 
 sys.meta_path.insert(0, CompileOnce())
+gc.set_threshold(50_000)  # At the default of 700, collecting takes a tenth of the time.

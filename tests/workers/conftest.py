@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from cfcore import Result
+from tests.conftest import STARTUP
 from tests.samples import walks
 
 MODELS = '''
@@ -95,7 +96,7 @@ class Project:
 
     def __init__(self, folder, site):
         self.folder, self.log = folder, folder / "calls"
-        self.environment = os.environ | {"PYTHONPATH": str(site), "PYTHONDONTWRITEBYTECODE": "1"}
+        self.environment = os.environ | {"PYTHONPATH": f"{site}{os.pathsep}{STARTUP}", "PYTHONDONTWRITEBYTECODE": "1"}
         (folder / "models.py").write_text(MODELS.format(log=str(self.log)))
         (folder / "texts.txt").write_text("".join(f"He sold {n} books.\n" for n in range(40)))
         np.savez(folder / "data.npz", X=(X := walks(0, 80, 12)), X_cf=-X, X_train=walks(1, 1100, 12))
