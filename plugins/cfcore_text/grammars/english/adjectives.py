@@ -2,6 +2,13 @@
 
 from cfcore_text.grammars.english.names import in_headline, is_proper, is_proper_within_sentence
 from cfcore_text.grammars.english.nations import is_bare_plural, is_language
+from cfcore_text.grammars.english.noun_phrases import (
+    can_be_in_noun_phrase,
+    first_noun,
+    last_noun,
+    nouns_from,
+    skip_adverbs,
+)
 from cfcore_text.grammars.english.phrase import (
     copula_of,
     determiner_of,
@@ -10,22 +17,14 @@ from cfcore_text.grammars.english.phrase import (
     modified_noun,
     phrase_start,
 )
+from cfcore_text.grammars.english.vocabulary import LISTING, REACH, VERBS, WORDS
 from cfcore_text.grammars.english.words import (
-    LISTING,
-    REACH,
-    VERBS,
-    WORDS,
-    can_be_in_noun_phrase,
-    first_noun,
     has_s,
     is_adjective,
     is_adverb,
     is_modifier,
     is_past,
     is_person,
-    last_noun,
-    nouns_from,
-    skip_adverbs,
     without_s,
 )
 from cfcore_text.swaps.grammar import IN_A_NAME, LANGUAGE, OtherSense

@@ -2,18 +2,9 @@
 
 import functools
 
-from cfcore_text.grammars.english.words import (
-    FUNCTION_WORDS,
-    REACH,
-    STARTS_AN_OBJECT,
-    VERBS,
-    WORDS,
-    has_s,
-    is_adverb,
-    is_past,
-    skip_adverbs,
-    without_s,
-)
+from cfcore_text.grammars.english.noun_phrases import skip_adverbs
+from cfcore_text.grammars.english.vocabulary import FUNCTION_WORDS, REACH, STARTS_AN_OBJECT, VERBS, WORDS
+from cfcore_text.grammars.english.words import has_s, is_adverb, is_past, without_s
 from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import Unsure, replace_token
 from cfcore_text.swaps.passage import SENTENCE_ENDS, Passage

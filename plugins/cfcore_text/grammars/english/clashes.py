@@ -3,7 +3,8 @@
 from collections.abc import Container
 
 from cfcore_text.grammars.english import prose
-from cfcore_text.grammars.english.words import LISTING, REACH, TEMPLATE, WORDS, without_s
+from cfcore_text.grammars.english.vocabulary import LISTING, REACH, TEMPLATE, WORDS
+from cfcore_text.grammars.english.words import without_s
 from cfcore_text.swaps.lexicon import Match
 
 CLASH = "a neighbouring word fits only this group"

@@ -4,23 +4,12 @@ import functools
 import itertools
 
 from cfcore_text.grammars.english.names import is_proper
+from cfcore_text.grammars.english.noun_phrases import can_be_in_noun_phrase, nouns_from
 from cfcore_text.grammars.english.phrase import copula_of, modified_noun
 from cfcore_text.grammars.english.prose import is_prose
 from cfcore_text.grammars.english.senses import is_chat
-from cfcore_text.grammars.english.words import (
-    HE,
-    REACH,
-    SHE,
-    TEMPLATE,
-    VERBS,
-    WORDS,
-    can_be_in_noun_phrase,
-    has_s,
-    is_past,
-    is_person,
-    nouns_from,
-    without_s,
-)
+from cfcore_text.grammars.english.vocabulary import HE, REACH, SHE, TEMPLATE, VERBS, WORDS
+from cfcore_text.grammars.english.words import has_s, is_past, is_person, without_s
 from cfcore_text.swaps.grammar import Unsure
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import SENTENCE_ENDS, Passage

@@ -5,14 +5,10 @@ from functools import cached_property
 from typing import Literal
 
 from cfcore_text.concepts.table import Keyword
+from cfcore_text.grammars.english.noun_phrases import first_noun, last_noun
 from cfcore_text.grammars.english.phrase import Neighbours, determiner_of, modified_noun
+from cfcore_text.grammars.english.vocabulary import LISTING, STARTS_AN_OBJECT, TIME_WORDS, VERBS, WORDS
 from cfcore_text.grammars.english.words import (
-    LISTING,
-    STARTS_AN_OBJECT,
-    TIME_WORDS,
-    VERBS,
-    WORDS,
-    first_noun,
     has_nationality,
     has_s,
     is_adverb,
@@ -20,7 +16,6 @@ from cfcore_text.grammars.english.words import (
     is_national,
     is_past,
     is_person,
-    last_noun,
     without_s,
 )
 from cfcore_text.strings.edits import Edit

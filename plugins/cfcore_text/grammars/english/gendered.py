@@ -5,15 +5,10 @@ import itertools
 from cfcore_text.grammars.english import senses
 from cfcore_text.grammars.english.counterparts import NO_COUNTERPART
 from cfcore_text.grammars.english.names import in_headline, is_part_of_name, is_proper
+from cfcore_text.grammars.english.noun_phrases import can_be_in_noun_phrase
 from cfcore_text.grammars.english.phrase import determiner_of, phrase_start
+from cfcore_text.grammars.english.vocabulary import FUNCTION_WORDS, HE, SHE, STARTS_AN_OBJECT, VERBS, WORDS
 from cfcore_text.grammars.english.words import (
-    FUNCTION_WORDS,
-    HE,
-    SHE,
-    STARTS_AN_OBJECT,
-    VERBS,
-    WORDS,
-    can_be_in_noun_phrase,
     has_s,
     is_adjective,
     is_adverb,

@@ -3,20 +3,8 @@
 import re
 
 from cfcore_text.grammars.english.names import is_proper, is_proper_within_sentence
-from cfcore_text.grammars.english.words import (
-    FUNCTION_WORDS,
-    REACH,
-    TEMPLATE,
-    VERBS,
-    WORDS,
-    has_s,
-    is_adverb,
-    is_gerund,
-    is_modifier,
-    is_past,
-    is_person,
-    without_s,
-)
+from cfcore_text.grammars.english.vocabulary import FUNCTION_WORDS, REACH, TEMPLATE, VERBS, WORDS
+from cfcore_text.grammars.english.words import has_s, is_adverb, is_gerund, is_modifier, is_past, is_person, without_s
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import Passage
 

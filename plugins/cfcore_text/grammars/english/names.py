@@ -1,6 +1,7 @@
 """Detect a keyword that is part of a proper name: "Christian Bale" and "American Airlines", but not "Uncle Bob"."""
 
-from cfcore_text.grammars.english.words import (
+from cfcore_text.grammars.english.noun_phrases import last_noun
+from cfcore_text.grammars.english.vocabulary import (
     FUNCTION_WORDS,
     LISTING,
     REACH,
@@ -8,12 +9,8 @@ from cfcore_text.grammars.english.words import (
     TIME_WORDS,
     VERBS,
     WORDS,
-    is_adverb,
-    is_modifier,
-    is_person,
-    last_noun,
-    without_s,
 )
+from cfcore_text.grammars.english.words import is_adverb, is_modifier, is_person, without_s
 from cfcore_text.swaps.lexicon import Match
 from cfcore_text.swaps.passage import ADDRESS, Passage
 

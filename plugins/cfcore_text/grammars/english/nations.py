@@ -2,19 +2,10 @@
 
 from cfcore_text.grammars.english.given_names import is_figure
 from cfcore_text.grammars.english.names import is_proper, is_proper_within_sentence
+from cfcore_text.grammars.english.noun_phrases import nouns_from
 from cfcore_text.grammars.english.phrase import copula_of, determiner_of, fills_field, is_subject_of
-from cfcore_text.grammars.english.words import (
-    LISTING,
-    REACH,
-    TIME_WORDS,
-    WORDS,
-    has_nationality,
-    is_adjective,
-    is_national,
-    is_person,
-    nouns_from,
-    without_s,
-)
+from cfcore_text.grammars.english.vocabulary import LISTING, REACH, TIME_WORDS, WORDS
+from cfcore_text.grammars.english.words import has_nationality, is_adjective, is_national, is_person, without_s
 from cfcore_text.swaps.lexicon import Match
 
 

@@ -1,21 +1,8 @@
 """The phrase around a match: its determiner, noun and verb, and the "a", "an" or possessive that changes with it."""
 
-from cfcore_text.grammars.english.words import (
-    LISTING,
-    REACH,
-    VERBS,
-    WORDS,
-    can_be_in_noun_phrase,
-    first_noun,
-    is_adjective,
-    is_adverb,
-    is_gerund,
-    is_past,
-    is_person,
-    opens_time_phrase,
-    skip_adverbs,
-    without_s,
-)
+from cfcore_text.grammars.english.noun_phrases import can_be_in_noun_phrase, first_noun, opens_time_phrase, skip_adverbs
+from cfcore_text.grammars.english.vocabulary import LISTING, REACH, VERBS, WORDS
+from cfcore_text.grammars.english.words import is_adjective, is_adverb, is_gerund, is_past, is_person, without_s
 from cfcore_text.strings.edits import Edit
 from cfcore_text.strings.spelling import article_for
 from cfcore_text.swaps.grammar import replace_token

@@ -1,13 +1,9 @@
 """Decide the grammatical role of "her" and "his": "I saw her" or "her bike", "his bike" or "it is his"."""
 
+from cfcore_text.grammars.english.noun_phrases import can_be_in_noun_phrase, first_noun, last_noun, opens_time_phrase
 from cfcore_text.grammars.english.senses import is_chat
+from cfcore_text.grammars.english.vocabulary import FUNCTION_WORDS, STARTS_AN_OBJECT, VERBS, WORDS
 from cfcore_text.grammars.english.words import (
-    FUNCTION_WORDS,
-    STARTS_AN_OBJECT,
-    VERBS,
-    WORDS,
-    can_be_in_noun_phrase,
-    first_noun,
     has_s,
     is_adjective,
     is_adverb,
@@ -15,8 +11,6 @@ from cfcore_text.grammars.english.words import (
     is_number,
     is_past,
     is_person,
-    last_noun,
-    opens_time_phrase,
     without_s,
 )
 from cfcore_text.swaps.passage import ADDRESS, OPENERS, Passage

@@ -9,7 +9,8 @@ import re
 
 from cfcore_text.grammars import read_word_classes
 from cfcore_text.grammars.english.names import is_proper, is_proper_within_sentence
-from cfcore_text.grammars.english.words import REACH, TEMPLATE, TIME_WORDS, WORDS, has_nationality, is_person
+from cfcore_text.grammars.english.vocabulary import REACH, TEMPLATE, TIME_WORDS, WORDS
+from cfcore_text.grammars.english.words import has_nationality, is_person
 from cfcore_text.swaps.lexicon import Lexicon, Match
 from cfcore_text.swaps.passage import ADDRESS, Passage
 

@@ -17,7 +17,7 @@ from cfcore_text.grammars.english.countries import without_article
 from cfcore_text.grammars.english.gendered import goes_with_name
 from cfcore_text.grammars.english.phrase import Neighbours, modified_noun
 from cfcore_text.grammars.english.senses import describes_next_noun, lacks_neutral_sense, serves_as_name
-from cfcore_text.grammars.english.words import HE, SHE
+from cfcore_text.grammars.english.vocabulary import HE, SHE
 from cfcore_text.strings.edits import Edit
 from cfcore_text.swaps.grammar import Mention, Unsure, in_case_of
 from cfcore_text.swaps.lexicon import Match, role

@@ -1,13 +1,9 @@
 """Find a gendered word that is no mention: an address, the sex of an animal, or part of a title or a compound."""
 
+from cfcore_text.grammars.english.noun_phrases import can_be_in_noun_phrase, nouns_from
 from cfcore_text.grammars.english.phrase import modified_noun
+from cfcore_text.grammars.english.vocabulary import REACH, SMALL_WORDS, STARTS_AN_OBJECT, VERBS, WORDS
 from cfcore_text.grammars.english.words import (
-    REACH,
-    SMALL_WORDS,
-    STARTS_AN_OBJECT,
-    VERBS,
-    WORDS,
-    can_be_in_noun_phrase,
     has_s,
     is_adjective,
     is_adverb,
@@ -15,7 +11,6 @@ from cfcore_text.grammars.english.words import (
     is_modifier,
     is_past,
     is_person,
-    nouns_from,
     without_s,
 )
 from cfcore_text.swaps.lexicon import Match
