@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from sklearn.neighbors import KNeighborsClassifier
 
 from cfcore import (
     CfcoreWarning,
@@ -255,3 +256,15 @@ cfcore.Evaluator().evaluate(X, -X, X_train=X, model=lambda X: X[:, 0] > 0)
 print(sorted({"tslearn", "stumpy", "sklearn", "pandas", "scipy.stats"} & set(sys.modules)))
 """
     assert python("-c", script).stdout.strip() == "[]"
+
+
+@pytest.mark.parametrize(("y", "y_cf"), [(("0", "1"), ["0.0", "0.0"]), ([0, 1], np.array(["0", "0"]))])
+def test_labels_that_are_spelt_in_two_ways_are_one(y, y_cf):
+    assert Evaluator(["validity"]).evaluate(np.zeros((2, 3)), np.ones((2, 3)), y=y, y_cf=y_cf)["validity"] == 0.5
+
+
+def test_a_target_is_spelt_as_the_models_class_but_two_classes_stay_two():
+    X, validity = np.zeros((1, 3)), Evaluator(["validity"])
+    for classes, target, expected in (([0, 1], "1", 1), (["1", "1.0"], "1.0", 1), (["1", "1.0"], "1", 0)):
+        model = KNeighborsClassifier(1).fit([X[0], X[0] + 1], classes)
+        assert validity.evaluate(X, X + 1, model=model, target=target)["validity"] == expected

@@ -65,7 +65,7 @@ def scores(*args, **kwargs):
         (X, X, {"y": [0, 1], "y_cf": [0] * 4}, "y has 2 labels but X has 4 rows"),
         (X, X, {"y": [0] * 4, "y_cf": np.eye(4)}, "y_cf row 0 has 4 labels, but must have 1"),
         (X, CUBE, {"y": [0] * 4, "y_cf": [1] * 4}, "y_cf row 0 has 1 labels, but must have 3"),
-        (X, X, {"y": ["0"] * 4, "y_cf": [0] * 4}, "y has text labels such as '0', but y_cf has numeric"),
+        (X, X, {"y": ["a"] * 4, "y_cf": [0] * 4}, "y has text labels such as 'a', but y_cf has numeric"),
         (X, X, {"y": [0, NAN, 0, 0], "y_cf": [0] * 4}, "y row 1 has nan, which is not a label"),
         (X, X, {"y": "abcd", "y_cf": list("abcd")}, "y must be a sequence"),
         (X, X, {"y_cf": [0] * 4, "target": "1"}, "target has text labels"),

@@ -11,8 +11,7 @@ from numpy.testing import assert_array_equal
 from cfcore import DTW, Distance, Euclidean, PluginError, Proximity, Robustness
 from cfcore_series.distances import dtw
 from cfcore_series.pairwise import cache as distance_memo
-from cfcore_series.pairwise import neighbours
-from cfcore_series.pairwise import tiles as measuring
+from cfcore_series.pairwise import neighbours, tiles
 from cfcore_series.series import SeriesSet
 from tests.samples import walks
 
@@ -38,7 +37,7 @@ def test_equals_a_stable_sort_of_the_matrix_at_any_tile_size(seed, n, k, tile, c
         np.fill_diagonal(matrix, np.inf)
     k = min(k, n - 1)
     memo = distance_memo.shared_distances() if capacity else contextlib.nullcontext()
-    parts = mock.patch.object(measuring, "_tile_size", return_value=3)
+    parts = mock.patch.object(tiles, "_tile_size", return_value=3)
     with (
         parts,
         mock.patch.object(dtw, "PRUNED_BAND", 0),

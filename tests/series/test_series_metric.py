@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 
-from cfcore import Euclidean, Evaluator, InputError, PluginError, SeriesMetric, share_of
+from cfcore import Euclidean, Evaluator, InputError, Pairs, PluginError, SeriesMetric, mean_of, share_of
 
 X = np.zeros((3, 2))
 X_CF = [[3, 4], None, [0, -1]]
@@ -24,6 +25,7 @@ def evaluate(measure, **attributes):
     [
         (lambda pairs: pairs.distances(Euclidean()), [5, np.nan, 1]),
         (lambda pairs: pairs.edits().sum(axis=(1, 2)), [2, np.nan, 1]),
+        (lambda pairs: pairs.distances({"use": "lp", "p": 1}), [7, np.nan, 1]),
         (lambda pairs: pairs.valid, [1, np.nan, 0]),
         (lambda pairs: share_of(pairs.grid(pairs.valid, failed=0)), [1, 0, 0]),
     ],
@@ -52,10 +54,43 @@ def test_anything_but_a_value_per_pair_is_refused(value):
         evaluate(lambda pairs: value)
 
 
-@pytest.mark.parametrize("array", [lambda pairs: pairs.cf.values, lambda pairs: pairs.edits()])
-def test_it_cannot_change_what_other_metrics_see(array):
-    with pytest.raises(Exception, match="read-only"):
-        evaluate(lambda pairs: array(pairs).fill(0))
+def arrays_in(value, depth=2):
+    """Yield each array that is reached through public attributes and tuples."""
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, tuple):
+        yield from (array for item in value for array in arrays_in(item, depth))
+    elif depth and type(value).__name__ in ("Pairs", "Inputs", "SeriesSet"):
+        parts = (getattr(value, name) for name in dir(value) if not name.startswith("_"))
+        yield from (array for part in parts for array in arrays_in(part, depth - 1))
+
+
+@pytest.mark.parametrize("inputs", [{"model": lambda X: expit(X[:, 0] - 1)}, {"model": None, "y_cf": [1, None, 0]}])
+def test_it_cannot_change_what_other_metrics_see(inputs):
+    pairs = Pairs(X, X_CF, X_train=X, y=[0, 0, 0], y_train=[0, 1, 0], time_per_instance=[1, 2, 3], **inputs)
+    shared = [pairs.edits(), pairs.original_labels, pairs.cf_labels, pairs.train_labels, pairs.valid, pairs.flipped]
+    if pairs.model:
+        shared += [*arrays_in(pairs), *(each.probabilities for each in pairs.predictions())]
+    assert not any(array.flags.writeable for array in shared)
+
+
+def test_the_callers_own_arrays_stay_writable():
+    given = {"X": np.zeros((2, 1, 3)), "X_cf": np.ones((2, 2, 1, 3)), "time_per_instance": np.ones(2)}
+    given |= {"X_train": np.ones((2, 1, 3)), "y": np.array([0, 1], dtype=object), "hardness_scores": np.ones(2)}
+    given |= {"perturbed_inputs": np.ones((2, 2, 1, 3)), "cf_sets": np.ones((2, 2, 1, 3))}
+    Pairs(**given)
+    assert all(array.flags.writeable for array in given.values())
+
+
+@pytest.mark.parametrize("summary", [mean_of, share_of])
+def test_values_that_are_not_laid_out_as_a_grid_are_refused(summary):
+    with pytest.raises(PluginError, match=r"grid of shape \(3, 1\), but got \(3,\). Use pairs.grid"):
+        evaluate(lambda pairs: summary(np.ones(3)))
+
+
+def test_a_metric_that_reads_labels_without_any_is_told_what_it_needs():
+    with pytest.raises(InputError, match="needs model or y, which was not given"):
+        Evaluator([metric(lambda pairs: pairs.valid)]).evaluate(X, X_CF)
 
 
 def test_a_keyword_of_its_own_follows_the_pairs_by_index():

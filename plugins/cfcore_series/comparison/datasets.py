@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from cfcore import Context, InputError, Model, component
+from cfcore import Context, InputError, component
 from cfcore.toolkit import located, short_names, some_of, to_python, validated
 from cfcore_series.comparison.blocks import Block
 from cfcore_series.evaluation.inputs import STANDARD_INPUTS, Tolerance
 from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.explanation.explanations import Attempt, Explanations, queries_of
 from cfcore_series.explanation.runner import Problem
-from cfcore_series.inputs.labels import spelt_alike
 from cfcore_series.inputs.queries import Queries
 from cfcore_series.inputs.sets import read_sets
 from cfcore_series.numerics.time_axis import padded
@@ -80,9 +79,7 @@ class DataSet:
             with located(label):
                 model = context.model(reference)
                 keywords = {"model": model, "X_train": data["X_train"], "layout": self.layout, "batch_size": batch_size}
-                data_labels = {key: data.get(key) for key in ("y_train", "y")}
-                labels = spelt_alike(Model(model).classes, target=self.target, **data_labels)
-                queries = Queries(data["X"], target=labels["target"], **keywords)
+                queries = Queries(data["X"], target=self.target, **keywords)
                 problem = Problem(queries, k, budget, self.immutable_channels, self.immutable_ranges)
             for place, key in beside.items():
                 theirs = SeriesSet.from_padded(read_sets(data[key], key, queries)[:, 0])
@@ -90,8 +87,8 @@ class DataSet:
             places = {method: sources[method, label][0] for method in self.counterfactuals}
             made = {method: _as_explanations(data[at], at, problem, atol) for method, at in places.items()}
             for key in ("y_train", "hardness_scores"):
-                keywords[key] = to_python(queries.train_rows.aligned(key, (data | labels).get(key)))
-            own = inputs | ({"y": queries.rows.aligned("y", labels["y"])} if "y" in inputs else {})
+                keywords[key] = to_python(queries.train_rows.aligned(key, data.get(key)))
+            own = inputs | ({"y": queries.rows.aligned("y", inputs["y"])} if "y" in inputs else {})
             # The answers are scored and stored as arrays, whose axes and order of steps are settled from here on.
             keywords["layout"], queries.form = queries.layout, queries.form.in_time_order()
             version = context.models[reference] if isinstance(reference, str) else None

@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from cfcore import Check, Context, InputError, Model, Plan, Result, Use, component
+from cfcore import Check, Context, InputError, Plan, Result, Use, component
 from cfcore.toolkit import Count, Items, located
 from cfcore_series.contracts import Explainer, Metric
 from cfcore_series.evaluation.evaluator import Evaluator
@@ -11,7 +11,6 @@ from cfcore_series.evaluation.inputs import STANDARD_INPUTS, Tolerance
 from cfcore_series.explanation.explanations import from_array, mismatch
 from cfcore_series.explanation.runner import Problem, explain_at_once
 from cfcore_series.inputs.arrays import read_series
-from cfcore_series.inputs.labels import spelt_alike
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
 from cfcore_series.metrics.transfer import with_loaded_models
 from cfcore_series.readers.config_files import FILE_KEYS, DataFile, load_inputs, saved_explanations
@@ -111,16 +110,13 @@ class Evaluate(Check):
         made = saved_explanations(path.removesuffix(":X_cf"), context)
         if made and not mismatch(made, *read_series(data["X"], "X", self.layout or made.form.layout)):
             data["X_cf"] = made
-        classes = None
         if self.model is not None:
             with located("model"):
                 data["model"] = context.model(self.model)
-            classes = Model(data["model"]).classes
         elif unused := [key for key in ("X", "X_cf", "X_train") if key in labelled and f"y{key[1:]}" not in given]:
             # They may as well be true classes or targets, and would give a wrong validity.
             notes.append(
                 f"The labels that came with {' and '.join(unused)} were not used. If they are the model's predictions, "
                 f"name the same file in {' and '.join(f'y{key[1:]}' for key in unused)}."
             )
-        data |= spelt_alike(classes, **{key: data.get(key) for key in ("target", "y", "y_train", "y_cf")})
         return {key: value for key, value in data.items() if value is not None} | {"seed": context.seed}, notes

@@ -12,7 +12,7 @@ from cfcore.toolkit import Number, Seed, as_array, located, require_comparable, 
 from cfcore_series.explanation.explanations import Explanations, mismatch
 from cfcore_series.inputs.arrays import entries_at
 from cfcore_series.inputs.containers import Unpacked
-from cfcore_series.inputs.labels import read_label_grid, read_labels, read_numbers
+from cfcore_series.inputs.labels import read_label_grid, read_labels, read_numbers, spelt_alike
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE, QUERY_INPUTS, Queries
 from cfcore_series.inputs.sets import aligned_sets, read_matching_sets, read_sets
 from cfcore_series.series import Indices, Mask, natural, reordered
@@ -92,6 +92,11 @@ class Inputs(Queries):
         self.y_train = None
         if "y_train" in given:
             self.y_train = read_labels(given["y_train"], "y_train", self._train_size("y_train"), "X_train")
+        known = [] if self.model is None or self.model.classes is None else list(self.model.classes)
+        for name in ("target", "y", "y_train", "y_cf"):
+            if (labels := getattr(self, name)) is not None:
+                setattr(self, name, labels := spelt_alike(labels, known))
+                known += labels.ravel().tolist()
         for name, labels in (("y", self.y), ("target", self.target), ("y_train", self.y_train)):
             if labels is not None and self.y_cf is not None:
                 require_comparable(name, labels, "y_cf", self.y_cf)
@@ -118,7 +123,7 @@ class Inputs(Queries):
         """Return a copy of a keyword that has an entry per query, with the entries of `rows`."""
         value = self.given[name]
         if name == "target" and np.isscalar(value):
-            return value
+            return getattr(self, name)[0]
         if name in ("y", "target", "time_per_instance"):
             value = natural(getattr(self, name))
         elif name in PER_QUERY_INPUTS:

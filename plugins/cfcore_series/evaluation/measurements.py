@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from cfcore import Floats, Score, bootstrap_interval, wilson_interval
+from cfcore import Floats, PluginError, Score, bootstrap_interval, wilson_interval
 from cfcore.toolkit import Interval
 from cfcore_series.series import Mask
 
@@ -79,6 +79,8 @@ def estimate(
 
 def query_means(grid: Floats, chosen: Mask) -> Floats:
     """Return, as a column, each query's mean over its chosen attempts."""
+    if np.shape(grid) not in (chosen.shape, (len(chosen), 1)):
+        raise PluginError(f"expected a grid of shape {chosen.shape}, but got {np.shape(grid)}. Use pairs.grid(values).")
     return known_mean(np.where(chosen, grid, np.nan), 1)[:, np.newaxis]
 
 

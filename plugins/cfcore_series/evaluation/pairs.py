@@ -3,12 +3,12 @@
 import functools
 from collections.abc import Iterator
 from contextlib import AbstractContextManager
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cfcore import Floats, InputError, Model
+from cfcore import Floats, InputError, Model, Spec, resolve
 from cfcore.toolkit import Labels, Predictions, located, require_comparable
 from cfcore_series.contracts import Distance
 from cfcore_series.edit_detection.rounding import Rounding, find_rounding
@@ -20,14 +20,33 @@ from cfcore_series.series import Indices, Mask, SeriesSet
 
 FAILED_ATTEMPTS = "counterfactuals are failed attempts (None or all NaN)"
 
+T = TypeVar("T")
+
+
+def _read_only(value: T) -> T:
+    """Lock an array, or those of a set of series, so that no metric can change what another one reads."""
+    for part in (value.values, value.lengths) if isinstance(value, SeriesSet) else [value]:
+        if isinstance(part, np.ndarray):
+            part.flags.writeable = False
+    return value
+
+
+class _ReadOnlyPredictions:
+    def __init__(self, predictions: Predictions) -> None:
+        self._predictions = predictions
+
+    def __getattr__(self, name: str) -> Any:
+        return _read_only(getattr(self._predictions, name))
+
 
 class Pairs:
     """What a `SeriesMetric` measures: each counterfactual, paired with its query.
 
     There are M queries with K attempts each, of which P gave a counterfactual. An array "per pair" has P rows.
     Predictions, change masks and distances are computed once, on first use, and all metrics of a run share them.
+    So its arrays are read-only: copy one before you change it.
 
-    A set of series, such as `cf`, has `values`, a read-only ``(n, C, T)`` array that is padded with trailing NaN
+    A set of series, such as `cf`, has `values`, an ``(n, C, T)`` array that is padded with trailing NaN
     whatever layout the user gave; `lengths`; `channels`; and `trimmed()`, which lists the series without padding.
 
     X, X_cf, keywords: the arguments of `Evaluator.evaluate`.
@@ -53,9 +72,9 @@ class Pairs:
         #: The notes for the result. Add one with `note`.
         self.notes: list[str] = []
         self._roundings: dict[tuple[float | None, float | None], Rounding] = {}
-        self._predictions: dict[Model, tuple[Predictions, Predictions]] = {}
-        for series in filter(None, (self.X, self.X_train, self.originals, self.cf)):
-            series.values.flags.writeable = False
+        self._predictions: dict[Model, object] = {}
+        for shared in (*vars(self).values(), *vars(self.inputs).values()):
+            _read_only(shared)
         if self.inputs.form.order:
             self.note("X has its columns in another order than the model, whose order was taken for that of time.")
         if failed := self.found.size - len(self.cf):
@@ -87,9 +106,9 @@ class Pairs:
         for query, attempt in np.argwhere(self.found)[chosen]:
             yield np.random.default_rng([self.inputs.seed if seed is None else seed, query, attempt, *stream])
 
-    def distances(self, distance: Distance) -> Floats:
+    def distances(self, distance: Spec[Distance]) -> Floats:
         """Return, per pair, the distance from the query to the counterfactual."""
-        return paired_distances(distance, self.X, self.query, self.cf, np.arange(len(self.cf)))
+        return paired_distances(resolve(Distance, distance), self.X, self.query, self.cf, np.arange(len(self.cf)))
 
     def edits(self, atol: float | None = None, rtol: float | None = None, *, strict: bool = True) -> Mask:
         """Return the read-only ``(P, C, T)`` mask of changed cells. `atol` and `rtol` are as in `Sparsity`.
@@ -101,29 +120,28 @@ class Pairs:
         if (atol, rtol) not in self._roundings:
             self._roundings[atol, rtol] = find_rounding(self.originals.values, self.cf.values, atol, rtol)
         rounding = self._roundings[atol, rtol]
-        rounding.edits.flags.writeable = False
         if strict:
             if rounding.doubt:
                 raise InputError(rounding.doubt)
             for note in rounding.notes:
                 self.note(note)
-        return rounding.edits
+        return _read_only(rounding.edits)
 
     @functools.cached_property
     def edit_runs(self) -> Indices:
         """Per pair, the number of runs of consecutive steps in which some channel changed."""
-        return np.asarray(count_runs(np.asarray(self.edits().any(axis=1)), axis=1))
+        return _read_only(np.asarray(count_runs(np.asarray(self.edits().any(axis=1)), axis=1)))
 
     def predictions(self, model: Model | None = None) -> tuple[Predictions, Predictions]:
         """Return the predictions for the M queries and the P counterfactuals, by the run's model or by another."""
-        model = model or self.model
-        assert model, 'List "model" in the needs of the metric.'
+        model = _given(model or self.model, "model")
         if model not in self._predictions:
             with located("X"):
                 of_queries = model.predictions(self.X.values)
             with self._reading_cf():
-                self._predictions[model] = of_queries, model.predictions(self.cf.values)
-        return self._predictions[model]
+                of_cf = model.predictions(self.cf.values)
+            self._predictions[model] = _ReadOnlyPredictions(of_queries), _ReadOnlyPredictions(of_cf)
+        return cast(tuple[Predictions, Predictions], self._predictions[model])
 
     def _reading_cf(self) -> AbstractContextManager[None]:
         row_for_row = self.found.shape[1] == 1 and self.found.all()
@@ -149,16 +167,14 @@ class Pairs:
         if self.model:
             of_queries = self.predictions()[0]
             with located("X"):
-                return of_queries.labels[self.query]
-        assert self.inputs.y is not None
-        return self.inputs.y[self.query]
+                return _read_only(of_queries.labels[self.query])
+        return _read_only(_given(self.inputs.y, "model or y")[self.query])
 
     @functools.cached_property
     def cf_labels(self) -> Labels:
         """Per pair, the label of the counterfactual: from the model if there is one, else from ``y_cf``."""
         if not self.model:
-            assert self.inputs.y_cf is not None
-            return self.inputs.y_cf[self.found]
+            return _read_only(_given(self.inputs.y_cf, "model or y_cf")[self.found])
         if self.inputs.y_cf is not None:
             self.note("Labels come from the model: y_cf was not used to judge the counterfactuals.")
         of_cf = self.predictions()[1]
@@ -170,37 +186,35 @@ class Pairs:
         """The label of each training series: from the model if there is one, else from ``y_train``."""
         if self.model and self.X_train:
             with located("X_train"):
-                return self.model.predict(self.X_train.values)
-        assert self.inputs.y_train is not None
-        return self.inputs.y_train
+                return _read_only(self.model.predict(self.X_train.values))
+        return _given(self.inputs.y_train, "y_train, or model and X_train")
 
     @functools.cached_property
     def probabilities(self) -> tuple[Floats, Floats]:
         """Per pair, the class probabilities of the query, and those of the counterfactual."""
         of_queries, of_cf = self.predictions()
         with located("X"):
-            before = of_queries.probabilities[self.query]
+            before = _read_only(of_queries.probabilities[self.query])
         with self._reading_cf():
             return before, of_cf.probabilities if len(self.cf) else before
 
     @functools.cached_property
     def has_hard_probabilities(self) -> bool:
         """Whether the model's probabilities are all 0 or 1: for the queries, the counterfactuals and ``X_train``."""
-        assert self.model
         of_queries, of_cf = self.predictions()
         with located("X"):
             hard = all_hard(of_queries)
         with self._reading_cf():
             hard = hard and (not self.cf or all_hard(of_cf))
         with located("X_train"):
-            return hard and (not self.X_train or all_hard(self.model.predictions(self.X_train.values)))
+            return hard and (not self.X_train or all_hard(_given(self.model, "model").predictions(self.X_train.values)))
 
     @functools.cached_property
     def valid(self) -> Mask:
         """Per pair, whether the counterfactual has the target class or, without one, another class than its query."""
         inputs = self.inputs
         if inputs.target is None:
-            return np.asarray(self.original_labels != self.cf_labels, dtype=bool)
+            return _read_only(np.asarray(self.original_labels != self.cf_labels, dtype=bool))
         require_comparable("target", inputs.target, "the model", self.cf_labels)
         if self.model and self.predictions()[0].numbered:
             self.note("The model has no classes_, so target is the number of a probability column, from 0.")
@@ -211,12 +225,18 @@ class Pairs:
                 f"{len(set(already))} of {len(self.X)} queries already have the target class, "
                 "so an unchanged series is a valid counterfactual for them."
             )
-        return np.asarray(self.cf_labels == target, dtype=bool)
+        return _read_only(np.asarray(self.cf_labels == target, dtype=bool))
 
     @functools.cached_property
     def flipped(self) -> Mask:
         """Per pair, whether it is valid and has another class than its query."""
-        return np.asarray(self.valid & (self.cf_labels != self.original_labels), dtype=bool)
+        return _read_only(np.asarray(self.valid & (self.cf_labels != self.original_labels), dtype=bool))
+
+
+def _given(value: T | None, name: str) -> T:
+    if value is None:
+        raise InputError(f"A metric reads what needs {name}, which was not given. It should list that in its needs.")
+    return value
 
 
 def all_hard(predictions: Predictions) -> bool:

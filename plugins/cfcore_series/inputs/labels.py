@@ -1,6 +1,5 @@
 """Validate inputs that hold a label or a number for each series, and match labels to a model's classes."""
 
-import functools
 from collections.abc import Hashable, Iterable, Mapping, Set
 from typing import Any
 
@@ -72,23 +71,9 @@ def require_known(classes: Labels, **inputs: Labels | None) -> None:
                 raise InputError(f"{name} {label!r} is not a class of the model. {suggest(label, classes)}")
 
 
-def spelt_alike(classes: Labels | None, **inputs: Any) -> dict[str, Any]:
-    """Return a check's labels with 1, "1" and 1.0 spelt as a model's `classes` are, or else as they first occur.
-
-    A pandas Series stays as it is, since its index is still to be aligned.
-    """
-    known = [] if classes is None else classes.tolist()
-
-    @functools.lru_cache(maxsize=None, typed=True)
-    def spelling(label: Hashable) -> Any:
-        if (found := match_class(label, known)) is None:
-            known.append(label)
-        return label if found is None or found == label else found
-
-    def respelt(label: Any) -> Any:
-        if isinstance(label, list):
-            return [respelt(each) for each in label]
-        return spelling(label) if isinstance(label, Hashable) else label
-
-    lists = {key: to_python(each) for key, each in inputs.items() if each is not None and not hasattr(each, "iloc")}
-    return inputs | {key: new for key, old in lists.items() if (new := respelt(old)) != old}
+def spelt_alike(labels: Labels, known: Iterable[Any]) -> Labels:
+    """Return `labels` with each, such as "1" or 1.0, spelt as the one among `known` that means the same, if any."""
+    classes = list(dict.fromkeys(known))
+    matches = {label: match_class(label, classes) for label in set(labels.flat)}
+    respelt = [label if matches[label] in (None, label) else matches[label] for label in labels.flat]
+    return as_labels(respelt).reshape(labels.shape)

@@ -7,7 +7,7 @@ from cfcore import InputError, Model
 from cfcore.toolkit import Alignment, Labels, validated
 from cfcore_series.inputs.arrays import LAYOUT_HINT, read_unpacked
 from cfcore_series.inputs.containers import unpack
-from cfcore_series.inputs.labels import read_target, require_known
+from cfcore_series.inputs.labels import read_target, require_known, spelt_alike
 from cfcore_series.inputs.names import Columns, names_for
 from cfcore_series.series import PANELS, TIMED, Form, Layout, SeriesSet
 
@@ -45,7 +45,8 @@ class Queries:
             self.model = Model(model, batch_size=batch_size, present=self.model_form.for_model)
         classes = self.model.classes if self.model else None
         self.target: Labels | None = None if target is None else read_target(target, len(self.X), classes, self.rows)
-        if classes is not None:
+        if classes is not None and self.target is not None:
+            self.target = spelt_alike(self.target, classes)
             require_known(classes, target=self.target)
 
     @property
