@@ -19,7 +19,6 @@ _NO_LABEL = re.compile(
 #: "1.000" is left out, as it may be a thousand.
 _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,](?:0{1,2}|0{4,}))?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[eE][-+][01][0-9]")
-_EITHER_MARK = re.compile(r"\s*[-+\u2212(]?[1-9][0-9]{0,2}[.,][0-9]{3}[-)]?\s*")
 #: As accountants write a negative number: (1.25) or 1.25-.
 _NEGATIVE = re.compile(r"\(([0-9.,]+[.,][0-9]+)\)|([0-9.,]+[.,][0-9]+)-")
 _GROUPED = {
@@ -93,11 +92,6 @@ def cell_number(cell: str, decimal: DecimalMark = ".") -> float | None:
 def is_word(cell: str) -> bool:
     """Say whether a cell is neither a number, with either decimal mark, nor missing."""
     return cell_number(cell, ".") is None and cell_number(cell, ",") is None
-
-
-def fits_either_mark(cell: str) -> bool:
-    """Say whether a cell is like "1,234", which is one number or another, depending on the decimal mark."""
-    return _EITHER_MARK.fullmatch(cell) is not None
 
 
 def decimal_mark(cells: Iterable[str]) -> DecimalMark | None:

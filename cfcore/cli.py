@@ -69,7 +69,7 @@ def _run(name: str, argv: list[str]) -> int:
                 command.on_usage_error(argv)
         raise
     try:
-        return int(command.run(arguments))
+        return int(command.run(arguments) or 0)
     except SystemExit as error:  # As from a model's module. Its status is no verdict either.
         _show(error, arguments.debug)
         return 2

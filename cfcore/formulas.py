@@ -62,7 +62,7 @@ class Auc(_Formula):
 
 @dataclass(frozen=True)
 class Effect(_Formula):
-    """How a level differs from the others, in blocks of rows that try each level on the same subject.
+    """The effect of one level of a factor in a block design, such as that of one group among the swaps of each text.
 
     `column` holds a row's change from its block's baseline, and `level` names the column of its level. A score's
     group gives the level under the key "group".
@@ -99,7 +99,7 @@ class Gap(_Formula):
 
 @dataclass(frozen=True)
 class Difference(_Formula):
-    """The score named `of`, less the one named `less`, in the same group. Neither is a gap or a difference."""
+    """The score named `of` minus the one named `less`, in the same group. Neither may be a `Gap` or a `Difference`."""
 
     of: str
     less: str

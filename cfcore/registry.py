@@ -1,5 +1,6 @@
 """Find what the installed plugins offer, importing as few of them as a look-up allows."""
 
+import contextlib
 import functools
 import importlib
 import pkgutil
@@ -76,6 +77,13 @@ class Entry:
         if contract and not (isinstance(cls, type) and issubclass(cls, contract)):
             raise PluginError(f"{self.full_name!r} of {self.plugin} is not a subclass of cfcore.{contract.__name__}.")
         return cls
+
+    @property
+    def loads(self) -> bool:
+        """Whether `load` works. A search among all entries skips those that don't; ``cfcore plugins`` says why."""
+        with contextlib.suppress(PluginError):
+            return self.load() is not None
+        return False
 
 
 class Plugin:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import ClassVar, TextIO
 
 from cfcore.base import Component
+from cfcore.errors import PluginError
 from cfcore.files import write_atomically
 from cfcore.result.redaction import redacted
 from cfcore.result.result import Result
@@ -34,6 +35,8 @@ class ReportFormat(Component):
     def export(self, results: Sequence[Result], path: Path | None = None) -> str | bytes:
         """Redact the results, render them, and write the document to `path` if one is given."""
         document = self.render(list(map(redacted, results)))
+        if not isinstance(document, str | bytes):
+            raise PluginError(f"{type(self).__name__}.render must return str or bytes, not {type(document).__name__}.")
         if path is not None:
             write_atomically(path, document)
         return document

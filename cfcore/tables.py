@@ -38,8 +38,11 @@ class DataTable:
     typed: bool = False
 
     def __post_init__(self) -> None:
-        for name in (name for name, cells in self.columns.items() if len(cells) != len(self.lines)):
-            raise InputError(f"the column {name!r} has {len(self.columns[name])} cells, for {len(self.lines)} lines.")
+        for name, cells in self.columns.items():
+            if len(cells) != len(self.lines):
+                raise InputError(f"the column {name!r} has {len(cells)} cells, for {len(self.lines)} lines.")
+            if not isinstance(name, str) or not (self.typed or isinstance(next(iter(cells), ""), str)):
+                raise InputError(f"the column {name!r} must have a name that is text, and cells too unless typed=True.")
 
     @property
     def header_hint(self) -> str:

@@ -9,7 +9,6 @@ from cfcore.cells import column_key as column_key
 from cfcore.cells import column_labels as column_labels
 from cfcore.cells import composed as composed
 from cfcore.cells import decimal_mark as decimal_mark
-from cfcore.cells import fits_either_mark as fits_either_mark
 from cfcore.cells import is_word as is_word
 from cfcore.cells import marks_missing as marks_missing
 from cfcore.cells import missing_marks as missing_marks

@@ -15,6 +15,7 @@ import cfcore
 import cfcore.hooks as hooks
 import cfcore.toolkit
 from cfcore.facade import homes
+from cfcore.registry import Kind, Registry
 from cfcore.toolkit import REQUIRED, declared_parameters, installed_plugins
 from cfcore_authoring.schema import parameter_descriptions
 
@@ -35,12 +36,8 @@ SECTIONS = {
     "Text": ("cfcore_text.",),
 }  # fmt: skip
 TOOLKIT = {
-    "Toolkit: parameters and components": (
-        "cfcore.parameters",
-        "cfcore.components",
-        "cfcore.registry",
-        "cfcore.config",
-    ),
+    "Toolkit: parameters and components": ("cfcore.parameters", "cfcore.components", "cfcore.config"),
+    "Toolkit: installed plugins": ("cfcore.registry",),
     "Toolkit: files, cells and labels": (
         "cfcore.files",
         "cfcore.readers",
@@ -65,6 +62,8 @@ TOOLKIT = {
 }
 #: Their base classes have no entries, so the members of those are listed here.
 WITH_BASES = ("Result",)
+#: Classes that nobody needs to import, after the function whose answer leads to them.
+RETURNED = {"installed_plugins": (Registry, Kind)}
 
 
 def build() -> str:
@@ -83,6 +82,7 @@ def build() -> str:
             parts.append(f"## {title}")
             for name in [name for name, home in left.items() if home.startswith(modules)]:
                 parts += entry(name, getattr(facade, name), left.pop(name))
+                parts += [part for cls in RETURNED.get(name, ()) for part in entry(cls.__name__, cls, cls.__module__)]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

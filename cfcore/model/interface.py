@@ -82,7 +82,7 @@ def interface_of(model: Any) -> ModelInterface:
 
 
 def _adapted(model: Any, loaders: list[Entry]) -> ModelInterface | None:
-    return next(filter(None, (entry.load()().adapt(model) for entry in loaders)), None)
+    return next(filter(None, (entry.load()().adapt(model) for entry in loaders if entry.loads)), None)
 
 
 def _estimator_interface(model: Any) -> ModelInterface | None:

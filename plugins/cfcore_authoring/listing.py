@@ -75,6 +75,8 @@ def entry_faults(entry: Entry) -> Iterator[str]:
             concepts_of(entry)
         elif entry.kind.name == "demos":
             read_config(Path(entry.target))
+        elif entry.kind.name == "readers" and entry.name != entry.name.lower().strip("."):
+            yield f"{what} matches no file. Name it by its suffix, in lower case and without the dot."
         elif not names_code(entry):
             paths = (path for path in as_list(entry.target) if isinstance(path, os.PathLike))
             yield from (f"{what} names {path}, which does not exist." for path in paths if not Path(path).exists())

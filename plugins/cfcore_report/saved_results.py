@@ -68,7 +68,7 @@ def _format_of(file: Path) -> str:
     """Name the format that claims a file's suffix. Built-ins come first."""
     registry, known = installed_plugins(), {}
     for find in (registry.built_ins, registry.entries):
-        known = {entry.full_name: entry.load().suffixes for entry in find("report_formats")}
+        known = {entry.full_name: entry.load().suffixes for entry in find("report_formats") if entry.loads}
         if len(names := [name for name in known if file.suffix.lower() in known[name]]) == 1:
             return names[0]
         if names:

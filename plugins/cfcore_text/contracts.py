@@ -15,7 +15,10 @@ Drawn: TypeAlias = tuple[Sequence[str], Mapping[str, Sequence[Any]]]
 
 
 class Generator(Component):
-    """Makes texts."""
+    """The contract of a source of synthetic texts, such as names or random strings. Write `draw`.
+
+    A generator can fill a slot of a pattern, and feed `input_space_robustness` and ``cfcore generate``.
+    """
 
     #: The most texts that `batches` asks of `draw` at once.
     batch_size: ClassVar[int] = 10_000
@@ -74,7 +77,7 @@ MAX_VARIANTS = 100_000
 
 
 class Perturbation(Component):
-    """Varies a text."""
+    """The contract of a change to texts that a robustness check applies, such as typos. Write `perturb`."""
 
     @abstractmethod
     def perturb(self, text: str, rng: np.random.Generator) -> Iterable[str]:

@@ -187,6 +187,19 @@ def test_a_broken_entry_of_any_kind_is_reported(offer, capsys, kind, target, mes
         check_plugin("odd")
 
 
+def test_a_reader_that_no_suffix_could_pick_is_reported(add_plugin):
+    add_plugin("odd_cf", "odd", "@hookimpl\ndef cfcore_readers(): return {'.dot': 'cfcore_tables.readers:Csv'}")
+    with pytest.raises(ConformanceError, match="matches no file. Name it by its suffix"):
+        check_plugin("odd")
+
+
+def test_implementing_a_third_partys_hook_is_not_taken_for_importing_every_plugin(add_plugin):
+    spec = "from cfcore import hookspec\n@hookspec()\n@hookimpl\ndef cfcore_things(): return {}\n"
+    add_plugin("maker", "maker", spec + "@hookimpl\ndef cfcore_hookspecs(): return {'own': 'maker'}")
+    add_plugin("odd_cf", "odd", "@hookimpl\ndef cfcore_things(): return {'a': 'json:loads'}")
+    check_plugin("odd")
+
+
 def test_a_hook_whose_contract_is_missing_stops_no_command(add_plugin, capsys):
     spec = "from cfcore import hookspec\n@hookspec('nowhere:It')\n@hookimpl\ndef cfcore_things(): return {'a': 'a:B'}"
     add_plugin("odd_cf", "odd", spec + "\n@hookimpl\ndef cfcore_hookspecs(): return {'own': 'odd_cf'}")

@@ -3,7 +3,9 @@
 import importlib
 import json
 import sys
+from decimal import Decimal
 
+import numpy as np
 import pytest
 
 from cfcore import (
@@ -12,8 +14,11 @@ from cfcore import (
     InputError,
     Model,
     PluginError,
+    Reader,
+    ReportFormat,
     Result,
     Score,
+    SeriesFile,
     load_series,
     load_texts,
     resolve,
@@ -195,6 +200,59 @@ def test_a_reader_that_returns_something_else_is_named(load, add_plugin, tmp_pat
     add_plugin("reads", "acme", READER)
     with pytest.raises(PluginError, match="The reader 'acme/bare' must return a DataTable, not <class 'dict'>"):
         load(tmp_path / "a.bare")
+
+
+def reader_of(make, kind="table"):
+    return type("Fixed", (Reader,), {"gives": kind, "read": lambda self, path, expected: make()})()
+
+
+def test_a_typed_table_may_hold_any_librarys_values():
+    columns = {"label": [b"up", np.str_("down")], "t0": [np.float32(0.5), Decimal("1.5")], "t1": [np.int64(2), None]}
+    file = load_series("a.any", reader=reader_of(lambda: DataTable(columns, [1, 2], typed=True)))
+    assert file.y.tolist() == ["up", "down"]
+    np.testing.assert_array_equal(file.X[:, 0], [[0.5, 2], [1.5, np.nan]])
+
+
+def test_a_reader_of_series_may_give_lists():
+    file = load_series("a.any", reader=reader_of(lambda: SeriesFile([[[1, 2]]], ["a"], notes="One note."), "series"))
+    assert (file.X.dtype, file.y.tolist(), file.notes) == (np.float64, ["a"], ["One note."])
+
+
+@pytest.mark.parametrize(
+    ("make", "kind", "message"),
+    [
+        (lambda: SeriesFile(np.ones((2, 3))), "series", r"shape \(M, C, T\), but gave float64 of shape \(2, 3\)"),
+        (lambda: SeriesFile(np.ones((0, 1, 3))), "series", r"of shape \(0, 1, 3\)"),
+        (lambda: SeriesFile(np.ones((3, 1, 3)), [1, 2]), "series", "a label for each of 3 series"),
+        (lambda: DataTable({"a": [1.5]}, [1]), "table", "unless typed=True"),
+        (lambda: DataTable({0: ["1.5"]}, [1]), "table", "a name that is text"),
+    ],
+)
+def test_a_readers_malformed_answer_is_refused(make, kind, message):
+    with pytest.raises(InputError, match=f"a.any: .*{message}"):
+        load_series("a.any", reader=reader_of(make, kind))
+
+
+def test_an_entry_that_cannot_be_imported_stops_no_other_format_or_loader(add_plugin, tmp_path):
+    hook = "@hookimpl\ndef cfcore_%s(): return {'a': 'absent:A'}\n"
+    add_plugin("broken", "a_broken", hook % "model_loaders" + hook % "report_formats")
+    add_plugin("works", "works", FORMAT + LOADER)
+    assert answer_of(object()) == "adapted"
+    saved = Result([], notes=["a note"]).save(tmp_path / "r.json")
+    assert main(["report", str(saved), "--out", str(tmp_path / "a.notes")]) == 0
+    assert (tmp_path / "a.notes").read_text() == "a note"
+
+
+def test_a_format_that_returns_no_document_writes_no_file(tmp_path):
+    wrong = type("Wrong", (ReportFormat,), {"render": lambda self, results: {"a": "b"}})
+    with pytest.raises(PluginError, match="Wrong.render must return str or bytes, not dict"):
+        wrong().export([Result([])], tmp_path / "a.txt")
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_command_that_returns_nothing_has_succeeded(add_plugin):
+    add_plugin("commands", "acme", COMMAND.replace("sys.exit(0)", "pass"))
+    assert main(["quit"]) == 0
 
 
 def test_run_check_gives_the_seed_and_probes_the_model():

@@ -14,11 +14,13 @@ from cfcore_authoring.listing import entry_faults, manifest_faults, names_code
 _SLOW = 1.5
 _LIGHT = ("cfcore", "pluggy", "typing_extensions")
 _READ_MANIFEST = """
-import time
+import pkgutil, time
 from cfcore.toolkit import installed_plugins
-plugin = next(each for each in installed_plugins().plugins if each.entry_point.value == argument)
+installed_plugins()
 before, started = set(sys.modules), time.perf_counter()
-plugin.entries
+manifest = pkgutil.resolve_name(argument)
+offers = {name: hook() for name in dir(manifest) if hasattr(hook := getattr(manifest, name), "cfcore_impl")}
+list(map(pkgutil.resolve_name, (offers.get("cfcore_hookspecs") or {}).values()))
 result = {name.partition(".")[0] for name in set(sys.modules) - before}, time.perf_counter() - started
 """
 

@@ -15,18 +15,10 @@ import pydantic
 from numpy.typing import NDArray
 
 from cfcore import DataTable, Floats, InputError
-from cfcore.toolkit import (
-    DecimalMark,
-    as_labels,
-    cell_id,
-    cell_number,
-    composed,
-    decimal_mark,
-    fits_either_mark,
-    is_word,
-    missing_marks,
-)
+from cfcore.toolkit import DecimalMark, as_labels, cell_id, cell_number, composed, decimal_mark, is_word, missing_marks
 
+#: A cell like "1,234", which is one number or another, depending on the decimal mark.
+_EITHER_MARK = re.compile(r"\s*[-+\u2212(]?[1-9][0-9]{0,2}[.,][0-9]{3}[-)]?\s*")
 _JSON_NUMBERS = pydantic.TypeAdapter(list[float])
 #: The cells of a column that are strings of their own at one time.
 _BATCH = 2**12
@@ -93,7 +85,7 @@ def _decimal_mark(table: DataTable, names: Sequence[str]) -> DecimalMark:
     doubtful = "." if mark else ",." if table.separator == ";" else ","
     for cells in columns:
         for line, cell in zip(table.lines, cells, strict=True):
-            if fits_either_mark(cell) and any(each in cell for each in doubtful):
+            if _EITHER_MARK.fullmatch(cell) and any(each in cell for each in doubtful):
                 raise InputError(
                     f"line {line}: {cell.strip()} could have decimals or thousands. "
                     "Give the decimal mark with 'decimal': '.' or ','."

@@ -9,7 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from cfcore import DataTable, Expected, InputError, Reader
-from cfcore.toolkit import cell_id, construct, is_word, located, notes_on_na, reader_for, validated
+from cfcore.toolkit import (
+    cell_id,
+    construct,
+    is_missing,
+    is_word,
+    located,
+    notes_on_na,
+    reader_for,
+    to_python,
+    validated,
+)
 from cfcore_series.readers.long import is_long, read_long
 from cfcore_series.readers.numpy_files import names_array
 from cfcore_series.readers.roles import assign, find_column, ignored, known_names, row_ids, unclaimed
@@ -104,7 +114,9 @@ def _table(path: Path, reader: Reader, options: Options) -> DataTable:
 
 
 def _text(cell: object) -> str:
-    return cell if isinstance(cell, str) else "" if cell is None else json.dumps(cell)
+    if isinstance(cell := to_python(cell), bool | list | dict):
+        return json.dumps(cell, default=str)
+    return "" if is_missing(cell) else cell.decode() if isinstance(cell, bytes) else str(cell)
 
 
 def _unnamed_label(table: DataTable, options: Options, ucr: bool) -> Column:

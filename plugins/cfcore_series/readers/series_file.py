@@ -9,7 +9,7 @@ import pydantic
 from numpy.typing import NDArray
 
 from cfcore import Floats, InputError, Reader, Use, component
-from cfcore.toolkit import DecimalMark, Items
+from cfcore.toolkit import DecimalMark, Items, as_labels, as_list
 from cfcore_series.series import Indices, Layout
 
 #: The most that a text file's values may take once they are padded to one length.
@@ -30,6 +30,14 @@ class SeriesFile:
     has_padding: bool = True
     #: What the reader assumed or left out, where an option could say otherwise.
     notes: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        X, y = np.asarray(self.X), self.y if isinstance(self.y, np.ndarray | None) else as_labels(self.y)
+        if X.dtype.kind not in "biuf" or X.ndim != 3 or not X.size:
+            raise InputError(f"a reader must give numbers of shape (M, C, T), but gave {X.dtype} of shape {X.shape}.")
+        if y is not None and y.shape != X.shape[:1]:
+            raise InputError(f"a reader must give a label for each of {len(X)} series, but gave the shape {y.shape}.")
+        vars(self).update(X=X.astype(np.float64, copy=False), y=y, notes=as_list(self.notes))
 
     @property
     def lengths(self) -> Indices:

@@ -30,7 +30,8 @@ _Length = Annotated[Size, pydantic.Field(le=MAX_LENGTH)]
 class StringGenerator(SeededGenerator):
     """The base of the generators of random strings. An item of a string is a character, or a whole emoji.
 
-    min_length, max_length: the fewest and the most items in a string, such as characters or emojis.
+    min_length: the fewest items in a string.
+    max_length: the most items in a string.
     """
 
     _: dataclasses.KW_ONLY

@@ -3,9 +3,9 @@ import pytest
 from cfcore import CounterfactualBiasDetector, conformance_trials
 
 
-@pytest.mark.parametrize("trial", conformance_trials("dutch"), ids=str)
-def test_it_keeps_the_rule(trial):
-    trial()
+@pytest.mark.parametrize("conformance_test", conformance_trials("dutch"), ids=str)
+def test_it_keeps_the_rule(conformance_test):
+    conformance_test()
 
 
 def swaps(text, concept):

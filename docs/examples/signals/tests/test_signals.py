@@ -4,9 +4,9 @@ import pytest
 from cfcore import Distance, Evaluator, conformance_trials, resolve
 
 
-@pytest.mark.parametrize("trial", conformance_trials("signals"), ids=str)
-def test_it_keeps_the_rule(trial):
-    trial()
+@pytest.mark.parametrize("conformance_test", conformance_trials("signals"), ids=str)
+def test_it_keeps_the_rule(conformance_test):
+    conformance_test()
 
 
 UNEQUAL = [[1, 4, 5, 5, 6, 4, 2]], [[0, 3, 7, 2, 1]]
