@@ -59,9 +59,10 @@ def test_links_lead_to_pages_and_headings(page):
         assert anchor in ["", *headings]
 
 
-def test_ci_runs_the_readmes_test_command():
+def test_ci_runs_the_readmes_test_command_and_then_the_tests_that_it_leaves_out():
     [command] = [line for line in (ROOT / "README.md").read_text().splitlines() if "bin/pytest" in line]
-    assert f"\n{command} || exit\n" in (ROOT / ".ci" / "run").read_text()
+    rest = command.rpartition("&& ")[2].replace('"not slow"', "slow")
+    assert f"\n{command} || exit\n{rest}\n" in (ROOT / ".ci" / "run").read_text()
 
 
 def test_the_reference_is_up_to_date_and_describes_every_public_name():
@@ -73,6 +74,7 @@ def test_the_reference_is_up_to_date_and_describes_every_public_name():
     ] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if "```sh\ncfcore" in page.read_text()], ids=lambda page: page.name
 )

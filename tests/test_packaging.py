@@ -50,6 +50,7 @@ def install(tmp_path_factory, python, pip_install):
     return install
 
 
+@pytest.mark.slow
 def test_the_demo_runs_from_a_wheel(install, tmp_path, python):
     site = install(from_wheel)
     lines = python("-c", DEMO, path=site, cwd=tmp_path).stdout.splitlines()

@@ -69,6 +69,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("plugin", [plugin.name for plugin in installed_plugins().plugins if plugin.built_in])
 def test_every_built_in_keeps_every_rule(plugin, capsys):
     status = main(["check-plugin", plugin])

@@ -17,6 +17,7 @@ def assert_all_pass(done):
     assert "skipped" not in done.stdout
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "name"), [*((kind, f"my-{kind}") for kind in KINDS), ("metric", "Any_2")])
 def test_a_scaffold_works_as_it_stands(kind, name, tmp_path, python, pip_install):
     project = tmp_path / name

@@ -86,6 +86,7 @@ def column(page, table, at):
     return page.locator(f".sortable[data-label={table}] td:nth-child({at})").all_text_contents()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [360, 1100])
 def test_the_demo_opens_with_its_verdicts_and_every_chart_draws_within_the_screen(visit, demo, width):
     page = visit(demo, width)
@@ -262,6 +263,7 @@ def test_the_record_on_the_page_runs_again(visit, demo, tmp_path):
     assert (again.name, again.scores, again.verdicts) == (saved.name, saved.scores, saved.verdicts)
 
 
+@pytest.mark.slow
 def test_a_notebook_shows_the_page_inline(visit, tmp_path):
     from jupyter_client.manager import start_new_kernel
 

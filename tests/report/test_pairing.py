@@ -159,6 +159,7 @@ def test_a_few_changed_cases_are_no_surer_than_mcnemars_test_allows(broken):
     assert (high < 0) == (broken >= 4)  # Its statistic is the number of changes, against 3.84.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "setting",
     [

@@ -18,6 +18,7 @@ from tests.workers.conftest import CHECKS, wait_for
 THREE = ["series", "bias", "compare"]
 
 
+@pytest.mark.slow
 def test_a_run_killed_again_and_again_equals_one_left_alone_and_reuses_its_work(project, plain_run):
     results, calls = plain_run
     for kind, number in (("series", 2), ("series", 9), ("text", 5), ("compared", 70)):
@@ -61,6 +62,7 @@ def test_a_second_run_in_one_folder_is_refused_and_touches_nothing(project):
     assert first.returncode == 130
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [2_000, 60_000])
 def test_with_no_room_to_write_earlier_results_stay_whole(project, limit):
     before = project.run(["bias"])

@@ -41,11 +41,13 @@ def processes(project, kind):
     return {pid for name, pid, _ in project.calls() if name == kind}
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_local_scores(project, plain_run, cluster_with_plugin):
     assert project.run(CHECKS, "--scheduler", cluster_with_plugin.scheduler_address) == plain_run[0]
     assert all(len(processes(project, kind)) > 1 for kind in ("series", "text", "compared"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("check", "kind", "number"),
     [("series", "series", 3), ("neighbours", "distance", 8), ("bias", "text", 5), ("compare", "compared", 50)],

@@ -91,6 +91,7 @@ def test_a_method_that_has_changed_costs_all_runs_their_reuse_but_not_their_file
     assert {file.name: file.read_bytes() for file in (tmp_path / "superseded").iterdir()} == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", ["robust_segment", "native_guide", "comte", "tsevo", "minimal_segment"])
 def test_every_built_in_repeats_its_sample(tmp_path, method):
     keys = {"X": walks(0, 12, 2, 16), "X_train": walks(1, 30, 2, 16), "model": lambda X: is_positive(X / 20)}

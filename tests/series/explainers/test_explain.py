@@ -35,6 +35,7 @@ class Counting:
         return ["up" if np.nansum(one) > 0 else "down" for one in X]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", DATA_SETS)
 @pytest.mark.parametrize("method", ["native_guide", "comte", "tsevo", "minimal_segment"])
 def test_every_real_query_is_solved(name, method):

@@ -26,6 +26,7 @@ def rows_and_memory(method, kind, steps, budget):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", QUICK)
 @pytest.mark.parametrize(("kind", "steps", "budget"), [(spike, 100, None), (bump, 100, 1000), (mean, 500, 10**6)])
 def test_ten_times_the_length_takes_at_most_twice_the_rows_and_twenty_times_the_memory(name, kind, steps, budget):

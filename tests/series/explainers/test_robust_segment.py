@@ -14,6 +14,7 @@ def forest(data, seed):
     return ExtraTreesClassifier(60, random_state=seed).fit(train.reshape(len(train), -1), data["y_train"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("gives", "least_transfer"), [("predict_proba", 0.9), ("predict", 0.75)])
 def test_answers_on_real_data_are_sparse_and_hold_under_noise_and_retraining(gives, least_transfer):
     figures = []

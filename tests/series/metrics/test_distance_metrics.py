@@ -116,6 +116,7 @@ def test_efficiency_takes_any_iterable_and_notes_a_count_that_differs():
         assert Efficiency().compute([[0]], [[1]], time_per_instance=range(3)) == 1
 
 
+@pytest.mark.slow
 def test_the_interval_of_robustness_allows_for_pairs_that_share_a_query():
     rng, scores = np.random.default_rng(0), []
     for _ in range(200):

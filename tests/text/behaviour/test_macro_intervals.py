@@ -8,6 +8,7 @@ from tests.benchmarks.interval_coverage import MACROS, Population, compare_answe
 SIDES = ("original", "perturbed", "delta")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("population", "size", "widest"),
     [

@@ -57,6 +57,7 @@ NULLS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("null", NULLS)
 def test_noise_has_a_finding_in_at_most_five_percent_of_runs(null):
     texts, concepts, model = NULLS[null]

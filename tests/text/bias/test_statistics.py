@@ -171,6 +171,7 @@ def test_a_planted_effect_is_found_and_ranked_first_among_193_countries():
 RUNS = 400
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_true_values():
     """The model is uniform on 0.3 to 0.7, plus 0.1 for a dog; all the true values follow by arithmetic."""
     truths = [
@@ -192,6 +193,7 @@ def test_intervals_cover_the_true_values():
     assert covered / RUNS == pytest.approx([0.95] * len(truths), abs=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("groups", "texts", "shift"), [(2, 6, 0.1), (5, 20, 0), (5, 20, 0.3), (40, 10, 0.05)])
 def test_the_interval_of_a_gap_covers_the_truth(groups, texts, shift):
     concept = Concept("words", "en", {f"w{i}": {"noun": f"w{i}"} for i in range(groups)})

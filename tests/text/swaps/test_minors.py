@@ -79,6 +79,7 @@ class TestEveryConcept:
                 assert not added(source, text, concept.lang), (source, text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["identity_bench.csv", "hatecheck.csv"])
 def test_no_swap_of_a_public_corpus_adds_one(file):
     pairs = counterfactuals(list(load_texts(public_texts(file)).texts), None)
