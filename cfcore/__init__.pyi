@@ -25,6 +25,7 @@ from cfcore.execution import spread as spread
 from cfcore.hooks import hookimpl as hookimpl
 from cfcore.hooks import hookspec as hookspec
 from cfcore.model.adapter import Model as Model
+from cfcore.model.interface import Declared as Declared
 from cfcore.model.interface import ModelInterface as ModelInterface
 from cfcore.model.interface import ModelLoader as ModelLoader
 from cfcore.parameters import component as component

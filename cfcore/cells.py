@@ -1,30 +1,11 @@
-"""Read a table's cell as a label or as a number, in the same way for every file format."""
+"""The form in which labels and the names of columns are compared, however they were spelt."""
 
-import math
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, TypeAlias
 
-#: The character before the decimals of a number.
-DecimalMark: TypeAlias = Literal[".", ","]
-
-_MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "null", "none"})
-#: In these spellings only, as "None", "Null" and "Na" are names of real classes. The second line has the
-#: errors of spreadsheets, in several languages.
-_NO_LABEL = re.compile(
-    r"NA|N/A|n/a|<NA>|NaN|NAN|-?nan|NULL|null"
-    r"|#(?:NA|NV|N/[ABD]|\u041d/\u0414|GETTING_DATA|[¡¿]?[A-ZÀ-Þ\u0410-\u042f/0.]+[!?])|Err:5\d\d"
-)
 #: "1.000" is left out, as it may be a thousand.
 _WHOLE = re.compile(r"([-+]?(?:0|[1-9][0-9]{0,17}))(?:[.,](?:0{1,2}|0{4,}))?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[eE][-+][01][0-9]")
-#: As accountants write a negative number: (1.25) or 1.25-.
-_NEGATIVE = re.compile(r"\(([0-9.,]+[.,][0-9]+)\)|([0-9.,]+[.,][0-9]+)-")
-_GROUPED = {
-    mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}(?:[{other}'\u2019 \xa0\u202f][0-9]{{3}})+(?:[{mark}][0-9]*)?")
-    for mark, other in (".,", ",.")
-}
 
 
 def composed(text: str) -> str:
@@ -37,31 +18,6 @@ def column_key(name: str) -> str:
     return composed(name.strip()).casefold()
 
 
-def marks_missing(cell: object) -> bool:
-    """Say whether a cell, as a label or a group, stands for none: NA, null, #DIV/0! and the like."""
-    return _NO_LABEL.fullmatch(str(cell).strip()) is not None
-
-
-def missing_marks(cells: Iterable[object]) -> set[str]:
-    """Return the marks of missing values in a column. Among codes of two letters, such as EU, NA is one more."""
-    texts = {str(cell).strip() for cell in cells if cell is not None} - {""}
-    marks = set(filter(marks_missing, texts))
-    coded = texts > marks and all(re.fullmatch("[A-Z]{2}", text) for text in texts - marks)
-    return marks - {"NA"} if coded else marks
-
-
-def notes_on_na(columns: Mapping[str, Iterable[object]]) -> list[str]:
-    """Return a note for each column, as it was read, in which NA stayed a name."""
-    kept = [name for name, labels in columns.items() if "NA" in set(map(str, labels))]
-    return [f"NA in {name} was read as a name. If it means a missing value, empty those cells." for name in kept]
-
-
-def column_labels(cells: Sequence[object]) -> list[object]:
-    """Read labels, predictions or groups. A missing one is None."""
-    marks = missing_marks(cells)
-    return [None if str(cell).strip() in marks else cell_id(cell) for cell in cells]
-
-
 def cell_id(cell: object) -> object:
     """Read "1", "1.0" and "1.0e+00" as 1, and an empty cell as None. "NA" is a name like any other."""
     label = composed(cell.strip()) or None if isinstance(cell, str) else cell
@@ -70,34 +26,3 @@ def cell_id(cell: object) -> object:
         text = str(float(text.replace(",", ".")))
     whole = _WHOLE.fullmatch(text)
     return int(whole[1]) if whole else label
-
-
-def cell_number(cell: str, decimal: DecimalMark = ".") -> float | None:
-    """Return the number that a cell holds, NaN if it marks a missing one, and None for anything else."""
-    text = cell.strip().replace("\u2212", "-").replace("\uff0e", ".").replace("\uff0d", "-")
-    if text.endswith((")", "-")) and (negative := _NEGATIVE.fullmatch(text)):
-        text = f"-{negative[1] or negative[2]}"
-    if text.casefold() in _MISSING:
-        return math.nan
-    if _GROUPED[decimal].fullmatch(text):
-        text = re.sub(rf"[^-+0-9{decimal}]", "", text)
-    if "_" in text or (decimal == "," and "." in text):
-        return None
-    try:
-        return float(text.replace(decimal, "."))
-    except ValueError:
-        return None
-
-
-def is_word(cell: str) -> bool:
-    """Say whether a cell is neither a number, with either decimal mark, nor missing."""
-    return cell_number(cell, ".") is None and cell_number(cell, ",") is None
-
-
-def decimal_mark(cells: Iterable[str]) -> DecimalMark | None:
-    """Return the mark of the first number that can be read in only one way."""
-    for cell in cells:
-        point, comma = cell_number(cell, "."), cell_number(cell, ",")
-        if (point is None) != (comma is None):
-            return "," if point is None else "."
-    return None

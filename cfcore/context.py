@@ -1,8 +1,7 @@
 """Find the files, modules and models that a config names."""
 
-import importlib.util
+import importlib
 import os
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,14 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from cfcore.components import resolve
-from cfcore.errors import CfcoreError, InputError
-from cfcore.model.adapter import Model
-from cfcore.model.interface import ModelLoader
+from cfcore.errors import InputError
 from cfcore.redaction.parameters import remember
 from cfcore.redaction.paths import relative_to
-from cfcore.registry import installed_plugins
-from cfcore.wording import describe_error, suggest
+from cfcore.registry import backend, installed_plugins
+from cfcore.wording import suggest
 
 
 @dataclass(frozen=True)
@@ -48,38 +44,13 @@ class Context:
     def model(self, reference: Any) -> Any:
         """Load the model that a text names: ``"module:name"``, or a `ModelLoader`'s ``"hf:NAME"`` or ``"a.joblib"``.
 
-        Anything but text is a model already, and is returned as it is. One of `stochastic_models` comes as a `Model`.
+        A mapping has such a text under ``use``, beside keywords of `Model` and parameters of the loader. Anything else
+        is a model already, and is returned as it is. One of `stochastic_models` comes as a `Model`.
         """
-        if not isinstance(reference, str):
+        if not isinstance(reference, str | dict):
             return reference
-        name, source = self._loader_of(reference)
-        loader = resolve(ModelLoader, name)
-        try:
-            model = loader.load(source, self.folder)
-            self.models[reference] = loader.revision(source, self.folder)
-        except CfcoreError:
-            raise
-        except (Exception, SystemExit) as error:
-            raise InputError(f"{reference!r} cannot be loaded: {describe_error(error)}") from error
-        remember([reference, model])
-        return Model(model, stochastic=True) if reference in self.stochastic_models else model
-
-    def _loader_of(self, reference: str) -> tuple[str, str]:
-        """Return a loader's name and its source. A module that can be imported goes before a third party's loader."""
-        registry, (prefix, colon, rest) = installed_plugins(), reference.partition(":")
-        names_module = re.fullmatch(r"\w[\w.]*:[\w.]+", reference) and not prefix.endswith(".py")
-        kind, top = "model_loaders", prefix.partition(".")[0]
-        importable = names_module and (top in sys.modules or importlib.util.find_spec(top))
-        for name in filter(None, [colon and prefix, Path(reference).suffix.lower()]):
-            if registry.built_ins(kind, name) or (not importable and registry.matches(name, kind)):
-                return name, rest if name == prefix else str(self.path(reference).absolute())
-        if names_module:
-            return "import", reference
-        suffixes = (entry.name for entry in registry.entries(kind) if entry.name.startswith("."))
-        raise InputError(
-            f"{reference!r} is neither 'module:name' (the module without .py), a loader's name and source such as "
-            f"'hf:NAME', nor a file ending in {', '.join(suffixes)}.{registry.failures(kind)}"
-        )
+        remember(reference)
+        return backend("load_model")(reference, self, remember)
 
     def sources(self) -> dict[str, str]:
         """Return the text of the modules and packages that can be imported from the folder."""

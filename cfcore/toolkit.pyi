@@ -2,17 +2,9 @@ from typing import TYPE_CHECKING
 
 from cfcore.alignment import Alignment as Alignment
 from cfcore.alignment import index_of as index_of
-from cfcore.cells import DecimalMark as DecimalMark
 from cfcore.cells import cell_id as cell_id
-from cfcore.cells import cell_number as cell_number
 from cfcore.cells import column_key as column_key
-from cfcore.cells import column_labels as column_labels
 from cfcore.cells import composed as composed
-from cfcore.cells import decimal_mark as decimal_mark
-from cfcore.cells import is_word as is_word
-from cfcore.cells import marks_missing as marks_missing
-from cfcore.cells import missing_marks as missing_marks
-from cfcore.cells import notes_on_na as notes_on_na
 from cfcore.checks import check_scope as check_scope
 from cfcore.components import attributed_to as attributed_to
 from cfcore.components import component_schema as component_schema
@@ -57,7 +49,9 @@ from cfcore.labels import require_class as require_class
 from cfcore.labels import require_comparable as require_comparable
 from cfcore.labels import to_python as to_python
 from cfcore.model.adapter import Predictions as Predictions
+from cfcore.model.interface import Output as Output
 from cfcore.model.metered import MeteredModel as MeteredModel
+from cfcore.model.outputs import read_probabilities as read_probabilities
 from cfcore.parameters import REQUIRED as REQUIRED
 from cfcore.parameters import Count as Count
 from cfcore.parameters import Integer as Integer
@@ -100,5 +94,14 @@ from cfcore.wording import suggest as suggest
 
 # Names that built-in plugins define. The condition tells mypy to check the core before them.
 if TYPE_CHECKING:
+    from cfcore_models.references import ModelReference as ModelReference
     from cfcore_report.diff.macro_averages import LabelCounts as LabelCounts
     from cfcore_report.terminal import Terminal as Terminal
+    from cfcore_tables.cells import DecimalMark as DecimalMark
+    from cfcore_tables.cells import cell_number as cell_number
+    from cfcore_tables.cells import column_labels as column_labels
+    from cfcore_tables.cells import decimal_mark as decimal_mark
+    from cfcore_tables.cells import is_word as is_word
+    from cfcore_tables.cells import marks_missing as marks_missing
+    from cfcore_tables.cells import missing_marks as missing_marks
+    from cfcore_tables.cells import notes_on_na as notes_on_na

@@ -28,6 +28,7 @@ SECTIONS = {
     ),
     "Declaring components": (
         "cfcore.components", "cfcore.parameters", "cfcore.hooks", "cfcore.context", "cfcore.execution", "cfcore.model",
+        "cfcore_models.",
     ),
     "The conformance kit": ("cfcore_authoring.",),
     "Errors": ("cfcore.errors",),
@@ -42,11 +43,13 @@ TOOLKIT = {
         "cfcore.files",
         "cfcore.readers",
         "cfcore.cells",
+        "cfcore_tables.cells",
         "cfcore.labels",
         "cfcore.alignment",
     ),
     "Toolkit: models and tasks": (
         "cfcore.model",
+        "cfcore_models.",
         "cfcore.checks",
         "cfcore.execution",
         "cfcore.hashing",

@@ -1,8 +1,9 @@
 """Call any model in batches, and read its answers."""
 
 import contextlib
+import dataclasses
 import functools
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -11,17 +12,19 @@ from numpy.typing import NDArray
 from cfcore.columns import LazyColumn
 from cfcore.errors import InconsistentModelError, InputError, ModelError, StaleCheckpoints
 from cfcore.execution import Call, current_reuse, gather
-from cfcore.labels import Labels, as_labels
+from cfcore.labels import Labels, as_labels, require_class
 from cfcore.model.checkpoints import verify_stored
-from cfcore.model.interface import ModelInterface, interface_of
-from cfcore.model.outputs import Output, as_rows, kind_of, read_labels, read_probabilities
+from cfcore.model.gradients import rearranged
+from cfcore.model.interface import Declared, ModelInterface, Output
+from cfcore.model.outputs import Kind, as_rows, kind_of, read_labels, read_probabilities
 from cfcore.model.probe import Probe, Rows, probe_for
 from cfcore.parameters import Count, validated
+from cfcore.registry import backend
 from cfcore.stats import Floats
 from cfcore.wording import describe_error, suggest
 
 Inputs = NDArray[Any] | Sequence[Any]
-Method = Literal["predict", "predict_proba"]
+Method = Literal["predict", "predict_proba", "decision_function"]
 
 STOCHASTIC_NOTE = (
     "A model is declared random, so it was not probed. Each of its answers is one draw, "
@@ -44,9 +47,14 @@ class Model:
     also *probes* the model: up to 32 of the first rows are sent again, in another order and in other batches, and
     must get the same answers.
 
-    model: a scikit-learn, aeon or tslearn estimator; a Keras-style object whose ``predict`` gives probabilities; a
-        function that gives labels, one probability or a row of them; or what a `ModelLoader` adapts, such as a
-        transformers pipeline or an instancelib classifier.
+    model: an estimator; a torch module or a Keras model; a transformers pipeline; a function that gives labels, one
+        probability or a row of them; or what another `ModelLoader` adapts.
+    output: what its numbers are, if not "probabilities": "logits"; "margins", as of a decision function; a "score",
+        which is one real number an input; or "multi_label" probabilities or "multi_label_logits", one for each label.
+    classes: the label of each column.
+    threshold: the least score that gets the second of two classes, without which a score has no labels. For a
+        multi-label model, the least probability that gives a label. Its default is anything above 0.5.
+    target_class: makes a multi-label model a binary one of this label: the class is 1 if it is given, and else 0.
     batch_size: the most rows in one call.
     present: turns a batch into a copy in the form that the model takes.
     stochastic: declares a model that is random on purpose. It is not probed, and results say so.
@@ -56,6 +64,10 @@ class Model:
         self,
         model: Any,
         *,
+        output: Output | None = None,
+        classes: Iterable[Any] | None = None,
+        threshold: float | None = None,
+        target_class: Any = None,
         batch_size: int = 1024,
         present: Callable[[Any], Any] = _copy,
         stochastic: bool = False,
@@ -63,17 +75,37 @@ class Model:
         self.batch_size: int = validated(Count, batch_size, "batch_size")
         self.stochastic: bool = validated(bool, stochastic, "stochastic")
         self._presenters: list[Callable[[Any], Any]] = [present]
-        self._interface: ModelInterface = model._interface if isinstance(model, Model) else interface_of(model)
+        self._meters: list[Callable[[int], None]] = []
+        self._probe: Probe = probe_for(model)
+        inner = model if isinstance(model, Model) else None
+        given = {"output": output, "classes": classes, "threshold": threshold, "target_class": target_class}
+        given = {name: value for name, value in given.items() if value is not None}
+        self._source: Any = inner._source if inner else model
+        #: What was declared of its outputs, here or in a `Model` inside it.
+        self.declared: Declared = dataclasses.replace(inner.declared if inner else Declared(), **given)
+        self._interface: ModelInterface = (
+            inner._interface if inner and not given else backend("model_interface")(self._source, self.declared)
+        )
         #: The reference and revision that a result records.
         self.origin: tuple[str, str | None] = self._interface.origin
-        self._probe: Probe = probe_for(model)
-        if isinstance(model, Model):
-            self.batch_size = min(self.batch_size, model.batch_size)
-            self.stochastic |= model.stochastic
-            self._presenters += model._presenters
-            self._probe = model._probe if model._probe.closed else self._probe
+        if inner:
+            self.batch_size = min(self.batch_size, inner.batch_size)
+            self.stochastic |= inner.stochastic
+            self._presenters += inner._presenters
+            self._meters += inner._meters
+            self._probe = inner._probe if inner._probe.closed else self._probe
         # What predict gives. One batch may not show it, so it is remembered from any that does.
-        self._gives: Output | None = None
+        self._gives: Kind | None = None
+
+    @property
+    def scale(self) -> Output:
+        """What `scores` gives: "probabilities", if it has any; or "margins", a "score" or "multi_label" ones."""
+        return "margins" if self._interface.decision_function else self._interface.output or "probabilities"
+
+    @property
+    def has_gradients(self) -> bool:
+        """Whether `gradients` works, as it does for a torch module or a Keras model."""
+        return bool(self._interface.vjp and self._interface.reading)
 
     @property
     def classes(self) -> Labels | None:
@@ -107,6 +139,36 @@ class Model:
         separate = self._interface.predict_proba is not None  # Then what predict gives plays no part.
         return Predictions(self, inputs, self._ask(inputs[:0] if separate else inputs)).probabilities
 
+    def scores(self, inputs: Inputs) -> Floats:
+        """Return a row for each input, with a number on the model's `scale` for each class."""
+        separate = self._interface.predict_proba or self._interface.decision_function
+        return Predictions(self, inputs, self._ask(inputs[:0] if separate else inputs)).scores
+
+    def gradients(self, inputs: Floats, labels: Iterable[Any], *, log_odds: bool = False) -> tuple[Floats, Floats]:
+        """Return each input's entry of `scores` for its label, and the gradients of those, shaped as `inputs`.
+
+        Each input counts as one model row. With `log_odds`, a probability p is replaced by log(p / (1 - p)), whose
+        gradient doesn't vanish where the model is sure.
+        """
+        if not ((vjp := self._interface.vjp) and (reading := self._interface.reading)):
+            raise ModelError("The model gives no gradients. A torch module or a Keras model does.")
+        inputs, known = np.asarray(inputs, dtype=np.float64), [] if self.classes is None else self.classes.tolist()
+        columns = np.array([known.index(require_class(each, known, "labels")) if known else each for each in labels])
+        if columns.shape != inputs.shape[:1]:
+            raise InputError(f"There are {len(inputs)} inputs but {len(columns)} labels. Give one for each.")
+        values, gradients = np.empty(len(inputs)), np.empty(inputs.shape)
+        for rows in (slice(start, start + self.batch_size) for start in range(0, len(inputs), self.batch_size)):
+            with _blaming_the_model():
+                answers, pull_back = vjp(self._counted(inputs[rows]))
+            values[rows], weights = reading.slope(as_rows(answers, len(columns[rows]), None), columns[rows])
+            with _blaming_the_model():
+                presented = pull_back(weights.reshape(np.shape(answers)))
+            gradients[rows] = rearranged(presented, inputs[rows], self._presented)
+        if log_odds or self.scale in ("margins", "score"):
+            return values, gradients
+        p, q = np.exp(-np.logaddexp(0, [-values, values]))
+        return p, (gradients.T * (p * q)).T
+
     def _ask(self, inputs: Inputs) -> NDArray[Any]:
         """Call ``predict``, and remember what kind of output it gives."""
         output = self._call("predict", inputs)
@@ -122,7 +184,7 @@ class Model:
         if not len(inputs):
             return np.empty(0, dtype=object)
         stored = self._stored(method, inputs)
-        answers = self._answers(method, inputs, stored, kept=not self.stochastic)
+        answers = self._read(method, self._answers(method, inputs, stored, kept=not self.stochastic))
         if not (self.stochastic or self._probe.closed):
             ask = functools.partial(self._ask_again, inputs, method)
             separate = method == "predict" and self._interface.predict_proba is not None
@@ -143,7 +205,7 @@ class Model:
         stored = reuse.unverified(self._batch(method, inputs, start) for start in starts)
         found = {starts[position]: each for position, each in stored.items()}
         verify_stored(
-            found,
+            {start: (self._read(method, answer[0]), run) for start, (answer, run) in found.items()},
             lambda start: np.arange(start, min(start + self.batch_size, len(inputs))),
             functools.partial(self._ask_again, inputs, method),
             reuse,
@@ -152,7 +214,12 @@ class Model:
 
     def _ask_again(self, inputs: Inputs, method: Method, rows: Rows) -> NDArray[Any]:
         some = _by_position(inputs)[rows] if hasattr(inputs, "shape") else LazyColumn(inputs.__getitem__, rows)
-        return self._answers(method, some, {}, kept=False)
+        return self._read(method, self._answers(method, some, {}, kept=False))
+
+    def _read(self, method: Method, answers: NDArray[Any]) -> NDArray[Any]:
+        reading = self._interface.reading
+        numbers = "decision_function" if self._interface.decision_function else "predict"
+        return reading.rows(answers) if reading and method == numbers else answers
 
     def _answers(
         self, method: Method, inputs: Inputs, known: Mapping[int, list[NDArray[Any]]], *, kept: bool
@@ -170,8 +237,15 @@ class Model:
     def _batch(self, method: Method, inputs: Inputs, start: int, kept: bool = True) -> Call[list[NDArray[Any]]]:
         batch = inputs[start : start + self.batch_size]
         with _blaming_the_model():
-            presented = functools.reduce(lambda rows, present: present(rows), self._presenters, batch)
-        return Call(_answer, self._interface, (method, presented, len(batch)), kept=kept)
+            return Call(_answer, self._interface, (method, self._counted(batch), len(batch)), kept=kept)
+
+    def _counted(self, batch: Inputs) -> Any:
+        for meter in self._meters:
+            meter(len(batch))
+        return self._presented(batch)
+
+    def _presented(self, batch: Inputs) -> Any:
+        return functools.reduce(lambda rows, present: present(rows), self._presenters, batch)
 
 
 @contextlib.contextmanager
@@ -195,11 +269,12 @@ def _answer(interface: ModelInterface, method: Method, batch: Any, count: int) -
 
 
 class Predictions:
-    """A model's labels and probabilities for some inputs. Probabilities are never rescaled."""
+    """A model's labels, probabilities and other scores for some inputs. Probabilities are never rescaled."""
 
     def __init__(self, model: Model, inputs: Inputs, output: NDArray[Any]) -> None:
         self._model, self._inputs, self._output = model, inputs, output
         self._predict_proba = model._interface.predict_proba
+        self._reading = None if model._interface.decision_function else model._interface.reading
 
     @property
     def undecided(self) -> bool:
@@ -217,6 +292,8 @@ class Predictions:
         classes = self._model.classes
         if not len(self._output):
             return as_labels(())
+        if self._reading:
+            return self._reading.labels(self._output)
         if self.undecided and classes is not None and classes.tolist() != [0, 1]:
             raise ModelError(
                 f"The model returned only {self._output[0]}, which could be a label or the probability of "
@@ -229,7 +306,7 @@ class Predictions:
     @functools.cached_property
     def _probability_rows(self) -> NDArray[Any] | None:
         if self._predict_proba is None:
-            return None if self._model._gives == "labels" else self._output
+            return None if self._model._gives == "labels" or self._model.scale != "probabilities" else self._output
         try:
             return self._model._call("predict_proba", self._inputs)
         except ModelError as error:
@@ -246,18 +323,28 @@ class Predictions:
         """A row for each input and a column for each of `classes`."""
         rows, classes = self._probability_rows, self._model.classes
         if rows is None:
-            raise ModelError("The model gives labels only. It needs predict_proba, or to return probabilities.")
+            given = "labels only" if self._model.scale == "probabilities" else f"{self._model.scale!r} outputs"
+            raise ModelError(f"The model gives {given}. It needs predict_proba, or to return probabilities.")
         return read_probabilities(rows, classes) if len(rows) else np.empty((0, 2 if classes is None else len(classes)))
+
+    @functools.cached_property
+    def scores(self) -> Floats:
+        """Like `probabilities`, on the model's `scale`. A single margin or score s has the columns -s and s."""
+        if self._model.scale == "probabilities":
+            return self.probabilities
+        separate, classes = self._model._interface.decision_function, self._model.classes
+        rows = self._model._call("decision_function", self._inputs) if separate else self._output
+        return rows if len(rows) else np.empty((0, 2 if classes is None else len(classes)))
 
     @property
     def classes(self) -> Labels:
         """The label of each column: the model's ``classes_``, or else 0, 1, 2 and so on."""
         declared = self._model.classes
-        return as_labels(range(self.probabilities.shape[1])) if declared is None else declared
+        return as_labels(range(self.scores.shape[1])) if declared is None else declared
 
     def columns(self, labels: Labels) -> NDArray[np.intp]:
-        """Return the column of `probabilities` that belongs to each label."""
-        if self._model.classes is None:
+        """Return the column of `probabilities` or `scores` that belongs to each label."""
+        if self._model.classes is None and not self._reading:
             agreeing = self.labels == self.classes[self.probabilities.argmax(axis=1)]
             if agreeing.mean() <= 0.5 or not set(self.labels) <= set(self.classes):
                 raise ModelError(

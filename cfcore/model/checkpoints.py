@@ -19,7 +19,7 @@ def verify_stored(
 ) -> None:
     """Raise `StaleCheckpoints` unless a sample of the rows that each earlier run stored gets the same answers."""
     for run in sorted({run for _, run in stored.values()}):
-        batches = {number: answer[0] for number, (answer, own) in stored.items() if own == run}
+        batches = {number: answer for number, (answer, own) in stored.items() if own == run}
         rows = np.concatenate([rows_of(number) for number in batches])
         picked = spot_check(len(rows), _AT_LEAST, reuse.seed)
         if len({answers.shape[1:] for answers in batches.values()}) > 1:

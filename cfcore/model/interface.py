@@ -1,29 +1,52 @@
 """How a model is called, and how plugins add kinds of model."""
 
-import contextlib
-import functools
 import hashlib
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Protocol, TypeAlias
 
 from cfcore.base import Component
-from cfcore.errors import InputError, ModelError
-from cfcore.labels import Labels, as_labels
-from cfcore.registry import Entry, installed_plugins
+from cfcore.errors import InputError
+from cfcore.labels import Labels
+from cfcore.stats import Floats
+
+#: What a model's numbers are. `Model` describes each.
+Output: TypeAlias = Literal["probabilities", "logits", "margins", "score", "multi_label", "multi_label_logits"]
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What the user has told `Model` about a model's outputs. cfcore applies it, so most loaders can ignore it."""
+
+    output: Output | None = None
+    classes: Labels | None = None
+    threshold: float | None = None
+    target_class: Any = None
+
+
+class Reading(Protocol):
+    """How one kind of `Output` is read. `answers` are a model's own, with a row for each input."""
+
+    def rows(self, answers: Any) -> Floats:
+        """Validate them, and return a column for each class: of probabilities, margins or scores."""
+
+    def labels(self, rows: Floats) -> Labels: ...
+
+    def slope(self, answers: Any, columns: Any) -> tuple[Floats, Floats]:
+        """Return the log-odds, margin or score in each row's column, and its derivative by each of the answers."""
 
 
 @dataclass(frozen=True)
 class ModelInterface:
     """How to call a model: what `ModelLoader.adapt` returns."""
 
-    #: Takes a batch, and gives labels or probabilities.
+    #: Takes a batch, and gives what `output` says.
     predict: Callable[[Any], Any]
     #: Gives probabilities, if `predict` gives labels.
     predict_proba: Callable[[Any], Any] | None = None
-    #: The label of each column of probabilities.
+    #: The label of each column of numbers.
     classes: Labels | None = None
     #: The names of the columns that it was fitted on, in order.
     feature_names: tuple[str, ...] | None = None
@@ -31,10 +54,22 @@ class ModelInterface:
     notes: set[str] = field(default_factory=set)
     #: A reference to the model and its revision, for the record. By default, the name of its class or function.
     origin: tuple[str, str | None] = ("", None)
+    #: What `predict` gives. By default, what the user has declared; or else labels or probabilities.
+    output: Output | None = None
+    #: Gives margins, if `predict` gives labels and the model has no probabilities worth the name.
+    decision_function: Callable[[Any], Any] | None = None
+    #: Takes a batch, and returns what `predict` does and a function from weights on those numbers to the gradient of
+    #: their weighted sum, shaped as the batch. This is a vector-Jacobian product, as in ``jax.vjp``.
+    vjp: Callable[[Any], tuple[Any, Callable[[Any], Any]]] | None = None
+    #: cfcore fills this in: how to read the numbers of `decision_function`, or else of `predict`.
+    reading: Reading | None = None
 
 
 class ModelLoader(Component):
-    """Adds a kind of model. Write `load` for models that a config names, `adapt` for objects, or both."""
+    """Adds a kind of model. Write `load` for models that a config names, `adapt` for objects, or both.
+
+    Its parameters need defaults. A config sets them in a table: ``model = { use = "hf:NAME", task = "..." }``.
+    """
 
     def load(self, source: str, folder: Path) -> Any:
         """Return anything that `Model` takes.
@@ -54,73 +89,9 @@ class ModelLoader(Component):
                 hashlib.file_digest(file, lambda: digest)
         return f"sha256:{digest.hexdigest()}"
 
-    def adapt(self, model: Any) -> ModelInterface | None:
+    def adapt(self, model: Any, declared: Declared) -> ModelInterface | None:
         """Say how to call an object, or return None if it is not of this kind.
 
         A third party's loader is asked only about objects that cfcore cannot call, so installing it changes no result.
         """
         return None
-
-
-def interface_of(model: Any) -> ModelInterface:
-    if isinstance(model, type):
-        raise ModelError(f"The model is the class {model.__name__}. Pass a fitted instance of it.")
-    registry = installed_plugins()
-    interface = (
-        _adapted(model, registry.built_ins("model_loaders"))
-        or _estimator_interface(model)
-        or _adapted(model, registry.entries("model_loaders"))
-    )
-    if interface is None:
-        raise ModelError(
-            f"The model must be a function or have predict or predict_proba, but it is a {type(model).__name__}."
-        )
-    named = model if hasattr(model, "__qualname__") else type(model)
-    origin = f"{getattr(named, '__module__', None)}:{named.__qualname__}", None
-    classes = None if interface.classes is None else as_labels(interface.classes)
-    return replace(interface, classes=classes, origin=interface.origin if interface.origin[0] else origin)
-
-
-def _adapted(model: Any, loaders: list[Entry]) -> ModelInterface | None:
-    return next(filter(None, (entry.load()().adapt(model) for entry in loaders if entry.loads)), None)
-
-
-def _estimator_interface(model: Any) -> ModelInterface | None:
-    """Follow scikit-learn's conventions, or call a function."""
-    estimator = _estimator_of(model)
-    if _is_regressor(estimator):
-        raise ModelError(
-            f"The model is a regressor ({type(estimator).__name__}), whose numbers are neither labels nor "
-            "probabilities. To test a decision made from them, wrap it with your threshold: "
-            "lambda X: regressor.predict(X) >= threshold."
-        )
-    classes, features = (getattr(estimator, name, None) for name in ("classes_", "feature_names_in_"))
-    features = None if features is None else tuple(map(str, features))
-    predict, predict_proba = getattr(model, "predict", None), getattr(model, "predict_proba", None)
-    if callable(predict):
-        return ModelInterface(predict, predict_proba, classes, features)
-    function = predict_proba or model
-    return ModelInterface(function, None, classes, features) if callable(function) else None
-
-
-def _estimator_of(model: Any) -> Any:
-    """Return the estimator behind a bound method such as clf.predict_proba."""
-    is_method = getattr(model, "__name__", None) in ("predict", "predict_proba")
-    return getattr(model, "__self__", model) if is_method else model
-
-
-def _is_regressor(estimator: Any) -> bool:
-    """Say whether an estimator calls itself a regressor, in scikit-learn's present or former way or in sktime's."""
-    if isinstance(estimator, functools.partial):
-        return _is_regressor(_estimator_of(estimator.func))
-    # A search or a Pipeline passes on only the tags of what it holds, and sktime's estimators have none.
-    inner = getattr(estimator, "best_estimator_", getattr(estimator, "_final_estimator", None))
-    if inner is not None and type(estimator).__module__.startswith(("sklearn.", "imblearn.")):
-        return _is_regressor(inner)
-    kinds = [getattr(estimator, "_estimator_type", None)]
-    # Either may be absent, and tags raise for an estimator that only partly follows scikit-learn.
-    with contextlib.suppress(Exception):
-        kinds.append(estimator.__sklearn_tags__().estimator_type)
-    with contextlib.suppress(Exception):
-        kinds.append(estimator.get_class_tag("object_type"))
-    return "regressor" in kinds and "classifier" not in kinds

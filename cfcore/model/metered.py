@@ -20,8 +20,8 @@ class MeteredModel(Model):
     def __init__(
         self, model: Model, free: NDArray[Any], remembered: Mapping[Method, NDArray[Any]] | None = None
     ) -> None:
-        # Counting as batches are presented also covers any Model that is wrapped around this one.
-        super().__init__(model, batch_size=model.batch_size, present=self._count)
+        super().__init__(model, batch_size=model.batch_size, present=lambda batch: batch)
+        self._meters.append(self._count)  # Any Model that is wrapped around this one calls it too.
         self._model, self._free, self.remembered = model, free, dict(remembered or {})
         self._probe = Probe()
         self.end_probe()
@@ -33,12 +33,11 @@ class MeteredModel(Model):
         #: Whether a batch was refused. The caller may have swallowed the error.
         self.exceeded = False
 
-    def _count(self, batch: Inputs) -> Inputs:
-        if self._limit is not None and self.rows + len(batch) > self._limit:
+    def _count(self, rows: int) -> None:
+        if self._limit is not None and self.rows + rows > self._limit:
             self.exceeded = True
             raise InputError(f"the budget of {self._limit:,} model rows is spent.")
-        self.rows += len(batch)
-        return batch
+        self.rows += rows
 
     def _call(self, method: Method, inputs: Inputs) -> NDArray[Any]:
         if not (isinstance(inputs, np.ndarray) and np.array_equal(inputs, self._free, equal_nan=True)):

@@ -46,8 +46,14 @@ def as_numbers(answers: NDArray[Any]) -> Floats | None:
 
 
 def _numbers(first: NDArray[Any], second: NDArray[Any]) -> tuple[Floats, Floats] | None:
+    """Margins and scores have no unit, so they are scaled to vary as much as probabilities can."""
     one, other = as_numbers(first), as_numbers(second)
-    return None if one is None or other is None or one.shape != other.shape else (one, other)
+    if one is None or other is None or one.shape != other.shape:
+        return None
+    if np.isfinite(both := np.vstack([one, other])).all() and both.min() < 0:
+        unit = max(np.ptp(both, axis=0).max(), 0.1 * np.abs(both).max())
+        return (one - both.max()) / unit, (other - both.max()) / unit
+    return one, other
 
 
 def _differences(one: Floats, other: Floats) -> Floats:

@@ -12,7 +12,7 @@ from cfcore.labels import Labels, as_array, as_labels, is_missing
 from cfcore.stats import Floats
 from cfcore.wording import describe_error
 
-Output = Literal["labels", "probabilities"]
+Kind = Literal["labels", "probabilities"]
 
 _SUM_TOLERANCE = 0.02  # Half-precision and rounded outputs miss 1 by up to this.
 _ROUNDING = 1e-6
@@ -50,7 +50,7 @@ def _lists_labels(output: Any, classes: Labels | None) -> bool:
     )
 
 
-def kind_of(rows: NDArray[Any], classes: Labels | None) -> Output | None:
+def kind_of(rows: NDArray[Any], classes: Labels | None) -> Kind | None:
     """Say what an output holds; None if it is all 0.0 and 1.0 and could be either."""
     if rows.ndim == 2:
         return "probabilities"
@@ -92,14 +92,14 @@ def read_labels(rows: NDArray[Any], classes: Labels | None) -> Labels:
 
 
 def read_probabilities(rows: NDArray[Any], classes: Labels | None) -> Floats:
-    """Return a column for each class. A single probability is that of the second of two."""
+    """Validate probabilities, and return a column for each class. A single probability is that of the second of two."""
     try:
         values = rows.astype(np.float64).reshape(len(rows), -1)
     except (TypeError, ValueError) as error:
         raise ModelError(f"The model returned {rows[0]!r} where probabilities were due.") from error
     remedy = (
-        "Logits and decision scores are not probabilities: apply a softmax or sigmoid in the model. "
-        "Compare a regressor's numbers with a threshold."
+        'Logits and decision scores are not probabilities: declare Model(model, output="logits"), or "margins", '
+        '"multi_label" or "score". It can also compare a regressor\'s numbers with a threshold.'
     )
     _refuse(~np.isfinite(values).all(axis=1), values, "A probability cannot be NaN or infinite.")
     _refuse((np.abs(values - 0.5) > 0.5 + _ROUNDING).any(axis=1), values, f"That is outside 0 to 1. {remedy}")

@@ -11,3 +11,11 @@ def cfcore_model_loaders() -> dict[str, str]:
         "hf": "cfcore_models.hugging_face:HuggingFace",
         "instancelib": "cfcore_models.instancelib:InstanceLib",
     }
+
+
+@hookimpl
+def cfcore_backends() -> dict[str, str]:
+    return {
+        "model_interface": "cfcore_models.interfaces:interface_of",
+        "load_model": "cfcore_models.references:load_model",
+    }

@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from cfcore import InputError, MissingDependencyError, ModelError, ModelInterface, ModelLoader
+from cfcore import Declared, InputError, MissingDependencyError, ModelError, ModelInterface, ModelLoader
 from cfcore.toolkit import as_labels, describe_error, located
 
 _BATCH_SIZE = 32
@@ -36,7 +36,7 @@ class HuggingFace(ModelLoader):
         config = try_to_load_from_cache(source, "config.json")  # The Hub's cache names each snapshot by its commit.
         return f"revision:{Path(config).parent.name}" if isinstance(config, str) else None
 
-    def adapt(self, model: Any) -> ModelInterface | None:
+    def adapt(self, model: Any, declared: Declared) -> ModelInterface | None:
         """Ask a pipeline for every class's probability. Its own ``predict`` gives only the top label."""
         if getattr(sys.modules.get("transformers.pipelines.base"), "Pipeline", None) not in type(model).__mro__:
             return None

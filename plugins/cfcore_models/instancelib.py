@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from cfcore import Model, ModelError, ModelInterface, ModelLoader
+from cfcore import Declared, Model, ModelError, ModelInterface, ModelLoader
 from cfcore.toolkit import Labels, as_labels
 
 
 class InstanceLib(ModelLoader):
     """Adapts a classifier of instancelib, by calling its ``predict_instances`` and ``predict_proba_instances``."""
 
-    def adapt(self, model: Any) -> ModelInterface | None:
+    def adapt(self, model: Any, declared: Declared) -> ModelInterface | None:
         if not hasattr(model, "predict_instances"):
             return None
         inner = getattr(model, "innermodel", None)

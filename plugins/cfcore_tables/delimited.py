@@ -7,7 +7,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from cfcore import InputError
-from cfcore.toolkit import is_word, read_lines
+from cfcore.toolkit import read_lines
+from cfcore_tables.cells import is_word
 from cfcore_tables.headers import SPACES, Row
 
 #: Characters. The csv module's own limit would refuse a long document.

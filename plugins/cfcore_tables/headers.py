@@ -8,7 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from cfcore import InputError
-from cfcore.toolkit import cell_id, cell_number, column_key, is_word
+from cfcore.toolkit import cell_id, column_key
+from cfcore_tables.cells import cell_number, is_word
 
 #: The cells of each of a file's first lines, blank ones included.
 Preview: TypeAlias = Sequence[Sequence[str]]

@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from cfcore import DataTable, Expected, InputError, Reader, component
-from cfcore.toolkit import cell_number, column_key, composed, decimal_mark, read_lines, some_of
+from cfcore.toolkit import column_key, composed, read_lines, some_of
+from cfcore_tables.cells import cell_number, decimal_mark
 from cfcore_tables.delimited import DelimitedFile
 from cfcore_tables.headers import (
     PREVIEW_LINES,

@@ -47,7 +47,7 @@ from cfcore import ModelInterface, ModelLoader
 class Constant(ModelLoader):
     def load(self, source, folder):
         return lambda texts: [source.rpartition("/")[2]] * len(texts)
-    def adapt(self, model):
+    def adapt(self, model, declared):
         return ModelInterface(lambda texts: ["adapted"] * len(texts), classes=["adapted", "other"])
 @hookimpl
 def cfcore_model_loaders(): return {"const": Constant, ".const": Constant, "json": Constant}

@@ -74,7 +74,7 @@ def test_a_scikit_learn_pipeline_and_its_bound_method_give_its_classes():
 def test_an_estimator_without_probabilities_says_so():
     model = Model(make_pipeline(CountVectorizer(), LinearSVC(random_state=0)).fit(TEXTS, [1.0, 0.0, 1.0, 0.0]))
     assert model.predict(TEXTS).tolist() == [1, 0, 1, 0]
-    with pytest.raises(ModelError, match="labels only"):
+    with pytest.raises(ModelError, match="gives 'margins' outputs. It needs predict_proba"):
         model.predict_proba(TEXTS)
 
 

@@ -11,7 +11,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 from cfcore import CounterfactualBiasDetector, InputError, Model, ModelError, run_config
-from cfcore.model.interface import interface_of
 from cfcore_models.hugging_face import load_pipeline
 from tests.conftest import ROOT
 
@@ -89,7 +88,7 @@ def test_a_text_scores_in_a_batch_as_it_does_alone(kind, side, pad, pad_id, save
 def test_texts_of_one_length_share_a_batch_of_the_users_size():
     model, sizes = model_of(), []
     model.classifier.register_forward_hook(lambda module, inputs, output: sizes.append(len(output)))
-    interface_of(pipeline_of(model, batch_size=2)).predict(["he", "he is", "she", "good"])
+    Model(pipeline_of(model, batch_size=2)).predict(["he", "he is", "she", "good"])
     assert sizes == [2, 1, 1]
 
 
@@ -237,7 +236,7 @@ def test_a_subclass_keeps_its_own_steps():
 
 def test_an_interface_can_be_pickled():
     model = model_of()
-    interface = pickle.loads(pickle.dumps(interface_of(pipeline_of(model, max_length=6))))
+    interface = pickle.loads(pickle.dumps(Model(pipeline_of(model, max_length=6))._interface))
     assert_allclose(interface.predict([LONG]), alone(model, tokenizer_of(), [LONG], 6), atol=1e-5)
     assert len(interface.notes) == 1
 

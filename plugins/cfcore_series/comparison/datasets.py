@@ -91,7 +91,8 @@ class DataSet:
             own = inputs | ({"y": queries.rows.aligned("y", inputs["y"])} if "y" in inputs else {})
             # The answers are scored and stored as arrays, whose axes and order of steps are settled from here on.
             keywords["layout"], queries.form = queries.layout, queries.form.in_time_order()
-            version = context.models[reference] if isinstance(reference, str) else None
+            use = reference["use"] if isinstance(reference, dict) else reference
+            version = context.models[use] if isinstance(use, str) else None
             yield Block(name, label, version, problem, np.arange(len(queries.X)), keywords, own, made, atol, notes)
             notes = []
 

@@ -4,7 +4,7 @@ import dataclasses
 from typing import Any
 
 from cfcore import Check, Context, InputError, Plan, Result, Use, component
-from cfcore.toolkit import Count, Items, located
+from cfcore.toolkit import Count, Items, ModelReference, located
 from cfcore_series.contracts import Explainer, Metric
 from cfcore_series.evaluation.evaluator import Evaluator
 from cfcore_series.evaluation.inputs import STANDARD_INPUTS, Tolerance
@@ -29,7 +29,7 @@ class Evaluate(Check):
     X: the queries.
     X_cf: their counterfactuals.
     explainer: makes the counterfactuals from model and X_train, in the place of X_cf.
-    model: "module:name", or a .joblib or .pkl file.
+    model: "module:name", a .joblib or .pkl file, or a table with such a reference under use.
     other_models: for transfer; a reference like model's, a list of them, or a table of them by name.
     atol: the largest difference that is no edit. Without it, it follows the data's scale and rounding.
     metrics: names or mappings. Without any, every built-in metric that the inputs allow.
@@ -48,7 +48,7 @@ class Evaluate(Check):
     X: DataFile
     X_cf: DataFile | None = None
     explainer: Use[Explainer] | None = None
-    model: str | None = None
+    model: ModelReference | None = None
     metrics: Items[Use[Metric]] | None = None
     X_train: DataFile | None = None
     y: DataFile | None = None
@@ -62,7 +62,7 @@ class Evaluate(Check):
     layout: Layout | None = None
     batch_size: Count = DEFAULT_BATCH_SIZE
     inputs: dict[str, Any] = dataclasses.field(default_factory=dict)
-    other_models: str | list[str] | dict[str, str] | None = None
+    other_models: ModelReference | list[ModelReference] | None = None
     atol: Tolerance | None = None
 
     example_parameters = (

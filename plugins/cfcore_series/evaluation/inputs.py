@@ -20,6 +20,7 @@ from cfcore_series.series import Indices, Mask, natural, reordered
 PER_QUERY_INPUTS = ("y", "y_cf", "target", "time_per_instance", "perturbed_inputs", "cf_sets")
 PER_TRAINING_INPUTS = ("y_train", "hardness_scores")
 STANDARD_INPUTS = frozenset({*QUERY_INPUTS, *PER_QUERY_INPUTS, *PER_TRAINING_INPUTS, "other_models", "atol", "seed"})
+_METHODS = ("predict", "predict_proba", "decision_function")
 
 Tolerance = Annotated[Number, Field(ge=0, allow_inf_nan=False)]
 
@@ -73,7 +74,7 @@ class Inputs(Queries):
         batch_size = self.given.get("batch_size", DEFAULT_BATCH_SIZE)
         for place, model in places.items():
             with located(place):
-                if isinstance(model, str):
+                if isinstance(model, str | dict):
                     raise InputError(f"pass the model itself. Only a config can load a reference such as {model!r}.")
                 if id(model) not in self._adapters:
                     form = self.form_for(Model(model).feature_names)
@@ -151,7 +152,8 @@ class Inputs(Queries):
 def collected(models: Any) -> list[Any] | dict[str, Any]:
     """Return one model or several as a list, and a mapping of them as a dict."""
     # An ensemble can be iterated over too, and gives its members.
-    is_model = callable(models) or hasattr(models, "predict") or hasattr(models, "predict_proba")
+    is_model = callable(models) or any(hasattr(models, name) for name in _METHODS)
+    is_model |= isinstance(models, dict) and isinstance(models.get("use"), str)
     several: list[Any] | dict[str, Any]
     if is_model or isinstance(models, str) or not isinstance(models, Iterable):
         several = [models]

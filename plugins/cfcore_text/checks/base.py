@@ -3,12 +3,12 @@
 import dataclasses
 from collections.abc import Mapping
 from os import PathLike, fspath
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import pydantic
 
 from cfcore import Check, Context, InputError, Model, Provenance, Result, component
-from cfcore.toolkit import Count, full_name, located
+from cfcore.toolkit import Count, ModelReference, full_name, located
 from cfcore_text.inputs.corpus import Corpus, read_corpus
 from cfcore_text.inputs.files import TextFileKeys
 
@@ -18,16 +18,24 @@ def or_instance_of(cls: type) -> pydantic.WrapValidator:
     return pydantic.WrapValidator(lambda value, validate: value if isinstance(value, cls) else validate(value))
 
 
+if TYPE_CHECKING:
+    AnyModel = Any
+else:
+    #: A config's reference to a model or, from Python, the model itself.
+    AnyModel = Annotated[ModelReference, or_instance_of(object)]
+
+
 @component
 class ModelCheck(Check):
     """The base of the checks of a text model. A Python function builds the same class as a config does.
 
-    model: "module:name", a .joblib or .pkl file, or "hf:NAME". From Python, the model itself.
+    model: "module:name", a .joblib or .pkl file, "hf:NAME" or a URL; or a table with such a reference under use.
+        From Python, the model itself.
     batch_size: the most texts in one call of the model.
     """
 
     _: dataclasses.KW_ONLY
-    model: Annotated[Any, pydantic.WithJsonSchema({"type": "string"})]
+    model: AnyModel
     batch_size: Count = 1024
 
     def load_model(self, context: Context) -> Model:

@@ -19,7 +19,7 @@ from cfcore.toolkit import (
     notes_on_na,
 )
 from cfcore_text.checks.answers import PredictedLabels, ProbabilityQuery, require_known_labels
-from cfcore_text.checks.base import ModelCheck, or_instance_of
+from cfcore_text.checks.base import AnyModel, ModelCheck, or_instance_of
 from cfcore_text.fairness.measure import GAPS, RATES, measure
 from cfcore_text.fairness.metrics import AUCS
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
@@ -67,7 +67,7 @@ class GroupFairness(TableKeys, ModelCheck):
     y_true: Column | None = None
     y_pred: Column | None = None
     y_score: Column | None = None
-    model: str | None = None
+    model: AnyModel | None = None
     pos_label: Any = None
 
     example_parameters = (
@@ -77,7 +77,7 @@ class GroupFairness(TableKeys, ModelCheck):
     def __post_init__(self) -> None:
         if (self.model is None) == (self.y_pred is None):
             raise InputError("give either a model, or y_pred: the column of its predictions.")
-        if (self.y_score if self.model else self.text) is not None:
+        if (self.text if self.model is None else self.y_score) is not None:
             raise InputError("y_score goes with y_pred, and text with a model.")
 
     def prepare(self, context: Context) -> Plan:
@@ -94,7 +94,7 @@ class GroupFairness(TableKeys, ModelCheck):
             named = {option: file.name(option, given) for option, given in roles.items() if given is not None}
             file.table.require_one_role(named)
             truth, notes = file.truth(self.y_true, beside=[*groups, *named.values()])
-            predicted = [] if self.model else file.values("y_pred", self.y_pred)
+            predicted = file.values("y_pred", self.y_pred) if self.model is None else []
             notes += notes_on_na({"y_true": truth, "y_pred": predicted, **groups})
             if self.model is None:
                 decisions = PredictedLabels(as_labels(predicted), None)
