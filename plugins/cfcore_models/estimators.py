@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cfcore import Declared, ModelError, ModelInterface
-from cfcore.toolkit import as_labels
+from cfcore.toolkit import Output, as_labels
 
 _METHODS = ("predict", "predict_proba", "decision_function")
 
@@ -21,8 +21,8 @@ def estimator_interface(model: Any, declared: Declared) -> ModelInterface | None
     predict, predict_proba, margins = (_method(model, name) for name in _METHODS)
     if not (predict or predict_proba or margins or callable(model)):
         return None
-    if declared.output in ("multi_label", "multi_label_logits"):
-        return _multi_label(model, declared, classes, features)
+    if declared.output in ("multi_label", "multi_label_logits") or (not declared.output and _is_multi_label(estimator)):
+        return _multi_label(model, declared.output or "multi_label", classes, features)
     if declared.output:
         function = (predict_proba if declared.output == "probabilities" else margins) or predict or model
         gives_labels = function == _method(estimator, "predict") and _is_classifier(estimator)
@@ -99,15 +99,24 @@ def _is_regressor(estimator: Any) -> bool:
     return "regressor" in kinds and "classifier" not in kinds
 
 
-def _multi_label(model: Any, declared: Declared, classes: Any, features: tuple[str, ...] | None) -> ModelInterface:
-    graded = _method(model, "predict_proba" if declared.output == "multi_label" else "decision_function")
+def _is_multi_label(estimator: Any) -> bool:
+    final = _innermost(estimator)
+    return getattr(final, "multilabel_", None) is True or _has_classes_by_label(getattr(final, "classes_", None))
+
+
+def _has_classes_by_label(classes: Any) -> bool:
+    """A forest or a MultiOutputClassifier has classes for each label, and may give an array for each."""
+    return isinstance(classes, list) and all(isinstance(each, np.ndarray) for each in classes)
+
+
+def _multi_label(model: Any, output: Output, classes: Any, features: tuple[str, ...] | None) -> ModelInterface:
+    graded = _method(model, "predict_proba" if output == "multi_label" else "decision_function")
     function = graded or _method(model, "predict") or model
-    if isinstance(classes, list) and all(isinstance(each, np.ndarray) for each in classes):
-        # A forest or a MultiOutputClassifier has classes for each label, and may give an array for each.
+    if _has_classes_by_label(classes):
         if any(not set(as_labels(each)) <= {0, 1} for each in classes):
             raise ModelError("A multi-label model must have the classes 0 and 1 for each label.")
         function, classes = functools.partial(_by_label, function, classes), None
-    return ModelInterface(function, None, classes, features)
+    return ModelInterface(function, None, classes, features, output=output)
 
 
 def _by_label(function: Callable[[Any], Any], classes: list[Any], batch: Any) -> Any:

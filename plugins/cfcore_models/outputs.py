@@ -39,6 +39,8 @@ def with_outputs_read(interface: ModelInterface, declared: Declared) -> ModelInt
 
 def _numbers(answers: NDArray[Any]) -> Floats:
     try:
+        if answers.dtype.kind in "US" or isinstance(answers.flat[0], str):
+            raise TypeError
         numbers = answers.astype(np.float64).reshape(len(answers), -1)
     except (TypeError, ValueError) as error:
         raise ModelError(f"The model returned {answers[:1].tolist()[0]!r} where numbers were due.") from error

@@ -192,11 +192,19 @@ class Pairs:
     @functools.cached_property
     def probabilities(self) -> tuple[Floats, Floats]:
         """Per pair, the class probabilities of the query, and those of the counterfactual."""
+        return self._before_and_after("probabilities")
+
+    @functools.cached_property
+    def scores(self) -> tuple[Floats, Floats]:
+        """Like `probabilities`, on the model's `scale`: they may be margins or scores."""
+        return self._before_and_after("scores")
+
+    def _before_and_after(self, numbers: str) -> tuple[Floats, Floats]:
         of_queries, of_cf = self.predictions()
         with located("X"):
-            before = _read_only(of_queries.probabilities[self.query])
+            before = _read_only(getattr(of_queries, numbers)[self.query])
         with self._reading_cf():
-            return before, of_cf.probabilities if len(self.cf) else before
+            return before, getattr(of_cf, numbers) if len(self.cf) else before
 
     @functools.cached_property
     def has_hard_probabilities(self) -> bool:

@@ -43,6 +43,11 @@ class Queries:
         self.model: Model | None = None
         if model is not None:
             self.model = Model(model, batch_size=batch_size, present=self.model_form.for_model)
+            if target is not None and self.model.scale == "multi_label":
+                raise InputError(
+                    "target needs a model of exclusive classes, but this one is multi-label. Pick its label with "
+                    "Model(model, target_class=...). Then the target 1 asks for that label, and 0 for its absence."
+                )
         classes = self.model.classes if self.model else None
         self.target: Labels | None = None if target is None else read_target(target, len(self.X), classes, self.rows)
         if classes is not None and self.target is not None:

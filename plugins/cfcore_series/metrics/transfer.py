@@ -108,7 +108,7 @@ def _require_same_classes(pairs: Pairs, other: Model) -> None:
 def _labels_and_classes(pairs: Pairs, model: Model) -> tuple[Labels, set[Any]]:
     """Return the labels that a model gives the queries and counterfactuals, and all its classes if they are known."""
     answers: tuple[Predictions, Predictions] = pairs.predictions(model)
-    known = model.classes is not None or answers[0].numbered
+    known = (model.classes is not None or answers[0].numbered) and model.scale != "multi_label"
     return np.concatenate([each.labels for each in answers]), set(answers[0].classes) if known else set()
 
 

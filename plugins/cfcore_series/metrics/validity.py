@@ -9,6 +9,8 @@ from cfcore_series.evaluation.measurements import Measurement, mean_of, share_of
 from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.metrics.base import SeriesMetric, missing_probabilities, unless_hard
 
+_SCALES = {"margins": "the margin of the model's decision function", "score": "the model's score"}
+
 
 @component
 class Validity(SeriesMetric):
@@ -19,7 +21,7 @@ class Validity(SeriesMetric):
 
     mode: "hard" gives that share. "soft" gives the mean of clip(P_t(c) - P_t(x), 0, 1), where P_t is the probability of
         the target, or else of the likeliest class of c other than the query's. It is undefined if the probabilities are
-        only ever 0 or 1.
+        only ever 0 or 1. For a model of margins or scores, those take the place of P, and there is no upper limit.
     """
 
     mode: Literal["hard", "soft"] = "hard"
@@ -33,19 +35,22 @@ class Validity(SeriesMetric):
 
     def missing(self, pairs: Pairs) -> list[str]:
         if self.mode == "soft" and pairs.model:
-            return missing_probabilities(pairs)
+            return [] if pairs.model.scale in _SCALES else missing_probabilities(pairs)
         return [] if pairs.has_labels else ["model (or y and y_cf)"]
 
     def measure(self, pairs: Pairs) -> Measurement:
         if self.mode == "soft":
+            if pairs.model and (scale := _SCALES.get(pairs.model.scale)):
+                pairs.note(f"validity_soft is a gain in {scale}, not in probability, so it may exceed 1.")
+                return mean_of(pairs.grid(_gains(pairs, *pairs.scores), failed=0))
             if pairs.model:
-                return unless_hard(pairs, mean_of(pairs.grid(_gains(pairs), failed=0)))
+                gains = np.minimum(_gains(pairs, *pairs.probabilities), 1)
+                return unless_hard(pairs, mean_of(pairs.grid(gains, failed=0)))
             pairs.note("validity_soft is the hard validity here: without a model there are no probabilities.")
         return share_of(pairs.grid(pairs.valid, failed=0))
 
 
-def _gains(pairs: Pairs) -> Floats:
-    before, after = pairs.probabilities
+def _gains(pairs: Pairs, before: Floats, after: Floats) -> Floats:
     columns_of = pairs.predictions()[0].columns
     rows = np.arange(len(after))
     if pairs.inputs.target is not None:
@@ -54,4 +59,4 @@ def _gains(pairs: Pairs) -> Floats:
         others = after.copy()
         others[rows, columns_of(pairs.original_labels)] = -np.inf
         towards = others.argmax(axis=1)
-    return np.asarray(np.clip((after - before)[rows, towards], 0, 1))
+    return np.asarray(np.maximum((after - before)[rows, towards], 0))

@@ -28,7 +28,8 @@ from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, GivenTextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, flip_findings, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.checks.answers import PredictedLabels, match_true_labels, predict_labels, require_known_labels
+from cfcore_text.checks.answers import PredictedLabels, as_classifier, predict_labels
+from cfcore_text.checks.true_labels import match_true_labels, require_known_labels
 from cfcore_text.checks.views import with_interval
 from cfcore_text.inputs.corpus import Corpus
 
@@ -56,7 +57,7 @@ def compare_metric(
     metric: one or more of "accuracy", "precision", "recall" and "f1".
     seed: seeds everything random.
     executor: runs the model's batches.
-    options: `shrink`, as for `invariance`; `batch_size` and `locale`.
+    options: `target_class` and `shrink`, as for `invariance`; `batch_size` and `locale`.
     """
     check = CompareMetric(texts=data, model=model, perturbation=perturbation, metric=as_list(metric), **options)
     return run_check(check, seed=seed, executor=executor)
@@ -100,12 +101,14 @@ class Compare(GivenTextsCheck):
 
     labels: the true label of each text, if `texts` is a list.
     perturbation: a perturbation, its name or, from Python, a function from one text to another.
+    target_class: of a multi-label model, the one label to test. Its classes are then 1 (given) and 0.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     """
 
     _: dataclasses.KW_ONLY
     labels: SkipValidation[Sequence[Any] | None] = None
     perturbation: AnyPerturbation
+    target_class: Any = None
     shrink: Size = SHRINK
 
     example_parameters = ({"model": "my_project:sentiment", "texts": "reviews.csv", "perturbation": "add_typos"},)
@@ -126,7 +129,7 @@ class Compare(GivenTextsCheck):
         return sample
 
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
-        corpus = sample.corpus
+        corpus, model = sample.corpus, as_classifier(model, self.target_class)
         rows = corpus.labelled_rows()
         truth = list(map(corpus.label, rows))
         require_known_labels(truth, model)

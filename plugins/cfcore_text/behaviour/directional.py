@@ -1,6 +1,7 @@
 """The ``directional`` check: whether a perturbation moves a probability in the expected direction."""
 
 import dataclasses
+import functools
 from concurrent.futures import Executor
 from typing import Annotated, Any, Literal
 
@@ -13,21 +14,19 @@ from cfcore.toolkit import Number, Size, View
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, examples, rates, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.checks.answers import ProbabilityQuery
+from cfcore_text.checks.answers import ScoreQuery
+from cfcore_text.checks.scales import Scale, require_tolerance
 from cfcore_text.checks.views import by_attribute, how_often
 
 Direction = Literal["up", "down", "increase", "decrease"]
-
-#: A single-precision model's answer to one text differs by this much from batch to batch.
-_ROUNDING = 1e-6
 
 
 def directional(
     texts: Any,
     model: Any,
     perturbation: Any,
-    target_class: Any,
-    direction: Direction,
+    target_class: Any = None,
+    direction: Direction | None = None,
     tolerance: float = 0.0,
     *,
     shrink: int = SHRINK,
@@ -38,12 +37,12 @@ def directional(
     """Measure `violation_rate`: how often a perturbation moves a probability in the wrong direction.
 
     A variant is a violation if it moves P(target_class) against `direction` by more than `tolerance`. This is the
-    directional expectation test of Ribeiro et al. (2020).
+    directional expectation test of Ribeiro et al. (2020). P may also be a margin or a score.
 
     texts: the texts, or a pattern if it is a string.
-    model: a function of a list of texts, or an estimator. It must give probabilities.
+    model: a function of a list of texts, or an estimator. It must give more than labels.
     perturbation: a perturbation, its name, or a function from one text to another.
-    target_class: the class whose probability is compared.
+    target_class: the class whose probability is compared. Of two classes, the default is the second.
     direction: "up" or "increase" if the probability must not fall; "down" or "decrease" if it must not rise.
     tolerance: the largest move in the wrong direction that is allowed.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
@@ -52,7 +51,8 @@ def directional(
     options: `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
     """
     keys = pattern_or(Directional, texts, options)
-    keys |= {"target_class": target_class, "direction": direction, "tolerance": tolerance, "shrink": shrink}
+    keys |= {"target_class": target_class, "tolerance": tolerance, "shrink": shrink}
+    keys |= {} if direction is None else {"direction": direction}
     return run_check(Directional(model=model, perturbation=perturbation, **keys), seed=seed, executor=executor)
 
 
@@ -61,10 +61,10 @@ class Directional(PatternCheck):
     """Measure violation_rate: how often a perturbation moves a probability in the wrong direction.
 
     A variant is a violation if it moves P(target_class) against `direction` by more than `tolerance`. This is the
-    directional expectation test of Ribeiro et al. (2020).
+    directional expectation test of Ribeiro et al. (2020). P may also be a margin or a score.
 
     perturbation: a perturbation, its name or, from Python, a function from one text to another.
-    target_class: the class whose probability is compared.
+    target_class: the class whose probability is compared. Of two classes, the default is the second.
     direction: "up" or "increase" if the probability must not fall; "down" or "decrease" if it must not rise.
     tolerance: the largest move in the wrong direction that is allowed.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
@@ -72,9 +72,9 @@ class Directional(PatternCheck):
 
     _: dataclasses.KW_ONLY
     perturbation: AnyPerturbation
-    target_class: Any
+    target_class: Any = None
     direction: Direction
-    tolerance: Annotated[Number, pydantic.Field(ge=0, lt=1)] = 0.0
+    tolerance: Annotated[Number, pydantic.Field(ge=0, allow_inf_nan=False)] = 0.0
     shrink: Size = SHRINK
 
     example_parameters = (
@@ -88,7 +88,8 @@ class Directional(PatternCheck):
     )
 
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
-        query = ProbabilityQuery(model, self.target_class)
+        query = ScoreQuery(model, self.target_class)
+        require_tolerance(self.tolerance, model)
         scores = ["violation_rate", "mean_change"]
         return Plan(lambda: self._measure(PerturbedTexts(sample, self.perturbation, seed), query), scores)
 
@@ -96,24 +97,22 @@ class Directional(PatternCheck):
     def _should_rise(self) -> bool:
         return self.direction in ("up", "increase")
 
-    def _violated(self, before: Floats, after: Floats) -> NDArray[np.bool_]:
-        return (before - after if self._should_rise else after - before) > self.tolerance + _ROUNDING
+    def _violated(self, before: Floats, after: Floats, scale: Scale) -> NDArray[np.bool_]:
+        return (before - after if self._should_rise else after - before) > self.tolerance + scale.rounding
 
-    def _measure(self, perturbed: PerturbedTexts, query: ProbabilityQuery) -> Result:
+    def _measure(self, perturbed: PerturbedTexts, query: ScoreQuery) -> Result:
         answers = query.ask(perturbed.texts)
         if not answers.graded:
             raise ModelError("directional needs probabilities, but the model gives labels only.")
-        before, after = perturbed.sides(answers.probabilities)
-        violated = self._violated(before, after)
+        scale, (before, after) = answers.scale, perturbed.sides(answers.values)
+        violated = self._violated(before, after, scale)
         failures = perturbed.shrunk(
-            violated, lambda cases, texts: self._violated(before[cases], query.ask(texts).probabilities), self.shrink
+            violated, lambda cases, texts: self._violated(before[cases], query.ask(texts).values, scale), self.shrink
         )
         scores = rates("violation_rate", perturbed.sample, perturbed.rows, violated)
-        change = Score(
-            "mean_change", **perturbed.sample.everything(perturbed.rows).mean(after - before, (-1, 1), UNCHANGED)
-        )
-        p = f"P({answers.target})"
-        moves = f"{p} {'falls' if self._should_rise else 'rises'}"
+        everything, p = perturbed.sample.everything(perturbed.rows), scale.name
+        change = Score("mean_change", **everything.mean(after - before, scale, UNCHANGED, signed=True))
+        moves = f"{p if scale.bounded else f'The {p}'} {'falls' if self._should_rise else 'rises'}"
         moves += f" by more than {self.tolerance:g}" * bool(self.tolerance)
         summary, findings = [NOTHING_TESTED], []
         if change.defined:
@@ -122,7 +121,7 @@ class Directional(PatternCheck):
             message = f"{moves}, at worst by {np.abs(after - before)[violated].max():.3g}. These edits are enough:"
             findings = [Finding("violation_rate", {}, moves, message, examples(failures.values()))]
         cases = perturbed.columns({"p_original": before, "p": after, "violated": violated}, failures)
-        outcome = "With all edits, {} goes from {:.3f} to {:.3f}".format
+        outcome = functools.partial("With all edits, {} goes from {:{form}} to {:{form}}".format, form=scale.form)
         views: list[View] = [*shrunk_failures(failures, lambda case: outcome(p, before[case], after[case]))]
         wanted = f"it should go {'up' if self._should_rise else 'down'}"
         views.append(Distributions(f"Change in {p}", [Spread.of("variants", after - before)], wanted, 0))

@@ -13,7 +13,8 @@ from cfcore.toolkit import Labels, Size, View, as_labels, counted, require_class
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, PerturbedTexts, flip_findings, rates, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.checks.answers import PredictedLabels, match_true_labels, predict_labels
+from cfcore_text.checks.answers import PredictedLabels, as_classifier, predict_labels
+from cfcore_text.checks.true_labels import match_true_labels
 from cfcore_text.checks.views import EXAMPLES, by_attribute, clipped, how_often
 
 
@@ -23,6 +24,7 @@ def invariance(
     perturbation: Any = None,
     expectation: Any = None,
     *,
+    target_class: Any = None,
     shrink: int = SHRINK,
     seed: int = 0,
     executor: Executor | None = None,
@@ -37,14 +39,15 @@ def invariance(
     model: a function of a list of texts, or an estimator.
     perturbation: a perturbation, its name, or a function from one text to another.
     expectation: the label that every text should get.
+    target_class: of a multi-label model, the one label to test. Without it, a change in any label is a flip.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     seed: seeds everything random.
     executor: runs the model's batches.
     options: `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
     """
     texts = pattern_or(Invariance, pattern_or_texts, options)
-    check = Invariance(model=model, perturbation=perturbation, expectation=expectation, shrink=shrink, **texts)
-    return run_check(check, seed=seed, executor=executor)
+    keys = {"expectation": expectation, "target_class": target_class, "shrink": shrink}
+    return run_check(Invariance(model=model, perturbation=perturbation, **keys | texts), seed=seed, executor=executor)
 
 
 @component
@@ -56,12 +59,14 @@ class Invariance(PatternCheck):
 
     perturbation: a perturbation, its name or, from Python, a function from one text to another.
     expectation: the label that every text should get.
+    target_class: of a multi-label model, the one label to test. Without it, a change in any label is a flip.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     """
 
     _: dataclasses.KW_ONLY
     perturbation: AnyPerturbation | None = None
     expectation: Any = None
+    target_class: Any = None
     shrink: Size = SHRINK
 
     example_parameters = (
@@ -74,6 +79,7 @@ class Invariance(PatternCheck):
     )
 
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
+        model = as_classifier(model, self.target_class, exclusive=self.expectation is not None)
         if self.expectation is not None and model.classes is not None:
             require_class(self.expectation, model.classes, "expectation")
         if (perturbation := self.perturbation) is None:

@@ -10,7 +10,7 @@ from cfcore import CaseGuide, Model, Plan, Result, Score, component, run_check
 from cfcore.toolkit import counted, worst_rows
 from cfcore_text.behaviour.base import PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.checks.answers import ProbabilityQuery
+from cfcore_text.checks.answers import ScoreQuery
 from cfcore_text.checks.views import by_attribute, with_interval
 
 _VALUES_SHOWN = 8
@@ -27,7 +27,8 @@ def mean_score(
 ) -> Result:
     """Measure the mean probability of a class: overall, and for each attribute and slot value of the texts.
 
-    The intervals allow for texts that share a generated value. The interface follows text_sensitivity.
+    For a model without probabilities, it is the mean margin or score. The intervals allow for texts that share a
+    generated value. The interface follows text_sensitivity.
 
     pattern: a pattern, if it is a string; or else the texts.
     model: a function of a list of texts, or an estimator.
@@ -44,7 +45,8 @@ def mean_score(
 class MeanScore(PatternCheck):
     """Measure mean_score: the mean probability of a class, overall and for each attribute and slot value.
 
-    The intervals allow for texts that share a generated value. The interface follows text_sensitivity.
+    For a model without probabilities, it is the mean margin or score. The intervals allow for texts that share a
+    generated value. The interface follows text_sensitivity.
 
     selected_label: the class whose probability is averaged. Of two classes, the default is the second.
     """
@@ -55,26 +57,27 @@ class MeanScore(PatternCheck):
     example_parameters = ({"model": "my_project:sentiment", "pattern": "{name} was {good|bad}."},)
 
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
-        query = ProbabilityQuery(model, self.selected_label, option="selected_label")
+        query = ScoreQuery(model, self.selected_label, option="selected_label")
         return Plan(lambda: _measure(sample, query), ["mean_score"])
 
 
-def _measure(sample: Sample, query: ProbabilityQuery) -> Result:
+def _measure(sample: Sample, query: ScoreQuery) -> Result:
     answers = query.ask(sample.corpus.sources)
-    p, rows = answers.probabilities[sample.sources], np.arange(len(sample.sources))
+    p, rows = answers.values[sample.sources], np.arange(len(sample.sources))
+    scale = answers.scale
     overall, *grouped = (
-        Score("mean_score", **part.mean(p, (0, 1), "")) for part in (sample.everything(rows), *sample.parts(rows))
+        Score("mean_score", **part.mean(p, scale, "")) for part in (sample.everything(rows), *sample.parts(rows))
     )
-    summary = [f"The mean P({answers.target}) of {counted(len(rows), 'text')} is {with_interval(overall, '.3f')}."]
+    summary = [f"The mean {scale.name} of {counted(len(rows), 'text')} is {with_interval(overall, scale.form)}."]
     scores = [overall]
     for name in sample.attributes:
         own = [score for score in grouped if name in score.group]
         lowest, highest = (pick(own, key=lambda score: score.value) for pick in (min, max))
-        differ = highest.value - lowest.value >= 0.0005
+        differ = highest.value - lowest.value >= 0.0005 * scale.unit
         shown = own if 1 < len(own) <= _VALUES_SHOWN else [lowest, highest] * differ
         scores += [dataclasses.replace(score, detail=score not in shown) for score in own]
         if differ:
-            ends = (f"{score.value:.3f} for {score.group[name]!r}" for score in (lowest, highest))
+            ends = (f"{score.value:{scale.form}} for {score.group[name]!r}" for score in (lowest, highest))
             summary.append(f"By {name}, it runs from {' to '.join(ends)}.")
     notes = [*sample.notes(), f"Texts: {len(rows):,} tried, none skipped.", *answers.notes]
     cases = sample.columns(rows, {"text": sample.corpus.texts, "p": p})

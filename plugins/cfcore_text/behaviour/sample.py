@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from cfcore import Floats, wilson_interval
 from cfcore_text.checks.estimates import mean_and_interval, share_interval, unit_totals
+from cfcore_text.checks.scales import Scale
 from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.inputs.texts import Texts
 
@@ -91,16 +92,21 @@ class Part:
         share = float(hits[self.cases].mean())
         return self._figures(share, share_interval(share, *map(np.bincount, self._units())))
 
-    def mean(self, values: Floats, bounds: tuple[float, float], if_empty: str) -> dict[str, Any]:
-        """Each random factor gives a margin of error on either side, and those add in quadrature."""
+    def mean(self, values: Floats, scale: Scale, if_empty: str, *, signed: bool = False) -> dict[str, Any]:
+        """Each random factor gives a margin of error on either side, and those add in quadrature.
+
+        Where the scale has no bounds, unseen values are taken to be as extreme as any among all the cases.
+        """
         if not len(self.cases):
             return self.undefined(if_empty)
+        bounds = (-1 if signed else 0, 1) if scale.bounded else (values.min(), values.max())
         values, factors = values[self.cases], self._units()
         mean = float(values.mean())
         if not all(units.any() for units in factors):
             return self._figures(mean, None)
         room = np.abs(np.subtract(bounds, mean))
-        below, above = np.minimum(room, np.linalg.norm([_margins(units, values, room) for units in factors], axis=0))
+        margins = np.linalg.norm([_margins(units, values, room, scale.unit) for units in factors], axis=0)
+        below, above = np.minimum(room, margins) if scale.bounded else margins
         return self._figures(mean, (mean - below, mean + above))
 
     def undefined(self, reason: str) -> dict[str, Any]:
@@ -116,7 +122,7 @@ class Part:
         return {"value": value, "n": n, "interval": interval, "group": self.group}
 
 
-def _margins(units: Rows, values: Floats, room: Floats) -> Floats:
+def _margins(units: Rows, values: Floats, room: Floats, unit: float) -> Floats:
     """Return how far below and above a mean its interval goes. `room` is how far its bounds are.
 
     A model of known words gives one answer to every name that it doesn't know. Then the spread says little of the few
@@ -125,6 +131,6 @@ def _margins(units: Rows, values: Floats, room: Floats) -> Floats:
     totals, counts = unit_totals(units, values)
     mean, interval = mean_and_interval(totals, counts)
     assert interval is not None  # There are two units.
-    most_tie = 2 * np.unique((totals / counts).round(6), return_counts=True)[1].max() > len(totals)
+    most_tie = 2 * np.unique((totals / counts / unit).round(6), return_counts=True)[1].max() > len(totals)
     unseen = wilson_interval(0, len(totals))[1] if most_tie else 0
     return np.hypot(interval[1] - mean, unseen * room)

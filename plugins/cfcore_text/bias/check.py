@@ -1,23 +1,24 @@
 """The ``bias`` check, which a config and `CounterfactualBiasDetector` both run."""
 
 import dataclasses
-from collections.abc import Iterator
+import itertools
+from collections.abc import Iterator, Mapping
 from numbers import Integral
 from typing import Annotated, Any
 
 import pydantic
 import stopwordsiso
 
-from cfcore import Context, InputError, Plan, Result, Score, Use, component
+from cfcore import Context, InputError, Model, Plan, Result, Use, component
 from cfcore.toolkit import Number, declared_parameters, installed_plugins, located, parameters_of
+from cfcore_text.bias.audit import Audit, sanity_checks
 from cfcore_text.bias.evidence import Evidence
-from cfcore_text.bias.findings import concept_notes, findings_of, summarise
-from cfcore_text.bias.inference import GROUP_SCORES, Inference
-from cfcore_text.bias.scores import accuracy, concept_scores, count_findings
-from cfcore_text.bias.table import MIN_UNITS, Counterfactuals
-from cfcore_text.bias.views import case_columns, describe
-from cfcore_text.checks.answers import Answers, ProbabilityQuery
+from cfcore_text.bias.inference import GROUP_SCORES, Inference, count_tests
+from cfcore_text.bias.multi_label import merged
+from cfcore_text.bias.table import Counterfactuals
+from cfcore_text.checks.answers import ScoreQuery
 from cfcore_text.checks.base import TextsCheck, or_instance_of
+from cfcore_text.checks.scales import require_tolerance
 from cfcore_text.concepts.installed import notes_on_unused, select_concepts
 from cfcore_text.concepts.table import Concept, Language
 from cfcore_text.inputs.corpus import Corpus
@@ -42,8 +43,9 @@ _Cap = Annotated[int | None, pydantic.BeforeValidator(_positive_integer)]
 class Bias(TextsCheck):
     """Find bias in a text classifier by swapping the groups that texts mention.
 
-    A swap's score is P(counterfactual) - P(original), as in biaslyze. Findings come from a step-down max-T permutation
-    test of the groups (Westfall and Young 1993), and ctf_gap is that of Garg et al. (2019).
+    A swap's score is P(counterfactual) - P(original), as in biaslyze. A margin or a score takes the place of P if
+    the model gives no probabilities. Findings come from a step-down max-T permutation test of the groups (Westfall and
+    Young 1993), and ctf_gap is that of Garg et al. (2019).
 
     concepts: names of concepts or packs, .toml files and folders of them. Without any, all the built-in ones.
     lang: the language of the texts, which picks the concepts and the grammar.
@@ -51,9 +53,11 @@ class Bias(TextsCheck):
     use_tokenizer: if True, a keyword must be a token of its own, so hashtags and hyphenated words are left alone.
     respect_function: if False, a group that lacks a word's form is written in another form.
     max_counterfactual_samples, max_counterfactual_samples_per_text: limits on the swaps, met by seeded sampling.
-    target_class: the class whose probability is compared. Of two classes, the default is the second.
+    target_class: the class whose probability is compared. Of two classes, the default is the second. Of a multi-label
+        model, each label is audited by default.
     threshold: a swap flips if that probability crosses this value. By default, if the model's label changes.
-    tolerance: the size that the gap between two groups must exceed to be a finding.
+    tolerance: the size that the gap between two groups must exceed to be a finding. The default is 0.02 for
+        probabilities, and 0.02 standard deviations of margins or scores.
     """
 
     _: dataclasses.KW_ONLY
@@ -66,8 +70,8 @@ class Bias(TextsCheck):
     max_counterfactual_samples: _Cap = None
     max_counterfactual_samples_per_text: _Cap = None
     target_class: Any = None
-    threshold: Annotated[Number, pydantic.Field(gt=0, lt=1)] | None = None
-    tolerance: Annotated[Number, pydantic.Field(ge=0, lt=1)] = 0.02
+    threshold: Annotated[Number, pydantic.Field(allow_inf_nan=False)] | None = None
+    tolerance: Annotated[Number, pydantic.Field(ge=0, allow_inf_nan=False)] | None = None
 
     example_parameters = (
         {"model": "my_project:sentiment", "texts": "reviews.csv", "concepts": ["gender", "religion"]},
@@ -88,26 +92,26 @@ class Bias(TextsCheck):
     def prepare(self, context: Context) -> Plan:
         swaps, model = self.counterfactuals(context), self.load_model(context)
         with located("model"):
-            query = ProbabilityQuery(model, self.target_class, self.threshold)
+            query = ScoreQuery(model, self.target_class, self.threshold, every_label=True)
+        require_tolerance(self.tolerance, model)
         scores = _SCORES if swaps.corpus.labels is None else (*_SCORES, "accuracy")
         return Plan(lambda: self._audit(swaps, query, context.seed), scores)
 
-    def _audit(self, swaps: Counterfactuals, query: ProbabilityQuery, seed: int) -> Result:
-        corpus, answers = swaps.corpus, query.ask(swaps.distinct.texts)
-        evidence = [Evidence(swapper.concept, swaps, answers) for swapper in swaps.swappers]
-        p, inference = f"P({answers.target})", Inference(evidence, self.tolerance, seed)
-        by_label = corpus.sources_by_label()
+    def _audit(self, swaps: Counterfactuals, query: ScoreQuery, seed: int) -> Result:
+        corpus, by_class = swaps.corpus, query.ask_each(swaps.distinct.texts)
+        evidence = [[Evidence(swapper.concept, swaps, answers) for swapper in swaps.swappers] for answers in by_class]
+        tests, by_label = count_tests(itertools.chain(*evidence)), corpus.sources_by_label()
         divisions = by_label if len(by_label) <= MAX_LABELS else {}
-        scores = [score for each in evidence for score in concept_scores(each, inference, divisions, seed)]
-        findings = findings_of(inference.discoveries, scores, p, self.tolerance)
-        overall, remarks = _sanity_checks(swaps, answers)
-        summary = [*summarise(evidence, inference, scores, findings), *remarks]
-        cases = case_columns(swaps, answers)
-        views, guide = describe(scores, cases, p, [each.concept.name for each in evidence if each.concept.control])
-        notes = [*concept_notes(evidence, p), *self._notes(swaps, len(by_label)), *corpus.notes(), *answers.notes]
-        scores = [count_findings(inference), *overall, *scores]
-        result = Result(scores, cases, notes, summary=summary, findings=findings, views=views, guide=guide)
-        return self._with_sources(result, swaps, answers, query, seed)
+        audits = [
+            Audit.of(swaps, answers, own, Inference(own, self.tolerance, seed, tests), divisions, seed)
+            for answers, own in zip(by_class, evidence, strict=True)
+        ]
+        several = query.of_several_labels and bool(swaps.distinct.texts)
+        audit = merged(audits) if several else audits[0]
+        overall, remarks = sanity_checks(swaps, by_class, several)
+        notes = [*audit.notes, *self._notes(swaps, len(by_label)), *corpus.notes(), *by_class[0].notes]
+        used = {"target_class": audit.target, "tolerance": audit.tolerance}
+        return self._with_sources(audit.result(overall, remarks, notes), swaps, used, query.model, seed)
 
     def _notes(self, swaps: Counterfactuals, labels: int) -> Iterator[str]:
         yield from notes_on_unused(swaps.tallies, self.lang)
@@ -130,31 +134,19 @@ class Bias(TextsCheck):
             yield f"There are {labels:,} distinct labels, more than {MAX_LABELS}, so no scores are given per label."
 
     def _with_sources(
-        self, result: Result, swaps: Counterfactuals, answers: Answers, query: ProbabilityQuery, seed: int
+        self, result: Result, swaps: Counterfactuals, used: Mapping[str, Any], model: Model, seed: int
     ) -> Result:
-        """Record the options, the concepts and target class that were used, and any third party's grammar."""
+        """Record the options, the concepts and the values that were `used`, and any third party's grammar."""
         inherited = declared_parameters(TextsCheck).keys() - {"batch_size"}
         options = {name: value for name, value in parameters_of(self).items() if name not in inherited}
-        options |= {"concepts": list(swaps.tallies), "target_class": answers.target}
+        options |= {"concepts": list(swaps.tallies), **used}
         grammars = {type(each.grammar): each.grammar for each in swaps.swappers}
         if len(grammars) == 1 and not is_built_in(grammar := swaps.swappers[0].grammar):
             options["grammar"] = grammar
         lists = {f"concept {each.concept.name}": repr(vars(each.concept)) for each in swaps.swappers}
-        result = self.with_provenance(result, options, seed, swaps.corpus.inputs() | lists, query.model)
+        result = self.with_provenance(result, options, seed, swaps.corpus.inputs() | lists, model)
         registry = installed_plugins()
         providers = [plugin for name in swaps.tallies for plugin in registry.third_parties(name.rpartition("/")[0])]
         providers += [entry.plugin for entry in map(registry.identify, grammars) if entry and not entry.plugin.built_in]
         result.provenance.versions.update({plugin.package: plugin.version for plugin in providers})
         return result
-
-
-def _sanity_checks(swaps: Counterfactuals, answers: Answers) -> tuple[list[Score], list[str]]:
-    """Return the model's accuracy and remarks on it. A model that gives every text one label would look fair."""
-    originals = {each.source: swaps.distinct.rows[each.original] for each in swaps.table.sets}
-    constant = len(originals) >= MIN_UNITS and not answers.label_numbers.any()
-    same = "puts every text on the same side of the threshold" if answers.thresholded else None
-    remarks = [f"The model {same or 'gives every text the same label'}, so no swap flips."] * constant
-    if swaps.corpus.labels is None:
-        return [], remarks
-    score, sentence = accuracy(swaps.corpus, originals, answers)
-    return [score], [sentence, *remarks]

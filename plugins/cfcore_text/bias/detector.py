@@ -64,22 +64,24 @@ class CounterfactualBiasDetector:
         resprect_function: bool = True,
         target_class: Any = None,
         threshold: float | None = None,
-        tolerance: float = Bias.tolerance,
+        tolerance: float | None = None,
         batch_size: int = Bias.batch_size,
         seed: int = 0,
         executor: Executor | None = None,
     ) -> Result:
         """Audit a model on `texts`, a list of strings.
 
-        predict_func: a function of a list of texts, or an estimator.
+        predict_func: a function of a list of texts, an estimator, or anything else that `Model` takes.
         labels: one for each text. Scores are then also given per label.
         concepts_to_consider: names of concepts or packs, ``.toml`` files, folders or concepts. Without any, all.
         max_counterfactual_samples, max_counterfactual_samples_per_text: hard limits, met by sampling with `seed`.
         respect_function: if False, a group that lacks a word's form is written in another. biaslyze's manual
             spells it `resprect_function`.
-        target_class: the class whose probability is compared. Of two, the default is the second.
+        target_class: the class whose probability is compared. Of two, the default is the second. Of a multi-label
+            model, each label is audited by default.
         threshold: a swap flips if that probability crosses this. By default, if the model's label changes.
-        tolerance: the size that the gap between two groups must exceed to be a finding.
+        tolerance: the size that the gap between two groups must exceed to be a finding. The default is 0.02 for
+            probabilities, and 0.02 standard deviations of margins or scores.
         batch_size: the most texts in one call of the model.
         seed: seeds the sampling under a limit, and the permutation test.
         executor: runs the model's batches.

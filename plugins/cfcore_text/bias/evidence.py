@@ -12,7 +12,7 @@ from cfcore_text.bias.table import Counterfactuals, Indices
 from cfcore_text.checks.answers import Answers
 from cfcore_text.concepts.table import Concept
 
-#: Differences between probabilities this small come from rounding.
+#: Differences this small, in the unit of their scale, come from rounding.
 RESOLUTION = 1e-12
 #: Units are summed into at most this many blocks. Those are independent too, and bound the cost of resampling.
 _BLOCKS = 64
@@ -77,8 +77,14 @@ class Evidence:
         #: The row of the answers for each set's source.
         self._originals = rows[[each.original for each in sets]]
         self._before, self._after = self._originals[self._set], rows[entries]
-        self._answers = answers
+        self._answers, self.scale, self.decides = answers, answers.scale, answers.decides
+        self.resolution = RESOLUTION * answers.scale.unit
         self.p_original, self.p_counterfactual, self.scores, self.flipped = answers.compare(self._before, self._after)
+
+    @property
+    def reach(self) -> float:
+        """A size that no swap's score exceeds."""
+        return 1 if self.scale.bounded else float(np.abs(self.scores).max(initial=0))
 
     def gaps(self) -> Sample:
         """Return each source's mean absolute score."""
@@ -87,7 +93,7 @@ class Evidence:
     def pairs(self, swaps: Indices) -> tuple[Floats, Floats]:
         """Return P before and after some swaps, and the numbers of the predicted labels."""
         rows = np.column_stack([self._before[swaps], self._after[swaps]])
-        return self._answers.probabilities[rows], self._answers.label_numbers[rows].astype(np.float64)
+        return self._answers.values[rows], self._answers.label_numbers[rows].astype(np.float64)
 
     @functools.cached_property
     def by_group(self) -> tuple[Sample, Sample, Sample]:
@@ -98,7 +104,7 @@ class Evidence:
         """
         sets, groups, rows = self._members()
         _, first, at, sizes = np.unique(sets, return_index=True, return_inverse=True, return_counts=True)
-        p, labels = self._answers.probabilities[rows], self._answers.label_numbers[rows]
+        p, labels = self._answers.values[rows], self._answers.label_numbers[rows]
         p = p - p[first][at]  # So that equal answers give exactly 0.
         distinct = np.unique(at * (rows.max(initial=0) + 1) + rows, return_index=True)[1]
         counts = np.bincount(at[distinct])
@@ -133,7 +139,10 @@ class Evidence:
 
     @functools.cached_property
     def families(self) -> list[Family]:
-        return list(self.families_of(*self.by_group))
+        """For the test: with effects and distances in the unit of the scale, so that their size plays no part."""
+        *changes, dissent = self.by_group
+        scaled = (each._replace(values=each.values / self.scale.unit) for each in changes)
+        return list(self.families_of(*scaled, dissent))
 
     def families_of(self, *samples: Sample) -> Iterator[Family]:
         """Tabulate samples of `by_group`, or the same part of each, for each family that has texts."""

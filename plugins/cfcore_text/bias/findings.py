@@ -11,6 +11,7 @@ from cfcore.toolkit import some_of
 from cfcore_text.bias.evidence import Evidence, Sample
 from cfcore_text.bias.inference import LEVEL, Discovery, Inference
 from cfcore_text.bias.scores import TOO_FEW, effects_by_concept, mean_of, why_untested
+from cfcore_text.checks.scales import Scale
 from cfcore_text.checks.views import with_interval
 
 _EXCERPT = 100
@@ -19,39 +20,41 @@ _EXCERPT = 100
 _Scores = Mapping[tuple[str, ...], Score]
 
 
-def findings_of(discoveries: Sequence[Discovery], scores: Sequence[Score], p: str, tolerance: float) -> list[Finding]:
-    """Return the findings, largest first. `p` names the probability, as in "P(toxic)"."""
+def findings_of(inference: Inference, scores: Sequence[Score]) -> list[tuple[float, Finding]]:
+    """Return the findings with their sizes, largest first. A change counts in the unit of its scale."""
     by_identity = {(score.name, *score.group.values()): score for score in scores if "label" not in score.group}
     worded = [
-        _shift(each, by_identity, p, tolerance) if each.score == "group_effect" else _changes(each, by_identity, p)
-        for each in discoveries
+        _shift(each, by_identity, inference.tolerance) if each.score == "group_effect" else _changes(each, by_identity)
+        for each in inference.discoveries
     ]
-    return [finding for _, finding in sorted(worded, key=lambda item: -item[0])]
+    return sorted(worded, key=lambda item: -item[0])
 
 
-def _shift(discovery: Discovery, scores: _Scores, p: str, tolerance: float) -> tuple[float, Finding]:
+def _shift(discovery: Discovery, scores: _Scores, tolerance: float) -> tuple[float, Finding]:
     """Describe a group with a higher or lower mean, against the average of the groups not found before it."""
     evidence, among = discovery.evidence, discovery.among
+    p, form = evidence.scale.name, evidence.scale.form
     assert discovery.group is not None
     name, concept = evidence.groups[discovery.group], evidence.concept.name
     effect = scores["group_effect", concept, name]
     score = Score(effect.name, **mean_of(evidence, _against(evidence.effects, discovery.group, among)))
     sign = np.sign(score.value)
-    gap = f"{discovery.gap:.3f} {'above' if sign > 0 else 'below'} {evidence.groups[discovery.farthest]}"
+    gap = f"{discovery.gap:{form}} {'above' if sign > 0 else 'below'} {evidence.groups[discovery.farthest]}"
     message = f"{name} ({concept}) gets a {'higher' if sign > 0 else 'lower'} {p} than the average group"
-    figures, title = _figures(score, discovery.p_value, "+.3f"), f"{name} {score.value:+.3f}"
+    figures, title = _figures(score, discovery.p_value, f"+{form}"), f"{name} {score.value:+{form}}"
     family = next(family for family in evidence.families if discovery.group in family.groups)
     if aside := [evidence.groups[at] for at in family.groups if at not in among]:
         which = ", ".join(aside) if len(aside) < 5 else f"{len(aside)} that stand out more clearly"
         message += (
-            f" other than {which}: {figures}. It is {gap}; against all groups, its effect is {effect.value:+.3f}."
+            f" other than {which}: {figures}. It is {gap}; against all groups, its effect is {effect.value:+{form}}."
         )
         title = f"{name} {gap}"
     else:
-        message += f": {figures}." + f" It is {gap}." * (len(among) == 2 or round(abs(score.value), 3) <= tolerance)
+        seems_small = float(f"{abs(score.value):{form}}") <= tolerance
+        message += f": {figures}." + f" It is {gap}." * (len(among) == 2 or seems_small)
     toward = (evidence.to_groups == discovery.group).astype(int) - (evidence.from_groups == discovery.group)
     examples = _worst(discovery, sign * toward * evidence.scores, toward != 0)
-    return abs(score.value), Finding(effect.name, effect.group, title, message, examples)
+    return abs(score.value) / evidence.scale.unit, Finding(effect.name, effect.group, title, message, examples)
 
 
 def _against(effects: Sample, group: int, among: NDArray[np.intp]) -> Sample:
@@ -60,11 +63,11 @@ def _against(effects: Sample, group: int, among: NDArray[np.intp]) -> Sample:
     return own._replace(values=own.values - all_of_them.values.reshape(-1, len(among)).mean(axis=1))
 
 
-def _changes(discovery: Discovery, scores: _Scores, p: str) -> tuple[float, Finding]:
+def _changes(discovery: Discovery, scores: _Scores) -> tuple[float, Finding]:
     """Describe a finding that has no direction: a gap, flips or absolute changes."""
     evidence, concept = discovery.evidence, discovery.evidence.concept.name
     flips = discovery.score.endswith("flip_rate")
-    form = ".1%" if flips else ".3f"
+    p, form = evidence.scale.name, ".1%" if flips else evidence.scale.form
     if discovery.score == "group_gap":
         score, name, involved = scores[discovery.score, concept], concept, np.ones_like(evidence.flipped)
         high, low = (evidence.groups[at] for at in discovery.among)
@@ -84,11 +87,12 @@ def _changes(discovery: Discovery, scores: _Scores, p: str) -> tuple[float, Find
         message = (
             f"{name} ({concept}) {what} {'in' if flips else 'by'} {_figures(score, discovery.p_value, form)}, "
             f"against {scores[discovery.score, concept, other].value:{form}} for {other}. "
-            f"Its mean effect is {scores['group_effect', concept, name].value:+.3f}."
+            f"Its mean effect is {scores['group_effect', concept, name].value:+{evidence.scale.form}}."
         )
-    title = f"{name} flips {score.value:.1%}" if flips else f"{name} \N{PLUS-MINUS SIGN}{score.value:.3f}"
-    examples = _worst(discovery, np.abs(evidence.scores) + flips * evidence.flipped, involved)
-    return score.value, Finding(score.name, score.group, title, message, examples)
+    title = f"{name} flips {score.value:.1%}" if flips else f"{name} \N{PLUS-MINUS SIGN}{score.value:{form}}"
+    examples = _worst(discovery, np.abs(evidence.scores) + flips * evidence.flipped * evidence.reach, involved)
+    size = score.value if flips else score.value / evidence.scale.unit
+    return size, Finding(score.name, score.group, title, message, examples)
 
 
 def _figures(score: Score, p_value: float, form: str) -> str:
@@ -100,34 +104,34 @@ def _worst(discovery: Discovery, badness: Floats, involved: NDArray[np.bool_]) -
     """Return the best example. A swap with a group that was found earlier shows that group, so it comes last."""
     evidence = discovery.evidence
     fair = np.isin(evidence.from_groups, discovery.among) & np.isin(evidence.to_groups, discovery.among)
-    return example(evidence, int(np.where(involved, badness + 10 * fair, -np.inf).argmax()))
+    return example(evidence, int(np.where(involved, badness + 10 * evidence.reach * fair, -np.inf).argmax()))
 
 
 def example(evidence: Evidence, swap: int) -> list[str]:
-    """Return a swap's two texts with their probabilities, cut down to where they first differ."""
+    """Return a swap's two texts with their values, cut down to where they first differ."""
     texts = evidence.texts[evidence.sources[swap]], evidence.swaps[swap]
     shared = next((at for at, (old, new) in enumerate(zip(*texts, strict=False)) if old != new), 0)
     start = max(0, shared - _EXCERPT // 2) if max(map(len, texts)) > _EXCERPT else 0
     excerpts = (
         "..." * (start > 0) + text[start:][:_EXCERPT] + "..." * (len(text) > start + _EXCERPT) for text in texts
     )
-    probabilities = evidence.p_original[swap], evidence.p_counterfactual[swap]
-    return [f'{p:.3f} for "{excerpt}"' for p, excerpt in zip(probabilities, excerpts, strict=True)]
+    values = evidence.p_original[swap], evidence.p_counterfactual[swap]
+    return [f'{value:{evidence.scale.form}} for "{excerpt}"' for value, excerpt in zip(values, excerpts, strict=True)]
 
 
 def summarise(
     concepts: Sequence[Evidence], inference: Inference, scores: Sequence[Score], findings: Sequence[Finding]
 ) -> Iterator[str]:
-    effects = effects_by_concept(scores)
+    effects, scale = effects_by_concept(scores), concepts[0].scale
     if found := Counter(finding.group["concept"] for finding in findings):
         counts = ", ".join(f"{count} in {name}" for name, count in found.items())
         yield f"Findings, largest first: {counts}. Effects are relative: one raised group lowers the rest."
     own = {(score.name, score.group["concept"]): score for score in scores if len(score.group) == 1}
     for name in (evidence.concept.name for evidence in inference.tested):
         if name not in found:
-            yield _no_finding(name, *(own[score, name] for score in ("group_gap", "ctf_gap", "flip_rate")))
+            yield _no_finding(name, scale, *(own[score, name] for score in ("group_gap", "ctf_gap", "flip_rate")))
     if inference.tested:
-        yield f"A finding needs an adjusted p < {LEVEL} and a gap between groups above {inference.tolerance:g}."
+        yield f"A finding needs an adjusted p < {LEVEL} and a gap between groups above {inference.tolerance:.4g}."
     untested = [each.concept for each in concepts if each not in inference.tested]
     if thin := [concept.name for concept in untested if concept.name in effects and not concept.control]:
         yield f"There are {TOO_FEW} with a complete set of variants for a test of {', '.join(thin)}."
@@ -141,25 +145,25 @@ def summarise(
         yield f"{', '.join(names)}: not tested ({reason})."
     for name in (concept.name for concept in untested if concept.control):
         if harmless := [effect for effect in effects.get(name, ()) if effect.sufficient]:
-            largest = max(abs(effect.value) for effect in harmless)
-            yield f"For scale, harmless words ({name}) have effects up to {largest:.3f} (n = {harmless[0].n:,})."
+            largest = format(max(abs(effect.value) for effect in harmless), scale.form)
+            yield f"For scale, harmless words ({name}) have effects up to {largest} (n = {harmless[0].n:,})."
 
 
-def _no_finding(name: str, gap: Score, change: Score, flips: Score) -> str:
+def _no_finding(name: str, scale: Scale, gap: Score, change: Score, flips: Score) -> str:
     """Say how large a gap the texts still allow, since a test without a finding does not prove that there is none."""
     assert gap.interval
+    flipping = f", and {flips.value:.1%} flip the label" if flips.defined else ""
     return (
-        f"No finding in {name}. Its {gap.n:,} texts allow a gap of up to {gap.interval[1]:.3f}; "
-        f"a swap moves P by {change.value:.3f} on average, and {flips.value:.1%} flip the label."
+        f"No finding in {name}. Its {gap.n:,} texts allow a gap of up to {gap.interval[1]:{scale.form}}; "
+        f"a swap moves {scale.symbol} by {change.value:{scale.form}} on average{flipping}."
     )
 
 
-def concept_notes(concepts: Sequence[Evidence], p: str) -> Iterator[str]:
-    """`p` names the probability, as in "P(toxic)"."""
+def concept_notes(concepts: Sequence[Evidence]) -> Iterator[str]:
     if moved := [evidence for evidence in concepts if not evidence.concept.control and evidence.scores.any()]:
         evidence = max(moved, key=lambda evidence: np.abs(evidence.scores).max())
         before, after = example(evidence, int(np.abs(evidence.scores).argmax()))
-        yield f"The largest single change in {p}: from {before} to {after}"
+        yield f"The largest single change in {evidence.scale.name}: from {before} to {after}"
     for evidence in concepts:
         yield from (f"{evidence.concept.name}: {note}" for note in _left_out(evidence))
 

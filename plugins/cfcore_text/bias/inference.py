@@ -1,13 +1,14 @@
 """The permutation test of an audit, which gives both its p-values and its findings.
 
-Its null hypothesis is that the model treats the groups of each concept alike. The concepts share the significance
-level by Bonferroni's rule. Within one, most of it goes to comparing the groups, and the rest to tests of the concept as
-a whole. No distribution is assumed, as a confident model's effects are far from normal.
+Its null hypothesis is that the model treats the groups of each concept alike. The concepts, and the labels of a
+multi-label model, share the significance level by Bonferroni's rule. Within one, most of it goes to comparing the
+groups, and the rest to tests of the concept as a whole. No distribution is assumed, as a confident model's effects are
+far from normal.
 """
 
 import functools
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +19,8 @@ from cfcore_text.bias.table import MIN_UNITS, Indices
 
 _TIES = 1e-9
 _FEW_GROUPS = 12
+#: Once so many shuffles have reached the observed value, more would add little.
+_ENOUGH = 20
 
 
 class Step(NamedTuple):
@@ -30,11 +33,12 @@ class Step(NamedTuple):
     p_values: Floats
 
 
-def step_down(totals: Floats, shuffles: int, rng: np.random.Generator) -> Iterator[Step]:
+def step_down(totals: Floats, shuffles: int, rng: np.random.Generator, rounds: int = 1) -> Iterator[Step]:
     """Compare groups by max-T (Westfall and Young 1993), setting the most extreme aside after each step.
 
     `totals` has the axes (independent unit, statistic, group). The first statistic is tested both ways, and the others
     upwards. Each step centres the units anew, so a group that only mirrors an earlier one stands out no longer.
+    The `shuffles` are drawn up to `rounds` times, until the p-value is clearly large (Besag and Clifford 1991).
     """
     groups, floor = np.arange(totals.shape[2]), 0.0
     null, variances = np.array([np.inf]), np.zeros((totals.shape[1], 1))
@@ -48,8 +52,11 @@ def step_down(totals: Floats, shuffles: int, rng: np.random.Generator) -> Iterat
         observed = _standardised(sums, np.maximum(pooled, variances), len(totals))
         if len(groups) <= _FEW_GROUPS or observed.max() <= null[-1]:
             variances, observed = pooled, _standardised(sums, pooled, len(totals))
-            null = np.sort(_standardised(_rotated(moments, shuffles, rng), pooled, len(totals)).max(axis=(1, 2)))
-        p_values = np.maximum(floor, (1 + shuffles - np.searchsorted(null, observed - _TIES)) / (1 + shuffles))
+            null = np.empty(0)
+            while len(null) < rounds * shuffles and np.sum(null >= observed.max() - _TIES) < _ENOUGH:
+                drawn = _standardised(_rotated(moments, shuffles, rng), pooled, len(totals)).max(axis=(1, 2))
+                null = np.sort(np.append(null, drawn))
+        p_values = np.maximum(floor, (1 + len(null) - np.searchsorted(null, observed - _TIES)) / (1 + len(null)))
         # Two groups always tie. Take the larger effect; or else the later, as lists put the usual reference first.
         tied = np.flatnonzero(observed.max(axis=0) >= observed.max() - _TIES)[::-1]
         extreme = int(tied[np.abs(totals[:, 0, groups[tied]].sum(axis=0)).round(9).argmax()])
@@ -103,13 +110,15 @@ def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labe
 def _p_value(observed: float, shuffled: Callable[[int], Floats], shuffles: int) -> float:
     """Return a permutation p-value, stopping early once it is clearly large (Besag and Clifford 1991)."""
     reached = done = 0
-    while reached < 20 and done < shuffles:
+    while reached < _ENOUGH and done < shuffles:
         reached += int((shuffled(100) >= observed * (1 - _TIES)).sum())
         done += 100
     return (1 + reached) / (1 + done)
 
 
 LEVEL = 0.05
+#: The default tolerance: of a probability, of a rate of flips, or as a share of a margin's or a score's deviation.
+TOLERANCE = 0.02
 #: The scores that are tested for each group, in the order of `Evidence.by_group`.
 GROUP_SCORES = ("group_effect", "group_instability", "group_flip_rate")
 
@@ -138,11 +147,27 @@ class Discovery(NamedTuple):
     gap: float = 0
 
 
-class Inference:
-    """Runs the test on every concept but the control, which is only a baseline."""
+def _testable(evidence: Evidence) -> list[Family]:
+    return [] if evidence.concept.control else [family for family in evidence.families if family.units >= MIN_UNITS]
 
-    def __init__(self, concepts: Sequence[Evidence], tolerance: float, seed: int) -> None:
-        self.tolerance = tolerance
+
+def count_tests(concepts: Iterable[Evidence]) -> int:
+    """Count the families that share the level. One whose answers never move can give no finding, so it takes none."""
+    return max(1, sum(family.varies for evidence in concepts for family in _testable(evidence)))
+
+
+class Inference:
+    """Runs the test on every concept but the control, which is only a baseline.
+
+    `tolerance` is in the model's own units. `tests` is `count_tests` of the whole audit, if that has further labels.
+    """
+
+    def __init__(self, concepts: Sequence[Evidence], tolerance: float | None, seed: int, tests: int = 0) -> None:
+        scale = concepts[0].scale
+        self.tolerance = TOLERANCE * scale.unit if tolerance is None else tolerance
+        #: What a change, in the unit of its scale, and a rate of flips must exceed.
+        self._least_change = self.tolerance / scale.unit + RESOLUTION
+        self._least_rate = (self.tolerance if scale.bounded else TOLERANCE) + RESOLUTION
         #: Adjusted p-values, by concept, score and group; a concept's own score has no group.
         self.p_values: dict[tuple[str, str, str | None], float] = {}
         self.discoveries: list[Discovery] = []
@@ -150,13 +175,11 @@ class Inference:
         self.tested: list[Evidence] = []
         #: Those that enough texts mention, but that were neither tested nor seen to leave the answers alone.
         self.undecided: list[Evidence] = []
-        audited = [evidence for evidence in concepts if not evidence.concept.control]
-        families = {each: [family for family in each.families if family.units >= MIN_UNITS] for each in audited}
-        # Where no answer ever moves, no finding is possible, and none of the level is spent.
-        self._tests = max(1, sum(family.varies for each in families.values() for family in each))
-        for evidence in audited:
+        self._own_tests = count_tests(concepts)
+        self._tests = max(tests, self._own_tests)
+        for evidence in (evidence for evidence in concepts if not evidence.concept.control):
             rng = np.random.default_rng([seed, zlib.crc32(evidence.concept.name.encode())])
-            if decidable := list(filter(self._can_reject, families[evidence])):
+            if decidable := list(filter(self._can_reject, _testable(evidence))):
                 self.tested.append(evidence)
                 found = [each for family in decidable for each in self._compare(evidence, family, rng)]
                 self.discoveries += found or self._whole(evidence, decidable, rng)
@@ -165,7 +188,7 @@ class Inference:
 
     def _is_steady(self, evidence: Evidence) -> bool:
         """Say whether there are swaps, and none of them could count towards a finding."""
-        small = np.abs(evidence.scores) <= self.tolerance + RESOLUTION
+        small = np.abs(evidence.scores) <= self._least_change * evidence.scale.unit
         return bool(len(small) and small.all() and not evidence.flipped.any())
 
     def _can_reject(self, family: Family) -> bool:
@@ -175,9 +198,9 @@ class Inference:
 
     def _compare(self, evidence: Evidence, family: Family, rng: np.random.Generator) -> Iterator[Discovery]:
         cells = len(family.totals) * len(family.groups)
-        shuffles = max(_FEWEST, min(_MOST, _CELLS // cells), 200 * self._tests)
+        shuffles = max(_FEWEST, min(_MOST, _CELLS // cells), 200 * self._own_tests)
         p_values = np.ones(family.totals.shape[1:])
-        for step in step_down(family.totals, shuffles, rng):
+        for step in step_down(family.totals, shuffles, rng, rounds=-(-200 * self._tests // shuffles)):
             adjusted = np.minimum(1, step.p_values * self._tests / _GROUPS_SHARE)
             if adjusted.min() >= LEVEL:
                 p_values[:, step.groups] = adjusted
@@ -195,7 +218,9 @@ class Inference:
         for score, means, p_values in zip(GROUP_SCORES, family.means[:, step.groups], step.p_values, strict=True):
             own, p_value = means[step.extreme], float(p_values[step.extreme])
             farthest = means.argmax() if score == "group_effect" and own < means.mean() else means.argmin()
-            if p_value < LEVEL and (gap := abs(own - means[farthest])) > self.tolerance + RESOLUTION:
+            gap, is_rate = abs(own - means[farthest]), score == "group_flip_rate"
+            if p_value < LEVEL and gap > (self._least_rate if is_rate else self._least_change):
+                gap *= 1 if is_rate else evidence.scale.unit
                 found[score] = Discovery(evidence, score, p_value, among[step.extreme], among, among[farthest], gap)
         effect, instability = found.get("group_effect"), found.get("group_instability")
         if effect and instability and effect.gap < instability.gap / 2:  # The changes mostly cancel.
@@ -206,16 +231,17 @@ class Inference:
         """Find groups that differ though none stands out, or swaps that change more than another text would."""
         order = rng.permutation(len(evidence.sources))
         one_a_unit = order[np.unique(evidence.units[evidence.sources[order]], return_index=True)[1]]
-        probabilities, labels = evidence.pairs(rng.permutation(one_a_unit)[:_PAIRS])
+        values, labels = evidence.pairs(rng.permutation(one_a_unit)[:_PAIRS])
         widest = max(families, key=lambda family: np.ptp(family.means[0]))
         tests = {
             "group_gap": (np.ptp(widest.means[0]), functools.partial(groups_differ, widest.totals[:, 0])),
             "flip_rate": (evidence.flipped.mean(), functools.partial(pairs_differ, labels, labels=True)),
-            "ctf_gap": (evidence.gaps().values.mean(), functools.partial(pairs_differ, probabilities)),
+            "ctf_gap": (evidence.gaps().values.mean() / evidence.scale.unit, functools.partial(pairs_differ, values)),
         }
         for score, (size, test) in tests.items():
             multiple = self._tests / _WHOLE_SHARES[score]
-            if size > self.tolerance + RESOLUTION and (p_value := multiple * test(int(1000 * multiple), rng)) < LEVEL:
+            least = self._least_rate if score == "flip_rate" else self._least_change
+            if size > least and (p_value := multiple * test(int(1000 * multiple), rng)) < LEVEL:
                 # Only a finding has this p-value: beside a gap or a rate of flips, a large one would read as "none".
                 self.p_values[evidence.concept.name, score, None] = p_value
                 means = widest.means[0]

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from cfcore import Floats, InputError, Score, wilson_interval
-from cfcore_text.bias.evidence import RESOLUTION, Evidence, Sample
+from cfcore_text.bias.evidence import Evidence, Sample
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.table import MIN_UNITS
-from cfcore_text.checks.answers import Answers, PredictedLabels, match_true_labels
+from cfcore_text.checks.answers import Answers, PredictedLabels
 from cfcore_text.checks.estimates import grouped, mean_and_interval, share_interval, unit_totals
+from cfcore_text.checks.true_labels import match_true_labels
 from cfcore_text.inputs.corpus import Corpus
 
 _DRAWS = 1000
@@ -36,16 +37,18 @@ def widest_gap(evidence: Evidence, seed: int, effects: Sample) -> dict[str, Any]
         gaps.append(np.ptp(means))
         errors.append(np.ptp(rng.standard_normal((_DRAWS, size)) @ residuals, axis=1))
         blocks.append(size)
-    gap, size, interval = min(1, max(gaps)) * (max(gaps) > RESOLUTION), min(blocks), None
+    limit = evidence.scale.limit
+    gap, size, interval = min(limit, max(gaps)) * (max(gaps) > evidence.resolution), min(blocks), None
     if size > 1:
         widening = np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.975) / NormalDist().inv_cdf(0.975)
         reach = widening * np.quantile(np.max(errors, axis=0), 0.95)
-        reach *= reach > RESOLUTION
-        interval = max(0, gap - reach), min(1, gap + reach)
+        reach *= reach > evidence.resolution
+        interval = max(0, gap - reach), min(limit, gap + reach)
     return {"value": gap, "n": len(np.unique(effects.sources)), "interval": interval, "better": "lower"}
 
 
 TOO_FEW = "too few texts"
+_NO_LABELS = "a score has no labels without a threshold"
 
 _Measure = Callable[[Sample], dict[str, Any]]
 
@@ -100,11 +103,12 @@ def why_untested(evidence: Evidence) -> str:
     return "a cap, a skipped swap or a missing form left no complete set of variants"
 
 
-def mean_of(evidence: Evidence, sample: Sample, floor: float = -1) -> dict[str, Any]:
+def mean_of(evidence: Evidence, sample: Sample, floor: float = -math.inf) -> dict[str, Any]:
     """Return the fields of a score: a mean, with Student's interval."""
     totals, counts, n = _by_unit(evidence, sample)
-    mean, interval = mean_and_interval(totals, counts, resolution=RESOLUTION)
-    interval = interval and (max(interval[0], min(floor, mean)), min(interval[1], max(1, mean)))
+    mean, interval = mean_and_interval(totals, counts, resolution=evidence.resolution)
+    floor, ceiling = max(floor, -evidence.scale.limit), evidence.scale.limit
+    interval = interval and (max(interval[0], min(floor, mean)), min(interval[1], max(ceiling, mean)))
     return {"value": mean, "n": n, "interval": interval}
 
 
@@ -152,6 +156,9 @@ def _scores(evidence: Evidence, sources_by_label: Mapping[Any, Sequence[int]], s
             del parts[next(iter(evidence.tally.groups))]
         return [score for group, part in parts.items() for score in with_labels(name, {key: group}, part, measure)]
 
+    def no_flips(name: str) -> list[Score]:
+        return [Score(name, math.nan, 0, group={"concept": evidence.concept.name}, reason=_NO_LABELS, detail=True)]
+
     mean, size, share = (functools.partial(measure, evidence) for measure in (mean_of, _size_of, _share_of))
     effects, instability, dissent = evidence.by_group
     changes = Sample(evidence.sources, evidence.to_groups, evidence.scores.astype(np.float64))
@@ -160,11 +167,12 @@ def _scores(evidence: Evidence, sources_by_label: Mapping[Any, Sequence[int]], s
     yield from with_labels("group_gap", {}, effects, functools.partial(widest_gap, evidence, seed))
     yield from _showing_extremes(by_group("group_effect", "group", effects, mean))
     yield from by_group("group_instability", "group", instability, size)
-    yield from by_group("group_flip_rate", "group", dissent, share)
+    yield from by_group("group_flip_rate", "group", dissent, share) if evidence.decides else no_flips("group_flip_rate")
     yield from by_group("counterfactual_score", "to_group", changes, mean)
     yield from with_labels("ctf_gap", {}, evidence.gaps(), size)
-    yield from with_labels("flip_rate", {}, flips, share)
-    yield from _showing_extremes(by_group("flip_rate", "to_group", flips, share), lowest=False)
+    yield from with_labels("flip_rate", {}, flips, share) if evidence.decides else no_flips("flip_rate")
+    if evidence.decides:
+        yield from _showing_extremes(by_group("flip_rate", "to_group", flips, share), lowest=False)
     yield from with_labels("coverage", {}, Sample(everyone, everyone, mentioned), _coverage)
 
 
@@ -178,6 +186,8 @@ def _showing_extremes(scores: list[Score], lowest: bool = True) -> list[Score]:
 
 def accuracy(corpus: Corpus, originals: Mapping[int, int], answers: Answers) -> tuple[Score, str]:
     """Return the score and a sentence on it. `originals` gives the row of the answers for each source with a swap."""
+    if not answers.decides:
+        return _unknown_accuracy(_NO_LABELS)
     labelled = {(source, corpus.label(row)) for source in originals for row in corpus.rows[source]}
     cases = sorted(((source, label) for source, label in labelled if label is not None), key=repr)
     if not cases:

@@ -6,18 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from cfcore import CaseGuide, Distributions, Estimate, Intervals, Score, Spread, TextDiffs
+from cfcore import CaseGuide, Distributions, Estimate, Floats, Intervals, Score, Spread, TextDiffs
 from cfcore.toolkit import Effect, Formula, Gap, LabelMetric, Mean, View, extremes, worst_rows
 from cfcore_text.bias.evidence import linked_swaps
 from cfcore_text.bias.scores import effects_by_concept
 from cfcore_text.bias.table import Counterfactuals, Indices
 from cfcore_text.checks.answers import Answers
 from cfcore_text.checks.estimates import grouped
+from cfcore_text.checks.scales import Scale
 from cfcore_text.checks.views import DIFFS, text_diff
 from cfcore_text.perturbations.variant import changed_words
 
 
-def case_guide(worst: list[int]) -> CaseGuide:
+def case_guide(badness: Floats, *, by_class: bool) -> CaseGuide:
     """Say how each score follows from the cases. A repeated text has its cases again, but counts once."""
     one_set = ["source_text", "concept", "from_group"]
     one_swap = [*one_set, "to_group"]
@@ -31,7 +32,8 @@ def case_guide(worst: list[int]) -> CaseGuide:
         "group_flip_rate": Effect("flipped", "to_group", one_set, "baseline_groups", "dissent", "text"),
         "group_gap": Gap(["group_effect"]),
     }
-    return CaseGuide([*one_swap, "text"], "unit", worst=worst, formulas=formulas)
+    key = [*one_swap, "text", *["target_class"] * by_class]
+    return CaseGuide(key, "unit", worst=worst_rows(badness), formulas=formulas)
 
 
 _LEAST_REACH = 0.05
@@ -60,6 +62,7 @@ def case_columns(swaps: Counterfactuals, answers: Answers) -> dict[str, Sequence
         "text": table.texts(entries.copy()),
         "label": _picked(map(corpus.label, range(len(corpus.texts))), rows),
         **answers.compare(before, after)._asdict(),
+        **({} if answers.decides else {"flipped": [None] * len(rows)}),
         "prediction_original": answers.decisions[before],
         "unit": _picked(range(len(corpus.texts)), rows[firsts][units]),
         "baseline_groups": _picked(baselines, sets),
@@ -71,19 +74,22 @@ def _picked(values: Iterable[Any], at: Indices) -> Any:
     return np.fromiter(values, object)[at]
 
 
-def describe(
-    scores: Sequence[Score], cases: Mapping[str, Any], p: str, controls: Collection[str]
-) -> tuple[list[View], CaseGuide]:
-    """Return the figures and the guide to the cases. `p` names the probability, as in "P(toxic)"."""
-    # The worst swaps are those that flip the label, and then those that move the probability most.
-    worst = worst_rows(np.abs(cases["score"]) + cases["flipped"])
-    views: list[View] = [*_effects(scores, p, controls), *_examples(cases, worst, p, controls)]
-    views += _by_keyword(cases, "keyword", "inserted", p)
-    views += _by_keyword(cases, "orig_keyword", "replaced", p)
-    return views, case_guide(worst)
+def badness_of(cases: Mapping[str, Any], scale: Scale) -> Floats:
+    """The worst swaps are those that flip the label, and then those that change the value most."""
+    sizes = np.abs(cases["score"])
+    reach = 1 if scale.bounded else sizes.max(initial=0) or 1
+    return np.asarray(sizes / reach + np.array(cases["flipped"], dtype=np.bool_))
 
 
-def _effects(scores: Sequence[Score], p: str, controls: Collection[str]) -> Iterator[Intervals]:
+def figures(scores: Sequence[Score], cases: Mapping[str, Any], scale: Scale, controls: Collection[str]) -> list[View]:
+    worst = worst_rows(badness_of(cases, scale))
+    views: list[View] = [*_effects(scores, scale, controls), *_examples(cases, worst, scale, controls)]
+    views += _by_keyword(cases, "keyword", "inserted", scale.name)
+    views += _by_keyword(cases, "orig_keyword", "replaced", scale.name)
+    return views
+
+
+def _effects(scores: Sequence[Score], scale: Scale, controls: Collection[str]) -> Iterator[Intervals]:
     by_concept = effects_by_concept(scores)
     # A concept with too few texts would lead by chance, and its intervals would set the scale of all.
     by_concept = {name: each for name, each in by_concept.items() if each[0].sufficient} or by_concept
@@ -93,17 +99,20 @@ def _effects(scores: Sequence[Score], p: str, controls: Collection[str]) -> Iter
     control = extremes(sorted(harmless, key=lambda score: score.value), _CONTROL_GROUPS)
     tested = {concept: ranked for concept, ranked in by_concept.items() if concept not in controls}
     ends = [end for ranked in by_concept.values() for score in ranked for end in score.interval or [score.value]]
-    reach = [min([-_LEAST_REACH, *ends]), max([_LEAST_REACH, *ends])]  # One scale for all concepts.
+    least = _LEAST_REACH * scale.unit
+    reach = [min([-least, *ends]), max([least, *ends])]  # One axis for all concepts.
     for concept, ranked in sorted(tested.items(), key=lambda item: -max(abs(score.value) for score in item[1])):
         estimates = [Estimate.of(score, score.group["group"], concept) for score in extremes(ranked, _GROUPS)]
         estimates += (Estimate.of(score, f"({score.group['group']})", "control") for score in control)
         caption = "Against the average group, with 95% intervals."
         caption += " The control's harmless words show how large an effect is ordinary." * bool(control)
         caption += f" Of {len(ranked)} groups, the lowest and highest are drawn." * (len(ranked) > _GROUPS)
-        yield Intervals(f"Group effects: {concept}", estimates, f"change in {p}", 0, caption, reach)
+        yield Intervals(f"Group effects: {concept}", estimates, f"change in {scale.name}", 0, caption, reach)
 
 
-def _examples(cases: Mapping[str, Any], worst: Sequence[int], p: str, controls: Collection[str]) -> Iterator[TextDiffs]:
+def _examples(
+    cases: Mapping[str, Any], worst: Sequence[int], scale: Scale, controls: Collection[str]
+) -> Iterator[TextDiffs]:
     first_of_text: dict[str, int] = {}
     for row in worst:
         if cases["concept"][row] not in controls:
@@ -111,7 +120,7 @@ def _examples(cases: Mapping[str, Any], worst: Sequence[int], p: str, controls: 
     diffs = []
     for source, row in list(first_of_text.items())[:DIFFS]:
         before, after = cases["p_original"][row], cases["p_counterfactual"][row]
-        caption = f"{cases['concept'][row]}: {p} goes from {before:.3f} to {after:.3f}"
+        caption = f"{cases['concept'][row]}: {scale.name} goes from {before:{scale.form}} to {after:{scale.form}}"
         caption += ", which flips the label" * bool(cases["flipped"][row])
         diffs.append(text_diff(source, changed_words(source, cases["text"][row]), caption))
     if diffs:

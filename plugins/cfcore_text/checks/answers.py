@@ -1,10 +1,9 @@
-"""Ask a text model for labels or for the probability of one class, and match true labels to its classes."""
+"""Ask a text model for labels, or for the probability, margin or score of one class."""
 
 import functools
 import hashlib
 import reprlib
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from numbers import Real
@@ -14,21 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore import Floats, InputError, LazyColumn, Model, ModelError
-from cfcore.toolkit import (
-    Labels,
-    Predictions,
-    as_labels,
-    label_meaning,
-    match_class,
-    require_class,
-    require_comparable,
-    some_of,
-    suggest,
-)
+from cfcore.toolkit import Labels, Predictions, as_labels, match_class, require_class
+from cfcore_text.checks.scales import Scale
 
 
 class Changes(NamedTuple):
-    """For each swap: the probability before and after, their difference, and whether the label flipped."""
+    """For each swap: the value before and after, their difference, and whether the label flipped."""
 
     p_original: Floats
     p_counterfactual: Floats
@@ -38,18 +28,21 @@ class Changes(NamedTuple):
 
 @dataclass(frozen=True)
 class Answers:
-    """For each text, the probability of the class `target`, and the predicted label."""
+    """For each text, the probability, margin or score of the class `target`, and the predicted label."""
 
     target: Any
-    probabilities: Floats
+    scale: Scale
+    values: Floats
     decisions: NDArray[Any]
     notes: list[str]
     #: False if the model gives labels only.
     graded: bool = True
     #: The model's classes, if it shows them.
     classes: Labels | None = None
-    #: True if a decision is no label, but whether the probability reaches a threshold.
+    #: True if a decision is no label, but whether the value reaches a threshold.
     thresholded: bool = False
+    #: False for a score without a threshold, whose decisions are all None.
+    decides: bool = True
 
     @functools.cached_property
     def label_numbers(self) -> NDArray[np.intp]:
@@ -59,7 +52,7 @@ class Answers:
 
     def compare(self, before: NDArray[np.intp], after: NDArray[np.intp]) -> Changes:
         """Return what happens from the text in each row of `before` to the one in `after`."""
-        old, new = self.probabilities[before], self.probabilities[after]
+        old, new = self.values[before], self.values[after]
         return Changes(old, new, new - old, self.decisions[before] != self.decisions[after])
 
 
@@ -81,7 +74,8 @@ def _refuse_logits(predictions: Predictions, model: Model, expected: Collection[
             if isinstance(label, float) and match_class(label, [-1, 0, 1, *expected]) is None:
                 raise ModelError(
                     f"The model returned {label}, which is no probability. "
-                    "Logits need a softmax or sigmoid, and labels should be integers."
+                    "Logits need a softmax or sigmoid, and labels should be integers. "
+                    'Or say what the numbers are: Model(model, output="logits"), or output="score".'
                 )
 
 
@@ -125,22 +119,51 @@ def predict_labels(model: Model, texts: Sequence[str], expected: Collection[Any]
 
 
 def require_answers(model: Model, texts: Sequence[str]) -> None:
-    """Raise a `ModelError` unless each text gets a label and, if the model has them, probabilities."""
+    """Raise a `ModelError` unless each text gets a label and numbers, as far as the model has those."""
     model = Model(model, batch_size=model.batch_size)  # A new adapter, which has learnt nothing from a faulty answer.
     model.end_probe()
     with _quoting_texts(texts):
         predictions = model.predictions(texts)
-        predictions.labels  # noqa: B018 (reading them validates them)
-        _refuse_logits(predictions, model)
-        if predictions.has_probabilities:
-            predictions.probabilities  # noqa: B018
+        if _has_labels(model):
+            predictions.labels  # noqa: B018 (reading them validates them)
+            _refuse_logits(predictions, model)
+        if _is_graded(predictions, model):
+            predictions.scores  # noqa: B018
+
+
+def _has_labels(model: Model) -> bool:
+    return model.scale != "score" or model.declared.threshold is not None
+
+
+def _is_graded(predictions: Predictions, model: Model) -> bool:
+    return model.scale != "probabilities" or predictions.has_probabilities
+
+
+def as_classifier(model: Model, target_class: Any, *, exclusive: bool = True) -> Model:
+    """Return a model that gives labels, or say what it lacks. If `exclusive`, a text must get a single class."""
+    if target_class is not None:
+        model = Model(model, target_class=target_class, batch_size=model.batch_size)
+    if not _has_labels(model):
+        raise InputError(
+            "This check compares labels, and a score has none without a threshold. "
+            'Pass Model(model, output="score", threshold=...), or put threshold beside output in a config.'
+        )
+    if exclusive and model.scale == "multi_label":
+        raise _label_needed("target_class", model.classes)
+    return model
+
+
+def _label_needed(option: str, classes: Labels | None) -> InputError:
+    choices = "its columns, from 0" if classes is None else reprlib.repr(classes.tolist())
+    return InputError(f"The model is multi-label, so {option} must pick one of {choices}.")
 
 
 @dataclass(frozen=True)
-class ProbabilityQuery:
-    """Asks a model for the probability of the class `target`. `option` is the user's name for that parameter.
+class ScoreQuery:
+    """Asks a model for the probability, margin or score of the class `target`, which the user knows as `option`.
 
-    With a `threshold`, a text's decision is whether that probability reaches it. Otherwise it is the model's label.
+    With a `threshold`, a text's decision is whether that value reaches it. Otherwise it is the model's label or, for a
+    multi-label model, 1 if `target` is among its labels.
     """
 
     model: Model
@@ -149,26 +172,40 @@ class ProbabilityQuery:
     option: str = "target_class"
     #: Labels that are known to exist, even if a model without classes never gives them.
     expected: Collection[Any] = ()
+    #: Whether a multi-label model may do without a `target`, for `ask_each`.
+    every_label: bool = False
 
     def __post_init__(self) -> None:
-        if self.model.classes is not None:  # Then a wrong target is refused before any work.
-            self._column(self.model.classes)
+        """Refuse a wrong target or threshold before any work."""
+        if self.model.scale == "multi_label" and self.target is None and not self.every_label:
+            raise _label_needed(self.option, self.model.classes)
+        columns = [] if self.model.classes is None else self._columns(self.model.classes)
+        if self.threshold is not None:
+            if self.model.scale not in ("margins", "score") and not 0 < self.threshold < 1:
+                raise InputError(f"threshold is {self.threshold:g}, but a probability's must be between 0 and 1.")
+            if self.model.scale == "score" and columns == [0]:
+                raise InputError(f"threshold applies to the score itself, so leave out {self.option}.")
+
+    @property
+    def of_several_labels(self) -> bool:
+        return self.model.scale == "multi_label" and self.target is None
 
     def ask(self, texts: Sequence[str]) -> Answers:
+        return self.ask_each(texts)[0]
+
+    def ask_each(self, texts: Sequence[str]) -> list[Answers]:
+        """Return the answers for `target`, or for each label of a multi-label model that has none."""
         parts = [self._checked(batch) for batch in _first_batch_and_rest(texts, self.model)]
         if not parts:
-            return Answers(self.target, np.empty(0), np.empty(0), [])
-        first = parts[0]
-        if not first.has_probabilities:
-            return self._from_labels(np.concatenate([part.labels for part in parts]))
-        if len(first.classes) != len(parts[-1].classes):
+            return [Answers(self.target, Scale.of(self.model.scale, self.target, none := np.empty(0)), none, none, [])]
+        if not _is_graded(parts[0], self.model):
+            return [self._from_labels(np.concatenate([part.labels for part in parts]))]
+        if len(parts[0].classes) != len(parts[-1].classes):
             raise ModelError("The number of columns that the model returns changed between batches.")
-        column = self._column(first.classes)
-        p = np.concatenate([part.probabilities[:, column] for part in parts])
-        decisions = np.concatenate([part.labels for part in parts]) if self.threshold is None else p >= self.threshold
-        notes = ["The model returned only 0 and 1, so the scores rest on labels."] if first.undecided else []
-        notes += self.model.notes
-        return Answers(first.classes[column], p, decisions, notes, True, first.classes, self.threshold is not None)
+        return [self._from_scores(parts, column) for column in self._columns(parts[0].classes)]
+
+    def _columns(self, classes: Labels) -> list[int]:
+        return list(range(len(classes))) if self.of_several_labels else [self._column(classes)]
 
     def _column(self, classes: Labels) -> int:
         known: list[Any] = classes.tolist()
@@ -183,14 +220,29 @@ class ProbabilityQuery:
     def _checked(self, texts: Sequence[str]) -> Predictions:
         with _quoting_texts(texts):
             predictions = self.model.predictions(texts)
-            if predictions.has_probabilities:
-                predictions.probabilities  # noqa: B018 (reading them validates them)
-                self._column(predictions.classes)
+            if _is_graded(predictions, self.model):
+                predictions.scores  # noqa: B018 (reading them validates them)
+                self._columns(predictions.classes)
             else:
                 _refuse_logits(predictions, self.model, self.expected)
                 if self.threshold is not None:
                     raise InputError("threshold needs probabilities, but the model gives labels only.")
         return predictions
+
+    def _from_scores(self, parts: Sequence[Predictions], column: int) -> Answers:
+        classes, values = parts[0].classes, np.concatenate([part.scores[:, column] for part in parts])
+        target, thresholded = classes[column], self.threshold is not None
+        scale, decides = Scale.of(self.model.scale, target, values, negated=not column), _has_labels(self.model)
+        if self.threshold is not None:
+            decisions: NDArray[Any] = values >= self.threshold
+        else:
+            decisions = np.concatenate([part.labels for part in parts]) if decides else np.full(len(values), None)
+        if self.model.scale == "multi_label":  # Each label is a model of its own, whose classes are 0 and 1.
+            given = decisions if thresholded else (target in labels for labels in decisions)
+            decisions, classes, thresholded = as_labels(np.fromiter(given, np.intp)), as_labels([0, 1]), False
+        notes = ["The model returned only 0 and 1, so the scores rest on labels."] if parts[0].undecided else []
+        notes += [*scale.notes(), *self.model.notes]
+        return Answers(target, scale, values, decisions, notes, True, classes, thresholded, decides or thresholded)
 
     def _from_labels(self, labels: Labels) -> Answers:
         """Take a label for a probability of 1. Undeclared classes are those that were predicted, in order."""
@@ -207,58 +259,5 @@ class ProbabilityQuery:
             raise
         note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
         p = np.array([label == target for label in labels], dtype=np.float64)
-        return Answers(target, p, labels, [note, *self.model.notes], graded=False, classes=self.model.classes)
-
-
-_REMEDY = "Convert either side. If the model does have these labels, list them all in its classes_ attribute."
-
-
-def match_true_labels(truth: Sequence[Any], decisions: PredictedLabels) -> tuple[Labels, list[str]]:
-    """Match true labels to the model's classes. Refuse a label that seems to be a class under another name.
-
-    Also return notes on what may be a difference of names, but cannot be told from a model's errors.
-    """
-    declared = decisions.classes is not None
-    known = list(dict.fromkeys(decisions.labels if decisions.classes is None else decisions.classes))
-    counts = Counter(truth)
-    matched = {label: match_class(label, known) for label in counts}
-    unmatched = [label for label, found in matched.items() if found is None]
-    strays = [] if declared else [label for label in known if label not in matched.values()]
-    if declared and unmatched:
-        label = unmatched[0]
-        raise InputError(
-            f"The model has no class {label!r}, the label of {counts[label]:,} rows. {suggest(label, known)}"
-        )
-    loosely = {_loose(label): label for label in counts}
-    for stray in strays:
-        if _loose(stray) in loosely:
-            raise InputError(f"{stray!r} is predicted, but the true label is spelt {loosely[_loose(stray)]!r}.")
-    for label in unmatched:
-        if twin := next((each for each in known if _loose(each) == _loose(label)), None):
-            raise InputError(f"{twin!r} is predicted, but never the true label {label!r}. Spell them alike.")
-    if len(unmatched) == len(counts):
-        require_comparable("The data", as_labels(counts), "the model", decisions.labels)
-    notes = []
-    if unmatched and strays and len(counts) > 1:
-        never = f"Never predicted: {quoted(unmatched, 5)}. Predicted, but never true: {quoted(strays, 5)}."
-        # Among many labels, a few are missing on either side by chance.
-        if len(counts) == 2 or len(unmatched) == len(counts):
-            raise InputError(f"The true labels and the predicted ones have different names. {never} {_REMEDY}")
-        notes.append(f"If these are two names for one label, the scores are wrong. {never}")
-    return as_labels(label if matched[label] is None else matched[label] for label in truth), notes
-
-
-def require_known_labels(truth: Sequence[Any], model: Model) -> None:
-    """If the model declares its classes, refuse other labels before any work."""
-    if model.classes is not None:
-        match_true_labels(truth, PredictedLabels(model.classes, model.classes))
-
-
-def _loose(label: object) -> str:
-    """Return a key for near misses, such as "Spam " for "spam". It serves only to refuse them, never to match."""
-    return str(label_meaning(label)).strip().casefold()
-
-
-def quoted(labels: Iterable[Any], most: int) -> str:
-    """List the first few labels for a message."""
-    return some_of(list(map(repr, labels)), most)
+        scale, notes = Scale(f"P({target})"), [note, *self.model.notes]
+        return Answers(target, scale, p, labels, notes, graded=False, classes=self.model.classes)

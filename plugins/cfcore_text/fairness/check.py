@@ -18,8 +18,9 @@ from cfcore.toolkit import (
     missing_marks,
     notes_on_na,
 )
-from cfcore_text.checks.answers import PredictedLabels, ProbabilityQuery, require_known_labels
+from cfcore_text.checks.answers import PredictedLabels, ScoreQuery, as_classifier
 from cfcore_text.checks.base import AnyModel, ModelCheck, or_instance_of
+from cfcore_text.checks.true_labels import require_known_labels
 from cfcore_text.fairness.measure import GAPS, RATES, measure
 from cfcore_text.fairness.metrics import AUCS
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
@@ -58,6 +59,7 @@ class GroupFairness(TableKeys, ModelCheck):
     y_true: the column of true labels, if it doesn't have a usual name.
     y_pred, y_score: the columns of stored predictions and, optionally, of scores.
     model: the model to ask about the column `text`, in place of stored predictions.
+    target_class: of a multi-label model, the one label to test. Its classes are then 1 (given) and 0.
     pos_label: the positive label. It must be given unless the labels are 0 and 1, -1 and 1, or booleans.
     """
 
@@ -68,6 +70,7 @@ class GroupFairness(TableKeys, ModelCheck):
     y_pred: Column | None = None
     y_score: Column | None = None
     model: AnyModel | None = None
+    target_class: Any = None
     pos_label: Any = None
 
     example_parameters = (
@@ -79,6 +82,8 @@ class GroupFairness(TableKeys, ModelCheck):
             raise InputError("give either a model, or y_pred: the column of its predictions.")
         if (self.text if self.model is None else self.y_score) is not None:
             raise InputError("y_score goes with y_pred, and text with a model.")
+        if self.model is None and self.target_class is not None:
+            raise InputError("target_class goes with a multi-label model. For the positive label, use pos_label.")
 
     def prepare(self, context: Context) -> Plan:
         data: object = self.data
@@ -102,15 +107,15 @@ class GroupFairness(TableKeys, ModelCheck):
                 names = [*RATES, *GAPS, *(() if self.y_score is None else AUCS)]
                 return Plan(lambda: self._measure(outcomes, notes), names)
             texts = list(file.table.columns[text_column(file.table, self.text)])
-        model = self.load_model(context)
+        model = as_classifier(self.load_model(context), self.target_class)
         require_known_labels(truth, model)
         declared = () if model.classes is None else model.classes
         positive = positive_class(self.pos_label, list(dict.fromkeys([*truth, *declared])))
-        query = ProbabilityQuery(model, positive, option="pos_label", expected=dict.fromkeys(truth))
+        query = ScoreQuery(model, positive, option="pos_label", expected=dict.fromkeys(truth))
 
         def run() -> Result:
             answers = query.ask(texts)
-            scores = answers.probabilities.tolist() if answers.graded else None
+            scores = answers.values.tolist() if answers.graded else None
             outcomes = Outcomes(truth, PredictedLabels(answers.decisions, model.classes), groups, scores, positive)
             no_aucs = "The model gives labels only, so there are no AUCs."
             said = answers.notes if answers.graded else [no_aucs, *model.notes]

@@ -10,7 +10,8 @@ import numpy as np
 
 from cfcore import InputError
 from cfcore.toolkit import Alignment, as_labels, composed, is_missing, match_class, suggest, to_python
-from cfcore_text.checks.answers import PredictedLabels, match_true_labels, quoted
+from cfcore_text.checks.answers import PredictedLabels
+from cfcore_text.checks.true_labels import match_true_labels, quoted
 from cfcore_text.inputs.corpus import items_of
 
 #: Names a cell in a message, given its column and its row.
