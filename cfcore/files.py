@@ -8,7 +8,7 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import webencodings
@@ -48,6 +48,11 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader]:
             yield file
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror or error}.") from error
+
+
+def format_suffix(path: PurePath) -> str:
+    """Return the suffix that names a file's format, in lower case: ".csv" for ``a.CSV`` and for ``a.csv.gz``."""
+    return PurePath(path.name.lower().removesuffix(".gz")).suffix
 
 
 def read_lines(path: Path, encoding: str | None) -> Iterator[str]:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal, Self, TypeVar
 from cfcore.base import Component
 from cfcore.components import Spec, attributed_to, full_name, resolve
 from cfcore.errors import InputError, PluginError
+from cfcore.files import format_suffix
 from cfcore.parameters import construct, declared_parameters, parameters_of
 from cfcore.registry import installed_plugins
 
@@ -60,7 +61,7 @@ class Reader(Component):
 
 def reader_for(path: Path, spec: Spec[Reader] | None = None, *, tables_only: bool = False) -> Reader:
     """Return the reader that `spec` names, or else the one for the file's suffix. No suffix counts as ``.txt``."""
-    registry, suffix = installed_plugins(), path.suffix.lower().partition(":")[0][1:] or "txt"
+    registry, suffix = installed_plugins(), format_suffix(path).partition(":")[0][1:] or "txt"
     if spec is not None or registry.matches(suffix, "readers"):
         reader = resolve(Reader, suffix if spec is None else spec)
         if reader.gives == "table" or not tables_only:

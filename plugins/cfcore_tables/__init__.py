@@ -1,4 +1,4 @@
-"""Read tables from CSV, TSV, xlsx and JSON Lines files. This module only declares what the plugin offers."""
+"""Read tables from CSV, TSV, xlsx, JSON Lines and Parquet files. This module only declares what the plugin offers."""
 
 from cfcore import hookimpl
 
@@ -13,4 +13,5 @@ def cfcore_readers() -> dict[str, str]:
         "xlsm": "cfcore_tables.readers:Workbook",
         "jsonl": "cfcore_tables.readers:JsonLines",
         "ndjson": "cfcore_tables.readers:JsonLines",
+        "parquet": "cfcore_tables.parquet:Parquet",
     }

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import pydantic
 
-from cfcore import Check, Context, InputError, Model, Provenance, Result, component
+from cfcore import Check, Context, Model, Provenance, Result, component
 from cfcore.toolkit import Count, ModelReference, full_name, located
 from cfcore_text.inputs.corpus import Corpus, read_corpus
 from cfcore_text.inputs.files import TextFileKeys
@@ -54,7 +54,7 @@ class ModelCheck(Check):
 class TextsCheck(TextFileKeys, ModelCheck):
     """The base of the checks that are given texts.
 
-    texts: a list of texts, or a file of them: CSV, TSV, xlsx, JSON Lines or .txt.
+    texts: a list of texts, a data frame or Dataset, or a file: CSV, TSV, xlsx, JSON Lines, Parquet or .txt.
     """
 
     texts: Any = dataclasses.field(default=None, kw_only=True)
@@ -64,9 +64,8 @@ class TextsCheck(TextFileKeys, ModelCheck):
         return fspath(self.texts) if isinstance(self.texts, str | PathLike) else None
 
     def load_corpus(self, context: Context) -> Corpus:
-        if self.file_name is not None:
-            with located("texts"):
+        with located("texts"):
+            if self.file_name is not None:
                 return read_corpus(self.read_texts(context.path(self.file_name)))
-        for name in self.file_keys_given():
-            raise InputError(f"{name} says how to read a file, but texts is no file.")
-        return read_corpus(self.texts)
+            table = self.read_frame(self.texts)
+        return read_corpus(table or self.texts)

@@ -9,7 +9,17 @@ from typing import Any
 import numpy as np
 
 from cfcore import InputError
-from cfcore.toolkit import Alignment, as_labels, composed, is_missing, match_class, suggest, to_python
+from cfcore.toolkit import (
+    Alignment,
+    as_labels,
+    composed,
+    frame_table,
+    is_missing,
+    located,
+    match_class,
+    suggest,
+    to_python,
+)
 from cfcore_text.checks.answers import PredictedLabels, match_true_labels, quoted
 from cfcore_text.inputs.corpus import items_of
 
@@ -33,15 +43,19 @@ def read_column(name: str, given: object, place: Place = in_list) -> list[Any]:
 
 
 def read_groups(given: Any, alignment: Alignment) -> dict[str, list[Any]]:
-    """Read one column, or several: as a mapping, a data frame or rows with a value for each attribute."""
-    if isinstance(given, Mapping):
+    """Read one column, or several: as a mapping, a data frame, a Dataset or rows with a value for each attribute."""
+    with located("groups"):
+        table = None if hasattr(given, "iloc") else frame_table(given)
+    if table is not None:
+        columns = dict(alignment.aligned("groups", table).columns)
+    elif isinstance(given, Mapping):
         columns = {str(name): alignment.aligned(f"groups[{name!r}]", given[name]) for name in given}
     elif hasattr(given := alignment.aligned("groups", given), "columns"):
-        columns = {str(name): given[name] for name in getattr(given, "column_names", given.columns)}
+        columns = {str(name): given[name] for name in given.columns}
     elif getattr(given, "ndim", 1) == 2:
         columns = {f"group_{at}": column for at, column in enumerate(given.T)}
     else:
-        own_name = getattr(given, "name", None)
+        own_name = getattr(given, "name", None) or getattr(given, "column_name", None)
         rows = list(map(to_python, items_of("groups", given)))
         if not (rows and all(isinstance(row, tuple | list) and len(row) == len(rows[0]) for row in rows)):
             return {own_name if isinstance(own_name, str) and own_name else "group": read_column("groups", rows)}

@@ -6,18 +6,31 @@ from os import PathLike
 from typing import Any
 
 from cfcore import InputError, Model, ModelError
-from cfcore.toolkit import Alignment, as_labels, describe_error, is_missing, notes_on_na, to_python
+from cfcore.toolkit import (
+    Alignment,
+    as_labels,
+    describe_error,
+    is_missing,
+    located,
+    notes_on_na,
+    plain_column,
+    to_python,
+)
 from cfcore_text.checks.estimates import grouped
-from cfcore_text.inputs.files import TextFile
+from cfcore_text.inputs.files import TextFile, TextFileKeys
 from cfcore_text.inputs.texts import Texts, refuse_too_many
 
 
 class Corpus:
     """Texts with their labels. Equal texts are one source: `rows[s]` lists where `sources[s]` stands in the input."""
 
-    def __init__(self, texts: object, labels: object = None, label_column: str | None = None) -> None:
+    def __init__(self, texts: object, labels: object = None) -> None:
+        """Without `labels`, `texts` may be a whole table: a loaded file, a data frame or a Dataset."""
         if texts is None:
             raise InputError("texts must be given.")
+        self._label_column = None
+        if labels is None and (table := _as_table(texts)):
+            texts, labels, self._label_column = table.texts, table.labels, table.label_column
         order = Alignment()
         texts, labels = order.aligned("texts", texts), order.aligned("labels", labels)
         self.texts: list[str] = []
@@ -29,7 +42,6 @@ class Corpus:
             raise InputError("texts is empty.")
         self.sources, self.rows = list(rows), list(rows.values())
         self.labels = None if labels is None else _labels(labels, len(self.texts))
-        self._label_column = label_column
 
     def label(self, row: int) -> Any:
         return None if self.labels is None else self.labels[row]
@@ -61,6 +73,11 @@ class Corpus:
         return [f"The labels are the column {self._label_column!r}.", *notes_on_na({"the labels": self.labels or ()})]
 
 
+def _as_table(texts: object) -> TextFile | None:
+    with located("texts"):
+        return texts if isinstance(texts, TextFile) else TextFileKeys().read_frame(texts)
+
+
 def is_instance(item: object) -> bool:
     """Say whether it is one of instancelib's."""
     return hasattr(item, "identifier") and hasattr(item, "data")
@@ -70,6 +87,8 @@ def items_of(name: str, given: object) -> list[Any]:
     """Return the items of a column. Refuse a string, a mapping, a set or a table, which iterate in another way."""
     if isinstance(given, str | bytes | PathLike):
         raise InputError(f"{name} is a single {type(given).__name__}. Pass a list, or read a file with load_texts.")
+    with located(name):
+        given = plain_column(given)
     if len(shape := tuple(getattr(given, "shape", [0]))) != 1:
         raise InputError(f"{name} has the shape {shape}. Pass one column.")
     given = to_python(given)
@@ -91,14 +110,12 @@ def _labels(given: object, count: int) -> list[Any]:
 
 
 def read_corpus(data: Any) -> Corpus:
-    """Read an instancelib environment, a ``(texts, labels)`` pair, a loaded file, or texts alone."""
+    """Read an instancelib environment, a ``(texts, labels)`` pair, a whole table, or texts alone."""
     if isinstance(data, Corpus):
         return data
     # An environment is also an empty mapping. A DataFrame has an attribute for each column.
     if hasattr(data, "dataset") and hasattr(data, "labels") and not hasattr(data, "iloc"):
         return _labelled(data.dataset, data.labels)
-    if isinstance(data, TextFile):
-        return Corpus(data.texts, data.labels, data.label_column)
     if isinstance(data, tuple | list) and len(data) == 2 and hasattr(data[0], "__iter__"):
         if not isinstance(data[0], str | bytes):
             return _labelled(*data)

@@ -1,4 +1,4 @@
-"""Read a file of texts."""
+"""Read texts from a file, or from a table in memory."""
 
 import dataclasses
 import itertools
@@ -16,11 +16,14 @@ from cfcore.toolkit import (
     column_key,
     column_labels,
     declared_parameters,
+    format_suffix,
+    frame_table,
     is_word,
     located,
     notes_on_na,
     read_lines,
     reader_for,
+    some_of,
     validated,
 )
 
@@ -112,7 +115,7 @@ class TextFileKeys(TableKeys):
     def read_texts(self, path: Path) -> TextFile:
         with located(path):
             given = {*self.file_keys_given()} - {"header", "encoding"}
-            if path.suffix.lower() not in _PLAIN or self.header or given:
+            if format_suffix(path) not in _PLAIN or self.header or given:
                 return self._read_columns(path)
             if self.header is False or not self._reader(path).is_table(path, HEADER_NAMES, (_USUAL["text"], _LABELS)):
                 lines = [line.removesuffix("\n") for line in read_lines(path, self.encoding) if line.strip()]
@@ -122,9 +125,29 @@ class TextFileKeys(TableKeys):
             except InputError as error:
                 raise InputError(f"{error} If each whole line is a text, set only header=False.") from error
 
+    def read_frame(self, data: object) -> TextFile | None:
+        """Read a data frame, an Arrow table or a Dataset as a file's table is read. Anything else gives None."""
+        named = [name for name in (self.text, self.label) if isinstance(name, str)]
+        table = frame_table(data, Expected([*self._sought(), *named]))
+        for name in self.file_keys_given():
+            if table is None or name not in ("text", "label"):
+                raise InputError(f"{name} says how to read a file, but texts is no file.")
+        if table is None:
+            return None
+        if find_column(table, "text", self.text) is None:
+            raise InputError(
+                f"no column has a usual name for texts: {some_of(list(table.columns), 10)}. "
+                "Pass one column, or name it as in load_texts(table, text=NAME)."
+            )
+        return self._texts_of(table)
+
+    def _sought(self) -> Sequence[str]:
+        return [self.text] if isinstance(self.text, str) else _USUAL["text"]
+
     def _read_columns(self, path: Path) -> TextFile:
-        sought = [self.text] if isinstance(self.text, str) else _USUAL["text"]
-        table = self.read_table(path, [self.text, self.label], sought)
+        return self._texts_of(self.read_table(path, [self.text, self.label], self._sought()))
+
+    def _texts_of(self, table: DataTable) -> TextFile:
         text = text_column(table, self.text)
         label = find_column(table.without([text] if self.label is None else []), "label", self.label)
         table.require_one_role({"text": text, "label": label})
@@ -134,7 +157,7 @@ class TextFileKeys(TableKeys):
 
 
 def load_texts(
-    path: str | PathLike[str],
+    path: str | PathLike[str] | Any,
     text: str | int | None = None,
     label: str | int | None = None,
     *,
@@ -147,7 +170,8 @@ def load_texts(
 
     Columns are found by usual names, such as "text", "review" and "label". The function is cfcore's own.
 
-    path: a CSV, TSV, xlsx or JSON Lines file, or a ``.txt`` file with a text on each line.
+    path: a CSV, TSV, xlsx, JSON Lines or Parquet file, or a ``.txt`` file with a text on each line. A text file may
+        end in ``.gz``. Or a table in memory: a pandas or polars DataFrame, an Arrow table or a Hugging Face Dataset.
     text, label: a column's name or its position from 0, if it doesn't have a usual name.
     sheet: the name of a workbook's sheet.
     header: True if the first row names the columns, and False if it holds data. By default this is detected.
@@ -156,7 +180,9 @@ def load_texts(
     """
     given = {"text": text, "label": label, "sheet": sheet, "header": header, "encoding": encoding, "reader": reader}
     keys = {name: validated(TextFileKeys.__dataclass_fields__[name].type, value, name) for name, value in given.items()}
-    return TextFileKeys(**keys).read_texts(validated(Path, path, "path"))
+    options = TextFileKeys(**keys)
+    in_memory = None if isinstance(path, str | PathLike) else options.read_frame(path)
+    return in_memory or options.read_texts(validated(Path, path, "path"))
 
 
 def text_column(table: DataTable, given: Column | None) -> str:
