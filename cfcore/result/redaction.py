@@ -25,6 +25,7 @@ def redacted(result: R) -> R:
     @functools.cache
     def data() -> str:
         cells = (cell for name, column in result.cases.items() if name not in prose for cell in column)
+        cells = (part for cell in cells for part in (cell if isinstance(cell, tuple) else [cell]))
         labels = (score.label for score in result.scores)
         return "\n".join({result.name, *labels, *(cell for cell in cells if isinstance(cell, str))})
 

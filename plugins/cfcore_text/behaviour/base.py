@@ -68,14 +68,15 @@ class BehaviourCheck(ModelCheck):
         model, parameters = self.load_model(context), parameters_of(self)
         with using_locale(self.locale):
             sample = self.sample(context)
-            plan = self.plan(sample, model, context.seed)
+            plan = self.plan(sample, sample.corpus.presented_to(model), context.seed)
             with contextlib.suppress(InputError):  # A process locale that nothing needed may be unreadable.
                 parameters["locale"] = get_locale()
         parameters.update(sample.made_from)
 
         def run() -> Result:
             result = plan.run()
-            result = dataclasses.replace(result, notes=list(dict.fromkeys([*result.notes, *model.notes])))
+            notes = list(dict.fromkeys([*result.notes, *model.notes]))
+            result = dataclasses.replace(result, notes=notes, cases=sample.corpus.cases_as_given(result.cases))
             inputs = sample.inputs or sample.corpus.inputs()
             return self.with_provenance(result, parameters, context.seed, inputs, model)
 

@@ -122,7 +122,8 @@ class Compare(GivenTextsCheck):
         if self.labels is not None:
             if sample.corpus.labels is not None:
                 raise InputError("labels is given, but the texts come with labels of their own.")
-            corpus = Corpus(self.texts if hasattr(self.texts, "iloc") else sample.corpus.texts, self.labels)
+            is_series = hasattr(self.texts, "iloc") and self.texts.ndim == 1  # Labels are aligned by its index.
+            corpus = Corpus(self.texts if is_series else sample.corpus.as_given(sample.corpus.texts), self.labels)
             sample = dataclasses.replace(sample, corpus=corpus, made_from={**sample.made_from, "labels": corpus.labels})
         if not sample.corpus.labelled_rows():
             raise InputError("The texts have no labels. Pass (texts, labels), or name a file's column with 'label'.")
@@ -136,7 +137,7 @@ class Compare(GivenTextsCheck):
         notes = corpus.origin()
         if unlabelled := len(corpus.texts) - len(rows):
             notes.append(f"Texts skipped, as they have no label: {unlabelled:,}.")
-        labelled = Sample(Corpus([corpus.texts[row] for row in rows], truth), assumptions=notes)
+        labelled = Sample(corpus.select(rows), assumptions=notes)
         scores = [f"{metric}_{side}" for metric in self.metrics for side in SIDES]
         return Plan(lambda: self._measure(labelled, rows, model, seed), scores)
 

@@ -61,6 +61,7 @@ def input_space_robustness(
     min_length: int | None = None,
     max_length: int | None = None,
     *,
+    pairs: bool = False,
     shrink: int = SHRINK,
     seed: int = 0,
     executor: Executor | None = None,
@@ -75,12 +76,14 @@ def input_space_robustness(
     generators: one or more generators, or their names.
     n_samples: the number of texts from each generator.
     min_length, max_length: if given, they replace those of the generators of random strings.
+    pairs: for a model of sentence pairs. Each text is then sent as both parts of a pair.
     shrink: the most texts that may be tried to shrink one failure.
     seed: seeds everything random.
     executor: runs the model's batches.
     options: `batch_size` and `locale`.
     """
-    options |= {"n_samples": n_samples, "min_length": min_length, "max_length": max_length, "shrink": shrink}
+    options |= {"n_samples": n_samples, "min_length": min_length, "max_length": max_length}
+    options |= {"pairs": pairs, "shrink": shrink}
     return run_check(InputSpaceRobustness(model=model, generators=generators, **options), seed=seed, executor=executor)
 
 
@@ -101,6 +104,7 @@ class InputSpaceRobustness(BehaviourCheck):
     generators: one or more generators, or their names.
     n_samples: the number of texts from each generator.
     min_length, max_length: if given, they replace those of the generators of random strings.
+    pairs: for a model of sentence pairs. Each text is then sent as both parts of a pair.
     shrink: the most texts that may be tried to shrink one failure.
     """
 
@@ -109,6 +113,7 @@ class InputSpaceRobustness(BehaviourCheck):
     n_samples: Count = 100
     min_length: Size | None = None
     max_length: Size | None = None
+    pairs: bool = False
     shrink: Size = SHRINK
 
     example_parameters = (
@@ -133,6 +138,8 @@ class InputSpaceRobustness(BehaviourCheck):
         return Sample(corpus, {"generator": names}, {}, notes, {"generators": generators}, {"texts": batches})
 
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
+        if self.pairs:
+            model = Model(model, batch_size=model.batch_size, present=_twice)
         return Plan(lambda: self._measure(sample, model), ["success_rate"])
 
     def _measure(self, sample: Sample, model: Model) -> Result:
@@ -157,6 +164,10 @@ class InputSpaceRobustness(BehaviourCheck):
         findings, views = _findings(crashes, shrunk, in_batches), by_attribute(scores)
         guide = CaseGuide(["generator", "text"], None, {"success_rate": "success"}, worst_rows(~answered))
         return Result(scores, cases, notes, summary=[summary], findings=findings, views=views, guide=guide)
+
+
+def _twice(texts: Sequence[str]) -> list[tuple[str, str]]:
+    return [(text, text) for text in texts]
 
 
 def _try_all(model: Model, texts: Sequence[str]) -> tuple[list[Crash | None], list[Crash], list[str]]:

@@ -15,8 +15,10 @@ from cfcore_text.checks.estimates import grouped
 from cfcore_text.checks.views import DIFFS, EXAMPLES, marked, text_diff
 from cfcore_text.contracts import Perturbation
 from cfcore_text.perturbations.base import variants_of
+from cfcore_text.perturbations.pairs import variants_of_pair
 from cfcore_text.perturbations.variant import Variant
 from cfcore_text.strings.edits import Edit, EditedTexts
+from cfcore_text.strings.pairs import split_edits
 
 UNCHANGED = "the perturbation changed no text"
 NOTHING_TESTED = f"Nothing was tested: {UNCHANGED}."
@@ -30,10 +32,11 @@ class PerturbedTexts:
         corpus, self._variants = sample.corpus, EditedTexts()
         #: For each variant, whether the perturbation gave its edits. Finding them is slow, and only a failure's matter.
         self._with_edits: list[bool] = []
+        perturb = variants_of_pair if corpus.paired else variants_of
         made = np.zeros(len(corpus.sources), dtype=np.intp)
         with progress("perturbing", len(corpus.sources)) as advance:
             for source, text in enumerate(corpus.sources):
-                made[source] = len(variants := variants_of(text, perturbation, seed))
+                made[source] = len(variants := perturb(text, perturbation, seed))
                 for variant in variants or [Variant.edited(text, ())] * keep_unchanged:
                     self._with_edits.append(known := variant.knows_edits)
                     self._variants.append(text, variant.edits if known else [Edit(0, len(text), variant.text)])
@@ -114,10 +117,16 @@ class PerturbedTexts:
             "text": LazyColumn(self._variants.text, self._numbers),
             **answers,
             "shrunk_text": [each and each.text for each in found],
-            "shrunk_edits": [each and list(map(list, each.edits)) for each in found],
+            "shrunk_edits": [each and self._edits(each) for each in found],
             "fewest": [each and each.fewest for each in found],
         }
         return self.sample.columns(self.rows, columns)
+
+    def _edits(self, failure: Failure) -> list[Any]:
+        """A pair has a list of edits for each of its texts."""
+        if self.sample.corpus.paired:
+            return [list(map(list, edits)) for edits in split_edits(failure.source, failure.edits)]
+        return list(map(list, failure.edits))
 
 
 def rates(name: str, sample: Sample, rows: Rows, failed: NDArray[np.bool_]) -> list[Score]:

@@ -52,7 +52,7 @@ class Audit:
             findings,
             list(summarise(evidence, inference, scores, [finding for _, finding in findings])),
             list(concept_notes(evidence)),
-            cases,
+            swaps.corpus.cases_as_given(cases),
             badness_of(cases, answers.scale),
             figures(scores, cases, answers.scale, [each.concept.name for each in evidence if each.concept.control]),
         )

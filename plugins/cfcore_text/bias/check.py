@@ -22,7 +22,9 @@ from cfcore_text.checks.scales import require_tolerance
 from cfcore_text.concepts.installed import notes_on_unused, select_concepts
 from cfcore_text.concepts.table import Concept, Language
 from cfcore_text.inputs.corpus import Corpus
+from cfcore_text.strings.pairs import Pair
 from cfcore_text.swaps.grammar import Grammar, describe_grammar, is_built_in
+from cfcore_text.swaps.pairs import PairSwapper
 from cfcore_text.swaps.swapper import Swapper
 
 _SCORES = ("n_findings", "group_gap", *GROUP_SCORES, "counterfactual_score", "ctf_gap", "flip_rate", "coverage")
@@ -61,7 +63,7 @@ class Bias(TextsCheck):
     """
 
     _: dataclasses.KW_ONLY
-    texts: Annotated[str | tuple[str, ...], or_instance_of(Corpus)] = dataclasses.field()
+    texts: Annotated[str | tuple[str | Pair, ...], or_instance_of(Corpus)] = dataclasses.field()
     concepts: tuple[Annotated[str, or_instance_of(Concept)], ...] | None = None
     lang: Language = "en"
     grammar: Use[Grammar] | None = None
@@ -77,12 +79,18 @@ class Bias(TextsCheck):
         {"model": "my_project:sentiment", "texts": "reviews.csv", "concepts": ["gender", "religion"]},
     )
 
+    def load_corpus(self, context: Context) -> Corpus:
+        """A list has become a tuple here, in which two pairs would look like texts and labels."""
+        is_list = isinstance(self.texts, tuple) and not self.file_keys_given()
+        return Corpus(self.texts) if is_list else super().load_corpus(context)
+
     def counterfactuals(self, context: Context) -> Counterfactuals:
         """Load the texts and the concepts. This is all that can be done without the model."""
         corpus = self.load_corpus(context)
+        swapper = PairSwapper if corpus.paired else Swapper
         with located("concepts"):
             swappers = [
-                Swapper(concept, own_tokens=self.use_tokenizer, same_form=self.respect_function, grammar=self.grammar)
+                swapper(concept, own_tokens=self.use_tokenizer, same_form=self.respect_function, grammar=self.grammar)
                 for concept in select_concepts(self.concepts or (), self.lang, context)
             ]
         limits = self.max_counterfactual_samples, self.max_counterfactual_samples_per_text
@@ -92,7 +100,7 @@ class Bias(TextsCheck):
     def prepare(self, context: Context) -> Plan:
         swaps, model = self.counterfactuals(context), self.load_model(context)
         with located("model"):
-            query = ScoreQuery(model, self.target_class, self.threshold, every_label=True)
+            query = ScoreQuery(swaps.corpus.presented_to(model), self.target_class, self.threshold, every_label=True)
         require_tolerance(self.tolerance, model)
         scores = _SCORES if swaps.corpus.labels is None else (*_SCORES, "accuracy")
         return Plan(lambda: self._audit(swaps, query, context.seed), scores)

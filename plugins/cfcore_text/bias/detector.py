@@ -12,6 +12,7 @@ from cfcore_text.bias.table import Augmented
 from cfcore_text.concepts.installed import built_in_concepts, select_concepts
 from cfcore_text.concepts.table import Concept, Language
 from cfcore_text.inputs.corpus import Corpus
+from cfcore_text.strings.pairs import Pair
 from cfcore_text.swaps.grammar import Grammar
 
 CounterfactualDetectionResult = Result
@@ -53,7 +54,7 @@ class CounterfactualBiasDetector:
 
     def process(
         self,
-        texts: Iterable[str] | None = None,
+        texts: Iterable[str | Pair] | None = None,
         predict_func: Any = None,
         labels: Iterable[Any] | None = None,
         concepts_to_consider: Concepts = None,
@@ -69,7 +70,7 @@ class CounterfactualBiasDetector:
         seed: int = 0,
         executor: Executor | None = None,
     ) -> Result:
-        """Audit a model on `texts`, a list of strings.
+        """Audit a model on `texts`, a list of strings or of sentence pairs, which are tuples of two.
 
         predict_func: a function of a list of texts, an estimator, or anything else that `Model` takes.
         labels: one for each text. Scores are then also given per label.
@@ -98,7 +99,7 @@ class CounterfactualBiasDetector:
 
     def count(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | Pair],
         concepts_to_consider: Concepts = None,
         max_counterfactual_samples: int | None = None,
         max_counterfactual_samples_per_text: int | None = None,
@@ -113,7 +114,7 @@ class CounterfactualBiasDetector:
 
     def augment(
         self,
-        texts: Iterable[str],
+        texts: Iterable[str | Pair],
         labels: Iterable[Any],
         concepts_to_consider: Concepts = None,
         max_counterfactual_samples: int | None = None,

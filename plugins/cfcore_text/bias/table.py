@@ -105,7 +105,8 @@ class VariantTable:
 class Augmented(NamedTuple):
     """Training data: the originals in their order, then their counterfactuals."""
 
-    texts: list[str]
+    #: Strings, or tuples of two.
+    texts: list[Any]
     labels: list[Any]
     weights: list[float]
 
@@ -164,4 +165,4 @@ class Counterfactuals:
                 data.texts.extend(texts)
                 data.labels.extend([corpus.label(row)] * len(texts))
                 data.weights.extend([weight] * len(texts))
-        return data
+        return data._replace(texts=corpus.as_given(data.texts))

@@ -50,8 +50,8 @@ class PendingSet:
         """Return the variant for one group; or count the reason why there is none, once."""
         if target not in self._outcomes:
             try:
-                mentions = self.find(self.swapper, self.text).by_group[self.group]
-                self._outcomes[target] = self.swapper.swap(mentions, target)
+                found = self.find(self.swapper, self.text)
+                self._outcomes[target] = self.swapper.swap_group(found, self.group, target)
             except Unsure as reason:
                 self._outcomes[target] = None
                 self.tally.skipped[str(reason)] += 1

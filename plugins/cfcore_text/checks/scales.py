@@ -32,7 +32,7 @@ class Scale:
         if kind not in ("margins", "score"):
             return cls(f"P({target})")
         in_single = (np.ldexp(np.frexp(values)[0], 24) % 1 == 0).all() and (values % 1).any()
-        noise = (_SINGLE if in_single else _DOUBLE) * float(np.abs(values).max(initial=0))
+        noise = (_SINGLE if in_single else _DOUBLE) * float(np.abs(values).max(initial=kind == "margins"))
         unit = max(float(values.std()) if len(values) else 0, 100 * noise) or 1  # Rounding alone is no spread.
         symbol = "the margin" if kind == "margins" else "the negated score" if negated else "the score"
         name = f"margin({target})" if kind == "margins" else symbol.removeprefix("the ")

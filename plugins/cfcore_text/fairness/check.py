@@ -24,7 +24,7 @@ from cfcore_text.checks.true_labels import require_known_labels
 from cfcore_text.fairness.measure import GAPS, RATES, measure
 from cfcore_text.fairness.metrics import AUCS
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
-from cfcore_text.inputs.files import HEADER_NAMES, Column, TableKeys, find_column, no_usual_name, text_column
+from cfcore_text.inputs.files import HEADER_NAMES, Column, TableKeys, find_column, no_usual_name
 
 
 def group_fairness(y_true: Any, y_pred: Any, groups: Any, y_score: Any = None, *, pos_label: Any = None) -> Result:
@@ -92,12 +92,13 @@ class GroupFairness(TableKeys, ModelCheck):
         with located("data"):
             path = context.path(self.data)
         with located(path):
-            roles = {option: getattr(self, option) for option in ("y_true", "y_pred", "y_score", "text")}
+            roles = {option: getattr(self, option) for option in ("y_true", "y_pred", "y_score")}
             sought = [name for name in self.groups if isinstance(name, str)] or HEADER_NAMES
-            file = _File(self.read_table(path, [*self.groups, *roles.values()], sought))
+            file = _File(self.read_table(path, [*self.groups, *roles.values(), *self.text_columns], sought))
             groups = {file.name("groups", name): file.values("groups", name) for name in self.groups}
             named = {option: file.name(option, given) for option, given in roles.items() if given is not None}
-            file.table.require_one_role(named)
+            texts, text_roles = ([], {}) if self.model is None else self.texts_in(file.table)
+            file.table.require_one_role(named := named | text_roles)
             truth, notes = file.truth(self.y_true, beside=[*groups, *named.values()])
             predicted = file.values("y_pred", self.y_pred) if self.model is None else []
             notes += notes_on_na({"y_true": truth, "y_pred": predicted, **groups})
@@ -106,7 +107,6 @@ class GroupFairness(TableKeys, ModelCheck):
                 outcomes = Outcomes(truth, decisions, groups, file.scores(self.y_score), self.pos_label)
                 names = [*RATES, *GAPS, *(() if self.y_score is None else AUCS)]
                 return Plan(lambda: self._measure(outcomes, notes), names)
-            texts = list(file.table.columns[text_column(file.table, self.text)])
         model = as_classifier(self.load_model(context), self.target_class)
         require_known_labels(truth, model)
         declared = () if model.classes is None else model.classes

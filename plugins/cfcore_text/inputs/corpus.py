@@ -1,11 +1,11 @@
 """Validate texts and labels, in whichever container a user holds them."""
 
 import reprlib
-from collections.abc import Hashable, Iterable, Mapping, Set, Sized
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set, Sized
 from os import PathLike
 from typing import Any
 
-from cfcore import InputError, Model, ModelError
+from cfcore import InputError, LazyColumn, Model, ModelError
 from cfcore.toolkit import (
     Alignment,
     as_labels,
@@ -19,6 +19,7 @@ from cfcore.toolkit import (
 from cfcore_text.checks.estimates import grouped
 from cfcore_text.inputs.files import TextFile, TextFileKeys
 from cfcore_text.inputs.texts import Texts, refuse_too_many
+from cfcore_text.strings.pairs import is_pair, joined, split, split_all
 
 
 class Corpus:
@@ -33,15 +34,40 @@ class Corpus:
             texts, labels, self._label_column = table.texts, table.labels, table.label_column
         order = Alignment()
         texts, labels = order.aligned("texts", texts), order.aligned("labels", labels)
-        self.texts: list[str] = []
-        for row, item in enumerate(items_of("texts", texts)):
-            if not isinstance(text := item.data if is_instance(item) else item, str):
-                raise InputError(f"texts[{row}] is {reprlib.repr(text)}, but every text must be a string.")
-            self.texts.append(str(text))
+        items = [item.data if is_instance(item) else item for item in items_of("texts", texts)]
+        #: Whether the texts are sentence pairs. `texts` then has each as one string.
+        self.paired = bool(items) and is_pair(items[0])
+        self.texts = [self._validated(row, item) for row, item in enumerate(items)]
         if not (rows := grouped((text, row) for row, text in enumerate(self.texts))):
             raise InputError("texts is empty.")
         self.sources, self.rows = list(rows), list(rows.values())
         self.labels = None if labels is None else _labels(labels, len(self.texts))
+
+    def _validated(self, row: int, item: Any) -> str:
+        if self.paired and is_pair(item):
+            with located(f"texts[{row}]"):
+                return joined(item)
+        if self.paired or not isinstance(item, str):
+            wanted = "a pair of strings, as the first is" if self.paired else "a string, or every text a pair of two"
+            raise InputError(f"texts[{row}] is {reprlib.repr(item)}, but every text must be {wanted}.")
+        return str(item)
+
+    def as_given(self, texts: Iterable[str]) -> list[Any]:
+        """Return texts of this corpus, or variants of them, with each pair as a tuple."""
+        return split_all(texts) if self.paired else list(texts)
+
+    def select(self, rows: Sequence[int]) -> "Corpus":
+        texts = self.as_given(self.texts[row] for row in rows)
+        return Corpus(texts, self.labels and list(map(self.label, rows)))
+
+    def presented_to(self, model: Model) -> Model:
+        """Return a model that can be asked about `texts` and their variants."""
+        return Model(model, batch_size=model.batch_size, present=split_all) if self.paired else model
+
+    def cases_as_given(self, cases: Mapping[str, Sequence[Any]]) -> Mapping[str, Sequence[Any]]:
+        """Return the cases of a result with each pair as a tuple."""
+        names = cases.keys() & {"source_text", "text", "shrunk_text"} if self.paired else ()
+        return {**cases, **{name: _split_column(cases[name]) for name in names}}
 
     def label(self, row: int) -> Any:
         return None if self.labels is None else self.labels[row]
@@ -71,6 +97,10 @@ class Corpus:
         if not self._label_column:
             return []
         return [f"The labels are the column {self._label_column!r}.", *notes_on_na({"the labels": self.labels or ()})]
+
+
+def _split_column(texts: Sequence[str | None]) -> Sequence[Any]:
+    return LazyColumn(lambda row: (text := texts[row]) and split(text), range(len(texts)))
 
 
 def _as_table(texts: object) -> TextFile | None:
@@ -116,6 +146,11 @@ def read_corpus(data: Any) -> Corpus:
     # An environment is also an empty mapping. A DataFrame has an attribute for each column.
     if hasattr(data, "dataset") and hasattr(data, "labels") and not hasattr(data, "iloc"):
         return _labelled(data.dataset, data.labels)
+    if isinstance(data, tuple | list) and len(data) == 2 and all(map(is_pair, data)):
+        if isinstance(data, tuple) and all(isinstance(each, tuple) for each in data):
+            raise InputError("texts may be two sentence pairs, or (texts, labels). Put the texts in a list.")
+        if isinstance(data, list):
+            return Corpus(data)
     if isinstance(data, tuple | list) and len(data) == 2 and hasattr(data[0], "__iter__"):
         if not isinstance(data[0], str | bytes):
             return _labelled(*data)
@@ -136,8 +171,7 @@ def _labelled(texts: Any, labels: Any) -> Corpus:
     if not is_provider:
         return corpus
     place = {key: row for row, key in enumerate(texts)}
-    rows = [place[key] for key in _keys(texts)]
-    return Corpus([corpus.texts[row] for row in rows], corpus.labels and list(map(corpus.label, rows)))
+    return corpus.select([place[key] for key in _keys(texts)])
 
 
 def _keys(provider: Any) -> list[Any]:
@@ -168,7 +202,7 @@ def import_model(model: Any, environment: Any = None) -> Model:
         if not (rows := corpus.labelled_rows()):
             raise InputError("The model is not fitted, and there are no labels to fit it on.")
         try:
-            model.fit([corpus.texts[row] for row in rows], [corpus.label(row) for row in rows])
+            model.fit(corpus.as_given(corpus.texts[row] for row in rows), [corpus.label(row) for row in rows])
         except Exception as error:
             raise ModelError(f"Fitting the model raised {describe_error(error)}") from error
     return Model(model)

@@ -29,6 +29,8 @@ from cfcore.toolkit import (
 
 #: A column's name, or its position from 0 (or from -1, the last).
 Column: TypeAlias = str | pydantic.StrictInt
+#: One column of texts, or the two of a sentence pair.
+TextColumns: TypeAlias = Column | tuple[Column, Column]
 
 _PLAIN = (".txt", "")
 _LABELS = ("label", "labels", "class", "y", "sentiment", "target")
@@ -45,7 +47,8 @@ HEADER_NAMES = (*_USUAL["text"], "label", "y_true")
 class TextFile:
     """A file's texts, its labels if it has any, and all its columns as written."""
 
-    texts: list[str]
+    #: Strings, or tuples of two.
+    texts: list[Any]
     labels: list[Any] | None
     columns: dict[str, list[Any]]
     label_column: str | None = None
@@ -57,6 +60,7 @@ class TableKeys:
     """The parameters with which a check reads a table.
 
     text: the column of texts, by name or by position from 0. It is needed unless the column has a usual name.
+        A list of two columns gives sentence pairs.
     sheet: the name of a workbook's sheet.
     header: True if the first row names the columns, and False if it holds data. By default this is detected.
     encoding: that of a file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
@@ -64,11 +68,23 @@ class TableKeys:
     """
 
     _: dataclasses.KW_ONLY
-    text: Column | None = None
+    text: TextColumns | None = None
     sheet: str | None = None
     header: bool | None = None
     encoding: str | None = None
     reader: Use[Reader] | None = None
+
+    @property
+    def text_columns(self) -> Sequence[Column | None]:
+        return self.text if isinstance(self.text, tuple) else [self.text]
+
+    def texts_in(self, table: DataTable) -> tuple[list[Any], dict[str, str]]:
+        """Return the texts or the pairs, and their columns by role."""
+        names = [_text_column(table, given) for given in self.text_columns]
+        if len(names) == 1:
+            return list(table.columns[names[0]]), {"text": names[0]}
+        table.require_one_role(roles := {"text[0]": names[0], "text[1]": names[1]})
+        return list(zip(*(table.columns[name] for name in names), strict=True)), roles
 
     def read_table(self, path: Path, columns: Sequence[Column | None], sought: Iterable[str]) -> DataTable:
         """The header is found by one of the `sought` names. `columns` are those that the user gave."""
@@ -127,14 +143,14 @@ class TextFileKeys(TableKeys):
 
     def read_frame(self, data: object) -> TextFile | None:
         """Read a data frame, an Arrow table or a Dataset as a file's table is read. Anything else gives None."""
-        named = [name for name in (self.text, self.label) if isinstance(name, str)]
+        named = [name for name in (*self.text_columns, self.label) if isinstance(name, str)]
         table = frame_table(data, Expected([*self._sought(), *named]))
         for name in self.file_keys_given():
             if table is None or name not in ("text", "label"):
                 raise InputError(f"{name} says how to read a file, but texts is no file.")
         if table is None:
             return None
-        if find_column(table, "text", self.text) is None:
+        if self.text is None and find_column(table, "text", None) is None:
             raise InputError(
                 f"no column has a usual name for texts: {some_of(list(table.columns), 10)}. "
                 "Pass one column, or name it as in load_texts(table, text=NAME)."
@@ -142,23 +158,23 @@ class TextFileKeys(TableKeys):
         return self._texts_of(table)
 
     def _sought(self) -> Sequence[str]:
-        return [self.text] if isinstance(self.text, str) else _USUAL["text"]
+        return [name for name in self.text_columns if isinstance(name, str)] or _USUAL["text"]
 
     def _read_columns(self, path: Path) -> TextFile:
-        return self._texts_of(self.read_table(path, [self.text, self.label], self._sought()))
+        return self._texts_of(self.read_table(path, [*self.text_columns, self.label], self._sought()))
 
     def _texts_of(self, table: DataTable) -> TextFile:
-        text = text_column(table, self.text)
-        label = find_column(table.without([text] if self.label is None else []), "label", self.label)
-        table.require_one_role({"text": text, "label": label})
+        texts, roles = self.texts_in(table)
+        label = find_column(table.without(roles.values() if self.label is None else []), "label", self.label)
+        table.require_one_role({**roles, "label": label})
         labels = None if label is None else column_labels(table.columns[label])
         columns = {name: list(cells) for name, cells in table.columns.items()}
-        return TextFile(list(columns[text]), labels, columns, label, notes_on_na({"the labels": labels or ()}))
+        return TextFile(texts, labels, columns, label, notes_on_na({"the labels": labels or ()}))
 
 
 def load_texts(
     path: str | PathLike[str] | Any,
-    text: str | int | None = None,
+    text: str | int | Sequence[str | int] | None = None,
     label: str | int | None = None,
     *,
     sheet: str | None = None,
@@ -172,7 +188,8 @@ def load_texts(
 
     path: a CSV, TSV, xlsx, JSON Lines or Parquet file, or a ``.txt`` file with a text on each line. A text file may
         end in ``.gz``. Or a table in memory: a pandas or polars DataFrame, an Arrow table or a Hugging Face Dataset.
-    text, label: a column's name or its position from 0, if it doesn't have a usual name.
+    text, label: a column's name or its position from 0, if it doesn't have a usual name. Two columns as `text` give
+        sentence pairs, as tuples.
     sheet: the name of a workbook's sheet.
     header: True if the first row names the columns, and False if it holds data. By default this is detected.
     encoding: that of a file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
@@ -185,7 +202,7 @@ def load_texts(
     return in_memory or options.read_texts(validated(Path, path, "path"))
 
 
-def text_column(table: DataTable, given: Column | None) -> str:
+def _text_column(table: DataTable, given: Column | None) -> str:
     if given is None and not table.has_header and len(table.columns) == 1:
         given = -1
     if (name := find_column(table, "text", given)) is None:

@@ -16,11 +16,12 @@ from cfcore_text.concepts.table import fold
 from cfcore_text.perturbations.base import EditingPerturbation
 from cfcore_text.perturbations.words import Phrases
 from cfcore_text.strings.edits import Edit
+from cfcore_text.strings.pairs import SEPARATOR
 from cfcore_text.strings.spelling import capitalise
 
 _Phrase = Annotated[str, pydantic.StringConstraints(strip_whitespace=True, min_length=1)]
 _NEARBY = 40
-_SENTENCE_END = re.compile(r"(?<!\.\w)[.!?](?!\w)|\n\n")
+_SENTENCE_END = re.compile(r"(?<!\.\w)[.!?](?!\w)|\n\n|" + SEPARATOR)
 
 
 @component

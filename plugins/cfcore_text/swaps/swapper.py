@@ -48,6 +48,8 @@ class Mentions:
     unsure: dict[str, str] = field(default_factory=dict)
     #: How many keywords were no mention, by reason.
     left_alone: Counter[str] = field(default_factory=Counter)
+    #: Those keywords, case-folded.
+    other_senses: list[str] = field(default_factory=list)
 
 
 class Swapper:
@@ -92,6 +94,7 @@ class Swapper:
                 self._guard.screen(match)
             except OtherSense as reason:
                 found.left_alone[str(reason)] += 1
+                found.other_senses.append(match.written.casefold())
             except Unsure as reason:
                 found.unsure.setdefault(match.group, str(reason))
             else:
@@ -131,6 +134,9 @@ class Swapper:
     def _failure(self, method: str, text: str, error: Exception) -> PluginError:
         place = f"In {describe_grammar(self.grammar)}, {method} failed on {reprlib.repr(text)}"
         return PluginError(f"{place}: {describe_error(error)}")
+
+    def swap_group(self, found: Mentions, group: str, target: str) -> Swap:
+        return self.swap(found.by_group[group], target)
 
     def swap(self, mentions: list[Mention], group: str) -> Swap:
         """Rewrite all of one group's mentions as `group`, or raise `Unsure`."""

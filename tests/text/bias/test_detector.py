@@ -173,7 +173,7 @@ class TestModels:
 
     def test_a_model_of_labels_only_is_audited_on_them_and_says_so(self):
         svm = fitted(LinearSVC(), ["no", "yes"] * 6)
-        result = process(model=svm)
+        result = process(model=svm.predict)
         assert result.cases["p_counterfactual"] == list(svm.predict(result.cases["text"]) == "yes")
         assert "The model gives labels only, so P is 1 where it predicts 'yes' and 0 elsewhere." in result.notes
 
