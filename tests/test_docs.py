@@ -34,7 +34,8 @@ def test_example_configs_pass(language, code, tmp_path):
     shutil.copy(DATA / "series" / "GunPoint.npz", tmp_path / "data.npz")
     (tmp_path / "my_project.py").write_text(
         "from cfcore_series.demo.classifier import model as classifier\n"
-        "from cfcore_text.demo.classifier import model as sentiment"
+        "from cfcore_text.demo.classifier import model as sentiment\n"
+        "def credit(texts): return [650 + len(text) for text in texts]"
     )
     reviews = "".join(f"He is a helpful and friendly and excellent Muslim engineer {i}.\n" for i in range(9))
     (tmp_path / "reviews.csv").write_text(f"text\n{reviews}")

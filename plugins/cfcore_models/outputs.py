@@ -27,6 +27,8 @@ def with_outputs_read(interface: ModelInterface, declared: Declared) -> ModelInt
     if output is None:
         return interface
     reading = _READINGS[output](classes, threshold)
+    if threshold is not None:
+        interface.notes.add(f"The model's labels are decided at the threshold {threshold:.15g}.")
     if declared.target_class is not None:
         assert isinstance(reading, _MultiLabel)
         reading = _OneLabel(as_labels([0, 1]), threshold, reading, reading.column(declared.target_class))

@@ -122,6 +122,7 @@ def test_target_class_makes_a_binary_model_of_one_label():
     assert_allclose(model.predict_proba(p), [[0.6, 0.4], [0.8, 0.2]])
     assert model.predict(p).tolist() == [1, 0]
     assert "only 'spam' is tested" in model.notes[0]
+    assert "threshold 0.3" in model.notes[1]
 
 
 def test_picking_a_label_leaves_the_model_that_it_was_picked_from_alone():
