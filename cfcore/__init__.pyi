@@ -19,6 +19,7 @@ from cfcore.errors import ExpectationError as ExpectationError
 from cfcore.errors import InputError as InputError
 from cfcore.errors import MissingDependencyError as MissingDependencyError
 from cfcore.errors import ModelError as ModelError
+from cfcore.errors import ModelUnavailableError as ModelUnavailableError
 from cfcore.errors import PluginError as PluginError
 from cfcore.execution import Call as Call
 from cfcore.execution import spread as spread
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     from cfcore_authoring.conformance.kit import check_plugin as check_plugin
     from cfcore_authoring.conformance.kit import conformance_trials as conformance_trials
     from cfcore_authoring.conformance.rules import Trial as Trial
+    from cfcore_models.http.model import HTTPModel as HTTPModel
     from cfcore_report.diff.results import diff_results as diff_results
     from cfcore_series.comparison.check import compare as compare
     from cfcore_series.contracts import Distance as Distance

@@ -28,6 +28,10 @@ class InconsistentModelError(ModelError):
     """The model gave two different answers for one input. A check that tolerates model errors must not catch it."""
 
 
+class ModelUnavailableError(CfcoreError):
+    """The model is out of reach, or fails whatever the input. It is no `ModelError`, so no check may count it."""
+
+
 class PluginError(InputError):
     """A plugin cannot be loaded, or one of its components broke its contract."""
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cfcore.columns import LazyColumn
-from cfcore.errors import InconsistentModelError, InputError, ModelError, StaleCheckpoints
+from cfcore.errors import InconsistentModelError, InputError, ModelError, ModelUnavailableError, StaleCheckpoints
 from cfcore.execution import Call, current_reuse, gather
 from cfcore.labels import Labels, as_labels, require_class
 from cfcore.model.checkpoints import verify_stored
@@ -252,10 +252,11 @@ class Model:
 def _blaming_the_model() -> Iterator[None]:
     try:
         yield
+    except ModelUnavailableError:
+        raise
     except Exception as error:
-        blame = ModelError(f"The model raised {describe_error(error)}")
-        # A wrapper may have the method though the estimator inside it doesn't.
-        absent = isinstance(error, AttributeError) and "predict_proba" in str(error)
+        blame = ModelError("The model raised " * (not isinstance(error, ModelError)) + describe_error(error))
+        absent = isinstance(error, AttributeError) and "predict_proba" in str(error)  # Of a wrapper's estimator.
         blame.lacks_probabilities = absent or isinstance(error, NotImplementedError)
         raise blame from error
 

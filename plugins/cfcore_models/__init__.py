@@ -10,6 +10,8 @@ def cfcore_model_loaders() -> dict[str, str]:
         **dict.fromkeys([".joblib", ".pkl", ".pickle"], "cfcore_models.python_objects:Pickle"),
         "hf": "cfcore_models.hugging_face:HuggingFace",
         "instancelib": "cfcore_models.instancelib:InstanceLib",
+        "http": "cfcore_models.http.loaders:Http",
+        "https": "cfcore_models.http.loaders:Https",
     }
 
 

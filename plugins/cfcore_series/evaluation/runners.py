@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cfcore import CfcoreWarning, Floats, Model, PluginError
+from cfcore import CfcoreWarning, Floats, Model, ModelUnavailableError, PluginError
 from cfcore.toolkit import as_array, as_list, describe_error, keywords_for
 from cfcore_series.contracts import Metric
 from cfcore_series.evaluation.inputs import PER_QUERY_INPUTS, PER_TRAINING_INPUTS, STANDARD_INPUTS, Inputs
@@ -56,6 +56,8 @@ class Runner:
             if chosen.tobytes() not in computed:
                 try:
                     computed[chosen.tobytes()] = self._estimates(pairs, chosen)
+                except ModelUnavailableError:
+                    raise
                 except Exception as error:  # Nobody asked for the subset, and it may be too small for the metric.
                     reason = f"on this subset, the metric raised {describe_error(error)}"
                     computed[chosen.tobytes()] = _undefined(reason)

@@ -1,0 +1,1 @@
+"""Call a model that is served over HTTP."""
