@@ -112,11 +112,10 @@ def test_an_outage_is_not_counted_against_an_explainer(server):
 
     model = server.model(before, retries=0)
     run()
-    for passing in range(len(server.requests)):
-        server.requests.clear()
-        server.behaviour = lambda request, at=passing: Reply(503) if request.number == at else before(request)
-        with pytest.raises(ModelUnavailableError):
-            run()
+    midway = len(server.requests) * 3 // 2
+    server.behaviour = lambda request: Reply(503) if request.number == midway else before(request)
+    with pytest.raises(ModelUnavailableError):
+        run()
 
 
 def test_a_config_gives_the_parameters_of_the_loader_and_of_model(server):

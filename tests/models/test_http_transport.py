@@ -143,8 +143,15 @@ def test_a_failure_that_an_input_causes_is_the_models_and_needs_no_wait(server, 
 def test_an_input_is_not_blamed_for_an_outage_that_has_just_ended(server):
     assert answers(server.model(failing_at_first(Reply(200, b"<html>"), Reply(503)))) == EXPECTED
     server.requests.clear()
-    with pytest.raises(ModelUnavailableError):
-        answers(server.model(failing_at_first(Reply(503), Reply(503), Reply(500))))
+    assert answers(server.model(failing_at_first(Reply(503), Reply(503), Reply(500)))) == EXPECTED
+
+
+def test_a_passing_failure_does_not_make_a_crash_an_outage(server):
+    def crashing(request):
+        return Reply(503 if request.number == 3 else 500) if request.inputs == ["bad"] else healthy(request)
+
+    with pytest.raises(ModelError, match="answered 500"):
+        server.model(crashing).predict(["bad"])
 
 
 def test_the_control_is_an_input_that_was_answered(server):

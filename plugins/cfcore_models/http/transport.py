@@ -180,30 +180,32 @@ class _Session:
             raise ModelUnavailableError(f"A request failed, and so did a control with one input. {error}") from None
 
     async def _retried(self, request: Request[T], control: Request[Any] | None) -> tuple[T, int]:
-        """Return what the request reads, and the number of retries that it took."""
-        retries, is_up = 0, not self._options.retries
+        """Return what the request reads, and how often it had to back off."""
+        waits = crashes = 0
         while True:
             successes = self._successes
             while (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
             try:
-                return await self._attempt(request), retries
+                return await self._attempt(request), waits
             except _Transient as transient:
                 failure = transient
             if failure.wait is not None or failure.status == 429:
-                self._pause(failure, retries)
+                self._pause(failure, waits)
             if failure.status == 429 and self._successes > successes:
                 continue  # The server is at work, and only gave others their turn first.
-            # A 500 is how most servers report an exception. If an input caused it, waiting won't help.
-            suspect = control is not None and failure.status == 500 and failure.wait is None
-            if retries == self._options.retries:
-                kind = HTTPStatusError if suspect and is_up else ModelUnavailableError
-                raise kind(f"After {counted(retries + 1, 'attempt')}: {failure}")
-            if not (suspect and control):
-                await asyncio.sleep(backoff(self._options, retries))
-            elif not is_up:
-                await self._await_answer(control)  # This backs off for as long as the server fails.
-            retries, is_up = retries + 1, suspect
+            if control and failure.status == 500 and failure.wait is None:
+                # That is how most servers report an exception. If an input caused it, waiting won't help.
+                crashes, waits = crashes + 1, 0
+                if crashes > self._options.retries:
+                    raise HTTPStatusError(f"After {counted(crashes, 'attempt')}: {failure}")
+                if crashes == 1:
+                    await self._await_answer(control)  # This backs off for as long as the server fails.
+            elif waits < self._options.retries:
+                await asyncio.sleep(backoff(self._options, waits))
+                waits += 1
+            else:
+                raise ModelUnavailableError(f"After {counted(waits + 1, 'attempt')}: {failure}")
 
     def _pause(self, failure: _Transient, retries: int) -> None:
         """Hold back every request, for as long as the server asks."""
