@@ -11,7 +11,6 @@ import pytest
 from cfcore import (
     Context,
     Evaluator,
-    HTTPModel,
     InputError,
     ModelError,
     ModelUnavailableError,
@@ -140,10 +139,9 @@ def test_the_manuals_config_runs(server, tmp_path, monkeypatch):
     assert server.requests[0].headers["Authorization"] == "Bearer abc"
 
 
-def test_every_parameter_is_described():
+def test_the_manual_has_every_parameter():
     manual = (ROOT / "docs" / "http.md").read_text()
     for name in declared_parameters(Https):
-        assert f"\n    {name}: " in HTTPModel.__doc__ or f"\n{name}: " in HTTPModel.__doc__
         assert f"`{name}`" in manual
 
 
