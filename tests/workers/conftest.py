@@ -111,7 +111,10 @@ class Project:
 
     def run(self, checks, *options, out="out", status=0):
         with self.start(checks, *options, out=out) as process:
-            error = process.communicate(timeout=300)[1]
+            try:
+                error = process.communicate(timeout=300)[1]
+            finally:
+                process.kill()  # Or leaving the block would wait for a run that hangs.
         assert process.returncode == status, error
         return error if status else {name: self.content(out, name) for name in checks}
 

@@ -6,6 +6,7 @@ import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
+import dask
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
@@ -20,7 +21,9 @@ from tests.workers.conftest import CHECKS, is_running, wait_for
 def cluster():
     """Its workers are processes, which lack the third party's plugin and the config's modules."""
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
-    with LocalCluster(n_workers=2, **options) as cluster:
+    # By default, a worker that is down 15 s after any earlier death of its own is closed for good.
+    patience = dask.config.set({"distributed.deploy.lost-worker-timeout": "1h"})
+    with patience, LocalCluster(n_workers=2, **options) as cluster:
         yield cluster
 
 
