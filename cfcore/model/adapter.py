@@ -350,7 +350,7 @@ class Predictions:
             if agreeing.mean() <= 0.5 or not set(self.labels) <= set(self.classes):
                 raise ModelError(
                     "The model's labels are not the numbers of its probability columns. "
-                    "Give it a classes_ attribute that lists the label of each column."
+                    "List the label of each column in its classes_ attribute, or with Model(model, classes=...)."
                 )
         position = {label: column for column, label in enumerate(self.classes)}
         for label in labels:

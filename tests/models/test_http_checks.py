@@ -99,7 +99,6 @@ def test_an_outage_stops_shrinking(server):
     assert "fail_if_answered" in [entry.name for entry in raised.traceback]
 
 
-@pytest.mark.xfail(strict=True, reason="The runner of explainers still catches ModelUnavailableError.")
 def test_an_outage_is_not_counted_against_an_explainer(server):
     def run():
         return compare(

@@ -7,7 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from cfcore import Floats, InputError, MissingDependencyError, ModelError, PluginError, Spec, resolve
+from cfcore import (
+    Floats,
+    InputError,
+    MissingDependencyError,
+    ModelError,
+    ModelUnavailableError,
+    PluginError,
+    Spec,
+    resolve,
+)
 from cfcore.toolkit import (
     Count,
     Labels,
@@ -203,8 +212,8 @@ class _Run:
             self._setup_error = self._crash(error)
 
     def _crash(self, error: BaseException) -> str:
-        # A broken install says nothing of the method, and must not count against it.
-        if not self._catch or isinstance(error, MissingDependencyError):
+        # A broken install or an outage says nothing of the method, and must not count against it.
+        if not self._catch or isinstance(error, MissingDependencyError | ModelUnavailableError):
             raise error
         return CRASHED + describe_error(error)
 

@@ -101,7 +101,7 @@ def _require_same_classes(pairs: Pairs, other: Model) -> None:
         raise InputError(
             f"its labels are {sorted(their_labels, key=str)}, but the explained model's are "
             f"{sorted(our_labels, key=str)}. The two must name the classes alike: convert its labels, "
-            "or give it a classes_ attribute that lists them."
+            "or list them in Model(model, classes=...)."
         )
 
 

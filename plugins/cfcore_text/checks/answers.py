@@ -255,7 +255,7 @@ class ScoreQuery:
         try:
             target = classes[0 if only_one else self._column(classes)]
         except InputError as error:
-            error.args = (f"{error} Those are the labels that it gave; to declare all, give it a classes_ attribute.",)
+            error.args = (f"{error} Those are the labels that it gave; to declare all, use Model(model, classes=...).",)
             raise
         note = f"The model gives labels only, so P is 1 where it predicts {target!r} and 0 elsewhere."
         p = np.array([label == target for label in labels], dtype=np.float64)

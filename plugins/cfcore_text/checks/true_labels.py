@@ -8,7 +8,7 @@ from cfcore import InputError, Model
 from cfcore.toolkit import Labels, as_labels, label_meaning, match_class, require_comparable, some_of, suggest
 from cfcore_text.checks.answers import PredictedLabels
 
-_REMEDY = "Convert either side. If the model does have these labels, list them all in its classes_ attribute."
+_REMEDY = "Convert either side. If the model does have these labels, list them all in Model(model, classes=...)."
 
 
 def match_true_labels(truth: Sequence[Any], decisions: PredictedLabels) -> tuple[Labels, list[str]]:
