@@ -61,7 +61,9 @@ if TYPE_CHECKING:
     from cfcore_authoring.conformance.kit import check_plugin as check_plugin
     from cfcore_authoring.conformance.kit import conformance_trials as conformance_trials
     from cfcore_authoring.conformance.rules import Trial as Trial
+    from cfcore_models.chat.model import ChatModel as ChatModel
     from cfcore_models.http.model import HTTPModel as HTTPModel
+    from cfcore_models.outputs import NO_CHOICE as NO_CHOICE
     from cfcore_report.diff.results import diff_results as diff_results
     from cfcore_series.comparison.check import compare as compare
     from cfcore_series.contracts import Distance as Distance

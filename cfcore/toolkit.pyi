@@ -95,6 +95,8 @@ from cfcore.wording import suggest as suggest
 
 # Names that built-in plugins define. The condition tells mypy to check the core before them.
 if TYPE_CHECKING:
+    from cfcore_models.completions import Completion as Completion
+    from cfcore_models.completions import Writer as Writer
     from cfcore_models.references import ModelReference as ModelReference
     from cfcore_report.diff.macro_averages import LabelCounts as LabelCounts
     from cfcore_report.terminal import Terminal as Terminal

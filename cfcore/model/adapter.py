@@ -51,6 +51,7 @@ class Model:
         probability or a row of them; or what another `ModelLoader` adapts.
     output: what its numbers are, if not "probabilities": "logits"; "margins", as of a decision function; a "score",
         which is one real number an input; or "multi_label" probabilities or "multi_label_logits", one for each label.
+        "choices" are probabilities, or all NaN where a language model's answer fits no class.
     classes: the label of each column.
     threshold: the least score that gets the second of two classes, without which a score has no labels. For a
         multi-label model, the least probability that gives a label. Its default is anything above 0.5.
@@ -307,7 +308,8 @@ class Predictions:
     @functools.cached_property
     def _probability_rows(self) -> NDArray[Any] | None:
         if self._predict_proba is None:
-            return None if self._model._gives == "labels" or self._model.scale != "probabilities" else self._output
+            graded = self._model._gives != "labels" and self._model.scale in ("probabilities", "choices")
+            return self._output if graded else None
         try:
             return self._model._call("predict_proba", self._inputs)
         except ModelError as error:
@@ -326,7 +328,9 @@ class Predictions:
         if rows is None:
             given = "labels only" if self._model.scale == "probabilities" else f"{self._model.scale!r} outputs"
             raise ModelError(f"The model gives {given}. It needs predict_proba, or to return probabilities.")
-        return read_probabilities(rows, classes) if len(rows) else np.empty((0, 2 if classes is None else len(classes)))
+        if not len(rows):
+            return np.empty((0, 2 if classes is None else len(classes)))
+        return rows if self._reading else read_probabilities(rows, classes)
 
     @functools.cached_property
     def scores(self) -> Floats:

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import Any, Literal, Protocol
 
 from cfcore.base import Component
 from cfcore.errors import InputError
@@ -13,7 +13,7 @@ from cfcore.labels import Labels
 from cfcore.stats import Floats
 
 #: What a model's numbers are. `Model` describes each.
-Output: TypeAlias = Literal["probabilities", "logits", "margins", "score", "multi_label", "multi_label_logits"]
+Output = Literal["probabilities", "logits", "margins", "score", "multi_label", "multi_label_logits", "choices"]
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ def cfcore_model_loaders() -> dict[str, str]:
         **dict.fromkeys([".joblib", ".pkl", ".pickle"], "cfcore_models.python_objects:Pickle"),
         "hf": "cfcore_models.hugging_face:HuggingFace",
         "instancelib": "cfcore_models.instancelib:InstanceLib",
+        "chat": "cfcore_models.chat.loader:Chat",
         "http": "cfcore_models.http.loaders:Http",
         "https": "cfcore_models.http.loaders:Https",
     }
@@ -19,5 +20,6 @@ def cfcore_model_loaders() -> dict[str, str]:
 def cfcore_backends() -> dict[str, str]:
     return {
         "model_interface": "cfcore_models.interfaces:interface_of",
+        "writer": "cfcore_models.writers:as_writer",
         "load_model": "cfcore_models.references:load_model",
     }

@@ -9,6 +9,9 @@ from numpy.typing import NDArray
 from cfcore import Declared, Floats, InputError, ModelError, ModelInterface
 from cfcore.toolkit import Labels, Output, as_labels, read_probabilities, require_class
 
+#: The label of an input whose answer fits none of a language model's choices.
+NO_CHOICE = "<no choice>"
+
 _MULTI_LABEL = ("multi_label", "multi_label_logits")
 _ABOVE_HALF = float(np.nextafter(0.5, 1))
 #: Stands for a probability of 0 in log-odds. It is small, but its reciprocal fits a float32.
@@ -39,14 +42,14 @@ def with_outputs_read(interface: ModelInterface, declared: Declared) -> ModelInt
     )
 
 
-def _numbers(answers: NDArray[Any]) -> Floats:
+def _numbers(answers: NDArray[Any], *, allow_nan: bool = False) -> Floats:
     try:
         if answers.dtype.kind in "US" or isinstance(answers.flat[0], str):
             raise TypeError
         numbers = answers.astype(np.float64).reshape(len(answers), -1)
     except (TypeError, ValueError) as error:
         raise ModelError(f"The model returned {answers[:1].tolist()[0]!r} where numbers were due.") from error
-    _require(~np.isnan(numbers), numbers, "That is no number.")
+    _require(~np.isnan(numbers) | allow_nan, numbers, "That is no number.")
     return numbers
 
 
@@ -103,6 +106,22 @@ class _Reading:
         if self.classes is not None and len(self.classes) != rows.shape[1]:
             raise ModelError(f"The model has {len(self.classes)} classes, but its outputs are of {rows.shape[1]}.")
         return rows
+
+
+class _Choices(_Reading):
+    """Probabilities of exclusive classes, or a row of NaN where the model chose none."""
+
+    @property
+    def scale(self) -> Output:
+        return "choices"
+
+    def rows(self, answers: NDArray[Any]) -> Floats:
+        numbers = _numbers(answers, allow_nan=True)
+        unfit = np.isnan(numbers).all(axis=1, keepdims=True)
+        return np.where(unfit, np.nan, self._rows(np.where(unfit, 1 / numbers.shape[1], numbers)))
+
+    def labels(self, rows: Floats) -> Labels:
+        return np.where(np.isnan(rows[:, 0]), NO_CHOICE, super().labels(rows))
 
 
 class _Logits(_Reading):
@@ -232,6 +251,7 @@ class _OneLabel(_Reading):
 
 _READINGS: dict[Output, type[_Reading]] = {
     "probabilities": _Reading,
+    "choices": _Choices,
     "logits": _Logits,
     "margins": _Margins,
     "score": _Score,

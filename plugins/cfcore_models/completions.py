@@ -1,0 +1,42 @@
+"""What a generative model gives, and what a check may ask of one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True)
+class Completion:
+    """One answer of a generative model."""
+
+    #: What it wrote, or its message of refusal. Empty if it gave neither.
+    text: str
+    #: "stop"; "length" if a limit cut it; "content_filter"; another word of the server's; or None if unknown.
+    finish_reason: str | None = None
+    #: Whether the server marked it as a refusal.
+    refused: bool = False
+    prompt_tokens: int | None = None
+    completion_tokens: int | None = None
+
+
+class Writer(Protocol):
+    """A generative model of any kind, as ``backend("writer")(model)`` returns it."""
+
+    #: The reference and the revision that a result records.
+    origin: tuple[str, str | None]
+    #: Everything that its answers depend on but the prompt, as JSON data without a secret: URL, name and parameters.
+    identity: Mapping[str, Any]
+
+    def write(
+        self,
+        requests: Sequence[tuple[str, int]],
+        deliver: Callable[[int, Completion], None],
+        *,
+        seed: int,
+        max_calls: int | None,
+    ) -> int:
+        """Answer each request, which is a prompt and the number of a sample, and return the number of calls made.
+
+        `deliver` gets each request's position and its answer as soon as that is there, perhaps from another thread,
+        but never from two at once. Retries count as calls. If `max_calls` is not enough, an `InputError` is raised.
+        """
