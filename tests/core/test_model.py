@@ -60,7 +60,7 @@ def test_labels_come_from_predict_even_where_the_likeliest_class_is_another():
 
 def test_columns_are_not_guessed_for_labels_that_do_not_number_them():
     model = SimpleNamespace(predict=lambda X: [1, 1], predict_proba=lambda X: [[0.9, 0.1]] * 2)
-    with pytest.raises(ModelError, match="Give it a classes_ attribute"):
+    with pytest.raises(ModelError, match="in its classes_ attribute"):
         Model(model).predictions(X).columns(as_labels([1]))
 
 
