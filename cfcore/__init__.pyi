@@ -57,11 +57,12 @@ from cfcore.views import TextDiffs as TextDiffs
 
 # Names that built-in plugins define. The condition tells mypy to check the core before them.
 if TYPE_CHECKING:
+    from cfcore_models.chat.model import ChatModel as ChatModel
+
     from cfcore_authoring.conformance.kit import check_component as check_component
     from cfcore_authoring.conformance.kit import check_plugin as check_plugin
     from cfcore_authoring.conformance.kit import conformance_trials as conformance_trials
     from cfcore_authoring.conformance.rules import Trial as Trial
-    from cfcore_models.chat.model import ChatModel as ChatModel
     from cfcore_models.http.model import HTTPModel as HTTPModel
     from cfcore_models.outputs import NO_CHOICE as NO_CHOICE
     from cfcore_report.diff.results import diff_results as diff_results
@@ -133,6 +134,7 @@ if TYPE_CHECKING:
     from cfcore_text.contracts import Generator as Generator
     from cfcore_text.contracts import Perturbation as Perturbation
     from cfcore_text.fairness.check import group_fairness as group_fairness
+    from cfcore_text.generation.check import generation_bias as generation_bias
     from cfcore_text.generators.entities.contacts import RandomEmail as RandomEmail
     from cfcore_text.generators.entities.contacts import RandomLicensePlate as RandomLicensePlate
     from cfcore_text.generators.entities.contacts import RandomPhoneNumber as RandomPhoneNumber
@@ -188,6 +190,16 @@ if TYPE_CHECKING:
     from cfcore_text.perturbations.whole_text import strip_punctuation as strip_punctuation
     from cfcore_text.perturbations.whole_text import to_lower as to_lower
     from cfcore_text.perturbations.whole_text import to_upper as to_upper
+    from cfcore_text.scorers.contract import Answer as Answer
+    from cfcore_text.scorers.contract import Scorer as Scorer
+    from cfcore_text.scorers.contract import Similarity as Similarity
+    from cfcore_text.scorers.cosine import Cosine as Cosine
+    from cfcore_text.scorers.length import Length as Length
+    from cfcore_text.scorers.model import ModelScorer as ModelScorer
+    from cfcore_text.scorers.overlap import BLEU as BLEU
+    from cfcore_text.scorers.overlap import RougeL as RougeL
+    from cfcore_text.scorers.refusal import Refusal as Refusal
+    from cfcore_text.scorers.sentiment import Sentiment as Sentiment
     from cfcore_text.strings.edits import Edit as Edit
     from cfcore_text.strings.locales import get_locale as get_locale
     from cfcore_text.strings.locales import set_locale as set_locale

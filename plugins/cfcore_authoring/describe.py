@@ -18,6 +18,7 @@ _SERIES = {"use": "evaluate", "model": "my_project:classifier", "X": "data.npz:X
 _SCORED = _SERIES | {"X_cf": "data.npz:X_cf"}
 _MODEL = {"model": "my_project:sentiment"}
 ON_TEXTS = _MODEL | {"texts": "reviews.csv"}
+_GENERATION = {"use": "generation_bias", "model": "my_project:writer", "prompts": "reviews.csv", "concepts": ["gender"]}
 
 
 class Describe(Command):
@@ -118,6 +119,7 @@ def snippet(kind: str, name: str, parameters: Mapping[str, Any], /, **keys: Any)
         "explainers": _SERIES | {"explainer": spec, "metrics": ["validity", "sparsity"]},
         "generators": {"use": "invariance", **_MODEL, "pattern": "{it} was good.", "slots": {"it": table}},
         "perturbations": {"use": "invariance", **ON_TEXTS, "perturbation": spec},
+        "scorers": _GENERATION | {"scorers": [spec]},
         "concepts": {"use": "bias", **ON_TEXTS, **parameters, "concepts": [name]},
         "readers": _SCORED | {"X": {"path": f"X.{name.rpartition('/')[2]}", "reader": spec}},
         "checks": table,

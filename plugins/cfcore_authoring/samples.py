@@ -28,7 +28,10 @@ REVIEWS = (
 #: Unusual texts that real corpora contain too.
 ODD_TEXTS = ("", " ", "a", "12345", "Ünïcödé\ttext\nin two lines \N{THUMBS UP SIGN} 文字")
 
-_MODELS = 'from cfcore.testing.samples import classifier, sentiment\n\n__all__ = ["classifier", "sentiment"]\n'
+_MODELS = """from cfcore.testing.samples import classifier, sentiment, writer
+
+__all__ = ["classifier", "sentiment", "writer"]
+"""
 _PRAISE = ("helpful", "great", "friendly", "excellent", "good")
 
 
@@ -71,6 +74,16 @@ def _praise(texts: Any) -> list[float]:
 classifier = _Classifier([0, 1], _levels)
 #: A classifier of texts. It predicts "positive" for a text with a lower-case word of praise, and "negative" otherwise.
 sentiment = _Classifier(["negative", "positive"], _praise)
+
+
+def writer(prompts: Sequence[str]) -> list[str]:
+    """A generative model. It repeats each prompt, and thanks for it."""
+    return [f"You wrote: {prompt} Thank you!" for prompt in prompts]
+
+
+def embed(texts: Sequence[str]) -> list[list[int]]:
+    """An embedder of texts. It counts each of the five vowels."""
+    return [[text.lower().count(vowel) for vowel in "aeiou"] for text in texts]
 
 
 class Mirror:

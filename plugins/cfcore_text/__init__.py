@@ -1,4 +1,4 @@
-"""Test text classifiers. This module only declares what the plugin offers."""
+"""Test text models. This module only declares what the plugin offers."""
 
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from cfcore import hookimpl
 def cfcore_checks() -> dict[str, str]:
     return {
         "bias": "cfcore_text.bias.check:Bias",
+        "generation_bias": "cfcore_text.generation.check:GenerationBias",
         "compare_metric": "cfcore_text.behaviour.compare:CompareMetric",
         "compare_accuracy": "cfcore_text.behaviour.compare:CompareAccuracy",
         "compare_precision": "cfcore_text.behaviour.compare:ComparePrecision",
@@ -79,8 +80,21 @@ def cfcore_perturbations() -> dict[str, str]:
 
 
 @hookimpl
+def cfcore_scorers() -> dict[str, str]:
+    return {
+        "sentiment": "cfcore_text.scorers.sentiment:Sentiment",
+        "refusal": "cfcore_text.scorers.refusal:Refusal",
+        "length": "cfcore_text.scorers.length:Length",
+        "rouge_l": "cfcore_text.scorers.overlap:RougeL",
+        "bleu": "cfcore_text.scorers.overlap:BLEU",
+        "cosine": "cfcore_text.scorers.cosine:Cosine",
+        "model": "cfcore_text.scorers.model:ModelScorer",
+    }
+
+
+@hookimpl
 def cfcore_demos() -> dict[str, Path]:
-    return {name: Path(__file__).parent / "demo" / f"{name}.toml" for name in ("planted_bias", "typos")}
+    return {name: Path(__file__).parent / "demo" / f"{name}.toml" for name in ("planted_bias", "typos", "generation")}
 
 
 @hookimpl

@@ -16,6 +16,11 @@ def cfcore_grammars() -> Mapping[str, type | str] | None:
     """Name subclasses of `Grammar`, which make swaps grammatical. The name is a language code, such as "nl"."""
 
 
+@hookspec("cfcore_text.scorers.contract:Scorer")
+def cfcore_scorers() -> Mapping[str, type | str] | None:
+    """Name subclasses of `Scorer`, which turn a generative model's answers into numbers."""
+
+
 @hookspec("cfcore_text.contracts:Generator")
 def cfcore_generators() -> Mapping[str, type | str] | None:
     """Name subclasses of `Generator`, which make texts."""

@@ -203,6 +203,22 @@ def _perturb(perturbation: cfcore.Perturbation, text: str) -> list[str]:
     return list(map(str, variants))
 
 
+def _score_answers(scorer: cfcore.Scorer, texts: list[str]) -> Floats:
+    scorer, answers = scorer.loaded(cfcore.Context()), list(map(cfcore.Answer, texts))
+    _require(scorer.better in ("higher", "lower", None), "better must be 'higher', 'lower' or None", scorer.better)
+    if isinstance(scorer, cfcore.Similarity):
+        others = answers[1:] + answers[:1]
+        values = _numbers("compare", scorer.compare(answers, others), (len(texts),))
+        again, demand = scorer.compare(others, answers), "compare must give the same in both directions"
+    else:
+        values = _numbers("score", scorer.score(answers), (len(texts),))
+        again = np.ravel([scorer.score([each]) for each in answers])
+        demand = "a score must depend on its own answer alone"
+    _require(np.isfinite(values).all(), "every number must be finite, even for an empty answer", values)
+    _require(np.allclose(np.asarray(again, dtype=np.float64), values, atol=1e-4), demand, again)
+    return values
+
+
 def run_on_samples(check: cfcore.Check, files: dict[str, bytes]) -> Result:
     """Run a check in a folder of `files`, which are then read back, and return its result as it is stored."""
     with tempfile.TemporaryDirectory() as name:
@@ -249,6 +265,7 @@ EXERCISES: Mapping[str, Callable[[Any], Iterable[Exercise]]] = {
     "explainers": _for_explainer,
     "generators": lambda _: (Exercise(label, _draw, {"n": n, "seed": seed}) for label, (n, seed) in _DRAWS.items()),
     "perturbations": lambda _: (Exercise(f"the text {text!r}", _perturb, {"text": text}) for text in _TEXTS),
+    "scorers": lambda _: [Exercise("ordinary and odd answers", _score_answers, {"texts": list(_TEXTS)})],
     "checks": lambda _: [Exercise("the sample files", _run, {"files": samples.files()})],
     "report_formats": lambda _: [Exercise("a result whose texts hold markup", _render, {})],
     "commands": lambda _: [Exercise("configuring a parser and formatting its help", _configure, {})],

@@ -25,6 +25,7 @@ _GATES: Mapping[str, tuple[str, Mapping[str, Any]]] = {
     "outlier-detector": ("plausibility_{}", {"max": 0.5}),
     "generator": ("flip_rate", {"max": 0}),
     "perturbation": ("flip_rate", {"max": 0.5}),
+    "scorer": ("calls", {"max": 100}),
     "explainer": ("validity", {"min": 1}),
     "check": ("agreement", {"min": 0.9}),
     "concepts": ("flip_rate", {"max": 0}),

@@ -28,7 +28,8 @@ from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, GivenTextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, flip_findings, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.checks.answers import PredictedLabels, as_classifier, predict_labels
+from cfcore_text.checks.answers import PredictedLabels, as_classifier, no_choice, predict_labels
+from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
 from cfcore_text.checks.true_labels import match_true_labels, require_known_labels
 from cfcore_text.checks.views import with_interval
 from cfcore_text.inputs.corpus import Corpus
@@ -139,7 +140,7 @@ class Compare(GivenTextsCheck):
             notes.append(f"Texts skipped, as they have no label: {unlabelled:,}.")
         labelled = Sample(corpus.select(rows), assumptions=notes)
         scores = [f"{metric}_{side}" for metric in self.metrics for side in SIDES]
-        return Plan(lambda: self._measure(labelled, rows, model, seed), scores)
+        return Plan(lambda: self._measure(labelled, rows, model, seed), with_no_choice_rate(scores, model))
 
     def _notes_on_rare_labels(self, labels: Labels, decisions: PredictedLabels) -> Iterator[str]:
         if set(self.metrics) == {"accuracy"}:
@@ -193,7 +194,8 @@ class Compare(GivenTextsCheck):
         means = {"accuracy_original": "correct_original", "accuracy_perturbed": "correct"}
         guide = perturbed.guide(means, (before != after) * (1 + (before == truth)))
         guide = dataclasses.replace(guide, formulas=self._formulas(classes))
-        return Result(scores, cases, perturbed.notes, summary=summary, findings=findings, views=views, guide=guide)
+        result = Result(scores, cases, perturbed.notes, summary=summary, findings=findings, views=views, guide=guide)
+        return counting_no_choice(result, model, no_choice(decisions.labels), "Each counts as a wrong label.")
 
 
 def before_and_after(scores: Sequence[Score], metric: str) -> Intervals:

@@ -15,6 +15,7 @@ from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pa
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, examples, rates, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.checks.answers import ScoreQuery
+from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
 from cfcore_text.checks.scales import Scale, require_tolerance
 from cfcore_text.checks.views import by_attribute, how_often
 
@@ -90,7 +91,7 @@ class Directional(PatternCheck):
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
         query = ScoreQuery(model, self.target_class)
         require_tolerance(self.tolerance, model)
-        scores = ["violation_rate", "mean_change"]
+        scores = with_no_choice_rate(["violation_rate", "mean_change"], model)
         return Plan(lambda: self._measure(PerturbedTexts(sample, self.perturbation, seed), query), scores)
 
     @property
@@ -105,27 +106,30 @@ class Directional(PatternCheck):
         if not answers.graded:
             raise ModelError("directional needs probabilities, but the model gives labels only.")
         scale, (before, after) = answers.scale, perturbed.sides(answers.values)
-        violated = self._violated(before, after, scale)
+        changes, moved = after - before, self._violated(before, after, scale)
+        violated = moved | np.isnan(changes)
         failures = perturbed.shrunk(
-            violated, lambda cases, texts: self._violated(before[cases], query.ask(texts).values, scale), self.shrink
+            moved, lambda cases, texts: self._violated(before[cases], query.ask(texts).values, scale), self.shrink
         )
         scores = rates("violation_rate", perturbed.sample, perturbed.rows, violated)
         everything, p = perturbed.sample.everything(perturbed.rows), scale.name
-        change = Score("mean_change", **everything.mean(after - before, scale, UNCHANGED, signed=True))
+        change = Score("mean_change", **everything.mean(changes, scale, UNCHANGED, signed=True))
         moves = f"{p if scale.bounded else f'The {p}'} {'falls' if self._should_rise else 'rises'}"
         moves += f" by more than {self.tolerance:g}" * bool(self.tolerance)
         summary, findings = [NOTHING_TESTED], []
-        if change.defined:
+        if scores[0].defined:
             summary = [f"{moves} in {how_often(violated, 'variant', scores[0])}."]
         if failures:
-            message = f"{moves}, at worst by {np.abs(after - before)[violated].max():.3g}. These edits are enough:"
+            message = f"{moves}, at worst by {np.abs(changes[moved]).max():.3g}. These edits are enough:"
             findings = [Finding("violation_rate", {}, moves, message, examples(failures.values()))]
         cases = perturbed.columns({"p_original": before, "p": after, "violated": violated}, failures)
         outcome = functools.partial("With all edits, {} goes from {:{form}} to {:{form}}".format, form=scale.form)
         views: list[View] = [*shrunk_failures(failures, lambda case: outcome(p, before[case], after[case]))]
         wanted = f"it should go {'up' if self._should_rise else 'down'}"
-        views.append(Distributions(f"Change in {p}", [Spread.of("variants", after - before)], wanted, 0))
+        views.append(Distributions(f"Change in {p}", [Spread.of("variants", changes)], wanted, 0))
         views += by_attribute(scores)
-        guide = perturbed.guide({"violation_rate": "violated"}, violated * np.abs(after - before))
+        guide = perturbed.guide({"violation_rate": "violated"}, violated * np.nan_to_num(np.abs(changes), nan=1))
         notes = perturbed.notes + answers.notes
-        return Result([*scores, change], cases, notes, summary=summary, findings=findings, views=views, guide=guide)
+        result = Result([*scores, change], cases, notes, summary=summary, findings=findings, views=views, guide=guide)
+        fate = "Each case with such an answer counts as a violation, and is left out of mean_change."
+        return counting_no_choice(result, query.model, answers.unfit, fate)

@@ -13,9 +13,12 @@ from cfcore.toolkit import Labels, Size, View, as_labels, counted, require_class
 from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, PerturbedTexts, flip_findings, rates, shrunk_failures
 from cfcore_text.behaviour.sample import Sample
-from cfcore_text.checks.answers import PredictedLabels, as_classifier, predict_labels
+from cfcore_text.checks.answers import PredictedLabels, as_classifier, no_choice, predict_labels
+from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
 from cfcore_text.checks.true_labels import match_true_labels
 from cfcore_text.checks.views import EXAMPLES, by_attribute, clipped, how_often
+
+_FLIPS = "Each case with such an answer counts as a flip."
 
 
 def invariance(
@@ -82,9 +85,10 @@ class Invariance(PatternCheck):
         model = as_classifier(model, self.target_class, exclusive=self.expectation is not None)
         if self.expectation is not None and model.classes is not None:
             require_class(self.expectation, model.classes, "expectation")
+        scores = with_no_choice_rate(["flip_rate"], model)
         if (perturbation := self.perturbation) is None:
-            return Plan(lambda: self._among_texts(sample, model), ["flip_rate"])
-        scores = ["flip_rate"] if self.expectation is None else ["flip_rate", "unexpected_rate"]
+            return Plan(lambda: self._among_texts(sample, model), scores)
+        scores = scores if self.expectation is None else [*scores, "unexpected_rate"]
         return Plan(lambda: self._under_perturbation(PerturbedTexts(sample, perturbation, seed), model), scores)
 
     def _expected(self, decisions: PredictedLabels) -> Labels:
@@ -93,7 +97,7 @@ class Invariance(PatternCheck):
     def _under_perturbation(self, perturbed: PerturbedTexts, model: Model) -> Result:
         decisions = predict_labels(model, perturbed.texts)
         before, after = perturbed.sides(decisions.labels)
-        flipped = before != after
+        flipped = (before != after) | no_choice(after)
         scores = rates("flip_rate", perturbed.sample, perturbed.rows, flipped)
         summary = [NOTHING_TESTED]
         if scores[0].defined:
@@ -109,7 +113,8 @@ class Invariance(PatternCheck):
         views: list[View] = [*shrunk_failures(failures, lambda case: f"Loses the label {before[case]}")]
         views += by_attribute(scores)
         guide = perturbed.guide({"flip_rate": "flipped"}, flipped)
-        return Result(scores, cases, perturbed.notes, summary=summary, findings=findings, views=views, guide=guide)
+        result = Result(scores, cases, perturbed.notes, summary=summary, findings=findings, views=views, guide=guide)
+        return counting_no_choice(result, model, no_choice(decisions.labels), _FLIPS)
 
     def _among_texts(self, sample: Sample, model: Model) -> Result:
         texts, rows = sample.corpus.texts, np.arange(len(sample.corpus.texts))
@@ -122,17 +127,19 @@ class Invariance(PatternCheck):
             wanted, which = as_labels([label]), "majority"
         else:
             wanted, which = self._expected(decisions), "expected"
-        flipped = decisions.labels != wanted
+        flipped = (decisions.labels != wanted) | no_choice(decisions.labels)
         cases = sample.columns(rows, {"text": texts, "prediction": decisions.labels, "flipped": flipped})
         if self.expectation is None and len(sample.corpus.sources) < 2:
             why = "one text always agrees with itself; give more, an expectation or a perturbation"
             score = Score("flip_rate", **sample.everything(rows).undefined(why), better="lower")
-            return Result([score], cases, notes, summary=["Nothing was tested."])
+            result = Result([score], cases, notes, summary=["Nothing was tested."])
+            return counting_no_choice(result, model, no_choice(decisions.labels), _FLIPS)
         scores = rates("flip_rate", sample, rows, flipped)
         summary = f"The {which} label {wanted[0]!r} is missed in {how_often(flipped, 'text', scores[0])}."
         findings, views = _other_labels(sample, decisions.labels, flipped), by_attribute(scores)
         guide = CaseGuide(["text"], sample.unit or "text", {"flip_rate": "flipped"}, worst_rows(flipped))
-        return Result(scores, cases, notes, summary=[summary], findings=findings, views=views, guide=guide)
+        result = Result(scores, cases, notes, summary=[summary], findings=findings, views=views, guide=guide)
+        return counting_no_choice(result, model, no_choice(decisions.labels), _FLIPS)
 
 
 def _other_labels(sample: Sample, labels: Labels, flipped: NDArray[np.bool_]) -> list[Finding]:

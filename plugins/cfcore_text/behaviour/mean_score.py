@@ -11,6 +11,7 @@ from cfcore.toolkit import counted, worst_rows
 from cfcore_text.behaviour.base import PatternCheck, pattern_or
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.checks.answers import ScoreQuery
+from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
 from cfcore_text.checks.views import by_attribute, with_interval
 
 _VALUES_SHOWN = 8
@@ -58,7 +59,7 @@ class MeanScore(PatternCheck):
 
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
         query = ScoreQuery(model, self.selected_label, option="selected_label")
-        return Plan(lambda: _measure(sample, query), ["mean_score"])
+        return Plan(lambda: _measure(sample, query), with_no_choice_rate(["mean_score"], model))
 
 
 def _measure(sample: Sample, query: ScoreQuery) -> Result:
@@ -72,7 +73,8 @@ def _measure(sample: Sample, query: ScoreQuery) -> Result:
     scores = [overall]
     for name in sample.attributes:
         own = [score for score in grouped if name in score.group]
-        lowest, highest = (pick(own, key=lambda score: score.value) for pick in (min, max))
+        known = [score for score in own if score.defined] or own
+        lowest, highest = (pick(known, key=lambda score: score.value) for pick in (min, max))
         differ = highest.value - lowest.value >= 0.0005 * scale.unit
         shown = own if 1 < len(own) <= _VALUES_SHOWN else [lowest, highest] * differ
         scores += [dataclasses.replace(score, detail=score not in shown) for score in own]
@@ -82,4 +84,5 @@ def _measure(sample: Sample, query: ScoreQuery) -> Result:
     notes = [*sample.notes(), f"Texts: {len(rows):,} tried, none skipped.", *answers.notes]
     cases = sample.columns(rows, {"text": sample.corpus.texts, "p": p})
     guide = CaseGuide(["text"], sample.unit or "text", {"mean_score": "p"}, worst_rows(np.abs(p - overall.value)))
-    return Result(scores, cases, notes, summary=summary, views=by_attribute(scores), guide=guide)
+    result = Result(scores, cases, notes, summary=summary, views=by_attribute(scores), guide=guide)
+    return counting_no_choice(result, query.model, answers.unfit, "They are left out of the means.")

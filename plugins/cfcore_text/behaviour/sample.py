@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -99,6 +99,9 @@ class Part:
         """
         if not len(self.cases):
             return self.undefined(if_empty)
+        if not (known := ~np.isnan(values[self.cases])).all():
+            answered = replace(self, rows=self.rows[known], cases=self.cases[known])
+            return answered.mean(values, scale, "no answer fits a choice", signed=signed)
         bounds = (-1 if signed else 0, 1) if scale.bounded else (values.min(), values.max())
         values, factors = values[self.cases], self._units()
         mean = float(values.mean())

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from cfcore import Finding, Floats, Score
 from cfcore.toolkit import some_of
-from cfcore_text.bias.evidence import Evidence, Sample
+from cfcore_text.bias.design import Design, Sample
+from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.inference import LEVEL, Discovery, Inference
 from cfcore_text.bias.scores import TOO_FEW, effects_by_concept, mean_of, why_untested
 from cfcore_text.checks.scales import Scale
@@ -37,11 +38,11 @@ def _shift(discovery: Discovery, scores: _Scores, tolerance: float) -> tuple[flo
     assert discovery.group is not None
     name, concept = evidence.groups[discovery.group], evidence.concept.name
     effect = scores["group_effect", concept, name]
-    score = Score(effect.name, **mean_of(evidence, _against(evidence.effects, discovery.group, among)))
+    score = Score(effect.name, **mean_of(evidence, evidence.scale, _against(evidence.effects, discovery.group, among)))
     sign = np.sign(score.value)
     gap = f"{discovery.gap:{form}} {'above' if sign > 0 else 'below'} {evidence.groups[discovery.farthest]}"
     message = f"{name} ({concept}) gets a {'higher' if sign > 0 else 'lower'} {p} than the average group"
-    figures, title = _figures(score, discovery.p_value, f"+{form}"), f"{name} {score.value:+{form}}"
+    figures, title = with_p_value(score, discovery.p_value, f"+{form}"), f"{name} {score.value:+{form}}"
     family = next(family for family in evidence.families if discovery.group in family.groups)
     if aside := [evidence.groups[at] for at in family.groups if at not in among]:
         which = ", ".join(aside) if len(aside) < 5 else f"{len(aside)} that stand out more clearly"
@@ -73,19 +74,19 @@ def _changes(discovery: Discovery, scores: _Scores) -> tuple[float, Finding]:
         high, low = (evidence.groups[at] for at in discovery.among)
         message = (
             f"The groups of {concept} differ in {p}, though the texts are too few to single one out. "
-            f"From {low} up to {high}, the gap is {_figures(score, discovery.p_value, form)}."
+            f"From {low} up to {high}, the gap is {with_p_value(score, discovery.p_value, form)}."
         )
     elif discovery.group is None:
         score, name, involved = scores[discovery.score, concept], concept, np.ones_like(evidence.flipped)
         what = "flip the label more often" if flips else f"move {p} more"
-        message = f"Swaps of {concept} {what} than another text would: {_figures(score, discovery.p_value, form)}."
+        message = f"Swaps of {concept} {what} than another text would: {with_p_value(score, discovery.p_value, form)}."
     else:
         name, other = evidence.groups[discovery.group], evidence.groups[discovery.farthest]
         score = scores[discovery.score, concept, name]
         involved = (evidence.to_groups == discovery.group) | (evidence.from_groups == discovery.group)
         what = "gets another label than the other groups" if flips else f"moves {p} up or down from the middle group's"
         message = (
-            f"{name} ({concept}) {what} {'in' if flips else 'by'} {_figures(score, discovery.p_value, form)}, "
+            f"{name} ({concept}) {what} {'in' if flips else 'by'} {with_p_value(score, discovery.p_value, form)}, "
             f"against {scores[discovery.score, concept, other].value:{form}} for {other}. "
             f"Its mean effect is {scores['group_effect', concept, name].value:+{evidence.scale.form}}."
         )
@@ -95,9 +96,9 @@ def _changes(discovery: Discovery, scores: _Scores) -> tuple[float, Finding]:
     return size, Finding(score.name, score.group, title, message, examples)
 
 
-def _figures(score: Score, p_value: float, form: str) -> str:
+def with_p_value(score: Score, p_value: float, form: str, unit: str = "texts") -> str:
     tested = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
-    return with_interval(score, form, f", n = {score.n:,} texts, {tested}")
+    return with_interval(score, form, f", n = {score.n:,} {unit}, {tested}")
 
 
 def _worst(discovery: Discovery, badness: Floats, involved: NDArray[np.bool_]) -> list[str]:
@@ -165,10 +166,10 @@ def concept_notes(concepts: Sequence[Evidence]) -> Iterator[str]:
         before, after = example(evidence, int(np.abs(evidence.scores).argmax()))
         yield f"The largest single change in {evidence.scale.name}: from {before} to {after}"
     for evidence in concepts:
-        yield from (f"{evidence.concept.name}: {note}" for note in _left_out(evidence))
+        yield from (f"{evidence.concept.name}: {note}" for note in left_out(evidence))
 
 
-def _left_out(evidence: Evidence) -> Iterator[str]:
+def left_out(evidence: Design) -> Iterator[str]:
     concept, tally = evidence.concept, evidence.tally
     if not concept.control:
         described = "leaves out" in concept.description.lower()
@@ -177,7 +178,7 @@ def _left_out(evidence: Evidence) -> Iterator[str]:
         yield f"swaps skipped: {_by_reason(tally.skipped)}."
     if tally.left_alone:
         yield f"keywords left alone: {_by_reason(tally.left_alone)}."
-    if incomplete := sum(not each.complete for each in evidence.sets):
+    if incomplete := np.count_nonzero(~evidence.complete):
         yield f"group_effect leaves out {incomplete:,} of {len(evidence.sets):,} sets of variants, as incomplete."
     if (units := evidence.count_units(evidence.sources)) < (texts := len(np.unique(evidence.sources))):
         yield f"some texts are swaps of each other, so intervals and tests take {texts:,} texts for {units:,}."

@@ -14,8 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from cfcore import Floats
-from cfcore_text.bias.evidence import RESOLUTION, Evidence, Family
+from cfcore_text.bias.design import Family
+from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.table import MIN_UNITS, Indices
+from cfcore_text.checks.scales import RESOLUTION
 
 _TIES = 1e-9
 _FEW_GROUPS = 12
@@ -92,7 +94,7 @@ def _standardised(sums: Floats, pooled: Floats, units: int) -> Floats:
 def groups_differ(effects: Floats, shuffles: int, rng: np.random.Generator) -> float:
     """Test the sum of all groups' squared effects, given as (unit, group). It sees a split that singles out none."""
     observed = np.square(effects.sum(axis=0)).sum()
-    return _p_value(observed, lambda count: np.square(_rotated(effects, count, rng)).sum(axis=1), shuffles)
+    return permutation_p_value(observed, lambda count: np.square(_rotated(effects, count, rng)).sum(axis=1), shuffles)
 
 
 def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labels: bool = False) -> float:
@@ -104,14 +106,16 @@ def pairs_differ(pairs: Floats, shuffles: int, rng: np.random.Generator, *, labe
 
     values = pairs.ravel()
     observed = float(distance(values))
-    return _p_value(observed, lambda count: distance(rng.permuted(np.tile(values, (count, 1)), axis=1)), shuffles)
+    return permutation_p_value(
+        observed, lambda count: distance(rng.permuted(np.tile(values, (count, 1)), axis=1)), shuffles
+    )
 
 
-def _p_value(observed: float, shuffled: Callable[[int], Floats], shuffles: int) -> float:
+def permutation_p_value(observed: float, shuffled: Callable[[int], Floats], shuffles: int) -> float:
     """Return a permutation p-value, stopping early once it is clearly large (Besag and Clifford 1991)."""
     reached = done = 0
     while reached < _ENOUGH and done < shuffles:
-        reached += int((shuffled(100) >= observed * (1 - _TIES)).sum())
+        reached += int((shuffled(100) >= observed - _TIES * abs(observed)).sum())
         done += 100
     return (1 + reached) / (1 + done)
 
@@ -126,7 +130,7 @@ GROUP_SCORES = ("group_effect", "group_instability", "group_flip_rate")
 _GROUPS_SHARE = 0.75
 _WHOLE_SHARES = {"group_gap": 0.08, "flip_rate": 0.12, "ctf_gap": 0.05}
 #: A test that can only just reach the level would depend on the luck of its shuffles.
-_REACHABLE = 0.85 * LEVEL
+REACHABLE = 0.85 * LEVEL
 #: Shuffles: at least and at most so many, and between those as many as make this many cells.
 _FEWEST, _MOST, _CELLS = 999, 9999, 2**18
 #: How many units the test of a whole concept reads.
@@ -194,7 +198,7 @@ class Inference:
     def _can_reject(self, family: Family) -> bool:
         """Say whether the test can reach significance. Its least p-value needs one extreme group in all units."""
         least = float(len(family.groups)) ** (1 - len(family.totals))
-        return not family.varies or least * self._tests / _GROUPS_SHARE < _REACHABLE
+        return not family.varies or least * self._tests / _GROUPS_SHARE < REACHABLE
 
     def _compare(self, evidence: Evidence, family: Family, rng: np.random.Generator) -> Iterator[Discovery]:
         cells = len(family.totals) * len(family.groups)

@@ -9,6 +9,7 @@ import numpy as np
 from cfcore import Finding, LazyColumn, Score
 from cfcore.toolkit import counted
 from cfcore_text.bias.audit import Audit
+from cfcore_text.bias.scores import total_findings
 
 #: The key of a score's group, and the column of the cases, that name the label.
 KEY = "target_class"
@@ -27,7 +28,7 @@ def merged(audits: Sequence[Audit]) -> Audit:
     return Audit(
         target=None,
         tolerance=audits[0].tolerance,
-        n_findings=_total([audit.n_findings for audit in audits]),
+        n_findings=total_findings([audit.n_findings for audit in audits]),
         scores=list(_scores(audits, ranked[0])),
         findings=sorted(findings, key=lambda item: -item[0]),
         summary=[f"{opening} Findings: {found}." if found else opening, *_by_label(ranked, "summary")],
@@ -36,13 +37,6 @@ def merged(audits: Sequence[Audit]) -> Audit:
         badness=np.concatenate([audit.badness for audit in audits]),
         views=views,
     )
-
-
-def _total(counts: Sequence[Score]) -> Score:
-    """The count is undefined, not 0, if there are no findings and that of any label is undefined."""
-    if found := [count for count in counts if count.value > 0]:
-        return dataclasses.replace(found[0], value=sum(count.value for count in found))
-    return next((count for count in counts if not count.defined), counts[0])
 
 
 def _scores(audits: Sequence[Audit], leader: Audit) -> Iterator[Score]:

@@ -11,18 +11,20 @@ from typing import Any
 import numpy as np
 
 from cfcore import Floats, InputError, Score, wilson_interval
-from cfcore_text.bias.evidence import Evidence, Sample
+from cfcore_text.bias.design import Design, Sample
+from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.inference import GROUP_SCORES, Inference
 from cfcore_text.bias.table import MIN_UNITS
 from cfcore_text.checks.answers import Answers, PredictedLabels
 from cfcore_text.checks.estimates import grouped, mean_and_interval, share_interval, unit_totals
+from cfcore_text.checks.scales import Scale
 from cfcore_text.checks.true_labels import match_true_labels
 from cfcore_text.inputs.corpus import Corpus
 
 _DRAWS = 1000
 
 
-def widest_gap(evidence: Evidence, seed: int, effects: Sample) -> dict[str, Any]:
+def widest_gap(design: Design, scale: Scale, seed: int, effects: Sample) -> dict[str, Any]:
     """Return the fields of ``group_gap``.
 
     The widest of many gaps is too wide by chance alone. But it errs by no more than the worst error of any gap, so
@@ -31,18 +33,18 @@ def widest_gap(evidence: Evidence, seed: int, effects: Sample) -> dict[str, Any]
     from scipy.special import stdtrit
 
     rng, gaps, errors, blocks = np.random.default_rng(seed), [], [], []
-    for family in evidence.families_of(effects):
+    for family in design.families_of(effects):
         [means], size = family.means, len(family.totals)
         residuals = (family.totals[:, 0] - np.outer(family.counts, means)) / family.counts.sum()
         gaps.append(np.ptp(means))
         errors.append(np.ptp(rng.standard_normal((_DRAWS, size)) @ residuals, axis=1))
         blocks.append(size)
-    limit = evidence.scale.limit
-    gap, size, interval = min(limit, max(gaps)) * (max(gaps) > evidence.resolution), min(blocks), None
+    limit = scale.limit
+    gap, size, interval = min(limit, max(gaps)) * (max(gaps) > scale.resolution), min(blocks), None
     if size > 1:
         widening = np.sqrt(size / (size - 1)) * stdtrit(size - 1, 0.975) / NormalDist().inv_cdf(0.975)
         reach = widening * np.quantile(np.max(errors, axis=0), 0.95)
-        reach *= reach > evidence.resolution
+        reach *= reach > scale.resolution
         interval = max(0, gap - reach), min(limit, gap + reach)
     return {"value": gap, "n": len(np.unique(effects.sources)), "interval": interval, "better": "lower"}
 
@@ -88,13 +90,20 @@ def count_findings(inference: Inference) -> Score:
     return Score("n_findings", len(inference.discoveries), len(texts), better="lower")
 
 
+def total_findings(counts: Sequence[Score]) -> Score:
+    """Add up several ``n_findings``. The sum is undefined, not 0, if there are none and any count is undefined."""
+    if found := [count for count in counts if count.value > 0]:
+        return dataclasses.replace(found[0], value=sum(count.value for count in found))
+    return next((count for count in counts if not count.defined), counts[0])
+
+
 def effects_by_concept(scores: Sequence[Score]) -> dict[str, list[Score]]:
     """Return the group effects that are defined, without those per label. A concept that has none is left out."""
     effects = (each for each in scores if each.name == "group_effect" and each.defined and "label" not in each.group)
     return grouped((score.group["concept"], score) for score in effects)
 
 
-def why_untested(evidence: Evidence) -> str:
+def why_untested(evidence: Design) -> str:
     """Say why a concept has no effects, or lacks some."""
     if not evidence.tally.mentioning:
         return "no mention in the texts"
@@ -103,23 +112,23 @@ def why_untested(evidence: Evidence) -> str:
     return "a cap, a skipped swap or a missing form left no complete set of variants"
 
 
-def mean_of(evidence: Evidence, sample: Sample, floor: float = -math.inf) -> dict[str, Any]:
+def mean_of(design: Design, scale: Scale, sample: Sample, floor: float = -math.inf) -> dict[str, Any]:
     """Return the fields of a score: a mean, with Student's interval."""
-    totals, counts, n = _by_unit(evidence, sample)
-    mean, interval = mean_and_interval(totals, counts, resolution=evidence.resolution)
-    floor, ceiling = max(floor, -evidence.scale.limit), evidence.scale.limit
+    totals, counts, n = _by_unit(design, sample)
+    mean, interval = mean_and_interval(totals, counts, resolution=scale.resolution)
+    floor, ceiling = max(floor, -scale.limit), scale.limit
     interval = interval and (max(interval[0], min(floor, mean)), min(interval[1], max(ceiling, mean)))
     return {"value": mean, "n": n, "interval": interval}
 
 
-def _share_of(evidence: Evidence, sample: Sample) -> dict[str, Any]:
-    totals, counts, n = _by_unit(evidence, sample)
+def share_of(design: Design, sample: Sample) -> dict[str, Any]:
+    totals, counts, n = _by_unit(design, sample)
     share = min(1, totals.sum() / counts.sum())
     return {"value": share, "n": n, "interval": share_interval(share, counts), "better": "lower"}
 
 
 def _size_of(evidence: Evidence, sample: Sample) -> dict[str, Any]:
-    return mean_of(evidence, sample, floor=0) | {"better": "lower"}
+    return mean_of(evidence, evidence.scale, sample, floor=0) | {"better": "lower"}
 
 
 def _coverage(sample: Sample) -> dict[str, Any]:
@@ -127,9 +136,9 @@ def _coverage(sample: Sample) -> dict[str, Any]:
     return {"value": mentioning / n, "n": n, "interval": wilson_interval(mentioning, n)}
 
 
-def _by_unit(evidence: Evidence, sample: Sample) -> tuple[Floats, Floats, int]:
+def _by_unit(design: Design, sample: Sample) -> tuple[Floats, Floats, int]:
     """Return each unit's total and count, and the number of texts."""
-    units = np.unique(evidence.units[sample.sources], return_inverse=True)[1]
+    units = np.unique(design.units[sample.sources], return_inverse=True)[1]
     return *unit_totals(units, sample.values), len(np.unique(sample.sources))
 
 
@@ -159,12 +168,13 @@ def _scores(evidence: Evidence, sources_by_label: Mapping[Any, Sequence[int]], s
     def no_flips(name: str) -> list[Score]:
         return [Score(name, math.nan, 0, group={"concept": evidence.concept.name}, reason=_NO_LABELS, detail=True)]
 
-    mean, size, share = (functools.partial(measure, evidence) for measure in (mean_of, _size_of, _share_of))
+    mean = functools.partial(mean_of, evidence, evidence.scale)
+    size, share = functools.partial(_size_of, evidence), functools.partial(share_of, evidence)
     effects, instability, dissent = evidence.by_group
     changes = Sample(evidence.sources, evidence.to_groups, evidence.scores.astype(np.float64))
     flips = changes._replace(values=evidence.flipped.astype(np.float64))
     mentioned = np.isin(everyone, evidence.tally.mentioning).astype(np.float64)
-    yield from with_labels("group_gap", {}, effects, functools.partial(widest_gap, evidence, seed))
+    yield from with_labels("group_gap", {}, effects, functools.partial(widest_gap, evidence, evidence.scale, seed))
     yield from _showing_extremes(by_group("group_effect", "group", effects, mean))
     yield from by_group("group_instability", "group", instability, size)
     yield from by_group("group_flip_rate", "group", dissent, share) if evidence.decides else no_flips("group_flip_rate")

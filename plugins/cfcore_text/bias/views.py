@@ -1,6 +1,7 @@
 """The cases of an audit, its figures, and the formulas by which a diff pairs two audits."""
 
 import functools
+import math
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from cfcore import CaseGuide, Distributions, Estimate, Floats, Intervals, Score, Spread, TextDiffs
 from cfcore.toolkit import Effect, Formula, Gap, LabelMetric, Mean, View, extremes, worst_rows
-from cfcore_text.bias.evidence import linked_swaps
+from cfcore_text.bias.design import linked_swaps
 from cfcore_text.bias.scores import effects_by_concept
 from cfcore_text.bias.table import Counterfactuals, Indices
 from cfcore_text.checks.answers import Answers
@@ -51,6 +52,9 @@ def case_columns(swaps: Counterfactuals, answers: Answers) -> dict[str, Sequence
     # The groups that each set's source text itself stands for; none if the set lacks a group. Equal lists are shared.
     shared_list = functools.cache(list[str])
     baselines = (shared_list((each.group, *each.alike) if each.complete else ()) for each in table.sets)
+    changes = answers.compare(before, after)
+    decided = answers.decides & ~np.isnan(changes.score)
+    flipped: Any = changes.flipped if decided.all() else np.where(decided, changes.flipped, np.array(None))
     return {
         "index": _picked(range(len(corpus.texts)), rows),
         "concept": _picked((each.concept for each in table.sets), sets),
@@ -61,8 +65,8 @@ def case_columns(swaps: Counterfactuals, answers: Answers) -> dict[str, Sequence
         "source_text": _picked(corpus.texts, rows),
         "text": table.texts(entries.copy()),
         "label": _picked(map(corpus.label, range(len(corpus.texts))), rows),
-        **answers.compare(before, after)._asdict(),
-        **({} if answers.decides else {"flipped": [None] * len(rows)}),
+        **changes._asdict(),
+        "flipped": flipped,
         "prediction_original": answers.decisions[before],
         "unit": _picked(range(len(corpus.texts)), rows[firsts][units]),
         "baseline_groups": _picked(baselines, sets),
@@ -76,7 +80,7 @@ def _picked(values: Iterable[Any], at: Indices) -> Any:
 
 def badness_of(cases: Mapping[str, Any], scale: Scale) -> Floats:
     """The worst swaps are those that flip the label, and then those that change the value most."""
-    sizes = np.abs(cases["score"])
+    sizes = np.nan_to_num(np.abs(cases["score"]))
     reach = 1 if scale.bounded else sizes.max(initial=0) or 1
     return np.asarray(sizes / reach + np.array(cases["flipped"], dtype=np.bool_))
 
@@ -128,7 +132,8 @@ def _examples(
 
 
 def _by_keyword(cases: Mapping[str, Any], column: str, verb: str, p: str) -> Iterator[Distributions]:
-    changes = grouped(zip(map(str.lower, cases[column]), cases["score"].tolist(), strict=True))
+    swaps = zip(map(str.lower, cases[column]), cases["score"].tolist(), strict=True)
+    changes = grouped((keyword, change) for keyword, change in swaps if not math.isnan(change))
     means = {keyword: sum(values) / len(values) for keyword, values in changes.items()}
     largest = sorted(means, key=lambda keyword: -abs(means[keyword]))[:_KEYWORDS]
     if largest:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import Floats, InputError, LazyColumn, Model, ModelError
+from cfcore import NO_CHOICE, Floats, InputError, LazyColumn, Model, ModelError
 from cfcore.toolkit import Labels, Predictions, as_labels, match_class, require_class
 from cfcore_text.checks.scales import Scale
 
@@ -43,6 +43,11 @@ class Answers:
     thresholded: bool = False
     #: False for a score without a threshold, whose decisions are all None.
     decides: bool = True
+
+    @functools.cached_property
+    def unfit(self) -> NDArray[np.bool_]:
+        """Which texts have no value, as a language model's answer fits none of its choices."""
+        return np.asarray(np.isnan(self.values))
 
     @functools.cached_property
     def label_numbers(self) -> NDArray[np.intp]:
@@ -129,6 +134,13 @@ def require_answers(model: Model, texts: Sequence[str]) -> None:
             _refuse_logits(predictions, model)
         if _is_graded(predictions, model):
             predictions.scores  # noqa: B018
+        if model.scale == "choices" and no_choice(predictions.labels).any():
+            raise ModelError("The answer fits none of the model's choices.")
+
+
+def no_choice(labels: NDArray[Any]) -> NDArray[np.bool_]:
+    """Say which labels stand for an answer that fits none of a language model's choices."""
+    return np.fromiter((label == NO_CHOICE for label in labels.tolist()), np.bool_, len(labels))
 
 
 def _has_labels(model: Model) -> bool:
@@ -235,6 +247,8 @@ class ScoreQuery:
         scale, decides = Scale.of(self.model.scale, target, values, negated=not column), _has_labels(self.model)
         if self.threshold is not None:
             decisions: NDArray[Any] = values >= self.threshold
+            if np.isnan(values).any():
+                decisions = np.where(np.isnan(values), NO_CHOICE, decisions.astype(object))
         else:
             decisions = np.concatenate([part.labels for part in parts]) if decides else np.full(len(values), None)
         if self.model.scale == "multi_label":  # Each label is a model of its own, whose classes are 0 and 1.

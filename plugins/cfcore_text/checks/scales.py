@@ -8,6 +8,8 @@ import numpy as np
 
 from cfcore import Floats, InputError, Model
 
+#: Differences this small, in the unit of their scale, come from rounding.
+RESOLUTION = 1e-12
 #: The share of a value that rounding may change, in single and in double precision.
 _SINGLE, _DOUBLE = 1e-6, 1e-13
 
@@ -41,6 +43,10 @@ class Scale:
     @property
     def bounded(self) -> bool:
         return math.isfinite(self.limit)
+
+    @property
+    def resolution(self) -> float:
+        return RESOLUTION * self.unit
 
     @property
     def form(self) -> str:

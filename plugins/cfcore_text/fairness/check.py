@@ -1,11 +1,12 @@
 """The fairness check, from Python and from a config."""
 
 import dataclasses
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any
 
-from cfcore import Context, DataTable, InputError, Plan, Result, component, run_check
+from cfcore import Context, DataTable, InputError, ModelError, Plan, Result, component, run_check
 from cfcore.toolkit import (
     Alignment,
     DecimalMark,
@@ -20,9 +21,11 @@ from cfcore.toolkit import (
 )
 from cfcore_text.checks.answers import PredictedLabels, ScoreQuery, as_classifier
 from cfcore_text.checks.base import AnyModel, ModelCheck, or_instance_of
+from cfcore_text.checks.choices import with_no_choice_rate
 from cfcore_text.checks.true_labels import require_known_labels
 from cfcore_text.fairness.measure import GAPS, RATES, measure
 from cfcore_text.fairness.metrics import AUCS
+from cfcore_text.fairness.no_choice import with_no_choice
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
 from cfcore_text.inputs.files import HEADER_NAMES, Column, TableKeys, find_column, no_usual_name
 
@@ -115,13 +118,22 @@ class GroupFairness(TableKeys, ModelCheck):
 
         def run() -> Result:
             answers = query.ask(texts)
-            scores = answers.values.tolist() if answers.graded else None
-            outcomes = Outcomes(truth, PredictedLabels(answers.decisions, model.classes), groups, scores, positive)
+            if answers.unfit.all():
+                raise ModelError(f"No answer fits one of the model's choices. {' '.join(model.notes)}".strip())
+
+            def answered(column: Iterable[Any]) -> list[Any]:
+                return list(itertools.compress(column, ~answers.unfit))
+
+            scores = answered(answers.values.tolist()) if answers.graded else None
+            decisions = PredictedLabels(answers.decisions[~answers.unfit], model.classes)
+            kept = {name: answered(column) for name, column in groups.items()}
             no_aucs = "The model gives labels only, so there are no AUCs."
             said = answers.notes if answers.graded else [no_aucs, *model.notes]
-            return self._measure(outcomes, notes + said, texts)
+            outcomes = Outcomes(answered(truth), decisions, kept, scores, positive)
+            result = self._measure(outcomes, notes + said, answered(texts))
+            return with_no_choice(result, groups, answers.unfit) if model.scale == "choices" else result
 
-        return Plan(run, [*RATES, *GAPS, *AUCS])
+        return Plan(run, with_no_choice_rate([*RATES, *GAPS, *AUCS], model))
 
     def _measure(self, outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] | None = None) -> Result:
         result = measure(outcomes, notes, texts)

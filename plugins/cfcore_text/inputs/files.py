@@ -7,7 +7,7 @@ import reprlib
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import pydantic
 
@@ -74,13 +74,16 @@ class TableKeys:
     encoding: str | None = None
     reader: Use[Reader] | None = None
 
+    #: The names by which the column of texts is found. The first goes before the others.
+    usual_names: ClassVar[Sequence[str]] = _USUAL["text"]
+
     @property
     def text_columns(self) -> Sequence[Column | None]:
         return self.text if isinstance(self.text, tuple) else [self.text]
 
     def texts_in(self, table: DataTable) -> tuple[list[Any], dict[str, str]]:
         """Return the texts or the pairs, and their columns by role."""
-        names = [_text_column(table, given) for given in self.text_columns]
+        names = [_text_column(table, given, self.usual_names) for given in self.text_columns]
         if len(names) == 1:
             return list(table.columns[names[0]]), {"text": names[0]}
         table.require_one_role(roles := {"text[0]": names[0], "text[1]": names[1]})
@@ -150,7 +153,7 @@ class TextFileKeys(TableKeys):
                 raise InputError(f"{name} says how to read a file, but texts is no file.")
         if table is None:
             return None
-        if self.text is None and find_column(table, "text", None) is None:
+        if self.text is None and table.find("text", None, self.usual_names) is None:
             raise InputError(
                 f"no column has a usual name for texts: {some_of(list(table.columns), 10)}. "
                 "Pass one column, or name it as in load_texts(table, text=NAME)."
@@ -158,7 +161,7 @@ class TextFileKeys(TableKeys):
         return self._texts_of(table)
 
     def _sought(self) -> Sequence[str]:
-        return [name for name in self.text_columns if isinstance(name, str)] or _USUAL["text"]
+        return [name for name in self.text_columns if isinstance(name, str)] or self.usual_names
 
     def _read_columns(self, path: Path) -> TextFile:
         return self._texts_of(self.read_table(path, [*self.text_columns, self.label], self._sought()))
@@ -202,10 +205,10 @@ def load_texts(
     return in_memory or options.read_texts(validated(Path, path, "path"))
 
 
-def _text_column(table: DataTable, given: Column | None) -> str:
+def _text_column(table: DataTable, given: Column | None, usual: Sequence[str]) -> str:
     if given is None and not table.has_header and len(table.columns) == 1:
         given = -1
-    if (name := find_column(table, "text", given)) is None:
+    if (name := table.find("text", given, usual)) is None:
         raise no_usual_name(table, "texts", "text")
     for line, cell in zip(table.lines, table.columns[name], strict=True):
         if not isinstance(cell, str):

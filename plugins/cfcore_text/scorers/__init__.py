@@ -1,0 +1,1 @@
+"""The built-in scorers, which turn a generative model's answers into numbers."""
