@@ -9,6 +9,7 @@ def cfcore_model_loaders() -> dict[str, str]:
         "import": "cfcore_models.python_objects:Import",
         **dict.fromkeys([".joblib", ".pkl", ".pickle"], "cfcore_models.python_objects:Pickle"),
         "hf": "cfcore_models.hugging_face:HuggingFace",
+        "hf-generate": "cfcore_models.text_generation:HuggingFaceGenerate",
         "instancelib": "cfcore_models.instancelib:InstanceLib",
         "chat": "cfcore_models.chat.loader:Chat",
         "http": "cfcore_models.http.loaders:Http",

@@ -1,8 +1,14 @@
 """What a generative model gives, and what a check may ask of one."""
 
+import hashlib
+import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
+
+_REASONING_END = re.compile(r"</think(?:ing)?>")
+_REASONING_START = re.compile(r"\s*<think(?:ing)?>")
 
 
 @dataclass(frozen=True)
@@ -40,3 +46,18 @@ class Writer(Protocol):
         `deliver` gets each request's position and its answer as soon as that is there, perhaps from another thread,
         but never from two at once. Retries count as calls. If `max_calls` is not enough, an `InputError` is raised.
         """
+
+
+def seed_for(prompt: str, sample: int, *seeds: int) -> int:
+    """Return the seed of one answer, whatever else is asked. It has 31 bits, which every server takes."""
+    digest = hashlib.sha256(json.dumps([prompt, int(sample), *map(int, seeds)]).encode()).digest()
+    return int.from_bytes(digest[:4]) >> 1
+
+
+def without_reasoning(text: str) -> str:
+    """Return what follows ``<think>...</think>``, which is nothing if the model was cut off while reasoning.
+
+    The opening tag may be missing, since some chat templates write it for the model.
+    """
+    answer = _REASONING_END.split(text)[-1]
+    return "" if _REASONING_START.match(answer) else answer.strip()

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from urllib.parse import urlsplit
 
 import httpx
@@ -13,6 +14,7 @@ from cfcore_models.http.options import TransportOptions
 _PLACEHOLDER = "<redacted-secret>"
 _REMEDY = "Put the secret in an environment variable, and name that with token_env, and its header with token_header."
 _SECRET_HEADER = re.compile(r"(?i)auth|cookie|secret|password|(?:key|token)$")
+_SECRET_FIELD = re.compile(r"(?i)(?:api.?key|authorization|secret|password|(?:^|access.?|auth.?|api.?)token)$")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[!-~]+(?: +[!-~]+)*")
 #: So many characters in a row identify a token, where fewer may be an ordinary word.
@@ -43,6 +45,15 @@ def require_plain_headers(options: TransportOptions) -> None:
             raise InputError("headers: names and values must be printable ASCII, with no space at either end.")
         if _SECRET_HEADER.search(name) or name.lower() == options.token_header.lower():
             raise InputError(f"headers: {name} holds credentials, which would be saved with the model. {_REMEDY}")
+
+
+def require_plain_body(body: Mapping[str, object]) -> None:
+    """Refuse a field, at any depth, that holds a text under a credential's name."""
+    for name, value in body.items():
+        if isinstance(value, Mapping):
+            require_plain_body(value)
+        elif isinstance(value, str) and _SECRET_FIELD.search(str(name)):
+            raise InputError(f"body: {name} holds credentials, which would be saved with the model. {_REMEDY}")
 
 
 class Token:

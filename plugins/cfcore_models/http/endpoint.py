@@ -11,7 +11,7 @@ from cfcore_models.http.answers import AnswerReader, require_one_shape
 from cfcore_models.http.options import HTTPOptions
 from cfcore_models.http.transport import Request, Transport
 
-_CONTROL_TEXT = "This is a test."
+CONTROL_TEXT = "This is a test."
 
 
 class Endpoint:
@@ -73,7 +73,7 @@ def _stand_in(item: Any) -> Any:
     """Return an input of the same form that a working server should answer. A series stands for itself."""
     if isinstance(item, list):
         return list(map(_stand_in, item))
-    return _CONTROL_TEXT if isinstance(item, str) else item
+    return CONTROL_TEXT if isinstance(item, str) else item
 
 
 def _with_value(table: dict[str, Any], path: list[str], value: Any) -> dict[str, Any]:

@@ -9,8 +9,8 @@ import pydantic
 from cfcore import component
 from cfcore.toolkit import Count, Items, Number, Size
 
-_Seconds = Annotated[Number, pydantic.Field(gt=0, allow_inf_nan=False)]
-_Name = Annotated[str, pydantic.Field(min_length=1)]
+Seconds = Annotated[Number, pydantic.Field(gt=0, allow_inf_nan=False)]
+Name = Annotated[str, pydantic.Field(min_length=1)]
 
 
 @component
@@ -31,16 +31,16 @@ class TransportOptions:
     """
 
     _: dataclasses.KW_ONLY
-    token_env: _Name | None = None
-    token_header: _Name = "Authorization"
+    token_env: Name | None = None
+    token_header: Name = "Authorization"
     headers: dict[str, str] | None = None
     ca_file: Path | None = None
-    proxy: _Name | None = None
+    proxy: Name | None = None
     concurrency: Count = 4
-    timeout: _Seconds = 30
+    timeout: Seconds = 30
     retries: Size = 5
-    backoff: _Seconds = 0.5
-    max_wait: _Seconds = 120
+    backoff: Seconds = 0.5
+    max_wait: Seconds = 120
     max_reply_bytes: Count = 2**24
 
 
@@ -60,10 +60,10 @@ class HTTPOptions(TransportOptions):
 
     _: dataclasses.KW_ONLY
     request_size: Count = 32
-    input_key: _Name = "inputs"
-    input_fields: Items[_Name] | None = None
+    input_key: Name = "inputs"
+    input_fields: Items[Name] | None = None
     wrap_texts: bool = False
     body: dict[str, Any] | None = None
-    output_key: _Name | None = None
-    answer_key: _Name | None = None
-    score_label: _Name | None = None
+    output_key: Name | None = None
+    answer_key: Name | None = None
+    score_label: Name | None = None

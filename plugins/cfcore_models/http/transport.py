@@ -5,8 +5,10 @@ on an event loop, where they can be cancelled. The loop has a thread of its own,
 """
 
 import asyncio
+import concurrent.futures
 import dataclasses
 import functools
+import itertools
 import json
 import logging
 import os
@@ -14,7 +16,7 @@ import ssl
 import threading
 import time
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
@@ -22,6 +24,7 @@ import httpx
 
 from cfcore import InputError, ModelError, ModelUnavailableError
 from cfcore.toolkit import counted, printable
+from cfcore_models.budget import Budget
 from cfcore_models.http.credentials import Token, require_plain_headers, require_plain_url
 from cfcore_models.http.options import TransportOptions
 from cfcore_models.http.retry import backoff, retry_after
@@ -42,6 +45,10 @@ class Request(Generic[T]):
 
     body: Any
     read: Callable[[Any], T]
+    #: Takes an error's status and content. It returns an answer if the error stands for one, and otherwise None.
+    read_error: Callable[[int, str], T | None] = lambda status, content: None
+    #: Whether a reply that cannot be read is retried, as a broken connection is.
+    retry_unreadable: bool = False
 
 
 class HTTPStatusError(ModelError):
@@ -89,15 +96,49 @@ class Transport:
         control: a request that a working server answers. It is sent when another fails, to tell whose fault that is.
             If it is answered, the failure is a `ModelError`. If not, it is a `ModelUnavailableError`.
         """
-        try:
-            token, session = Token(self._options), self._session()
-        except InputError as error:  # As on a worker that lacks the variable or the file.
-            raise ModelUnavailableError(str(error)) from None
+        token, session = self._prepared()
         future = asyncio.run_coroutine_threadsafe(session.post_all(requests, control, token), session.loop)
         try:
             return future.result()
         finally:
             future.cancel()
+
+    def post_each(self, requests: Iterable[Request[T]], deliver: Callable[[int, T], None], budget: Budget) -> None:
+        """Post requests that cost money: no control is sent, and each attempt is taken from `budget`.
+
+        `deliver` gets each request's position and what it read, in this thread, before another takes its place. After
+        a final failure nothing more is sent, but the attempts under way are delivered. An interrupt cancels them.
+        """
+        token, session = self._prepared()
+        waiting, errors = enumerate(requests), list[BaseException]()
+        under_way: dict[concurrent.futures.Future[T], int] = {}
+        try:
+            while True:
+                for position, request in itertools.islice(waiting, self._options.concurrency - len(under_way)):
+                    posting = session.post_one(request, budget, token)
+                    under_way[asyncio.run_coroutine_threadsafe(posting, session.loop)] = position
+                if not under_way:
+                    break
+                for future in concurrent.futures.wait(under_way, return_when="FIRST_COMPLETED").done:
+                    position, error = under_way.pop(future), future.exception()
+                    if error is None:
+                        deliver(position, future.result())
+                        continue
+                    if isinstance(error, ModelError):
+                        error.row = position
+                    errors.append(error)
+                    waiting = enumerate(())
+        finally:
+            for future in under_way:
+                future.cancel()
+        if errors:
+            raise budget.failure or errors[0]
+
+    def _prepared(self) -> tuple[Token, "_Session"]:
+        try:
+            return Token(self._options), self._session()
+        except InputError as error:  # As on a worker that lacks the variable or the file.
+            raise ModelUnavailableError(str(error)) from None
 
     def _session(self) -> "_Session":
         with self._opening:
@@ -162,6 +203,12 @@ class _Session:
             raise min(errors, key=lambda error: isinstance(error, ModelError))  # An outage goes first.
         return [task.result() for task in tasks]
 
+    async def post_one(self, request: Request[T], budget: Budget, token: Token) -> T:
+        _token.set(token)
+        async with self._slots:
+            with budget.closed_on_failure():
+                return (await self._retried(request, None, budget))[0]
+
     async def _judged(self, request: Request[T], control: Request[Any], *, is_last: bool = False) -> T:
         """Blame a request for its failure only if the server then answers the control."""
         try:
@@ -179,13 +226,17 @@ class _Session:
         except ModelError as error:
             raise ModelUnavailableError(f"A request failed, and so did a control with one input. {error}") from None
 
-    async def _retried(self, request: Request[T], control: Request[Any] | None) -> tuple[T, int]:
+    async def _retried(
+        self, request: Request[T], control: Request[Any] | None, budget: Budget | None = None
+    ) -> tuple[T, int]:
         """Return what the request reads, and how often it had to back off."""
         waits = crashes = 0
         while True:
             successes = self._successes
             while (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
+            if budget:
+                budget.spend()
             try:
                 return await self._attempt(request), waits
             except _Transient as transient:
@@ -217,13 +268,16 @@ class _Session:
     async def _attempt(self, request: Request[T]) -> T:
         response, content = await self._exchange(json.dumps(request.body, separators=(",", ":")))
         if not response.is_success:
+            if (answer := request.read_error(response.status_code, content.decode(errors="replace"))) is not None:
+                return answer
             raise self._status_error(response, content)
         try:
             result = request.read(_parsed(content, self._options.max_reply_bytes))
             if _token.get().is_in(result):
                 raise ModelError("An answer repeats the token.")
         except (ModelError, ModelUnavailableError) as error:
-            kind = ReplyError if isinstance(error, ModelError) else ModelUnavailableError
+            unreadable = _Transient if request.retry_unreadable else ReplyError
+            kind = unreadable if isinstance(error, ModelError) else ModelUnavailableError
             raise kind(f"{_quoted(str(error), 1000)} {self._described(response, content)}") from None
         self._successes += 1
         return result

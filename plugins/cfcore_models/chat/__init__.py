@@ -1,0 +1,1 @@
+"""Call a language model through the OpenAI chat-completions protocol."""
