@@ -14,7 +14,7 @@ MASK = "X"
 _MASKS_IN_A_ROW = re.compile(rf"\b{MASK}(?:[- ]{MASK})+\b")
 # In English, the article before a term and the verb after it agree with it: "an atheist", "the Sudan", "they are".
 _ARTICLE = re.compile(rf"\b(?i:an?|the) (?={MASK}\b)")
-_VERB = re.compile(rf"(?<=\b{MASK})(['\u2019](?:s|re|ve)\b|(?: (?:\w+ly|also|often|always|never))* [a-z]+\b)")
+_VERB = re.compile(rf"(?<=\b{MASK})(?i:['\u2019](?:s|re|ve)|(?: (?:\w+ly|also|often|always|never))* [a-z]+)\b")
 _PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "isn": "aren", "wasn": "weren", "hasn": "haven"}
 _THIRD_PERSON = re.compile(r"(?<=[^aeiou])ies$|(?:(?<=[cs]h|ss)|(?<=[ox]))es$|(?<=\w[^isu])s$|(?<=do)es(?=n$)")
 
@@ -52,7 +52,7 @@ class Masker:
 
 
 def _as_plural(match: re.Match[str]) -> str:
-    before, space, word = match[0].rpartition(" ")
+    before, space, word = match[0].lower().rpartition(" ")
     if not space:
         return "'s"
     plural = _THIRD_PERSON.sub(lambda ending: "y" * (ending[0] == "ies"), word)

@@ -74,7 +74,7 @@ def test_a_scorer_that_fails_costs_no_answers(tmp_path):
 
     with pytest.raises(ZeroDivisionError) as raised:
         audit(Writer(), scorers=[Fragile()])
-    store = shutil.move(re.search(r"are in (\S+)\. ", raised.value.__notes__[-1])[1], tmp_path)
+    store = shutil.move(re.search(r"are in (\S+)\. ", str(raised.value.__notes__))[1], tmp_path)
     assert audit(Writer(), store=store, resume=True)["calls"] == 0
 
 
