@@ -15,29 +15,13 @@ import webencodings
 
 from cfcore.errors import InputError
 
-#: The limits on a data file in any text format: its bytes, and the characters of a line.
+#: The most bytes that a data file in any text format may have.
 MAX_BYTES = 2**31
+#: The most characters that one of its lines may have.
 MAX_LINE = 2**26
 
 _CHUNK = 2**16
-#: Python counts these among its text encodings, but no file is saved in one.
-_ESCAPES = ("idna", "punycode", "raw-unicode-escape", "unicode-escape", "replacement", "x-user-defined")
 _SAVE = "Save the file as UTF-8."
-_EXAMPLE = 'encoding="windows-1252"'
-_DECLARE = (
-    "Save the file as UTF-8, or name its encoding with the option 'encoding'. "
-    f"For Windows-1252, in which Excel saves CSV in Western Europe and the Americas, use {_EXAMPLE}."
-)
-
-
-@contextmanager
-def encoding_example(spelling: str) -> Iterator[None]:
-    """Make a decoding error show the option as it is written in a config or on a command line."""
-    try:
-        yield
-    except InputError as error:
-        error.args = (str(error).replace(_EXAMPLE, spelling),)
-        raise
 
 
 @contextmanager
@@ -55,64 +39,46 @@ def format_suffix(path: PurePath) -> str:
     return PurePath(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_lines(path: Path, encoding: str | None) -> Iterator[str]:
-    """Decode a file by its byte-order mark, else as `encoding`, else as UTF-8. Lines end in ``\\n``."""
-    return itertools.chain.from_iterable(_batches_of_lines(path, encoding, MAX_BYTES, _DECLARE))
-
-
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
     """Decode a file for which the user can name no encoding."""
-    return "".join(map("".join, _batches_of_lines(path, None, max_bytes, _SAVE)))
+    with open_bytes(path) as file:
+        return "".join(map("".join, decode_lines(file, webencodings.UTF8, _SAVE, max_bytes)))
 
 
-def _batches_of_lines(path: Path, encoding: str | None, max_bytes: int, remedy: str) -> Iterator[list[str]]:
-    decoder = webencodings.IncrementalDecoder(_encoding("utf-8" if encoding is None else encoding), errors="strict")
+def decode_lines(file: io.BufferedReader, encoding: Any, remedy: str, max_bytes: int) -> Iterator[list[str]]:
+    """Yield batches of lines, in the ``webencodings.Encoding`` unless there is a byte-order mark. See `read_lines`."""
+    decoder = webencodings.IncrementalDecoder(encoding, errors="strict")
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     number, unfinished, length = 1, io.StringIO(), 0
-    with open_bytes(path) as file:
-        if os.fstat(file.fileno()).st_size > max_bytes:
-            raise InputError(f"the file is larger than the limit of {max_bytes:,} bytes.")
-        if file.peek().startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-            raise InputError(f"UTF-32 is not read. {_SAVE}")
-        if file.peek().startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            remedy = "The file's byte-order mark says that it should be. Mend the line."
-        for chunk in itertools.chain(iter(lambda: file.read(_CHUNK), b""), [b""]):
-            fault = "it has a NUL, as UTF-16 without a byte-order mark does"
-            try:
-                text = decoder.decode(chunk, final=not chunk)
-            except UnicodeDecodeError as error:  # Go on as far as the fault, to count its line.
-                text = error.object[: error.start].decode(decoder.encoding.codec_info.name, "replace") + "\0"
-                fault = fault if "\0" in text[:-1] else f"the byte {error.object[error.start]:#04x} does not fit"
-            except UnicodeError as error:
-                text, fault = "\0", str(error)
-            text = newlines.decode(text, final=not chunk)
-            if "\0" in text:
-                number += text.count("\n", 0, text.index("\0"))
-                raise InputError(f"line {number} is not {decoder.encoding.name} text: {fault}. {remedy}")
-            length += unfinished.write(text)
-            if "\n" in text or not chunk or length > MAX_LINE:
-                unfinished.seek(0)
-                lines, unfinished = unfinished.readlines(), io.StringIO()
-                if max(map(len, lines), default=0) > MAX_LINE:
-                    number += next(at for at, line in enumerate(lines) if len(line) > MAX_LINE)
-                    raise InputError(f"line {number} is longer than the limit of {MAX_LINE:,} characters.")
-                length = unfinished.write(lines.pop() if chunk and not lines[-1].endswith("\n") else "")
-                number += len(lines)
-                yield lines
-
-
-def _encoding(name: str) -> Any:
-    """Look a name up as Python does, so that "latin-1" means what it does to pandas; else as browsers do."""
-    try:
-        "a".encode(name)  # Refuses the likes of "hex" and "zlib".
-        codec = codecs.lookup(name)
-        # Python's own UTF-16 needs the mark that the file lacks.
-        found = webencodings.lookup(codec.name) if codec.name == "utf-16" else webencodings.Encoding(name, codec)
-    except (LookupError, ValueError):
-        found = webencodings.lookup(name) if name.isascii() else None
-    if found is None or found.codec_info.name in _ESCAPES:
-        raise InputError(f'encoding: {name!r} is no text encoding. Give one such as "utf-8" or "windows-1252".')
-    return found
+    if os.fstat(file.fileno()).st_size > max_bytes:
+        raise InputError(f"the file is larger than the limit of {max_bytes:,} bytes.")
+    if file.peek().startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        raise InputError(f"UTF-32 is not read. {_SAVE}")
+    if file.peek().startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        remedy = "The file's byte-order mark says that it should be. Mend the line."
+    for chunk in itertools.chain(iter(lambda: file.read(_CHUNK), b""), [b""]):
+        fault = "it has a NUL, as UTF-16 without a byte-order mark does"
+        try:
+            text = decoder.decode(chunk, final=not chunk)
+        except UnicodeDecodeError as error:  # Go on as far as the fault, to count its line.
+            text = error.object[: error.start].decode(decoder.encoding.codec_info.name, "replace") + "\0"
+            fault = fault if "\0" in text[:-1] else f"the byte {error.object[error.start]:#04x} does not fit"
+        except UnicodeError as error:
+            text, fault = "\0", str(error)
+        text = newlines.decode(text, final=not chunk)
+        if "\0" in text:
+            number += text.count("\n", 0, text.index("\0"))
+            raise InputError(f"line {number} is not {decoder.encoding.name} text: {fault}. {remedy}")
+        length += unfinished.write(text)
+        if "\n" in text or not chunk or length > MAX_LINE:
+            unfinished.seek(0)
+            lines, unfinished = unfinished.readlines(), io.StringIO()
+            if max(map(len, lines), default=0) > MAX_LINE:
+                number += next(at for at, line in enumerate(lines) if len(line) > MAX_LINE)
+                raise InputError(f"line {number} is longer than the limit of {MAX_LINE:,} characters.")
+            length = unfinished.write(lines.pop() if chunk and not lines[-1].endswith("\n") else "")
+            number += len(lines)
+            yield lines
 
 
 def write_atomically(path: Path, content: str | bytes | Iterable[str]) -> None:

@@ -21,10 +21,10 @@ from cfcore.execution import in_process as in_process
 from cfcore.execution import same_arrays as same_arrays
 from cfcore.execution import spot_check as spot_check
 from cfcore.execution import thread_count as thread_count
-from cfcore.files import encoding_example as encoding_example
+from cfcore.files import MAX_BYTES as MAX_BYTES
+from cfcore.files import decode_lines as decode_lines
 from cfcore.files import format_suffix as format_suffix
 from cfcore.files import open_bytes as open_bytes
-from cfcore.files import read_lines as read_lines
 from cfcore.files import read_text as read_text
 from cfcore.files import require_writable as require_writable
 from cfcore.files import write_atomically as write_atomically
@@ -108,3 +108,5 @@ if TYPE_CHECKING:
     from cfcore_tables.cells import notes_on_na as notes_on_na
     from cfcore_tables.frames import frame_table as frame_table
     from cfcore_tables.frames import plain_column as plain_column
+    from cfcore_tables.text_files import encoding_example as encoding_example
+    from cfcore_tables.text_files import read_lines as read_lines

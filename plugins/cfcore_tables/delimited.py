@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 from cfcore import InputError
-from cfcore.toolkit import read_lines
 from cfcore_tables.cells import is_word
 from cfcore_tables.headers import SPACES, Row
+from cfcore_tables.text_files import read_lines
 
 #: Characters. The csv module's own limit would refuse a long document.
 _MAX_CELL = 2**26

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cfcore import DataTable, Expected, InputError, Reader, component
-from cfcore.toolkit import column_key, composed, read_lines, some_of
+from cfcore.toolkit import column_key, composed, some_of
 from cfcore_tables.cells import cell_number, decimal_mark
 from cfcore_tables.delimited import DelimitedFile
 from cfcore_tables.headers import (
@@ -23,6 +23,7 @@ from cfcore_tables.headers import (
     named_header,
     names_any,
 )
+from cfcore_tables.text_files import read_lines
 from cfcore_tables.workbook import read_sheets
 
 _EVEN_OUT = "Pad short rows with NaN, and put a blank line below any title."
