@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -15,9 +16,10 @@ from cfcore_series.contracts import SeriesBatch
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Layout: TypeAlias = Literal["channels_first", "time_first"]
-#: What holds series: a bare array or list, `Named`, Series sorted by time, a wide DataFrame, or a panel of sktime.
-Container: TypeAlias = Literal["array", "named", "timed", "frame", "multiindex", "nested", "frames"]
-PANELS = ("multiindex", "nested", "frames")
+#: What holds series: a bare array or list, `Named`, Series sorted by time, a wide DataFrame, a panel of sktime, or a
+#: table with a column of lists for each channel.
+Container: TypeAlias = Literal["array", "named", "timed", "frame", "multiindex", "nested", "frames", "lists"]
+PANELS = ("multiindex", "nested", "frames", "lists")
 TIMED = ("timed", *PANELS)
 
 FLOAT32_EPS = 2.0**-23
@@ -186,6 +188,8 @@ class Form:
     order: tuple[int, ...] | None = None
     #: The columns that a model takes by name, in its order.
     features: tuple[str, ...] | None = None
+    #: Whether the user's frame is of polars, so that such a model gets one too.
+    polars: bool = False
 
     @property
     def layout(self) -> Layout | None:
@@ -213,6 +217,8 @@ class Form:
 
     def for_model(self, values: Floats) -> Any:
         """Like `arrays`, but in the user's container: a model may pick columns by name."""
+        if self.container == "lists":
+            return self.arrays(values)
         if self.container in PANELS:
             return self._panel(SeriesSet.from_padded(values))
         columns = self.columns if self.columns is not None and len(self.columns) == values.shape[-1] else None
@@ -220,10 +226,16 @@ class Form:
             return Named(self.arrays(values), columns)
         if self.container != "frame" or columns is None:
             return self.arrays(values)
+        table, spelt = self.as_held(values)[:, 0].copy(), {composed(name): name for name in self.features or ()}
+        # A model can be fitted on names without pandas, and then polars is what its user has.
+        if self.polars or find_spec("pandas") is None:
+            import polars
+
+            place = {composed(str(name)): at for at, name in enumerate(columns)}
+            return polars.DataFrame({name: table[:, place[key]] for key, name in spelt.items()})
         import pandas
 
-        frame = pandas.DataFrame(self.as_held(values)[:, 0].copy(), columns=columns)
-        spelt = {composed(name): name for name in self.features or ()}
+        frame = pandas.DataFrame(table, columns=columns)
         return frame.rename(columns=lambda name: spelt[composed(str(name))])[[*spelt.values()]] if spelt else frame
 
     def _panel(self, series: SeriesSet) -> Any:

@@ -4,6 +4,7 @@ import datetime
 import json
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -20,6 +21,13 @@ class _Column(NamedTuple):
     name: str
     cells: Sequence[Any]
     is_index: bool = False
+    is_class: bool = False
+
+
+@dataclass(frozen=True)
+class _FrameTable(DataTable):
+    #: The ClassLabel columns. They hold numbers, but no measurements.
+    class_columns: Sequence[str] = ()
 
 
 def frame_table(data: object, expected: Expected | None = None) -> DataTable | None:
@@ -88,8 +96,7 @@ def _of_arrow(table: Any) -> list[_Column]:
     columns = []
     for name, column in zip(table.schema.names, table.columns, strict=True):
         is_class = isinstance(features.get(name), dict) and features[name].get("_type") == "ClassLabel"
-        cells = column.to_pylist()
-        columns.append(_Column(name, _without_no_class(cells) if is_class else cells, name in index))
+        columns.append(_Column(name, column.to_pylist(), name in index, is_class))
     for level in (level for level in index if isinstance(level, dict)):  # A RangeIndex is stored by its bounds.
         if len(rows := range(level["start"], level["stop"], level["step"])) == table.num_rows:
             columns.append(_Column(str(level["name"] or ""), rows, True))
@@ -107,8 +114,8 @@ def _of_dataset(dataset: Any) -> list[_Column]:
     shown = dataset.column_names if form["output_all_columns"] else form["columns"]
     table = dataset.with_format("arrow", columns=shown)[:]
     classes = {name for name, feature in dataset.features.items() if _is_a(feature, "datasets", "ClassLabel")}
-    columns = ((name, table[name].to_pylist()) for name in dataset.column_names if name in shown)
-    return [_Column(name, _without_no_class(cells) if name in classes else cells) for name, cells in columns]
+    names = (name for name in dataset.column_names if name in shown)
+    return [_Column(name, table[name].to_pylist(), is_class=name in classes) for name in names]
 
 
 def _without_no_class(cells: Iterable[Any]) -> list[Any]:
@@ -121,24 +128,32 @@ def _table(given: Sequence[_Column], expected: Expected) -> DataTable:
     levels = [column for column in given if column.is_index or _UNNAMED_LEVEL.fullmatch(column.name)]
     wanted = sought - {column_key(column.name) for column in own}
     columns: dict[str, list[Any]] = {}
-    repeats = {}
+    repeats, classes = {}, []
     for at, column in enumerate([*own, *(level for level in levels if column_key(level.name) in wanted)]):
         key = name = composed(column.name.strip())
         if name in columns:
             repeats[key := f"{name} (column {at + 1})"] = name
-        columns[key] = [_plain(cell, expected.numbers) for cell in column.cells]
+        cells = _without_no_class(column.cells) if column.is_class else column.cells
+        columns[key] = [_plain(cell, expected.numbers) for cell in cells]
+        classes += [key] * column.is_class
     if not own:
         raise InputError("the table has no columns.")
     unused = [level.cells for level in levels if column_key(level.name) not in wanted]
     index = None if not unused else unused[0] if len(levels) == 1 else list(zip(*unused, strict=True))
     lines, positions = range(1, len(own[0].cells) + 1), list(columns)[: len(own)]
-    return DataTable(columns, lines, index=index, repeats=repeats, positions=positions, typed=True)
+    return _FrameTable(
+        columns, lines, index=index, repeats=repeats, positions=positions, typed=True, class_columns=classes
+    )
 
 
 def _plain(cell: Any, as_number: bool) -> Any:
     """Return a cell as a Python value. `as_number` makes a boolean 0 or 1, and a duration its seconds."""
-    if type(cell) in (str, int) or type(cell := to_python(cell)) is list:
-        return cell
+    if type(cell) in (str, int, float):
+        return cell if cell == cell else None
+    if hasattr(cell, "iloc") and cell.index.dtype.kind != "O":  # In sktime's panels, its index is time.
+        cell = cell.sort_index()
+    if isinstance(cell, list) or isinstance(cell := to_python(cell), list):
+        return list(map(to_python, cell)) if cell and hasattr(cell[0], "shape") else cell
     if is_missing(cell):
         return None
     if isinstance(cell, Decimal):

@@ -75,6 +75,7 @@ def read_unpacked(
     array = None if given.listed else to_floats(given.data, name)
     values, form = _from_items(items_of(given.data), name, fixed) if array is None else _from_array(array, name, fixed)
     form = replace(form, columns=given.columns, container=given.container, levels=given.levels, order=order)
+    form = replace(form, polars=given.polars)
     if given.is_panel:  # The layout is that of the arrays beside it.
         form = replace(form, time_first=layout == "time_first")
     values = reordered(values, order)
@@ -89,6 +90,8 @@ def as_series(batch: Any, name: str, like: SeriesSet | None = None, like_name: s
     given = unpack(batch, name, "channels_first")
     if like is not None and like.header:
         Columns(like.header, name=like_name).order(name, given)
+    else:
+        Columns(given, name=name)
     series, form = read_unpacked(given, name, "channels_first")
     if like is not None and series.channels != like.channels:
         raise InputError(f"{name} has {series.channels} channels, but must have {like.channels}, before the time axis.")

@@ -4,12 +4,14 @@ import dataclasses
 import itertools
 import re
 from collections.abc import Sequence
+from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from cfcore import InputError
-from cfcore.toolkit import counted, index_of
+from cfcore import DataTable, InputError
+from cfcore.toolkit import column_key, counted, frame_table, index_of, located, plain_column, to_python
+from cfcore_series.inputs.frames import USUAL, class_columns, doubtful_steps, list_columns
 from cfcore_series.series import PANELS, Container, Layout, Named, looks_time_first
 
 _TIME_NAME = re.compile(
@@ -35,6 +37,10 @@ class Unpacked:
     mixed: bool = False
     #: Whether a model gets a list of the series even if they are equally long.
     listed: bool = False
+    #: The columns of a wide frame that seem to be no steps, but labels, ids or times.
+    doubtful: Sequence[str] = ()
+    #: Whether it was a polars frame.
+    polars: bool = False
 
     @property
     def is_panel(self) -> bool:
@@ -61,10 +67,21 @@ def unpack(
             return dataclasses.replace(inner, rows=index_of(data), listed=True)
         if frame.index.nlevels > 1:
             return _multi_indexed(frame, name, layout)
-        return Unpacked(data, "frame" if data.ndim == 2 else "array", index_of(data), getattr(data, "columns", None))
-    if hasattr(data, "columns") and hasattr(data, "shape"):  # Of polars or pyarrow.
-        return Unpacked(np.asarray(data), "named", columns=list(getattr(data, "column_names", data.columns)))
+        if data.ndim == 1:
+            return Unpacked(data, rows=index_of(data))
+        doubtful = doubtful_steps(data.columns, lambda at: data.iloc[:, at].tolist())
+        return Unpacked(data, "frame", index_of(data), data.columns, doubtful=doubtful)
+    with located(name):
+        table, data = None if hasattr(data, "iloc") else frame_table(data), plain_column(data)
+    if table is not None:
+        return dataclasses.replace(_tabled(table, name), polars=type(data).__module__.startswith("polars."))
+    if hasattr(data, "columns") and hasattr(data, "shape"):
+        return Unpacked(np.asarray(data), "named", columns=list(data.columns))
+    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "iloc"):  # A column of polars or pyarrow.
+        data = to_python(data)
     items = [each for each in data if each is not None] if isinstance(data, list | tuple) else []
+    if items and frames_are_series and all(hasattr(each, "schema") and hasattr(each, "shape") for each in items):
+        _require_clear_axes(items, name, layout)
     if items and frames_are_series and all(map(_is_flat_frame, items)):
         return _listed(data, items[0], name, layout)
     return _entries(data, name, by_time) if items else Unpacked(data)
@@ -72,17 +89,53 @@ def unpack(
 
 def require_series_in_rows(data: Any, name: str) -> None:
     """Refuse a wide frame whose index says that its rows are the steps of one series."""
-    if _is_time(data.index) and not (data.shape[1] >= _MANY_STEPS and is_numbered(data.columns)):
+    if _is_time(data.index) and not has_many_steps(data.columns):
         raise InputError(
             f"The index of {name} holds times, so it could be one series of {len(data)} steps. If it is, pass "
             f"[{name}]. If each row is a series, pass {name}.reset_index(drop=True)."
         )
 
 
+def has_many_steps(columns: Sequence[Any]) -> bool:
+    """Say whether columns are surely steps, even if the rows are dates."""
+    return len(columns) >= _MANY_STEPS and is_numbered(columns)
+
+
 def is_numbered(columns: Sequence[Any]) -> bool:
     """Say whether the numbers in column names rise, as in t1, t2, t10."""
     numbers = [[float(number) for number in re.findall(r"\d+(?:\.\d+)?", str(column))] for column in columns]
     return all(numbers) and all(first < second for first, second in itertools.pairwise(numbers))
+
+
+def _tabled(table: DataTable, name: str) -> Unpacked:
+    """Read a frame that has no index. Its columns are the steps, or else each column of lists is a channel."""
+    names, columns = list(table.columns), list(table.columns.values())
+    if not (channels := list_columns(table)):
+        for column, cells in table.columns.items():
+            if not {*map(type, cells)} <= {int, float, bool, NoneType}:
+                raise InputError(f"The column {column!r} of {name} must hold numbers. Drop it, or use load_series.")
+        doubtful = [*class_columns(table), *doubtful_steps(names, columns.__getitem__)]
+        return Unpacked(np.array(columns, dtype=np.float64).T, "named", columns=names, doubtful=doubtful)
+    for column in table.without([*channels, *class_columns(table)]).columns:
+        if column_key(column) not in (*USUAL["label"], *USUAL["case"]):
+            raise InputError(f"{name} has columns of series, but {column!r} holds none. Drop it, or use load_series.")
+    for column in (column for column in channels if column_key(column) in USUAL["time"]):
+        raise InputError(f"The column {column!r} of {name} seems to hold times. Drop it, or use load_series.")
+    if len(channels) == 1:
+        return Unpacked(table.columns[channels[0]])
+    rows = zip(*(table.columns[column] for column in channels), strict=True)
+    return Unpacked([list(row) if any(row) else None for row in rows], "lists", columns=channels)
+
+
+def _require_clear_axes(frames: Sequence[Any], name: str, layout: Layout | None) -> None:
+    """A list of polars frames or Arrow tables is read as an array, which has no names to say what its axes are."""
+    if len({tuple(getattr(frame, "column_names", None) or frame.columns) for frame in frames}) > 1:
+        raise InputError(f"The frames of {name} must all have the same columns, in the same order.")
+    if layout is None and frames[0].shape[1] > 1:
+        raise InputError(
+            f'{name} is a list of frames. Pass layout="time_first" if their rows are steps, or '
+            'layout="channels_first" if they are channels.'
+        )
 
 
 def _object_cells(frame: Any) -> list[Any]:

@@ -6,13 +6,25 @@ from typing import Any
 import numpy as np
 
 from cfcore import Floats, InputError
-from cfcore.toolkit import Alignment, Labels, as_labels, is_missing, match_class, require_comparable, suggest, to_python
+from cfcore.toolkit import (
+    Alignment,
+    Labels,
+    as_labels,
+    is_missing,
+    located,
+    match_class,
+    plain_column,
+    require_comparable,
+    suggest,
+    to_python,
+)
 from cfcore_series.inputs.arrays import to_floats
 from cfcore_series.series import Mask
 
 
 def _entries(data: Any, name: str) -> list[Any]:
-    data = to_python(data)
+    with located(name):
+        data = to_python(plain_column(data))
     if isinstance(data, str | bytes | Mapping | Set) or not isinstance(data, Iterable):
         raise InputError(f"{name} must be a sequence with an entry per series, not a {type(data).__name__}.")
     return [to_python(entry) for entry in data]

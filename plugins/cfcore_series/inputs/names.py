@@ -7,6 +7,7 @@ from typing import Any
 from cfcore import InputError
 from cfcore.toolkit import composed, some_of
 from cfcore_series.inputs.containers import Unpacked, is_numbered
+from cfcore_series.inputs.frames import doubtful_channels
 
 _Names = tuple[str, ...]
 
@@ -49,10 +50,21 @@ class Columns:
             raise _unnamed("X", name)
         elif self._own not in (None, names) and _are_positions(names):
             raise _unnamed(name, "X")
+        self._require_only_values(name, given)
         if not self._own or (names or self._own) == self._in_time:
             return None
         place = {column: at for at, column in enumerate(names or self._own)}
         return tuple(place[column] for column in self._in_time or ())
+
+    def _require_only_values(self, name: str, given: Unpacked) -> None:
+        """A column that the model was fitted on is a step, whatever it is called."""
+        doubtful = doubtful_channels(given.columns) if given.is_panel else given.doubtful
+        for column in (column for column in _names(doubtful) if column not in (self._fitted or ())):
+            raise InputError(
+                f"The column {column!r} of {name} seems to hold labels, ids or times, but would be read as a "
+                f"{'channel' if given.is_panel else 'step'}. Drop it, or read the table with load_series. "
+                "If it does hold values, pass an array."
+            )
 
     def _require_same_places(self, name: str, given: Unpacked) -> None:
         if not (theirs := _names(given.columns)):

@@ -13,8 +13,9 @@ import pydantic
 
 from cfcore import DataTable, Expected, InputError, Reader, component
 from cfcore.toolkit import Items, cell_id, composed, located, parameters_of, read_lines
+from cfcore_series.inputs.frames import USUAL
 from cfcore_series.readers.cells import parse_labels, read_listed
-from cfcore_series.readers.roles import USUAL, assign, unclaimed
+from cfcore_series.readers.roles import assign, unclaimed
 from cfcore_series.readers.series_file import Column, Options, SeriesFile, stack_cases
 from cfcore_series.readers.wide import by_stem, read_wide
 

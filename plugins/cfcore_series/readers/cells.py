@@ -4,10 +4,11 @@ import contextlib
 import datetime
 import functools
 import itertools
+import json
 import math
 import re
 import reprlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,13 +16,35 @@ import pydantic
 from numpy.typing import NDArray
 
 from cfcore import DataTable, Floats, InputError
-from cfcore.toolkit import DecimalMark, as_labels, cell_id, cell_number, composed, decimal_mark, is_word, missing_marks
+from cfcore.toolkit import (
+    DecimalMark,
+    as_labels,
+    cell_id,
+    cell_number,
+    composed,
+    decimal_mark,
+    is_missing,
+    is_word,
+    missing_marks,
+    to_python,
+)
 
 #: A cell like "1,234", which is one number or another, depending on the decimal mark.
 _EITHER_MARK = re.compile(r"\s*[-+\u2212(]?[1-9][0-9]{0,2}[.,][0-9]{3}[-)]?\s*")
 _JSON_NUMBERS = pydantic.TypeAdapter(list[float])
 #: The cells of a column that are strings of their own at one time.
 _BATCH = 2**12
+
+
+def as_text(cells: Iterable[object]) -> list[str]:
+    """Write the cells of a typed table as a text file would have them. No digit of a number is lost."""
+    return [repr(cell) if type(cell) is float and cell == cell else _text(cell) for cell in cells]
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell := to_python(cell), bool | list | dict):
+        return json.dumps(cell, default=str)
+    return "" if is_missing(cell) else cell.decode() if isinstance(cell, bytes) else str(cell)
 
 
 def read_listed(text: str) -> Floats:

@@ -8,11 +8,22 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cfcore import Context, InputError
-from cfcore.toolkit import construct, encoding_example, installed_plugins, located, notes_on_na, reader_for, validated
+from cfcore.toolkit import (
+    construct,
+    encoding_example,
+    format_suffix,
+    installed_plugins,
+    located,
+    notes_on_na,
+    plain_column,
+    reader_for,
+    validated,
+)
 from cfcore_series.evaluation.inputs import loaded
 from cfcore_series.explanation.explanations import Explanations
 from cfcore_series.inputs.arrays import read_series
 from cfcore_series.numerics.time_axis import padded
+from cfcore_series.readers.archive import locate, names_archive
 from cfcore_series.readers.cells import parse_labels, read_columns
 from cfcore_series.readers.loading import read_file, single_column
 from cfcore_series.readers.numpy_files import Numpy, array_names, names_array, read_arrays
@@ -48,9 +59,10 @@ def _as_text(value: Any) -> Any:
 def _is_data_file(value: object) -> bool:
     """Say whether a third party's input is surely a file of ours. A bare "a.csv" may be a path that it wants."""
     if not (isinstance(value, Mapping) and isinstance(path := value.get("path"), str)):
-        return names_array(value) or (isinstance(value, str) and value.lower().endswith(_OURS))
-    is_built_in = installed_plugins().built_ins("readers", Path(path).suffix.lower()[1:]) and not names_array(path)
-    return bool(is_built_in) or "reader" in value
+        is_ours = isinstance(value, str) and value.lower().removesuffix(".gz").endswith(_OURS)
+        return is_ours or names_array(value) or names_archive(value)
+    is_built_in = installed_plugins().built_ins("readers", format_suffix(Path(path))[1:]) and not names_array(path)
+    return bool(is_built_in) or "reader" in value or names_archive(path)
 
 
 def archive_of(source: Any) -> str | None:
@@ -82,16 +94,20 @@ def load_inputs(
     data = dict(given) | read_arrays(arrays, context, FILE_KEYS)
     series: dict[str, SeriesFile] = {}
     names: dict[str, _Names] = {}
+    notes: list[str] = []
     for key, (reference, options) in sources.items():
         with located(key), encoding_example(f'{{ path = "{reference}", encoding = "windows-1252" }}'):
             if key in arrays and options.layout is None:
                 Numpy().with_options(**vars(options))  # It has none but the layout.
             elif options.layout is not None:
                 raise InputError("'layout' is a key of the check, and holds for all its arrays.")
-            elif key in (*_LABELS, *_NUMBERS):
-                data[key], names[key] = _column(key, context.path(reference), options)
             else:
-                series[key] = read_file(context.path(reference), options)
+                path, options, picked = locate(reference, options, context.folder, context.path)
+                notes += [f"{key}: {note}" for note in picked]
+                if key in (*_LABELS, *_NUMBERS):
+                    data[key], names[key] = _column(key, path, options, layout)
+                else:
+                    series[key] = read_file(path, options, layout)
     _require_same_order(names | {key: file.names for key, file in series.items()}, counterfactuals)
     labels = {key: data[key].tolist() for key in _LABELS if key in names}
     for key, column in labels.items():
@@ -103,7 +119,7 @@ def load_inputs(
                     "NA, and so is missing. Fill it in. If that is a real name, spell it another way."
                 )
     data |= _in_one_form(series, data["X"], layout, counterfactuals)
-    notes = [f"{key}: {note}" for key, file in series.items() for note in file.notes] + notes_on_na(labels)
+    notes += [f"{key}: {note}" for key, file in series.items() for note in file.notes] + notes_on_na(labels)
     if "other_models" in data:
         with located("other_models"):
             data["other_models"] = loaded(data["other_models"], context)
@@ -111,12 +127,12 @@ def load_inputs(
 
 
 def _source(key: str, file: DataFile) -> tuple[str, Options]:
-    options = {"path": file} if isinstance(file, str) else dict(file)
     with located(key):
+        options = {"path": file} if isinstance(file, str) else dict(plain_column(file))  # No DatasetDict.
         return validated(str, options.pop("path", None), "path"), construct(Options, options)
 
 
-def _column(key: str, path: Path, options: Options) -> tuple[Any, _Names]:
+def _column(key: str, path: Path, options: Options, layout: Layout | None) -> tuple[Any, _Names]:
     """Return a table's single column, the labels of a file of series, or its one series of numbers; and any ids."""
     with located(path):
         reader = reader_for(path, options.reader)
@@ -124,7 +140,7 @@ def _column(key: str, path: Path, options: Options) -> tuple[Any, _Names]:
             [(name, cells)] = table.columns.items()
             column = parse_labels(cells) if key in _LABELS else read_columns(table, [name], options.decimal)[:, 0]
             return column, {"cases": table.index} if table.index else {}
-    file = read_file(path, options)
+    file = read_file(path, options, layout)
     ids = {axis: names for axis, names in file.names.items() if axis == "cases"}
     # Beside a column of predictions, "label" is likely the truth.
     rival = options.label is None and any("pred" in str(name).casefold() for name in file.names.get("steps", ()))

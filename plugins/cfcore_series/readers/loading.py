@@ -1,8 +1,8 @@
-"""`load_series`: pick the reader of a file, and tell whether a table is a UCR file, wide or long."""
+"""`load_series`: pick the reader of a file, and tell whether a table is a UCR file, wide, long or of lists."""
 
 import dataclasses
-import json
 import re
+import reprlib
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -12,32 +12,42 @@ from cfcore import DataTable, Expected, InputError, Reader
 from cfcore.toolkit import (
     cell_id,
     construct,
-    is_missing,
+    format_suffix,
+    frame_table,
     is_word,
     located,
     notes_on_na,
     reader_for,
-    to_python,
     validated,
 )
+from cfcore_series.inputs.containers import has_many_steps
+from cfcore_series.inputs.frames import list_columns
+from cfcore_series.readers.archive import locate
+from cfcore_series.readers.cells import as_text
+from cfcore_series.readers.lists import listed_channels, read_lists
 from cfcore_series.readers.long import is_long, read_long
 from cfcore_series.readers.numpy_files import names_array
 from cfcore_series.readers.roles import assign, find_column, ignored, known_names, row_ids, unclaimed
 from cfcore_series.readers.series_file import Column, Options, SeriesFile
 from cfcore_series.readers.wide import read_wide
+from cfcore_series.series import Layout
 
 _UCR = (".tsv", ".txt", "")
+_OF_FILES = ("reader", "split", "header", "sheet", "encoding")
 #: In this many rows, some class is expected twice.
 _SURELY_REPEATED = 5
 
 
-def load_series(path: str | PathLike[str], **options: Any) -> SeriesFile:
+def load_series(path: str | PathLike[str] | Any, **options: Any) -> SeriesFile:
     """Read a file of series: aeon's ``.ts``, the UCR archive's text, Weka's ARFF, numpy, or a wide or long table.
 
-    A wide table has a row for each series, and a long one a row for each step. Columns are recognised by their usual
-    names. Where a file could be read in two ways, an error names the option that settles it.
+    A wide table has a row for each series, and a long one a row for each step. A table may also have a column of lists
+    for each channel. Columns are recognised by their usual names. Where a file could be read in two ways, an error
+    names the option that settles it.
 
-    path: the file. ``"a.npz:NAME"`` picks an array.
+    path: the file. ``"a.npz:NAME"`` picks an array, and ``"ucr:GunPoint:train"`` or ``"uea:BasicMotions:test"`` a data
+        set of those archives. Or a table in memory: a pandas or polars DataFrame, an Arrow table or a Dataset.
+    split: "train" or "test", if `path` is the name of a UCR or UEA data set.
     reader: the name of a `Reader`, if the file's suffix doesn't give it.
     layout: "time_first" if an array's axes are ``(M, T, C)``.
     label, case, time, channel: a column's name or position, or False if there is none.
@@ -49,20 +59,32 @@ def load_series(path: str | PathLike[str], **options: Any) -> SeriesFile:
     sheet: the name of a workbook's sheet.
     encoding: that of a text file which is not UTF-8 and has no byte-order mark, such as "windows-1252".
     """
-    return read_file(validated(Path, path, "path"), construct(Options, options))
+    chosen = construct(Options, options)
+    if (table := frame_table(path, Expected(known_names(chosen), numbers=True))) is not None:
+        for name in (name for name in _OF_FILES if getattr(chosen, name) is not None):
+            raise InputError(f"{name!r} says how to read a file, but this is a table in memory. Remove it.")
+        return _with_label_notes(_read_table(table, chosen, ucr=False))
+    reference = path if isinstance(path, str) else str(validated(Path, path, "path"))
+    source, chosen, notes = locate(reference, chosen, Path(), Path)
+    file = read_file(source, chosen)
+    return dataclasses.replace(file, notes=[*notes, *file.notes])
 
 
-def read_file(path: Path, options: Options) -> SeriesFile:
+def read_file(path: Path, options: Options, layout: Layout | None = None) -> SeriesFile:
+    """`layout` is that of a check, which holds for a table's lists of lists as it does for arrays."""
     with located(path):
         reader = reader_for(path, options.reader)
         if reader.gives == "table":
-            file = _read_table(path, reader, options)
+            options = dataclasses.replace(options, layout=options.layout or layout)
+            file = _read_table(_table(path, reader, options), options, ucr=format_suffix(path) in _UCR)
         else:
             # A config gives its layout to every file, whether or not the format has any.
             own = vars(options) | {"reader": None} | ({} if hasattr(reader, "layout") else {"layout": None})
             file = reader.with_options(**own).read_as(SeriesFile, path, Expected(numbers=True))
-    if names_array(str(path)):
-        return file
+    return file if names_array(str(path)) else _with_label_notes(file)
+
+
+def _with_label_notes(file: SeriesFile) -> SeriesFile:
     labels = [] if file.y is None else file.y.tolist()
     notes = [*file.notes, *notes_on_na({"the labels": labels})]
     if missing := labels.count(None):
@@ -70,20 +92,21 @@ def read_file(path: Path, options: Options) -> SeriesFile:
     return dataclasses.replace(file, notes=notes)
 
 
-def _read_table(path: Path, reader: Reader, options: Options) -> SeriesFile:
-    table = _table(path, reader, options)
-    if is_long(table, options):
+def _read_table(table: DataTable, options: Options, ucr: bool) -> SeriesFile:
+    if table.typed and (channels := listed_channels(table, options)):
+        return read_lists(table, channels, options)
+    _require_plain_index(table, options)
+    if is_long(table := _untyped(table), options):
         return read_long(table, options)
     notes = []
     label, guessed = options.label, not table.has_header and options.label is None
     if guessed:
-        ucr = path.suffix.lower() in _UCR
         label = _unnamed_label(table, options, ucr)
         if label or ucr:
             reading = f"column {label} was read as labels" if label else "every column was read as values"
             notes.append(f"there is no header, and {reading}. If that is wrong, set 'label'.")
     file = read_wide(table, dataclasses.replace(options, label=label))
-    if table.has_header and options.header is None and not any(map(is_word, table.columns)):
+    if table.has_header and options.header is None and not table.typed and not any(map(is_word, table.columns)):
         notes.append("the first row has only numbers, and was read as a header. If it is data, set 'header' to false.")
     if file.X.shape[2] == 1 < len(file.X) and options.label is None and (guessed or file.y is None):
         raise InputError(
@@ -96,27 +119,47 @@ def _read_table(path: Path, reader: Reader, options: Options) -> SeriesFile:
 def single_column(path: Path, reader: Reader, options: Options) -> DataTable | None:
     """Return the column that `value` names, or the only one beside an id, with the ids as its index."""
     table = _table(path, reader, options)
+    if lists := list_columns(table):
+        if listed_channels(table, options):
+            # Beside a column of predictions, "label" is likely the truth.
+            for name in (name for name in table.columns if options.label is None and "pred" in name.casefold()):
+                raise InputError(f"the file has several columns, such as {name!r}. Pick one with 'value'.")
+            return None
+        table = table.without(lists)
     if options.value and len(options.value) == 1 and not assign(table, options, "time")["time"]:
         kept = [str(find_column(table, "value", options.value[0]))]
     else:
         kept = unclaimed(table, options, [assign(table, options, "case")["case"]])
     if len(kept) != 1:
         return None
-    return dataclasses.replace(table.without(table.columns.keys() - set(kept)), index=row_ids(table, options))
+    column = _untyped(table.without(table.columns.keys() - set(kept)))
+    return dataclasses.replace(column, index=row_ids(table, options))
 
 
 def _table(path: Path, reader: Reader, options: Options) -> DataTable:
     reader = reader.with_options(sheet=options.sheet, header=options.header, encoding=options.encoding)
-    table = reader.read_as(DataTable, path, Expected(known_names(options), numbers=True))
+    return reader.read_as(DataTable, path, Expected(known_names(options), numbers=True))
+
+
+def _untyped(table: DataTable) -> DataTable:
     if not table.typed:
         return table
-    return dataclasses.replace(table, columns={name: list(map(_text, cells)) for name, cells in table.columns.items()})
+    return dataclasses.replace(table, columns={name: as_text(cells) for name, cells in table.columns.items()})
 
 
-def _text(cell: object) -> str:
-    if isinstance(cell := to_python(cell), bool | list | dict):
-        return json.dumps(cell, default=str)
-    return "" if is_missing(cell) else cell.decode() if isinstance(cell, bytes) else str(cell)
+def _require_plain_index(table: DataTable, options: Options) -> None:
+    """Refuse a pandas index that tells the cases or the steps apart, as it is not among the columns."""
+    if not (table.typed and table.index) or options.case is not None:
+        return
+    first, long = table.index[0], is_long(table, options)
+    lacks_cases = long and not assign(table, options, "case")["case"] and len(set(table.index)) < len(table.index)
+    steps = [] if long else unclaimed(table, options, assign(table, options, "label", "case").values())
+    dated = hasattr(first, "year") and not (long or has_many_steps(steps))
+    if isinstance(first, tuple) or lacks_cases or dated:
+        raise InputError(
+            f"the pandas index holds {reprlib.repr(first)}, so it may tell cases or times apart. Give its levels "
+            "names, and pick them with 'case' and 'time'. If it can be left out, set 'case' to false."
+        )
 
 
 def _unnamed_label(table: DataTable, options: Options, ucr: bool) -> Column:

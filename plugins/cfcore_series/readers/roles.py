@@ -5,15 +5,9 @@ from collections.abc import Iterable, Sequence
 
 from cfcore import DataTable
 from cfcore.toolkit import cell_id, some_of
+from cfcore_series.inputs.frames import USUAL
 from cfcore_series.readers.series_file import Column, Options
 
-USUAL = {
-    "label": ("label", "labels", "class", "target", "y", "class_label", "classlabel", "class_val"),
-    "case": ("case", "id", "case_id", "series", "series_id", "sample_id", "instance", "instance_id", "unique_id"),
-    "time": ("time", "timestamp", "t", "step", "timestep", "time_step", "timepoint", "date", "datetime", "ds"),
-    "channel": ("channel", "channel_id", "dim", "dim_id", "dimension", "variable"),
-    "value": ("value", "values"),
-}
 #: What pandas calls a row number that was saved as a column.
 _INDEX = re.compile(r"index|level_0|unnamed: 0(\.\d+)*", re.IGNORECASE)
 

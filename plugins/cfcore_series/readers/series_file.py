@@ -86,6 +86,7 @@ class Options:
     """The keywords of `load_series`."""
 
     reader: Use[Reader] | None = None
+    split: Literal["train", "test"] | None = None
     layout: Layout | None = None
     label: Column | None = None
     case: Column | None = None

@@ -8,8 +8,9 @@ import numpy as np
 
 from cfcore import DataTable, InputError
 from cfcore.toolkit import cell_id, is_word, some_of
+from cfcore_series.inputs.frames import USUAL, class_columns
 from cfcore_series.readers.cells import parse_labels, read_columns
-from cfcore_series.readers.roles import USUAL, assign, left_out, row_ids, unclaimed
+from cfcore_series.readers.roles import assign, left_out, row_ids, unclaimed
 from cfcore_series.readers.series_file import Options, SeriesFile
 
 #: What counts the steps in their names: digits, a leading number with its unit, as in "9am", or a month.
@@ -34,9 +35,11 @@ def read_wide(table: DataTable, options: Options) -> SeriesFile:
     if not (steps and table.lines):
         raise InputError("the file holds no series.")
     table.require_own_names(steps)
+    for name in (name for name in class_columns(table) if name in steps):
+        raise InputError(f"{name!r} is a ClassLabel column, and so no step. Name it with 'label' or 'ignore'.")
     names: dict[str, Sequence[object]] = {"steps": list(steps)} if table.has_header else {}
     if case := roles["case"]:
-        _refuse_repeats(table, case)
+        refuse_repeated_ids(table, case)
     if ids := row_ids(table, options):
         names["cases"] = ids
     X = read_columns(table, steps, options.decimal)[:, np.newaxis, :]
@@ -81,7 +84,7 @@ def by_stem(names: Sequence[str]) -> list[list[str]]:
     return list(runs.values()) if telling else [list(names)]
 
 
-def _refuse_repeats(table: DataTable, name: str) -> None:
+def refuse_repeated_ids(table: DataTable, name: str) -> None:
     """Refuse a repeated id, which is the sign of a long table whose columns have unusual names."""
     seen: dict[object, int] = {}
     for line, case in zip(table.lines, map(cell_id, table.columns[name]), strict=True):
