@@ -98,7 +98,7 @@ def test_the_levels_of_an_index_serve_by_name_and_are_never_dropped_in_silence(l
 @frames
 @pytest.mark.parametrize("name", ["series", "target", "values"])
 def test_a_column_of_lists(load, frame, name):
-    file = load(frame({name: [[1.5, 2, 3], [4.0], None], "label": list("aba"), "site": [1, 1, 2]}))
+    file = load(frame({name: [[1.5, 2.0, 3.0], [4.0], None], "label": list("aba"), "site": [1, 1, 2]}))
     assert_array_equal(file.X[:, 0], [[1.5, 2, 3], [4, NAN, NAN], [NAN] * 3])
     assert (file.y.tolist(), file.notes) == (list("aba"), ["these columns were left out: site."])
 

@@ -77,7 +77,7 @@ def unpack(
         return dataclasses.replace(_tabled(table, name), polars=type(data).__module__.startswith("polars."))
     if hasattr(data, "columns") and hasattr(data, "shape"):
         return Unpacked(np.asarray(data), "named", columns=list(data.columns))
-    if hasattr(data, "__arrow_c_stream__") and not hasattr(data, "iloc"):  # A column of polars or pyarrow.
+    if (hasattr(data, "to_list") or hasattr(data, "to_pylist")) and not hasattr(data, "iloc"):  # Of polars or pyarrow.
         data = to_python(data)
     items = [each for each in data if each is not None] if isinstance(data, list | tuple) else []
     if items and frames_are_series and all(hasattr(each, "schema") and hasattr(each, "shape") for each in items):
