@@ -1,6 +1,7 @@
 """Read the numbers, times and labels of series files from text."""
 
 import contextlib
+import dataclasses
 import datetime
 import functools
 import itertools
@@ -36,6 +37,13 @@ _JSON_NUMBERS = pydantic.TypeAdapter(list[float])
 _BATCH = 2**12
 
 
+def untyped(table: DataTable) -> DataTable:
+    """Return a table whose cells are all text."""
+    if not table.typed:
+        return table
+    return dataclasses.replace(table, columns={name: as_text(cells) for name, cells in table.columns.items()})
+
+
 def as_text(cells: Iterable[object]) -> list[str]:
     """Write the cells of a typed table as a text file would have them. No digit of a number is lost."""
     return [repr(cell) if type(cell) is float and cell == cell else _text(cell) for cell in cells]
@@ -44,7 +52,7 @@ def as_text(cells: Iterable[object]) -> list[str]:
 def _text(cell: object) -> str:
     if isinstance(cell := to_python(cell), bool | list | dict):
         return json.dumps(cell, default=str)
-    return "" if is_missing(cell) else cell.decode() if isinstance(cell, bytes) else str(cell)
+    return "" if is_missing(cell) else cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
 
 
 def read_listed(text: str) -> Floats:

@@ -10,7 +10,7 @@ from cfcore import DataTable, Floats, InputError
 from cfcore.toolkit import some_of
 from cfcore_series.inputs.arrays import is_time_first, to_floats
 from cfcore_series.inputs.frames import doubtful_channels, list_columns
-from cfcore_series.readers.cells import as_text, parse_labels, read_times
+from cfcore_series.readers.cells import as_text, parse_labels, read_times, untyped
 from cfcore_series.readers.roles import assign, find_column, left_out, row_ids, unclaimed
 from cfcore_series.readers.series_file import Options, SeriesFile, stack_cases
 from cfcore_series.readers.wide import refuse_repeated_ids
@@ -34,17 +34,17 @@ def listed_channels(table: DataTable, options: Options) -> list[str]:
 
 def read_lists(table: DataTable, channels: Sequence[str], options: Options) -> SeriesFile:
     """A column of lists of lists holds several channels. A column of lists of times puts the steps in order."""
-    options, given = dataclasses.replace(options, value=tuple(channels)), options
-    roles = assign(table, options, "label", "case", "time", "channel")
+    roles = assign(table, dataclasses.replace(options, value=tuple(channels)), "label", "case", "time", "channel")
     if roles["channel"]:
         raise InputError(
             f"the column {roles['channel']!r} suggests a row per channel, but each row of lists is a whole series. "
             "Give each channel a column, or set 'channel' to false."
         )
-    if roles["label"] in list_columns(table):
-        raise InputError(f"{roles['label']!r} has lists, not a label for each series. Set 'label' to false.")
+    for role in (role for role in ("label", "case") if roles[role] in list_columns(table)):
+        raise InputError(f"{roles[role]!r} has lists, not one {role} for each series. Set {role!r} to false.")
+    rest = untyped(table.without(list_columns(table)))
     if roles["case"]:
-        refuse_repeated_ids(table, roles["case"])
+        refuse_repeated_ids(rest, roles["case"])
     time = roles["time"] if roles["time"] and any(isinstance(c, list) for c in table.columns[roles["time"]]) else None
     columns = [_channels(table, name, options) for name in channels]
     cases = {}
@@ -52,10 +52,10 @@ def read_lists(table: DataTable, channels: Sequence[str], options: Options) -> S
         case = [channel for column in columns for channel in column[row]]
         cases[line] = _in_time_order(case, table.columns[time][row] or [], time, line) if time else case
     names: dict[str, Sequence[object]] = {"channels": list(channels)} if len(channels) > 1 else {}
-    if ids := row_ids(table, options):
+    if ids := row_ids(rest, Options(case=roles["case"] or options.case, label=roles["label"])):
         names["cases"] = ids
-    y = None if roles["label"] is None else parse_labels(as_text(table.columns[roles["label"]]))
-    notes = [] if given.value else left_out(table, options, [roles["label"], roles["case"], time, *channels])
+    y = None if roles["label"] is None else parse_labels(rest.columns[roles["label"]])
+    notes = [] if options.value else left_out(table, options, [roles["label"], roles["case"], time, *channels])
     return SeriesFile(stack_cases(cases), y, names, notes=notes)
 
 

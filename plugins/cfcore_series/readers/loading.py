@@ -23,7 +23,7 @@ from cfcore.toolkit import (
 from cfcore_series.inputs.containers import has_many_steps
 from cfcore_series.inputs.frames import list_columns
 from cfcore_series.readers.archive import locate
-from cfcore_series.readers.cells import as_text
+from cfcore_series.readers.cells import untyped
 from cfcore_series.readers.lists import listed_channels, read_lists
 from cfcore_series.readers.long import is_long, read_long
 from cfcore_series.readers.numpy_files import names_array
@@ -93,10 +93,10 @@ def _with_label_notes(file: SeriesFile) -> SeriesFile:
 
 
 def _read_table(table: DataTable, options: Options, ucr: bool) -> SeriesFile:
-    if table.typed and (channels := listed_channels(table, options)):
+    if channels := listed_channels(table, options):
         return read_lists(table, channels, options)
     _require_plain_index(table, options)
-    if is_long(table := _untyped(table), options):
+    if is_long(table := untyped(table), options):
         return read_long(table, options)
     notes = []
     label, guessed = options.label, not table.has_header and options.label is None
@@ -119,32 +119,24 @@ def _read_table(table: DataTable, options: Options, ucr: bool) -> SeriesFile:
 def single_column(path: Path, reader: Reader, options: Options) -> DataTable | None:
     """Return the column that `value` names, or the only one beside an id, with the ids as its index."""
     table = _table(path, reader, options)
-    if lists := list_columns(table):
-        if listed_channels(table, options):
-            # Beside a column of predictions, "label" is likely the truth.
-            for name in (name for name in table.columns if options.label is None and "pred" in name.casefold()):
-                raise InputError(f"the file has several columns, such as {name!r}. Pick one with 'value'.")
-            return None
-        table = table.without(lists)
+    if listed_channels(table, options):
+        # Beside a column of predictions, "label" is likely the truth.
+        for name in (name for name in table.columns if options.label is None and "pred" in name.casefold()):
+            raise InputError(f"the file has several columns, such as {name!r}. Pick one with 'value'.")
+        return None
+    table = untyped(table.without(list_columns(table)))
     if options.value and len(options.value) == 1 and not assign(table, options, "time")["time"]:
         kept = [str(find_column(table, "value", options.value[0]))]
     else:
         kept = unclaimed(table, options, [assign(table, options, "case")["case"]])
     if len(kept) != 1:
         return None
-    column = _untyped(table.without(table.columns.keys() - set(kept)))
-    return dataclasses.replace(column, index=row_ids(table, options))
+    return dataclasses.replace(table.without(table.columns.keys() - set(kept)), index=row_ids(table, options))
 
 
 def _table(path: Path, reader: Reader, options: Options) -> DataTable:
     reader = reader.with_options(sheet=options.sheet, header=options.header, encoding=options.encoding)
     return reader.read_as(DataTable, path, Expected(known_names(options), numbers=True))
-
-
-def _untyped(table: DataTable) -> DataTable:
-    if not table.typed:
-        return table
-    return dataclasses.replace(table, columns={name: as_text(cells) for name, cells in table.columns.items()})
 
 
 def _require_plain_index(table: DataTable, options: Options) -> None:
