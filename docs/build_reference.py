@@ -28,8 +28,8 @@ SECTIONS = {
     ),
     "Declaring components": (
         "cfcore.components", "cfcore.parameters", "cfcore.hooks", "cfcore.context", "cfcore.execution", "cfcore.model",
-        "cfcore_models.",
     ),
+    "Models": ("cfcore_models.",),
     "The conformance kit": ("cfcore_authoring.",),
     "Errors": ("cfcore.errors",),
     "Results, views and runs": ("cfcore.", "cfcore_report."),
@@ -43,7 +43,7 @@ TOOLKIT = {
         "cfcore.files",
         "cfcore.readers",
         "cfcore.cells",
-        "cfcore_tables.cells",
+        "cfcore_tables.",
         "cfcore.labels",
         "cfcore.alignment",
     ),

@@ -18,6 +18,7 @@ from cfcore import (
     load_texts,
     mean_score,
     replace_words,
+    run_check,
     run_config,
     to_upper,
 )
@@ -177,3 +178,12 @@ def test_every_check_of_a_config_takes_two_columns(table, tmp_path):
     assert results["compare_accuracy"]["accuracy_perturbed"] == 7 / 8
     assert results["group_fairness"].cases["text"] == PAIRS
     assert set(results["listed"].cases["source_text"]) == set(PAIRS[:2])
+
+
+def test_a_check_reads_two_columns_of_a_frame(table):
+    columns = ["premise", "hypothesis"]
+    assert mean_score(table, entails, text=columns).cases["text"] == PAIRS
+    check = {"use": "bias", "texts": table, "text": columns, "model": entails, "concepts": ["religion"]}
+    assert run_check(check)["n_findings"] == 1
+    with pytest.raises(InputError, match="looks like a file"):
+        mean_score("pairs.csv.gz", entails)

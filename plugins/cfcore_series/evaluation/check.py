@@ -23,8 +23,8 @@ _SHARED_TIME = "The explainer answered all queries in one call, so each was give
 class Evaluate(Check):
     """Score counterfactual explanations of time series with an `Evaluator`, whose interface follows tscf-eval's.
 
-    Data are files relative to the config, in any format of load_series: "a.ts", "a.csv", "a.npz:ARRAY".
-    With its options, a file is a mapping: { path = "a.csv", label = "kind" }.
+    Data are files relative to the config, in any format of load_series: "a.ts", "a.csv", "a.npz:ARRAY", or a data
+    set's name, as in "ucr:GunPoint:test". With its options, a file is a mapping: { path = "a.csv", label = "kind" }.
 
     X: the queries.
     X_cf: their counterfactuals.

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 from abc import abstractmethod
 from collections.abc import Mapping
-from pathlib import PurePath
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import pydantic
@@ -15,6 +15,7 @@ from cfcore.toolkit import (
     Items,
     component_schema,
     declared_parameters,
+    format_suffix,
     installed_plugins,
     parameters_of,
     suggest,
@@ -32,7 +33,7 @@ from cfcore_text.strings.locales import LocaleName, get_locale, using_locale
 #: The most texts that proving one failure's fewest edits may try: enough for every subset of ten.
 SHRINK = 1024
 
-_OPTIONS = ("n", "languages", "locale", "batch_size")
+_OPTIONS = ("n", "languages", "locale", "batch_size", "text", "label")
 
 
 def _perturbation(spec: object) -> Perturbation:
@@ -134,6 +135,6 @@ def pattern_or(check: type[PatternCheck], texts: object, options: dict[str, Any]
         own = declared_parameters(check).keys() - declared_parameters(PatternCheck).keys()
         raise InputError(f"{name}: no such parameter. {suggest(name, [*_OPTIONS, *own, 'seed'])}")
     is_plain = isinstance(texts, str) and "{" not in texts
-    if is_plain and installed_plugins().built_ins("readers", PurePath(str(texts)).suffix.lower()[1:]):
+    if is_plain and installed_plugins().built_ins("readers", format_suffix(Path(str(texts)))[1:]):
         raise InputError(f"A string is a pattern, but {texts!r} looks like a file. Pass load_texts({texts!r}).")
     return {"pattern" if isinstance(texts, str) else "texts": texts, "slots": options or None, **known}

@@ -21,7 +21,6 @@ from cfcore_text.checks.base import TextsCheck, or_instance_of
 from cfcore_text.checks.scales import require_tolerance
 from cfcore_text.concepts.installed import notes_on_unused, select_concepts
 from cfcore_text.concepts.table import Concept, Language
-from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.strings.pairs import Pair
 from cfcore_text.swaps.grammar import Grammar, describe_grammar, is_built_in
 from cfcore_text.swaps.pairs import PairSwapper
@@ -63,7 +62,7 @@ class Bias(TextsCheck):
     """
 
     _: dataclasses.KW_ONLY
-    texts: Annotated[str | tuple[str | Pair, ...], or_instance_of(Corpus)] = dataclasses.field()
+    texts: Annotated[str | tuple[str | Pair, ...], or_instance_of(object)] = dataclasses.field()
     concepts: tuple[Annotated[str, or_instance_of(Concept)], ...] | None = None
     lang: Language = "en"
     grammar: Use[Grammar] | None = None
@@ -78,11 +77,6 @@ class Bias(TextsCheck):
     example_parameters = (
         {"model": "my_project:sentiment", "texts": "reviews.csv", "concepts": ["gender", "religion"]},
     )
-
-    def load_corpus(self, context: Context) -> Corpus:
-        """A list has become a tuple here, in which two pairs would look like texts and labels."""
-        is_list = isinstance(self.texts, tuple) and not self.file_keys_given()
-        return Corpus(self.texts) if is_list else super().load_corpus(context)
 
     def counterfactuals(self, context: Context) -> Counterfactuals:
         """Load the texts and the concepts. This is all that can be done without the model."""

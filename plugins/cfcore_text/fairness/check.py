@@ -54,7 +54,7 @@ class GroupFairness(TableKeys, ModelCheck):
     The rates come from each group's confusion matrix. The gaps are demographic parity and equalized odds, as in
     fairlearn, and those of Dixon et al. (2018). With scores, each group also gets the AUCs of Borkan et al. (2019).
 
-    data: a CSV, TSV, xlsx or JSON Lines file. Its columns are given by name, or by position from 0.
+    data: a CSV, TSV, xlsx, JSON Lines or Parquet file. Its columns are given by name, or by position from 0.
     groups: one or more columns of sensitive attributes.
     y_true: the column of true labels, if it doesn't have a usual name.
     y_pred, y_score: the columns of stored predictions and, optionally, of scores.
