@@ -7,6 +7,7 @@ from cfcore import hookimpl
 def cfcore_model_loaders() -> dict[str, str]:
     return {
         "import": "cfcore_models.python_objects:Import",
+        "torch": "cfcore_models.torch_modules:Torch",
         **dict.fromkeys([".joblib", ".pkl", ".pickle"], "cfcore_models.python_objects:Pickle"),
         "hf": "cfcore_models.hugging_face:HuggingFace",
         "instancelib": "cfcore_models.instancelib:InstanceLib",
