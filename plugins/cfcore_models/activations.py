@@ -13,6 +13,42 @@ Scale: TypeAlias = Literal["logits", "probabilities"]
 
 _DECLARE = 'Say what they are: Model(model, output="logits"), or "probabilities", "multi_label" or "score".'
 
+#: Steps of which a softmax, a sigmoid or another map into 0 to 1 can be built.
+_BOUNDING = (
+    *("clip", "minimum", "normalize", "reciprocal", "exp", "exp2", "exponential", "erf", "erfc"),
+    *("tanh", "hard_tanh", "arctan", "sin", "cos", "sign", "softsign"),
+)
+_SET_BY: dict[str, Activation] = {
+    **dict.fromkeys(_BOUNDING, "unknown"),
+    **dict.fromkeys(["layer", "matmul", "einsum"], "linear"),
+    **dict.fromkeys(["softmax", "sparsemax"], "softmax"),
+    **dict.fromkeys(["sigmoid", "hard_sigmoid", "sparse_sigmoid"], "sigmoid"),
+    "log_softmax": "log_softmax",
+    "log_sigmoid": "log_sigmoid",
+}
+_COMPOSED: dict[tuple[str, Activation], Activation] = {
+    ("log", "softmax"): "log_softmax",
+    ("log", "sigmoid"): "log_sigmoid",
+    ("exp", "log_softmax"): "softmax",
+    ("exp", "log_sigmoid"): "sigmoid",
+    ("clip", "softmax"): "softmax",
+    ("clip", "sigmoid"): "sigmoid",
+    ("logit", "sigmoid"): "linear",
+}
+
+
+def activation_after(step: str, operands: set[Activation]) -> Activation | None:
+    """Return the activation of a step's result, given those of its operands. A constant, such as a weight, has none.
+
+    A step that isn't listed, such as a reshape, a ReLU or a mean, passes on the activation of its operands.
+    """
+    if not operands:
+        return None if _SET_BY.get(step) == "unknown" else _SET_BY.get(step)
+    if step in ("matmul", "einsum") and "softmax" in operands:  # It may merge classes, or weigh an ensemble's members.
+        return "unknown"
+    last = next(iter(operands)) if len(operands) == 1 else "unknown"
+    return _COMPOSED.get((step, last)) or _SET_BY.get(step, last)
+
 
 def scale_of(outputs: Floats, activation: Activation, earlier: Scale | None, *, multi_label: bool) -> Scale:
     """Return the scale of one batch of outputs. `earlier` is that of the batches before it.
@@ -28,6 +64,7 @@ def scale_of(outputs: Floats, activation: Activation, earlier: Scale | None, *, 
     bounded = bool((np.abs(outputs - 0.5) <= 0.5 + 1e-6).all())
     normalised = bounded and width > 1 and _sum_to_one(outputs)
     if activation != "unknown":
+        normalised &= activation == "softmax" or width == 2  # One sigmoid may come with its complement.
         if normalised or (bounded and (multi_label or width == 1)):
             return "probabilities"
         if activation == "sigmoid" and bounded:

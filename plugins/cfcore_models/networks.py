@@ -1,6 +1,7 @@
 """What torch modules and Keras models share: batches of one shape, and outputs that are read as logits."""
 
 import abc
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeAlias
@@ -17,6 +18,7 @@ PullBack: TypeAlias = Callable[[Floats], Any]
 
 #: Stands for a probability of 0 in a logarithm.
 _TINY = 1e-37
+_FLOAT16_WEIGHT = 2.0**12
 
 
 class Network(abc.ABC):
@@ -26,7 +28,8 @@ class Network(abc.ABC):
     `output` is known, the interface gives logits, and probabilities are turned into their logarithms.
     """
 
-    def __init__(self, declared: Declared) -> None:
+    def __init__(self, model: Any, declared: Declared) -> None:
+        self.model = model
         self.notes: set[str] = set()
         self.activation: Activation = "unknown"
         self._multi_label = declared.output == "multi_label"
@@ -43,8 +46,9 @@ class Network(abc.ABC):
         """Like `call`, with a function that takes weights in the shape of the outputs."""
 
     def interface(self) -> ModelInterface:
+        classes = getattr(self.model, "classes_", None)
         output = self.output or ("multi_label_logits" if self._multi_label else "logits")
-        return ModelInterface(self.predict, notes=self.notes, output=output, vjp=self.vjp)
+        return ModelInterface(self.predict, classes=classes, notes=self.notes, output=output, vjp=self.vjp)
 
     def predict(self, batch: Any) -> Floats:
         groups = list(_groups(batch))
@@ -58,9 +62,14 @@ class Network(abc.ABC):
         answers, to_outputs = self._read(_in_order(outputs, groups))
 
         def pull_back(weights: Floats) -> list[NDArray[Any]]:
-            weights, gradients = to_outputs(weights), {}
+            weights = to_outputs(weights)
+            gradients: dict[int, NDArray[Any]] = {}
             for (output, to_inputs), (rows, _) in zip(calls, groups, strict=True):
-                gradients.update(zip(rows, as_array(to_inputs(weights[rows].reshape(output.shape))), strict=True))
+                # The reciprocal of a small probability would overflow a float16.
+                most = _FLOAT16_WEIGHT if re.search(r"\bfloat16", str(output.dtype)) else np.inf
+                scales = np.maximum(np.abs(weights[rows]).max(axis=1) / most, 1)
+                scaled = as_array(to_inputs((weights[rows].T / scales).T.reshape(output.shape)))
+                gradients.update(zip(rows, (scaled.T * scales).T, strict=True))
             return [gradients[row] for row in range(len(weights))]
 
         return answers, pull_back
@@ -90,9 +99,14 @@ def logits_in(output: Any) -> Any:
     """Return the one tensor that a network gave, which may be under the name ``logits``."""
     if isinstance(output, Mapping) and "logits" in output:
         return output["logits"]
-    if isinstance(output, Mapping | tuple | list) and len(output) == 1 and not hasattr(output, "logits"):
-        return next(iter(output.values() if isinstance(output, Mapping) else output))
-    return getattr(output, "logits", output)
+    if hasattr(output, "logits"):
+        return output.logits
+    parts = list(output.values()) if isinstance(output, Mapping) else output
+    if not isinstance(parts, tuple | list) or not any(getattr(part, "ndim", 0) for part in parts):
+        return output
+    if len(parts) > 1:
+        raise ModelError(f"The network returned {len(parts)} outputs. Return one, or a dict with one named 'logits'.")
+    return parts[0]
 
 
 def _groups(batch: Any) -> Iterator[tuple[list[int], Any]]:
@@ -104,10 +118,14 @@ def _groups(batch: Any) -> Iterator[tuple[list[int], Any]]:
         for row, item in enumerate(items):
             alike[item.shape].append(row)
         yield from ((rows, np.stack([items[row] for row in rows])) for rows in alike.values())
+    elif getattr(getattr(batch, "index", None), "nlevels", 1) > 1:  # A long panel has a row for each step.
+        yield from _groups([steps for _, steps in batch.groupby(level=0, sort=False)])
     else:
         array = as_array(batch)
         if array.dtype.kind in "OU" and _is_text(array.flat[0]):
             yield from _groups(array.tolist())
+        elif array.dtype.hasobject and np.ndim(array.flat[0]):  # A nested panel has a series in each cell.
+            yield from _groups([np.array(cells.tolist()) for cells in array])
         else:
             yield list(range(len(array))), array.astype(np.float64) if array.dtype.hasobject else array
 
@@ -118,8 +136,6 @@ def _is_text(item: Any) -> bool:
 
 def _rows(output: Any, count: int) -> Floats:
     """Return a row for each input, also where a batch of one has been squeezed."""
-    if isinstance(output, Mapping) or (isinstance(output, tuple) and np.ndim(as_array(output[0])) > 0):
-        raise ModelError(f"The network returned a {type(output).__name__} of {len(output)} outputs. Name one 'logits'.")
     array = as_array(output)
     if array.dtype.kind not in "fV" and array.dtype.name != "bfloat16":
         raise ModelError("The network gives labels, not logits or probabilities. Give it a predict method for those.")

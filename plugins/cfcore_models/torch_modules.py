@@ -1,10 +1,13 @@
 """Call a bare torch module, and differentiate it."""
 
 import contextlib
+import functools
+import io
 import itertools
 import pickle
 import sys
 import zlib
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -12,7 +15,7 @@ import numpy as np
 from cfcore import Declared, Floats, ModelError, ModelInterface, ModelLoader
 from cfcore.toolkit import describe_error
 from cfcore_models.networks import Network, PullBack, logits_in
-from cfcore_models.torch_state import eval_mode, seeded
+from cfcore_models.torch_state import LOCK, eval_mode, seeded
 
 
 class Torch(ModelLoader):
@@ -31,12 +34,26 @@ class Torch(ModelLoader):
 
 
 class _Module(Network):
-    def __init__(self, module: Any, declared: Declared) -> None:
-        super().__init__(declared)
-        self._module = module
+    def __init__(self, model: Any, declared: Declared) -> None:
+        super().__init__(model, declared)
         #: For each number of axes that has been traced, whether such a batch needs an axis for its one channel.
         self._needs_channel: dict[int | None, bool] = {}
         self._random, self._draws = False, 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        """TorchScript can't be pickled, but has a format of its own."""
+        import torch
+
+        if not isinstance(self.model, torch.jit.ScriptModule):
+            return vars(self)
+        return vars(self) | {"model": self.model.save_to_buffer()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        import torch
+
+        vars(self).update(state)
+        if isinstance(self.model, bytes):
+            self.model = torch.jit.load(io.BytesIO(self.model))
 
     def call(self, inputs: Any) -> Any:
         import torch
@@ -45,64 +62,79 @@ class _Module(Network):
             return self._run(inputs if isinstance(inputs, list) else self._tensor(inputs), inputs)
 
     def differentiate(self, inputs: Floats) -> tuple[Any, PullBack]:
-        import torch
-
-        with torch.inference_mode(False), torch.enable_grad():
-            leaf = self._tensor(inputs).requires_grad_()
-            output = self._run(leaf, inputs)
-
-        def pull_back(weights: Floats) -> Any:
-            gradient = None
-            if getattr(output, "requires_grad", False):
-                # A checkpointed module runs again here.
-                with torch.inference_mode(False), eval_mode(self._module):
-                    [gradient] = torch.autograd.grad(
-                        output, leaf, output.new_tensor(weights), retain_graph=True, allow_unused=True
-                    )
-            if gradient is None:
-                raise ModelError("The module's outputs have no gradient. Does forward use no_grad, detach or numpy?")
-            return gradient
-
-        return output, pull_back
+        return torch_vjp(self.model, functools.partial(self._run, batch=inputs), self._tensor, inputs)
 
     def _tensor(self, array: Any) -> Any:
         import torch
 
-        device, dtype = _placement(self._module)
-        ids = array.dtype.kind in "iu" and _starts_with_embedding(self._module)
+        device, dtype = _placement(self.model)
+        ids = array.dtype.kind in "iu" and _starts_with_embedding(self.model)
         return torch.tensor(np.ascontiguousarray(array), dtype=torch.long if ids else dtype, device=device)
 
     def _run(self, inputs: Any, batch: Any) -> Any:
-        axes = getattr(inputs, "ndim", None)
-        known = axes in self._needs_channel
-        randomness = self._own_randomness(batch) if self._random or not known else contextlib.nullcontext()
-        with randomness, eval_mode(self._module):
-            return self._forward(inputs, self._needs_channel[axes]) if known else self._trace(inputs, axes)
+        with eval_mode(self.model):
+            if (axes := getattr(inputs, "ndim", None)) not in self._needs_channel:
+                return self._trace(inputs, batch, add_channel=False)
+            with self._own_randomness(batch) if self._random else contextlib.nullcontext():
+                return self._forward(inputs, self._needs_channel[axes])
 
-    def _own_randomness(self, batch: Any) -> contextlib.AbstractContextManager[None]:
+    def _own_randomness(self, batch: Any) -> contextlib.AbstractContextManager[Callable[[], bool]]:
         """Each call of a random module draws anew, and so does each worker, since it gets other batches."""
         self._draws += 1
-        return seeded(zlib.crc32(pickle.dumps(batch), self._draws), _placement(self._module)[0])
+        return seeded(zlib.crc32(pickle.dumps(batch), self._draws), _placement(self.model)[0])
 
-    def _trace(self, inputs: Any, axes: int | None, add_channel: bool = False) -> Any:
+    def _trace(self, inputs: Any, batch: Any, *, add_channel: bool) -> Any:
+        """Make the first call, and learn from it how the module ends, what it takes and whether it is random."""
         from cfcore_models.torch_tracing import traced
 
-        with traced(inputs) as trace:
+        stack, streams = contextlib.ExitStack(), list[Callable[[], bool]]()
+
+        def seed_once() -> None:
+            if not streams:
+                streams.append(stack.enter_context(self._own_randomness(batch)))
+
+        with LOCK, stack:
             try:
-                output = self._forward(inputs, add_channel)
+                with traced(inputs, before_random=seed_once) as trace:
+                    output = self._forward(inputs, add_channel)
+            except ModelError:
+                raise
             except Exception as error:
-                if not trace.unbatched or add_channel:
+                if add_channel or not trace.unbatched:
                     raise _explained(error, inputs, add_channel) from error
-        if trace.unbatched:
-            return self._trace(inputs, axes, add_channel=True)
-        self.activation, self._random = trace.activation(output), self._random or trace.random
-        self._needs_channel[axes] = add_channel
+            if trace.unbatched and not add_channel:
+                return self._trace(inputs, batch, add_channel=True)
+            self._random |= any(has_drawn() for has_drawn in streams)
+        self.activation = trace.activation(output)
+        self._needs_channel[getattr(inputs, "ndim", None)] = add_channel
         return output
 
     def _forward(self, inputs: Any, add_channel: bool) -> Any:
         if not isinstance(inputs, list):
             inputs = (inputs[:, None] if add_channel else inputs).clone()  # The module may write into it.
-        return logits_in(self._module(inputs))
+        return logits_in(self.model(inputs))
+
+
+def torch_vjp(
+    module: Any, forward: Callable[[Any], Any], to_tensor: Callable[[Floats], Any], inputs: Floats
+) -> tuple[Any, PullBack]:
+    """Differentiate `forward`, even where the caller has turned gradients off. No weight's ``grad`` changes."""
+    import torch
+
+    with torch.inference_mode(False), torch.enable_grad():
+        output = forward(leaf := to_tensor(inputs).requires_grad_())
+
+    def pull_back(weights: Floats) -> Any:
+        gradient = None
+        if getattr(output, "requires_grad", False):
+            with torch.inference_mode(False), eval_mode(module):  # A checkpointed module runs again here.
+                weighted = output.new_tensor(weights)
+                [gradient] = torch.autograd.grad(output, leaf, weighted, retain_graph=True, allow_unused=True)
+        if gradient is None:
+            raise ModelError("The network's outputs have no gradient. Does it use no_grad, detach or numpy?")
+        return gradient
+
+    return output, pull_back
 
 
 def _placement(module: Any) -> tuple[Any, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from cfcore import CounterfactualBiasDetector, InputError, Model, ModelError, run_config
+from cfcore import Context, CounterfactualBiasDetector, InputError, Model, ModelError, run_config
 from cfcore_models.hugging_face import load_pipeline
 from tests.conftest import ROOT
 
@@ -22,7 +22,10 @@ SST2 = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 WORDS = ["<s>", "<pad>", "</s>", "<unk>", "he", "she", "is", "good", "bad", "very", "a", "film"]
 TEXTS = ["he is good", "bad", "she is a very very bad film", "she is bad", "good", "he </s> is", "a <pad> film"]
 LONG = "she is very bad he is a good film " * 5
+PAIRS = [("he is good", "bad"), ("bad", "he is good"), ("a film", "she is")]
 POSITIONS = 20
+MULTI = "multi_label_classification"
+NLI = {0: "contradiction", 1: "entailment", 2: "neutral"}
 
 
 def tokenizer_of(*, marks=True, **options):
@@ -30,7 +33,7 @@ def tokenizer_of(*, marks=True, **options):
     backend.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
     if marks:
         backend.post_processor = tokenizers.processors.TemplateProcessing(
-            "<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+            "<s> $A </s>", "<s> $A </s> $B </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
         )
     defaults = {"eos_token": "</s>", "pad_token": "<pad>", "model_input_names": ["input_ids", "attention_mask"]}
     given = {name: value for name, value in (defaults | options).items() if value}
@@ -186,24 +189,132 @@ def test_a_blank_tokenizer_is_refused():
         Model(pipeline_of(model_of(), blank))
 
 
+def logits_of(model, inputs):
+    tokenizer = tokenizer_of()
+    with torch.no_grad():
+        parts = ([each] if isinstance(each, str) else each for each in inputs)
+        return torch.cat([model(**tokenizer(*each, return_tensors="pt")).logits for each in parts])
+
+
 @pytest.mark.parametrize(
-    ("config", "function", "message"),
+    ("config", "function", "declared", "scale", "expected"),
     [
-        ({"problem_type": "regression"}, None, "regression model.* with a threshold.$"),
-        ({"problem_type": "regression", "num_labels": 1}, "sigmoid", "regression model"),
-        ({"num_labels": 1}, None, "regression model.*function_to_apply='sigmoid'"),
-        ({"num_labels": 1}, "softmax", "function_to_apply='softmax'.*Use 'sigmoid'"),
-        ({}, "none", "function_to_apply='none'.*Use 'softmax'"),
-        ({}, "sigmoid", "function_to_apply='sigmoid'"),
-        ({"problem_type": "multi_label_classification"}, None, "multi-label"),
+        ({"num_labels": 1}, None, None, "score", lambda z: torch.cat([-z, z], 1)),
+        ({"num_labels": 1, "problem_type": "regression"}, None, None, "score", lambda z: torch.cat([-z, z], 1)),
+        ({"num_labels": 1}, "sigmoid", "score", "score", lambda z: torch.cat([-z.sigmoid(), z.sigmoid()], 1)),
+        ({"num_labels": 1}, None, "logits", "probabilities", lambda z: torch.cat([-z, z], 1).sigmoid()),
+        ({"num_labels": 1}, None, "probabilities", "probabilities", lambda z: torch.cat([-z, z], 1).sigmoid()),
+        ({"num_labels": 1}, None, "multi_label", "multi_label", torch.sigmoid),
+        ({"num_labels": 3, "problem_type": MULTI}, None, None, "multi_label", torch.sigmoid),
+        ({"num_labels": 3}, "sigmoid", None, "multi_label", torch.sigmoid),
+        ({"num_labels": 3}, None, "multi_label", "multi_label", torch.sigmoid),
+        ({"num_labels": 3}, "sigmoid", "multi_label_logits", "multi_label", torch.sigmoid),
+        ({"num_labels": 3}, "none", None, "probabilities", lambda z: z.softmax(1)),
+        ({"num_labels": 3}, None, "logits", "probabilities", lambda z: z.softmax(1)),
+        ({"num_labels": 3}, None, "margins", "margins", lambda z: z),
     ],
 )
-def test_scores_that_are_no_probabilities_are_refused(config, function, message, saved):
+def test_each_kind_of_head_is_read_on_its_scale(config, function, declared, scale, expected):
+    model = model_of(**config)
+    adapter = Model(pipeline_of(model, function_to_apply=function, batch_size=4), output=declared)
+    assert adapter.scale == scale
+    assert_allclose(adapter.scores([*TEXTS, *PAIRS]), expected(logits_of(model, [*TEXTS, *PAIRS])), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("config", "function", "declared", "message"),
+    [
+        ({"problem_type": "regression"}, None, None, "regression model with 2 outputs"),
+        ({"num_labels": 1}, "softmax", None, "function_to_apply='softmax'.*Use 'sigmoid'"),
+        ({"problem_type": MULTI}, None, "probabilities", "multi-label"),
+    ],
+)
+def test_scores_that_are_no_probabilities_are_refused(config, function, declared, message):
     with pytest.raises(ModelError, match=message):
-        Model(pipeline_of(model_of(**config), function_to_apply=function))
-    if not function:
+        Model(pipeline_of(model_of(**config), function_to_apply=function), output=declared)
+
+
+def test_a_multi_label_models_labels_have_their_names(saved):
+    model = model_of(problem_type=MULTI, id2label={0: "rude", 1: "spam", 2: "angry"})
+    adapter = Model(saved(model, tokenizer_of()), target_class="angry")
+    assert_allclose(adapter.predict_proba(TEXTS)[:, 1], logits_of(model, TEXTS).sigmoid()[:, 2], atol=1e-5)
+
+
+def test_a_long_pair_is_cut_and_noted():
+    pipeline = pipeline_of(model_of())
+    adapter, options = Model(pipeline), {"truncation": True, "max_length": POSITIONS}
+    [own] = pipeline([{"text": "he is", "text_pair": LONG}], **options)
+    assert adapter.predict_proba([("he is", LONG)]).max() == pytest.approx(own["score"])
+    assert "limit of 20 tokens" in adapter.notes[0]
+    with pytest.raises(ModelError, match="a text or a pair of texts"):
+        adapter.predict([("he", "is", "good")])
+
+
+class TestZeroShot:
+    LABELS = ("good", "very bad", "film")
+
+    def pipeline(self, kind="bert", tokenizer=None, **options):
+        model = model_of(kind, id2label=NLI, label2id={name: at for at, name in NLI.items()})
+        options = {"hypothesis_template": "a {} film", "tokenizer": tokenizer or tokenizer_of()} | options
+        return transformers.pipeline("zero-shot-classification", model=model, **options)
+
+    def own(self, pipeline, texts, labels=LABELS, **options):
+        texts = [text or " " for text in texts]  # It refuses an empty text.
+        answers = pipeline(texts, candidate_labels=list(labels), batch_size=1, **options)
+        return [[each["scores"][each["labels"].index(label)] for label in labels] for each in answers]
+
+    @pytest.mark.parametrize("kind", ["bert", "bart", "gpt2"])
+    @pytest.mark.parametrize("multi_label", [False, True])
+    def test_it_gives_the_pipelines_own_answers_in_the_order_of_the_labels(self, kind, multi_label):
+        pipeline, texts = self.pipeline(kind, tokenizer_of(padding_side="left"), batch_size=4), [*TEXTS, ""]
+        expected = self.own(pipeline, texts, multi_label=multi_label)
+        declared = Model(pipeline, classes=self.LABELS, output="multi_label" if multi_label else None)
+        built_in = Model(self.pipeline(kind, candidate_labels=", ".join(self.LABELS), multi_label=multi_label))
+        for adapter in (declared, built_in):
+            assert adapter.classes.tolist() == list(self.LABELS)
+            assert adapter.scale == ("multi_label" if multi_label else "probabilities")
+            assert_allclose(adapter.scores(texts), expected, atol=1e-5)
+
+    def test_a_lone_label_is_judged_on_its_own(self):
+        adapter = Model(pipeline := self.pipeline(), classes=["good"], target_class="good")
+        assert_allclose(adapter.predict_proba(TEXTS)[:, 1:], self.own(pipeline, TEXTS, ["good"]), atol=1e-5)
+
+    def test_a_long_text_is_cut_and_its_hypothesis_is_not(self):
+        adapter = Model(pipeline := self.pipeline(), classes=self.LABELS)
+        expected = self.own(self.pipeline(tokenizer=tokenizer_of(model_max_length=POSITIONS)), [LONG])
+        assert_allclose(adapter.scores([LONG]), expected, atol=1e-5)
+        assert "limit of 20 tokens" in adapter.notes[0]
+        assert pipeline.tokenizer.model_max_length > POSITIONS
+
+    def test_a_config_gives_the_options(self, tmp_path):
+        pipeline = self.pipeline()
+        for part in (pipeline.model, pipeline.tokenizer):
+            part.save_pretrained(tmp_path / "nli")
+        options = {"hypothesis_template": "she is {}", "multi_label": True}
+        loaded = Context(tmp_path).model({"use": "hf:nli", "candidate_labels": list(self.LABELS), **options})
+        interface = pickle.loads(pickle.dumps(Model(loaded)._interface))
+        assert_allclose(interface.predict(TEXTS), self.own(pipeline, TEXTS, **options), atol=1e-5)
+        with pytest.raises(InputError, match=r"would only rename.*candidate_labels"):
+            Context(tmp_path).model({"use": "hf:nli", "classes": list(self.LABELS)})
+
+    @pytest.mark.parametrize(
+        ("options", "declared", "message"),
+        [
+            ({}, {}, "needs labels"),
+            ({"candidate_labels": ["a", "b"]}, {"classes": ["c", "d"]}, "only one of them"),
+            ({"candidate_labels": ["a", "a"]}, {}, "distinct"),
+            ({"candidate_labels": ["a", "b"]}, {"output": "logits"}, "gives 'probabilities'"),
+            ({"candidate_labels": ["a", "b"], "hypothesis_template": "a film"}, {}, "hypothesis_template 'a film'"),
+        ],
+    )
+    def test_unclear_options_are_refused(self, options, declared, message):
         with pytest.raises(InputError, match=message):
-            saved(model_of(**config), tokenizer_of())
+            Model(self.pipeline(**options), **declared)
+
+    def test_a_model_without_entailment_is_refused(self):
+        pipeline = transformers.pipeline("zero-shot-classification", model=model_of(), tokenizer=tokenizer_of())
+        with pytest.raises(ModelError, match="needs an NLI model"):
+            Model(pipeline, classes=self.LABELS)
 
 
 def test_a_classifier_with_one_logit_gives_its_sigmoid(saved):
@@ -219,9 +330,9 @@ def test_options_that_the_tokenizer_cannot_follow_are_refused():
 
 
 def test_other_tasks_are_refused():
-    zero_shot = transformers.pipeline("zero-shot-classification", model=model_of(), tokenizer=tokenizer_of())
-    with pytest.raises(ModelError, match=r"ZeroShotClassificationPipeline, not a text-classification .* Wrap it"):
-        Model(zero_shot)
+    features = transformers.pipeline("feature-extraction", model=model_of().bert, tokenizer=tokenizer_of())
+    with pytest.raises(ModelError, match=r"FeatureExtractionPipeline, not a text-classification .* Wrap it"):
+        Model(features)
 
 
 def test_a_subclass_keeps_its_own_steps():
