@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import pkgutil
 
 import numpy as np
 import pytest
@@ -48,6 +49,11 @@ class Subclass(keras.Model):
         return self.last(self.body(x))
 
 
+def backends_own(name):
+    module = {"torch": "torch.nn.functional", "jax": "jax.nn", "tensorflow": "tensorflow.nn"}[keras.backend.backend()]
+    return pkgutil.resolve_name(f"{module}.{name}")
+
+
 def logits(width):
     return sequential(width).predict(X, verbose=0).astype(float)
 
@@ -69,7 +75,9 @@ def assert_gradients(model):
         (lambda: sequential(3, "softmax"), 3, "probabilities"),
         (lambda: sequential(3, None, layers.Softmax(), layers.Flatten()), 3, "probabilities"),
         (lambda: sequential(3, lambda z: ops.exp(z) / ops.sum(ops.exp(z), -1, keepdims=True)), 3, "probabilities"),
+        (lambda: sequential(3, "softmax", layers.Dense(3, kernel_initializer="identity")), 3, "probabilities"),
         (lambda: sequential(1), 1, "logits"),
+        (lambda: sequential(1, backends_own("sigmoid")), 1, "probabilities"),
         (lambda: sequential(1, "sigmoid"), 1, "probabilities"),
         (lambda: sequential(1, None, layers.Lambda(ops.sigmoid)), 1, "probabilities"),
         (lambda: functional(1, lambda z: layers.Average()([ops.sigmoid(z), ops.sigmoid(z)])), 1, "probabilities"),
@@ -85,6 +93,13 @@ def test_the_last_step_says_how_to_read_the_outputs(build, width, scale, capfd):
     assert [f"read as {scale}" in note for note in model.notes] == [True]
     assert_gradients(model)
     assert capfd.readouterr().out == ""
+
+
+@pytest.mark.parametrize("activation", [None, "sigmoid"])
+def test_a_recurrent_layer_does_not_hide_the_last_step(activation):
+    network = keras.Sequential([keras.Input((8, 2)), layers.LSTM(3), layers_of(1, activation)[-1]])
+    own = network.predict(X[:3], verbose=0)
+    assert_allclose(Model(network).predict_proba(X[:3])[:, 1:], own if activation else expit(own), atol=1e-6)
 
 
 def test_probabilities_are_those_of_predict_to_the_last_digit(capfd):
@@ -114,11 +129,12 @@ def test_a_model_may_give_labels(capfd):
 
 
 def test_a_model_is_left_as_it_was():
-    network = sequential()
-    weights, model = network.get_weights(), Model(network)
+    network = functional(3, layers.Flatten())
+    config, weights, model = network.to_json(), network.get_weights(), Model(network)
     model.predict(X), model.gradients(X, [0] * len(X))
     for before, after in zip(weights, network.get_weights(), strict=True):
         assert_array_equal(before, after)
+    assert network.to_json() == config
     assert getattr(network, "training", True)
     assert all(getattr(each.value, "grad", None) is None for each in network.weights)
 

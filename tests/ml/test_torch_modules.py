@@ -86,6 +86,7 @@ def softmax_in_place(z):
         (3, lambda z: z.log_softmax(1).exp(), "probabilities"),
         (3, lambda z: torch.stack([z.softmax(1), z.softmax(1)]).mean(0), "probabilities"),
         (3, lambda z: z.softmax(1) @ torch.eye(3).double(), "probabilities"),
+        (3, lambda z: nn.functional.linear(z.softmax(1), torch.eye(3).double(), z.new_zeros(3)), "probabilities"),
         (3, softmax_by_hand, "probabilities"),
         (3, softmax_in_place, "probabilities"),
         (1, nn.Identity(), "logits"),
