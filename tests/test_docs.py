@@ -19,6 +19,7 @@ def blocks(*languages):
     return [
         pytest.param(language, code, id=f"{page.name}-{index}")
         for page in PAGES
+        if page.name != "deep-learning.md"  # tests/ml runs those.
         for index, (language, code) in enumerate(re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL))
         if language in languages and not NAMED_FILE.match(code)
     ]

@@ -24,5 +24,7 @@ def rearranged(gradients: Any, inputs: Floats, present: Callable[[Floats], Any])
 
 
 def _flat(batch: Any) -> Floats:
-    parts = batch if isinstance(batch, list) else [batch]
-    return np.concatenate([as_array(part).astype(np.float64).ravel() for part in parts])
+    """Flatten an array, a list of them, or a panel with a series in each cell."""
+    if isinstance(batch, list) or (batch := as_array(batch)).dtype.hasobject:
+        return np.concatenate([_flat(part) for part in (batch if isinstance(batch, list) else batch.flat)])
+    return np.asarray(batch, dtype=np.float64).ravel()

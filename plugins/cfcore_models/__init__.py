@@ -7,8 +7,8 @@ from cfcore import hookimpl
 def cfcore_model_loaders() -> dict[str, str]:
     return {
         "import": "cfcore_models.python_objects:Import",
-        "torch": "cfcore_models.torch_modules:Torch",
-        ".keras": "cfcore_models.keras_models:Keras",
+        "torch": "cfcore_models.networks.torch_modules:Torch",
+        ".keras": "cfcore_models.networks.keras_models:Keras",
         **dict.fromkeys([".joblib", ".pkl", ".pickle"], "cfcore_models.python_objects:Pickle"),
         "hf": "cfcore_models.hugging_face:HuggingFace",
         "instancelib": "cfcore_models.instancelib:InstanceLib",

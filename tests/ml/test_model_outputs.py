@@ -36,3 +36,14 @@ def test_an_aeon_regressor_is_refused():
     for model in (regressor, regressor.predict, make_pipeline(regressor)):
         with pytest.raises(ModelError, match="is a regressor"):
             Model(model)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_aeons_rocket_gives_the_margins_of_its_ridge(classes):
+    rockets = pytest.importorskip("aeon.classification.convolution_based")
+    X = np.random.default_rng(0).normal(size=(24, 20)).cumsum(axis=1)
+    rocket = rockets.RocketClassifier(n_kernels=20, random_state=0).fit(X, np.array([*"abc"])[np.arange(24) % classes])
+    model = Model(rocket)
+    assert model.scale == "margins"
+    assert model.classes[model.scores(-X).argmax(axis=1)].tolist() == rocket.predict(-X).tolist()
+    assert len(np.unique(model.scores(-X))) > 24

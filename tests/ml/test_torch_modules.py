@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from cfcore import Evaluator, Model, ModelError
+from cfcore import Evaluator, Explainer, Model, ModelError, explain
 from cfcore.model.probe import probing
 from cfcore.toolkit import MeteredModel
 
@@ -320,3 +320,18 @@ def test_a_modules_own_predict_is_used():
 def test_adapting_a_function_imports_no_library(python):
     code = "import sys, cfcore; cfcore.Model(len); print({'torch', 'keras', 'transformers'} & set(sys.modules))"
     assert python("-c", code).stdout == "set()\n"
+
+
+def test_a_nested_panel_gives_the_gradients_of_its_array():
+    class Recorder(Explainer):
+        def explain(self, X, model, X_train, *, target=None, seed=0):
+            seen.append(model.gradients(X, [1])[1])
+            return X * np.nan
+
+    seen, X = [], np.random.default_rng(0).normal(size=(3, 2, 5))
+    net = torch.nn.Sequential(torch.nn.Flatten(), torch.nn.Linear(10, 2))
+    panel = pd.DataFrame({name: [pd.Series(one[at]) for one in X] for at, name in enumerate("ab")})
+    for held in (X, panel):
+        explain(held[:1], net, held, Recorder())
+    assert seen[0].any()
+    assert (seen[0] == seen[1]).all()

@@ -13,7 +13,7 @@ from cfcore_models.hugging_face.tokens import (
     with_own_tokenizer,
 )
 from cfcore_models.hugging_face.zero_shot import is_nli
-from cfcore_models.torch_state import eval_mode
+from cfcore_models.networks.torch_state import eval_mode
 
 #: What a pipeline applies to the model's logits.
 _Function: TypeAlias = Literal["softmax", "sigmoid", "none"]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cfcore import ModelError
-from cfcore_models.torch_state import named_modules
+from cfcore_models.networks.torch_state import named_modules
 
 
 def require_vocabulary(tokenizer: Any) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from cfcore import Declared, InputError, ModelError, ModelInterface
 from cfcore.toolkit import Output, as_labels, describe_error
 from cfcore_models.hugging_face.tokens import token_limit, truncation_note, unpadded_batches, with_own_tokenizer
-from cfcore_models.torch_state import eval_mode
+from cfcore_models.networks.torch_state import eval_mode
 
 
 def is_nli(config: Any) -> bool:

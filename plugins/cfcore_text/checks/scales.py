@@ -45,7 +45,7 @@ class Scale:
     @property
     def form(self) -> str:
         """The format of a value or a change."""
-        return f".{max(0, 3 - math.floor(math.log10(self.unit)))}f"
+        return f".{max(0, 3 - math.ceil(math.log10(self.unit)))}f"
 
     def notes(self) -> list[str]:
         if self.bounded:

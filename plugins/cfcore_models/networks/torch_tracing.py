@@ -11,8 +11,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 from torch.utils.weak import WeakIdKeyDictionary
 
-from cfcore_models.activations import Activation, activation_after
-from cfcore_models.torch_state import LOCK
+from cfcore_models.networks.activations import Activation, activation_after
+from cfcore_models.networks.torch_state import LOCK
 
 _CONVOLUTIONS = {"convolution", "conv1d", "conv2d", "conv3d"}
 _LAYERS = {"linear", "linear_dynamic", "addmm", "addmv", "baddbmm", "embedding", "embedding_bag"} | _CONVOLUTIONS

@@ -14,8 +14,8 @@ import numpy as np
 
 from cfcore import Declared, Floats, ModelError, ModelInterface, ModelLoader
 from cfcore.toolkit import describe_error
-from cfcore_models.networks import Network, PullBack, logits_in
-from cfcore_models.torch_state import LOCK, eval_mode, seeded
+from cfcore_models.networks.base import Network, PullBack, logits_in
+from cfcore_models.networks.torch_state import LOCK, eval_mode, seeded
 
 
 class Torch(ModelLoader):
@@ -85,7 +85,7 @@ class _Module(Network):
 
     def _trace(self, inputs: Any, batch: Any, *, add_channel: bool) -> Any:
         """Make the first call, and learn from it how the module ends, what it takes and whether it is random."""
-        from cfcore_models.torch_tracing import traced
+        from cfcore_models.networks.torch_tracing import traced
 
         stack, streams = contextlib.ExitStack(), list[Callable[[], bool]]()
 

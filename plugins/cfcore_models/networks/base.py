@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from cfcore import Declared, Floats, ModelError, ModelInterface
 from cfcore.toolkit import Output, as_array
-from cfcore_models.activations import Activation, Scale, scale_of
+from cfcore_models.networks.activations import Activation, Scale, scale_of
 
 #: From weights on some outputs to the gradient of their weighted sum.
 PullBack: TypeAlias = Callable[[Floats], Any]

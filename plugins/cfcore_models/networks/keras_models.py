@@ -11,10 +11,10 @@ import numpy as np
 
 from cfcore import Declared, Floats, MissingDependencyError, ModelError, ModelInterface, ModelLoader
 from cfcore_models.estimators import estimator_interface
-from cfcore_models.keras_tracing import last_activation
-from cfcore_models.networks import Network, PullBack, logits_in
-from cfcore_models.torch_modules import torch_vjp
-from cfcore_models.torch_state import eval_mode
+from cfcore_models.networks.base import Network, PullBack, logits_in
+from cfcore_models.networks.keras_tracing import last_activation
+from cfcore_models.networks.torch_modules import torch_vjp
+from cfcore_models.networks.torch_state import eval_mode
 
 #: That of Keras's ``predict``, so that the numbers are the same to the last digit.
 _BATCH_SIZE = 32
@@ -95,7 +95,7 @@ class _KerasModel(Network):
         with eval_mode(self.model):
             if not self._to_trace:
                 return logits_in(self.model(inputs, **options))
-            from cfcore_models.torch_tracing import traced
+            from cfcore_models.networks.torch_tracing import traced
 
             with traced(inputs) as trace:  # The operators show what the graph of layers did not.
                 output = logits_in(self.model(inputs, **options))

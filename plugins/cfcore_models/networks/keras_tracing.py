@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from cfcore_models.activations import Activation, activation_after
+from cfcore_models.networks.activations import Activation, activation_after
 
 _INNER_LAYERS = ("layers", "forward_layer", "cell")
 _LIBRARIES = ("keras", "tensorflow", "jax", "torch")

@@ -1,0 +1,1 @@
+"""Call and differentiate torch modules and Keras models."""
