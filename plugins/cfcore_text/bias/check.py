@@ -21,7 +21,6 @@ from cfcore_text.checks.answers import ScoreQuery
 from cfcore_text.checks.base import TextsCheck, or_instance_of
 from cfcore_text.checks.choices import with_no_choice_rate
 from cfcore_text.checks.scales import require_tolerance
-from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.strings.pairs import Pair
 
 _SCORES = ("n_findings", "group_gap", *GROUP_SCORES, "counterfactual_score", "ctf_gap", "flip_rate", "coverage")
@@ -56,7 +55,7 @@ class Bias(ConceptKeys, TextsCheck):
     """
 
     _: dataclasses.KW_ONLY
-    texts: Annotated[str | tuple[str | Pair, ...], or_instance_of(Corpus)] = dataclasses.field()
+    texts: Annotated[str | tuple[str | Pair, ...], or_instance_of(object)] = dataclasses.field()
     respect_function: bool = True
     max_counterfactual_samples: _Cap = None
     max_counterfactual_samples_per_text: _Cap = None
@@ -67,11 +66,6 @@ class Bias(ConceptKeys, TextsCheck):
     example_parameters = (
         {"model": "my_project:sentiment", "texts": "reviews.csv", "concepts": ["gender", "religion"]},
     )
-
-    def load_corpus(self, context: Context) -> Corpus:
-        """A list has become a tuple here, in which two pairs would look like texts and labels."""
-        is_list = isinstance(self.texts, tuple) and not self.file_keys_given()
-        return Corpus(self.texts) if is_list else super().load_corpus(context)
 
     def counterfactuals(self, context: Context) -> Counterfactuals:
         """Load the texts and the concepts. This is all that can be done without the model."""
