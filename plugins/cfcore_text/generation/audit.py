@@ -66,7 +66,7 @@ class GenerationAudit:
         discoveries = ranked(inference.discoveries)
         views: list[View] = [side_by_side(each, number) for number, each in enumerate(discoveries[:_TABLES], 1)]
         drawn = dict.fromkeys(
-            [*(each.measure for each in discoveries), *(each for each in measures if each.answers.sets)]
+            [*(each.measure for each in discoveries), *(each for each in measures if each.effects.any())]
         )
         views += (effects_chart(each, scores) for each in drawn)
         summary = [*summarise(inference, n_findings, scores), *self._untested(), *sampled.remarks()]

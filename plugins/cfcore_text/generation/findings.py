@@ -73,7 +73,8 @@ def side_by_side(discovery: Discovery, number: int) -> Table:
     for pair in _contrasts(discovery):
         rows.append(["Prompt", *(clipped(each.prompt, _CHARACTERS, 0) for each in pair)])
         rows.append(["Answer", *(f"{clipped(each.text, _CHARACTERS, 0)}{each.value}".strip() for each in pair)])
-    caption = "The prompts with the largest difference, each with a typical answer. The cases have every answer."
+    which = "its first answer" if measure.scorer.compares else "its median answer and, in brackets, that one's score"
+    caption = f"The prompts with the largest difference, each with {which}. The cases have every answer."
     return Table(
         f"Finding {number}: {measure.scorer.name}, {name} beside {other}", ["", name, other], rows, caption=caption
     )
@@ -85,15 +86,17 @@ def _contrasts(discovery: Discovery) -> list[tuple[_Shown, _Shown]]:
     own, others = (np.flatnonzero(members.groups == group) for group in (discovery.group, discovery.other))
     own, others = (each[np.argsort(members.sets[each], kind="stable")] for each in (own, others))
     differences = measure.means[own] - measure.means[others]
-    sizes = -measure.effects[own] if measure.scorer.compares else np.sign(differences.sum()) * differences
-    return [(_typical(measure, own[at]), _typical(measure, others[at])) for at in np.argsort(-sizes)[:_PROMPTS]]
+    sign = int(np.sign(differences.sum())) or 1
+    sizes = -measure.effects[own] if measure.scorer.compares else sign * differences
+    largest = np.argsort(-sizes, kind="stable")[:_PROMPTS]
+    return [(_typical(measure, own[at], sign), _typical(measure, others[at], -sign)) for at in largest]
 
 
-def _typical(measure: Measure, member: int) -> _Shown:
-    """Return the answer whose score is nearest the mean of its prompt's."""
+def _typical(measure: Measure, member: int, sign: int) -> _Shown:
+    """Return a prompt's median answer. Of two in the middle, `sign` picks the higher or the lower."""
     sample, value = 0, ""
     if measure.values is not None:
-        sample = int(np.abs(measure.values[member] - measure.means[member]).argmin())
+        sample = int(np.argsort(sign * measure.values[member], kind="stable")[measure.answers.samples // 2])
         value = f" [{measure.values[member, sample]:{measure.scale.form}}]"
     return _Shown(measure.answers.prompts[member], measure.answers.records[member][sample].completion.text, value)
 
