@@ -5,10 +5,12 @@ Every `Model` imports this module, so torch and transformers are imported on fir
 
 import contextlib
 import dataclasses
+import functools
 import hashlib
 import json
 import reprlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -83,11 +85,12 @@ class PipelineWriter:
             raise InputError("The pipeline has no tokenizer with a vocabulary. Give it the model's own.")
         self._pipeline, self._settings = pipeline, _generation_settings(pipeline)
         name, commit = model.config.name_or_path or type(model).__name__, getattr(model.config, "_commit_hash", None)
-        self.origin: tuple[str, str | None] = (f"hf-generate:{name}", commit and f"revision:{commit}")
+        weights = _fingerprint(model, tokenizer)
+        self.origin: tuple[str, str | None] = (f"hf-generate:{name}", f"revision:{commit}" if commit else weights)
         parameters = json.dumps(self._settings, sort_keys=True, default=lambda value: type(value).__name__)
         self.identity: Mapping[str, Any] = {
             "name": redact(name),
-            "weights": _fingerprint(model, tokenizer),
+            "weights": weights,
             "parameters": json.loads(parameters),
         }
 
@@ -156,24 +159,22 @@ def _fingerprint(model: Any, tokenizer: Any) -> str:
         if not tensor.is_meta:  # Weights that are offloaded to disk have no values here.
             sample = tensor.detach().flatten()[:: tensor.numel() // _SAMPLED_WEIGHTS + 1]
             digest.update(f"{name} {tensor.dtype}".encode() + sample.float().cpu().numpy().tobytes())
-    return f"sha256:{digest.hexdigest()}"
+    return f"fingerprint:{digest.hexdigest()}"
 
 
 def _own_generator(seed: int) -> contextlib.AbstractContextManager[Any]:
     """Make this thread's ``torch.multinomial`` draw from a seeded generator. ``generate`` takes none."""
-    import torch
+    torch = import_module("torch")
+    generator = functools.cache(lambda device: torch.Generator(device).manual_seed(seed))
 
-    generators: dict[Any, Any] = {}
+    class SeededSampling(torch.overrides.TorchFunctionMode):  # type: ignore[misc,name-defined]
+        def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            kwargs = kwargs or {}
+            if function in (torch.multinomial, torch.Tensor.multinomial):
+                kwargs = kwargs | {"generator": generator(args[0].device)}
+            return function(*args, **kwargs)
 
-    def call(_: Any, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        if function in (torch.multinomial, torch.Tensor.multinomial):
-            if (device := args[0].device) not in generators:
-                generators[device] = torch.Generator(device).manual_seed(seed)
-            kwargs = {**(kwargs or {}), "generator": generators[device]}
-        return function(*args, **(kwargs or {}))
-
-    mode = type("SeededSampling", (torch.overrides.TorchFunctionMode,), {"__torch_function__": call})
-    return mode()  # type: ignore[no-any-return]
+    return SeededSampling()
 
 
 @contextlib.contextmanager

@@ -26,8 +26,9 @@ class Chat(ChatOptions, ModelLoader):
         return revision
 
     def adapt(self, model: Any, declared: Declared) -> ModelInterface | None:
-        if not isinstance(model, getattr(sys.modules.get("cfcore_models.chat.client"), "ChatClient", ())):
+        if "cfcore_models.chat.client" not in sys.modules:
             return None
         from cfcore_models.chat.classifier import chat_interface
+        from cfcore_models.chat.client import ChatClient
 
-        return chat_interface(model, declared)
+        return chat_interface(model, declared) if isinstance(model, ChatClient) else None

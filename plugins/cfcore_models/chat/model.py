@@ -16,12 +16,12 @@ class ChatModel(Model):
 
     name: the model's name on the server.
     base_url: the URL that "/chat/completions" is added to, such as "http://localhost:8000/v1".
-    batch_size: the most texts in one batch of a classifier. Each text is a request of its own.
+    batch_size: the most texts in one batch of a classifier, and so the most answers that a failure can lose.
     options: the parameters of the "chat" loader, which ``cfcore describe chat`` lists with their defaults. Among them
         are `system`, `template`, `choices`, `temperature`, `max_tokens`, `token_env`, `concurrency` and `timeout`.
     """
 
-    def __init__(self, name: str, base_url: str | None = None, *, batch_size: int = 1024, **options: Any) -> None:
+    def __init__(self, name: str, base_url: str | None = None, *, batch_size: int = 128, **options: Any) -> None:
         client = ChatClient(name, ChatOptions(base_url=base_url, **options))
         super().__init__(client, batch_size=batch_size, stochastic=bool(client.options.temperature))
         self.end_probe()
