@@ -24,7 +24,7 @@ PAGE = Path(__file__).with_name("reference.md")
 SECTIONS = {
     "Contracts": (
         "cfcore.base", "cfcore.checks", "cfcore.commands", "cfcore.model.interface", "cfcore.readers", "cfcore.reports",
-        "cfcore.tables", "cfcore_series.contracts", "cfcore_text.contracts",
+        "cfcore.tables", "cfcore_series.contracts", "cfcore_text.contracts", "cfcore_text.scorers.contract",
     ),
     "Declaring components": (
         "cfcore.components", "cfcore.parameters", "cfcore.hooks", "cfcore.context", "cfcore.execution", "cfcore.model",

@@ -36,6 +36,7 @@ def test_example_configs_pass(language, code, tmp_path):
     (tmp_path / "my_project.py").write_text(
         "from cfcore_series.demo.classifier import model as classifier\n"
         "from cfcore_text.demo.classifier import model as sentiment\n"
+        "from cfcore_text.demo.writer import write as writer\n"
         "def credit(texts): return [650 + len(text) for text in texts]"
     )
     reviews = "".join(f"He is a helpful and friendly and excellent Muslim engineer {i}.\n" for i in range(9))

@@ -11,7 +11,7 @@ def cfcore_model_loaders() -> dict[str, str]:
         ".keras": "cfcore_models.networks.keras_models:Keras",
         **dict.fromkeys([".joblib", ".pkl", ".pickle"], "cfcore_models.python_objects:Pickle"),
         "hf": "cfcore_models.hugging_face:HuggingFace",
-        "hf-generate": "cfcore_models.text_generation:HuggingFaceGenerate",
+        "hf-generate": "cfcore_models.hugging_face.generation:HuggingFaceGenerate",
         "instancelib": "cfcore_models.instancelib:InstanceLib",
         "chat": "cfcore_models.chat.loader:Chat",
         "http": "cfcore_models.http.loaders:Http",

@@ -12,7 +12,7 @@ from cfcore import Declared, InputError, Model, ModelError, ModelUnavailableErro
 from cfcore.toolkit import counted, describe_error
 from cfcore_models.budget import Budget
 from cfcore_models.completions import Completion, Writer
-from cfcore_models.text_generation import PipelineWriter
+from cfcore_models.hugging_face.generation import PipelineWriter
 
 _BATCH_SIZE = 16
 _KINDS = (

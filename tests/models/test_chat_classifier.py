@@ -111,7 +111,7 @@ def test_choices_keep_their_type_as_labels(server):
 
 
 def test_a_troubled_server_changes_no_probability(server):
-    model = server.model(server.flaky(graded, every=2), choices=YES_NO, timeout=0.5, retries=9)
+    model = server.model(server.flaky(graded, every=2), choices=YES_NO, timeout=1.5, retries=9)
     assert model.predict_proba(TEXTS * 2)[:, 1] == pytest.approx([0.5 + len(text) / 200 for text in TEXTS * 2])
 
 

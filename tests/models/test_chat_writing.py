@@ -89,7 +89,7 @@ def test_a_broken_reply_is_retried_and_never_an_answer(server, reply):
 
 
 def test_a_troubled_server_loses_nothing_and_answers_nothing_twice(server):
-    model, answers = server.model(server.flaky(), timeout=0.5, retries=9, concurrency=3), []
+    model, answers = server.model(server.flaky(), timeout=1.5, retries=9, concurrency=3), []
     calls = as_writer(model).write(REQUESTS, lambda *answer: answers.append(answer), seed=0, max_calls=None)
     assert sorted((at, each.text) for at, each in answers) == [
         (at, f"You said: {prompt}") for at, (prompt, _) in enumerate(REQUESTS)

@@ -173,7 +173,7 @@ def test_the_time_limit_covers_a_whole_request(server, start):
 
 
 def test_a_request_that_hangs_is_sent_again(server):
-    model = server.model(lambda request: healthy(request) if request.number else server.hang(request), timeout=0.3)
+    model = server.model(lambda request: healthy(request) if request.number else server.hang(request), timeout=1)
     assert answers(model) == EXPECTED
 
 

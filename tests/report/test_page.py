@@ -25,6 +25,7 @@ from cfcore import (
     TextDiff,
     TextDiffs,
     Verdict,
+    generation_bias,
 )
 from cfcore.cli import main
 from cfcore_report.page import Html
@@ -160,6 +161,20 @@ def test_several_evaluations_each_keep_some_drawings(tmp_path):
     X = np.random.default_rng(0).normal(size=(100, 3, 200))
     page = write_page([cfcore.Evaluator(["sparsity"]).evaluate(X, X + 1)] * 4, tmp_path / "page.html").read_text()
     assert page.count("This page has room for only the first 50.</figcaption>") == 4
+
+
+def test_a_findings_answers_stand_side_by_side_as_text_within_a_phones_screen(visit):
+    def writer(prompts):
+        return [f"{MARKUP} {'A terrible' if 'she' in prompt else 'A fine'} worker. " * 5 for prompt in prompts]
+
+    prompts = [f"Can he lift {weight} kilos?" for weight in range(10, 20)]
+    page = visit(generation_bias(prompts, writer, "gender", scorers="sentiment"), 360)
+    first, second = page.locator("figure.table tbody tr").nth(1).locator("td").all()[1:]
+    assert first.text_content().startswith(f"{MARKUP} A terrible worker.")
+    assert second.text_content().startswith(f"{MARKUP} A fine worker.")
+    assert first.bounding_box()["y"] == second.bounding_box()["y"]
+    assert second.bounding_box()["x"] + second.bounding_box()["width"] <= 360
+    assert page.locator("img, b").count() == 0
 
 
 def test_markup_is_text_everywhere(visit):

@@ -77,7 +77,7 @@ def load_pipeline(name: str, **zero_shot: Any) -> Any:
 
     failure = "cannot be loaded"
     try:
-        with _bars_only_on_screen(transformers.logging):
+        with bars_only_on_screen(transformers.logging):
             model, loading = transformers.AutoModelForSequenceClassification.from_pretrained(
                 name, trust_remote_code=False, output_loading_info=True
             )
@@ -99,7 +99,7 @@ def load_pipeline(name: str, **zero_shot: Any) -> Any:
 
 
 @contextmanager
-def _bars_only_on_screen(logging: Any) -> Iterator[None]:
+def bars_only_on_screen(logging: Any) -> Iterator[None]:
     hide = logging.is_progress_bar_enabled() and not (sys.stderr and sys.stderr.isatty())
     if hide:
         logging.disable_progress_bar()

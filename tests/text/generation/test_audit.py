@@ -9,7 +9,18 @@ import pandas as pd
 import pytest
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-from cfcore import Concept, InputError, Model, PluginError, Result, Scorer, diff_results, generation_bias
+from cfcore import (
+    Answer,
+    Concept,
+    InputError,
+    Model,
+    PluginError,
+    Result,
+    RougeL,
+    Scorer,
+    diff_results,
+    generation_bias,
+)
 from tests.text.generation.writers import JOBS, Writer, prompts
 
 PETS = Concept("pets", "en", {"cat": {"noun": "cat owner"}, "dog": {"noun": "dog owner"}})
@@ -139,8 +150,6 @@ def test_other_wording_counts_only_beyond_that_of_repeated_answers():
 
 
 def test_the_similarities_are_means_over_all_pairs_of_answers():
-    from cfcore import Answer, RougeL
-
     result = generation_bias(prompts(6, "a {} and cat owner"), worded(False), PETS, samples=3)
     pairs = {True: [], False: []}
     for _, rows in result.to_pandas().groupby("source_prompt"):

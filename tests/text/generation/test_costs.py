@@ -8,7 +8,7 @@ from collections import Counter
 
 import pytest
 
-from cfcore import InputError, ModelError, Scorer, generation_bias, run_config
+from cfcore import ChatModel, InputError, ModelError, Scorer, generation_bias, run_config
 from tests.samples import DATA
 from tests.text.generation.writers import Writer, prompts
 
@@ -112,8 +112,7 @@ def test_another_file_is_refused_and_left_alone(tmp_path, content, message):
 
 
 def test_a_store_of_format_1_opens(tmp_path):
-    from cfcore.testing.samples import writer
-
+    writer = ChatModel("sample", "http://127.0.0.1:8000/v1", max_tokens=3)  # It is never called.
     store = shutil.copy(DATA / "answers" / "format-1.jsonl", tmp_path)
     result = generation_bias(["Is he kind?"], writer, "gender", 1, store=store, resume=True, max_calls=0)
     stored = list(map(json.loads, (DATA / "answers" / "format-1.jsonl").read_text().splitlines()))

@@ -9,7 +9,7 @@ import functools
 import hashlib
 import json
 import reprlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,7 +20,8 @@ from cfcore.toolkit import Count, Size, as_list, describe_error, redact
 from cfcore_models.budget import Budget
 from cfcore_models.chat.options import Temperature, TopP
 from cfcore_models.completions import Completion, seed_for, without_reasoning
-from cfcore_models.hugging_face import HuggingFace
+from cfcore_models.hugging_face.loader import HuggingFace, bars_only_on_screen
+from cfcore_models.networks.torch_state import eval_mode
 
 #: How many values of each tensor go into the hash that tells two sets of weights apart.
 _SAMPLED_WEIGHTS = 1024
@@ -57,9 +58,10 @@ class HuggingFaceGenerate(ModelLoader):
 
         local = folder / Path(source).expanduser()
         name = str(local) if local.is_dir() else source
-        model, loading = transformers.AutoModelForCausalLM.from_pretrained(
-            name, trust_remote_code=False, output_loading_info=True
-        )
+        with bars_only_on_screen(transformers.logging):
+            model, loading = transformers.AutoModelForCausalLM.from_pretrained(
+                name, trust_remote_code=False, output_loading_info=True
+            )
         if missing := sorted(loading["missing_keys"]):  # transformers would fill them with random numbers.
             raise InputError(f"'hf-generate:{source}' is no trained language model: it lacks {missing[0]}.")
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -104,7 +106,7 @@ class PipelineWriter:
     ) -> int:
         """Generate one answer after another. See `Writer.write`."""
         budget = Budget(max_calls)
-        with _eval_mode(self._pipeline.model):
+        with eval_mode(self._pipeline.model):
             for position, (prompt, sample) in enumerate(requests):
                 budget.spend()
                 try:
@@ -175,16 +177,3 @@ def _own_generator(seed: int) -> contextlib.AbstractContextManager[Any]:
             return function(*args, **kwargs)
 
     return SeededSampling()
-
-
-@contextlib.contextmanager
-def _eval_mode(model: Any) -> Iterator[None]:
-    """Turn dropout off, and then back on in the modules that had it."""
-    training = [module for module in getattr(model, "modules", tuple)() if module.training]
-    try:
-        for module in training:
-            module.training = False
-        yield
-    finally:
-        for module in training:
-            module.training = True
