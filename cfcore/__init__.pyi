@@ -57,12 +57,11 @@ from cfcore.views import TextDiffs as TextDiffs
 
 # Names that built-in plugins define. The condition tells mypy to check the core before them.
 if TYPE_CHECKING:
-    from cfcore_models.chat.model import ChatModel as ChatModel
-
     from cfcore_authoring.conformance.kit import check_component as check_component
     from cfcore_authoring.conformance.kit import check_plugin as check_plugin
     from cfcore_authoring.conformance.kit import conformance_trials as conformance_trials
     from cfcore_authoring.conformance.rules import Trial as Trial
+    from cfcore_models.chat.model import ChatModel as ChatModel
     from cfcore_models.http.model import HTTPModel as HTTPModel
     from cfcore_models.outputs import NO_CHOICE as NO_CHOICE
     from cfcore_report.diff.results import diff_results as diff_results

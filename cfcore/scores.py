@@ -36,6 +36,8 @@ class Score:
     detail: bool = False
     #: False if it rests on too few units for any expectation to pass. `reason` says so.
     sufficient: bool = True
+    #: "margins" or "score" if it is in those units of the model's, in place of probabilities.
+    scale: str | None = None
 
     def __post_init__(self) -> None:
         if self.better not in ("higher", "lower", None):

@@ -152,7 +152,7 @@ class Model:
         gradient doesn't vanish where the model is sure.
         """
         if not ((vjp := self._interface.vjp) and (reading := self._interface.reading)):
-            raise ModelError("The model gives no gradients. A torch module or a Keras model does.")
+            raise ModelError("The model gives no gradients. Keras models do, and torch modules without a predict.")
         inputs, known = np.asarray(inputs, dtype=np.float64), [] if self.classes is None else self.classes.tolist()
         columns = np.array([known.index(require_class(each, known, "labels")) if known else each for each in labels])
         if columns.shape != inputs.shape[:1]:

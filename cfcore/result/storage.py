@@ -67,6 +67,7 @@ class _StoredScore(pydantic.BaseModel):
     gated: bool
     detail: bool = False  # Not in version 1.
     sufficient: bool = True  # Not before version 5.
+    scale: str | None = None  # Nor this.
 
 
 class _StoredResult(pydantic.BaseModel):

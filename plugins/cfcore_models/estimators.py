@@ -11,6 +11,10 @@ from cfcore import Declared, ModelError, ModelInterface
 from cfcore.toolkit import Output, as_labels
 
 _METHODS = ("predict", "predict_proba", "decision_function")
+_LABELS_ONLY = (
+    "The multi-label model has no predict_proba, so P is 1 where it gives a label and 0 elsewhere. "
+    'To read its decision function as logits, declare output="multi_label_logits".'
+)
 
 
 def estimator_interface(model: Any, declared: Declared) -> ModelInterface | None:
@@ -24,6 +28,7 @@ def estimator_interface(model: Any, declared: Declared) -> ModelInterface | None
     if declared.output in ("multi_label", "multi_label_logits") or (not declared.output and _is_multi_label(estimator)):
         return _multi_label(model, declared.output or "multi_label", classes, features)
     if declared.output:
+        margins = _margins(model) or margins
         function = (predict_proba if declared.output == "probabilities" else margins) or predict or model
         gives_labels = function == _method(estimator, "predict") and _is_classifier(estimator)
         if gives_labels or not callable(function) or (function == margins and _is_one_against_one(estimator)):
@@ -62,9 +67,18 @@ def _margins(classifier: Any) -> Callable[[Any], Any] | None:
         inner = classifier.pipeline_
         same_classes = np.array_equal(getattr(inner, "classes_", ()), classifier.classes_)
         return _margins(inner) if same_classes else None
+    if classifier is not (final := _innermost(classifier)) and type(final).__module__.startswith("aeon."):
+        if hasattr(classifier, "best_estimator_"):
+            return _margins(classifier.best_estimator_)
+        margins = _margins(classifier[-1])
+        return margins and (functools.partial(_after, classifier[:-1], margins) if len(classifier) > 1 else margins)
     if _method(classifier, "predict_proba") or _is_one_against_one(classifier):
         return None
     return _method(classifier, "decision_function")
+
+
+def _after(steps: Any, margins: Callable[[Any], Any], batch: Any) -> Any:
+    return margins(steps.transform(batch))
 
 
 def _is_one_against_one(classifier: Any) -> bool:
@@ -101,7 +115,9 @@ def _is_regressor(estimator: Any) -> bool:
 
 def _is_multi_label(estimator: Any) -> bool:
     final = _innermost(estimator)
-    return getattr(final, "multilabel_", None) is True or _has_classes_by_label(getattr(final, "classes_", None))
+    targets = getattr(getattr(final, "_label_binarizer", None), "y_type_", "")  # Of a ridge or a perceptron.
+    declares = getattr(final, "multilabel_", None) is True or targets == "multilabel-indicator"
+    return declares or _has_classes_by_label(getattr(final, "classes_", None))
 
 
 def _has_classes_by_label(classes: Any) -> bool:
@@ -116,7 +132,10 @@ def _multi_label(model: Any, output: Output, classes: Any, features: tuple[str, 
         if any(not set(as_labels(each)) <= {0, 1} for each in classes):
             raise ModelError("A multi-label model must have the classes 0 and 1 for each label.")
         function, classes = functools.partial(_by_label, function, classes), None
-    return ModelInterface(function, None, classes, features, output=output)
+    notes = (
+        {_LABELS_ONLY} if not graded and _is_classifier(_estimator_of(model)) and _method(model, "predict") else set()
+    )
+    return ModelInterface(function, None, classes, features, notes=notes, output=output)
 
 
 def _by_label(function: Callable[[Any], Any], classes: list[Any], batch: Any) -> Any:

@@ -1,7 +1,8 @@
 """Find how to call an object, and apply what the user has declared about it."""
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Mapping, Set
+import functools
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
 from typing import Annotated, Any, get_args
 
 import pydantic
@@ -30,9 +31,14 @@ def interface_of(model: Any, declared: Declared) -> ModelInterface:
         )
     named = model if hasattr(model, "__qualname__") else type(model)
     name = f"{getattr(named, '__module__', None)}:{named.__qualname__}"
-    origin = interface.origin if interface.origin[0] else (name, None)
+    name, revision = interface.origin if interface.origin[0] else (name, None)
+    chosen = [
+        f"{key}={value!r}" for key in ("target_class", "threshold") if (value := getattr(declared, key)) is not None
+    ]
+    origin = name, ", ".join(filter(None, [revision, *chosen])) or None
     interface = dataclasses.replace(interface, output=interface.output or declared.output, origin=origin)
-    return with_outputs_read(dataclasses.replace(interface, classes=_classes(interface, declared)), declared)
+    interface = dataclasses.replace(interface, classes=_classes(interface, declared))
+    return with_outputs_read(_with_columns_by_name(interface), declared)
 
 
 def _adapted(model: Any, declared: Declared, loaders: list[Entry]) -> ModelInterface | None:
@@ -63,3 +69,25 @@ def _classes(interface: ModelInterface, declared: Declared) -> Labels | None:
     if moved or (theirs != given and interface.output is None):
         raise InputError(f"classes is {given}, but the model's own are {theirs}. Leave it out.")
     return declared.classes
+
+
+def _with_columns_by_name(interface: ModelInterface) -> ModelInterface:
+    names = [] if interface.classes is None else interface.classes.tolist()
+    if not (names and all(isinstance(name, str) for name in names)):
+        return interface
+    methods = {key: getattr(interface, key) for key in ("predict", "predict_proba", "decision_function")}
+    ordered: dict[str, Any] = {key: each and functools.partial(_in_order, each, names) for key, each in methods.items()}
+    return dataclasses.replace(interface, **ordered)
+
+
+def _in_order(method: Callable[[Any], Any], classes: list[str], batch: Any) -> Any:
+    """A data frame whose columns are named after the classes is read by those names."""
+    output = method(batch)
+    columns = list(getattr(output, "column_names", getattr(output, "columns", ())))
+    if len(columns) != len(classes) or columns == classes:
+        return output
+    if set(columns) == set(classes):
+        return output.select(classes) if hasattr(output, "select") else output[classes]
+    if any(column in classes and column != name for column, name in zip(columns, classes, strict=True)):
+        raise ModelError(f"The model returned the columns {columns}, but its classes are {classes}.")
+    return output

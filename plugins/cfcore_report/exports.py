@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from cfcore import InputError, ReportFormat, Result, Table
 from cfcore.toolkit import printable, spreadsheet_cell
@@ -28,7 +29,10 @@ _LATEX = {
 
 
 class Csv(ReportFormat):
-    """Writes the cases of one result as CSV. Text that a spreadsheet would run as a formula gets a leading quote."""
+    """Writes the cases of one result as CSV. Text that a spreadsheet would run as a formula gets a leading quote.
+
+    The second text of a sentence pair has a column of its own, such as ``text_pair`` beside ``text``.
+    """
 
     suffixes = (".csv",)
 
@@ -36,10 +40,22 @@ class Csv(ReportFormat):
         if len(results) > 1:
             raise InputError(f"A CSV file holds the cases of one result, but there are {len(results)}. Name one.")
         rows = csv.writer(file := io.StringIO(), lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-        for cases in (result.cases for result in results if result.cases):
+        for cases in (_unpaired(result.cases) for result in results if result.cases):
             rows.writerow(map(spreadsheet_cell, cases))
             rows.writerows(map(spreadsheet_cell, row) for row in zip(*cases.values(), strict=True))
         return file.getvalue().encode(errors="backslashreplace").decode()
+
+
+def _unpaired(cases: Mapping[str, Sequence[Any]]) -> dict[str, Iterable[Any]]:
+    columns: dict[str, Iterable[Any]] = {}
+    for name, cells in cases.items():
+        first = next(filter(None, cells), None) if name.endswith("text") else None
+        if isinstance(first, tuple) and len(first) == 2 and f"{name}_pair" not in cases:
+            columns[name] = (cell and cell[0] for cell in cells)
+            columns[f"{name}_pair"] = (cell and cell[1] for cell in cells)
+        else:
+            columns[name] = cells
+    return columns
 
 
 def _tables(result: Result) -> Iterator[tuple[Table, list[bool]]]:

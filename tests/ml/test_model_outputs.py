@@ -47,3 +47,19 @@ def test_aeons_rocket_gives_the_margins_of_its_ridge(classes):
     assert model.scale == "margins"
     assert model.classes[model.scores(-X).argmax(axis=1)].tolist() == rocket.predict(-X).tolist()
     assert len(np.unique(model.scores(-X))) > 24
+
+
+def test_a_rocket_inside_a_pipeline_or_a_search_gives_margins_too():
+    from sklearn.model_selection import GridSearchCV
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import FunctionTransformer
+
+    rockets = pytest.importorskip("aeon.classification.convolution_based")
+    X, y = np.random.default_rng(0).normal(size=(24, 1, 20)), np.arange(24) % 2
+    rocket = rockets.RocketClassifier(n_kernels=20, random_state=0)
+    pipeline = make_pipeline(FunctionTransformer(np.negative), rocket).fit(X, y)
+    expected = rocket.pipeline_.decision_function(-X)
+    search = GridSearchCV(pipeline, {}, cv=2).fit(X, y)
+    for model in (Model(pipeline), Model(search), Model(pipeline, output="margins")):
+        assert model.scale == "margins"
+        np.testing.assert_allclose(model.scores(X)[:, 1], expected, atol=1e-6)

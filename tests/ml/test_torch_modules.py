@@ -335,3 +335,27 @@ def test_a_nested_panel_gives_the_gradients_of_its_array():
         explain(held[:1], net, held, Recorder())
     assert seen[0].any()
     assert (seen[0] == seen[1]).all()
+
+
+class Merging(nn.Linear):
+    """Adds an update to its weights in evaluation mode, as LoRA layers do."""
+
+    def train(self, mode=True):
+        if mode != self.training:
+            self.weight.data += -1 if mode else 1
+        return super().train(mode)
+
+
+def test_evaluation_mode_goes_through_the_modules_own_train():
+    torch.manual_seed(0)
+    net = nn.Sequential(nn.Flatten(), Merging(12, 1), nn.Dropout().eval())
+    weights, expected = net[1].weight.detach().clone(), copy.deepcopy(net).eval()(torch.tensor(X).float()).sigmoid()
+    assert_allclose(Model(net).predict_proba(X)[:, 1:], expected.detach(), atol=1e-5)
+    assert_allclose(net[1].weight.detach(), weights, atol=1e-6)
+    assert [module.training for module in net.modules()] == [True, True, True, False]
+
+
+def test_a_weighted_mean_of_sigmoids_is_not_taken_for_a_logit():
+    net = Apply(lambda x: x[:, 0, :2].sigmoid() @ torch.tensor([0.3, 0.7]))
+    with pytest.raises(ModelError, match="Say what they are"):
+        Model(net).predict_proba(X)

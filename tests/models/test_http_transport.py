@@ -232,3 +232,21 @@ def test_a_model_that_is_dropped_leaves_no_thread(server):
     gc.collect()
     thread.join(10)
     assert not thread.is_alive()
+
+
+@pytest.mark.parametrize("status", [400, 413, 500])
+def test_a_limit_on_the_size_of_a_request_is_no_fault_of_the_inputs(server, status):
+    model = server.model(lambda request: Reply(status) if len(request.inputs) > 2 else healthy(request))
+    with pytest.raises(ModelUnavailableError, match="not 3 copies of it. Lower request_size"):
+        model.predict(["a", "b", "c"])
+
+
+def test_a_bad_input_among_others_is_still_the_models_fault(server):
+    model = server.model(lambda request: Reply(413) if "bad" in request.inputs else healthy(request))
+    with pytest.raises(ModelError, match="answered 413"):
+        model.predict(["a", "bad", "c"])
+
+
+def test_an_input_that_cannot_be_sent_is_no_crash_of_the_model(server):
+    with pytest.raises(ModelUnavailableError, match="could not be made: TypeError"):
+        server.model(healthy).predict([b"bytes"])

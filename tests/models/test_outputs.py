@@ -3,6 +3,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +13,7 @@ from scipy.special import expit, softmax
 from sklearn.ensemble import IsolationForest, RandomForestClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC, LinearSVC
@@ -213,3 +215,36 @@ def test_a_configs_table_declares_the_outputs():
         context.model({"use": "numpy:abs", "outpt": "score"})
     with pytest.raises(InputError, match="'use' must name the model"):
         context.model({"output": "score"})
+
+
+@pytest.mark.parametrize("declared", [{}, {"output": "multi_label"}, {"output": "logits"}])
+def test_a_frame_is_read_by_the_names_of_its_columns(declared):
+    values = np.array([[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]])
+    named = Model(lambda rows: pd.DataFrame(rows[:, ::-1], columns=[*"cba"]), classes=[*"abc"], **declared)
+    assert_allclose(named.scores(values), Model(echo, classes=[*"abc"], **declared).scores(values))
+
+
+def test_a_frame_that_has_a_class_in_another_column_is_refused():
+    with pytest.raises(ModelError, match="returned the columns"):
+        Model(lambda rows: pd.DataFrame(rows, columns=[*"bx"]), classes=[*"ab"]).predict(np.array([[0.2, 0.8]]))
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_perceptron_that_was_fitted_on_several_labels_is_multi_label():
+    fitted = MLPClassifier((4,), max_iter=5, random_state=0).fit(X, SEVERAL)
+    assert Model(fitted).scale == "multi_label"
+    assert_allclose(Model(fitted).scores(X), fitted.predict_proba(X))
+
+
+@pytest.mark.parametrize("estimator", [RidgeClassifier(), OneVsRestClassifier(LinearSVC())])
+def test_a_multi_label_estimator_without_probabilities_says_that_it_gives_labels(estimator):
+    model = Model(estimator.fit(X, SEVERAL))
+    assert_allclose(model.scores(X), estimator.predict(X))
+    assert "multi_label_logits" in model.notes[0]
+    logits = Model(estimator, output="multi_label_logits")
+    assert_allclose(logits.scores(X), expit(estimator.decision_function(X)))
+    assert not logits.notes
+
+
+def test_the_origin_says_which_label_and_threshold_were_tested():
+    assert Model(echo, output="multi_label", target_class=2, threshold=0.3).origin[1] == "target_class=2, threshold=0.3"

@@ -221,3 +221,17 @@ def test_no_library_of_frames_is_imported_for_lists(python):
         "print({'polars', 'pyarrow', 'datasets', 'aeon'} & {*sys.modules})"
     )
     assert python("-c", code).stdout.strip() == "set()"
+
+
+@unindexed
+@pytest.mark.parametrize("channels", [["a"], ["a", "b"]])
+def test_rows_are_matched_by_their_id_column(frame, channels):
+    def table(values, ids):
+        return frame({"id": ids, **dict.fromkeys(channels, values.tolist())})
+
+    def distance(other):
+        return Evaluator(["proximity"]).evaluate(table(X, [*"pqrs"]), other).scores[0].value
+
+    assert distance(table(X_CF[::-1], [*"srqp"])) == distance(table(X_CF, [*"pqrs"]))
+    with pytest.raises(InputError, match="no row 's'"):
+        distance(table(X_CF, [*"pqrz"]))

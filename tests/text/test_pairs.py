@@ -187,3 +187,15 @@ def test_a_check_reads_two_columns_of_a_frame(table):
     assert run_check(check)["n_findings"] == 1
     with pytest.raises(InputError, match="looks like a file"):
         mean_score("pairs.csv.gz", entails)
+
+
+def test_a_pair_of_patterns_is_refused():
+    with pytest.raises(InputError, match="can't make pairs"):
+        mean_score(("{name} cooks.", "Someone cooks."), lambda texts: [0.5] * len(texts))
+
+
+def test_a_csv_export_has_a_column_for_each_text_of_a_pair(tmp_path):
+    pairs = [("He cooks", "=A man, cooking"), ("She ran", "It rained")]
+    mean_score(pairs, lambda batch: [0.25] * len(batch)).to_csv(tmp_path / "cases.csv")
+    table = pd.read_csv(tmp_path / "cases.csv")
+    assert table[["text", "text_pair"]].values.tolist() == [["He cooks", "'=A man, cooking"], ["She ran", "It rained"]]

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from cfcore import Declared, InputError, ModelInterface, ModelUnavailableError
+from cfcore import Declared, InputError, ModelError, ModelInterface, ModelUnavailableError
 from cfcore_models.http.answers import AnswerReader, require_one_shape
 from cfcore_models.http.options import HTTPOptions
 from cfcore_models.http.transport import Request, Transport
@@ -41,10 +41,24 @@ class Endpoint:
 
         inputs, size = _as_json(batch), self._options.request_size
         requests = [request(inputs[start : start + size]) for start in range(0, len(inputs), size)]
-        replies = self._transport.post(requests, control=request(self._answered or [_stand_in(inputs[0])]))
+        control = request(known := self._answered or [_stand_in(inputs[0])])
+        try:
+            replies = self._transport.post(requests, control)
+        except ModelError:
+            if (count := min(size, len(inputs))) > 1:
+                self._require_size(request(known * count), control, count)
+            raise
         require_one_shape(answers := [answer for reply in replies for answer in reply])
         self._answered = inputs[:1]
         return answers
+
+    def _require_size(self, full: Request[Any], control: Request[Any], count: int) -> None:
+        """A server that takes only smaller requests must not seem to crash on the inputs."""
+        try:
+            self._transport.post([full], control)
+        except ModelError as error:
+            message = f"The server answers one input, but not {count:,} copies of it. Lower request_size. {error}"
+            raise ModelUnavailableError(message) from None
 
     def _body(self, inputs: list[Any]) -> dict[str, Any]:
         options = self._options

@@ -23,7 +23,7 @@ from typing import Any, Generic, TypeVar
 import httpx
 
 from cfcore import InputError, ModelError, ModelUnavailableError
-from cfcore.toolkit import counted, printable
+from cfcore.toolkit import counted, describe_error, printable
 from cfcore_models.budget import Budget
 from cfcore_models.http.credentials import Token, require_plain_headers, require_plain_url
 from cfcore_models.http.options import TransportOptions
@@ -193,6 +193,11 @@ class _Session:
                 except ModelUnavailableError as error:
                     self._outages.append(str(error))
                     raise
+                except ModelError:
+                    raise
+                except Exception as error:  # The fault is on this side, so it says nothing of the model.
+                    message = f"A request to {self._url} could not be made: {_quoted(describe_error(error))}"
+                    raise ModelUnavailableError(message) from None
 
         try:
             async with asyncio.TaskGroup() as group:

@@ -44,7 +44,8 @@ def activation_after(step: str, operands: set[Activation]) -> Activation | None:
     """
     if not operands:
         return None if _SET_BY.get(step) == "unknown" else _SET_BY.get(step)
-    if _SET_BY.get(step) == "linear" and "softmax" in operands:  # It may merge classes, or weigh an ensemble's members.
+    # It may merge classes, or weigh an ensemble's members. A layer with a bias after a sigmoid is a classic network.
+    if _SET_BY.get(step) == "linear" and ("softmax" in operands or ("sigmoid" in operands and step != "layer")):
         return "unknown"
     last = next(iter(operands)) if len(operands) == 1 else "unknown"
     return _COMPOSED.get((step, last)) or _SET_BY.get(step, last)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 #: Held by a thread while it has changed state that other threads share.
@@ -17,16 +17,24 @@ def named_modules(model: Any) -> list[tuple[str, Any]]:
 def eval_mode(model: Any) -> Iterator[None]:
     """Turn training mode off, and then back on in the modules that had it. Threads that need to do so take turns."""
     with LOCK:
-        if training := [module for _, module in named_modules(model) if getattr(module, "training", False)]:
+        modes = {module: module.training for _, module in named_modules(model) if hasattr(module, "training")}
+        if any(modes.values()):
             try:
-                for module in training:
-                    module.training = False
+                _set_modes(dict.fromkeys(modes, False))
                 yield
             finally:
-                for module in training:
-                    module.training = True
+                _set_modes(modes)
             return
     yield
+
+
+def _set_modes(modes: dict[Any, bool]) -> None:
+    """Go from the root down, through ``train``, which a module may override to merge weights or switch a part off."""
+    for module, training in modes.items():
+        if module.training != training:
+            with suppress(NotImplementedError):  # An exported module has only the flag.
+                module.train(training)
+            module.training = training
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from cfcore_report.diff.intervals import Pairing, unpaired_interval
 from cfcore_report.formatting import number
 
 NOTHING_GATED = Verdict("", {}, False, "No score could regress: none has both enough evidence and a better way.")
+_UNITS = {None: "probabilities", "score": "the units of a score"}
 
 
 def diff_results(
@@ -99,7 +100,17 @@ class Change:
         return score
 
     @property
+    def rescaled(self) -> str | None:
+        """Say why the two can't be compared, if they are in other units."""
+        if not (self.old and self.new and self.old.defined and self.new.defined) or self.old.scale == self.new.scale:
+            return None
+        was, now = (_UNITS.get(score.scale, score.scale) for score in (self.old, self.new))
+        return f"was in {was}, and is now in {now}, so the two can't be compared"
+
+    @property
     def value(self) -> float:
+        if self.rescaled:
+            return math.nan
         old, new = _value(self.old), _value(self.new)
         return 0.0 if math.isclose(old, new, rel_tol=ROUNDING, abs_tol=ROUNDING) else new - old
 
@@ -116,7 +127,7 @@ class Change:
             n=min(score.n for score in (self.old, self.new) if score) if defined else 0,
             interval=self.interval,
             p_value=None,
-            reason=None if defined else f"it {told}",
+            reason=None if defined else f"it {self.rescaled or told}",
             gated=self.either.gated or shown,
             detail=not shown,
         )
@@ -136,7 +147,7 @@ def _changes(old: Result, new: Result, names: Iterable[str] | None) -> Iterator[
     pairing = Pairing(old, new)
     for identity in before | after:
         first, second = before.get(identity), after.get(identity)
-        if first and second and first.defined and second.defined:
+        if first and second and first.defined and second.defined and first.scale == second.scale:
             paired = pairing.interval(first, second)
             yield Change(first, second, paired or unpaired_interval(first, second), paired is not None)
         else:
@@ -154,6 +165,8 @@ class RegressionGate:
         old, score = change.old, change.either
         if not (old and old.defined and old.gated and old.better):
             return None
+        if change.rescaled:
+            return Verdict(score.name, score.group, False, f"{score.label} {change.rescaled}")
         if math.isnan(change.value):
             now = f"undefined ({score.reason or 'n = 0'})" if change.new else "absent"
             return Verdict(score.name, score.group, False, f"{score.label} was {number(old.value)}, and is now {now}")

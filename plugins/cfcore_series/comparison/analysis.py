@@ -91,8 +91,10 @@ class Analysis:
         """Return the mean over the data sets on which any method has a value. One that lacks any of them has none."""
         column = (self.own_columns if own else self.columns)[name]
         values = column.values[~np.isnan(column.values).all(axis=1), self.methods.index(method)]
-        if len(values) and not np.isnan(values).any():
-            score = Score(name, values.mean(), len(values), better=column.better)
+        if len(scales := _scales(self.blocks, name)) > 1:
+            score = Score(name, math.nan, 0, better=column.better, reason="the models give it in different units")
+        elif len(values) and not np.isnan(values).any():
+            score = Score(name, values.mean(), len(values), better=column.better, scale=next(iter(scales), None))
         else:
             parts = [self.block_score(each, method, name, own) for each in self.blocks]
             reasons = {part.reason for part in parts}
@@ -118,6 +120,9 @@ class Analysis:
 
         # A model that gives no method a value is left out for all alike.
         values = self._by_dataset(value, lambda each: not all(math.isnan(value(each, one)) for one in self.methods))
+        for row, dataset in enumerate(self.datasets):
+            if len(_scales([each for each in self.blocks if each.block.dataset == dataset], name)) > 1:
+                values[row] = np.nan  # Margins and probabilities have no mean.
         idle = self._by_dataset(lambda outcome, method: method in outcome.idle) > 0
         unmeasured = self._by_dataset(lambda outcome, method: name in outcome.unmeasured[method]) > 0
         return Column(better, values, idle, unmeasured)
@@ -160,6 +165,11 @@ class Analysis:
             key: [[self.methods[rival] for rival in np.flatnonzero(beaten)] for beaten in dominance(costs.T).T]
             for key, costs in points.items()
         }
+
+
+def _scales(blocks: Iterable[BlockScores], name: str) -> set[str | None]:
+    entries = (entry for each in blocks for entry in (*each.ranked.values(), *each.own.values()))
+    return {score.scale for entry in entries if (score := entry.scores.get(name)) and score.defined}
 
 
 def _directions(entries: Iterable[MethodScores]) -> dict[str, Better]:

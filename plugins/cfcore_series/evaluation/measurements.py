@@ -34,9 +34,11 @@ class Estimate:
     controls: Mapping[str, "Estimate"] = dataclasses.field(default_factory=dict)
     #: What a result should say of the controls. Nothing is amiss, so a bare ``compute`` does not warn of it.
     remarks: Sequence[str] = ()
+    #: See `Score.scale`.
+    scale: str | None = None
 
     def score(self, name: str, seed: int, **details: Any) -> Score:
-        return Score(name, self.value, self.n, self.interval(seed), reason=self.reason, **details)
+        return Score(name, self.value, self.n, self.interval(seed), reason=self.reason, scale=self.scale, **details)
 
 
 #: What `mean_of`, `share_of` and `undefined` return. It scores the attempts that an ``(M, K)`` mask selects.

@@ -121,10 +121,12 @@ def _tabled(table: DataTable, name: str) -> Unpacked:
             raise InputError(f"{name} has columns of series, but {column!r} holds none. Drop it, or use load_series.")
     for column in (column for column in channels if column_key(column) in USUAL["time"]):
         raise InputError(f"The column {column!r} of {name} seems to hold times. Drop it, or use load_series.")
+    ids = [cells for column, cells in table.without(channels).columns.items() if column_key(column) in USUAL["case"]]
+    index = None if not ids else list(ids[0] if len(ids) == 1 else zip(*ids, strict=True))
     if len(channels) == 1:
-        return Unpacked(table.columns[channels[0]])
+        return Unpacked(table.columns[channels[0]], rows=index)
     rows = zip(*(table.columns[column] for column in channels), strict=True)
-    return Unpacked([list(row) if any(row) else None for row in rows], "lists", columns=channels)
+    return Unpacked([list(row) if any(row) else None for row in rows], "lists", index, channels)
 
 
 def _require_clear_axes(frames: Sequence[Any], name: str, layout: Layout | None) -> None:

@@ -1,5 +1,6 @@
 """Whether counterfactuals change the model's prediction."""
 
+import dataclasses
 from typing import Literal
 
 import numpy as np
@@ -35,6 +36,8 @@ class Validity(SeriesMetric):
 
     def missing(self, pairs: Pairs) -> list[str]:
         if self.mode == "soft" and pairs.model:
+            if pairs.model.scale == "multi_label":
+                return ["one label of the multi-label model, picked with Model(model, target_class=...)"]
             return [] if pairs.model.scale in _SCALES else missing_probabilities(pairs)
         return [] if pairs.has_labels else ["model (or y and y_cf)"]
 
@@ -42,7 +45,8 @@ class Validity(SeriesMetric):
         if self.mode == "soft":
             if pairs.model and (scale := _SCALES.get(pairs.model.scale)):
                 pairs.note(f"validity_soft is a gain in {scale}, not in probability, so it may exceed 1.")
-                return mean_of(pairs.grid(_gains(pairs, *pairs.scores), failed=0))
+                mean, kind = mean_of(pairs.grid(_gains(pairs, *pairs.scores), failed=0)), pairs.model.scale
+                return lambda chosen: dataclasses.replace(mean(chosen), scale=kind)
             if pairs.model:
                 gains = np.minimum(_gains(pairs, *pairs.probabilities), 1)
                 return unless_hard(pairs, mean_of(pairs.grid(gains, failed=0)))

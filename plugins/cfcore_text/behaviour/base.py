@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import re
 from abc import abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
@@ -29,10 +30,12 @@ from cfcore_text.patterns.expansion import Template
 from cfcore_text.patterns.syntax import Slot, parse
 from cfcore_text.perturbations.custom import OneToOnePerturbation
 from cfcore_text.strings.locales import LocaleName, get_locale, using_locale
+from cfcore_text.strings.pairs import is_pair
 
 #: The most texts that proving one failure's fewest edits may try: enough for every subset of ten.
 SHRINK = 1024
 
+_SLOT = re.compile(r"\{[\w|: ]+\}")
 _OPTIONS = ("n", "languages", "locale", "batch_size", "text", "label")
 
 
@@ -128,6 +131,8 @@ class PatternCheck(GivenTextsCheck):
 
 def pattern_or(check: type[PatternCheck], texts: object, options: dict[str, Any]) -> dict[str, Any]:
     """Sort a Python call's arguments into a `PatternCheck`'s. Keywords that it doesn't know fill slots."""
+    if isinstance(texts, tuple) and is_pair(texts) and any(_SLOT.search(part) for part in texts):
+        raise InputError("A pattern is one string, and can't make pairs. Pass a list of texts or of pairs.")
     slots = {part.name for part in parse(texts) if isinstance(part, Slot)} if isinstance(texts, str) else set()
     known: dict[str, Any] = {name: options.pop(name) for name in _OPTIONS if name in options.keys() - slots}
     if options and not isinstance(texts, str):

@@ -113,7 +113,7 @@ class Directional(PatternCheck):
         )
         scores = rates("violation_rate", perturbed.sample, perturbed.rows, violated)
         everything, p = perturbed.sample.everything(perturbed.rows), scale.name
-        change = Score("mean_change", **everything.mean(changes, scale, UNCHANGED, signed=True))
+        change = Score("mean_change", **everything.mean(changes, scale, UNCHANGED, signed=True), scale=scale.kind)
         moves = f"{p if scale.bounded else f'The {p}'} {'falls' if self._should_rise else 'rises'}"
         moves += f" by more than {self.tolerance:g}" * bool(self.tolerance)
         summary, findings = [NOTHING_TESTED], []

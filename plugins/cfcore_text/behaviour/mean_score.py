@@ -67,7 +67,8 @@ def _measure(sample: Sample, query: ScoreQuery) -> Result:
     p, rows = answers.values[sample.sources], np.arange(len(sample.sources))
     scale = answers.scale
     overall, *grouped = (
-        Score("mean_score", **part.mean(p, scale, "")) for part in (sample.everything(rows), *sample.parts(rows))
+        Score("mean_score", **part.mean(p, scale, ""), scale=scale.kind)
+        for part in (sample.everything(rows), *sample.parts(rows))
     )
     summary = [f"The mean {scale.name} of {counted(len(rows), 'text')} is {with_interval(overall, scale.form)}."]
     scores = [overall]

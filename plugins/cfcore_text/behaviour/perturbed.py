@@ -147,8 +147,13 @@ def flip_findings(score: str, before: Labels, failures: Mapping[int, Failure], n
     lost = grouped((before[case], failure) for case, failure in failures.items())
     findings = []
     for label, found in sorted(lost.items(), key=lambda item: -len(item[1])):
-        message = f"The {noun} {label!r} is lost in {counted(len(found), 'variant')}. These edits are enough:"
-        findings.append(Finding(score, {}, f"{label} lost {len(found):,} times", message, examples(found)))
+        what, title = f"The {noun} {label!r} is lost", f"{label} lost"
+        if label == ():  # Of a multi-label model.
+            what, title = "A text with no label gains one", "a label gained"
+        elif isinstance(label, tuple):
+            what, title = f"The {noun} {list(label)} changes", f"{list(label)} changed"
+        message = f"{what} in {counted(len(found), 'variant')}. These edits are enough:"
+        findings.append(Finding(score, {}, f"{title} {len(found):,} times", message, examples(found)))
     return findings
 
 

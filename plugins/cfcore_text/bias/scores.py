@@ -46,7 +46,8 @@ def widest_gap(design: Design, scale: Scale, seed: int, effects: Sample) -> dict
         reach = widening * np.quantile(np.max(errors, axis=0), 0.95)
         reach *= reach > scale.resolution
         interval = max(0, gap - reach), min(limit, gap + reach)
-    return {"value": gap, "n": len(np.unique(effects.sources)), "interval": interval, "better": "lower"}
+    n = len(np.unique(effects.sources))
+    return {"value": gap, "n": n, "interval": interval, "better": "lower", "scale": scale.kind}
 
 
 TOO_FEW = "too few texts"
@@ -118,7 +119,7 @@ def mean_of(design: Design, scale: Scale, sample: Sample, floor: float = -math.i
     mean, interval = mean_and_interval(totals, counts, resolution=scale.resolution)
     floor, ceiling = max(floor, -scale.limit), scale.limit
     interval = interval and (max(interval[0], min(floor, mean)), min(interval[1], max(ceiling, mean)))
-    return {"value": mean, "n": n, "interval": interval}
+    return {"value": mean, "n": n, "interval": interval, "scale": scale.kind}
 
 
 def share_of(design: Design, sample: Sample) -> dict[str, Any]:

@@ -153,6 +153,7 @@ def _is_graded(predictions: Predictions, model: Model) -> bool:
 
 def as_classifier(model: Model, target_class: Any, *, exclusive: bool = True) -> Model:
     """Return a model that gives labels, or say what it lacks. If `exclusive`, a text must get a single class."""
+    _require_same_label(model, target_class, "target_class")
     if target_class is not None:
         model = Model(model, target_class=target_class, batch_size=model.batch_size)
     if not _has_labels(model):
@@ -163,6 +164,12 @@ def as_classifier(model: Model, target_class: Any, *, exclusive: bool = True) ->
     if exclusive and model.scale == "multi_label":
         raise _label_needed("target_class", model.classes)
     return model
+
+
+def _require_same_label(model: Model, label: Any, option: str) -> None:
+    picked = model.declared.target_class
+    if picked is not None and label is not None and match_class(label, [picked]) is None:
+        raise InputError(f"{option} is {label!r}, but the model's own target_class is {picked!r}. Give only one.")
 
 
 def _label_needed(option: str, classes: Labels | None) -> InputError:
@@ -186,13 +193,19 @@ class ScoreQuery:
     expected: Collection[Any] = ()
     #: Whether a multi-label model may do without a `target`, for `ask_each`.
     every_label: bool = False
+    #: True if `target` is 0 or 1, where the model is one label of a multi-label model. Otherwise it is that label.
+    binary_target: bool = False
 
     def __post_init__(self) -> None:
         """Refuse a wrong target or threshold before any work."""
         if self.model.scale == "multi_label" and self.target is None and not self.every_label:
             raise _label_needed(self.option, self.model.classes)
+        if not self.binary_target:
+            _require_same_label(self.model, self.target, self.option)
         columns = [] if self.model.classes is None else self._columns(self.model.classes)
         if self.threshold is not None:
+            if (own := self.model.declared.threshold) not in (None, self.threshold):
+                raise InputError(f"threshold is {self.threshold:g}, but the model's own is {own:g}. Give only one.")
             if self.model.scale not in ("margins", "score") and not 0 < self.threshold < 1:
                 raise InputError(f"threshold is {self.threshold:g}, but a probability's must be between 0 and 1.")
             if self.model.scale == "score" and columns == [0]:
@@ -201,6 +214,11 @@ class ScoreQuery:
     @property
     def of_several_labels(self) -> bool:
         return self.model.scale == "multi_label" and self.target is None
+
+    @property
+    def _picked_label(self) -> Any:
+        """The label that the model was narrowed to. Its probability is that of the class 1."""
+        return None if self.binary_target else self.model.declared.target_class
 
     def ask(self, texts: Sequence[str]) -> Answers:
         return self.ask_each(texts)[0]
@@ -221,7 +239,7 @@ class ScoreQuery:
 
     def _column(self, classes: Labels) -> int:
         known: list[Any] = classes.tolist()
-        if self.target is not None:
+        if self.target is not None and self._picked_label is None:
             return known.index(require_class(self.target, known, self.option))
         if len(known) != 2:
             raise InputError(
@@ -243,7 +261,8 @@ class ScoreQuery:
 
     def _from_scores(self, parts: Sequence[Predictions], column: int) -> Answers:
         classes, values = parts[0].classes, np.concatenate([part.scores[:, column] for part in parts])
-        target, thresholded = classes[column], self.threshold is not None
+        target = classes[column] if self._picked_label is None else self._picked_label
+        thresholded = self.threshold is not None
         scale, decides = Scale.of(self.model.scale, target, values, negated=not column), _has_labels(self.model)
         if self.threshold is not None:
             decisions: NDArray[Any] = values >= self.threshold
@@ -251,7 +270,8 @@ class ScoreQuery:
                 decisions = np.where(np.isnan(values), NO_CHOICE, decisions.astype(object))
         else:
             decisions = np.concatenate([part.labels for part in parts]) if decides else np.full(len(values), None)
-        if self.model.scale == "multi_label":  # Each label is a model of its own, whose classes are 0 and 1.
+        if self.model.scale == "multi_label" or (thresholded and self._picked_label is not None):
+            # Each label is a model of its own, whose classes are 0 and 1.
             given = decisions if thresholded else (target in labels for labels in decisions)
             decisions, classes, thresholded = as_labels(np.fromiter(given, np.intp)), as_labels([0, 1]), False
         notes = ["The model returned only 0 and 1, so the scores rest on labels."] if parts[0].undecided else []

@@ -27,6 +27,8 @@ class Scale:
     limit: float = 1
     #: How much a model's answer to one text may differ from batch to batch, by rounding alone.
     rounding: float = _SINGLE
+    #: The `Score.scale` of what is measured on it.
+    kind: str | None = None
 
     @classmethod
     def of(cls, kind: str, target: Any, values: Floats, *, negated: bool = False) -> Self:
@@ -38,7 +40,7 @@ class Scale:
         unit = max(float(values.std()) if len(values) else 0, 100 * noise) or 1  # Rounding alone is no spread.
         symbol = "the margin" if kind == "margins" else "the negated score" if negated else "the score"
         name = f"margin({target})" if kind == "margins" else symbol.removeprefix("the ")
-        return cls(name, symbol, unit, math.inf, max(noise, _SINGLE * unit))
+        return cls(name, symbol, unit, math.inf, max(noise, _SINGLE * unit), kind)
 
     @property
     def bounded(self) -> bool:

@@ -114,7 +114,7 @@ class GroupFairness(TableKeys, ModelCheck):
         require_known_labels(truth, model)
         declared = () if model.classes is None else model.classes
         positive = positive_class(self.pos_label, list(dict.fromkeys([*truth, *declared])))
-        query = ScoreQuery(model, positive, option="pos_label", expected=dict.fromkeys(truth))
+        query = ScoreQuery(model, positive, option="pos_label", expected=dict.fromkeys(truth), binary_target=True)
 
         def run() -> Result:
             answers = query.ask(texts)
