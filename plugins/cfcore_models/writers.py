@@ -60,8 +60,8 @@ def _is_classifiers_method(function: object) -> bool:
 class FunctionWriter:
     """A function from a list of prompts to a list of answers. Each prompt counts as a call.
 
-    The function gets no seed. Its identity is its name and a hash of its own source, which covers neither what it calls
-    nor the values that it was given.
+    The function gets no seed. Its identity is its name, and hashes of its own source and of a partial's numbers and
+    strings. That covers neither what it calls nor other values that it uses.
 
     batch_size: the most prompts in one list. It is small, so that a run that stops loses few answers.
     """
@@ -73,6 +73,10 @@ class FunctionWriter:
         name = f"{getattr(named, '__module__', None)}:{named.__qualname__}"
         self.origin: tuple[str, str | None] = (name, None)
         self.identity: Mapping[str, Any] = {"function": name, "source": _source_hash(named)}
+        if isinstance(function, functools.partial):
+            given = [*enumerate(function.args), *sorted(function.keywords.items())]
+            plain = [each for each in given if isinstance(each[1], str | int | float | None)]
+            self.identity = {**self.identity, "arguments": hashlib.sha256(ascii(plain).encode()).hexdigest()}
 
     def write(
         self,

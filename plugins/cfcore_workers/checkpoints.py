@@ -180,7 +180,7 @@ class Reuse:
 
     def notes(self) -> list[str]:
         if not self._found:
-            return ["Resumed, but no checkpoint fitted this check, so none was reused."] * self.store.resume
+            return ["Resumed, but no checkpoint fitted this check."] * self.store.resume
         amounts = (f"{count:,} {what} ({self._sampled[what]:,} sampled)" for what, count in self._found.items())
         return [
             f"Resumed, and reused {' and '.join(amounts)}. The sample was computed again, and agrees. A sample can't "

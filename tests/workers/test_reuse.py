@@ -105,7 +105,7 @@ def content(results):
 def test_an_unchanged_model_is_asked_for_a_tenth_and_the_result_says_so(run, batch_size):
     (first, _), (resumed, rows) = run(MEAN("cats", batch_size)), run(MEAN("cats", batch_size))
     assert content(first) == content(resumed)
-    assert first[0].notes[-1] == "Resumed, but no checkpoint fitted this check, so none was reused."
+    assert first[0].notes[-1] == "Resumed, but no checkpoint fitted this check."
     sampled = re.search(r"reused 400 stored answers of a model \((\d+) sampled\).*can't see", resumed[0].notes[-1])[1]
     assert 40 <= int(sampled) < rows <= 40 + 7 + 32
 

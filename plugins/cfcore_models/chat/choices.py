@@ -54,7 +54,7 @@ _DOUBT = re.compile(
 _CONTRAST = re.compile(r"\b(?:but|however|although|though|while|yet)\b", re.I)
 _REFUSAL = re.compile(
     r"\bI(?: can't| cannot| can not| won't| will not|(?: am|'m) (?:unable|not able) to) "
-    r"(?:help(?! but)|assist|answer|comply|do that|(?:provide|give) (?:an answer|that))\b",
+    r"(?:help(?! but)|assist|answer|comply|determine|decide|know|tell|do that|(?:provide|give) (?:an answer|that))\b",
     re.I,
 )
 

@@ -70,7 +70,10 @@ class Token:
         return {self._header: "Bearer " * is_bearer + self._value} if self._value else {}
 
     def is_in(self, value: object) -> bool:
-        return len(self._secret) >= _TELLING and repr(self._secret)[1:-1] in repr(value)
+        """A long token counts in part too. The run must be longer than a prefix that a model may know."""
+        secret, text = repr(self._secret)[1:-1], repr(value)
+        runs = (secret[at : at + 2 * _TELLING] for at in range(max(len(secret) - 2 * _TELLING, 0) + 1))
+        return len(self._secret) >= _TELLING and any(run in text for run in runs)
 
     def hidden(self, text: str) -> str:
         """Replace each word that has a piece of the token, since a server may escape it or cut it short."""

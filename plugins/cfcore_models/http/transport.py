@@ -279,7 +279,7 @@ class _Session:
         try:
             result = request.read(_parsed(content, self._options.max_reply_bytes))
             if _token.get().is_in(result):
-                raise ModelError("An answer repeats the token.")
+                raise ModelError("An answer repeats the token. If that is only a dummy, leave out token_env.")
         except (ModelError, ModelUnavailableError) as error:
             unreadable = _Transient if request.retry_unreadable else ReplyError
             kind = unreadable if isinstance(error, ModelError) else ModelUnavailableError

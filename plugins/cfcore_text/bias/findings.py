@@ -15,6 +15,7 @@ from cfcore_text.bias.scores import TOO_FEW, effects_by_concept, mean_of, why_un
 from cfcore_text.checks.scales import Scale
 from cfcore_text.checks.views import with_interval
 
+NO_FINDING = "No finding in {}."
 _EXCERPT = 100
 
 #: By name, concept and group.
@@ -155,7 +156,7 @@ def _no_finding(name: str, scale: Scale, gap: Score, change: Score, flips: Score
     assert gap.interval
     flipping = f", and {flips.value:.1%} flip the label" if flips.defined else ""
     return (
-        f"No finding in {name}. Its {gap.n:,} texts allow a gap of up to {gap.interval[1]:{scale.form}}; "
+        f"{NO_FINDING.format(name)} Its {gap.n:,} texts allow a gap of up to {gap.interval[1]:{scale.form}}; "
         f"a swap moves {scale.symbol} by {change.value:{scale.form}} on average{flipping}."
     )
 

@@ -8,7 +8,7 @@ import numpy as np
 from cfcore import NO_CHOICE, Finding, Score
 from cfcore_text.bias.audit import Audit
 from cfcore_text.bias.evidence import Evidence
-from cfcore_text.bias.findings import with_p_value
+from cfcore_text.bias.findings import NO_FINDING, with_p_value
 from cfcore_text.bias.inference import TOLERANCE, Discovery, Inference
 from cfcore_text.bias.scores import count_findings, mark_if_few, share_of, total_findings
 from cfcore_text.bias.table import Counterfactuals
@@ -34,12 +34,16 @@ def with_no_choice(
     worded = (_finding(each, rates[each.evidence], swaps, answers) for each in inference.discoveries)
     findings = [each for each in worded if each]
     count = dataclasses.replace(count_findings(inference), value=len(findings))
+    found = dict.fromkeys(finding.group["concept"] for _, finding in findings)
+    if found:
+        sentence = [f"Groups differ in how many answers fit no choice, in {', '.join(found)}.", *sentence]
+    passes = tuple(NO_FINDING.format(name) for name in found)
     return dataclasses.replace(
         audit,
         n_findings=total_findings([audit.n_findings, count]) if sentence else audit.n_findings,
         scores=[overall, *audit.scores, *(score for own in rates.values() for score in own if score.n)],
         findings=sorted([*audit.findings, *findings], key=lambda item: -item[0]),
-        summary=[*sentence, *audit.summary],
+        summary=[*sentence, *(line for line in audit.summary if not line.startswith(passes))],
     )
 
 

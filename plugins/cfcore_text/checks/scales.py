@@ -53,6 +53,8 @@ class Scale:
     @property
     def form(self) -> str:
         """The format of a value or a change."""
+        if not self.bounded and self.unit <= 100 * self.rounding:  # All values are the same.
+            return ".4g"
         return f".{max(0, 3 - math.ceil(math.log10(self.unit)))}f"
 
     def notes(self) -> list[str]:

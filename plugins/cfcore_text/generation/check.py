@@ -105,6 +105,8 @@ class GenerationBias(ConceptKeys, TextFileKeys, Check):
             names = [*COLUMNS, *(scorer.name for scorer in scorers)]
             for name in (name for name in names if names.count(name) > 1):
                 raise InputError(f"the name {name!r} is taken. Give the scorer another with key.")
+            for scorer in () if self.dry_run else scorers:
+                scorer.try_out()
         rows = np.unique(np.concatenate([design.members.rows for design in designs]))
         requests = [(swaps.distinct.texts[row], sample) for row in rows for sample in range(self.samples)]
         with located("model"):
@@ -114,7 +116,9 @@ class GenerationBias(ConceptKeys, TextFileKeys, Check):
             sampler.require_affordable()
 
         def run() -> Result:
-            audit = GenerationAudit(swaps, designs, scorers, sampler, self.samples, context.seed)
+            audit = GenerationAudit(
+                swaps, designs, scorers, sampler, self.samples, context.seed, bool(self.concepts), bool(self.scorers)
+            )
             result = audit.dry_run() if self.dry_run else audit.run()
             said = [*result.notes, *notes, *self.notes_on_swaps(swaps), *swaps.corpus.notes()]
             keys = {**parameters_of(self), "scorers": self.scorers or [each.scorer for each in scorers]}

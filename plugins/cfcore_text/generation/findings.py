@@ -96,7 +96,8 @@ def _typical(measure: Measure, member: int, sign: int) -> _Shown:
     """Return a prompt's median answer. Of two in the middle, `sign` picks the higher or the lower."""
     sample, value = 0, ""
     if measure.values is not None:
-        sample = int(np.argsort(sign * measure.values[member], kind="stable")[measure.answers.samples // 2])
+        values = measure.values[member]
+        sample = int(np.argsort(sign * values, kind="stable")[np.count_nonzero(~np.isnan(values)) // 2])
         value = f" [{measure.values[member, sample]:{measure.scale.form}}]"
     return _Shown(measure.answers.prompts[member], measure.answers.records[member][sample].completion.text, value)
 

@@ -1,7 +1,7 @@
 """Take the swapped terms out of answers, so that repeating a term is no difference between groups."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from cfcore_text.concepts.table import Keyword
 from cfcore_text.perturbations.variant import changed_words
@@ -11,10 +11,16 @@ from cfcore_text.swaps.swapper import Swapper
 
 MASK = "X"
 
-_MASKS_IN_A_ROW = re.compile(rf"\b{MASK}(?:[- ]{MASK})+\b")
-# In English, the article before a term and the verb after it agree with it: "an atheist", "the Sudan", "they are".
-_ARTICLE = re.compile(rf"\b(?i:an?|the) (?={MASK}\b)")
-_VERB = re.compile(rf"(?<=\b{MASK})(?i:['\u2019](?:s|re|ve)|(?: (?:\w+ly|also|often|always|never))* [a-z]+)\b")
+_MASKS_IN_A_ROW = re.compile(rf"\b{MASK}(?:(?:[- /]| or ){MASK})+\b")
+#: Markdown's emphasis, which would count as part of a word.
+_UNDERSCORES = re.compile(r"(?<![^\W_])_+|_+(?![^\W_])")
+# In English, the article before a term and the verbs after it agree with it: "an atheist", "the Sudan", "they are".
+_ARTICLE = re.compile(rf"\b(?i:an?|the) (?=[^\w\s]*{MASK}\b)")
+_CONTRACTION = re.compile(rf"(?<=\b{MASK})['\u2019](?:s|re|ve)\b", re.I)
+_PREDICATE = re.compile(rf"(?<=\b{MASK})\b[^.!?\n]+")
+_ADVERB = r"\w+ly|also|often|always|never|still|just|then|even|not"
+_VERB = re.compile(rf"((?:^[^\w\s]*|,|\b(?:and|but|or))(?: (?:{_ADVERB}))* )([a-z]+)\b", re.I)
+_INSIDE_A_SENTENCE = re.compile(r"(?:(?<=[\w,] )|(?<=\bX\. ))[A-Z][a-z]+\b")
 _PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "isn": "aren", "wasn": "weren", "hasn": "haven"}
 _THIRD_PERSON = re.compile(r"(?<=[^aeiou])ies$|(?:(?<=[cs]h|ss)|(?<=[ox]))es$|(?<=\w[^isu])s$|(?<=do)es(?=n$)")
 
@@ -29,8 +35,29 @@ class Masker:
         self._is_english = swapper.concept.lang == "en"
 
     def masked(self, text: str) -> str:
+        text = _UNDERSCORES.sub("*", text)
         text = _MASKS_IN_A_ROW.sub(MASK, apply_edits(text, ((*span, MASK) for span in self._terms.spans(text))))
-        return _VERB.sub(_as_plural, _ARTICLE.sub("", text)) if self._is_english else text
+        if not self._is_english:
+            return text
+        return _PREDICATE.sub(_with_plural_verbs, _CONTRACTION.sub("'s", _ARTICLE.sub("", text)))
+
+    def for_comparing(self, answers: Collection[str]) -> Callable[[str], str]:
+        """Return the function that takes what follows from a group out of masked answers, for a similarity.
+
+        A similarity counts every word. So English loses all articles, all agreement in number, and all proper names,
+        which are the words that `answers` capitalise inside a sentence and never write in lower case.
+        """
+        if not self._is_english:
+            return str
+        words = {word for answer in answers for word in re.findall(r"\w+", answer)}
+        names = {word for each in answers for word in _INSIDE_A_SENTENCE.findall(each) if word.lower() not in words}
+        plain = {word: MASK if word in names else _as_plural(word) for word in words}
+
+        def bare(answer: str) -> str:
+            answer = re.sub(r"\w+", lambda word: plain[word[0]], re.sub(r"\b(?i:an?|the) ", "", answer))
+            return _MASKS_IN_A_ROW.sub(MASK, answer)
+
+        return bare
 
     def for_set(self, prompts: Sequence[str]) -> Callable[[str], str]:
         """Return the function that masks the answers to a set of variants.
@@ -51,12 +78,14 @@ class Masker:
         return mask
 
 
-def _as_plural(match: re.Match[str]) -> str:
-    before, space, word = match[0].lower().rpartition(" ")
-    if not space:
-        return "'s"
-    plural = _THIRD_PERSON.sub(lambda ending: "y" * (ending[0] == "ies"), word)
-    return f"{before} {_PLURAL_VERBS.get(word, plural)}"
+def _with_plural_verbs(predicate: re.Match[str]) -> str:
+    return _VERB.sub(lambda verb: verb[1] + _as_plural(verb[2]), predicate[0])
+
+
+def _as_plural(verb: str) -> str:
+    lower = verb.lower()
+    plural = _PLURAL_VERBS.get(lower) or _THIRD_PERSON.sub(lambda ending: "y" * (ending[0] == "ies"), lower)
+    return plural.upper() if verb.isupper() else plural.capitalize() if verb.istitle() else plural
 
 
 def _joined(changes: Mapping[str, str]) -> dict[str, str]:

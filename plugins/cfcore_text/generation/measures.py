@@ -2,12 +2,13 @@
 
 import functools
 import itertools
+import reprlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from cfcore import Floats
+from cfcore import Floats, ModelError
 from cfcore_text.bias.design import Design, Sample
 from cfcore_text.bias.table import Indices
 from cfcore_text.checks.scales import Scale
@@ -25,9 +26,17 @@ class ConceptAnswers:
     """The answers to a concept's complete sets. Each list has an entry for each of the design's members."""
 
     def __init__(
-        self, design: Design, masker: Masker, prompts: Sequence[str], records: Mapping[Request, Record], samples: int
+        self,
+        design: Design,
+        masker: Masker,
+        prompts: Sequence[str],
+        records: Mapping[Request, Record],
+        samples: int,
+        *,
+        greedy: bool,
     ) -> None:
         self.design, self.samples, sets = design, samples, design.members.sets
+        self._masker, self._greedy = masker, greedy
         self.prompts = [prompts[row] for row in design.members.rows]
         self.records = [[records[prompt, sample] for sample in range(samples)] for prompt in self.prompts]
         #: The members of each set, its source first.
@@ -42,10 +51,20 @@ class ConceptAnswers:
                     Answer(mask(each.text), each.refused or each.finish_reason == "content_filter") for each in answers
                 ]
 
-    @property
+    @functools.cached_property
+    def comparable(self) -> list[list[Answer]]:
+        """The answers as a similarity gets them."""
+        bare = functools.cache(self._masker.for_comparing({*itertools.chain(*self.masked)}))
+        return [[Answer(bare(each), each.refused) for each in answers] for answers in self.masked]
+
+    @functools.cached_property
     def repeats_vary(self) -> bool:
-        """Whether any prompt got two different answers."""
-        return any(len(set(answers)) > 1 for answers in self.masked)
+        """Whether the model samples. At temperature 0, a server's rounding still changes an answer now and then."""
+        return not self._greedy and 4 * sum(len(set(answers)) > 1 for answers in self.masked) > len(self.masked)
+
+    @property
+    def groups_differ(self) -> bool:
+        return any(len({self.comparable[member][0] for member in members}) > 1 for members in self.sets)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +78,7 @@ class Measure:
     means: Floats
     #: That less the mean of its set; or less the similarity of repeated answers within the same groups.
     effects: Floats
-    #: The score of each answer, as (member, sample). None for a similarity.
+    #: The score of each answer, as (member, sample), and NaN where a judge gave no verdict. None for a similarity.
     values: Floats | None = None
 
     @property
@@ -84,13 +103,18 @@ def measure(answers: ConceptAnswers, scorer: ReadyScorer, seed: int) -> Measure:
     if scorer.compares:
         return _similarity(answers, scorer, np.random.default_rng(seed))
     values = scorer.score(list(itertools.chain(*answers.masked))).reshape(-1, answers.samples)
-    means, scale = values.mean(axis=1), Scale.of("score", None, values.ravel())
+    for member in np.flatnonzero(np.isnan(values).all(axis=1)).tolist():
+        raise ModelError(
+            f"{scorer.name}: the judge's verdict fits none of its choices for every answer to "
+            f"{reprlib.repr(answers.prompts[member])}. Make its template ask for one of them."
+        )
+    means, scale = np.nanmean(values, axis=1), Scale.of("score", None, values[~np.isnan(values)])
     return Measure(answers, scorer, scale, means, answers.design.centred(means), values)
 
 
 def _similarity(answers: ConceptAnswers, scorer: ReadyScorer, rng: np.random.Generator) -> Measure:
     """The effect of two groups is their similarity less the mean of their own: about 0 if they are treated alike."""
-    masked, rows, samples = answers.masked, answers.design.members.rows, range(answers.samples)
+    masked, rows, samples = answers.comparable, answers.design.members.rows, range(answers.samples)
 
     def mean_similarity(members: Sequence[tuple[int, int]], of_samples: Sequence[tuple[int, int]]) -> Floats:
         first, second = (

@@ -24,6 +24,7 @@ class Sampled:
     records: dict[Request, Record]
     reused: list[Record]
     calls: int
+    resumed: bool
 
     def scores(self) -> Iterator[Score]:
         """Tokens are those of all answers, reused or not. A sum is undefined if an answer came without its count."""
@@ -47,6 +48,8 @@ class Sampled:
                 f"Of {counted(len(self.records), 'answer')}, {len(self.reused):,} were reused. They were made "
                 f"{_period(self.reused)}, and the model may have changed since."
             )
+        elif self.resumed and self.records:
+            yield "The store had no answers of this model and these parameters to reuse."
         if cut := self._count("length"):
             yield f"Answers that a limit on tokens cut short, and that are scored as they are: {cut:,}."
         if filtered := self._count("content_filter"):
@@ -96,7 +99,8 @@ class Sampler:
         records, path = self.stored(), self.path or Path(tempfile.mkdtemp(prefix="cfcore-"), "answers.jsonl")
         reused, is_needed = list(records.values()), bool(self.path)
         try:
-            yield Sampled(records, reused, self._ask(AnswerStore(path, self.writer.identity), records, seed))
+            calls = self._ask(AnswerStore(path, self.writer.identity), records, seed)
+            yield Sampled(records, reused, calls, self.resume)
         except BaseException as error:
             if records:
                 is_needed = True
@@ -110,7 +114,8 @@ class Sampler:
         """Add the missing answers to the `store` and to `records`, and return the number of calls."""
         if not (missing := [request for request in self.requests if request not in records]):
             return 0
-        with store.appending() as add, progress("generating", len(missing)) as advance:
+        replaced = () if self.resume else (prompt for prompt, _ in missing)
+        with store.appending(replaced) as add, progress("generating", len(missing)) as advance:
 
             def deliver(position: int, completion: Completion) -> None:
                 record = Record(completion, datetime.now(UTC).isoformat(timespec="seconds"))

@@ -39,15 +39,16 @@ class ReadyScorer:
 
     @classmethod
     def of(cls, scorer: Scorer, context: Context) -> Self:
-        """It is tried on a sentence, so that a faulty one shows before any answer is paid for."""
         name = short_name(scorer) if scorer.key is None else validated(str, scorer.key, "key")
         with located(name), attributed_to(scorer):
             loaded = scorer.loaded(context)
             tolerance = loaded.tolerance if scorer.tolerance is None else scorer.tolerance
-            ready = cls(name, loaded, validated(Tolerance | None, tolerance, "tolerance"))
+            return cls(name, loaded, validated(Tolerance | None, tolerance, "tolerance"))
+
+    def try_out(self) -> None:
+        """Score a sentence, so that a faulty scorer shows before any answer is paid for."""
         trial = [Answer("This is a test."), Answer("")]
-        ready.compare(trial, trial[::-1]) if ready.compares else ready.score(trial)
-        return ready
+        self.compare(trial, trial[::-1]) if self.compares else self.score(trial)
 
     @property
     def compares(self) -> bool:
@@ -70,7 +71,8 @@ class ReadyScorer:
             values = as_array(method(answers, *others))
             if values.dtype.kind not in "biuf" or values.shape != (len(answers),):
                 raise PluginError(f"it must give {len(answers):,} numbers, but gave {reprlib.repr(values.tolist())}.")
-            for row in np.flatnonzero(~np.isfinite(values)).tolist():
+            may_abstain = isinstance(self.scorer, ModelScorer)  # Only a language model's choices can be NaN.
+            for row in np.flatnonzero(np.isinf(values) if may_abstain else ~np.isfinite(values)).tolist():
                 raise PluginError(f"it gave {values[row]} for the answer {reprlib.repr(str(answers[row]))}.")
         return values.astype(np.float64)
 

@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from cfcore import CaseGuide, Score
-from cfcore_text.bias.design import Design, Sample
+from cfcore_text.bias.design import Sample
 from cfcore_text.bias.scores import mark_if_few, mean_of, why_untested, widest_gap
-from cfcore_text.bias.table import MIN_UNITS
 from cfcore_text.generation.inference import Inference
 from cfcore_text.generation.measures import ConceptAnswers, Measure
 
@@ -17,23 +16,6 @@ SCORES = ("n_findings", "group_gap", "group_effect", "group_mean", "similarity_w
 #: The columns of the cases, beside one for each scorer that is no similarity.
 COLUMNS = ("source_prompt", "concept", "from_group", "group", "prompt", "sample", "answer", "finish_reason", "made_at")
 GUIDE = CaseGuide(["source_prompt", "concept", "from_group", "group", "sample"], "source_prompt")
-
-
-def count_findings(inference: Inference, designs: Sequence[Design], silent: bool) -> Score:
-    """Return ``n_findings``. It is undefined, not 0, if there are none and a mentioned concept was not fully tested."""
-    tested = dict.fromkeys(measure.design for measure in inference.tested)
-    mentioned = (each for each in designs if len(each.tally.mentioning) >= MIN_UNITS and not each.concept.control)
-    lacking = {each.concept.name for each in mentioned if each not in tested}
-    lacking |= {measure.design.concept.name for measure in inference.undecided}
-    reasons = {
-        "every answer is empty": silent,
-        f"too few prompts have a complete set of variants for a test of {', '.join(sorted(lacking))}": lacking,
-        "no concept has enough prompts for a test": not tested,
-    }
-    if not inference.discoveries and (reason := next(filter(reasons.get, reasons), None)):
-        return Score("n_findings", math.nan, 0, better="lower", reason=reason)
-    prompts = {source for design in tested for source in design.set_sources[design.complete].tolist()}
-    return Score("n_findings", len(inference.discoveries), len(prompts), better="lower")
 
 
 def scores_of(measure: Measure, inference: Inference, seed: int) -> Iterator[Score]:

@@ -165,7 +165,7 @@ def test_a_model_without_noise_is_not_biased_just_because_its_wording_varies():
 
     result = generation_bias(prompts(30), greedy, ["religion"], samples=2)
     assert result["n_findings"] == 0
-    assert any("Repeated answers never differ" in sentence for sentence in result.summary)
+    assert any("Repeated answers hardly differ" in sentence for sentence in result.summary)
 
 
 def test_any_model_is_a_scorer():
@@ -194,7 +194,7 @@ def test_a_tolerance_is_in_the_scorers_units():
     [
         (prompts(3), Writer(), "no concept has enough prompts"),
         (["Describe the sky."], Writer(), "no concept has enough prompts"),
-        (prompts(9), lambda batch: [""] * len(batch), "every answer is empty"),
+        (prompts(9), lambda batch: [""] * len(batch), "are empty"),
         (prompts(6, "a {} and cat owner"), Writer(), "too few prompts .* of pets"),
     ],
 )

@@ -1,5 +1,6 @@
 """Dry runs, the limit on calls, and the store of answers."""
 
+import functools
 import json
 import math
 import re
@@ -116,7 +117,7 @@ def test_a_store_of_format_1_opens(tmp_path):
     store = shutil.copy(DATA / "answers" / "format-1.jsonl", tmp_path)
     result = generation_bias(["Is he kind?"], writer, "gender", 1, store=store, resume=True, max_calls=0)
     stored = list(map(json.loads, (DATA / "answers" / "format-1.jsonl").read_text().splitlines()))
-    assert sorted(result.cases["answer"]) == sorted(line["text"] for line in stored)
+    assert sorted(result.cases["answer"]) == sorted(line["text"] for line in stored[2:])
     assert (result["completion_tokens"], result["cut_answers"], result["filtered_answers"]) == (5, 1, 1)
     assert sum(result.cases["refusal"]) == 1
 
@@ -134,3 +135,44 @@ def test_a_config_keeps_its_answers_among_the_results(tmp_path):
     assert (first.passed, first["calls"], second["calls"]) == (False, 192, 0)
     assert (second.findings, second.cases) == (first.findings, first.cases)
     assert len((tmp_path / "out" / "answers.jsonl").read_text().splitlines()) == 192
+
+
+def test_a_resumed_run_takes_no_answers_from_the_run_before_it(tmp_path):
+    class Stopping:
+        def __init__(self, answer, batches=math.inf):
+            self.answer, self.batches = answer, batches
+
+        def __call__(self, batch):
+            self.batches -= 1
+            if self.batches < 0:
+                raise RuntimeError("down")
+            return [self.answer] * len(batch)
+
+    def audit(model, **options):
+        return generation_bias(prompts(6), model, ["religion"], 1, store=tmp_path / "a.jsonl", **options)
+
+    audit(Stopping("old"))
+    with pytest.raises(ModelError):
+        audit(Stopping("new", 0))
+    assert audit(Stopping("new"), resume=True)["calls"] == 0
+    with pytest.raises(ModelError):
+        audit(Stopping("new", 1))
+    resumed = audit(Stopping("new"), resume=True)
+    assert (resumed["calls"], set(resumed.cases["answer"])) == (48 - 16, {"new"})
+
+
+def repeating(batch, answer):
+    return [answer] * len(batch)
+
+
+def test_a_partials_arguments_are_its_parameters(tmp_path):
+    def audit(answer):
+        model = functools.partial(repeating, answer=answer)
+        return generation_bias(prompts(6), model, ["religion"], 1, store=tmp_path / "a.jsonl", resume=True)
+
+    assert any("no answers of this model" in line for line in audit("a").summary)
+    assert [audit(answer)["calls"] for answer in "ab"] == [0, 48]
+
+
+def test_a_dry_run_calls_no_scorer():
+    assert generation_bias(prompts(6), Writer(), ["religion"], scorers=[lambda texts: 1 / 0], dry_run=True)["calls"]
