@@ -82,11 +82,15 @@ if TYPE_CHECKING:
     from cfcore_series.evaluation.measurements import share_of as share_of
     from cfcore_series.evaluation.measurements import undefined as undefined
     from cfcore_series.evaluation.pairs import Pairs as Pairs
+    from cfcore_series.explainers.cels import CELS as CELS
     from cfcore_series.explainers.comte import CoMTE as CoMTE
     from cfcore_series.explainers.external import External as External
+    from cfcore_series.explainers.glacier import Glacier as Glacier
+    from cfcore_series.explainers.latent_cf import LatentCF as LatentCF
     from cfcore_series.explainers.minimal_segment import MinimalSegment as MinimalSegment
     from cfcore_series.explainers.native_guide import NativeGuide as NativeGuide
     from cfcore_series.explainers.robust_segment import RobustSegment as RobustSegment
+    from cfcore_series.explainers.sets import SETS as SETS
     from cfcore_series.explainers.tsevo import TSEvo as TSEvo
     from cfcore_series.explanation.explanations import Explanations as Explanations
     from cfcore_series.explanation.runner import explain as explain

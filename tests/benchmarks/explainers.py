@@ -1,20 +1,39 @@
 """Compare cfcore's explainers with tscf-eval's on the UCR and UEA sets that aeon ships, and print the tables.
 
 It builds an environment for the peers in ``.benchmarks/`` and adds cfcore to it, since every method must ask the same
-fitted model. Exits with 1 unless robust_segment meets its targets, averaged over the data sets and models.
+fitted model. Exits with 1 unless robust_segment meets its targets, averaged over the data sets and models, and each of
+cfcore's other methods is as valid as its namesake with each model, and five times as fast wherever that takes over a
+second a query. Times are CPU times, which a busy machine disturbs less.
 """
 
 import argparse
+import json
+import math
 import subprocess
 import sys
+import tempfile
+import time
 from pathlib import Path
+from unittest import mock
 
 from processes import HOME, SERIES_PEERS, install, python_of
 
-OURS = ("robust_segment", "minimal_segment", "native_guide", "comte", "tsevo")
-PEERS = ("NativeGuide", "COMTE", "TSEvo")
-MODELS = ("extra trees", "MiniRocket")
-#: The ending "_eq" picks aeon's copy with series of equal length, which both models need.
+NAMESAKES = {
+    "native_guide": "NativeGuide",
+    "comte": "COMTE",
+    "tsevo": "TSEvo",
+    "sets": "SETS",
+    "glacier": "Glacier",
+    "latent_cf": "LatentCF",
+    "cels": "CELS",
+}
+PEERS = tuple(NAMESAKES.values())
+METHODS = ("robust_segment", "minimal_segment", *NAMESAKES, *PEERS)
+MODELS = ("extra trees", "MiniRocket", "network")
+#: Where a namesake takes more seconds than this for a query, cfcore's method must be so many times as fast.
+SLOW, SPEED_UP = 1, 5
+SAVED = HOME / "explainers-figures"
+#: The ending "_eq" picks aeon's copy with series of equal length, which the models need.
 DATA_SETS = (
     "GunPoint",
     "ItalyPowerDemand",
@@ -31,9 +50,9 @@ METRICS = (
     {"use": "plausibility", "method": "mp_ocsvm"},
     "noise_validity",
     "transfer",
-    "efficiency",
 )
-#: Each score's heading, and the range that robust_segment must reach. Quality is that of a method's own answers.
+#: Each score's heading, and the range that robust_segment must reach. Quality is that of a method's own answers,
+#: and the two costs are those of all queries.
 COLUMNS = {
     "validity": ("Validity", 1, 1),
     "sparsity_own": ("Changed", 0, 0.35),
@@ -41,8 +60,8 @@ COLUMNS = {
     "plausibility_mp_ocsvm_own": ("By `mp_ocsvm`", 0, 1),
     "noise_validity_own": ("Under noise", 0.9, 1),
     "transfer_own": ("Retrained", 0.9, 1),
-    "model_rows_own": ("Model rows", 0, 1500),
-    "efficiency_time_s_own": ("Seconds", 0, float("inf")),
+    "model_rows": ("Model rows", 0, 1500),
+    "seconds": ("Seconds", 0, float("inf")),
 }
 
 
@@ -52,10 +71,13 @@ def flat(X):
 
 def fitted(kind, seed, X, y):
     from aeon.classification.convolution_based import MiniRocketClassifier
+    from networks import trained_network
     from sklearn.ensemble import ExtraTreesClassifier
     from sklearn.pipeline import make_pipeline
     from sklearn.preprocessing import FunctionTransformer
 
+    if kind == "network":
+        return trained_network(X, y, seed)
     if kind == "MiniRocket":
         return MiniRocketClassifier(random_state=seed).fit(X, y)
     return make_pipeline(FunctionTransformer(flat), ExtraTreesClassifier(random_state=seed)).fit(X, y)
@@ -63,12 +85,9 @@ def fitted(kind, seed, X, y):
 
 def data_set(name, kind, seed):
     """The other models are the same one, trained with the next two seeds."""
-    from aeon import datasets
+    from networks import shipped
 
-    folder = Path(datasets.__file__).parent / "data" / name.removesuffix("_eq")
-    (X_train, y), (X, _) = (datasets.load_from_ts_file(f"{folder}/{name}_{part}.ts") for part in ("TRAIN", "TEST"))
-    if X.shape[1] == 1:
-        X_train, X = flat(X_train), flat(X)
+    X_train, y, X = shipped(name)
     model, *others = (fitted(kind, seed + offset, X_train, y) for offset in range(3))
     return {"X": X, "X_train": X_train, "model": model, "other_models": others}
 
@@ -80,27 +99,72 @@ def print_table(title, rows):
         print(f"| {label} |", *(f"{value:,.0f} |" if value >= 10 else f"{value:.2f} |" for value in values), flush=True)
 
 
-def measure(options):
-    import numpy as np
+def run(method, data, options):
+    """Return a method's value in each column, and the reasons for its failures."""
     import tscf_eval.counterfactuals as theirs
 
-    from cfcore import compare
+    from cfcore import Explanations, compare
 
-    methods = {name: getattr(theirs, name) if name in PEERS else name for name in options.methods}
+    methods = {method: getattr(theirs, method) if method in PEERS else method}
+    with tempfile.TemporaryDirectory() as store, mock.patch("time.perf_counter", time.process_time):
+        result = compare({"data": data}, methods, METRICS, n_queries=options.queries, seed=options.seed, store=store)
+        [made] = map(Explanations.load, Path(store).glob("*.npz"))
+    scored = {score.name for score in result.scores}  # A method that solves nothing has no scores of quality.
+    scores = {name: result.score(name, method=method).value for name in list(COLUMNS)[:-2] if name in scored}
+    scores |= {"model_rows": made.model_rows.mean(), "seconds": made.seconds.mean()}
+    return [scores.get(name, math.nan) for name in COLUMNS], sorted(set(filter(None, made.failures)))
+
+
+def figures(method, name, kind, data, options):
+    """Return a method's value in each column, after printing why it failed. Those of tscf-eval are saved."""
+    path = SAVED / f"{method}-{name}-{kind}-{options.queries}-{options.seed}.json"
+    values, failures = json.loads(path.read_text()) if options.reuse and path.exists() else run(method, data, options)
+    if method in PEERS:
+        SAVED.mkdir(exist_ok=True)
+        path.write_text(json.dumps([values, failures]))
+    for failure in failures:
+        print(f"{method} failed on {name} with {kind}: {failure}", flush=True)
+    return values
+
+
+def namesake_misses(values, options):
+    """Print each method beside its namesake, and return the targets that it misses."""
+    misses = []
+    print("\n| Method | Model | Validity | tscf-eval's | Seconds | tscf-eval's | Ratio | Least ratio where slow |")
+    print("|---" * 8 + "|")
+    for pair in filter(set(options.methods).issuperset, NAMESAKES.items()):
+        for kind, by_set in zip(options.models, values, strict=True):
+            ours, theirs = (by_set[:, options.methods.index(method)] for method in pair)
+            validity, seconds = ([each[:, column].mean() for each in (ours, theirs)] for column in (0, -1))
+            least = min((theirs[:, -1] / ours[:, -1])[theirs[:, -1] > SLOW], default=None)
+            cells = (
+                *(f"`{pair[0]}`", kind, *(f"{each:.2f}" for each in validity), *(f"{each:.3f}" for each in seconds)),
+                *(f"{seconds[1] / seconds[0]:,.1f}", "" if least is None else f"{least:,.1f}"),
+            )
+            print("|", " | ".join(cells), "|")
+            misses += [f"validity of {pair[0]} with {kind}"] * (not validity[0] >= validity[1])
+            misses += [f"speed of {pair[0]} with {kind}"] * (least is not None and not least >= SPEED_UP)
+    return misses
+
+
+def measure(options):
+    import numpy as np
+
+    methods = options.methods
     values = np.empty((len(options.models), len(options.sets), len(methods), len(COLUMNS)))
     for kind, by_set in zip(options.models, values, strict=True):
         for name, by_method in zip(options.sets, by_set, strict=True):
-            data = {name: data_set(name, kind, options.seed)}
-            result = compare(data, methods, METRICS, n_queries=options.queries, seed=options.seed)
-            by_method[:] = [[result.score(score, method=method).value for score in COLUMNS] for method in methods]
+            data = data_set(name, kind, options.seed)
+            by_method[:] = [figures(method, name, kind, data, options) for method in methods]
             print_table(f"{name}, {kind}", dict(zip(methods, by_method, strict=True)))
-            print(*(finding.message for finding in result.findings), sep="\n")
         print_table(f"Mean, {kind}", dict(zip(methods, np.nanmean(by_set, axis=0), strict=True)))
     means = dict(zip(methods, np.nanmean(values, axis=(0, 1)), strict=True))
     print_table("Mean", means)
-    targets = zip(COLUMNS.values(), means["robust_segment"], strict=True)
-    misses = [heading for (heading, least, most), value in targets if not least <= value <= most]
-    print(f"\nTargets that robust_segment misses: {', '.join(misses) or 'none'}.")
+    misses = namesake_misses(values, options)
+    if "robust_segment" in methods:
+        targets = zip(COLUMNS.values(), means["robust_segment"], strict=True)
+        misses += [f"{title} of robust_segment" for (title, least, most), mean in targets if not least <= mean <= most]
+    print(f"\nTargets missed: {', '.join(misses) or 'none'}.")
     return bool(misses)
 
 
@@ -110,10 +174,10 @@ if __name__ == "__main__":
     parser.add_argument("--queries", type=int, default=10, help="for each data set")
     parser.add_argument("--sets", nargs="+", default=DATA_SETS)
     parser.add_argument("--models", nargs="+", default=MODELS, choices=MODELS)
-    parser.add_argument("--rivals", nargs="*", default=(*OURS[1:], *PEERS), choices=(*OURS[1:], *PEERS))
+    parser.add_argument("--methods", nargs="+", default=METHODS, choices=METHODS)
+    parser.add_argument("--reuse", action="store_true", help="take tscf-eval's figures from earlier runs")
     options = parser.parse_args()
-    options.methods = OURS[0], *options.rivals
     if Path(sys.executable).parent == (python := python_of("explainers")).parent:
         sys.exit(measure(options))
-    install(python, ["--editable", HOME.parent, *SERIES_PEERS[0]], SERIES_PEERS[1])
+    install(python, ["--editable", HOME.parent, "torch", *SERIES_PEERS[0]], SERIES_PEERS[1])
     sys.exit(subprocess.run([python, "-W", "ignore", __file__, *sys.argv[1:]]).returncode)

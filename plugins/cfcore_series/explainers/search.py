@@ -1,11 +1,12 @@
 """Base classes of the built-in explainers, and the state of one query's search: its donors, goal and budget."""
 
+import contextlib
 import dataclasses
 import functools
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import numpy as np
 from pydantic import Field
@@ -19,7 +20,10 @@ from cfcore_series.numerics.time_axis import padded, stretched
 from cfcore_series.pairwise.cache import distance_matrix
 from cfcore_series.series import Indices, Mask, SeriesSet
 
+T = TypeVar("T")
+
 _CELLS_AT_ONCE = 2**22
+_MOST_INVALID = 50
 
 
 @component
@@ -77,6 +81,27 @@ class SearchingExplainer(PreparedExplainer):
         return [padded(found, query.x.shape[1]) for found in self.counterfactuals(search)]
 
 
+class FittedExplainer(PreparedExplainer):
+    """Like `SearchingExplainer`, for a method that first learns from the training series."""
+
+    @abstractmethod
+    def fit(self, task: Task) -> Callable[["Search"], Iterable[Floats]]:
+        """Return a function that yields series that a search has found valid. The first k distinct ones are kept."""
+
+    def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
+        self.validate_confidence(task)
+        return functools.partial(self._find, task, self.fit(task))
+
+    def _find(self, task: Task, counterfactuals: Callable[["Search"], Iterable[Floats]], query: Query) -> list[Floats]:
+        search = Search(task, query, None, graded=self.confidence is not None, least=self.confidence)
+        found: dict[bytes, Floats] = {}
+        for one in counterfactuals(search):
+            found[one.tobytes()] = padded(one, query.x.shape[1])
+            if len(found) == query.k:
+                break
+        return list(found.values())
+
+
 class Search:
     """One query's search. Series here are ``(C, T)`` with no padding, and none is sent to the model twice."""
 
@@ -91,6 +116,8 @@ class Search:
         #: The model rows that it may still use.
         self.rows_left: float = math.inf if query.budget is None else query.budget
         self.rows_used = 0
+        #: The most rows that `is_valid` takes for one candidate.
+        self.cost = 1 if least is None else 2
         self._held: float = 0
         self._verdicts: dict[int, bool] = {}
 
@@ -124,12 +151,23 @@ class Search:
                 seen.add(key)
                 yield donor
 
+    def valid_first(self, items: Iterable[T], series: Callable[[T], Floats]) -> Iterator[T]:
+        """Yield the items whose series is valid, and then the others. It gives up after too many of those."""
+        invalid = []
+        for item in items:
+            if self.is_valid(series(item)[np.newaxis])[0]:
+                yield item
+                continue
+            invalid.append(item)
+            if len(invalid) >= min(_MOST_INVALID, self.rows_left / 4):
+                break
+        yield from invalid
+
     def is_valid(self, candidates: Floats) -> Mask:
         """Say which candidates are valid, in one call to the model. Those beyond the budget count as invalid."""
         keys = [hash(each.tobytes()) for each in candidates]
         new = {key: row for row, key in enumerate(keys) if key not in self._verdicts}
-        cost = 1 if self._least is None else 2
-        if rows := list(new.values())[: int(min(self.rows_left / cost, len(new)))]:
+        if rows := list(new.values())[: int(min(self.rows_left / self.cost, len(new)))]:
             asked = candidates[rows]
             verdicts = self.meets_goal(labels := self.labels(asked))
             if self._least is not None and verdicts.any():
@@ -149,6 +187,16 @@ class Search:
     def probabilities(self, candidates: Floats) -> Floats:
         """Like `labels`, with a row of probabilities for each."""
         return self.task.model.predict_proba(self._within_budget(candidates))
+
+    def scores(self, candidates: Floats) -> Floats:
+        """Like `probabilities`, on the model's own scale."""
+        return self.task.model.scores(self._within_budget(candidates))
+
+    def gradients(self, series: Floats, labels: Labels) -> tuple[Floats, Floats]:
+        """Return one series' log-odds or margin for each label, and their gradients. The budget must have room."""
+        copies = self._within_budget(np.repeat(series[np.newaxis], len(labels), axis=0))
+        values, gradients = self.task.model.gradients(copies, labels, log_odds=True)
+        return values, gradients[..., : self.steps]
 
     def _within_budget(self, candidates: Floats) -> Floats:
         count = int(min(self.rows_left, len(candidates)))
@@ -209,6 +257,16 @@ class Search:
             self.rows_left -= self._held
             yield
             self.release_budget()
+
+    @contextlib.contextmanager
+    def share_of_budget(self, share: float) -> Iterator[None]:
+        """Hold back all but a share of the rows that are left, rounded up."""
+        held = 0 if math.isinf(self.rows_left) else math.floor(self.rows_left * (1 - share))
+        self.rows_left -= held
+        try:
+            yield
+        finally:
+            self.rows_left += held
 
     def release_budget(self) -> None:
         """Make the rows that `split_budget` holds back usable, after leaving its loop early."""

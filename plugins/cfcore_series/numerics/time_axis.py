@@ -46,3 +46,12 @@ def stretched(series: Floats, steps: int) -> Floats:
     if (length := series.shape[1]) == steps:
         return series
     return np.array([np.interp(np.linspace(0, length - 1, steps), np.arange(length), channel) for channel in series])
+
+
+def unstretched_gradient(gradient: Floats, length: int) -> Floats:
+    """Carry a gradient with respect to a `stretched` series back to the `length` steps that it was made from."""
+    if (steps := gradient.shape[1]) == length:
+        return gradient
+    shares, before = np.modf(np.linspace(0, length - 1, steps))
+    sources = np.minimum([before, before + 1], length - 1).astype(np.intp).ravel()
+    return np.array([np.bincount(sources, np.r_[each * (1 - shares), each * shares], length) for each in gradient])

@@ -1,0 +1,138 @@
+"""The CELS explainer, which learns which cells to take from the nearest unlike neighbour."""
+
+import dataclasses
+import functools
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from cfcore import Floats, component
+from cfcore.toolkit import Number
+from cfcore_series.contracts import Task
+from cfcore_series.explainers.gradient_explainer import GradientExplainer, Positive, generator, runner_up
+from cfcore_series.explainers.lead import Feedback, Lead, Space, probability_and_slope
+from cfcore_series.explainers.search import Search
+from cfcore_series.numerics.adam import Adam
+
+_Weight = Annotated[Number, Field(ge=0, allow_inf_nan=False)]
+
+#: The share of `max_iter` after which a search ends, if it has a valid mask and finds no smaller one.
+_PATIENCE = 0.3
+#: How many lower thresholds are tried, and how many donors may fail.
+_THRESHOLDS, _DONORS = 24, 3
+
+
+@component
+class CELS(GradientExplainer):
+    """Learn a saliency mask that says which cells to take from the nearest unlike neighbour (Li et al. 2023).
+
+    The candidate is c = x (1 - m) + neighbour m, with a mask m from 0 to 1 that starts at random. Adam minimises
+    a (1 - P) + b mean(m) + d mean(|m[t + 1] - m[t]|³), where P is the probability of the wanted class against its
+    strongest rival. After each step the mask is thresholded, and the smallest valid one is kept. The last two terms
+    weaken while the thresholded mask is invalid. If it never is valid, the threshold is lowered until it is. Each
+    further counterfactual takes the next neighbour.
+
+    prediction_weight, size_weight, smoothness_weight: a, b and d.
+    threshold: the cells whose mask is above it are the neighbour's, and the others stay the query's.
+    learning_rate: that of Adam.
+    max_iter: the most steps for one neighbour. The default is 100, or 25 if gradients are estimated.
+    temperature: divides the log-odds. By default it is a quarter of their rise from the query to the neighbour, so that
+        it doesn't matter how confident the model is. With 1 and two classes, P is the model's own probability.
+    estimate_gradients: estimates them even for a model that has its own.
+    distance: the distance by which the nearest neighbour is found.
+    """
+
+    _: dataclasses.KW_ONLY
+    prediction_weight: Positive = 0.7
+    size_weight: _Weight = 0.6
+    smoothness_weight: _Weight = 0.5
+    threshold: Annotated[Number, Field(gt=0, lt=1)] = 0.5
+    learning_rate: Positive = 0.1
+
+    def fit(self, task: Task) -> Callable[[Search], Iterable[Floats]]:
+        return functools.partial(self._counterfactuals, self.feedback(task))
+
+    def _counterfactuals(self, feedback: Feedback, search: Search) -> Iterator[Floats]:
+        missing = search.k
+        for label, neighbour in itertools.islice(self._neighbours(search, feedback), search.k - 1 + _DONORS):
+            with search.share_of_budget(1 / max(missing, 1)):
+                found = self._masked(search, Lead(search, feedback, label, generator(search)), neighbour)
+            if found is not None:
+                missing -= 1
+                yield found
+
+    def _neighbours(self, search: Search, feedback: Feedback) -> Iterator[tuple[Any, Floats]]:
+        """Yield donors with their classes. As in the paper, those of the query's second likeliest class come first."""
+        donors = [(search.task.labels[row], donor) for row, donor in search.numbered_donors(self.distance)]
+        if donors and feedback != "labels":
+            with search.share_of_budget(0.5 if search.rows_left > 2 * search.cost else 0):
+                wanted = runner_up(search, search.task.labels[search.meets_goal(search.task.labels)])
+            donors.sort(key=lambda each: bool(each[0] != wanted))
+        return search.valid_first(donors, lambda each: each[1])
+
+    def _masked(self, search: Search, lead: Lead, neighbour: Floats) -> Floats | None:
+        space = _Masks(search.x, neighbour)
+        with search.share_of_budget(0.8):
+            best, saliency = self._learn(search, lead, space)
+        if best is None:
+            best = _lowest_valid_threshold(search, space, saliency)
+        return None if best is None else space.series(best)
+
+    def _learn(self, search: Search, lead: Lead, space: "_Masks") -> tuple[Floats | None, Floats]:
+        """Return the smallest valid thresholded mask, if there is one, and the sum of the masks of all steps."""
+        mask = generator(search).random(search.x.shape) * space.differs
+        adam, saliency, best, idle, strength = Adam(), mask.copy(), None, 0, 1.0
+        if search.rows_left < lead.cost + 3 * search.cost:
+            return best, saliency
+        ends = lead.values(np.array([search.x, space.neighbour]))
+        temperature = self.temperature or abs(float(ends[1] - ends[0])) / 4 or 1
+        steps = self.steps(search, lead)
+        rate = self.learning_rate
+        for _ in range(steps):
+            value, gradient = lead.slope(space, mask)
+            gain = probability_and_slope(value, temperature)[1] * gradient
+            mask = mask + adam.step(strength * self.penalty_gradient(mask) - self.prediction_weight * gain, rate)
+            mask = np.clip(mask, 0, 1) * space.differs
+            saliency += mask
+            hard = (mask > self.threshold).astype(np.float64)
+            valid = search.is_valid(space.series(hard[np.newaxis]))[0]
+            strength = min(1, strength * 1.25) if valid else strength * 0.8
+            if valid and (best is None or hard.sum() < best.sum()):
+                best, idle = hard, 0
+            elif best is not None and (idle := idle + 1) > _PATIENCE * steps:
+                break
+        return best, saliency
+
+    def penalty_gradient(self, mask: Floats) -> Floats:
+        """Return the gradient of the terms for the mask's size and roughness."""
+        rises = np.diff(mask)
+        pulls = np.pad(3 * rises * np.abs(rises) / max(rises.size, 1), ((0, 0), (1, 1)))
+        return self.size_weight / mask.size - self.smoothness_weight * np.diff(pulls)
+
+
+class _Masks(Space):
+    """A point is the neighbour's share in each cell."""
+
+    def __init__(self, x: Floats, neighbour: Floats) -> None:
+        self._x, self.neighbour, self.differs = x, neighbour, neighbour != x
+
+    def series(self, points: Floats) -> Floats:
+        return np.where(points == 1, self.neighbour, self._x + points * (self.neighbour - self._x))
+
+    def pull_back(self, point: Floats, gradient: Floats) -> Floats:
+        return gradient * (self.neighbour - self._x)
+
+    def direction(self, point: Floats, rng: np.random.Generator) -> Floats:
+        return np.asarray(self.differs, dtype=np.float64)
+
+
+def _lowest_valid_threshold(search: Search, space: _Masks, saliency: Floats) -> Floats | None:
+    """Return the smallest valid one of some masks of the most salient cells. The largest is the whole neighbour."""
+    count = int(min(_THRESHOLDS, 1 + search.rows_left / search.cost))
+    ranks = np.argsort(np.argsort(-saliency, axis=None, kind="stable")).reshape(saliency.shape)
+    sizes = np.linspace(0, np.count_nonzero(space.differs), count + 1)[1:]
+    masks = (ranks < sizes[:, np.newaxis, np.newaxis]).astype(np.float64)
+    return next(iter(masks[search.is_valid(space.series(masks))]), None)
