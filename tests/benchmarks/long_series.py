@@ -28,6 +28,10 @@ METHODS = {
     "comte": {"use": "comte"},
     "tsevo": {"use": "tsevo"},
     "robust_segment": {"use": "robust_segment"},
+    "sets": {"use": "sets"},
+    "glacier": {"use": "glacier"},
+    "latent_cf": {"use": "latent_cf"},
+    "cels": {"use": "cels"},
 }
 
 

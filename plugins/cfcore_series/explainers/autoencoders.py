@@ -20,7 +20,7 @@ _NAMES = (("encode", "decode"), ("encoder", "decoder"), ("transform", "inverse_t
 
 
 class Autoencoder(Protocol):
-    """Maps ``(n, C, steps)`` series to ``(n, d)`` codes and back. Over the training series, codes have unit variance."""
+    """Maps ``(n, C, steps)`` series to ``(n, d)`` codes and back. The training series' codes have unit variance."""
 
     steps: int
 

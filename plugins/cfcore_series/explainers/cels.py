@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ from pydantic import Field
 from cfcore import Floats, component
 from cfcore.toolkit import Number
 from cfcore_series.contracts import Task
-from cfcore_series.explainers.gradient_explainer import GradientExplainer, Positive, generator, runner_up
+from cfcore_series.explainers.gradient_explainer import EXACT_STEPS, GradientExplainer, Positive, generator, runner_up
 from cfcore_series.explainers.lead import Feedback, Lead, Space, probability_and_slope
 from cfcore_series.explainers.search import Search
 from cfcore_series.numerics.adam import Adam
@@ -20,9 +21,13 @@ from cfcore_series.numerics.adam import Adam
 _Weight = Annotated[Number, Field(ge=0, allow_inf_nan=False)]
 
 #: The share of `max_iter` after which a search ends, if it has a valid mask and finds no smaller one.
-_PATIENCE = 0.3
-#: How many lower thresholds are tried, and how many donors may fail.
-_THRESHOLDS, _DONORS = 24, 3
+_PATIENCE = 0.2
+#: What an invalid mask multiplies the penalties by.
+_FADING = 0.8
+#: The part of a neighbour's budget that learning its mask may use. The rest is for the last resort.
+_LEARNING_SHARE = 0.8
+#: How many masks the last resort tries, and how many donors may fail.
+_SIZES, _DONORS = 24, 3
 
 
 @component
@@ -32,12 +37,12 @@ class CELS(GradientExplainer):
     The candidate is c = x (1 - m) + neighbour m, with a mask m from 0 to 1 that starts at random. Adam minimises
     a (1 - P) + b mean(m) + d mean(|m[t + 1] - m[t]|³), where P is the probability of the wanted class against its
     strongest rival. After each step the mask is thresholded, and the smallest valid one is kept. The last two terms
-    weaken while the thresholded mask is invalid. If it never is valid, the threshold is lowered until it is. Each
-    further counterfactual takes the next neighbour.
+    weaken while the thresholded mask is invalid. If it never is valid, cells are taken in order of their mean mask
+    until it is. Each further counterfactual takes the next neighbour.
 
     prediction_weight, size_weight, smoothness_weight: a, b and d.
     threshold: the cells whose mask is above it are the neighbour's, and the others stay the query's.
-    learning_rate: that of Adam.
+    learning_rate: that of Adam. With n steps, if those are fewer than 100, it is sqrt(100 / n) times as large.
     max_iter: the most steps for one neighbour. The default is 100, or 25 if gradients are estimated.
     temperature: divides the log-odds. By default it is a quarter of their rise from the query to the neighbour, so that
         it doesn't matter how confident the model is. With 1 and two classes, P is the model's own probability.
@@ -66,19 +71,18 @@ class CELS(GradientExplainer):
 
     def _neighbours(self, search: Search, feedback: Feedback) -> Iterator[tuple[Any, Floats]]:
         """Yield donors with their classes. As in the paper, those of the query's second likeliest class come first."""
-        donors = [(search.task.labels[row], donor) for row, donor in search.numbered_donors(self.distance)]
+        donors = list(search.labelled_donors(self.distance))
         if donors and feedback != "labels":
-            with search.share_of_budget(0.5 if search.rows_left > 2 * search.cost else 0):
-                wanted = runner_up(search, search.task.labels[search.meets_goal(search.task.labels)])
+            wanted = runner_up(search, search.task.labels[search.meets_goal(search.task.labels)])
             donors.sort(key=lambda each: bool(each[0] != wanted))
-        return search.valid_first(donors, lambda each: each[1])
+        return search.valid_first(donors)
 
     def _masked(self, search: Search, lead: Lead, neighbour: Floats) -> Floats | None:
         space = _Masks(search.x, neighbour)
-        with search.share_of_budget(0.8):
+        with search.share_of_budget(_LEARNING_SHARE):
             best, saliency = self._learn(search, lead, space)
         if best is None:
-            best = _lowest_valid_threshold(search, space, saliency)
+            best = _most_salient(search, space, saliency)
         return None if best is None else space.series(best)
 
     def _learn(self, search: Search, lead: Lead, space: "_Masks") -> tuple[Floats | None, Floats]:
@@ -90,19 +94,21 @@ class CELS(GradientExplainer):
         ends = lead.values(np.array([search.x, space.neighbour]))
         temperature = self.temperature or abs(float(ends[1] - ends[0])) / 4 or 1
         steps = self.steps(search, lead)
-        rate = self.learning_rate
-        for _ in range(steps):
+        rate = self.learning_rate * math.sqrt(max(1, EXACT_STEPS / max(steps, 1)))
+        for done in range(1, steps + 1):
             value, gradient = lead.slope(space, mask)
-            gain = probability_and_slope(value, temperature)[1] * gradient
-            mask = mask + adam.step(strength * self.penalty_gradient(mask) - self.prediction_weight * gain, rate)
-            mask = np.clip(mask, 0, 1) * space.differs
+            gain = self.prediction_weight * probability_and_slope(value, temperature)[1] * gradient
+            mask = np.clip(mask + adam.step(strength * self.penalty_gradient(mask) - gain, rate), 0, 1) * space.differs
             saliency += mask
+            if done * rate < 1 and done < steps:  # The random start still shows.
+                continue
             hard = (mask > self.threshold).astype(np.float64)
-            valid = search.is_valid(space.series(hard[np.newaxis]))[0]
-            strength = min(1, strength * 1.25) if valid else strength * 0.8
-            if valid and (best is None or hard.sum() < best.sum()):
+            smaller = best is None or hard.sum() < best.sum()
+            invalid = smaller and not search.is_valid(space.series(hard[np.newaxis]))[0]
+            strength = strength * _FADING if invalid else min(1, strength / _FADING)
+            if smaller and not invalid:
                 best, idle = hard, 0
-            elif best is not None and (idle := idle + 1) > _PATIENCE * steps:
+            elif best is not None and (idle := idle + 1) >= _PATIENCE * steps:
                 break
         return best, saliency
 
@@ -129,9 +135,9 @@ class _Masks(Space):
         return np.asarray(self.differs, dtype=np.float64)
 
 
-def _lowest_valid_threshold(search: Search, space: _Masks, saliency: Floats) -> Floats | None:
+def _most_salient(search: Search, space: _Masks, saliency: Floats) -> Floats | None:
     """Return the smallest valid one of some masks of the most salient cells. The largest is the whole neighbour."""
-    count = int(min(_THRESHOLDS, 1 + search.rows_left / search.cost))
+    count = int(min(_SIZES, 1 + search.rows_left / search.cost))
     ranks = np.argsort(np.argsort(-saliency, axis=None, kind="stable")).reshape(saliency.shape)
     sizes = np.linspace(0, np.count_nonzero(space.differs), count + 1)[1:]
     masks = (ranks < sizes[:, np.newaxis, np.newaxis]).astype(np.float64)

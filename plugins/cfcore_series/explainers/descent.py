@@ -17,8 +17,10 @@ from cfcore_series.explainers.lead import Feedback, Lead, Space, probability_and
 from cfcore_series.explainers.search import Search
 from cfcore_series.numerics.adam import Adam
 
-#: By how much the learning rate grows and the penalties fade over a descent in which no step meets the goal.
-_GROWTH, _FADING = 50, 1e4
+#: Over a descent, the learning rate grows by this over the number of steps, so that a few steps get as far as many.
+_REACH = 5000
+#: By how much the penalties fade over a descent.
+_FADING = 1e4
 #: The part of one counterfactual's budget that the descent from the query may use. The rest is for restarts.
 _FIRST_SHARE = 0.75
 #: How many donors show where to probe, and how many points of a line are checked.
@@ -68,25 +70,22 @@ class Descent:
     def counterfactuals(self) -> Iterator[Floats]:
         """Descend from the query, and then from the direction of one donor after another."""
         search, missing = self._search, self._search.k
-        if self._feedback != "labels":
-            classes = search.train_predictions.classes
+        if self._feedback != "labels" and len(wanted := search.wanted_classes()):
             with search.share_of_budget(_FIRST_SHARE / missing):
-                found = self._from(self._origin, runner_up(search, classes[search.meets_goal(classes)]))
+                found = self._from(self._origin, runner_up(search, wanted))
             if found is not None:
                 missing -= 1
                 yield self._series(found)
-        numbered = search.numbered_donors(self._settings.distance)
-        donors = ((search.task.labels[row], self._space.point(donor)) for row, donor in numbered)
-        starts = search.valid_first(donors, lambda each: self._series(each[1]))
-        for label, donor in itertools.islice(starts, self._settings.restarts + search.k - 1):
+        donors = search.valid_first(search.labelled_donors(self._settings.distance))
+        for label, donor in itertools.islice(donors, self._settings.restarts + search.k - 1):
             with search.share_of_budget(1 / max(missing, 1)):
-                found = self._restart(donor, label)
+                found = self._restart(self._space.point(donor), label)
             if found is not None:
                 missing -= 1
                 yield self._series(found)
 
     def _restart(self, donor: Floats, wanted: Any) -> Floats | None:
-        if not self._is_valid(donor):
+        if not self._is_valid(donor):  # It has lost its class to immutable cells, or to an autoencoder.
             return self._from(donor, wanted)
         boundary = self._first_valid(self._origin, donor)
         if self._penalties.any():
@@ -100,11 +99,12 @@ class Descent:
             return start
         loss = _Loss(self._settings, self._search, Lead(self._search, self._feedback, wanted, self._rng), self._space)
         point, steps = start, self._settings.steps(self._search, loss.lead)
-        for progress in np.arange(1, steps + 1) / max(steps, 1):
+        for step in range(steps):
             gradient = loss.gradient(point, valid=False)
             if self._feedback == "gradients" and not gradient.any():
                 break
-            rate, penalties = self._settings.learning_rate * _GROWTH**progress, self._penalties / _FADING**progress
+            rate = self._settings.learning_rate * max(1, _REACH / steps) ** (step / steps)
+            penalties = self._penalties / _FADING ** (step / steps)
             before, point = point, self._origin + l1_step(loss.adam, point - self._origin, gradient, penalties, rate)
             if self._is_valid(point):
                 return self._first_valid(before, point)

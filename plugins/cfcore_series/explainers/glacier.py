@@ -29,7 +29,7 @@ class Glacier(MarginExplainer):
         wanted class in this query, and "global" in the quarter that matters most to the model in the training series.
     prediction_weight: w.
     tau: the probability that the loss aims at. The descent from the query stops as soon as the class changes.
-    learning_rate: that of the first step, in standard deviations. By the last step it is 50 times as large.
+    learning_rate: that of the first step, in standard deviations. It grows faster if there are fewer steps.
     restarts: how many donors it may start from, if the descent from the query fails.
     max_iter: the most steps of one descent. The default is 100, or 25 if gradients are estimated.
     temperature: divides the log-odds. By default it is their size at the query, so that it doesn't matter how confident

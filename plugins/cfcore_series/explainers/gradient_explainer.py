@@ -18,7 +18,7 @@ Positive = Annotated[Number, Field(gt=0, allow_inf_nan=False)]
 #: Keeps the random numbers apart from those of a metric with the same seed.
 _STREAM = 0x6AD
 #: The default numbers of steps, with exact gradients and with estimates.
-_EXACT_STEPS, _ESTIMATED_STEPS = 100, 25
+EXACT_STEPS, _ESTIMATED_STEPS = 100, 25
 
 
 @component
@@ -42,7 +42,7 @@ class GradientExplainer(FittedExplainer):
 
     def steps(self, search: Search, lead: Lead) -> int:
         """Return how many steps a descent may take, if it checks one series at each."""
-        most = self.max_iter or (_EXACT_STEPS if lead.feedback == "gradients" else _ESTIMATED_STEPS)
+        most = self.max_iter or (EXACT_STEPS if lead.feedback == "gradients" else _ESTIMATED_STEPS)
         return int(min(most, search.rows_left / (lead.cost + search.cost)))
 
 
@@ -53,6 +53,6 @@ def generator(search: Search) -> np.random.Generator:
 
 def runner_up(search: Search, classes: Labels) -> Any:
     """Return the one of some classes that the model rates highest for the query. It may take one row."""
-    if len(classes) == 1 or not search.rows_left:
+    if len(set(classes)) == 1 or search.rows_left <= search.cost:
         return classes[0]
     return classes[search.scores(search.x[np.newaxis])[0, search.columns(classes)].argmax()]

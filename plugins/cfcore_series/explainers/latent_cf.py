@@ -35,7 +35,7 @@ class LatentCF(MarginExplainer):
         the others get them in the layout of X. The default is a linear one, fitted on the training series.
     latent_size: that of the default autoencoder. By default, enough for 99% of the variance, and at most 128.
     tau: the probability that the loss aims at. The descent stops as soon as the class changes.
-    learning_rate: that of the first step, in standard deviations. By the last step it is 50 times as large.
+    learning_rate: that of the first step, in standard deviations. It grows faster if there are fewer steps.
     restarts: how many donors it may start from, if the descent from the query fails.
     max_iter: the most steps of one descent. The default is 100, or 25 if gradients are estimated.
     temperature: divides the log-odds. By default it is their size at the query, so that it doesn't matter how confident

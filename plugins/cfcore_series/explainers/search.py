@@ -6,7 +6,7 @@ import functools
 import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Annotated, Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -19,8 +19,6 @@ from cfcore_series.numerics.parallel import batches
 from cfcore_series.numerics.time_axis import padded, stretched
 from cfcore_series.pairwise.cache import distance_matrix
 from cfcore_series.series import Indices, Mask, SeriesSet
-
-T = TypeVar("T")
 
 _CELLS_AT_ONCE = 2**22
 _MOST_INVALID = 50
@@ -120,10 +118,17 @@ class Search:
         self.cost = 1 if least is None else 2
         self._held: float = 0
         self._verdicts: dict[int, bool] = {}
+        #: The scores that came with labels, as a network's do.
+        self._scores: dict[int, Floats] = {}
 
     def meets_goal(self, labels: Labels) -> Mask:
         reach = self.query.target is not None
         return np.asarray((labels == as_labels([self.query.target if reach else self.query.label])) == reach)
+
+    def wanted_classes(self) -> Labels:
+        """Return the classes that meet the goal, of a model that has scores."""
+        classes = self.train_predictions.classes
+        return np.asarray(classes[self.meets_goal(classes)])
 
     def donors(self, distance: Distance) -> Iterator[Floats]:
         """Yield the training series that meet the goal, nearest first, with the query's immutable cells.
@@ -151,21 +156,25 @@ class Search:
                 seen.add(key)
                 yield donor
 
-    def valid_first(self, items: Iterable[T], series: Callable[[T], Floats]) -> Iterator[T]:
-        """Yield the items whose series is valid, and then the others. It gives up after too many of those."""
+    def labelled_donors(self, distance: Distance) -> Iterator[tuple[Any, Floats]]:
+        """Like `donors`, with the class of each."""
+        return ((self.task.labels[row], donor) for row, donor in self.numbered_donors(distance))
+
+    def valid_first(self, labelled: Iterable[tuple[Any, Floats]]) -> Iterator[tuple[Any, Floats]]:
+        """Yield the labelled series that are valid, and then the others. After too many of those, it looks no more."""
         invalid = []
-        for item in items:
-            if self.is_valid(series(item)[np.newaxis])[0]:
-                yield item
+        for label, series in labelled:
+            if self.is_valid(series[np.newaxis])[0]:
+                yield label, series
                 continue
-            invalid.append(item)
+            invalid.append((label, series))
             if len(invalid) >= min(_MOST_INVALID, self.rows_left / 4):
                 break
         yield from invalid
 
     def is_valid(self, candidates: Floats) -> Mask:
         """Say which candidates are valid, in one call to the model. Those beyond the budget count as invalid."""
-        keys = [hash(each.tobytes()) for each in candidates]
+        keys = _keys(candidates)
         new = {key: row for row, key in enumerate(keys) if key not in self._verdicts}
         if rows := list(new.values())[: int(min(self.rows_left / self.cost, len(new)))]:
             asked = candidates[rows]
@@ -182,15 +191,25 @@ class Search:
 
     def labels(self, candidates: Floats) -> Labels:
         """Return the labels of as many of the first candidates as the budget has room for."""
-        return self.task.model.predict(self._within_budget(candidates))
+        answers = self.task.model.predictions(self._within_budget(candidates))
+        if self.task.model.has_gradients:
+            self._scores |= zip(_keys(candidates), answers.scores, strict=False)
+        return answers.labels
 
     def probabilities(self, candidates: Floats) -> Floats:
         """Like `labels`, with a row of probabilities for each."""
-        return self.task.model.predict_proba(self._within_budget(candidates))
+        known = self._known_scores(candidates)
+        return self.task.model.predict_proba(self._within_budget(candidates)) if known is None else known
 
     def scores(self, candidates: Floats) -> Floats:
         """Like `probabilities`, on the model's own scale."""
-        return self.task.model.scores(self._within_budget(candidates))
+        known = self._known_scores(candidates)
+        return self.task.model.scores(self._within_budget(candidates)) if known is None else known
+
+    def _known_scores(self, candidates: Floats) -> Floats | None:
+        if not (self._scores and (keys := _keys(candidates)) and all(key in self._scores for key in keys)):
+            return None
+        return np.array([self._scores[key] for key in keys])
 
     def gradients(self, series: Floats, labels: Labels) -> tuple[Floats, Floats]:
         """Return one series' log-odds or margin for each label, and their gradients. The budget must have room."""
@@ -271,3 +290,7 @@ class Search:
     def release_budget(self) -> None:
         """Make the rows that `split_budget` holds back usable, after leaving its loop early."""
         self.rows_left, self._held = self.rows_left + self._held, 0
+
+
+def _keys(candidates: Floats) -> list[int]:
+    return [hash(each.tobytes()) for each in candidates]

@@ -4,7 +4,7 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from cfcore_series.contracts import Distance, Task
 from cfcore_series.explainers.search import FittedExplainer, Search
 from cfcore_series.explainers.shapelets import ClassShapelets
 from cfcore_series.numerics.time_axis import stretched
+
+Fallback = Literal["none", "unscaled", "neighbour"]
 
 #: How many neighbours may fail, and in how many stages the last resort widens its windows.
 _NEIGHBOURS, _WIDENINGS = 3, 16
@@ -31,28 +33,25 @@ class SETS(FittedExplainer):
 
     n_shapelets: the most that are kept for each class and channel.
     n_candidates: the number of random windows, for each class and channel, from which they are chosen.
-    fallback: if the scaled edits fail, makes them without scaling. If that fails too, it copies the neighbour's values
-        into ever wider windows around the shapelets. The paper does neither.
+    fallback: what follows if the scaled edits fail. The paper has "none". "unscaled" makes the same edits without
+        scaling. "neighbour" does that too, and then copies the neighbour into ever wider windows around the shapelets.
     distance: the distance by which the nearest neighbour is found.
     """
 
     n_shapelets: Count = 5
     n_candidates: Count = 100
     _: dataclasses.KW_ONLY
-    fallback: bool = True
+    fallback: Fallback = "neighbour"
     distance: Use[Distance] = named("euclidean")
 
     def fit(self, task: Task) -> Callable[[Search], Iterable[Floats]]:
         return functools.partial(self._counterfactuals, ClassShapelets(task, self.n_candidates, self.n_shapelets))
 
     def _counterfactuals(self, shapelets: ClassShapelets, search: Search) -> Iterator[Floats]:
-        donors = ((search.task.labels[row], donor) for row, donor in search.numbered_donors(self.distance))
-        editor = _Editor(search, shapelets)
-        for label, neighbour in itertools.islice(
-            search.valid_first(donors, lambda each: each[1]), search.k - 1 + _NEIGHBOURS
-        ):
+        editor, donors = _Editor(search, shapelets), search.valid_first(search.labelled_donors(self.distance))
+        for label, neighbour in itertools.islice(donors, search.k - 1 + _NEIGHBOURS):
             with search.share_of_budget(1 / max(search.k - len(editor.found), 1)):
-                found = editor.counterfactual(label, neighbour, fallback=self.fallback)
+                found = editor.counterfactual(label, neighbour, self.fallback)
             if found is not None:
                 editor.found.append(found)
                 yield found
@@ -83,15 +82,17 @@ class _Editor:
         x = stretched(search.x, shapelets.steps)
         self._own = [(one, start) for one in shapelets.of(search.query.label) for start in one.occurrences(x)]
 
-    def counterfactual(self, label: Any, neighbour: Floats, *, fallback: bool) -> Floats | None:
+    def counterfactual(self, label: Any, neighbour: Floats, fallback: Fallback) -> Floats | None:
         edits = self._edits(label, neighbour)
         scaled = [edit._replace(values=rescaled(edit.values, self._search.x[edit[:2]])) for edit in edits]
-        for attempt in (scaled, edits) if fallback else (scaled,):
-            with self._search.share_of_budget(0.5 if fallback else 1):
-                if needed := self._first_valid(self._plans(attempt)):
-                    return self._applied(self._pruned(needed))
-        needed = self._first_valid([self._widenings(edits, neighbour)]) if fallback else None
-        return self._applied(self._pruned(needed)) if needed else None
+        stages = [self._plans(scaled), self._plans(edits), self._widenings(edits, neighbour)]
+        stages = stages[: 1 + get_args(Fallback).index(fallback)]
+        for done, stage in enumerate(stages):
+            with self._search.share_of_budget(1 / (len(stages) - done)):
+                needed = self._first_valid(stage)
+            if needed:
+                return self._applied(self._pruned(needed))
+        return None
 
     def _edits(self, label: Any, neighbour: Floats) -> list[Edit]:
         """Return the removals and then the insertions, each in order of gain and not yet scaled."""
@@ -120,8 +121,8 @@ class _Editor:
         yield singly if len(singly) + len(together) <= self._search.rows_left / self._search.cost else groups[:1]
         yield together
 
-    def _widenings(self, edits: list[Edit], neighbour: Floats) -> list[list[Edit]]:
-        """Return lists that copy the neighbour into ever wider windows. The last copies all of it."""
+    def _widenings(self, edits: list[Edit], neighbour: Floats) -> Iterator[list[list[Edit]]]:
+        """Yield one batch of lists that copy the neighbour into ever wider windows. The last copies all of it."""
         x, steps = self._search.x, self._search.steps
         # A channel without shapelets starts from the step at which the two differ most.
         peaks = np.abs(neighbour - x).argmax(axis=1).tolist()
@@ -132,7 +133,7 @@ class _Editor:
         for margin in np.unique(np.geomspace(steps + 1, 1, count).round().astype(int) - 1).tolist():
             windows = ((channel, slice(max(0, at.start - margin), at.stop + margin)) for channel, at in sites)
             plans.append([Edit(*site, neighbour[site], 0) for site in windows])
-        return plans
+        yield plans
 
     def _first_valid(self, batches: Iterable[Sequence[list[Edit]]]) -> list[Edit] | None:
         for plans in batches:

@@ -93,7 +93,8 @@ class ClassShapelets:
         #: The length of the series that `Shapelet.occurrences` takes.
         self.steps = int(np.median(train.lengths))
         members = [np.flatnonzero(task.labels == task.labels[[row]]) for row in _firsts(task.labels)]
-        rows = np.concatenate([self._rng.permutation(each)[: max(_FEWEST, _SAMPLE // len(members))] for each in members])
+        most = max(_FEWEST, _SAMPLE // len(members))
+        rows = np.concatenate([self._rng.permutation(each)[:most] for each in members])
         self._series = np.array([stretched(one, self.steps) for one in train[rows].trimmed()])
         self._by_label: dict[Any, list[Shapelet]] = {}
         for each in members if len(members) > 1 and self.steps >= _SHORTEST else ():

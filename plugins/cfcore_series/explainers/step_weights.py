@@ -1,5 +1,7 @@
 """Glacier's step weights, from the importance of equal segments to one query or to all training series."""
 
+import itertools
+
 import numpy as np
 
 from cfcore import Floats
@@ -28,14 +30,11 @@ def local_importance(search: Search, feedback: Feedback, distance: Distance) -> 
     the nearest donor or, if there is none, by the channel's mean. It takes up to a quarter of the budget.
     """
     rng, flat = generator(search), np.where(search.mutable, search.x.mean(axis=1, keepdims=True), search.x)
-    row, background = next(search.numbered_donors(distance), (None, flat))
-    if not (count := int(min(_COPIES, search.rows_left / search.cost / 4))) or (row is None and feedback == "labels"):
+    classes = () if feedback == "labels" else search.wanted_classes()
+    nearest = next(itertools.chain(search.labelled_donors(distance), ((label, flat) for label in classes)), None)
+    if nearest is None or not (count := int(min(_COPIES, search.rows_left / search.cost / 4))):
         return np.zeros(_SEGMENTS)
-    if row is None:
-        classes = search.train_predictions.classes
-        wanted = classes[search.meets_goal(classes)][0]
-    else:
-        wanted = search.task.labels[row]
+    wanted, background = nearest
     replaced = rng.random((count, _SEGMENTS)) < rng.random((count, 1))
     copies = np.where(replaced[:, np.newaxis, _segments(search.steps)], background, search.x)
     leads = Lead(search, feedback, wanted, rng).values(copies)

@@ -87,11 +87,16 @@ def _costs(search: Search, candidates: Floats) -> Floats:
 def _by_fitness(costs: Floats) -> Indices:
     """Order by front, and within one by crowding distance (Deb et al. 2002)."""
     front, crowding = fronts(costs), np.zeros(len(costs))
-    for number, column in itertools.product(np.unique(front), costs.T):
-        order = np.flatnonzero(front == number)[np.argsort(column[front == number], kind="stable")]
-        if spread := np.ptp(column[order]):
-            crowding[order[1:-1]] += (column[order[2:]] - column[order[:-2]]) / spread
-            crowding[order[[0, -1]]] = np.inf
+    sizes = np.bincount(front)
+    # In order of front, the places of the first and the last point of each point's front.
+    lasts = np.repeat(np.cumsum(sizes) - 1, sizes)
+    firsts, places = lasts + 1 - np.repeat(sizes, sizes), np.arange(len(costs))
+    inner = (firsts < places) & (places < lasts)
+    for column in costs.T:
+        values = column[order := np.lexsort((column, front))]
+        spreads = values[lasts] - values[firsts]
+        gaps = np.where(inner, values[np.minimum(places + 1, lasts)] - values[places - 1], np.inf)
+        crowding[order] += np.divide(gaps, spreads, out=np.zeros(len(costs)), where=spreads > 0)
     return np.lexsort((-crowding, front))
 
 
@@ -114,18 +119,18 @@ class _GeneticOperators:
         """`members` are in order of fitness, so a tournament's winner is the lower number."""
         settings, rng = self._settings, self._rng
         children = []
-        for mother, father in rng.integers(len(members), size=(settings.population, 2, 2)).min(axis=2):
+        for mother, father in rng.integers(len(members), size=(settings.population, 2, 2)).min(axis=2).tolist():
             child = members[mother]
             if rng.random() < settings.crossover_rate:
                 child = self._with_window(child, members[father])
             if rng.random() < settings.mutation_rate:
                 child = self._mutated(child)
-            children.append(np.where(self._search.mutable, child, self._search.x))
-        return np.array(children)
+            children.append(child)
+        return np.where(self._search.mutable, children, self._search.x)
 
     def _mutated(self, series: Floats) -> Floats:
         rng, x = self._rng, self._search.x
-        if rng.random() < 0.5 and len(edited := np.flatnonzero((series != x).any(axis=0))):
+        if rng.random() < 0.5 and len(edited := (series != x).any(axis=0).nonzero()[0]):
             return self._with_window(series, x, around=int(edited[rng.integers(len(edited))]))
         match self._settings.mutations[int(rng.integers(len(self._settings.mutations)))]:
             case "opposing":

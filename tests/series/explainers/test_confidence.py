@@ -16,6 +16,10 @@ METHODS = [
     {"use": "minimal_segment"},
     {"use": "minimal_segment", "detector": "lof"},
     {"use": "robust_segment", "max_rows": 200},
+    {"use": "sets", "n_candidates": 12},
+    {"use": "glacier"},
+    {"use": "latent_cf"},
+    {"use": "cels"},
 ]
 RISING = Linear([[0, 0], [1, 1]], [0, 0], ["down", "up"])
 
@@ -51,7 +55,7 @@ def test_a_query_that_has_its_target_too_narrowly_is_changed():
     assert made.X_cf.tolist() == [[3, 3], [0.1, 5]]
 
 
-@pytest.mark.parametrize("method", ["native_guide", "comte", "tsevo", "minimal_segment"])
+@pytest.mark.parametrize("method", ["native_guide", "comte", "tsevo", "minimal_segment", "sets", "glacier"])
 def test_a_model_without_graded_probabilities_is_refused(method):
     data = load("ItalyPowerDemand")
     X, train = data["X"][:2], data["X_train"]

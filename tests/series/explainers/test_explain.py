@@ -15,12 +15,18 @@ QUICK = [
     {"use": "tsevo", "generations": 8},
     "minimal_segment",
     {"use": "robust_segment", "max_rows": 150},
+    {"use": "sets", "n_candidates": 12},
+    {"use": "glacier", "max_iter": 6},
+    {"use": "latent_cf", "max_iter": 6},
+    {"use": "cels", "max_iter": 6},
 ]
 EVERY = [
     *QUICK,
     {"use": "native_guide", "form": "barycentre", "step": 0.25},
     {"use": "native_guide", "saliency": np.abs},
+    {"use": "glacier", "step_weights": "local", "max_iter": 3},
 ]
+LEARNING = ["sets", "glacier", "latent_cf", "cels"]
 SPARSITY = {"GunPoint": 0.03, "ItalyPowerDemand": 0.13, "BasicMotions": 0.14}
 
 
@@ -37,7 +43,7 @@ class Counting:
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", DATA_SETS)
-@pytest.mark.parametrize("method", ["native_guide", "comte", "tsevo", "minimal_segment"])
+@pytest.mark.parametrize("method", ["native_guide", "comte", "tsevo", "minimal_segment", *LEARNING])
 def test_every_real_query_is_solved(name, method):
     data = load(name)
     made = explain(data["X"], data["model"], data["X_train"], method)
