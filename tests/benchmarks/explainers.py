@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from importlib.metadata import version
 from pathlib import Path
 from unittest import mock
 
@@ -117,7 +118,7 @@ def run(method, data, options):
 
 def figures(method, name, kind, data, options):
     """Return a method's value in each column, after printing why it failed. Those of tscf-eval are saved."""
-    path = SAVED / f"{method}-{name}-{kind}-{options.queries}-{options.seed}.json"
+    path = SAVED / f"{method}-{name}-{kind}-{options.queries}-{options.seed}-aeon{version('aeon')}.json"
     values, failures = json.loads(path.read_text()) if options.reuse and path.exists() else run(method, data, options)
     if method in PEERS:
         SAVED.mkdir(exist_ok=True)
@@ -176,8 +177,11 @@ if __name__ == "__main__":
     parser.add_argument("--models", nargs="+", default=MODELS, choices=MODELS)
     parser.add_argument("--methods", nargs="+", default=METHODS, choices=METHODS)
     parser.add_argument("--reuse", action="store_true", help="take tscf-eval's figures from earlier runs")
+    parser.add_argument("--aeon", help="another version than that of peers.txt. tscf-eval's SETS runs with 1.3.0.")
     options = parser.parse_args()
     if Path(sys.executable).parent == (python := python_of("explainers")).parent:
         sys.exit(measure(options))
     install(python, ["--editable", HOME.parent, "torch", *SERIES_PEERS[0]], SERIES_PEERS[1])
+    if options.aeon:
+        install(python, ["--no-deps", f"aeon=={options.aeon}"])
     sys.exit(subprocess.run([python, "-W", "ignore", __file__, *sys.argv[1:]]).returncode)

@@ -111,7 +111,7 @@ class UserAutoencoder:
     def pull_back(self, code: Floats, gradient: Floats) -> Floats:
         if self._decoder.has_gradients:
             weights = self._form.orient(gradient).reshape(1, -1)
-            return self._decoder.pull_back(self._raw(code[np.newaxis]), weights).ravel() * self._units
+            return np.asarray(self._decoder.pull_back(self._raw(code[np.newaxis]), weights).ravel() * self._units)
         steps = _STEP * np.eye(len(code))
         return np.tensordot(self.decode(code + steps) - self.decode(code - steps), gradient, 2) / (2 * _STEP)
 
@@ -120,7 +120,7 @@ class UserAutoencoder:
         return oriented.reshape(len(series), -1).copy() if self._flat else oriented.copy()
 
     def _raw(self, codes: Floats) -> Floats:
-        return (codes * self._units).reshape(len(codes), *self._code_shape)
+        return np.reshape(codes * self._units, (len(codes), *self._code_shape))
 
 
 class _Half:

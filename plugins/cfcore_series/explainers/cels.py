@@ -10,9 +10,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from cfcore import Floats, component
+from cfcore import Floats, Use, component, named
 from cfcore.toolkit import Number
-from cfcore_series.contracts import Task
+from cfcore_series.contracts import Distance, Task
 from cfcore_series.explainers.gradient_explainer import EXACT_STEPS, GradientExplainer, Positive, generator, runner_up
 from cfcore_series.explainers.lead import Feedback, Lead, Space, probability_and_slope
 from cfcore_series.explainers.search import Search
@@ -56,18 +56,22 @@ class CELS(GradientExplainer):
     smoothness_weight: _Weight = 0.5
     threshold: Annotated[Number, Field(gt=0, lt=1)] = 0.5
     learning_rate: Positive = 0.1
+    distance: Use[Distance] = named("euclidean")
 
     def fit(self, task: Task) -> Callable[[Search], Iterable[Floats]]:
         return functools.partial(self._counterfactuals, self.feedback(task))
 
     def _counterfactuals(self, feedback: Feedback, search: Search) -> Iterator[Floats]:
-        missing = search.k
+        missing, whole = search.k, []
         for label, neighbour in itertools.islice(self._neighbours(search, feedback), search.k - 1 + _DONORS):
             with search.share_of_budget(1 / max(missing, 1)):
                 found = self._masked(search, Lead(search, feedback, label, generator(search)), neighbour)
-            if found is not None:
+            if found is not None and np.array_equal(found, neighbour):
+                whole.append(found)  # It shows nothing, so other neighbours are tried first.
+            elif found is not None:
                 missing -= 1
                 yield found
+        yield from whole
 
     def _neighbours(self, search: Search, feedback: Feedback) -> Iterator[tuple[Any, Floats]]:
         """Yield donors with their classes. As in the paper, those of the query's second likeliest class come first."""

@@ -46,7 +46,7 @@ class EncodedSpace(Space):
     """A space that has a point for any series. It is probed in the directions of the nearest donors."""
 
     def __init__(self, search: Search, distance: Distance) -> None:
-        self._donors = search.donors(distance)
+        self.distance, self._donors = distance, search.donors(distance)
         self._guides: list[Floats] = []
 
     @abstractmethod
@@ -76,7 +76,7 @@ class Descent:
             if found is not None:
                 missing -= 1
                 yield self._series(found)
-        donors = search.valid_first(search.labelled_donors(self._settings.distance))
+        donors = search.valid_first(search.labelled_donors(self._space.distance))
         for label, donor in itertools.islice(donors, self._settings.restarts + search.k - 1):
             with search.share_of_budget(1 / max(missing, 1)):
                 found = self._restart(self._space.point(donor), label)

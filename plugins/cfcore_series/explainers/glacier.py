@@ -1,5 +1,6 @@
 """The Glacier explainer, which follows the gradient of the prediction while it penalises changes."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Iterable
 from typing import Annotated, Literal
@@ -7,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from cfcore import Floats, component
+from cfcore import Floats, Use, component, named
 from cfcore.toolkit import Number
 from cfcore_series.contracts import Distance, Task
 from cfcore_series.explainers.descent import Descent, EncodedSpace, MarginExplainer
@@ -40,6 +41,8 @@ class Glacier(MarginExplainer):
 
     step_weights: Literal["uniform", "local", "global"] = "uniform"
     prediction_weight: Annotated[Number, Field(gt=0, le=1)] = 0.5
+    _: dataclasses.KW_ONLY
+    distance: Use[Distance] = named("euclidean")
 
     example_parameters = ({}, {"step_weights": "local"}, {"step_weights": "global"})
 
@@ -71,10 +74,10 @@ class _Changes(EncodedSpace):
         self._x, self._units = search.x, units[:, np.newaxis] * search.mutable
 
     def series(self, points: Floats) -> Floats:
-        return self._x + self._units * points
+        return np.asarray(self._x + self._units * points)
 
     def point(self, series: Floats) -> Floats:
         return np.asarray(np.divide(series - self._x, self._units, out=np.zeros_like(self._x), where=self._units > 0))
 
     def pull_back(self, point: Floats, gradient: Floats) -> Floats:
-        return self._units * gradient
+        return np.asarray(self._units * gradient)

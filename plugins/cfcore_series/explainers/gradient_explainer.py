@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from cfcore import Use, component, named
+from cfcore import component
 from cfcore.toolkit import Count, Labels, Number
-from cfcore_series.contracts import Distance, Task
+from cfcore_series.contracts import Task
 from cfcore_series.explainers.lead import Feedback, Lead
 from cfcore_series.explainers.probabilities import is_graded
 from cfcore_series.explainers.search import FittedExplainer, Search
@@ -29,7 +29,6 @@ class GradientExplainer(FittedExplainer):
     max_iter: Count | None = None
     temperature: Positive | None = None
     estimate_gradients: bool = False
-    distance: Use[Distance] = named("euclidean")
 
     def feedback(self, task: Task) -> Feedback:
         """Say what the search can follow."""

@@ -1,12 +1,13 @@
 """The LatentCF explainer, which follows the gradient of the prediction in an autoencoder's latent space."""
 
+import dataclasses
 import functools
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
-from cfcore import Floats, InputError, component
+from cfcore import Floats, InputError, Use, component, named
 from cfcore.toolkit import Count
 from cfcore_series.contracts import Distance, Task
 from cfcore_series.explainers.autoencoders import Autoencoder, LinearAutoencoder, UserAutoencoder, halves_of
@@ -46,6 +47,8 @@ class LatentCF(MarginExplainer):
 
     autoencoder: Any = None
     latent_size: Count | None = None
+    _: dataclasses.KW_ONLY
+    distance: Use[Distance] = named("euclidean")
 
     def __post_init__(self) -> None:
         if self.autoencoder is not None:

@@ -141,7 +141,7 @@ class _Editor:
                 candidates = np.array([self._applied(plans[at]) for at in part])
                 for at in np.flatnonzero(self._search.is_valid(candidates)):
                     if not any(np.array_equal(candidates[at], one) for one in self.found):
-                        return plans[part[at]]
+                        return plans[int(part[at])]
         return None
 
     def _pruned(self, edits: list[Edit]) -> list[Edit]:

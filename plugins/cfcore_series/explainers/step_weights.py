@@ -38,7 +38,7 @@ def local_importance(search: Search, feedback: Feedback, distance: Distance) -> 
     replaced = rng.random((count, _SEGMENTS)) < rng.random((count, 1))
     copies = np.where(replaced[:, np.newaxis, _segments(search.steps)], background, search.x)
     leads = Lead(search, feedback, wanted, rng).values(copies)
-    return np.linalg.lstsq(replaced - replaced.mean(axis=0), leads - leads.mean(), rcond=None)[0]
+    return np.asarray(np.linalg.lstsq(replaced - replaced.mean(axis=0), leads - leads.mean(), rcond=None)[0])
 
 
 def global_importance(task: Task, feedback: Feedback) -> Floats:
@@ -61,4 +61,4 @@ def global_importance(task: Task, feedback: Feedback) -> Floats:
 
 def _segments(steps: int) -> Indices:
     """Return the segment of each step."""
-    return np.arange(steps) * _SEGMENTS // steps
+    return np.asarray(np.arange(steps) * _SEGMENTS // steps)

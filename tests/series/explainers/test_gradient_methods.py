@@ -95,7 +95,13 @@ def test_cels_draws_on_the_second_likeliest_class_though_another_is_nearer():
         odds = np.exp(np.column_stack([0 * X[:, 0], 9 * X[:, 0] - 8, X[:, 1] - 1]))
         return odds / odds.sum(axis=1, keepdims=True)
 
-    assert explain([[0.0, 0]], model, [[1, 0], [0, 5]], "cels").X_cf.tolist() == [[0, 5]]
+    assert explain([[0.0, 0]], model, [[1, 0.1], [0.1, 5]], "cels").X_cf.tolist() == [[0, 5]]
+
+
+def test_cels_returns_a_whole_neighbour_only_if_the_next_ones_do_no_better():
+    arguments = [[0.0, 0, 0]], lambda X: expit(X.sum(axis=1) - 2.5)
+    assert explain(*arguments, [[1, 1, 1]], "cels").X_cf.tolist() == [[1, 1, 1]]
+    assert explain(*arguments, [[1, 1, 1], [4, 0.1, 0.1]], "cels").X_cf.tolist() == [[4, 0, 0]]
 
 
 def test_the_quarter_of_the_segments_that_matters_most_is_free():
