@@ -51,9 +51,10 @@ METRICS = (
     {"use": "plausibility", "method": "mp_ocsvm"},
     "noise_validity",
     "transfer",
+    "efficiency",
 )
-#: Each score's heading, and the range that robust_segment must reach. Quality is that of a method's own answers,
-#: and the two costs are those of all queries.
+#: Each score's heading, and the range that robust_segment must reach. Validity and seconds are those of all queries,
+#: and the others those of a method's own answers.
 COLUMNS = {
     "validity": ("Validity", 1, 1),
     "sparsity_own": ("Changed", 0, 0.35),
@@ -61,7 +62,7 @@ COLUMNS = {
     "plausibility_mp_ocsvm_own": ("By `mp_ocsvm`", 0, 1),
     "noise_validity_own": ("Under noise", 0.9, 1),
     "transfer_own": ("Retrained", 0.9, 1),
-    "model_rows": ("Model rows", 0, 1500),
+    "model_rows_own": ("Model rows", 0, 1500),
     "seconds": ("Seconds", 0, float("inf")),
 }
 
@@ -111,8 +112,8 @@ def run(method, data, options):
         result = compare({"data": data}, methods, METRICS, n_queries=options.queries, seed=options.seed, store=store)
         [made] = map(Explanations.load, Path(store).glob("*.npz"))
     scored = {score.name for score in result.scores}  # A method that solves nothing has no scores of quality.
-    scores = {name: result.score(name, method=method).value for name in list(COLUMNS)[:-2] if name in scored}
-    scores |= {"model_rows": made.model_rows.mean(), "seconds": made.seconds.mean()}
+    scores = {name: result.score(name, method=method).value for name in COLUMNS if name in scored}
+    scores["seconds"] = made.seconds.mean()
     return [scores.get(name, math.nan) for name in COLUMNS], sorted(set(filter(None, made.failures)))
 
 

@@ -13,7 +13,7 @@ from cfcore_series.inputs.arrays import canonical
 from cfcore_series.series import Form
 
 #: By default, the linear autoencoder keeps this share of the variance, in at most so many coordinates.
-_VARIANCE, _LARGEST = 0.99, 128
+_VARIANCE, _LARGEST = 0.999, 128
 #: The step of a decoder's finite differences, in standard deviations. It is large enough for float32.
 _STEP = 1e-2
 _NAMES = (("encode", "decode"), ("encoder", "decoder"), ("transform", "inverse_transform"))

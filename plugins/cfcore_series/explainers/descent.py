@@ -76,10 +76,11 @@ class Descent:
             if found is not None:
                 missing -= 1
                 yield self._series(found)
-        donors = search.valid_first(search.labelled_donors(self._space.distance))
+        points = ((label, self._space.point(donor)) for label, donor in search.labelled_donors(self._space.distance))
+        donors = search.valid_first(points, self._series)
         for label, donor in itertools.islice(donors, self._settings.restarts + search.k - 1):
             with search.share_of_budget(1 / max(missing, 1)):
-                found = self._restart(self._space.point(donor), label)
+                found = self._restart(donor, label)
             if found is not None:
                 missing -= 1
                 yield self._series(found)

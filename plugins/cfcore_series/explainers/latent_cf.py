@@ -34,7 +34,7 @@ class LatentCF(MarginExplainer):
     autoencoder: a fitted one, or "module:name" of it. It is an (encoder, decoder) pair, or an object with encoder and
         decoder, encode and decode, or transform and inverse_transform. The last gets each series as one flat row, and
         the others get them in the layout of X. The default is a linear one, fitted on the training series.
-    latent_size: that of the default autoencoder. By default, enough for 99% of the variance, and at most 128.
+    latent_size: that of the default autoencoder. By default, enough for 99.9% of the variance, and at most 128.
     tau: the probability that the loss aims at. The descent stops as soon as the class changes.
     learning_rate: that of the first step, in standard deviations. It grows faster if there are fewer steps.
     restarts: how many donors it may start from, if the descent from the query fails.

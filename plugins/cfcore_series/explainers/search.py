@@ -118,7 +118,7 @@ class Search:
         self.cost = 1 if least is None else 2
         self._held: float = 0
         self._verdicts: dict[int, bool] = {}
-        #: The scores that came with labels, as a network's do.
+        #: The probabilities that came with labels, as a network's do.
         self._scores: dict[int, Floats] = {}
 
     def meets_goal(self, labels: Labels) -> Mask:
@@ -160,11 +160,13 @@ class Search:
         """Like `donors`, with the class of each."""
         return ((self.task.labels[row], donor) for row, donor in self.numbered_donors(distance))
 
-    def valid_first(self, labelled: Iterable[tuple[Any, Floats]]) -> Iterator[tuple[Any, Floats]]:
-        """Yield the labelled series that are valid, and then the others. After too many of those, it looks no more."""
+    def valid_first(
+        self, labelled: Iterable[tuple[Any, Floats]], as_series: Callable[[Floats], Floats] = np.asarray
+    ) -> Iterator[tuple[Any, Floats]]:
+        """Yield the labelled series, or codes of series, that are valid and then the others. Too many others end it."""
         invalid = []
         for label, series in labelled:
-            if self.is_valid(series[np.newaxis])[0]:
+            if self.is_valid(as_series(series)[np.newaxis])[0]:
                 yield label, series
                 continue
             invalid.append((label, series))
@@ -192,7 +194,7 @@ class Search:
     def labels(self, candidates: Floats) -> Labels:
         """Return the labels of as many of the first candidates as the budget has room for."""
         answers = self.task.model.predictions(self._within_budget(candidates))
-        if self.task.model.has_gradients:
+        if self.task.model.has_gradients and self.task.model.scale == "probabilities":
             self._scores |= zip(_keys(candidates), answers.scores, strict=False)
         return answers.labels
 

@@ -98,18 +98,13 @@ class _Editor:
         """Return the removals and then the insertions, each in order of gain and not yet scaled."""
         edits = []
         for one, start in self._own:
-            window = self._window(start, len(one.values))
+            window = self._shapelets.window(start, len(one.values), self._search.steps)
             edits.append(Edit(one.channel, window, neighbour[one.channel, window], one.gain))
         for one in self._shapelets.of(label):
-            window = self._window(one.usual_start, len(one.values))
-            [values] = stretched(one.values[np.newaxis], window.stop - window.start)
+            window = self._shapelets.window(one.usual_start, len(one.values), self._search.steps)
+            [values] = stretched(one.original[np.newaxis], window.stop - window.start)
             edits.append(Edit(one.channel, window, values, one.gain))
         return [edit for edit in edits if self._search.mutable[edit.channel, edit.window].any()]
-
-    def _window(self, start: int, width: int) -> slice:
-        """Return the steps of the query that match a window of the series in which shapelets were found."""
-        steps, whole = self._search.steps, self._shapelets.steps
-        return slice(start * steps // whole, -(-(start + width) * steps // whole))
 
     def _plans(self, edits: list[Edit]) -> Iterator[list[list[Edit]]]:
         """Yield batches of lists of edits: ever more of each channel's, and then all of ever more channels'."""

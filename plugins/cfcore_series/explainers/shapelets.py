@@ -16,6 +16,8 @@ from cfcore_series.series import Indices, Mask, SeriesSet
 _SHARES, _SHORTEST = (0.05, 0.1, 0.2, 0.3), 3
 #: About how many training series are searched, and the fewest of any class.
 _SAMPLE, _FEWEST = 120, 5
+#: Longer series are thinned to this many steps for the search.
+_LONGEST = 500
 _CELLS_AT_ONCE = 2**20
 #: Distances are rounded, so that rounding errors decide no tie.
 _DECIMALS = 8
@@ -25,9 +27,10 @@ _DECIMALS = 8
 class Shapelet:
     """A window of one channel of a training series, with what the training series show of it."""
 
-    label: Any
     channel: int
+    #: Its values in the series that were searched, and in the training series as it is.
     values: Floats
+    original: Floats
     #: It occurs wherever `shape_distances` is below this.
     threshold: float
     #: The information gain, in bits, of splitting its class from the others at that threshold.
@@ -82,7 +85,7 @@ def _entropy(shares: Any) -> Floats:
 
 
 class ClassShapelets:
-    """A random search for the best shapelets of each class and channel, in series stretched to the median length.
+    """A random search for the best shapelets of each class and channel, in series resampled to one length.
 
     candidates: how many windows are drawn for each class and channel.
     kept: how many of them are kept, at most. No two of those usually occur at much the same place.
@@ -91,15 +94,16 @@ class ClassShapelets:
     def __init__(self, task: Task, candidates: int, kept: int) -> None:
         self._rng, train = np.random.default_rng(task.seed), SeriesSet.from_padded(task.X_train)
         #: The length of the series that `Shapelet.occurrences` takes.
-        self.steps = int(np.median(train.lengths))
+        self.steps = min(_LONGEST, int(np.median(train.lengths)))
         members = [np.flatnonzero(task.labels == task.labels[[row]]) for row in _firsts(task.labels)]
         most = max(_FEWEST, _SAMPLE // len(members))
         rows = np.concatenate([self._rng.permutation(each)[:most] for each in members])
-        self._series = np.array([stretched(one, self.steps) for one in train[rows].trimmed()])
+        self._originals = train[rows].trimmed()
+        self._series = np.array([stretched(one, self.steps) for one in self._originals])
         self._by_label: dict[Any, list[Shapelet]] = {}
         for each in members if len(members) > 1 and self.steps >= _SHORTEST else ():
             label, own = task.labels[each[0]], np.isin(rows, each)
-            found = (self._search(label, own, channel, candidates) for channel in range(train.channels))
+            found = (self._search(own, channel, candidates) for channel in range(train.channels))
             shapelets = [one for drawn in found for one in _best_apart(drawn)[:kept]]
             self._by_label[label] = sorted(shapelets, key=lambda one: -one.gain)
 
@@ -107,21 +111,26 @@ class ClassShapelets:
         """Return a class's shapelets, the best first."""
         return self._by_label.get(label, [])
 
-    def _search(self, label: Any, own: Mask, channel: int, count: int) -> Iterator[Shapelet]:
+    def window(self, start: int, width: int, steps: int) -> slice:
+        """Return the part of a series of so many steps that matches a window of the series that were searched."""
+        return slice(start * steps // self.steps, -(-(start + width) * steps // self.steps))
+
+    def _search(self, own: Mask, channel: int, count: int) -> Iterator[Shapelet]:
         series = self._series[:, channel]
         widths = self._rng.choice([max(_SHORTEST, round(share * self.steps)) for share in _SHARES], count)
         for width in np.unique(widths).tolist():
             rows = self._rng.choice(np.flatnonzero(own), np.count_nonzero(widths == width))
             starts = self._rng.integers(self.steps - width + 1, size=len(rows))
             drawn = series[rows[:, np.newaxis], starts[:, np.newaxis] + np.arange(width)]
-            drawn = drawn[np.ptp(drawn, axis=1) > 0]
-            for shapes in (drawn[part] for part in batches(len(drawn), _CELLS_AT_ONCE // series.size)):
-                distances = shape_distances(shapes, series)
+            for part in batches(len(drawn), _CELLS_AT_ONCE // series.size):
+                distances = shape_distances(shapes := drawn[part], series)
                 nearest, places = distances.min(axis=2), distances.argmin(axis=2)
                 thresholds, gains = best_splits(nearest, own)
-                for at in np.flatnonzero(gains > 0):
-                    start = _usual_start(places[at, own & (nearest[at] < thresholds[at])], width)
-                    yield Shapelet(label, channel, shapes[at], thresholds[at], gains[at], start)
+                for at in np.flatnonzero((gains > 0) & (np.ptp(shapes, axis=1) > 0)):
+                    source = self._originals[rows[part][at]][channel]
+                    original = source[self.window(starts[part][at], width, len(source))]
+                    usual = _usual_start(places[at, own & (nearest[at] < thresholds[at])], width)
+                    yield Shapelet(channel, shapes[at], original, thresholds[at], gains[at], usual)
 
 
 def _firsts(labels: Any) -> list[int]:

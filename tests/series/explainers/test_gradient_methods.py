@@ -186,7 +186,7 @@ def test_the_default_autoencoder_reconstructs_as_principal_components_do():
     expected = FITTED_PCA.inverse_transform(FITTED_PCA.transform(train[:, 0]))
     assert_allclose(autoencoder.decode(autoencoder.encode(train))[:, 0], expected, atol=1e-9)
     assert_allclose(autoencoder.encode(train).std(axis=0), 1)
-    assert LinearAutoencoder(train, None).encode(train).shape[1] == PCA(0.99).fit(train[:, 0]).n_components_
+    assert LinearAutoencoder(train, None).encode(train).shape[1] == PCA(0.999).fit(train[:, 0]).n_components_
 
 
 @pytest.mark.parametrize("layout", ["channels_first", "time_first", None])

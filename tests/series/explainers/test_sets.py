@@ -91,3 +91,11 @@ def test_without_shapelets_the_last_resort_copies_little_of_the_neighbour():
     arguments = [np.zeros(40)], lambda X: X.sum(axis=1) > 4.5, [np.zeros(40), np.ones(40)], "sets"
     assert not explain(*arguments, fallback="unscaled").found.any()
     assert 5 <= explain(*arguments).X_cf.sum() <= 7
+
+
+def test_a_shapelet_of_a_long_series_is_put_in_with_all_its_steps():
+    X = np.random.default_rng(0).normal(0, 0.05, (11, 2000))
+    X[6:, 900:1100] += np.hanning(200)
+    made = explain(X[:1], lambda X: X[:, 900:1100].mean(axis=1) > 0.3, X[1:], "sets", fallback="unscaled")
+    assert 0 < (made.X_cf != X[0]).mean() < 0.6
+    assert np.isin(made.X_cf, X).all()
