@@ -43,7 +43,7 @@ class CELS(GradientExplainer):
     prediction_weight, size_weight, smoothness_weight: a, b and d.
     threshold: the cells whose mask is above it are the neighbour's, and the others stay the query's.
     learning_rate: that of Adam. With n steps, if those are fewer than 100, it is sqrt(100 / n) times as large.
-    max_iter: the most steps for one neighbour. The default is 100, or 25 if gradients are estimated.
+    max_iter: the most steps for one neighbour. The default is 100, or 16 if gradients are estimated.
     temperature: divides the log-odds. By default it is a quarter of their rise from the query to the neighbour, so that
         it doesn't matter how confident the model is. With 1 and two classes, P is the model's own probability.
     estimate_gradients: estimates them even for a model that has its own.

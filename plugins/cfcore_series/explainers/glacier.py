@@ -32,7 +32,7 @@ class Glacier(MarginExplainer):
     tau: the probability that the loss aims at. The descent from the query stops as soon as the class changes.
     learning_rate: that of the first step, in standard deviations. It grows faster if there are fewer steps.
     restarts: how many donors it may start from, if the descent from the query fails.
-    max_iter: the most steps of one descent. The default is 100, or 25 if gradients are estimated.
+    max_iter: the most steps of one descent. The default is 100, or 16 if gradients are estimated.
     temperature: divides the log-odds. By default it is their size at the query, so that it doesn't matter how confident
         the model is. With 1 and two classes, P is the model's own probability.
     estimate_gradients: estimates them even for a model that has its own.

@@ -18,7 +18,7 @@ Positive = Annotated[Number, Field(gt=0, allow_inf_nan=False)]
 #: Keeps the random numbers apart from those of a metric with the same seed.
 _STREAM = 0x6AD
 #: The default numbers of steps, with exact gradients and with estimates.
-EXACT_STEPS, _ESTIMATED_STEPS = 100, 25
+EXACT_STEPS, _ESTIMATED_STEPS = 100, 16
 
 
 @component
