@@ -56,9 +56,10 @@ def global_importance(task: Task, feedback: Feedback) -> Floats:
         columns = task.model.predictions(task.X_train).columns(labels)
         return float(task.model.scores(batch)[np.arange(len(batch)), columns].mean())
 
-    return support(None) - np.array([support(segment) for segment in range(_SEGMENTS)])
+    intact = support(None)
+    return np.array([intact - support(segment) for segment in range(_SEGMENTS)])
 
 
 def _segments(steps: int) -> Indices:
     """Return the segment of each step."""
-    return np.asarray(np.arange(steps) * _SEGMENTS // steps)
+    return np.arange(steps) * _SEGMENTS // steps
