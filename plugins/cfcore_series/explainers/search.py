@@ -1,5 +1,6 @@
 """Base classes of the built-in explainers, and the state of one query's search: its donors, goal and budget."""
 
+import contextlib
 import dataclasses
 import functools
 import math
@@ -20,6 +21,7 @@ from cfcore_series.pairwise.cache import distance_matrix
 from cfcore_series.series import Indices, Mask, SeriesSet
 
 _CELLS_AT_ONCE = 2**22
+_MOST_INVALID = 50
 
 
 @component
@@ -77,6 +79,27 @@ class SearchingExplainer(PreparedExplainer):
         return [padded(found, query.x.shape[1]) for found in self.counterfactuals(search)]
 
 
+class FittedExplainer(PreparedExplainer):
+    """Like `SearchingExplainer`, for a method that first learns from the training series."""
+
+    @abstractmethod
+    def fit(self, task: Task) -> Callable[["Search"], Iterable[Floats]]:
+        """Return a function that yields series that a search has found valid. The first k distinct ones are kept."""
+
+    def prepare(self, task: Task) -> Callable[[Query], Iterable[Floats]]:
+        self.validate_confidence(task)
+        return functools.partial(self._find, task, self.fit(task))
+
+    def _find(self, task: Task, counterfactuals: Callable[["Search"], Iterable[Floats]], query: Query) -> list[Floats]:
+        search = Search(task, query, None, graded=self.confidence is not None, least=self.confidence)
+        found: dict[bytes, Floats] = {}
+        for one in counterfactuals(search):
+            found[one.tobytes()] = padded(one, query.x.shape[1])
+            if len(found) == query.k:
+                break
+        return list(found.values())
+
+
 class Search:
     """One query's search. Series here are ``(C, T)`` with no padding, and none is sent to the model twice."""
 
@@ -91,12 +114,21 @@ class Search:
         #: The model rows that it may still use.
         self.rows_left: float = math.inf if query.budget is None else query.budget
         self.rows_used = 0
+        #: The most rows that `is_valid` takes for one candidate.
+        self.cost = 1 if least is None else 2
         self._held: float = 0
         self._verdicts: dict[int, bool] = {}
+        #: The probabilities that came with labels, as a network's do.
+        self._scores: dict[int, Floats] = {}
 
     def meets_goal(self, labels: Labels) -> Mask:
         reach = self.query.target is not None
         return np.asarray((labels == as_labels([self.query.target if reach else self.query.label])) == reach)
+
+    def wanted_classes(self) -> Labels:
+        """Return the classes that meet the goal, of a model that has scores."""
+        classes = self.train_predictions.classes
+        return np.asarray(classes[self.meets_goal(classes)])
 
     def donors(self, distance: Distance) -> Iterator[Floats]:
         """Yield the training series that meet the goal, nearest first, with the query's immutable cells.
@@ -124,12 +156,29 @@ class Search:
                 seen.add(key)
                 yield donor
 
+    def labelled_donors(self, distance: Distance) -> Iterator[tuple[Any, Floats]]:
+        """Like `donors`, with the class of each."""
+        return ((self.task.labels[row], donor) for row, donor in self.numbered_donors(distance))
+
+    def valid_first(
+        self, labelled: Iterable[tuple[Any, Floats]], as_series: Callable[[Floats], Floats] = np.asarray
+    ) -> Iterator[tuple[Any, Floats]]:
+        """Yield the labelled series, or codes of series, that are valid and then the others. Too many others end it."""
+        invalid = []
+        for label, series in labelled:
+            if self.is_valid(as_series(series)[np.newaxis])[0]:
+                yield label, series
+                continue
+            invalid.append((label, series))
+            if len(invalid) >= min(_MOST_INVALID, self.rows_left / 4):
+                break
+        yield from invalid
+
     def is_valid(self, candidates: Floats) -> Mask:
         """Say which candidates are valid, in one call to the model. Those beyond the budget count as invalid."""
-        keys = [hash(each.tobytes()) for each in candidates]
+        keys = _keys(candidates)
         new = {key: row for row, key in enumerate(keys) if key not in self._verdicts}
-        cost = 1 if self._least is None else 2
-        if rows := list(new.values())[: int(min(self.rows_left / cost, len(new)))]:
+        if rows := list(new.values())[: int(min(self.rows_left / self.cost, len(new)))]:
             asked = candidates[rows]
             verdicts = self.meets_goal(labels := self.labels(asked))
             if self._least is not None and verdicts.any():
@@ -144,11 +193,31 @@ class Search:
 
     def labels(self, candidates: Floats) -> Labels:
         """Return the labels of as many of the first candidates as the budget has room for."""
-        return self.task.model.predict(self._within_budget(candidates))
+        answers = self.task.model.predictions(self._within_budget(candidates))
+        if self.task.model.has_gradients and self.task.model.scale == "probabilities":
+            self._scores |= zip(_keys(candidates), answers.scores, strict=False)
+        return answers.labels
 
     def probabilities(self, candidates: Floats) -> Floats:
         """Like `labels`, with a row of probabilities for each."""
-        return self.task.model.predict_proba(self._within_budget(candidates))
+        known = self._known_scores(candidates)
+        return self.task.model.predict_proba(self._within_budget(candidates)) if known is None else known
+
+    def scores(self, candidates: Floats) -> Floats:
+        """Like `probabilities`, on the model's own scale."""
+        known = self._known_scores(candidates)
+        return self.task.model.scores(self._within_budget(candidates)) if known is None else known
+
+    def _known_scores(self, candidates: Floats) -> Floats | None:
+        if not (self._scores and (keys := _keys(candidates)) and all(key in self._scores for key in keys)):
+            return None
+        return np.array([self._scores[key] for key in keys])
+
+    def gradients(self, series: Floats, labels: Labels) -> tuple[Floats, Floats]:
+        """Return one series' log-odds or margin for each label, and their gradients. The budget must have room."""
+        copies = self._within_budget(np.repeat(series[np.newaxis], len(labels), axis=0))
+        values, gradients = self.task.model.gradients(copies, labels, log_odds=True)
+        return values, gradients[..., : self.steps]
 
     def _within_budget(self, candidates: Floats) -> Floats:
         count = int(min(self.rows_left, len(candidates)))
@@ -210,6 +279,20 @@ class Search:
             yield
             self.release_budget()
 
+    @contextlib.contextmanager
+    def share_of_budget(self, share: float) -> Iterator[None]:
+        """Hold back all but a share of the rows that are left, rounded up."""
+        held = 0 if math.isinf(self.rows_left) else math.floor(self.rows_left * (1 - share))
+        self.rows_left -= held
+        try:
+            yield
+        finally:
+            self.rows_left += held
+
     def release_budget(self) -> None:
         """Make the rows that `split_budget` holds back usable, after leaving its loop early."""
         self.rows_left, self._held = self.rows_left + self._held, 0
+
+
+def _keys(candidates: Floats) -> list[int]:
+    return [hash(each.tobytes()) for each in candidates]
