@@ -45,7 +45,9 @@ def theirs(pairs):
 def main(store):
     from cfcore import BLEU, Answer, RougeL, Sentiment
 
-    texts = [text for line in Path(store).read_text().splitlines() if (text := json.loads(line).get("text", "")).strip()]
+    texts = [
+        text for line in Path(store).read_text().splitlines() if (text := json.loads(line).get("text", "")).strip()
+    ]
     pairs = texts[:-1], texts[1:]
     if not PEER.exists():
         install(PEER, NEEDED.split(), ["--no-deps", "langfair==0.8.0"])

@@ -131,7 +131,10 @@ def torch_vjp(
                 weighted = output.new_tensor(weights)
                 [gradient] = torch.autograd.grad(output, leaf, weighted, retain_graph=True, allow_unused=True)
         if gradient is None:
-            raise ModelError("The network's outputs have no gradient. Does it use no_grad, detach or numpy?")
+            raise ModelError(
+                "The network's outputs have no gradient. Does it use no_grad, detach or numpy? "
+                "To explain such a classifier, set estimate_gradients."
+            )
         return gradient
 
     return output, pull_back

@@ -13,7 +13,14 @@ from pydantic import Field
 from cfcore import Floats, Use, component, named
 from cfcore.toolkit import Number
 from cfcore_series.contracts import Distance, Task
-from cfcore_series.explainers.gradient_explainer import EXACT_STEPS, GradientExplainer, Positive, generator, runner_up
+from cfcore_series.explainers.gradient_explainer import (
+    EXACT_STEPS,
+    GradientExplainer,
+    Positive,
+    generator,
+    runner_up,
+    without_stray_channels,
+)
 from cfcore_series.explainers.lead import Feedback, Lead, Space, probability_and_slope
 from cfcore_series.explainers.search import Search
 from cfcore_series.numerics.adam import Adam
@@ -61,7 +68,10 @@ class CELS(GradientExplainer):
     def fit(self, task: Task) -> Callable[[Search], Iterable[Floats]]:
         return functools.partial(self._counterfactuals, self.feedback(task))
 
-    def _counterfactuals(self, feedback: Feedback, search: Search) -> Iterator[Floats]:
+    def _counterfactuals(self, feedback: Feedback, search: Search) -> Iterable[Floats]:
+        return without_stray_channels(search, feedback, self._from_each_neighbour(feedback, search))
+
+    def _from_each_neighbour(self, feedback: Feedback, search: Search) -> Iterator[Floats]:
         missing, whole = search.k, []
         for label, neighbour in itertools.islice(self._neighbours(search, feedback), search.k - 1 + _DONORS):
             with search.share_of_budget(1 / max(missing, 1)):
@@ -130,6 +140,7 @@ class _Masks(Space):
         self._x, self.neighbour, self.differs = x, neighbour, neighbour != x
 
     def series(self, points: Floats) -> Floats:
+        points = np.clip(points, 0, 1)  # An estimate probes beyond, where the model may not be defined.
         return np.where(points == 1, self.neighbour, self._x + points * (self.neighbour - self._x))
 
     def pull_back(self, point: Floats, gradient: Floats) -> Floats:

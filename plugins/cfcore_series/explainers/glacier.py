@@ -12,6 +12,7 @@ from cfcore import Floats, Use, component, named
 from cfcore.toolkit import Number
 from cfcore_series.contracts import Distance, Task
 from cfcore_series.explainers.descent import Descent, EncodedSpace, MarginExplainer
+from cfcore_series.explainers.gradient_explainer import without_stray_channels
 from cfcore_series.explainers.lead import Feedback
 from cfcore_series.explainers.search import Search
 from cfcore_series.explainers.step_weights import global_importance, local_importance, step_weights
@@ -26,8 +27,8 @@ class Glacier(MarginExplainer):
     changes, the learning rate grows and the second term fades. If that fails, it starts again where the line to a donor
     crosses the decision boundary, and so does each further counterfactual.
 
-    step_weights: v. "uniform" is 1 everywhere. "local" is 0 in the quarter of the series that most speaks against the
-        wanted class in this query, and "global" in the quarter that matters most to the model in the training series.
+    step_weights: v. "uniform" is 1 everywhere. "local" is 0 in the three of ten segments that most speak against the
+        wanted class in this query, and "global" in the three that matter most to the model in the training series.
     prediction_weight: w.
     tau: the probability that the loss aims at. The descent from the query stops as soon as the class changes.
     learning_rate: that of the first step, in standard deviations. It grows faster if there are fewer steps.
@@ -61,7 +62,9 @@ class Glacier(MarginExplainer):
         # Adam's steps are the same for any multiple of a loss, so it is divided by w.
         penalties = weights * (1 - self.prediction_weight) / self.prediction_weight / search.x.size
         space = _Changes(search, self.distance, *moments)
-        return Descent(self, search, feedback, space, penalties).counterfactuals()
+        return without_stray_channels(
+            search, feedback, Descent(self, search, feedback, space, penalties).counterfactuals()
+        )
 
 
 class _Changes(EncodedSpace):

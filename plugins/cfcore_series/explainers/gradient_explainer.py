@@ -1,12 +1,13 @@
 """What the explainers that follow gradients share: their parameters, and how long they search."""
 
 import dataclasses
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from cfcore import component
+from cfcore import Floats, component
 from cfcore.toolkit import Count, Labels, Number
 from cfcore_series.contracts import Task
 from cfcore_series.explainers.lead import Feedback, Lead
@@ -43,6 +44,11 @@ class GradientExplainer(FittedExplainer):
         """Return how many steps a descent may take, if it checks one series at each."""
         most = self.max_iter or (EXACT_STEPS if lead.feedback == "gradients" else _ESTIMATED_STEPS)
         return int(min(most, search.rows_left / (lead.cost + search.cost)))
+
+
+def without_stray_channels(search: Search, feedback: Feedback, found: Iterable[Floats]) -> Iterable[Floats]:
+    """A block of an estimate may span channels, and then moves some that the model ignores."""
+    return found if feedback == "gradients" else map(search.without_needless_channels, found)
 
 
 def generator(search: Search) -> np.random.Generator:

@@ -163,9 +163,12 @@ class Search:
     def valid_first(
         self, labelled: Iterable[tuple[Any, Floats]], as_series: Callable[[Floats], Floats] = np.asarray
     ) -> Iterator[tuple[Any, Floats]]:
-        """Yield the labelled series, or codes of series, that are valid and then the others. Too many others end it."""
-        invalid = []
+        """Yield the distinct labelled series, or their codes, the valid ones first. Too many others end it."""
+        invalid, seen = [], set()
         for label, series in labelled:
+            if (key := series.tobytes()) in seen:
+                continue
+            seen.add(key)
             if self.is_valid(as_series(series)[np.newaxis])[0]:
                 yield label, series
                 continue

@@ -229,3 +229,28 @@ def test_a_counterfactual_is_a_series_that_the_users_autoencoder_decodes(autoenc
 def test_an_unusable_autoencoder_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         explain(ITALY["X"][:1], ITALY["model"], ITALY["X_train"], LatentCF(**options))
+
+
+@pytest.mark.parametrize("method", ["glacier", "cels"])
+def test_an_estimate_leaves_the_channels_that_the_model_ignores(method):
+    train, queries = np.random.default_rng(0).normal(size=(2, 20, 6, 30)).cumsum(axis=-1)
+    made = explain(queries[:4], lambda X: 1 / (1 + np.exp(-X[:, 0, -10:].mean(axis=1))), train, method)
+    assert made.found.all()
+    assert np.array_equal(made.X_cf[:, 1:], queries[:4, 1:])
+
+
+def test_cels_asks_only_about_series_between_the_query_and_a_donor():
+    train, queries = np.random.default_rng(0).lognormal(size=(2, 20, 12))
+
+    def model(X):
+        assert (X > 0).all()
+        return 1 / (1 + np.exp(-np.log(X).sum(axis=1)))
+
+    assert explain(queries[:3], model, train, "cels").found.all()
+
+
+@pytest.mark.parametrize("method", ["cels", "sets"])
+def test_repeated_training_series_cost_no_counterfactuals(method):
+    train, queries = np.random.default_rng(0).normal(size=(2, 30, 24)).cumsum(axis=-1)
+    made = explain(queries[:3], lambda X: 1 / (1 + np.exp(-X.mean(axis=1))), train.repeat(5, axis=0), method, k=3)
+    assert not np.isnan(made.X_cf).any()
