@@ -12,7 +12,7 @@ from tests.conftest import ROOT
 from tests.samples import DATA
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
-NAMED_FILE = re.compile(r"# ([\w-]+\.toml)\n")  # A block that is not a config begins with its name.
+NAMED_FILE = re.compile(r" *# ([\w-]+\.toml)\n")  # A block that is not a config begins with its name.
 
 
 def blocks(*languages):

@@ -126,3 +126,10 @@ def with_metric(metric):
 )
 def test_names_and_parameters_are_held_to_what_is_installed(schema, check, valid):
     assert schema.is_valid({"checks": [check]}) is valid
+
+
+def test_the_guide_to_generative_models_shows_its_example_config(schema):
+    config = tomllib.loads((ROOT / "docs" / "examples" / "smollm" / "cfcore.toml").read_text())
+    shown = (ROOT / "docs" / "generation.md").read_text().partition("# cfcore.toml")[2].partition("```")[0]
+    assert tomllib.loads(shown) == config
+    schema.validate(config)

@@ -42,5 +42,5 @@ def main(runs, groups):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=400)
-    parser.add_argument("--groups", type=int, nargs="+", default=list(SETTINGS), choices=SETTINGS)
+    parser.add_argument("--groups", type=int, nargs="+", default=[2, 3], choices=SETTINGS)
     sys.exit(main(**vars(parser.parse_args())))

@@ -126,7 +126,7 @@ def test_a_model_around_it_can_declare_the_outputs(server):
     ids=lambda value: str(value)[:24],
 )
 def test_a_wrong_reply_is_an_error_that_names_the_cause(server, reply, message):
-    model = server.model(lambda request: Reply(200, reply) if len(request.inputs) == 2 else healthy(request))
+    model = server.model(lambda request: Reply(200, reply) if "a" in request.inputs else healthy(request))
     with pytest.raises(ModelError, match=message):
         model.scores(["a", "b"])
 

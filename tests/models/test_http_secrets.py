@@ -70,6 +70,7 @@ def test_an_echoed_token_is_in_no_error_log_or_pickle(server, caplog, echo):
     with caplog.at_level(logging.DEBUG), pytest.raises(CfcoreError) as raised:
         model.predict(["a"])
     assert "httpcore" in caplog.text
+    assert raised.value.__context__ is None
     error = "".join(traceback.format_exception(raised.value))
     assert_hidden(f"{error} {caplog.text} {model!r} {pickle.dumps(model)} {pickle.dumps(raised.value)}")
 

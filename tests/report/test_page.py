@@ -270,7 +270,7 @@ def test_a_large_evaluation_fits_and_draws_the_worst_first(tmp_path):
 
 
 def test_the_record_on_the_page_runs_again(visit, demo, tmp_path):
-    record = visit(demo).locator("pre").last.text_content()
+    record = visit(demo).locator("pre", has_text="synthetic-typos").last.text_content()
     saved = Result.load(demo.with_name("synthetic-typos.json"))
     shutil.copy(ROOT / "plugins" / "cfcore_text" / "demo" / "synthetic_reviews.csv", tmp_path)
     (tmp_path / "cfcore.yaml").write_text(record)

@@ -205,14 +205,18 @@ class _Session:
         except ExceptionGroup as failed:
             errors += failed.exceptions
         if errors:
-            raise min(errors, key=lambda error: isinstance(error, ModelError))  # An outage goes first.
+            raise _detached(min(errors, key=lambda error: isinstance(error, ModelError)))  # An outage goes first.
         return [task.result() for task in tasks]
 
     async def post_one(self, request: Request[T], budget: Budget, token: Token) -> T:
         _token.set(token)
         async with self._slots:
             with budget.closed_on_failure():
-                return (await self._retried(request, None, budget))[0]
+                try:
+                    return (await self._retried(request, None, budget))[0]
+                except Exception as error:
+                    _detached(error)
+                    raise
 
     async def _judged(self, request: Request[T], control: Request[Any], *, is_last: bool = False) -> T:
         """Blame a request for its failure only if the server then answers the control."""
@@ -326,6 +330,12 @@ class _Session:
         status = f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
         text = content[: 20 * _EXCERPT].decode(errors="replace")
         return f"{self._url} answered {status}: {_quoted(text) or '(nothing)'}"
+
+
+def _detached(error: Exception) -> Exception:
+    """Drop the error that this one replaces. It may quote the token, and Dask pickles it even after ``from None``."""
+    error.__context__ = None
+    return error
 
 
 def _parsed(content: bytearray, limit: int) -> Any:

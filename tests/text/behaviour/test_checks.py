@@ -175,7 +175,7 @@ def test_a_crash_that_needs_a_batch_is_reported():
         (lambda: invariance("{a|b}", has("a"), expectation=1), "never match"),
         (lambda: invariance("{a|b}", sentiment, expectaton="positive"), "'expectaton' is given"),
         (lambda: invariance(["a"], sentiment, expectaton="positive"), "Did you mean 'expectation'"),
-        (lambda: mean_score("{a|b}", has("x"), "yes"), "give it a classes_"),
+        (lambda: mean_score("{a|b}", has("x"), "yes"), "to declare all"),
         (lambda: invariance("reviews.csv", sentiment, to_upper), "looks like a file"),
         (lambda: invariance(["a"], sentiment, "to_uper"), "Did you mean 'to_upper'"),
         (lambda: invariance(["a", "b"], lambda texts: [-3.0] * len(texts)), "Logits"),
