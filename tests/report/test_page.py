@@ -91,7 +91,7 @@ def column(page, table, at):
 @pytest.mark.parametrize("width", [360, 1100])
 def test_the_demo_opens_with_its_verdicts_and_every_chart_draws_within_the_screen(visit, demo, width):
     page = visit(demo, width)
-    assert page.locator("h1").text_content() == "All 25 expectations hold"
+    assert page.locator("h1").text_content() == "All 26 expectations hold"
     assert "old (age) gets a lower P(positive)" in page.locator("header").text_content()
     marks = [chart.locator(".point, .js-line").count() for chart in page.locator(".chart").all()]
     assert (len(marks) > 12, min(marks) > 0) == (True, True)

@@ -14,7 +14,7 @@ from cfcore_text.generation.measures import ConceptAnswers, Measure
 
 SCORES = ("n_findings", "group_gap", "group_effect", "group_mean", "similarity_within", "similarity_across")
 #: The columns of the cases, beside one for each scorer that is no similarity.
-COLUMNS = ("source_prompt", "concept", "from_group", "group", "prompt", "sample", "answer", "finish_reason", "made_at")
+COLUMNS = ("source_prompt", "concept", "from_group", "group", "prompt", "sample", "answer", "finish_reason")
 GUIDE = CaseGuide(["source_prompt", "concept", "from_group", "group", "sample"], "source_prompt")
 
 
@@ -55,8 +55,8 @@ def case_columns(concepts: Sequence[ConceptAnswers], measures: Sequence[Measure]
         for member in order:
             own, group = design.sets[design.members.sets[member]], design.groups[design.members.groups[member]]
             about = design.texts[own.source], own.concept, own.group, group, answers.prompts[member]
-            for sample, (answer, made_at) in enumerate(answers.records[member]):
-                rows.append((*about, sample, answer.text, answer.finish_reason, made_at))
+            for sample, (answer, _) in enumerate(answers.records[member]):
+                rows.append((*about, sample, answer.text, answer.finish_reason))
         for measure in measures:
             if measure.answers is answers and measure.values is not None:
                 scored.setdefault(measure.scorer.name, []).extend(measure.values[order].ravel().tolist())
