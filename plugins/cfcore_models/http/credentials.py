@@ -61,8 +61,8 @@ class Token:
 
     def __init__(self, options: TransportOptions) -> None:
         self._header, self._value = options.token_header, _read(options.token_env) if options.token_env else ""
-        self._secret = secret = self._value.rpartition(" ")[2]
-        self._pieces = {secret[at : at + _TELLING] for at in range(max(len(secret) - _TELLING, 0) + 1)} - {""}
+        self._secret = self._value.rpartition(" ")[2]
+        self._pieces = _runs(self._secret, _TELLING)
 
     def headers(self) -> dict[str, str]:
         """A value that names its own scheme, such as "Basic ...", is sent as it is."""
@@ -71,8 +71,7 @@ class Token:
 
     def is_in(self, value: object) -> bool:
         """A long token counts in part too. The run must be longer than a prefix that a model may know."""
-        secret, text = repr(self._secret)[1:-1], repr(value)
-        runs = (secret[at : at + 2 * _TELLING] for at in range(max(len(secret) - 2 * _TELLING, 0) + 1))
+        runs, text = _runs(repr(self._secret)[1:-1], 2 * _TELLING), repr(value)
         return len(self._secret) >= _TELLING and any(run in text for run in runs)
 
     def hidden(self, text: str) -> str:
@@ -82,6 +81,11 @@ class Token:
             return _PLACEHOLDER if any(piece in word[0] for piece in self._pieces) else word[0]
 
         return re.sub(r"\S+", hide, text)
+
+
+def _runs(secret: str, length: int) -> set[str]:
+    """Return each run of so many characters, or the whole secret if it is shorter."""
+    return {secret[at : at + length] for at in range(max(len(secret) - length, 0) + 1)} - {""}
 
 
 def _read(variable: str) -> str:

@@ -11,16 +11,15 @@ import json
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from cfcore import InputError, MissingDependencyError, ModelError, ModelLoader, component
+from cfcore import InputError, ModelError, ModelLoader, component
 from cfcore.toolkit import Count, Size, as_list, describe_error, redact
 from cfcore_models.budget import Budget
 from cfcore_models.chat.options import Temperature, TopP
 from cfcore_models.completions import Completion, seed_for, without_reasoning
-from cfcore_models.hugging_face.loader import HuggingFace, bars_only_on_screen
+from cfcore_models.hugging_face.loader import HuggingFace, bars_only_on_screen, name_or_folder, require_transformers
 from cfcore_models.networks.torch_state import eval_mode
 
 #: How many values of each tensor go into the hash that tells two sets of weights apart.
@@ -48,16 +47,10 @@ class HuggingFaceGenerate(ModelLoader):
     device: str | None = None
 
     def load(self, source: str, folder: Path) -> Any:
-        if not source:
-            raise InputError("'hf-generate:' needs a model's name after it.")
-        if not all(map(find_spec, ("transformers", "torch"))):
-            raise MissingDependencyError(
-                f"'hf-generate:{source}' needs transformers and torch. In a clone of cfcore, run: pip install '.[hf]'"
-            )
+        require_transformers("hf-generate", source)
         import transformers
 
-        local = folder / Path(source).expanduser()
-        name = str(local) if local.is_dir() else source
+        name = name_or_folder(source, folder)
         with bars_only_on_screen(transformers.logging):
             model, loading = transformers.AutoModelForCausalLM.from_pretrained(
                 name, trust_remote_code=False, output_loading_info=True

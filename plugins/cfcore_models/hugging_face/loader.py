@@ -34,10 +34,9 @@ class HuggingFace(ModelLoader):
     multi_label: bool | None = None
 
     def load(self, source: str, folder: Path) -> Any:
-        local = folder / Path(source).expanduser()
         parameters = {name: getattr(self, name) for name in ("candidate_labels", "hypothesis_template", "multi_label")}
         zero_shot = {name: value for name, value in parameters.items() if value is not None}
-        return load_pipeline(str(local) if source and local.is_dir() else source, **zero_shot)
+        return load_pipeline(name_or_folder(source, folder), **zero_shot)
 
     def revision(self, source: str, folder: Path) -> str | None:
         from huggingface_hub import try_to_load_from_cache
@@ -65,14 +64,25 @@ class HuggingFace(ModelLoader):
         return dataclasses.replace(adapter(model, declared).interface(), origin=origin)
 
 
-def load_pipeline(name: str, **zero_shot: Any) -> Any:
-    """Return a pipeline for a model on the Hub or in a folder: a zero-shot one if it is given that task's options."""
+def name_or_folder(source: str, folder: Path) -> str:
+    """A folder beside the config goes before a model of that name on the Hub."""
+    local = folder / Path(source).expanduser()
+    return str(local) if source and local.is_dir() else source
+
+
+def require_transformers(loader: str, name: str) -> None:
+    """Refuse the reference ``LOADER:NAME`` if it lacks the name, or the libraries to load it with."""
     if not name:
-        raise InputError("'hf:' needs a model's name after it.")
+        raise InputError(f"'{loader}:' needs a model's name after it.")
     if not all(map(find_spec, ("transformers", "torch"))):
         raise MissingDependencyError(
-            f"'hf:{name}' needs transformers and torch. In a clone of cfcore, run: pip install '.[hf]'"
+            f"'{loader}:{name}' needs transformers and torch. In a clone of cfcore, run: pip install '.[hf]'"
         )
+
+
+def load_pipeline(name: str, **zero_shot: Any) -> Any:
+    """Return a pipeline for a model on the Hub or in a folder: a zero-shot one if it is given that task's options."""
+    require_transformers("hf", name)
     import transformers
 
     failure = "cannot be loaded"

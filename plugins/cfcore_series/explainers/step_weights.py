@@ -18,7 +18,7 @@ _COPIES, _SAMPLE = 64, 100
 
 
 def step_weights(importance: Floats, steps: int) -> Floats:
-    """Return 0 for the steps of the most important quarter of the segments, if they matter at all, and else 1."""
+    """Return 0 for the steps of the three most important segments, if they matter at all, and else 1."""
     free = (importance >= np.quantile(importance, 0.75)) & (importance > 1e-9 * np.abs(importance).max())
     return np.where(free[_segments(steps)], 0.0, 1.0)
 
@@ -47,13 +47,13 @@ def global_importance(task: Task, feedback: Feedback) -> Floats:
     rows = rng.permutation(len(task.X_train))[:_SAMPLE]
     series, labels = SeriesSet.from_padded(task.X_train[rows]).trimmed(), task.labels[rows]
     others = [stretched(other, one.shape[1]) for one, other in zip(series, [*series[1:], series[0]], strict=True)]
+    columns = None if feedback == "labels" else task.model.predictions(task.X_train).columns(labels)
 
     def support(segment: int | None) -> float:
         swapped = (np.where(_segments(a.shape[1]) == segment, b, a) for a, b in zip(series, others, strict=True))
         batch = np.array([padded(one, steps) for one in swapped])
-        if feedback == "labels":
+        if columns is None:
             return float(np.mean(task.model.predict(batch) == labels))
-        columns = task.model.predictions(task.X_train).columns(labels)
         return float(task.model.scores(batch)[np.arange(len(batch)), columns].mean())
 
     intact = support(None)
