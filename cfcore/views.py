@@ -128,6 +128,8 @@ class Lines(_Part):
     title: str
     figures: dict[str, list[Panel]]
     caption: str = ""
+    #: The row of X that it shows, if it is of one query. A report puts all such views under one picker.
+    query: int | None = None
     kind: Literal["lines"] = "lines"
 
 

@@ -22,7 +22,7 @@ def describe(
     """The worst queries are those with no valid counterfactual, and then those with the most cells changed."""
     changed = pairs.grid(pairs.cf.share(pairs.edits(strict=False)), failed=1).mean(axis=1)
     badness = changed + (0 if valid is None else 2 * ~valid.any(axis=1))
-    views: list[View] = [*_score_views(scores), *_control_views(scores), _lines(pairs, valid, badness)]
+    views: list[View] = [*_score_views(scores), *_control_views(scores), *_query_views(pairs, valid, badness)]
     views += _spread_views(scores, cases, valid)
     return views, CaseGuide(key=["index"], worst=worst_rows(badness), inputs=["X"], subsets={"subset": "valid"})
 
@@ -67,7 +67,7 @@ def _spread_views(scores: Sequence[Score], cases: Mapping[str, Any], valid: Mask
             yield Distributions(f"{score.name} per query", [Spread.of(*group) for group in groups.items()], axis)
 
 
-def _lines(pairs: Pairs, valid: Mask | None, badness: Floats) -> Lines:
+def _query_views(pairs: Pairs, valid: Mask | None, badness: Floats) -> Iterator[Lines]:
     count, channels, length = pairs.X.values.shape
     attempts = pairs.found.shape[1]
     each = min(channels, _CHANNELS) * min(length, _STEPS) * (1 + min(attempts, _ATTEMPTS) + (length > _STEPS))
@@ -75,10 +75,6 @@ def _lines(pairs: Pairs, valid: Mask | None, badness: Floats) -> Lines:
     ranked = np.argsort(-badness, kind="stable")
     worst = room if count <= room else (room + 1) // 2
     chosen = [*ranked[:worst], *np.sort(np.random.default_rng(0).permutation(ranked[worst:])[: room - worst])]
-    figures = {}
-    for query in chosen:
-        state = "" if valid is None else ": valid" if valid[query].any() else ": invalid"
-        figures[f"Query {query}{state if pairs.found[query].any() else ': none found'}"] = _panels(pairs, query)
     limits = {
         f"Of {count:,} queries, these are the {worst} worst and {room - worst} at random.": count > room,
         "The worst come first.": count <= room,
@@ -87,7 +83,10 @@ def _lines(pairs: Pairs, valid: Mask | None, badness: Floats) -> Lines:
         f"Series of over {_STEPS:,} steps are thinned to their peaks and troughs.": length > _STEPS,
     }
     caption = " ".join(["Changed steps are shaded.", *(text for text, holds in limits.items() if holds)])
-    return Lines("Queries and their counterfactuals", figures, caption)
+    for query in map(int, chosen):
+        state = "" if valid is None else ": valid" if valid[query].any() else ": invalid"
+        title = f"Query {query}{state if pairs.found[query].any() else ': none found'}"
+        yield Lines(title, {title: _panels(pairs, query)}, caption, query)
 
 
 def _panels(pairs: Pairs, query: int) -> list[Panel]:
