@@ -46,12 +46,20 @@ class Expectation:
             return self.where == score.group
         return self.where.items() <= score.group.items() if self.where else score.gated
 
-    def judge(self, score: Score) -> Verdict:
-        missed = self._missed_by(score.value)
+    def judge_all(self, scores: Sequence[Score]) -> list[Verdict]:
+        """Return the verdicts, the worst first. A severity is a miss over the largest size of a bound or a failure."""
+        bounds = [abs(bound) for bound in (self.min, self.max) if bound and math.isfinite(bound)] or [1.0]
+        missed = [abs(score.value) for score in scores if score.sufficient and self._distance(score.value)]
+        scale = max(filter(math.isfinite, bounds + missed))
+        return sorted((self.judge(score, scale) for score in scores), key=Verdict.rank)
+
+    def judge(self, score: Score, scale: float = 1.0) -> Verdict:
+        missed, miss, severity = self._missed_by(score.value), 0.0, 0.0
         if not (score.defined and score.sufficient):
             passed, finding = False, f"has too little evidence ({score.reason or f'n = {score.n}'})"
         elif missed is not None:
             passed, finding = False, f"is {_beside(score.value, missed)}"
+            severity = (miss := self._distance(score.value)) / scale
         elif not self.confident:
             passed, finding = True, f"is {score.value:.4g}"
         elif score.interval is None or any(map(math.isnan, score.interval)):
@@ -59,12 +67,15 @@ class Expectation:
         else:
             misses = [(end, self._missed_by(end)) for end in score.interval]
             ends = " to ".join(f"{end:.4g}" if bound is None else _beside(end, bound) for end, bound in misses)
-            passed = all(bound is None for _, bound in misses)
+            passed, miss = all(bound is None for _, bound in misses), max(map(self._distance, score.interval))
             finding = f"is {score.value:.4g}, {'and' if passed else 'but'} its 95% interval is {ends}"
         limits = (("at least", self.min), ("at most", self.max))
         wanted = " and ".join(f"{words} {bound:.15g}" for words, bound in limits if bound is not None)
         wanted += " over the whole interval" * self.confident
-        return Verdict(score.name, score.group, passed, f"{score.label} {finding}; expected {wanted}")
+        return Verdict(score.name, score.group, passed, f"{score.label} {finding}; expected {wanted}", miss, severity)
+
+    def _distance(self, value: float) -> float:
+        return 0.0 if (bound := self._missed_by(value)) is None else abs(value - bound)
 
     def _missed_by(self, value: float) -> float | None:
         """Return the bound that `value` is on the wrong side of, if any."""
@@ -110,7 +121,7 @@ def judge(all_scores: Sequence[Score], expectations: Expectations) -> list[Verdi
     for name, bounds in expectations.items():
         scores = [score for score in all_scores if score.name == name]
         for expectation in bounds:
-            covered = [expectation.judge(score) for score in scores if expectation.covers(score)]
+            covered = expectation.judge_all(list(filter(expectation.covers, scores)))
             groups = [score.group or "overall" for score in scores]
             message = f"{name} has no group that matches where = {expectation.where}; it has [{some_of(groups, 10)}]"
             verdicts += covered or [Verdict(name, {}, False, message if scores else f"there is no score {name}")]
@@ -118,8 +129,8 @@ def judge(all_scores: Sequence[Score], expectations: Expectations) -> list[Verdi
 
 
 def raise_on_failure(verdicts: Sequence[Verdict]) -> None:
-    """Raise an `ExpectationError` if any verdict is a failure."""
+    """Raise an `ExpectationError` if any verdict is a failure. The worst comes first."""
     __tracebackhide__ = True
-    if failures := [printable(verdict.message) for verdict in verdicts if not verdict.passed]:
+    if failures := [printable(each.message) for each in sorted(verdicts, key=Verdict.rank) if not each.passed]:
         rest = [f"and {len(failures) - _SHOWN:,} more"] * (len(failures) > _SHOWN)
         raise ExpectationError("\n".join(failures[:_SHOWN] + rest))

@@ -24,10 +24,15 @@ class Provenance:
     inputs: dict[str, str] = dataclasses.field(default_factory=dict)
     #: The reference of each model tested, and the SHA-256 of its file or its Hub revision; None if it has neither.
     models: dict[str, str | None] = dataclasses.field(default_factory=dict)
+    #: The config's other top-level keys, such as ``locale`` and ``stochastic_models``.
+    settings: dict[str, Any] = dataclasses.field(default_factory=dict)
+    #: The texts in `check` and `settings` whose path lay outside the project, and has lost its folder.
+    outside: list[str] = dataclasses.field(default_factory=list)
 
     def __post_init__(self) -> None:
-        names = recorded(list(self.models))
-        vars(self).update(check=recorded(self.check), models=dict(zip(names, self.models.values(), strict=True)))
+        (check, settings), outside = recorded([self.check, self.settings])
+        models = dict(zip(recorded(list(self.models))[0], self.models.values(), strict=True))
+        vars(self).update(check=check, models=models, settings=settings, outside=sorted({*self.outside, *outside}))
 
     @classmethod
     def record(cls, check: object, seed: int, inputs: Mapping[str, object], *models: Model | None) -> "Provenance":

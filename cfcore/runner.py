@@ -22,7 +22,7 @@ from cfcore.provenance import Provenance
 from cfcore.redaction.paths import relative_to
 from cfcore.registry import backend, installed_plugins
 from cfcore.result.result import Result
-from cfcore.wording import suggest
+from cfcore.wording import some_of, suggest
 
 _DROPPED = "A sample of the checkpoints was computed again, and differs. So all were dropped, and none was reused."
 
@@ -109,6 +109,8 @@ class _Run:
         checks, prepared, sources = [], [], cache_key(context.sources()) if self.checkpoints else None
         for entry in self.config.checks:
             with _blaming(self.path, entry):
+                if blanks := [key for key, value in entry.spec.items() if "<fill in: " in repr(value)]:
+                    raise InputError(f"fill in {some_of(blanks)}: put the real value in the place of <fill in: ...>.")
                 checks.append(resolve(Check, entry.spec))
         for entry, check in zip(self.config.checks, checks, strict=True):
             own = dataclasses.replace(context)  # It remembers the check's models.
@@ -123,7 +125,7 @@ class _Run:
             self.checkpoints.claim()
         for entry, check, plan, own, reuse in prepared:
             with _blaming(self.path, entry), using_checkpoints(reuse):
-                result = _judged(plan.run(), entry, check, own)
+                result = _judged(plan.run(), entry, check, own, to_config(self.config.settings))
                 said = [*result.notes, *notes, *(reuse.notes() if reuse else ())]
                 if own.models.keys() & own.stochastic_models and STOCHASTIC_NOTE not in said:
                     said.append(STOCHASTIC_NOTE)
@@ -161,7 +163,7 @@ def _blaming(path: Path, entry: CheckEntry) -> Iterator[None]:
         raise
 
 
-def _judged(result: Result, entry: CheckEntry, check: Check, context: Context) -> Result:
+def _judged(result: Result, entry: CheckEntry, check: Check, context: Context, settings: dict[str, Any]) -> Result:
     """Add what only the config knows: the result's name, the check's keys as written, and the verdicts."""
     own, outer = result.provenance, Provenance.record(check, context.seed, {})
     parameters = outer.check
@@ -174,6 +176,8 @@ def _judged(result: Result, entry: CheckEntry, check: Check, context: Context) -
             for name, bounds in entry.expectations.items()
         }
     versions, models = outer.versions | own.versions, context.models or own.models
-    provenance = Provenance(to_config(parameters), context.seed, versions, own.inputs, models)
+    if stochastic := sorted(context.models.keys() & context.stochastic_models):
+        settings = settings | {"stochastic_models": stochastic}
+    provenance = Provenance(to_config(parameters), context.seed, versions, own.inputs, models, settings, outer.outside)
     verdicts = [*result.verdicts, *judge(result.scores, entry.expectations)]
     return dataclasses.replace(result, name=entry.name, provenance=provenance, verdicts=verdicts)

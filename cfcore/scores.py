@@ -2,7 +2,6 @@
 
 import dataclasses
 import math
-from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 from cfcore.errors import InputError
@@ -70,12 +69,12 @@ class Score:
 
     @property
     def group_label(self) -> str:
-        return _group_label(self.group)
+        return ", ".join(f"{key}={value}" for key, value in self.group.items())
 
     @property
     def label(self) -> str:
         """The name, with the group if there is one."""
-        return _label(self.name, self.group)
+        return f"{self.name} [{self.group_label}]" if self.group else self.name
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,10 +85,18 @@ class Verdict:
     group: dict[str, Any]
     passed: bool
     message: str
+    #: How far the value, or else its interval, lies past the bound. It is 0 if nothing was measured.
+    miss: float = 0.0
+    #: The value's miss without its unit, by which the failures of different expectations are compared.
+    severity: float = 0.0
 
     @property
     def label(self) -> str:
-        return _label(self.score, self.group)
+        return Score(self.score, math.nan, 0, group=self.group).label
+
+    def rank(self) -> tuple[float, ...]:
+        """Return a sort key that puts the worst failure first, the broadest of equals next, and the passes last."""
+        return (1,) if self.passed else (0, -self.severity, -self.miss, len(self.group))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -105,11 +112,3 @@ class Finding:
     examples: list[str] = dataclasses.field(default_factory=list)
     #: True if the evidence is thin. Reports say so beside it. No built-in check gives such a finding.
     weak: bool = False
-
-
-def _group_label(group: Mapping[str, Any]) -> str:
-    return ", ".join(f"{key}={value}" for key, value in group.items())
-
-
-def _label(name: str, group: Mapping[str, Any]) -> str:
-    return f"{name} [{_group_label(group)}]" if group else name

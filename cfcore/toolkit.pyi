@@ -80,11 +80,7 @@ from cfcore.scores import Better as Better
 from cfcore.stats import Interval as Interval
 from cfcore.stats import effective_size as effective_size
 from cfcore.stats import wilson_bounds as wilson_bounds
-from cfcore.views import MAX_ROWS as MAX_ROWS
 from cfcore.views import View as View
-from cfcore.views import extremes as extremes
-from cfcore.views import score_chart as score_chart
-from cfcore.views import worst_rows as worst_rows
 from cfcore.wording import closest as closest
 from cfcore.wording import counted as counted
 from cfcore.wording import describe_error as describe_error
@@ -99,6 +95,10 @@ if TYPE_CHECKING:
     from cfcore_models.completions import Writer as Writer
     from cfcore_models.references import ModelReference as ModelReference
     from cfcore_report.diff.macro_averages import LabelCounts as LabelCounts
+    from cfcore_report.selection import MAX_ROWS as MAX_ROWS
+    from cfcore_report.selection import extremes as extremes
+    from cfcore_report.selection import score_chart as score_chart
+    from cfcore_report.selection import worst_rows as worst_rows
     from cfcore_report.terminal import Terminal as Terminal
     from cfcore_tables.cells import DecimalMark as DecimalMark
     from cfcore_tables.cells import cell_number as cell_number

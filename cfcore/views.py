@@ -1,7 +1,6 @@
 """What a check tells a report about how to draw its result. Every string is plain text, never markup."""
 
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, TypeAlias
 
@@ -14,10 +13,7 @@ from cfcore.formulas import Formula
 from cfcore.parameters import validated
 from cfcore.scores import Score
 
-#: The most rows of one chart. A reader can take in no more; the tables have the rest.
-MAX_ROWS = 40
 _POINTS = 40
-_WORST = 2000
 
 
 class _Part:
@@ -64,6 +60,8 @@ class Intervals(_Part):
     caption: str = ""
     #: Values that the axis must reach. Without them, a tiny difference fills the chart as a large one does.
     include: list[float] = field(default_factory=list)
+    #: Estimates that there is no room for. The page draws those that the reader searches for.
+    undrawn: list[Estimate] = field(default_factory=list)
     kind: Literal["intervals"] = "intervals"
 
 
@@ -216,6 +214,8 @@ class CaseGuide(_Part):
     subsets: dict[str, str] = field(default_factory=dict)
     #: For a score that is no mean of a column, how it follows from the cases.
     formulas: dict[str, Formula] = field(default_factory=dict)
+    #: For a group's name, other names by which a search finds it: ``{"Dutch": ["the Netherlands", "Holland"]}``.
+    aliases: dict[str, list[str]] = field(default_factory=dict)
 
 
 def checked(given: Any, kind: Any = View) -> Any:
@@ -223,29 +223,3 @@ def checked(given: Any, kind: Any = View) -> Any:
     if not isinstance(given, kind):
         raise InputError(f"Expected a view or a CaseGuide of cfcore, but got a {type(given).__name__}.")
     return validated(type(given), given, type(given).__name__)
-
-
-def worst_rows(badness: ArrayLike) -> list[int]:
-    """Return the rows whose badness is above 0, the highest first, up to a limit."""
-    values = np.asarray(badness, dtype=np.float64)
-    order = np.argsort(-values, kind="stable")[:_WORST]
-    return [int(row) for row in order[values[order] > 0]]
-
-
-def score_chart(title: str, scores: Iterable[Score], reference: float | None = None, caption: str = "") -> Intervals:
-    """Draw the groups of one score. Of too many, those at either end are kept."""
-    shown = list(scores)
-    better = f"{shown[0].better} is better" if shown[0].better else ""
-    if len(shown) > MAX_ROWS:
-        caption = f"{caption} Of {len(shown):,} groups, the lowest and the highest are drawn.".strip()
-        shown = extremes(sorted((score for score in shown if score.defined), key=lambda score: score.value))
-    estimates = [Estimate.of(score, ", ".join(map(str, score.group.values())) or "overall") for score in shown]
-    if len({each.label for each in estimates}) < len(shown):
-        estimates = list(map(Estimate.of, shown))
-    shares = all(0 <= score.value <= 1 for score in shown if score.defined)
-    return Intervals(title, estimates, better, reference, caption, [0, 1] if shares else [0])
-
-
-def extremes(ranked: Sequence[Score], limit: int = MAX_ROWS) -> list[Score]:
-    """Of more than `limit` sorted scores, keep those at either end."""
-    return list(ranked) if len(ranked) <= limit else [*ranked[: limit // 2], *ranked[-limit // 2 :]]

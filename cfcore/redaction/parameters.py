@@ -132,14 +132,15 @@ def short_names(names: Iterable[str]) -> dict[str, str]:
     return short
 
 
-def recorded(parameters: Any) -> Any:
-    """Return parameters as they may be written. Two files of one name stay two."""
+def recorded(parameters: Any) -> tuple[Any, list[str]]:
+    """Return parameters as they may be written, and the texts that lost a folder. Two files of one name stay two."""
     remember(parameters)
     texts: dict[str, str] = {}
     parameters = masked(parameters)
     map_parameters(parameters, lambda each, role: texts.setdefault(each, each) if _is_ours(each, role) else each)
     short = short_names(texts)
-    return map_parameters(parameters, lambda each, role: short.get(each, each) if _is_ours(each, role) else each)
+    written = map_parameters(parameters, lambda each, role: short.get(each, each) if _is_ours(each, role) else each)
+    return written, [new for old, new in short.items() if Paths().is_lost(old) or new != Paths().shortened(old)]
 
 
 def _is_ours(value: object, role: Role) -> bool:

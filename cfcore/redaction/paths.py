@@ -77,6 +77,10 @@ class Paths:
         own = _any_of({*self._own, *filter(os.path.isdir, folders)})
         return re.sub(rf"{_START}({_QUOTED}|{own}(?:[/\\]+{_PART})*|{_BARE})", shorten, text)
 
+    def is_lost(self, text: str) -> bool:
+        """Say whether a text holds a path that, once shortened, no longer leads from the config to its file."""
+        return self.shortened(text) not in (text, *(text.replace(f"{base}{os.sep}", "") for base in self._bases[:2]))
+
     def _short(self, text: str) -> str:
         path = PurePosixPath(os.path.normpath(text)) if text.startswith("/") else PureWindowsPath(text)
         for base in self._bases:

@@ -26,7 +26,7 @@ def verdicts(**table):
     ("bounds", "outcomes"),
     [
         ({"min": 0.2, "max": 0.8}, [True, True, True]),
-        ({"max": 0.6}, [True, True, False]),
+        ({"max": 0.6}, [False, True, True]),
         ({"max": 0.6, "where": "overall"}, [True]),
         ({"min": 0.3, "where": {"concept": "age"}}, [False, True]),
         ({"max": 0.6, "where": {"subset": "trivial"}}, [False]),
@@ -101,8 +101,8 @@ def test_expect_raises_an_assertion_error_with_each_miss(expect):
         expect(max=0.4)
     assert isinstance(caught.value, CfcoreError)
     assert str(caught.value).splitlines() == [
-        "rate is 0.5; expected at most 0.4",
         "rate [concept=age, to=young] is 0.8; expected at most 0.4",
+        "rate is 0.5; expected at most 0.4",
     ]
 
 
