@@ -73,8 +73,8 @@ def test_controllability_and_the_shading_ignore_the_unit_and_the_rounding():
     ]
     assert runs[0].cases["controllability"] == runs[1].cases["controllability"] == runs[2].cases["controllability"]
     for run in runs:
-        [lines] = [view for view in run.views if view.kind == "lines"]
-        assert {tuple(panel.spans) for [panel] in lines.figures.values()} == {((0, 2),)}
+        figures = [view.figures[view.title] for view in run.views if view.kind == "lines"]
+        assert {tuple(panel.spans) for [panel] in figures} == {((0, 2),)}
 
 
 def test_an_explicit_tolerance_is_absolute():

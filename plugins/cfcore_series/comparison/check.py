@@ -28,11 +28,12 @@ from cfcore.toolkit import (
 )
 from cfcore_series.comparison.analysis import OWN_SUFFIX, require_weighable
 from cfcore_series.comparison.blocks import Selection, choose_queries
-from cfcore_series.comparison.datasets import DataSet, references, require_shareable, with_short_names, without_data
+from cfcore_series.comparison.datasets import DataSet, require_shareable, with_short_names, without_data
 from cfcore_series.comparison.runner import CASE_COLUMNS, SCORES, run_comparison
 from cfcore_series.comparison.scoring import Scorer
 from cfcore_series.comparison.store import Store
 from cfcore_series.contracts import Explainer, Metric
+from cfcore_series.evaluation.inputs import references
 from cfcore_series.explanation.runner import as_explainer
 from cfcore_series.inputs.queries import DEFAULT_BATCH_SIZE
 from cfcore_series.metrics.transfer import with_loaded_models

@@ -2,7 +2,6 @@
 
 import dataclasses
 from collections.abc import Iterator, Mapping
-from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from cfcore import Context, InputError, component
 from cfcore.toolkit import located, short_names, some_of, to_python, validated
 from cfcore_series.comparison.blocks import Block
-from cfcore_series.evaluation.inputs import STANDARD_INPUTS, Tolerance
+from cfcore_series.evaluation.inputs import ARRAY_BLANK, STANDARD_INPUTS, Tolerance, references
 from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.explanation.explanations import Attempt, Explanations, queries_of
 from cfcore_series.explanation.runner import Problem
@@ -183,16 +182,5 @@ def with_short_names(datasets: Any) -> Any:
 
 def without_data(table: Mapping[str, Any]) -> dict[str, Any]:
     """Return a data set's keys for the provenance, which holds data in memory by their hashes alone."""
-    kept = {key: value for key, value in table.items() if key not in _DATA or is_file(value)}
-    return kept | {key: references(table[key]) for key in ("counterfactuals", "inputs") if key in table}
-
-
-def references(value: Any) -> Any:
-    """Keep the names of files and single values, and put the type in the place of other data."""
-    if isinstance(value, Mapping):
-        has_path = isinstance(value.get("path"), str | PathLike)
-        return value if has_path else {key: references(item) for key, item in value.items()}
-    if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
-        return value
-    is_data = isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) > 0
-    return f"<{type(value).__module__}.{type(value).__qualname__}>" if is_data else value
+    blanks = {key: ARRAY_BLANK for key in _DATA if table.get(key) is not None and not is_file(table[key])}
+    return {**table, **blanks} | {key: references(table[key]) for key in ("counterfactuals", "inputs") if key in table}

@@ -11,6 +11,7 @@ from cfcore.toolkit import worst_rows
 from cfcore_series.comparison import summary
 from cfcore_series.comparison.analysis import OWN_SUFFIX, Analysis
 from cfcore_series.comparison.blocks import Block
+from cfcore_series.comparison.drawings import Drawings
 from cfcore_series.comparison.scoring import MODEL_ROWS, BlockScores, Scorer
 from cfcore_series.comparison.store import Store
 from cfcore_series.comparison.views import describe
@@ -32,9 +33,11 @@ def run_comparison(
 ) -> Result:
     """Run a comparison whose inputs have passed validation. `record` is the check as a config would give it."""
     outcomes, rows = [], list[dict[str, Any]]()
+    drawings = Drawings(blocks, len(store.methods) + len(blocks[0].answers))
     for block, runs in zip(blocks, store.explanations(blocks, seeds, scorer.seed), strict=True):
         runs |= {name: [block.verified(name)] for name in blocks[0].answers}
         outcomes.append(scorer.score(block, runs))
+        drawings.add(block, runs)
         for method, own in runs.items():
             rows += _cases(outcomes[-1], method, own, [None] if method in block.answers else seeds)
     analysis = Analysis(outcomes, weights, scorer.costs, scorer.seed)
@@ -56,7 +59,7 @@ def run_comparison(
         name="compare",
         summary=list(summary.summary(analysis, len(seeds) if store.methods else 0)),
         findings=list(summary.findings(analysis, crashes)),
-        views=list(describe(analysis)),
+        views=[*describe(analysis), *drawings.views],
         guide=CaseGuide(["dataset", "model", "method", "seed", "index"], "query", worst=worst, inputs=list(inputs)),
     )
 

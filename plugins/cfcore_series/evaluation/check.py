@@ -3,7 +3,7 @@
 import dataclasses
 from typing import Any
 
-from cfcore import Check, Context, InputError, Plan, Result, Use, component
+from cfcore import Check, Context, InputError, Plan, Provenance, Result, Use, component
 from cfcore.toolkit import Count, Items, ModelReference, located
 from cfcore_series.contracts import Explainer, Metric
 from cfcore_series.evaluation.evaluator import Evaluator
@@ -97,9 +97,16 @@ class Evaluate(Check):
                 shared = self.time_per_instance is None and "efficiency_time_s" in result
             else:
                 result = evaluator.evaluate(X, Problem(queries).solve(explainer, context.seed), **data)
-            return dataclasses.replace(result, notes=[*notes, *result.notes, *[_SHARED_TIME] * shared])
+            notes_in_all = [*notes, *result.notes, *[_SHARED_TIME] * shared]
+            return dataclasses.replace(result, notes=notes_in_all, provenance=self._record(result.provenance))
 
         return Plan(run, plan.scores)
+
+    def _record(self, evaluated: Provenance) -> Provenance:
+        """The evaluator saw only arrays and models, but it knows which metrics ran."""
+        named = Provenance.record(self, 0, {})
+        check = named.check | {"metrics": named.check["metrics"] or evaluated.check["metrics"]}
+        return dataclasses.replace(evaluated, check=check, outside=named.outside)
 
     def _load(self, context: Context) -> tuple[dict[str, Any], list[str]]:
         """Return the keywords of the evaluation, and notes on how its files were read."""

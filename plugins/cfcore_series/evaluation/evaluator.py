@@ -184,8 +184,7 @@ def _result(runners: Sequence[Runner], pairs: Pairs, valid: Mask | None, prepara
         "failed": _per_query(~pairs.found),
         **per_query,
     }
-    check = {"use": "evaluate", "metrics": [runner.metric for runner in runners]}
-    check |= {name: inputs.given[name] for name in ("target", "layout", "atol") if name in inputs.given}
+    check = {"use": "evaluate", "metrics": [runner.metric for runner in runners], **inputs.as_config()}
     provenance = Provenance.record(check, inputs.seed, inputs.contents(), *inputs.models)
     views, guide = describe(pairs, valid, scores, cases)
     scores.append(Score(_TIME, preparation + time.perf_counter() - started, 1, better="lower"))

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
+from os import PathLike
 from typing import Annotated, Any
 
 import numpy as np
@@ -21,6 +22,9 @@ PER_QUERY_INPUTS = ("y", "y_cf", "target", "time_per_instance", "perturbed_input
 PER_TRAINING_INPUTS = ("y_train", "hardness_scores")
 STANDARD_INPUTS = frozenset({*QUERY_INPUTS, *PER_QUERY_INPUTS, *PER_TRAINING_INPUTS, "other_models", "atol", "seed"})
 _METHODS = ("predict", "predict_proba", "decision_function")
+
+#: What the record of a run has in the place of an array that was passed in memory.
+ARRAY_BLANK = "<fill in: a file of this array, such as data.npy or data.npz:NAME>"
 
 Tolerance = Annotated[Number, Field(ge=0, allow_inf_nan=False)]
 
@@ -147,6 +151,30 @@ class Inputs(Queries):
         if self._timed_itself:  # They differ from run to run, though the inputs are the same.
             del data["time_per_instance"]
         return {name: value for name, value in data.items() if value is not None}
+
+    def as_config(self) -> dict[str, object]:
+        """Return the keys of the ``evaluate`` check, with a blank for each array and model, as those have no name."""
+        arrays = (name for name in self.contents() if name in {"X", "X_cf", *STANDARD_INPUTS})
+        keys: dict[str, object] = dict.fromkeys(arrays, ARRAY_BLANK)
+        if self._timed_itself:
+            keys["X_cf"] = "<fill in: the .npz file that Explanations.save wrote>"
+        if self.model:
+            keys["model"] = f"<fill in: module:name or a .joblib file of the model, which was {self.model.origin[0]}>"
+        if self.other_models:
+            keys["other_models"] = ["<fill in: module:name or a .joblib file of the model>"] * len(self.other_models)
+        keys |= {name: self.given[name] for name in ("target", "layout", "atol") if name in self.given}
+        others = {name: value for name, value in self.given.items() if name not in STANDARD_INPUTS}
+        return keys | ({"inputs": references(others)} if others else {})
+
+
+def references(value: Any) -> Any:
+    """Keep the names of files and single values, and put a blank in the place of other data."""
+    if isinstance(value, Mapping):
+        has_path = isinstance(value.get("path"), str | PathLike)
+        return value if has_path else {key: references(item) for key, item in value.items()}
+    if isinstance(value, list | tuple) and all(isinstance(item, str) for item in value):
+        return value
+    return ARRAY_BLANK if isinstance(value, list | tuple | set) or getattr(value, "ndim", 0) > 0 else value
 
 
 def collected(models: Any) -> list[Any] | dict[str, Any]:

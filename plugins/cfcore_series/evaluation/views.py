@@ -11,8 +11,10 @@ from cfcore.toolkit import Better, View, worst_rows
 from cfcore_series.evaluation.pairs import Pairs
 from cfcore_series.series import Indices, Mask
 
-#: The most values of all drawn series together, and of one line; the most queries, channels and attempts drawn.
-_VALUES, _STEPS, _QUERIES, _CHANNELS, _ATTEMPTS = 120_000, 2000, 200, 8, 3
+#: The most values of all of a result's drawn series together, and the most queries drawn.
+MAX_VALUES, MAX_QUERIES = 120_000, 200
+#: The most values of one line, and the most channels and attempts drawn.
+_STEPS, _CHANNELS, _ATTEMPTS = 2000, 8, 3
 _SPANS = 100
 
 
@@ -69,35 +71,45 @@ def _spread_views(scores: Sequence[Score], cases: Mapping[str, Any], valid: Mask
 
 def _query_views(pairs: Pairs, valid: Mask | None, badness: Floats) -> Iterator[Lines]:
     count, channels, length = pairs.X.values.shape
-    attempts = pairs.found.shape[1]
-    each = min(channels, _CHANNELS) * min(length, _STEPS) * (1 + min(attempts, _ATTEMPTS) + (length > _STEPS))
-    room = min(_QUERIES, max(1, _VALUES // each))
+    attempts, edits = pairs.found.shape[1], pairs.edits(strict=False)
+    room = min(MAX_QUERIES, max(1, MAX_VALUES // values_drawn(1 + min(attempts, _ATTEMPTS), channels, length)))
     ranked = np.argsort(-badness, kind="stable")
     worst = room if count <= room else (room + 1) // 2
     chosen = [*ranked[:worst], *np.sort(np.random.default_rng(0).permutation(ranked[worst:])[: room - worst])]
     limits = {
         f"Of {count:,} queries, these are the {worst} worst and {room - worst} at random.": count > room,
         "The worst come first.": count <= room,
-        f"Of {channels} channels, the {_CHANNELS} most changed are drawn.": channels > _CHANNELS,
         f"Of {attempts} counterfactuals a query, the first {_ATTEMPTS} are drawn.": attempts > _ATTEMPTS,
-        f"Series of over {_STEPS:,} steps are thinned to their peaks and troughs.": length > _STEPS,
     }
-    caption = " ".join(["Changed steps are shaded.", *(text for text, holds in limits.items() if holds)])
+    said = (text for text, holds in limits.items() if holds)
+    caption = " ".join(["Changed steps are shaded.", *said, *panel_limits(channels, length)])
     for query in map(int, chosen):
         state = "" if valid is None else ": valid" if valid[query].any() else ": invalid"
         title = f"Query {query}{state if pairs.found[query].any() else ': none found'}"
-        yield Lines(title, {title: _panels(pairs, query)}, caption, query)
+        own = np.flatnonzero(pairs.query == query)[:_ATTEMPTS]
+        series = {"query": pairs.X.values[query]} | {
+            f"counterfactual {at}" if len(own) > 1 else "counterfactual": pairs.cf.values[pair]
+            for at, pair in enumerate(own, 1)
+        }
+        changed = np.asarray(edits[own].any(axis=0))
+        yield Lines(title, {title: panels_of(series, int(pairs.X.lengths[query]), changed)}, caption, query)
 
 
-def _panels(pairs: Pairs, query: int) -> list[Panel]:
-    own = np.flatnonzero(pairs.query == query)[:_ATTEMPTS]
-    length = int(pairs.X.lengths[query])
-    series = {"query": pairs.X.values[query]}
-    series |= {
-        f"counterfactual {at}" if len(own) > 1 else "counterfactual": pairs.cf.values[pair]
-        for at, pair in enumerate(own, 1)
-    }
-    changed = np.asarray(pairs.edits(strict=False)[own].any(axis=0))
+def values_drawn(lines: int, channels: int, length: int) -> int:
+    """Return how many numbers the panels of one query hold at most."""
+    return min(channels, _CHANNELS) * min(length, _STEPS) * (lines + (length > _STEPS))
+
+
+def panel_limits(channels: int, length: int) -> Iterator[str]:
+    """Say what `panels_of` leaves out."""
+    if channels > _CHANNELS:
+        yield f"Of {channels} channels, the {_CHANNELS} most changed are drawn."
+    if length > _STEPS:
+        yield f"Series of over {_STEPS:,} steps are thinned to their peaks and troughs."
+
+
+def panels_of(series: Mapping[str, Floats], length: int, changed: Mask, *, shaded: bool = True) -> list[Panel]:
+    """Draw ``(C, T)`` series together, with a panel for each of the channels that have the most `changed` cells."""
     panels = []
     for channel in np.sort(np.argsort(-changed.sum(axis=1), kind="stable")[:_CHANNELS]):
         values = np.array([each[channel, :length] for each in series.values()])
@@ -106,7 +118,8 @@ def _panels(pairs: Pairs, query: int) -> list[Panel]:
         rounded = values[:, steps].round(6 - math.floor(math.log10(max(np.ptp(values), 1e-100))))
         lines = dict(zip(series, rounded.tolist(), strict=True))
         x = None if len(steps) == length else list(map(float, steps))
-        panels.append(Panel(f"channel {channel}" if len(changed) > 1 else "", lines, _spans(changed[channel]), x))
+        spans = _spans(changed[channel]) if shaded else []
+        panels.append(Panel(f"channel {channel}" if len(changed) > 1 else "", lines, spans, x))
     return panels
 
 

@@ -142,7 +142,7 @@ def test_they_are_hashed_and_not_embedded():
     first, second = (compare(having(x=spiked(X, width).tolist()), metrics="sparsity").provenance for width in (1, 2))
     assert [name for name in first.inputs if first.inputs[name] != second.inputs[name]] == ["a counterfactuals x"]
     assert first.check == second.check
-    assert len(json.dumps(first.check["datasets"])) < 150
+    assert len(json.dumps(first.check["datasets"])) < 300
 
 
 def test_a_table_is_read_beside_queries_in_memory(tmp_path):
