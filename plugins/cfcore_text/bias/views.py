@@ -111,7 +111,8 @@ def _effects(scores: Sequence[Score], scale: Scale, controls: Collection[str]) -
         caption = "Against the average group, with 95% intervals."
         caption += " The control's harmless words show how large an effect is ordinary." * bool(control)
         caption += f" Of {len(ranked)} groups, the lowest and highest are drawn." * (len(ranked) > _GROUPS)
-        yield Intervals(f"Group effects: {concept}", estimates, f"change in {scale.name}", 0, caption, reach)
+        others = [Estimate.of(score, score.group["group"], concept) for score in ranked[_GROUPS // 2 : -_GROUPS // 2]]
+        yield Intervals(f"Group effects: {concept}", estimates, f"change in {scale.name}", 0, caption, reach, others)
 
 
 def _examples(
@@ -137,8 +138,8 @@ def _by_keyword(cases: Mapping[str, Any], column: str, verb: str, p: str) -> Ite
     means = {keyword: sum(values) / len(values) for keyword, values in changes.items()}
     largest = sorted(means, key=lambda keyword: -abs(means[keyword]))[:_KEYWORDS]
     if largest:
-        caption = (
-            f"Of {len(means):,} keywords, the {len(largest)} with the largest mean change, and their numbers of swaps."
-        )
+        caption = "Each with its number of swaps."
+        if len(means) > len(largest):
+            caption += f" Of {len(means):,} keywords, the {len(largest)} with the largest mean change are drawn."
         spreads = [Spread.of(keyword, changes[keyword]) for keyword in sorted(largest, key=means.__getitem__)]
         yield Distributions(f"By {verb} keyword", spreads, f"change in {p}", 0, caption)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import pydantic
 
 from cfcore import Check, Context, Model, Provenance, Result, component
-from cfcore.toolkit import Count, ModelReference, full_name, located
+from cfcore.toolkit import Count, ModelReference, full_name, located, parameters_of
 from cfcore_text.inputs.corpus import Corpus, read_corpus
 from cfcore_text.inputs.files import TextFileKeys
 
@@ -46,8 +46,13 @@ class ModelCheck(Check):
         self, result: Result, parameters: Mapping[str, Any], seed: int, inputs: Mapping[str, Any], model: Model | None
     ) -> Result:
         """Name a result after the check, and record `parameters` as they are and `inputs` by their hashes."""
-        provenance = Provenance.record({"use": full_name(self), **parameters}, seed, inputs, model)
+        keys = {"use": full_name(self), **parameters_of(self), **parameters}
+        provenance = Provenance.record(keys | self.blanks(keys, inputs), seed, inputs, model)
         return dataclasses.replace(result, name=full_name(self), provenance=provenance)
+
+    def blanks(self, keys: Mapping[str, Any], inputs: Mapping[str, Any]) -> dict[str, Any]:
+        """Return what the record has in the place of data in memory, which a config must name by a file."""
+        return {}
 
 
 @component
@@ -62,6 +67,16 @@ class TextsCheck(TextFileKeys, ModelCheck):
     @property
     def file_name(self) -> str | None:
         return fspath(self.texts) if isinstance(self.texts, str | PathLike) else None
+
+    def blanks(self, keys: Mapping[str, Any], inputs: Mapping[str, Any]) -> dict[str, Any]:
+        if self.texts is None or self.file_name is not None:
+            return {}
+        if (
+            isinstance(origin := keys["texts"], Mapping) and "size" in origin
+        ):  # How they were generated stays on record.
+            return {"texts": {"use": "<fill in: a file of the generated texts, or give a pattern instead>", **origin}}
+        labels = " and their labels" * ("labels" in inputs and keys.get("labels") is None)
+        return {"texts": f"<fill in: a file of the texts{labels}, such as texts.csv>"}
 
     def load_corpus(self, context: Context) -> Corpus:
         with located("texts"):

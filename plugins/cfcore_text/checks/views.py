@@ -1,9 +1,12 @@
 """Phrases and figures that the results of several checks use."""
 
 import itertools
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+import regex
 from numpy.typing import NDArray
 
 from cfcore import Intervals, Score, TextDiff
@@ -19,6 +22,7 @@ GROUPS_CAPTION = "With 95% intervals. The line is the overall value."
 _CONTEXT = 120
 _EDITS_DRAWN, _EDITS_SHOWN = 20, 8
 _ATTRIBUTES = 8
+_INVISIBLE = regex.compile(r"(?! )[\p{Default_Ignorable_Code_Point}\p{Zs}]")
 
 
 def clipped(text: str, head: int = 40, tail: int = 40) -> str:
@@ -53,12 +57,27 @@ def marked(source: str, edits: Sequence[Edit]) -> str:
     pieces: list[str] = []
     done = 0
     for start, end, new in edits[:_EDITS_SHOWN]:
-        old = clipped(source[start:end])
-        change = f"{old} -> {clipped(new)}" if old and new else f"-{old}" if old else f"+{clipped(new)}"
+        old, new = (_revealed(clipped(each), source) for each in (source[start:end], new))
+        change = f"{old} -> {new}" if old and new else f"-{old}" if old else f"+{new}"
         pieces += clipped(source[done:start], head=40 if pieces else 0), f"[{change}]"
         done = end
     rest = len(edits) - _EDITS_SHOWN
     return "".join(pieces) + (f"... and {counted(rest, 'more edit')}" if rest > 0 else clipped(source[done:], tail=0))
+
+
+def _revealed(piece: str, source: str) -> str:
+    """Add the code of each invisible character, and of a lone letter of another script than the text's."""
+    if piece.isascii() and source.isascii():
+        return piece
+    scripts = Counter(map(_script, filter(str.isalpha, source[:1000])))
+    is_foreign = (
+        len(piece) == 1 and piece.isalpha() and scripts and _script(piece) != max(scripts, key=scripts.__getitem__)
+    )
+    return f"{piece} (U+{ord(piece):04X})" if is_foreign else _INVISIBLE.sub(lambda at: f"<U+{ord(at[0]):04X}>", piece)
+
+
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]
 
 
 def by_attribute(scores: Sequence[Score]) -> list[Intervals]:

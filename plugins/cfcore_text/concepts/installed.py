@@ -1,5 +1,6 @@
 """Find concepts by name, file or folder. A plugin's concept has a file for each language."""
 
+import functools
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -44,6 +45,9 @@ def built_in_concepts(lang: str, name: str | None = None) -> list[Concept]:
     return _in(lang, installed_plugins().built_ins("concepts", name))
 
 
+_built_ins_read_once = functools.lru_cache(built_in_concepts)
+
+
 def find_concept(name: str, lang: str, others: Iterable[str] = ()) -> Concept:
     """Return the concept that `name` means in a language. An error offers `others` among the choices."""
     registry = installed_plugins()
@@ -73,6 +77,15 @@ def find_concepts(name: str, lang: str, others: Iterable[str] = ()) -> list[Conc
             raise PluginError(f"{name!r} needs {pack}, which failed to load: {describe_error(pack.failure)}")
     concepts = [concept for pack in packs for entry in pack.entries for concept in in_each_language(entry, lang)]
     return _only(lang, concepts, f"The pack {name!r}")
+
+
+def reference_to(concept: Concept) -> str:
+    """Return the name that finds a concept again, or a blank if only its own file would."""
+    name, lang = concept.name, concept.lang
+    found = (
+        _in(lang, installed_plugins().matches(name, "concepts")) if "/" in name else _built_ins_read_once(lang, name)
+    )
+    return name if concept in found else f"<fill in: the .toml file of the concept {name}>"
 
 
 def folder_concepts(folder: Path, lang: str) -> list[Concept]:

@@ -15,6 +15,7 @@ from cfcore.toolkit import as_list, construct, located, suggest
 from cfcore_text.concepts.packs import pack_files, read_toml
 
 SCHEMA_VERSION = 1
+_MAX_ALIASES = 30
 
 
 def language(tag: object) -> str:
@@ -177,6 +178,16 @@ class Concept:
         if not groups:
             raise InputError("keywords is empty.")
         return construct(cls, {"name": name, "lang": lang, "groups": groups})
+
+
+def aliases_of(concepts: Iterable[Concept]) -> dict[str, list[str]]:
+    """Return the keywords by which a reader may look for each group. One with very many, as a gender has, gets none."""
+    aliases: dict[str, list[str]] = {}
+    for group, forms in (each for concept in concepts for each in concept.groups.items()):
+        words = dict.fromkeys(word for cell in forms.values() for word in cell if word != group)
+        if 0 < len(words) <= _MAX_ALIASES:
+            aliases.setdefault(group, []).extend(words)
+    return aliases
 
 
 def read_parameters(path: Path) -> dict[str, Any]:
