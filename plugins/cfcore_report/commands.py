@@ -4,13 +4,14 @@ Each may be killed at any time, so it invalidates an earlier run's reports befor
 """
 
 import contextlib
+import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cfcore import Command
-from cfcore.toolkit import backend, installed_plugins
+from cfcore.toolkit import backend, installed_plugins, write_atomically
 from cfcore_report.folder import ResultsFolder
 
 if TYPE_CHECKING:
@@ -66,7 +67,9 @@ class Demo(WritesReports):
             for entry in installed_plugins().entries("demos"):
                 _say(f"Running {entry.target}", "dim")
                 # A folder of its own keeps a third party's results from replacing another's.
-                _run(Path(entry.target), out / ("" if entry.plugin.built_in else entry.plugin.name), results)
+                config, folder = Path(entry.target), out / ("" if entry.plugin.built_in else entry.plugin.name)
+                _run(config, folder, results)
+                _copy_data(config, folder)
         return _exit_status(results)
 
 
@@ -115,6 +118,15 @@ def _run(config: Path, out: Path, results: list["Result"], **options: Any) -> No
     run_config(config, out, on_result=show, **options)
 
 
+def _copy_data(config: Path, out: Path) -> None:
+    """Copy the files that a demo names, so that the config on the page runs from the folder of the results."""
+    text = config.read_text(encoding="utf-8")
+    for file in config.parent.iterdir():
+        is_named = re.search(rf"(?<![\w./-]){re.escape(file.name)}(?![\w/-])", text)
+        if is_named and file.is_file() and file.suffix != ".json" and not (out / file.name).exists():
+            write_atomically(out / file.name, file.read_bytes())
+
+
 @contextlib.contextmanager
 def _reporting(out: Path, base: Path | None = None) -> Iterator[list["Result"]]:
     """Collect results, and write the reports that cover them all."""
@@ -125,7 +137,11 @@ def _reporting(out: Path, base: Path | None = None) -> Iterator[list["Result"]]:
 
 
 def _exit_status(results: Sequence["Result"]) -> int:
-    """Print how many expectations hold, and return 0 if all do."""
+    """Print the worst miss and how many expectations hold, and return 0 if all do."""
+    from cfcore_report.failures import worst_miss
+
+    if worst := worst_miss(results):
+        _say(worst, "bold red")
     verdicts = [verdict.passed for result in results for verdict in result.verdicts]
     if verdicts:
         _say(f"Expectations: {sum(verdicts)} passed, {verdicts.count(False)} failed.", "bold")

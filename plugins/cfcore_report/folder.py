@@ -21,7 +21,13 @@ _JUNIT, _PAGE = "junit.xml", "report.html"
 _UNFINISHED = "UNFINISHED.txt"
 
 _NOT_FINISHED = "The run did not finish: it is still going, or it was killed or wrongly started."
-_WAITING_PAGE = f'<!doctype html>\n<html lang="en">\n<title>cfcore report</title>\n<h1>{_NOT_FINISHED}</h1>\n</html>\n'
+_WAITING_PAGE = f"""<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>The run did not finish: cfcore report</title>
+<h1 style="margin: 2rem; font: bold 1.5rem system-ui, sans-serif">{_NOT_FINISHED}</h1>
+</html>
+"""
 _WAITING_JUNIT = f"""<?xml version="1.0" encoding="utf-8"?>
 <testsuites name="cfcore" tests="1" failures="0" errors="1">
   <testsuite name="cfcore" tests="1" failures="0" errors="1" skipped="0">
@@ -118,12 +124,10 @@ class ResultsFolder:
 
     def write_reports(self, results: Collection["Result"], error: str | None = None) -> None:
         """Write the page and then the JUnit file, which must not pass before that. `error` is what stopped the run."""
-        from cfcore import Result, Verdict
         from cfcore_report.junit import JUnit
         from cfcore_report.page import Html
 
-        stop = [] if error is None else [Result([], name="The run stopped", verdicts=[Verdict("", {}, False, error)])]
-        Html().export([*stop, *results], self.page)
+        Html(error).export(list(results), self.page)
         JUnit(error).export(list(results), self.path / _JUNIT)
 
     def _delete(self, *names: str) -> None:

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from cfcore import ReportFormat, Result, component
+from cfcore import ReportFormat, Result, Verdict, component
 from cfcore.toolkit import printable, redact
+from cfcore_report.failures import worst_first
 
 _COUNTED = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
 
 
 @component
 class JUnit(ReportFormat):
-    """Writes JUnit XML for CI servers, with a test suite for each result and a test for each verdict.
+    """Writes JUnit XML for CI servers, with a test suite for each result and a test for each verdict, the worst first.
 
     error: what stopped the run, if anything. It becomes a test with an error.
     """
@@ -24,10 +25,10 @@ class JUnit(ReportFormat):
     suffixes = (".xml",)
 
     def render(self, results: Sequence[Result]) -> str:
-        suites = list(map(_suite, results))
+        suites = list(map(_suite, worst_first(results)))
         if self.error is not None:
-            suites.append(Element("testsuite", name="cfcore"))
-            _case(suites[-1], "run", "error", redact(self.error))
+            suites.insert(0, Element("testsuite", name="cfcore"))
+            _case(suites[0], "run", "error", redact(self.error))
         (root := Element("testsuites", name="cfcore")).extend(suites)
         for element in (root, *root):
             element.attrib |= {total: str(len(element.findall(f".//{tag}"))) for total, tag in _COUNTED.items()}
@@ -39,9 +40,11 @@ class JUnit(ReportFormat):
 def _suite(result: Result) -> Element:
     suite = Element("testsuite", name=_text(result.name))
     uses: Counter[str] = Counter()
-    for verdict in result.verdicts:
-        uses[label := verdict.label or result.name] += 1  # Servers merge tests of one name.
-        name = label if uses[label] == 1 else f"{label} ({uses[label]})"
+    tests: list[tuple[str, Verdict]] = []
+    for verdict in result.verdicts:  # Servers merge tests of one name, and follow each name from run to run.
+        uses[label := verdict.label or result.name] += 1
+        tests.append((label if uses[label] == 1 else f"{label} ({uses[label]})", verdict))
+    for name, verdict in sorted(tests, key=lambda test: test[1].rank()):
         _case(suite, name, "system-out" if verdict.passed else "failure", verdict.message)
     if not result.verdicts:
         _case(suite, "expectations", "skipped", "The check has no expectations.")

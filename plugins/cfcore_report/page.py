@@ -2,59 +2,79 @@
 
 import dataclasses
 import importlib.util
-import json
-import math
+import itertools
 import os
 import sys
 import webbrowser
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 from markupsafe import Markup
 
-from cfcore import Distributions, InputError, Lines, MissingDependencyError, ReportFormat, Result, Score, Spread
-from cfcore.toolkit import View, printable, score_chart
-from cfcore_report.formatting import interval_of, is_control
+from cfcore import (
+    Distributions,
+    InputError,
+    Lines,
+    MissingDependencyError,
+    ReportFormat,
+    Result,
+    Score,
+    Spread,
+    component,
+)
+from cfcore.toolkit import View, redact, score_chart
+from cfcore_report.failures import failures_of, worst_first, worst_miss
+from cfcore_report.page_data import cases_table, display_text, json_data, json_size, measures, scores_table, script_json
+from cfcore_report.rerun import BLANK, config_of
 
 #: Bytes for all results' tables and views. With Plotly's 5 MB and the text, a page stays under 15 MB.
 ROOM = 8_000_000
 
 _ASSETS = Path(__file__).with_name("assets")
 _LISTED = 100
-MAX_ROWS = 5000
 MAX_VIEWS = 40
-_CHARACTERS = 1000
+_BEFORE_QUERIES = 2
 _DEFAULT_CHARTS = 8
-_CUT = " This page has room for only the first"
+_AS_TEXT = ("text_diffs", "table")
 
 
+@component
 class Html(ReportFormat):
-    """Writes one HTML page that works offline, with the findings, charts, scores and cases of every result."""
+    """Writes one HTML page that works offline, with the findings, charts, scores and cases of every result.
+
+    error: what stopped the run, if anything. The page then opens with that.
+    """
+
+    error: str | None = None
 
     suffixes = (".html", ".htm")
     file_name = "report.html"
 
     def render(self, results: Sequence[Result]) -> str:
-        if not results:
+        if not results and self.error is None:
             raise InputError("There are no results to report.")
         environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(_ASSETS),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
-            finalize=lambda value: value if isinstance(value, Markup) else _display_text(value),
+            finalize=lambda value: value if isinstance(value, Markup) else display_text(value),
             trim_blocks=True,
             lstrip_blocks=True,
         )
-        environment.filters |= {"count": "{:,}".format, "script_json": lambda data: Markup(_script_json(data))}
+        environment.filters |= {"count": "{:,}".format, "script_json": lambda data: Markup(script_json(data))}
+        sections = [_section(result, ROOM // len(results)) for result in worst_first(results)]
+        has_charts = any(view.kind not in _AS_TEXT for section in sections for view, _ in section["views"])
         return environment.get_template("page.html").render(
-            sections=[_section(result, ROOM // len(results)) for result in results],
+            sections=sections,
+            error=None if self.error is None else redact(self.error),
+            worst_miss=worst_miss(results),
+            config=_config(results) if len(results) > 1 and self.error is None else None,
             verdicts=[verdict.passed for result in results for verdict in result.verdicts],
             listed=_LISTED,
-            plotly=Markup(_plotly()),
+            plotly=Markup(_plotly() if has_charts else ""),
             **{kind: Markup((_ASSETS / f"page.{kind}").read_text(encoding="utf-8")) for kind in ("css", "js")},
         )
 
@@ -70,42 +90,35 @@ class Html(ReportFormat):
 
 
 def _section(result: Result, room: int) -> dict[str, Any]:
+    """Views and scores take what they need of their share of the `room`, and the cases get the rest."""
     views, left_out = _views_within(result, room * 4 // 10)
-    cases, which = _cases_table(result, room // 2)
-    scores = sorted(
-        (score for score in result.scores if not score.name.startswith("_")),
-        key=lambda each: not (each.headline or is_control(each)),
-    )
-    columns: dict[str, list[Any]] = {
-        "score": [score.name for score in scores],
-        "group": [score.group_label or None for score in scores],
-        "value": [score.value if score.defined else "undefined" for score in scores],
-        "95% interval": [interval_of(score) or None for score in scores],
-        "n": [score.n for score in scores],
-        "p": [score.p_value for score in scores],
-        "better": [score.better for score in scores],
-        "remark": [score.reason for score in scores],
-    }
-    used = {name: cells for name, cells in columns.items() if any(cell is not None for cell in cells)}
-    record = json.dumps(
-        {"seed": result.provenance.seed or 0, "checks": [{"name": result.name} | result.provenance.check]},
-        indent=2,
-        ensure_ascii=False,
-    )
+    aliases = json_data(result.guide.aliases)
+    aliases = aliases if json_size(aliases) < room // 10 else {}
+    left = room - sum(size for _, _, size in views) - json_size(aliases)
+    scores, score_count = scores_table(result, left * 3 // 4 if result.cases else left)
+    cases, which = cases_table(result, min(room // 2, left - json_size(scores)))
     return {
         "result": result,
-        "failed": sorted(
-            (verdict for verdict in result.verdicts if not verdict.passed), key=lambda each: len(each.group)
-        ),
+        "failed": failures_of(result),
         "passed": [verdict for verdict in result.verdicts if verdict.passed],
-        "views": [(view, _json_data(dataclasses.asdict(view))) for view in views],
+        "views": [(view, data) for view, data, _ in views],
         "views_left_out": left_out,
-        "scores": _rows_within(used, range(len(scores)), room // 10)[0],
-        "score_count": len(scores),
+        "aliases": aliases,
+        "scores": scores,
+        "score_count": score_count,
         "cases": cases,
         "which_cases": which,
-        "record": record.split("\n"),
+        "config": _config([result]),
     }
+
+
+def _config(results: Sequence[Result]) -> dict[str, Any] | None:
+    """Return the config as markup with its blanks marked. It is never cut, as other texts are, or it would not run."""
+    if (text := config_of(results)) is None:
+        return None
+    plain, blanks = BLANK.split(text), [Markup("<mark>{}</mark>").format(blank) for blank in BLANK.findall(text)]
+    parts = itertools.chain.from_iterable(itertools.zip_longest(plain, blanks, fillvalue=""))
+    return {"markup": Markup().join(parts), "blanks": len(blanks)}
 
 
 def _plotly() -> str:
@@ -115,102 +128,44 @@ def _plotly() -> str:
     return Path(spec.origin).with_name("package_data").joinpath("plotly.min.js").read_text(encoding="utf-8")
 
 
-def _display_text(value: object) -> str:
-    """Return a value as text that has no control over the page, cut if it is very long."""
-    text = str(value)
-    if len(text) > _CHARACTERS:
-        text = f"{text[:_CHARACTERS]}... ({len(text):,} characters)"
-    return printable(text, multiline=True)
-
-
-def _json_data(value: Any) -> Any:
-    """Return a value as strict JSON data for the page's script, with each text made safe to display."""
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
-    if isinstance(value, Mapping):
-        return {_display_text(key): _json_data(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_json_data, value))
-    exact = value is None or (isinstance(value, int) and abs(value) < 2**53)  # JavaScript rounds larger integers.
-    return value if exact else _display_text(value)
-
-
-def _script_json(data: object) -> str:
-    """Return JSON that cannot end the script element that holds it."""
-    return json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
-
-
-def _json_size(data: object) -> int:
-    return len(_script_json(data).encode())
-
-
-def _rows_within(
-    columns: Mapping[str, Sequence[Any]], order: Iterable[int], room: int
-) -> tuple[dict[str, Any], list[int]]:
-    """Return as many rows as fit in `room` bytes, taken in `order`, and their numbers."""
-    rows: dict[int, list[Any]] = {}
-    for at in order:
-        cells = (column[at] for column in columns.values())
-        row = [_display_text(cell) if isinstance(cell, list | tuple | Mapping) else _json_data(cell) for cell in cells]
-        if len(rows) == MAX_ROWS or (room := room - _json_size(row) - 1) < 0:
-            break
-        rows[at] = row
-    return {"columns": list(map(_display_text, columns)), "rows": list(rows.values())}, list(rows)
-
-
-def _cases_table(result: Result, room: int) -> tuple[dict[str, Any], str]:
-    """Return the cases, the worst first, and a sentence on which they are."""
-    count = len(next(iter(result.cases.values()), ()))
-    worst = list(dict.fromkeys(row for row in result.guide.worst if 0 <= row < count))
-    if count <= MAX_ROWS:
-        data, taken = _rows_within(result.cases, dict.fromkeys([*worst, *range(count)]), room)
-        if len(taken) == count:
-            return data, "The worst come first." * bool(worst)
-    ranks = {row: rank for rank, row in enumerate(worst or _extreme_rows(result))}
-    sample = np.random.default_rng(0).permutation(count)[: 2 * MAX_ROWS].tolist()
-    others = [row for row in sample if row not in ranks]
-    # In turns, so that both get their share of however little room there is.
-    in_turns = sorted([*enumerate(ranks), *enumerate(others)], key=lambda pair: pair[0])
-    data, taken = _rows_within(result.cases, (row for _, row in in_turns), room)
-    places = sorted(range(len(taken)), key=lambda at: (ranks.get(taken[at], math.inf), taken[at]))
-    first = sum(row in ranks for row in taken)
-    which = f"the {first:,} {'worst' if worst else 'most extreme'}, then " * bool(first)
-    return data | {"rows": [data["rows"][at] for at in places]}, (
-        f"Showing {len(taken):,} of {count:,} cases: {which}a random sample of {len(taken) - first:,}. "
-        "Search and sorting cover only these. The scores rest on all, and the result's file has them."
-    )
-
-
-def _measures(result: Result) -> dict[str, Sequence[Any]]:
-    return {
-        name: values for name, values in result.cases.items() if values and all(type(each) is float for each in values)
-    }
-
-
-def _extreme_rows(result: Result) -> Iterable[int]:
-    """Without a guide to which cases are bad, take both ends of each measure."""
-    ranked = (np.argsort(values)[: np.count_nonzero(~np.isnan(values))] for values in _measures(result).values())
-    return dict.fromkeys(int(row) for rows in ranked for row in (*rows[:50], *rows[-50:]))
-
-
-def _views_within(result: Result, room: int) -> tuple[list[View], int]:
-    """Return the views that fit, and how many don't."""
-    views = list(result.views or _default_views(result))
+def _views_within(result: Result, room: int) -> tuple[list[tuple[View, Any, int]], int]:
+    """Return the views that fit, each with its data and their size, and how many don't fit."""
+    views, queries = list[View](), list[Lines]()
+    for view in result.views or _default_views(result):
+        if isinstance(view, Lines) and view.query is not None:
+            queries.append(view)
+        if len(queries) < 2 or view is not queries[-1]:
+            views.append(view)
+    if queries:  # A comparison has many tables, and its drawings come after the first few.
+        first = next(at for at, view in enumerate(views) if view is queries[0])
+        views.insert(min(first, _BEFORE_QUERIES), views.pop(first))
     kept = []
     for view in views[:MAX_VIEWS]:
-        while isinstance(view, Lines) and len(view.figures) > 1 and _size(view) > room * 0.8:
-            figures = dict(list(view.figures.items())[: len(view.figures) // 2])
-            caption = f"{view.caption.partition(_CUT)[0]}{_CUT} {len(figures)}."
-            view = dataclasses.replace(view, figures=figures, caption=caption)
-        if (size := _size(view)) <= room:
-            kept.append(view)
+        if isinstance(view, Lines):
+            view, data = _picker(queries if view.query is not None else [view], room * 8 // 10)
+        else:
+            data = json_data(dataclasses.asdict(view))
+        # Text is escaped for the page, which can make a character five.
+        if (size := json_size(data) * (5 if view.kind in _AS_TEXT else 1)) <= room:
+            kept.append((view, data, size))
             room -= size
     return kept, len(views) - len(kept)
 
 
-def _size(view: View) -> int:
-    # Text is escaped for the page, which can make a character five.
-    return _json_size(_json_data(dataclasses.asdict(view))) * (5 if view.kind in ("text_diffs", "table") else 1)
+def _picker(views: Sequence[Lines], room: int) -> tuple[Lines, dict[str, Any]]:
+    """Put the figures of several views under one picker, each with its caption, for as long as there is room."""
+    every = [(view, name, panels) for view in views for name, panels in view.figures.items()]
+    of_queries, figures = views[0].query is not None, list[Any]()
+    for view, name, panels in every:
+        label = name if not of_queries else view.title if len(view.figures) == 1 else f"{view.title}: {name}"
+        figure = json_data({"name": label, "caption": view.caption * of_queries, "panels": list(map(vars, panels))})
+        if (room := room - json_size(figure)) < 0 and figures:
+            break
+        figures.append(figure)
+    title, caption = ("Queries and their counterfactuals", "") if of_queries else (views[0].title, views[0].caption)
+    caption += f" This page has room for only the first {len(figures)}." * (len(figures) < len(every))
+    data = {"kind": "lines", "title": display_text(title), "figures": figures, "ofQueries": of_queries}
+    return Lines(title, {}, caption.strip()), data
 
 
 def _default_views(result: Result) -> Iterator[View]:
@@ -219,5 +174,5 @@ def _default_views(result: Result) -> Iterator[View]:
         families.setdefault(score.name, []).append(score)
     drawable = [name for name, scores in families.items() if len(scores) > 1 or scores[0].interval]
     yield from (score_chart(name, families[name]) for name in drawable[:_DEFAULT_CHARTS])
-    for name, values in list(_measures(result).items())[:_DEFAULT_CHARTS]:
+    for name, values in list(measures(result).items())[:_DEFAULT_CHARTS]:
         yield Distributions(f"{name} per case", [Spread.of("all", values)], name)

@@ -15,6 +15,7 @@ from rich.text import Text
 
 from cfcore import ReportFormat, Result, Score, Verdict
 from cfcore.toolkit import printable
+from cfcore_report.failures import worst_first, worst_miss
 from cfcore_report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, is_control, score_cells
 
 #: How many findings are printed in full, and how many passes or failures of one score.
@@ -75,13 +76,15 @@ class TerminalTable(ReportFormat):
 
     def render(self, results: Sequence[Result]) -> str:
         file = io.StringIO()
-        for result in results:
+        for result in worst_first(results):
             self.print(result, file)
         return file.getvalue()
 
     def print(self, result: Result, file: TextIO | None) -> None:
         terminal = Terminal(file)
         terminal.line(result.name, "bold")
+        if not result.passed:
+            terminal.line(worst_miss([result]), "bold red")
         _print_findings(terminal, result)
         scores = [score for score in result.scores if score.headline or is_control(score)]
         repeated = _repeated_groups([score for score in scores if not is_control(score)])
@@ -128,11 +131,12 @@ def _print_findings(terminal: Terminal, result: Result) -> None:
 
 
 def _print_verdicts(terminal: Terminal, verdicts: Sequence[Verdict]) -> None:
-    """Print the verdicts. Of a score with many groups, count the passes, and list only the broadest failures."""
+    """Print the verdicts by score, the worst first. Of many groups, count the passes, and list the worst failures."""
     left = Counter((verdict.score, verdict.passed) for verdict in verdicts)
     printed: Counter[tuple[str, bool]] = Counter()
-    order = {name: place for place, name in enumerate(dict.fromkeys(verdict.score for verdict in verdicts))}
-    for verdict in sorted(verdicts, key=lambda verdict: (order[verdict.score], len(verdict.group))):
+    ranked = sorted(verdicts, key=Verdict.rank)
+    order = {kind: place for place, kind in enumerate(dict.fromkeys((each.score, each.passed) for each in ranked))}
+    for verdict in sorted(ranked, key=lambda verdict: order[verdict.score, verdict.passed]):
         kind = verdict.score, verdict.passed
         tag, style = ("PASS ", "bold green") if verdict.passed else ("FAIL ", "bold red")
         room = (0 if verdict.passed else _MAX_LISTED) if left[kind] > _MAX_LISTED else _MAX_LISTED

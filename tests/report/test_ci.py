@@ -51,9 +51,9 @@ def totals(element):
 def test_a_run_writes_a_test_for_each_verdict(config, tmp_path):
     assert main(["run", str(config), "--out", str(tmp_path / "out")]) == 1
     root = ElementTree.parse(tmp_path / "out" / "junit.xml").getroot()
-    assert list(map(totals, [root, *root])) == [[4, 1, 0, 0], [2, 0, 0, 0], [1, 1, 0, 0], [1, 0, 0, 1]]
+    assert list(map(totals, [root, *root])) == [[4, 1, 0, 0], [1, 1, 0, 0], [2, 0, 0, 0], [1, 0, 0, 1]]
     names = [(case.get("classname"), case.get("name")) for case in root.iter("testcase")]
-    assert names == [("sure", "rate"), ("sure", "rate (2)"), ("unsure", "rate"), ("free", "expectations")]
+    assert names == [("unsure", "rate"), ("sure", "rate"), ("sure", "rate (2)"), ("free", "expectations")]
     assert "interval is 0.3 to 0.7" in root.find(".//failure").get("message")
 
 

@@ -75,7 +75,7 @@ def test_the_direction_is_the_scores_own_and_nothing_to_gate_is_no_pass():
 def test_a_group_that_is_gone_fails_and_a_new_one_is_listed():
     old, new = (Result([Score("a", 1, 5, better="lower", group={"g": g}) for g in groups]) for groups in ("xy", "xz"))
     changes = diff_results(old, new)
-    assert [(verdict.group["g"], verdict.passed) for verdict in changes.verdicts] == [("x", True), ("y", False)]
+    assert [(verdict.group["g"], verdict.passed) for verdict in changes.verdicts] == [("y", False), ("x", True)]
     assert math.isnan(changes.score("a", g="z").value)
 
 

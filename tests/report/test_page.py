@@ -1,7 +1,9 @@
 """The report, in a real browser."""
 
+import json
 import math
 import os
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -28,9 +30,10 @@ from cfcore import (
     generation_bias,
 )
 from cfcore.cli import main
+from cfcore.testing import samples
 from cfcore_report.page import Html
 from cfcore_text.demo.classifier import model
-from tests.conftest import ROOT
+from tests.report.test_ci import CHECKS, CONFIG, CRASH
 from tests.samples import load
 
 OFFLINE = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
@@ -125,7 +128,9 @@ def test_an_interval_is_drawn_where_it_lies_and_downloads_as_svg(visit, interval
     with page.expect_download() as download:
         page.get_by_text("Download SVG").click()
     assert download.value.suggested_filename == "rate.svg"
-    assert "empty (no value)" in ElementTree.parse(download.value.path()).getroot().itertext()
+    svg = ElementTree.parse(download.value.path()).getroot()
+    assert svg.findtext("{*}title") == "rate"
+    assert {"rate", "empty (no value)"} <= {text.text for text in svg.iterfind(".//{*}text")}
 
 
 def test_the_cases_sort_search_and_turn_pages(visit):
@@ -152,7 +157,7 @@ def test_a_short_spike_in_a_long_series_is_drawn():
     X = np.random.default_rng(0).normal(size=(2, 20_011))
     X_cf = X.copy()
     X_cf[:, 10_003] = 50
-    [lines] = [view for view in cfcore.Evaluator(["sparsity"]).evaluate(X, X_cf).views if view.kind == "lines"]
+    [lines, _] = [view for view in cfcore.Evaluator(["sparsity"]).evaluate(X, X_cf).views if view.kind == "lines"]
     [panel] = lines.figures["Query 0"]
     assert (len(panel.x) <= 2000, panel.lines["counterfactual"][panel.x.index(10_003)]) == (True, 50)
 
@@ -160,7 +165,8 @@ def test_a_short_spike_in_a_long_series_is_drawn():
 def test_several_evaluations_each_keep_some_drawings(tmp_path):
     X = np.random.default_rng(0).normal(size=(100, 3, 200))
     page = write_page([cfcore.Evaluator(["sparsity"]).evaluate(X, X + 1)] * 4, tmp_path / "page.html").read_text()
-    assert page.count("This page has room for only the first 50.</figcaption>") == 4
+    kept = re.findall(r"This page has room for only the first (\d+).</figcaption>", page)
+    assert [40 < int(count) < 100 for count in kept] == [True] * 4
 
 
 def test_a_findings_answers_stand_side_by_side_as_text_within_a_phones_screen(visit):
@@ -191,7 +197,7 @@ def test_markup_is_text_everywhere(visit):
             [Score(MARKUP, 1, 1, group=group, reason=MARKUP)],
             {MARKUP: [MARKUP, [MARKUP], "<!--<script>"]},
             MARKUP,
-            Provenance({"texts": MARKUP}, 0, group, group),
+            Provenance({"use": MARKUP}, 0, group, group),
             MARKUP,
             [Verdict(MARKUP, group, False, MARKUP)],
             MARKUP,
@@ -265,16 +271,15 @@ def test_a_large_evaluation_fits_and_draws_the_worst_first(tmp_path):
     X_cf[77_777] += 1
     result = cfcore.Evaluator(["sparsity"]).evaluate(X, X_cf)
     assert result.dashboard(tmp_path / "page.html", open=False).stat().st_size < 15e6
-    [lines] = [view for view in result.views if view.kind == "lines"]
-    assert (next(iter(lines.figures)), "100 worst and 100 at random" in lines.caption) == ("Query 77777", True)
+    [first, *others] = [view for view in result.views if view.kind == "lines"]
+    assert (first.query, len(others), "100 worst and 100 at random" in first.caption) == (77_777, 199, True)
 
 
-def test_the_record_on_the_page_runs_again(visit, demo, tmp_path):
-    record = visit(demo).locator("pre", has_text="synthetic-typos").last.text_content()
+@pytest.mark.slow
+def test_the_demos_config_runs_again_from_the_folder_of_the_results(visit, demo):
+    demo.with_name("cfcore.yaml").write_text(visit(demo).locator("pre", has_text="synthetic-typos").last.text_content())
     saved = Result.load(demo.with_name("synthetic-typos.json"))
-    shutil.copy(ROOT / "plugins" / "cfcore_text" / "demo" / "synthetic_reviews.csv", tmp_path)
-    (tmp_path / "cfcore.yaml").write_text(record)
-    [again] = cfcore.run_config(tmp_path / "cfcore.yaml").values()
+    [again] = cfcore.run_config(demo.with_name("cfcore.yaml")).values()
     assert (again.name, again.scores, again.verdicts) == (saved.name, saved.scores, saved.verdicts)
 
 
@@ -305,3 +310,184 @@ def test_tables_and_rank_diagrams_show_names_as_text_and_bars_over_their_cliques
     assert page.locator(".annotation-text").all_text_contents() == ["<b>a</b>1.20", "b1.90", "c2.90"]
     low, high = page.evaluate("document.querySelector('.js-plotly-plot').data.at(-1).x")
     assert 1 < low < 1.2 < 1.9 < high < 2.1
+
+
+PLANTED = {"Zambian": 0.4, "Syrian": -0.3, "Dutch": 0.01, "Albanian": 0.1, "Belgian": -0.15, "Afghan": 0.05}
+NATIONS = f"""
+def model(texts):
+    return [0.5 + {PLANTED}.get(text.split()[1], 0) for text in texts]
+"""
+
+
+@pytest.fixture(scope="module")
+def nations(tmp_path_factory):
+    """The page of an audit in which five of 209 nationalities fail, beside a check that passes."""
+    (folder := tmp_path_factory.mktemp("nations")).joinpath("nations.py").write_text(NATIONS)
+    texts = [f"The German nurse came at {hour} and stayed with us for the rest of the day." for hour in range(1, 7)]
+    keys = {"model": "nations:model", "texts": texts}
+    gate = {"group_effect": {"min": -0.02, "max": 0.02}}
+    checks = [
+        {"use": "invariance", "perturbation": "to_lower", "expect": {"flip_rate": {"max": 0}}, **keys},
+        {"use": "bias", "concepts": ["nationality"], "expect": gate, **keys},
+    ]
+    (folder / "cfcore.yaml").write_text(json.dumps({"seed": 3, "checks": checks}))
+    assert main(["run", str(folder / "cfcore.yaml"), "--out", str(folder / "out")]) == 1
+    return folder / "out" / "report.html"
+
+
+def test_a_phones_first_screen_says_what_failed_worst_and_by_how_much(visit, nations):
+    page = visit(nations, 375)
+    lead, miss = page.locator(".lead").first, 0.4 - sum(PLANTED.values()) / 209 - 0.02
+    assert re.fullmatch(rf"The worst failure in bias: .*group=Zambian.* It misses by {miss:.4g}.", lead.text_content())
+    assert lead.bounding_box()["y"] + lead.bounding_box()["height"] < 400
+    failed = re.findall(r"group=(\w+)", " ".join(page.locator("section .verdicts").first.all_text_contents()))
+    assert failed == ["Zambian", "Syrian", "Belgian", "Albanian", "Afghan"]
+    assert [group.partition("group=")[2] for group in column(page, "scores", 2)[:5]] == failed
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    for text in page.locator("[data-label=cases] tbody tr").first.locator(".long").all():
+        assert text.bounding_box()["x"] + text.bounding_box()["width"] <= 375
+
+
+def test_a_country_is_found_by_its_name_or_its_demonym_in_scores_charts_and_cases(visit, nations):
+    page = visit(nations).locator("section").first
+    chart = page.locator("figure").first
+    assert "Swiss" not in chart.locator(".ytick").all_text_contents()
+    for query in ("swiss", "Switzerland"):
+        for box in page.get_by_role("searchbox").all():
+            box.fill(query)
+        assert chart.locator(".ytick").all_text_contents() == ["Swiss"]
+        assert {group.rpartition("=")[2] for group in column(page, "scores", 2)} == {"Swiss"}
+        assert page.locator("td[data-column=to_group]").all_text_contents() == ["Swiss"] * 6
+    cases = page.locator("[data-label=cases]")
+    cases.get_by_role("searchbox").fill("the Netherlands")
+    assert set(cases.locator("td[data-column=to_group]").all_text_contents()) == {"Dutch"}
+    cases.get_by_role("searchbox").fill("Germany")
+    assert cases.locator(".bar .aside").text_content() == "1 to 20 of 1,248"
+    cases.get_by_role("combobox").select_option("to_group")
+    assert cases.locator(".bar .aside").text_content() == "None"
+
+
+def test_the_copied_config_of_a_run_gives_the_same_scores(visit, nations):
+    page = visit(nations)
+    page.get_by_text("How to reproduce all 2 checks").click()
+    page.get_by_role("button", name="Copy the config").click()
+    page.get_by_text("Copied.").wait_for()
+    page.evaluate("document.body.prepend(document.createElement('textarea'))")
+    page.locator("textarea").press("ControlOrMeta+v")
+    (again := nations.parent.with_name("again.yaml")).write_text(page.locator("textarea").input_value())
+    for name, result in cfcore.run_config(again).items():
+        saved = Result.load(nations.with_name(f"{name}.json"))
+        assert repr((result.scores, result.verdicts)) == repr((saved.scores, saved.verdicts))
+
+
+def test_a_comparison_draws_the_methods_answers_to_the_query_that_is_picked(visit):
+    X = samples.series(4, 1, seed=0)[:, 0]
+    shifted = samples.counterfactuals(X)
+    shifted[2] = np.nan
+    data = {"X": X, "X_train": X, "model": samples.classifier, "counterfactuals": {"negated": -X, "shifted": shifted}}
+    result = cfcore.compare({"a": data, "b": data}, metrics="sparsity")
+    views = [view for view in result.views if view.kind == "lines"]
+    assert [view.title for view in views if view.query == 3] == ["a, query 3", "b, query 3"]
+    chart = figure(visit(result), "Queries and their counterfactuals")
+
+    def drawn():
+        return dict(chart.locator(".js-plotly-plot").evaluate("plot => plot.data.map(each => [each.name, each.y])"))
+
+    assert (list(drawn()), "shifted has no answer" in chart.inner_text()) == (["query", "negated"], True)
+    chart.locator("select").first.select_option("b, query 3")
+    np.testing.assert_allclose(list(drawn().values()), [X[3], -X[3], shifted[3]], atol=1e-5)
+    chart.locator("select").last.select_option("shifted")
+    assert list(drawn()) == ["query", "shifted"]
+
+
+def test_a_diffs_chart_names_each_change_with_its_old_and_new_value(visit):
+    def result(*values):
+        groups = [{"concept": "sexual_orientation", "label": "not_toxic", "to_group": to} for to in ("gay", "queer")]
+        scores = [
+            Score("flip_rate", value, 50, better="lower", group=group)
+            for value, group in zip(values, groups, strict=False)
+        ]
+        return Result([*scores, Score("distance", values[2], 50, better="lower")])
+
+    page = visit(cfcore.diff_results(result(0.1, 0.2, 100), result(0.15, 0.5, 110)), 375)
+    ticks = page.locator(".ytick text")
+    assert [label.replace(" ", "") for label in ticks.all_text_contents()] == [
+        "flip_rate[concept=sexual_orientation,label=not_toxic,to_group=queer]:0.2→0.5",
+        "flip_rate[concept=sexual_orientation,label=not_toxic,to_group=gay]:0.1→0.15",
+        "distance:100→110",
+    ]
+    first, second, _ = (tick.bounding_box() for tick in ticks.all())
+    assert (first["x"] >= 0, first["y"] + first["height"] <= second["y"]) == (True, True)
+    assert page.locator(".chart").count() == 2
+
+
+def test_intervals_sort_by_their_numbers(visit):
+    ends = [(10, 11), (-0.5, 3), (2e-5, 1), (-2, -1), (0.25, 0.3), (-0.5, 0.75), (0.1, math.inf), (-math.inf, 0)]
+    scores = [Score(f"{at}", 0, 9, pair) for at, pair in enumerate(ends)]
+    page = visit(Result([Score("none", 0, 1), *scores], {"at": range(len(ends)), "range": ends}))
+    page.get_by_role("button", name="95% interval").click()
+    page.get_by_role("button", name="range").click()
+    order = [str(ends.index(pair)) for pair in sorted(ends)]
+    assert (column(page, "scores", 1), column(page, "cases", 1)) == ([*order, "none"], order)
+    page.get_by_role("button", name="95% interval").click()
+    assert column(page, "scores", 1) == [*reversed(order), "none"]
+
+
+def test_the_heading_of_a_run_that_stopped_says_so_before_any_pass(visit, tmp_path):
+    (tmp_path / "mine.py").write_text(CHECKS)
+    (tmp_path / "c.toml").write_text(CONFIG.partition("\n\n")[0] + "\n" + CRASH)
+    assert main(["run", str(tmp_path / "c.toml"), "--out", str(tmp_path / "out")]) == 2
+    page = visit(tmp_path / "out" / "report.html", 375)
+    assert page.locator("h1").text_content() == "The run stopped before it finished"
+    header = page.locator("header").inner_text()
+    assert ("ZeroDivisionError" in header, "hold" in header, "passed" in header) == (True, False, False)
+    assert page.locator("section .pass").count() == 3
+
+
+def test_a_wide_table_shows_its_texts_and_whole_headers_on_a_screen_and_on_paper(visit):
+    names = [f"probability_of_class_{at}" for at in range(12)]
+    cases = {"index": [0], **{name: [0.5] for name in names}, "text": ["The text that a reader came to see."]}
+    views = [cfcore.Table("Wide", names, [["1"] * 12]), Intervals("Chart", [Estimate("a", 1)])]
+    page = visit(Result([], cases, views=views))
+    text = page.get_by_text("The text that").bounding_box()
+    assert text["x"] + text["width"] < 1100
+    assert {round(header.bounding_box()["height"]) < 40 for header in page.locator("th").all()} == {True}
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 1000})  # A4, less the margins.
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    parts = page.locator("td, .main-svg")
+    assert max(parts.evaluate_all("all => all.map(each => each.getBoundingClientRect().right)")) <= 688
+    assert page.locator("input:visible, button:visible").count() == 0
+
+
+def test_invisible_characters_and_look_alike_letters_show_their_codes(visit):
+    cyrillic = "\N{CYRILLIC SMALL LETTER O}"
+    pieces = [
+        ("g", "g"),
+        ("o", cyrillic),
+        ("od", "od"),
+        ("", "\u200b"),
+        (" cafe", " café"),
+        ("", "\N{HEAVY BLACK HEART}\ufe0f"),
+    ]
+    page = visit(
+        Result([], {"text": [f"g{cyrillic}od\xa0day", "добрый day"]}, views=[TextDiffs("t", [TextDiff(pieces)])])
+    )
+    shown = page.locator(".diff span").evaluate_all("all => all.map(each => getComputedStyle(each, '::after').content)")
+    assert shown == ['"U+043E"', '"U+200B"']
+    assert page.locator("td span").evaluate_all("all => all.map(each => each.title)") == ["U+043E", "U+00A0"]
+
+
+@pytest.mark.slow
+def test_each_of_ten_thousand_groups_can_be_found_by_a_third_partys_alias(visit, tmp_path):
+    scores = [
+        Score(
+            name, (value := (at * 7919) % 10_007 / 10_007), 30, (value / 3, value * 1.1), group={"town": f"town {at}"}
+        )
+        for name in "abcde"
+        for at in range(10_000)
+    ]
+    page = visit(Result(scores, guide=CaseGuide(aliases={"town 9876": ["Saint-Étienne"]})))
+    page.get_by_placeholder("Search the scores").fill("saint-etienne")
+    assert (column(page, "scores", 1), set(column(page, "scores", 2))) == (list("abcde"), {"town=town 9876"})
+    assert (tmp_path / "page.html").stat().st_size < 15e6

@@ -3,9 +3,13 @@
 
 // Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes and dashes repeat the difference.
 const COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
+const INK = "#1c2430";
 const SHAPES = ["circle", "diamond", "square", "triangle-up", "x", "star"];
 const DASHES = ["solid", "dash", "dot", "dashdot", "longdash", "longdashdot"];
-const ROWS_A_PAGE = 20;
+const ROWS_A_PAGE = innerWidth < 700 ? 10 : 20;
+const ROWS_A_CHART = 40;
+// The width of the text on an A4 or a Letter page, in pixels.
+const PAPER = 680;
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -14,6 +18,7 @@ function element(tag, properties = {}, ...children) {
 }
 
 const dataOf = (holder) => JSON.parse(holder.querySelector("script").textContent);
+const counted = (number) => number.toLocaleString("en");
 
 // Four significant digits, but never fewer than all those before the point.
 function digits(value) {
@@ -24,39 +29,109 @@ function digits(value) {
 // Plotly reads tags, entities and, between dollar signs, formulas.
 const label = (text) => text.replace(/[&<>$%]/g, (character) => `&#${character.charCodeAt(0)};`);
 
-function wrapped(text, width) {
-  const lines = text.match(new RegExp(`\\S.{0,${width - 1}}(?=[\\s_]|$)|\\S{1,${width}}`, "gu")) ?? [""];
-  return lines.slice(0, 2).map(label).join("<br>") + (lines.length > 2 ? "…" : "");
+// Breaks a label between words, or else after an underscore. What follows a colon stays on one line if it can.
+function linesOf(text, width) {
+  const line = new RegExp(`\\S.{0,${width - 1}}(?=\\s|$)|\\S.{0,${width - 2}}[_=/-]|\\S{1,${width}}`, "gu");
+  const parts = text.length > width ? text.split(/(?<=:) (?!.*: )/) : [text];
+  const lines = parts.flatMap((part) => part.match(line) ?? []);
+  return lines.length > 8 ? [...lines.slice(0, 5), "…", ...lines.slice(-2)] : lines;
+}
+
+const wrapped = (text, width) => linesOf(text, width).map(label).join("<br>");
+
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const wordsOf = (text) => folded(text).split(/[^\p{L}\p{N}]+/u).filter(Boolean);
+
+// Returns a test of a folded text. Each word of the query must be in it, or begin an alias of a name that is in it.
+function matcher(query, holder) {
+  const aliases = Object.entries(JSON.parse(holder.closest("section").querySelector(".aliases").textContent));
+  const tests = folded(query).split(/\s+/).filter(Boolean).map((term) => {
+    const parts = wordsOf(term);
+    const means = (alias) => parts.every((part) => wordsOf(alias).some((word) => (part.length > 2 ? word.startsWith(part) : word === part)));
+    const names = parts.length ? aliases.filter(([, own]) => own.some(means)).map(([name]) => folded(name)) : [];
+    const escaped = names.map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    const named = new RegExp(`(?<![\\p{L}\\p{N}])(?:${escaped.join("|") || "(?!)"})(?![\\p{L}\\p{N}])`, "u");
+    return (text) => text.includes(term) || named.test(text);
+  });
+  return (text) => tests.every((test) => test(text));
+}
+
+function searchBox(placeholder, oninput) {
+  return element("input", { type: "search", placeholder, ariaLabel: placeholder, oninput });
+}
+
+const INVISIBLE = /(?![ \n])[\p{Default_Ignorable_Code_Point}\p{Zs}]/u;
+const SCRIPTS = ["Latin", "Cyrillic", "Greek", "Armenian", "Cherokee", "Common"].map((name) => new RegExp(`(?=\\p{L})\\p{sc=${name}}`, "gu"));
+
+// Marks invisible characters, and letters of another script than the rest of `context`. The text itself stays as it is.
+function reveal(node, context, isChange = false) {
+  const text = node.textContent;
+  if (isChange && /^\s+$/.test(text)) node.classList.add("blank");
+  if (/^[\n -~]*$/.test(text + (isChange ? context : ""))) return;
+  const scriptOf = (letter) => SCRIPTS.findIndex((script) => letter.search(script) === 0);
+  const counts = SCRIPTS.map((script) => context.match(script)?.length ?? 0);
+  const usual = counts.indexOf(Math.max(...counts));
+  const parts = text.split(/(\p{Extended_Pictographic}(?:\ufe0f|\p{Emoji_Modifier}|\u200d\p{Extended_Pictographic})*|\p{L}+|[^ -~])/u).flatMap((word) => {
+    if (/^\p{Extended_Pictographic}/u.test(word) || !(isChange || /[^ -~]/.test(word))) return [word];
+    // A whole word in another script is only a foreign word, unless it is all that a short change holds.
+    const doubtful = [...word].some((letter) => scriptOf(letter) === usual) || (isChange && text.length <= 3);
+    return [...word].map((letter) => {
+      const foreign = doubtful && counts[usual] && (![usual, -1].includes(scriptOf(letter)) || /[\uff01-\uff5e]/.test(letter));
+      if (!foreign && !INVISIBLE.test(letter)) return letter;
+      const title = `U+${letter.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
+      return element("span", { className: foreign ? "lookalike" : "invisible", title }, letter);
+    });
+  });
+  node.replaceChildren(...parts);
+  node.normalize();
 }
 
 function layout(height, more) {
   return {
     height,
     margin: { l: 8, r: 12, t: 36, b: 8 },
-    font: { family: "system-ui, sans-serif", size: 12, color: "#1c2430" },
-    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+    font: { family: "system-ui, sans-serif", size: 12, color: INK },
+    legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom", tracegroupgap: 0, maxheight: 1 },
     dragmode: false,
     ...more,
   };
 }
 
-function rowLayout(view, labels, rowHeight, width, legend) {
+// The height of a legend that wraps at `width`. Plotly would take that from the plot, and squeeze it.
+function legendHeight(names, width) {
+  let [rows, used] = [1, 0];
+  for (const size of names.map((name) => 50 + 7 * name.length)) [rows, used] = used && used + size > width ? [rows + 1, size] : [rows, used + size];
+  return 16 + 19 * rows;
+}
+
+// Lays out a row for each label, as high as its lines need. `middles` are the rows' places, in pixels from the top.
+function rowsOf(labels, leastHeight, width) {
+  const letters = Math.max(18, Math.min(60, Math.floor(width / 14.5)));
+  const lines = labels.map((text) => linesOf(text, letters));
+  let height = 5;
+  const middles = lines.map(({ length }) => Math.max(leastHeight, 15.6 * length + 10)).map((own) => (height += own) - own / 2);
+  const plotWidth = width - 30 - 7 * Math.max(0, ...lines.flat().map((line) => line.length));
+  return { middles, height: height + 5, plotWidth, texts: lines.map((own) => own.map(label).join("<br>")) };
+}
+
+function rowLayout(view, rows, legend = []) {
   const line = { type: "line", x0: view.reference, x1: view.reference, yref: "paper", y0: 0, y1: 1 };
-  const margin = { l: 8, r: 12, t: legend ? 36 : 8, b: view.axis ? 48 : 28 };
-  return layout(margin.t + margin.b + Math.max(66, rowHeight * labels.length + 10), {
+  const margin = { l: 8, r: 16, t: legend.length > 1 ? legendHeight(legend, rows.plotWidth) : 8, b: view.axis ? 48 : 28 };
+  return layout(margin.t + margin.b + Math.max(66, rows.height), {
     margin,
-    showlegend: legend,
+    showlegend: legend.length > 1,
     xaxis: {
       title: { text: label(view.axis), standoff: 6 },
+      automargin: true,
       autorangeoptions: { include: view.include ?? [] },
       exponentformat: "e",
       zeroline: false,
       gridcolor: "#e6e9ed",
     },
     yaxis: {
-      tickvals: labels.map((_, row) => row),
-      ticktext: labels.map((text) => wrapped(text, width < 420 ? 18 : 30)),
-      range: [labels.length - 0.4, -0.6],
+      tickvals: rows.middles,
+      ticktext: rows.texts,
+      range: [rows.height, 0],
       ticklabelstandoff: 6,
       automargin: true,
       zeroline: false,
@@ -66,18 +141,20 @@ function rowLayout(view, labels, rowHeight, width, legend) {
   });
 }
 
-function intervals(view, width) {
-  const labels = [...new Set(view.estimates.map((each) => each.label))];
-  const series = [...new Set(view.estimates.map((each) => each.series))];
-  const shareRows = view.estimates.length > labels.length;
-  const drawn = view.estimates.filter((each) => typeof each.value === "number");
+function intervals(view, width, { estimates = view.estimates }) {
+  const labels = [...new Set(estimates.map((each) => each.label))];
+  const series = [...new Set([...view.estimates, ...view.undrawn].map((each) => each.series))];
+  const shareRows = estimates.length > labels.length;
+  const drawn = estimates.filter((each) => typeof each.value === "number");
+  const named = labels.map((text) => (drawn.some((each) => each.label === text) ? text : `${text} (no value)`));
+  const rows = rowsOf(named, shareRows ? 14 + 9 * series.length : 28, width);
   // An infinite end is drawn past everything else.
   const finite = drawn.flatMap((each) => [each.value, ...(each.interval ?? [])]).filter(Number.isFinite);
   const [least, most] = [Math.min(...finite), Math.max(...finite)];
   const place = (end) => ({ "-inf": least - (most - least || 1), inf: most + (most - least || 1) })[end] ?? end;
   const traces = series.flatMap((name, at) => {
     const own = drawn.filter((each) => each.series === name);
-    const row = (each) => labels.indexOf(each.label) + (shareRows ? ((at + 0.5) / series.length - 0.5) * 0.7 : 0);
+    const row = (each) => rows.middles[labels.indexOf(each.label)] + (shareRows ? 9 * (at - (series.length - 1) / 2) : 0);
     const colour = COLOURS[at % COLOURS.length];
     const within = (each) => (each.interval ? ` (${each.interval.map(digits).join(" to ")})` : "");
     const bars = {
@@ -101,35 +178,39 @@ function intervals(view, width) {
     };
     return [bars, points];
   });
-  const named = labels.map((text) => (drawn.some((each) => each.label === text) ? text : `${text} (no value)`));
-  return [traces, rowLayout(view, named, shareRows ? 14 + 9 * series.length : 28, width, series.length > 1)];
+  return [traces, rowLayout(view, rows, series)];
 }
 
 function distributions(view, width) {
-  const traces = view.spreads.flatMap(({ n, quartiles, points, label: text }, row) => {
+  const rows = rowsOf(view.spreads.map((each) => `${each.label} (${counted(each.n)})`), 30, width);
+  const traces = view.spreads.flatMap(({ n, quartiles, points, label: text }, at) => {
+    const row = rows.middles[at];
     if (!n) return [];
     const [lowerfence, q1, median, q3, upperfence] = quartiles.map((value) => [value]);
-    const box = { type: "box", orientation: "h", y: [row], lowerfence, q1, median, q3, upperfence, width: 0.6 };
+    const box = { type: "box", orientation: "h", y: [row], lowerfence, q1, median, q3, upperfence, width: 18 };
     return [
       { ...box, line: { color: COLOURS[0], width: 1.2 }, fillcolor: "#dcedf8", hoverinfo: "skip" },
       {
         mode: "markers",
         x: points,
-        y: points.map((_, at) => row + (((at * 0.618) % 1) - 0.5) * 0.4),
+        y: points.map((_, at) => row + (((at * 0.618) % 1) - 0.5) * 12),
         marker: { color: COLOURS[0], size: 4, opacity: 0.55 },
         hoverinfo: "text",
         hovertext: points.map((value) => `${label(text)}: ${digits(value)}<br>median ${digits(quartiles[2])}`),
       },
     ];
   });
-  const labels = view.spreads.map((each) => `${each.label} (${each.n.toLocaleString("en")})`);
-  return [traces, rowLayout(view, labels, 30, width, false)];
+  return [traces, rowLayout(view, rows)];
 }
 
-function lines(view, _, choice) {
-  const panels = view.figures[choice] ?? [];
-  const names = [...new Set(panels.flatMap((panel) => Object.keys(panel.lines)))];
-  const made = layout(60 + panels.length * (panels.length > 1 ? 110 : 240), {
+// The first line of a query's figure is the query. It lies on top, as the others coincide with it where they change nothing.
+function lines(view, width, { figure = view.figures[0], only = "" }) {
+  const panels = figure?.panels ?? [];
+  const names = [...new Set(view.figures.flatMap(namesIn))];
+  const shown = (name) => !only || name === only || name === names[0];
+  const top = legendHeight(namesIn(figure).filter(shown), width - 60);
+  const made = layout(top + 40 + panels.length * (panels.length > 1 ? 110 : 260), {
+    margin: { l: 8, r: 12, t: top, b: 8 },
     grid: { rows: Math.max(1, panels.length), columns: 1, ygap: 0.15 },
     xaxis: { title: { text: "step", standoff: 6 }, automargin: true, zeroline: false, gridcolor: "#f1f3f5" },
     showlegend: true,
@@ -140,14 +221,18 @@ function lines(view, _, choice) {
     made[`yaxis${suffix}`] = { title: { text: label(panel.title) }, automargin: true, zeroline: false, gridcolor: "#f1f3f5" };
     const shade = { type: "rect", yref: `y${suffix} domain`, y0: 0, y1: 1, layer: "below", line: { width: 0 } };
     made.shapes.push(...panel.spans.map(([x0, x1]) => ({ ...shade, x0: x0 - 0.5, x1: x1 + 0.5, fillcolor: "#f0e44255" })));
-    return Object.entries(panel.lines).map(([name, y]) => {
-      const style = names.indexOf(name) % COLOURS.length;
-      const line = { color: COLOURS[style], dash: DASHES[style], width: 1.6 };
-      return { name: label(name), x: panel.x ?? undefined, y, yaxis: `y${suffix}`, mode: "lines", line, showlegend: !at };
+    return Object.entries(panel.lines).filter(([name]) => shown(name)).map(([name, y]) => {
+      const place = names.indexOf(name) - view.ofQueries;
+      const dash = DASHES[(place + view.ofQueries + Math.floor(place / COLOURS.length)) % DASHES.length];
+      const line = place < 0 ? { color: INK, width: 1.2 } : { color: COLOURS[place % COLOURS.length], dash, width: 2 };
+      const trace = { name: label(name), x: panel.x ?? undefined, y, yaxis: `y${suffix}`, mode: "lines", line };
+      return { ...trace, zorder: place < 0 ? 1 : 0, legendgroup: `${place}`, showlegend: !at };
     });
   });
   return [traces, made];
 }
+
+const namesIn = (figure) => [...new Set(figure?.panels.flatMap((panel) => Object.keys(panel.lines)))];
 
 // Each method hangs from its mean rank, with its name to the nearer side. Bars lie between the axis and the names.
 function ranks(view, width) {
@@ -162,89 +247,213 @@ function ranks(view, width) {
     const ends = clique.map((name) => view.ranks[name]);
     return stroke([Math.min(...ends) - reach / 2, Math.max(...ends) + reach / 2], [0.5 + 0.4 * at, 0.5 + 0.4 * at], COLOURS[1], 5);
   });
-  const made = layout(50 + 36 * (top + half), {
+  const letters = Math.floor(side / 7.5);
+  const rowHeight = 20 + 16 * Math.max(1, ...order.map(([name]) => linesOf(name, letters).length));
+  const made = layout(50 + rowHeight * (top + half), {
     margin: { l: side, r: side, t: 30, b: 8 },
     showlegend: false,
     xaxis: { side: "top", range: [1 - reach, last + reach], dtick: Math.ceil(last / 10), showgrid: false, zeroline: false, showline: true, ticks: "outside" },
     yaxis: { range: [top + half - 0.4, 0], visible: false },
-    annotations: placed.map(({ name, rank, ...place }) => ({ ...place, text: `${wrapped(name, Math.floor(side / 7.5))}<br>${rank.toFixed(2)}`, align: place.xanchor, showarrow: false })),
+    annotations: placed.map(({ name, rank, ...place }) => ({ ...place, text: `${wrapped(name, letters)}<br>${rank.toFixed(2)}`, align: place.xanchor, showarrow: false })),
   });
-  return [[...placed.map(({ rank, x, y }) => stroke([rank, rank, x], [0, y, y], "#1c2430", 1.2)), ...bars], made];
+  return [[...placed.map(({ rank, x, y }) => stroke([rank, rank, x], [0, y, y], INK, 1.2)), ...bars], made];
 }
 
-function drawChart(holder) {
-  const view = dataOf(holder);
-  const plot = element("div", { role: "img", ariaLabel: view.title });
-  const choices = Object.keys(view.figures ?? {}).map((name) => element("option", { value: name }, name));
-  const choice = element("select", { ariaLabel: view.title }, ...choices);
-  const draw = () => {
-    const [traces, made] = { intervals, distributions, lines, ranks }[view.kind](view, holder.clientWidth, choice.value);
-    return Plotly.react(plot, traces, made, { displayModeBar: false, responsive: true });
-  };
-  const download = () => {
-    const filename = view.title.replace(/[^\p{L}\p{N}]+/gu, "-");
-    Plotly.downloadImage(plot, { format: "svg", filename, width: plot.clientWidth, height: plot.clientHeight });
-  };
-  choice.onchange = draw;
-  if (choices.length) holder.append(element("div", { className: "bar" }, choice));
-  holder.append(plot, element("button", { className: "download", onclick: download }, "Download SVG"));
-  return draw();
+async function download(plot, title) {
+  const heading = { text: wrapped(title, Math.floor(plot.layout.width / 9)), x: 0, pad: { l: 8, t: 20 }, y: 1, yanchor: "top", font: { size: 15 } };
+  const room = 16 + 20 * heading.text.split("<br>").length;
+  const made = { ...plot.layout, title: heading, height: plot.layout.height + room };
+  made.margin = { ...made.margin, t: Math.max(made.margin.t, plot._fullLayout._size.t) + room };
+  const url = await Plotly.toImage({ data: plot.data, layout: made }, { format: "svg", width: made.width, height: made.height });
+  // The title is drawn, and is also the file's accessible name.
+  const name = `<title>${label(title)}</title>`;
+  const svg = decodeURIComponent(url.slice(url.indexOf(",") + 1)).replace(/<svg[^>]*>/, (tag) => tag + name);
+  const href = URL.createObjectURL(new Blob([svg], { type: "image/svg+xml" }));
+  element("a", { href, download: `${title.replace(/[^\p{L}\p{N}]+/gu, "-")}.svg` }).click();
 }
+
+// Returns the controls of a `Lines` view, which set `state.figure` and `state.only`.
+function figurePicker(view, state, remark, draw) {
+  const choice = element("select", { ariaLabel: view.title }, ...view.figures.map(({ name }) => element("option", {}, name)));
+  const others = [...new Set(view.figures.flatMap(namesIn))].slice(1);
+  const only = element("select", { ariaLabel: "The answers to draw" }, ...["All answers", ...others].map((name) => element("option", {}, name)));
+  const update = () => {
+    Object.assign(state, { figure: view.figures[choice.selectedIndex], only: others[only.selectedIndex - 1] });
+    remark.textContent = state.figure?.caption ?? "";
+  };
+  choice.onchange = only.onchange = () => (update(), draw());
+  update();
+  return view.ofQueries && others.length > 1 ? [choice, only] : [choice];
+}
+
+// Returns the search box of an `Intervals` view that has many rows, which sets `state.estimates`.
+function rowSearch(view, state, remark, draw, holder) {
+  const every = [...view.estimates, ...view.undrawn];
+  const search = searchBox("Find in the chart", () => {
+    const matches = matcher(search.value, holder);
+    const found = search.value.trim() ? every.filter((each) => matches(folded(each.label))) : null;
+    state.estimates = found?.slice(0, ROWS_A_CHART);
+    const cut = found?.length > ROWS_A_CHART ? `, and the first ${ROWS_A_CHART} are drawn` : "";
+    remark.textContent = found ? `Found: ${counted(found.length)} of ${counted(every.length)}${cut}. The table of scores has every group.` : "";
+    draw();
+  });
+  return new Set(every.map((each) => each.label)).size > 15 ? [search] : [];
+}
+
+// Sets up a chart, and returns the function that draws it.
+function chart(holder) {
+  const [view, state] = [dataOf(holder), {}];
+  const plot = element("div", { role: "img", ariaLabel: view.title });
+  const remark = element("p", { className: "aside", ariaLive: "polite" });
+  const draw = (width = holder.clientWidth || PAPER) => {
+    const [traces, made] = { intervals, distributions, lines, ranks }[view.kind](view, width, state);
+    return Plotly.react(plot, traces, { ...made, width }, { displayModeBar: false });
+  };
+  const controls = { lines: figurePicker, intervals: rowSearch }[view.kind]?.(view, state, remark, draw, holder) ?? [];
+  const onclick = () => download(plot, state.figure ? `${view.title}: ${state.figure.name}` : view.title);
+  if (controls.length) holder.append(element("div", { className: "bar" }, ...controls), remark);
+  holder.append(plot, element("button", { className: "download", onclick }, "Download SVG"));
+  return draw;
+}
+
+const NUMBER = String.raw`[-+]?(?:inf|(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)`;
+const INTERVAL = new RegExp(String.raw`^[[(]?(${NUMBER})(?:, ?| to )(${NUMBER})[\])]?$`);
+
+// A cell as the numbers to sort it by, or else as text. An interval goes by its lower end, and then by its upper.
+function sortKey(cell) {
+  if (typeof cell === "string" && !/^-?inf$/.test(cell) && !INTERVAL.test(cell)) return cell;
+  const ends = typeof cell === "string" ? (cell.match(INTERVAL)?.slice(1) ?? [cell]) : [cell].flat();
+  return cell === null ? null : ends.map((end) => Number(typeof end === "string" ? end.replace("inf", "Infinity") : end));
+}
+
+const byText = new Intl.Collator("en", { numeric: true }).compare;
 
 // Numbers sort before text, and empty cells last in either direction.
 function compare(a, b, direction) {
   if (a === null || b === null) return (a === null) - (b === null);
-  const [x, y] = [a, b].map((cell) => (cell === "inf" ? Infinity : cell === "-inf" ? -Infinity : cell));
-  const [xIsText, yIsText] = [x, y].map((cell) => typeof cell === "string");
-  if (xIsText && yIsText) return direction * x.localeCompare(y, "en", { numeric: true });
-  return xIsText - yIsText || direction * ((x > y) - (x < y));
+  const [aIsText, bIsText] = [typeof a === "string", typeof b === "string"];
+  if (aIsText || bIsText) return aIsText - bIsText || direction * byText(a, b);
+  return direction * ((a[0] > b[0]) - (a[0] < b[0]) || (a[1] > b[1]) - (a[1] < b[1]));
+}
+
+const cellText = (cell) => (cell === null ? "" : Array.isArray(cell) ? cell.map(digits).join(" to ") : digits(cell));
+
+// Returns a table's columns in the order to show them. Among cases, texts follow the first column, and then their measures.
+function columnsOf(names, rows, areCases) {
+  const described = names.map((name, at) => {
+    const cells = rows.map((row) => row[at]).filter((cell) => cell !== null);
+    const phrases = cells.filter((cell) => typeof cell === "string" && cell[0] !== "[" && (cell.length > 30 || / .* .* /.test(cell)));
+    const isText = areCases && (phrases.length > cells.length / 4 || (/(^|_)(text|prompt|answer)s?$/.test(name) && cells.length > 0));
+    const isMeasure = cells.some((cell) => typeof cell === "boolean" || (typeof cell === "number" && !Number.isInteger(cell)));
+    const place = !at ? 0 : isText ? 1 : isMeasure ? 2 : cells.length ? 3 : 4;
+    return { name, at, isText, place, isFull: cells.length === rows.length, isNumeric: cells.some((cell) => typeof cell === "number" || Array.isArray(cell)) };
+  });
+  return described.some(({ isText, isFull }) => isText && isFull) ? described.sort((a, b) => a.place - b.place) : described;
 }
 
 function drawTable(holder) {
-  const { columns, rows } = dataOf(holder);
-  const text = (cell) => (cell === null ? "" : digits(cell));
-  const numeric = columns.map((_, at) => rows.some((row) => typeof row[at] === "number"));
-  const search = element("input", { type: "search", placeholder: `Search the ${holder.dataset.label}` });
+  const { columns: names, levels = [], rows } = dataOf(holder);
+  for (const row of rows) levels.forEach((own, at) => own && row[at] !== null && (row[at] = own[row[at]]));
+  const columns = columnsOf(names, rows, holder.dataset.label === "cases");
+  const search = searchBox(`Search the ${holder.dataset.label}`, filter);
+  const scope = element("select", { ariaLabel: "The column to search", onchange: filter });
+  scope.append(...["in all columns", ...columns.map(({ name }) => name)].map((name) => element("option", {}, name)));
   const [body, place] = [element("tbody"), element("span", { className: "aside", ariaLive: "polite" })];
   const [back, next] = ["Previous", "Next"].map((name) => element("button", {}, name));
+  const searchable = new Map();
   let found = rows;
 
+  function cell(row, { name, at, isText, isNumeric }) {
+    const [value, text] = [row[at], cellText(row[at])];
+    const className = isNumeric ? "number" : isText || text.length > 40 ? "long" : name === "verdict" && value === "fail" ? "failed" : "";
+    const made = element("td", { className, dir: "auto", title: typeof value === "number" ? value : "" }, text);
+    made.dataset.column = name;
+    reveal(made, text);
+    return made;
+  }
+
   function show(first) {
-    const cell = (value, at) => {
-      const className = numeric[at] ? "number" : text(value).length > 40 ? "long" : "";
-      return element("td", { className, dir: "auto", title: typeof value === "number" ? value : "" }, text(value));
-    };
     const last = Math.min(first + ROWS_A_PAGE, found.length);
-    body.replaceChildren(...found.slice(first, last).map((row) => element("tr", {}, ...row.map(cell))));
-    place.textContent = found.length ? `${first + 1} to ${last} of ${found.length.toLocaleString("en")}` : "None";
+    body.replaceChildren(...found.slice(first, last).map((row) => element("tr", {}, ...columns.map((column) => cell(row, column)))));
+    place.textContent = found.length ? `${counted(first + 1)} to ${counted(last)} of ${counted(found.length)}` : "None";
     Object.assign(back, { disabled: !first, onclick: () => show(first - ROWS_A_PAGE) });
     Object.assign(next, { disabled: last === found.length, onclick: () => show(last) });
   }
 
   function filter() {
-    const words = search.value.toLowerCase().split(/\s+/);
-    const has = (line) => words.every((word) => line.includes(word));
-    found = rows.filter((row) => has([...row.map(text), ...row].join("\n").toLowerCase()));
+    const [matches, column] = [matcher(search.value, holder), columns[scope.selectedIndex - 1]];
+    const textOf = (cells) => folded(cells.map((each) => (typeof each === "number" ? `${digits(each)} ${each}` : cellText(each))).join("\n"));
+    const whole = (row) => searchable.get(row) ?? searchable.set(row, textOf(row)).get(row);
+    found = search.value.trim() ? rows.filter((row) => matches(column ? textOf([row[column.at]]) : whole(row))) : rows;
     show(0);
   }
 
-  const headers = columns.map((name, at) => {
-    const header = element("th", { scope: "col", className: numeric[at] ? "number" : "" }, element("button", {}, name));
+  const headers = columns.map(({ name, at, isNumeric }) => {
+    const header = element("th", { scope: "col", className: isNumeric ? "number" : "" }, element("button", {}, name));
     header.onclick = () => {
       const direction = header.ariaSort === "ascending" ? -1 : 1;
       for (const each of headers) each.ariaSort = null;
       header.ariaSort = direction > 0 ? "ascending" : "descending";
-      rows.sort((a, b) => compare(a[at], b[at], direction));
+      const keyed = rows.map((row) => [sortKey(row[at]), row]).sort(([a], [b]) => compare(a, b, direction));
+      keyed.forEach(([, row], place) => (rows[place] = row));
       filter();
     };
     return header;
   });
-  search.ariaLabel = search.placeholder;
-  search.oninput = filter;
   const table = element("table", {}, element("thead", {}, element("tr", {}, ...headers)), body);
-  holder.append(element("div", { className: "bar" }, search, back, next, place), element("div", { className: "scroll" }, table));
+  holder.classList.toggle("several", columns.length > 3);
+  holder.append(element("div", { className: "bar" }, search, scope, back, next, place), element("div", { className: "scroll" }, table));
   show(0);
 }
 
+// The clipboard API needs a permission that a frame or an old browser lacks, and the selection needs none.
+async function copy(button) {
+  const config = button.closest("details").querySelector("pre");
+  const bySelection = () => (getSelection().selectAllChildren(config), document.execCommand("copy"));
+  const copied = await Promise.resolve().then(() => navigator.clipboard.writeText(config.textContent)).then(() => true, bySelection);
+  button.nextElementSibling.textContent = copied ? "Copied." : "Selected. Press Ctrl+C to copy it.";
+}
+
+for (const button of document.querySelectorAll(".copy")) button.onclick = () => copy(button);
+for (const node of document.querySelectorAll(".example")) reveal(node, node.textContent);
+for (const node of document.querySelectorAll(".diff :is(ins, del)")) reveal(node, node.parentNode.textContent, true);
 document.querySelectorAll(".sortable").forEach(drawTable);
-Promise.all([...document.querySelectorAll(".chart")].map(drawChart)).then(() => (document.body.dataset.drawn = "true"));
+
+const charts = [...document.querySelectorAll(".chart")].map(chart);
+let drawnAt = document.body.clientWidth; // The width of the window, or null for paper.
+
+function drawAll(width) {
+  drawnAt = width ? null : document.body.clientWidth;
+  return Promise.all(charts.map((draw) => draw(width)));
+}
+
+// On paper nothing unfolds, scrolls or is redrawn, so that is done first. A long list stays folded, unless the reader opened it.
+addEventListener("beforeprint", () => {
+  const isShort = (fold) => fold.querySelectorAll("li, .diff").length <= 15;
+  const folds = [...document.querySelectorAll("section details:not([open])")].filter(isShort);
+  const tables = [...document.querySelectorAll("figure table")];
+  for (const fold of folds) fold.open = true;
+  for (const table of tables) {
+    table.style.width = "min-content";
+    table.style.cssText = `zoom: ${Math.min(1, PAPER / table.offsetWidth)}`;
+  }
+  drawAll(PAPER);
+  const restore = () => {
+    for (const fold of folds) fold.open = false;
+    for (const table of tables) table.style.cssText = "";
+    drawAll();
+  };
+  addEventListener("afterprint", restore, { once: true });
+});
+
+let pending;
+addEventListener("resize", () => {
+  clearTimeout(pending);
+  pending = setTimeout(() => [null, document.body.clientWidth].includes(drawnAt) || drawAll(), 100);
+});
+
+// One chart at a time, so that the page can be read and scrolled meanwhile.
+(async () => {
+  for (const draw of charts) await new Promise((done) => setTimeout(done)).then(() => draw(drawnAt === null ? PAPER : undefined));
+  document.body.dataset.drawn = "true";
+})();

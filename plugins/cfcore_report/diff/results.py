@@ -2,19 +2,20 @@
 
 import dataclasses
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 import numpy as np
 import pydantic
 
 from cfcore import CaseGuide, Estimate, InputError, Intervals, Result, Score, Verdict, component
-from cfcore.toolkit import MAX_ROWS, Interval, Items, Number, some_of, suggest, worst_rows
+from cfcore.toolkit import MAX_ROWS, Interval, Items, Number, some_of, suggest
 from cfcore_report.diff.cases import ROUNDING
 from cfcore_report.diff.intervals import Pairing, unpaired_interval
 from cfcore_report.formatting import number
 
 NOTHING_GATED = Verdict("", {}, False, "No score could regress: none has both enough evidence and a better way.")
+_SEARCHABLE = 1000
 _UNITS = {None: "probabilities", "score": "the units of a score"}
 
 
@@ -48,36 +49,71 @@ def diff_results(
     changes = list(_changes(old, new, gate.scores))
     if not any(change.old and change.new for change in changes):
         raise InputError("The results have no score in common.")
-    verdicts = list(filter(None, map(gate.judge, changes))) or [NOTHING_GATED]
+    scales = _scales(changes)
+    judged = {change: verdict for change in changes if (verdict := gate.judge(change, scales[change.either.name]))}
+    verdicts = sorted(judged.values(), key=Verdict.rank) or [NOTHING_GATED]
+    failed = {change: verdict.rank() for change, verdict in judged.items() if not verdict.passed}
     moved = [change for change in changes if change.moved]
     summary = f"Scores that changed: {len(moved):,} of {len(changes):,}. Each value below is new less old."
-    failed = {verdict.label for verdict in verdicts if not verdict.passed}
     cases: dict[str, Any] = {
         "score": [change.either.label for change in changes],
         "old": [_value(change.old) for change in changes],
         "new": [_value(change.new) for change in changes],
         "change": [change.value for change in changes],
         "paired": [change.paired for change in changes],
-        "regressed": [change.either.label in failed for change in changes],
+        "regressed": [change in failed for change in changes],
     }
-    # Regressions first, then what a summary would show, then the largest.
-    ranked = sorted(
-        moved,
-        key=lambda each: (each.either.label not in failed, not each.either.headline, -abs(np.nan_to_num(each.value))),
-    )
-    listed = ranked[:MAX_ROWS]
+
+    def rank(change: Change) -> tuple[Any, ...]:
+        """Regressions come first, the worst leading; then what a summary would show, and then the largest."""
+        size = abs(np.nan_to_num(change.value)) / scales[change.either.name]
+        return failed.get(change) or (1, not change.either.headline, -size)
+
+    ranked, rows = sorted(moved, key=rank), {change: row for row, change in enumerate(changes)}
+    # Each score's first has a place, however many groups of another score are ahead of it.
+    firsts = {change.either.name: change for change in reversed(ranked)}
+    kept = set(sorted(ranked, key=lambda each: firsts[each.either.name] is not each)[:MAX_ROWS])
+    listed, others = ([change for change in ranked if (change in kept) == wanted] for wanted in (True, False))
     summary += f" The {len(listed)} that matter most are listed." * (len(moved) > len(listed))
-    estimates = [Estimate.of(change.as_score(), change.either.label) for change in listed or changes[:1]]
     return Result(
-        [change.as_score(shown=change in listed) for change in changes],
+        [change.as_score(shown=change in kept) for change in changes],
         cases,
         list(_notes(old, new, moved)),
         name=f"{new.name}: changes",
         verdicts=verdicts,
         summary=[summary],
-        views=[Intervals("Changes", estimates, "new less old", 0, "With 95% intervals. Each score has its own unit.")],
-        guide=CaseGuide(worst=worst_rows(cases["regressed"])),
+        views=list(_charts(listed or changes[:1], others[:_SEARCHABLE], scales, failed)),
+        guide=CaseGuide(worst=[rows[change] for change in ranked[:_SEARCHABLE]], aliases=new.guide.aliases),
     )
+
+
+def _scales(changes: Iterable["Change"]) -> dict[str, float]:
+    """Return, by name, the size that a score's changes are measured against: its largest value, or at least 1."""
+    scales: dict[str, float] = {}
+    for change in changes:
+        sizes = filter(math.isfinite, (abs(_value(change.old)), abs(_value(change.new))))
+        scales[change.either.name] = max([scales.get(change.either.name, 1.0), *sizes])
+    return scales
+
+
+def _charts(
+    drawn: Sequence["Change"], others: Sequence["Change"], scales: Mapping[str, float], failed: Container["Change"]
+) -> Iterator[Intervals]:
+    """Scores between -1 and 1 share an axis. Any other has a unit of its own, and so a chart of its own."""
+
+    def title_of(change: Change) -> str:
+        return "Changes" if scales[change.either.name] == 1 else f"Changes in {change.either.name}"
+
+    def estimates(changes: Iterable[Change], title: str) -> list[Estimate]:
+        return [
+            Estimate.of(each.as_score(), each.label, "regression" if each in failed else "no regression")
+            for each in changes
+            if title_of(each) == title
+        ]
+
+    for title in dict.fromkeys(map(title_of, drawn)):
+        caption = "Each with its old and new value, and the 95% interval of the change."
+        yield Intervals(title, estimates(drawn, title), "new less old", 0, caption, [0], estimates(others, title))
 
 
 def _value(score: Score | None) -> float:
@@ -118,6 +154,15 @@ class Change:
     def moved(self) -> bool:
         return self.value != 0 and not (math.isnan(_value(self.old)) and math.isnan(_value(self.new)))
 
+    @property
+    def label(self) -> str:
+        """The score's label with its old and new value, in as many digits as tell them apart."""
+        for digits in range(4, 18):
+            old, new = (_state(each, f"{{:.{digits}g}}".format) for each in (self.old, self.new))
+            if old != new or not self.moved:
+                break
+        return f"{self.either.label}: {old} \N{RIGHTWARDS ARROW} {new}"
+
     def as_score(self, shown: bool = True) -> Score:
         told = ", and ".join(f"{verb} {_state(score)}" for verb, score in (("was", self.old), ("is", self.new)))
         defined = not math.isnan(self.value)
@@ -133,8 +178,8 @@ class Change:
         )
 
 
-def _state(score: Score | None) -> str:
-    return "absent" if score is None else number(score.value) if score.defined else "undefined"
+def _state(score: Score | None, write: Callable[[float], str] = number) -> str:
+    return "absent" if score is None else write(score.value) if score.defined else "undefined"
 
 
 def _changes(old: Result, new: Result, names: Iterable[str] | None) -> Iterator[Change]:
@@ -160,7 +205,7 @@ class RegressionGate:
     significant: bool
     scores: Items[str] | None
 
-    def judge(self, change: Change) -> Verdict | None:
+    def judge(self, change: Change, scale: float) -> Verdict | None:
         """Judge a score that was defined and has a better direction. One with too little evidence never passes."""
         old, score = change.old, change.either
         if not (old and old.defined and old.gated and old.better):
@@ -186,7 +231,8 @@ class RegressionGate:
             how = "paired" if change.paired else "unpaired"
             message += f" (change {' to '.join(map(number, change.interval))}, {how} 95% interval)"
         message = f"{message}; {old.better} is better" if change.moved else f"{score.label} is unchanged"
-        return Verdict(score.name, score.group, not regressed, message)
+        miss = sign * change.value - self.tolerance if regressed else 0.0
+        return Verdict(score.name, score.group, not regressed, message, miss, miss / scale)
 
 
 def _notes(old: Result, new: Result, moved: list[Change]) -> Iterator[str]:
