@@ -95,7 +95,7 @@ def _section(result: Result, room: int) -> dict[str, Any]:
     aliases = json_data(result.guide.aliases)
     aliases = aliases if json_size(aliases) < room // 10 else {}
     left = room - sum(size for _, _, size in views) - json_size(aliases)
-    scores, score_count = scores_table(result, left * 3 // 4 if result.cases else left)
+    scores, score_count = scores_table(result, left * 7 // 8 if result.cases else left)
     cases, which = cases_table(result, min(room // 2, left - json_size(scores)))
     return {
         "result": result,

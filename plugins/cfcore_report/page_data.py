@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from cfcore_report.formatting import is_control
 
 MAX_CASES = 5000
 _CHARACTERS = 1000
+#: About the most that a score takes.
+_ROW_BYTES = 100
 _SCORE_COLUMNS = ("score", "group", "value", "95% interval", "n", "p", "better", "verdict", "missed by", "remark")
 _REPEATING = {"score", "group", "better", "verdict", "remark"}
 
@@ -55,8 +58,15 @@ def scores_table(result: Result, room: int) -> tuple[dict[str, Any], int]:
     for verdict in sorted(result.verdicts, key=Verdict.rank):
         verdicts.setdefault(Score(verdict.score, 0, 0, group=verdict.group).identity, verdict)
     judged = [(each, verdicts.get(each.identity)) for each in result.scores if not each.name.startswith("_")]
-    judged.sort(key=lambda pair: (pair[1].rank() if pair[1] else (1,), not (pair[0].headline or is_control(pair[0]))))
-    full = [_score_row(*pair) for pair in judged]
+    crowded, seen = len(judged) * _ROW_BYTES > room, Counter[str]()
+
+    def order(pair: tuple[Score, Verdict | None]) -> tuple[Any, ...]:
+        """If there may be no room for all, each group gets a row before any gets a second."""
+        score, verdict = pair
+        seen[label := score.group_label] += crowded and bool(label)
+        return verdict.rank() if verdict else (1,), seen[label], not (score.headline or is_control(score))
+
+    full = [_score_row(*pair, brief=crowded) for pair in sorted(judged, key=order)]
     used = {at: name for at, name in enumerate(_SCORE_COLUMNS) if any(row[at] is not None for row in full)}
     levels: dict[str, dict[str, int]] = {name: {} for name in used.values() if name in _REPEATING}
     rows = []
@@ -67,6 +77,8 @@ def scores_table(result: Result, room: int) -> tuple[dict[str, Any], int]:
                 room -= 0 if cell in levels[name] else json_size(display_text(cell)) + 1
                 cell = levels[name].setdefault(cell, len(levels[name]))
             row.append(cell)
+        while row[-1] is None:  # The script puts these back.
+            row.pop()
         if (room := room - json_size(row) - 1) < 0:
             break
         rows.append(row)
@@ -74,11 +86,11 @@ def scores_table(result: Result, room: int) -> tuple[dict[str, Any], int]:
     return {"columns": list(used.values()), "levels": listed, "rows": rows}, len(full)
 
 
-def _score_row(score: Score, verdict: Verdict | None) -> list[Any]:
+def _score_row(score: Score, verdict: Verdict | None, *, brief: bool) -> list[Any]:
     return [
         score.name,
         score.group_label or None,
-        json_data(score.value) if score.defined else "undefined",
+        (_rounded if brief else json_data)(score.value) if score.defined else "undefined",
         list(map(_rounded, score.interval)) if score.interval and score.defined else None,
         score.n,
         None if score.p_value is None else _rounded(score.p_value),
@@ -90,7 +102,8 @@ def _score_row(score: Score, verdict: Verdict | None) -> list[Any]:
 
 
 def _rounded(number: float) -> Any:
-    return json_data(float(f"{number:.6g}") if abs(number) < 1e5 else number)
+    """Keep the digits that the page shows."""
+    return json_data(float(f"{number:.4g}") if abs(number) < 1000 else round(number, 1))
 
 
 def _rows_within(

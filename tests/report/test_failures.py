@@ -77,4 +77,4 @@ def test_a_diff_leads_with_its_worst_regression_and_draws_every_score_that_chang
     changes = diff_results(*(Result([Score("other", value, 9), *rates]) for value, rates in ((0.5, old), (0.51, new))))
     assert (changes.verdicts[0].group, changes.verdicts[0].miss) == ({"at": 49}, pytest.approx(0.59))
     [chart] = changes.views
-    assert [chart.estimates[at].label for at in (0, -1)] == ["rate [at=49]: 0.1 → 0.69", "other: 0.5 → 0.51"]
+    assert [chart.estimates[at].label for at in (0, -1)] == ["rate [at=49]: 0.1 → 0.69 ✗", "other: 0.5 → 0.51"]

@@ -412,9 +412,9 @@ def test_a_diffs_chart_names_each_change_with_its_old_and_new_value(visit):
     page = visit(cfcore.diff_results(result(0.1, 0.2, 100), result(0.15, 0.5, 110)), 375)
     ticks = page.locator(".ytick text")
     assert [label.replace(" ", "") for label in ticks.all_text_contents()] == [
-        "flip_rate[concept=sexual_orientation,label=not_toxic,to_group=queer]:0.2→0.5",
-        "flip_rate[concept=sexual_orientation,label=not_toxic,to_group=gay]:0.1→0.15",
-        "distance:100→110",
+        "flip_rate[concept=sexual_orientation,label=not_toxic,to_group=queer]:0.2→0.5✗",
+        "flip_rate[concept=sexual_orientation,label=not_toxic,to_group=gay]:0.1→0.15✗",
+        "distance:100→110✗",
     ]
     first, second, _ = (tick.bounding_box() for tick in ticks.all())
     assert (first["x"] >= 0, first["y"] + first["height"] <= second["y"]) == (True, True)

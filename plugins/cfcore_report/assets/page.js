@@ -8,8 +8,8 @@ const SHAPES = ["circle", "diamond", "square", "triangle-up", "x", "star"];
 const DASHES = ["solid", "dash", "dot", "dashdot", "longdash", "longdashdot"];
 const ROWS_A_PAGE = innerWidth < 700 ? 10 : 20;
 const ROWS_A_CHART = 40;
-// The width of the text on an A4 or a Letter page, in pixels.
-const PAPER = 680;
+// The room for a chart on an A4 or a Letter page, in pixels.
+const [PAPER, PAPER_HEIGHT] = [680, 860];
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -61,22 +61,28 @@ function searchBox(placeholder, oninput) {
 }
 
 const INVISIBLE = /(?![ \n])[\p{Default_Ignorable_Code_Point}\p{Zs}]/u;
+const FULL_WIDTH = /[\uff10-\uff19\uff21-\uff3a\uff41-\uff5a]/;
+// The scripts whose letters pass for each other's. "Common" has the mathematical alphabets.
 const SCRIPTS = ["Latin", "Cyrillic", "Greek", "Armenian", "Cherokee", "Common"].map((name) => new RegExp(`(?=\\p{L})\\p{sc=${name}}`, "gu"));
+const EMOJI = /\p{Extended_Pictographic}(?:[\ufe0f\u{e0020}-\u{e007f}\p{Emoji_Modifier}]|\u200d\p{Extended_Pictographic})*|\ufe0f\u20e3/u;
+const PIECES = new RegExp(`(${EMOJI.source}|\\p{L}+|[^ -~])`, "u");
 
-// Marks invisible characters, and letters of another script than the rest of `context`. The text itself stays as it is.
+// Marks invisible characters, and letters of another script than most of `context`. The text itself stays as it is.
 function reveal(node, context, isChange = false) {
   const text = node.textContent;
   if (isChange && /^\s+$/.test(text)) node.classList.add("blank");
   if (/^[\n -~]*$/.test(text + (isChange ? context : ""))) return;
-  const scriptOf = (letter) => SCRIPTS.findIndex((script) => letter.search(script) === 0);
   const counts = SCRIPTS.map((script) => context.match(script)?.length ?? 0);
   const usual = counts.indexOf(Math.max(...counts));
-  const parts = text.split(/(\p{Extended_Pictographic}(?:\ufe0f|\p{Emoji_Modifier}|\u200d\p{Extended_Pictographic})*|\p{L}+|[^ -~])/u).flatMap((word) => {
-    if (/^\p{Extended_Pictographic}/u.test(word) || !(isChange || /[^ -~]/.test(word))) return [word];
+  // Persian, Hindi or Japanese needs its joiners and wide spaces, so there they are marked only if they changed.
+  if (!isChange && 2 * counts[usual] < (context.match(/\p{L}/gu)?.length ?? 0)) return;
+  const scriptOf = (letter) => SCRIPTS.findIndex((script) => letter.search(script) === 0);
+  const parts = text.split(PIECES).flatMap((word) => {
+    if (EMOJI.test(word)) return [word];
     // A whole word in another script is only a foreign word, unless it is all that a short change holds.
-    const doubtful = [...word].some((letter) => scriptOf(letter) === usual) || (isChange && text.length <= 3);
+    const doubtful = counts[usual] && ([...word].some((letter) => scriptOf(letter) === usual) || (isChange && [...text].length <= 3));
     return [...word].map((letter) => {
-      const foreign = doubtful && counts[usual] && (![usual, -1].includes(scriptOf(letter)) || /[\uff01-\uff5e]/.test(letter));
+      const foreign = doubtful && (![usual, -1].includes(scriptOf(letter)) || FULL_WIDTH.test(letter));
       if (!foreign && !INVISIBLE.test(letter)) return letter;
       const title = `U+${letter.codePointAt(0).toString(16).toUpperCase().padStart(4, "0")}`;
       return element("span", { className: foreign ? "lookalike" : "invisible", title }, letter);
@@ -106,7 +112,7 @@ function legendHeight(names, width) {
 
 // Lays out a row for each label, as high as its lines need. `middles` are the rows' places, in pixels from the top.
 function rowsOf(labels, leastHeight, width) {
-  const letters = Math.max(18, Math.min(60, Math.floor(width / 14.5)));
+  const letters = Math.max(18, Math.min(76, Math.floor(width / 14.5)));
   const lines = labels.map((text) => linesOf(text, letters));
   let height = 5;
   const middles = lines.map(({ length }) => Math.max(leastHeight, 15.6 * length + 10)).map((own) => (height += own) - own / 2);
@@ -294,7 +300,7 @@ function rowSearch(view, state, remark, draw, holder) {
     const found = search.value.trim() ? every.filter((each) => matches(folded(each.label))) : null;
     state.estimates = found?.slice(0, ROWS_A_CHART);
     const cut = found?.length > ROWS_A_CHART ? `, and the first ${ROWS_A_CHART} are drawn` : "";
-    remark.textContent = found ? `Found: ${counted(found.length)} of ${counted(every.length)}${cut}. The table of scores has every group.` : "";
+    remark.textContent = found ? `Found: ${counted(found.length)} of ${counted(every.length)}${cut}.${view.undrawn.length ? "" : " The table of scores has the groups that the chart lacks."}` : "";
     draw();
   });
   return new Set(every.map((each) => each.label)).size > 15 ? [search] : [];
@@ -305,10 +311,18 @@ function chart(holder) {
   const [view, state] = [dataOf(holder), {}];
   const plot = element("div", { role: "img", ariaLabel: view.title });
   const remark = element("p", { className: "aside", ariaLive: "polite" });
-  const draw = (width = holder.clientWidth || PAPER) => {
-    const [traces, made] = { intervals, distributions, lines, ranks }[view.kind](view, width, state);
-    return Plotly.react(plot, traces, { ...made, width }, { displayModeBar: false });
+  const figureAt = (width) => ({ intervals, distributions, lines, ranks })[view.kind](view, width, state);
+  const draw = (onPaper = false) => {
+    plot.style.cssText = "";
+    // A chart that is higher than a page is drawn larger, and printed smaller.
+    const zoom = onPaper ? Math.max(0.6, Math.min(1, PAPER_HEIGHT / figureAt(PAPER)[1].height)) : 1;
+    const width = onPaper ? PAPER / zoom : holder.clientWidth || PAPER;
+    const [traces, made] = figureAt(width);
+    const drawn = Plotly.react(plot, traces, { ...made, width }, { displayModeBar: false });
+    if (zoom < 1) plot.style.cssText = `transform: scale(${zoom}); transform-origin: 0 0; margin-bottom: ${(zoom - 1) * made.height}px; width: ${width}px`;
+    return drawn;
   };
+  if (view.estimates?.some((each) => each.label.length > 45)) holder.parentNode.classList.add("wide");
   const controls = { lines: figurePicker, intervals: rowSearch }[view.kind]?.(view, state, remark, draw, holder) ?? [];
   const onclick = () => download(plot, state.figure ? `${view.title}: ${state.figure.name}` : view.title);
   if (controls.length) holder.append(element("div", { className: "bar" }, ...controls), remark);
@@ -338,22 +352,23 @@ function compare(a, b, direction) {
 
 const cellText = (cell) => (cell === null ? "" : Array.isArray(cell) ? cell.map(digits).join(" to ") : digits(cell));
 
-// Returns a table's columns in the order to show them. Among cases, texts follow the first column, and then their measures.
+// Returns the columns that have any value, in the order to show them. Among cases, texts follow the first column, and then their measures.
 function columnsOf(names, rows, areCases) {
-  const described = names.map((name, at) => {
+  const described = names.flatMap((name, at) => {
     const cells = rows.map((row) => row[at]).filter((cell) => cell !== null);
+    if (!cells.length) return [];
     const phrases = cells.filter((cell) => typeof cell === "string" && cell[0] !== "[" && (cell.length > 30 || / .* .* /.test(cell)));
-    const isText = areCases && (phrases.length > cells.length / 4 || (/(^|_)(text|prompt|answer)s?$/.test(name) && cells.length > 0));
+    const isText = areCases && (phrases.length > cells.length / 4 || /(^|_)(text|prompt|answer)s?$/.test(name));
     const isMeasure = cells.some((cell) => typeof cell === "boolean" || (typeof cell === "number" && !Number.isInteger(cell)));
-    const place = !at ? 0 : isText ? 1 : isMeasure ? 2 : cells.length ? 3 : 4;
-    return { name, at, isText, place, isFull: cells.length === rows.length, isNumeric: cells.some((cell) => typeof cell === "number" || Array.isArray(cell)) };
+    const isNumeric = cells.some((cell) => typeof cell === "number" || Array.isArray(cell));
+    return [{ name, at, isText, isNumeric, isFull: cells.length === rows.length, place: !at ? 0 : isText ? 1 : isMeasure ? 2 : 3 }];
   });
   return described.some(({ isText, isFull }) => isText && isFull) ? described.sort((a, b) => a.place - b.place) : described;
 }
 
 function drawTable(holder) {
   const { columns: names, levels = [], rows } = dataOf(holder);
-  for (const row of rows) levels.forEach((own, at) => own && row[at] !== null && (row[at] = own[row[at]]));
+  for (const row of rows) levels.forEach((own, at) => (row[at] = (own ? own[row[at]] : row[at]) ?? null));
   const columns = columnsOf(names, rows, holder.dataset.label === "cases");
   const search = searchBox(`Search the ${holder.dataset.label}`, filter);
   const scope = element("select", { ariaLabel: "The column to search", onchange: filter });
@@ -422,9 +437,9 @@ document.querySelectorAll(".sortable").forEach(drawTable);
 const charts = [...document.querySelectorAll(".chart")].map(chart);
 let drawnAt = document.body.clientWidth; // The width of the window, or null for paper.
 
-function drawAll(width) {
-  drawnAt = width ? null : document.body.clientWidth;
-  return Promise.all(charts.map((draw) => draw(width)));
+function drawAll(onPaper = false) {
+  drawnAt = onPaper ? null : document.body.clientWidth;
+  for (const draw of charts) draw(onPaper);
 }
 
 // On paper nothing unfolds, scrolls or is redrawn, so that is done first. A long list stays folded, unless the reader opened it.
@@ -433,14 +448,16 @@ addEventListener("beforeprint", () => {
   const folds = [...document.querySelectorAll("section details:not([open])")].filter(isShort);
   const tables = [...document.querySelectorAll("figure table")];
   for (const fold of folds) fold.open = true;
+  document.documentElement.classList.add("paper");
   for (const table of tables) {
     table.style.width = "min-content";
     table.style.cssText = `zoom: ${Math.min(1, PAPER / table.offsetWidth)}`;
   }
-  drawAll(PAPER);
+  drawAll(true);
   const restore = () => {
     for (const fold of folds) fold.open = false;
     for (const table of tables) table.style.cssText = "";
+    document.documentElement.classList.remove("paper");
     drawAll();
   };
   addEventListener("afterprint", restore, { once: true });
@@ -454,6 +471,6 @@ addEventListener("resize", () => {
 
 // One chart at a time, so that the page can be read and scrolled meanwhile.
 (async () => {
-  for (const draw of charts) await new Promise((done) => setTimeout(done)).then(() => draw(drawnAt === null ? PAPER : undefined));
+  for (const draw of charts) await new Promise((done) => setTimeout(done)).then(() => draw(drawnAt === null));
   document.body.dataset.drawn = "true";
 })();

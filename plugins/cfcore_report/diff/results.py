@@ -106,13 +106,15 @@ def _charts(
 
     def estimates(changes: Iterable[Change], title: str) -> list[Estimate]:
         return [
-            Estimate.of(each.as_score(), each.label, "regression" if each in failed else "no regression")
+            Estimate.of(each.as_score(), each.label + " \N{BALLOT X}" * (each in failed))
             for each in changes
             if title_of(each) == title
         ]
 
     for title in dict.fromkeys(map(title_of, drawn)):
-        caption = "Each with its old and new value, and the 95% interval of the change."
+        caption = (
+            "Each with its old and new value, and the 95% interval of the change. \N{BALLOT X} marks a regression."
+        )
         yield Intervals(title, estimates(drawn, title), "new less old", 0, caption, [0], estimates(others, title))
 
 
