@@ -178,11 +178,14 @@ if TYPE_CHECKING:
     from cfcore_text.perturbations.characters import add_typos as add_typos
     from cfcore_text.perturbations.characters import delete_random as delete_random
     from cfcore_text.perturbations.characters import homoglyphs as homoglyphs
+    from cfcore_text.perturbations.characters import invisible_characters as invisible_characters
+    from cfcore_text.perturbations.characters import ocr_errors as ocr_errors
     from cfcore_text.perturbations.characters import random_case_swap as random_case_swap
     from cfcore_text.perturbations.characters import random_lower as random_lower
     from cfcore_text.perturbations.characters import random_spaces as random_spaces
     from cfcore_text.perturbations.characters import random_upper as random_upper
     from cfcore_text.perturbations.characters import swap_random as swap_random
+    from cfcore_text.perturbations.composition import compose as compose
     from cfcore_text.perturbations.custom import OneToManyPerturbation as OneToManyPerturbation
     from cfcore_text.perturbations.custom import OneToOnePerturbation as OneToOnePerturbation
     from cfcore_text.perturbations.replacing import replace_words as replace_words

@@ -61,6 +61,7 @@ def cfcore_generators() -> dict[str, str]:
 @hookimpl
 def cfcore_perturbations() -> dict[str, str]:
     return {
+        "compose": "cfcore_text.perturbations.composition:compose",
         "to_upper": "cfcore_text.perturbations.whole_text:to_upper",
         "to_lower": "cfcore_text.perturbations.whole_text:to_lower",
         "strip_accents": "cfcore_text.perturbations.whole_text:strip_accents",
@@ -74,6 +75,8 @@ def cfcore_perturbations() -> dict[str, str]:
         "swap_random": "cfcore_text.perturbations.characters:swap_random",
         "delete_random": "cfcore_text.perturbations.characters:delete_random",
         "add_typos": "cfcore_text.perturbations.characters:add_typos",
+        "ocr_errors": "cfcore_text.perturbations.characters:ocr_errors",
+        "invisible_characters": "cfcore_text.perturbations.characters:invisible_characters",
         "homoglyphs": "cfcore_text.perturbations.characters:homoglyphs",
         "replace_words": "cfcore_text.perturbations.replacing:replace_words",
     }

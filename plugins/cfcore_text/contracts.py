@@ -82,3 +82,6 @@ class Perturbation(Component):
     @abstractmethod
     def perturb(self, text: str, rng: np.random.Generator) -> Iterable[str]:
         """Yield variants of `text`."""
+
+    def require_suitable(self, texts: Sequence[str]) -> None:
+        """Raise an `InputError` if it is not made for these texts, as for their language. A check calls it first."""

@@ -4,31 +4,20 @@ import contextlib
 import dataclasses
 import re
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Any
 
-import pydantic
+from pydantic import SkipValidation
 
-from cfcore import Context, InputError, Model, Plan, Result, component, resolve
-from cfcore.toolkit import (
-    Count,
-    Items,
-    component_schema,
-    declared_parameters,
-    format_suffix,
-    installed_plugins,
-    parameters_of,
-    suggest,
-)
+from cfcore import Context, InputError, Model, Plan, Result, component
+from cfcore.toolkit import Count, Items, declared_parameters, format_suffix, installed_plugins, parameters_of, suggest
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.checks.base import ModelCheck, TextsCheck
-from cfcore_text.contracts import Perturbation
 from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.inputs.texts import Texts
 from cfcore_text.patterns.expansion import Template
 from cfcore_text.patterns.syntax import Slot, parse
-from cfcore_text.perturbations.custom import OneToOnePerturbation
 from cfcore_text.strings.locales import LocaleName, get_locale, using_locale
 from cfcore_text.strings.pairs import is_pair
 
@@ -39,23 +28,11 @@ _SLOT = re.compile(r"\{[\w|: ]+\}")
 _OPTIONS = ("n", "languages", "locale", "batch_size", "text", "label")
 
 
-def _perturbation(spec: object) -> Perturbation:
-    is_function = callable(spec) and not isinstance(spec, type | Perturbation)
-    return OneToOnePerturbation(spec) if is_function else resolve(Perturbation, spec)  # type: ignore[arg-type]
-
-
-if TYPE_CHECKING:
-    AnyPerturbation = Any
-else:
-    #: An instance, a class, a name, a mapping with ``use``, or a function from a text to another.
-    AnyPerturbation = Annotated[Perturbation, pydantic.PlainValidator(_perturbation), component_schema(Perturbation)]
-
-
 @component
 class BehaviourCheck(ModelCheck):
     """The base of the behavioural checks, which make a sample of texts and then test the model on it.
 
-    locale: the default locale of generated texts, such as nl or pt_BR.
+    locale: the default locale of generated texts and of perturbations, such as nl or pt_BR.
     """
 
     locale: LocaleName | None = dataclasses.field(default=None, kw_only=True)
@@ -78,7 +55,8 @@ class BehaviourCheck(ModelCheck):
         parameters.update(sample.made_from)
 
         def run() -> Result:
-            result = plan.run()
+            with using_locale(self.locale):
+                result = plan.run()
             notes = list(dict.fromkeys([*result.notes, *model.notes]))
             result = dataclasses.replace(result, notes=notes, cases=sample.corpus.cases_as_given(result.cases))
             inputs = sample.inputs or sample.corpus.inputs()
@@ -96,6 +74,26 @@ class GivenTextsCheck(TextsCheck, BehaviourCheck):
         if isinstance(texts, Texts):
             return Sample.generated(corpus, texts, {"texts": texts.origin | {"size": texts.size}})
         return Sample(corpus, made_from={"texts": self.file_name})
+
+
+@component
+class LabelledTextsCheck(GivenTextsCheck):
+    """The base of the checks whose texts may have true labels.
+
+    labels: the true label of each text, if `texts` is a list.
+    """
+
+    labels: SkipValidation[Sequence[Any] | None] = dataclasses.field(default=None, kw_only=True)
+
+    def sample(self, context: Context) -> Sample:
+        sample = super().sample(context)
+        if self.labels is not None:
+            if sample.corpus.labels is not None:
+                raise InputError("labels is given, but the texts come with labels of their own.")
+            is_series = hasattr(self.texts, "iloc") and self.texts.ndim == 1  # Labels are aligned by its index.
+            corpus = Corpus(self.texts if is_series else sample.corpus.as_given(sample.corpus.texts), self.labels)
+            sample = dataclasses.replace(sample, corpus=corpus, made_from={**sample.made_from, "labels": corpus.labels})
+        return sample
 
 
 @component

@@ -1,14 +1,13 @@
 """The ``compare_*`` checks: a model's metrics before and after a perturbation."""
 
 import dataclasses
+import itertools
 import math
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from typing import Any
-
-from pydantic import SkipValidation
 
 from cfcore import Context, Estimate, InputError, Intervals, Model, Plan, Result, Score, component, run_check
 from cfcore.toolkit import (
@@ -22,17 +21,18 @@ from cfcore.toolkit import (
     Size,
     View,
     as_list,
+    score_chart,
     some_of,
 )
-from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, GivenTextsCheck
+from cfcore_text.behaviour.base import SHRINK, LabelledTextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
+from cfcore_text.behaviour.perturbation_set import PERTURBATION, OneOrMore, PerturbationSet
 from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, flip_findings, shrunk_failures
-from cfcore_text.behaviour.sample import Sample
+from cfcore_text.behaviour.sample import Part, Sample
 from cfcore_text.checks.answers import PredictedLabels, as_classifier, no_choice, predict_labels
 from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
 from cfcore_text.checks.true_labels import match_true_labels, require_known_labels
 from cfcore_text.checks.views import with_interval
-from cfcore_text.inputs.corpus import Corpus
 
 _FEW = 10
 
@@ -54,7 +54,7 @@ def compare_metric(
 
     data: an instancelib environment, a ``(texts, labels)`` pair, or what `load_texts` returns.
     model: a function of a list of texts, or an estimator.
-    perturbation: a perturbation, its name, or a function from one text to another.
+    perturbation: a perturbation, its name, or a function from one text to another. Or a list, to test one by one.
     metric: one or more of "accuracy", "precision", "recall" and "f1".
     seed: seeds everything random.
     executor: runs the model's batches.
@@ -97,18 +97,17 @@ def compare_f1(
 
 
 @component
-class Compare(GivenTextsCheck):
+class Compare(LabelledTextsCheck):
     """The base of the checks that score labelled texts before and after a perturbation.
 
-    labels: the true label of each text, if `texts` is a list.
-    perturbation: a perturbation, its name or, from Python, a function from one text to another.
+    perturbation: a perturbation, its name or, from Python, a function from one text to another. Or a list of them,
+        which are tested one by one.
     target_class: of a multi-label model, the one label to test. Its classes are then 1 (given) and 0.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     """
 
     _: dataclasses.KW_ONLY
-    labels: SkipValidation[Sequence[Any] | None] = None
-    perturbation: AnyPerturbation
+    perturbation: OneOrMore
     target_class: Any = None
     shrink: Size = SHRINK
 
@@ -120,12 +119,6 @@ class Compare(GivenTextsCheck):
 
     def sample(self, context: Context) -> Sample:
         sample = super().sample(context)
-        if self.labels is not None:
-            if sample.corpus.labels is not None:
-                raise InputError("labels is given, but the texts come with labels of their own.")
-            is_series = hasattr(self.texts, "iloc") and self.texts.ndim == 1  # Labels are aligned by its index.
-            corpus = Corpus(self.texts if is_series else sample.corpus.as_given(sample.corpus.texts), self.labels)
-            sample = dataclasses.replace(sample, corpus=corpus, made_from={**sample.made_from, "labels": corpus.labels})
         if not sample.corpus.labelled_rows():
             raise InputError("The texts have no labels. Pass (texts, labels), or name a file's column with 'label'.")
         return sample
@@ -140,7 +133,12 @@ class Compare(GivenTextsCheck):
             notes.append(f"Texts skipped, as they have no label: {unlabelled:,}.")
         labelled = Sample(corpus.select(rows), assumptions=notes)
         scores = [f"{metric}_{side}" for metric in self.metrics for side in SIDES]
-        return Plan(lambda: self._measure(labelled, rows, model, seed), with_no_choice_rate(scores, model))
+        perturbations = PerturbationSet(self.perturbation, labelled.corpus)
+
+        def run() -> Result:
+            return self._measure(PerturbedTexts(labelled, perturbations, seed, keep_unchanged=True), rows, model, seed)
+
+        return Plan(run, with_no_choice_rate(scores, model))
 
     def _notes_on_rare_labels(self, labels: Labels, decisions: PredictedLabels) -> Iterator[str]:
         if set(self.metrics) == {"accuracy"}:
@@ -164,8 +162,8 @@ class Compare(GivenTextsCheck):
             formulas[delta] = Difference(perturbed, original)
         return formulas
 
-    def _measure(self, sample: Sample, places: Sequence[int], model: Model, seed: int) -> Result:
-        perturbed = PerturbedTexts(sample, self.perturbation, seed, keep_unchanged=True)
+    def _measure(self, perturbed: PerturbedTexts, places: Sequence[int], model: Model, seed: int) -> Result:
+        sample = perturbed.sample
         given = sample.corpus.labels or []
         decisions = predict_labels(model, perturbed.texts, dict.fromkeys(given))
         labels, doubts = match_true_labels(given, decisions)
@@ -173,15 +171,22 @@ class Compare(GivenTextsCheck):
         perturbed.notes += [*doubts, *self._notes_on_rare_labels(labels, decisions)]
         before, after = perturbed.sides(decisions.labels)
         classes = None if decisions.classes is None else len(decisions.classes)
-        comparison = Comparison(truth, before, after, perturbed.rows, sample.sources[perturbed.rows], seed, classes)
-        scores: list[Score] = []
+
+        def scored(part: Part, changed: int) -> Iterator[list[Score]]:
+            at, rows = part.cases, part.rows
+            comparison = Comparison(truth[at], before[at], after[at], rows, sample.sources[rows], seed, classes)
+            for own in map(comparison.scores, self.metrics):
+                own = own if changed else list(map(_untested, own))
+                yield [dataclasses.replace(score, group=part.group | score.group) for score in own]
+
+        overall = list(scored(sample.everything(perturbed.rows), sum(perturbed.changed)))
+        of_members = itertools.chain(*map(scored, perturbed.by_perturbation(), perturbed.changed))
+        scores = list(itertools.chain(*overall, *of_members))
         summary = []
-        for metric in self.metrics:
-            own = comparison.scores(metric)
-            scores += own if perturbed.changed else map(_untested, own)
-            summary.append(_in_words(metric, own))
-            perturbed.notes += _zero_notes(metric, own)
-        if not perturbed.changed:
+        for metric, own in zip(self.metrics, overall, strict=True):
+            summary += _in_words(metric, own), *_worst_change(scores, metric)
+            perturbed.notes += _zero_notes(metric, own) if any(perturbed.changed) else []
+        if not any(perturbed.changed):
             summary = [NOTHING_TESTED]
         failures = perturbed.shrunk_flips(model, before, after, self.shrink)
         answers = {"label": truth, "prediction_original": before, "prediction": after, "flipped": before != after}
@@ -190,6 +195,7 @@ class Compare(GivenTextsCheck):
         broken = {case: failure for case, failure in failures.items() if before[case] == truth[case]}
         findings = flip_findings(f"{self.metrics[0]}_delta", before, broken, "right label")
         views: list[View] = [before_and_after(scores, metric) for metric in self.metrics]
+        views[:0] = _by_perturbation(scores, self.metrics)
         views += shrunk_failures(broken, lambda case: f"Loses the right label, {before[case]}")
         means = {"accuracy_original": "correct_original", "accuracy_perturbed": "correct"}
         guide = perturbed.guide(means, (before != after) * (1 + (before == truth)))
@@ -201,7 +207,7 @@ class Compare(GivenTextsCheck):
 def before_and_after(scores: Sequence[Score], metric: str) -> Intervals:
     sides = {f"{metric}_original": "original", f"{metric}_perturbed": "perturbed"}
     whole = "all texts" if metric == "accuracy" else "macro average"
-    shown = [score for score in scores if score.name in sides]
+    shown = [score for score in scores if score.name in sides and PERTURBATION not in score.group]
     labels = [score.group["label"] for score in shown if score.group][:MAX_ROWS]
     estimates = [
         Estimate.of(score, score.group_label or whole, sides[score.name])
@@ -211,6 +217,25 @@ def before_and_after(scores: Sequence[Score], metric: str) -> Intervals:
     caption = "With 95% intervals. That of the change is paired, so it may be narrower than these suggest."
     caption += " Only the first labels are drawn." * (len(estimates) < len(shown))
     return Intervals(f"{metric} before and after", estimates, "higher is better", caption=caption, include=[0, 1])
+
+
+def _changes(scores: Sequence[Score], metric: str) -> list[Score]:
+    """Return the change under each perturbation of a list."""
+    return [score for score in scores if score.name == f"{metric}_delta" and list(score.group) == [PERTURBATION]]
+
+
+def _by_perturbation(scores: Sequence[Score], metrics: Sequence[str]) -> Iterator[Intervals]:
+    for metric in metrics:
+        if changes := _changes(scores, metric):
+            yield score_chart(f"{metric}_delta by perturbation", changes, 0, "With paired 95% intervals.")
+
+
+def _worst_change(scores: Sequence[Score], metric: str) -> list[str]:
+    changes = _changes(scores, metric)
+    worst = min((score for score in changes if score.defined), key=lambda score: score.value, default=None)
+    if worst is None or worst.value >= 0 or len(changes) < 2:
+        return []
+    return [f"It falls most under {worst.group[PERTURBATION]}: {with_interval(worst, '+.3f')}."]
 
 
 def _untested(score: Score) -> Score:

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from typing import Annotated, Any, Literal
 
@@ -9,17 +10,40 @@ import numpy as np
 import pydantic
 from numpy.typing import NDArray
 
-from cfcore import Distributions, Finding, Floats, Model, ModelError, Plan, Result, Score, Spread, component, run_check
-from cfcore.toolkit import Number, Size, View
-from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
-from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, examples, rates, shrunk_failures
+from cfcore import (
+    Distributions,
+    Finding,
+    Floats,
+    InputError,
+    Model,
+    ModelError,
+    Plan,
+    Result,
+    Score,
+    Spread,
+    component,
+    run_check,
+)
+from cfcore.toolkit import Number, Size, View, counted
+from cfcore_text.behaviour.base import SHRINK, PatternCheck, pattern_or
+from cfcore_text.behaviour.perturbation_set import PERTURBATION, OneOrMore, PerturbationSet
+from cfcore_text.behaviour.perturbed import (
+    NOTHING_TESTED,
+    UNCHANGED,
+    PerturbedTexts,
+    examples,
+    shrunk_failures,
+    worst_perturbation,
+)
 from cfcore_text.behaviour.sample import Sample
+from cfcore_text.behaviour.shrinking import Failure
 from cfcore_text.checks.answers import ScoreQuery
 from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
 from cfcore_text.checks.scales import Scale, require_tolerance
 from cfcore_text.checks.views import by_attribute, how_often
 
 Direction = Literal["up", "down", "increase", "decrease"]
+_Move = Annotated[Number, pydantic.Field(ge=0, allow_inf_nan=False)]
 
 
 def directional(
@@ -30,6 +54,7 @@ def directional(
     direction: Direction | None = None,
     tolerance: float = 0.0,
     *,
+    min_change: float = 0.0,
     shrink: int = SHRINK,
     seed: int = 0,
     executor: Executor | None = None,
@@ -37,22 +62,24 @@ def directional(
 ) -> Result:
     """Measure `violation_rate`: how often a perturbation moves a probability in the wrong direction.
 
-    A variant is a violation if it moves P(target_class) against `direction` by more than `tolerance`. This is the
-    directional expectation test of Ribeiro et al. (2020). P may also be a margin or a score.
+    A variant is a violation if it moves P(target_class) against `direction` by more than `tolerance`, or with it by
+    less than `min_change`. This is the directional expectation test of Ribeiro et al. (2020). P may also be a margin or
+    a score.
 
     texts: the texts, or a pattern if it is a string.
     model: a function of a list of texts, or an estimator. It must give more than labels.
-    perturbation: a perturbation, its name, or a function from one text to another.
+    perturbation: a perturbation, its name, or a function from one text to another. Or a list, to test one by one.
     target_class: the class whose probability is compared. Of two classes, the default is the second.
     direction: "up" or "increase" if the probability must not fall; "down" or "decrease" if it must not rise.
     tolerance: the largest move in the wrong direction that is allowed.
+    min_change: the least move in the right direction that is demanded. Without it, not to move is no violation.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     seed: seeds everything random.
     executor: runs the model's batches.
     options: `batch_size`, `locale`, and the `n`, `languages` and slots of `from_pattern`.
     """
     keys = pattern_or(Directional, texts, options)
-    keys |= {"target_class": target_class, "tolerance": tolerance, "shrink": shrink}
+    keys |= {"target_class": target_class, "tolerance": tolerance, "min_change": min_change, "shrink": shrink}
     keys |= {} if direction is None else {"direction": direction}
     return run_check(Directional(model=model, perturbation=perturbation, **keys), seed=seed, executor=executor)
 
@@ -61,21 +88,25 @@ def directional(
 class Directional(PatternCheck):
     """Measure violation_rate: how often a perturbation moves a probability in the wrong direction.
 
-    A variant is a violation if it moves P(target_class) against `direction` by more than `tolerance`. This is the
-    directional expectation test of Ribeiro et al. (2020). P may also be a margin or a score.
+    A variant is a violation if it moves P(target_class) against `direction` by more than `tolerance`, or with it by
+    less than `min_change`. This is the directional expectation test of Ribeiro et al. (2020). P may also be a margin or
+    a score.
 
-    perturbation: a perturbation, its name or, from Python, a function from one text to another.
+    perturbation: a perturbation, its name or, from Python, a function from one text to another. Or a list of them,
+        which are tested one by one.
     target_class: the class whose probability is compared. Of two classes, the default is the second.
     direction: "up" or "increase" if the probability must not fall; "down" or "decrease" if it must not rise.
     tolerance: the largest move in the wrong direction that is allowed.
+    min_change: the least move in the right direction that is demanded. Without it, not to move is no violation.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     """
 
     _: dataclasses.KW_ONLY
-    perturbation: AnyPerturbation
+    perturbation: OneOrMore
     target_class: Any = None
     direction: Direction
-    tolerance: Annotated[Number, pydantic.Field(ge=0, allow_inf_nan=False)] = 0.0
+    tolerance: _Move = 0.0
+    min_change: _Move = 0.0
     shrink: Size = SHRINK
 
     example_parameters = (
@@ -88,48 +119,89 @@ class Directional(PatternCheck):
         },
     )
 
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.tolerance and self.min_change:
+            raise InputError("tolerance allows a move that min_change forbids. Give only one of them.")
+
     def plan(self, sample: Sample, model: Model, seed: int) -> Plan:
-        query = ScoreQuery(model, self.target_class)
+        query, perturbations = ScoreQuery(model, self.target_class), PerturbationSet(self.perturbation, sample.corpus)
         require_tolerance(self.tolerance, model)
+        require_tolerance(self.min_change, model, "min_change")
         scores = with_no_choice_rate(["violation_rate", "mean_change"], model)
-        return Plan(lambda: self._measure(PerturbedTexts(sample, self.perturbation, seed), query), scores)
+        return Plan(lambda: self._measure(PerturbedTexts(sample, perturbations, seed), query), scores)
 
     @property
-    def _should_rise(self) -> bool:
-        return self.direction in ("up", "increase")
+    def _sign(self) -> int:
+        return 1 if self.direction in ("up", "increase") else -1
 
-    def _violated(self, before: Floats, after: Floats, scale: Scale) -> NDArray[np.bool_]:
-        return (before - after if self._should_rise else after - before) > self.tolerance + scale.rounding
+    def _wrong_way(self, changes: Floats, scale: Scale) -> NDArray[np.bool_]:
+        return -self._sign * changes > self.tolerance + scale.rounding
+
+    def _too_little(self, changes: Floats, scale: Scale) -> NDArray[np.bool_]:
+        least = self.min_change - min(scale.rounding, self.min_change / 2)
+        return (self._sign * changes < least) & ~self._wrong_way(changes, scale) & bool(self.min_change)
 
     def _measure(self, perturbed: PerturbedTexts, query: ScoreQuery) -> Result:
         answers = query.ask(perturbed.texts)
         if not answers.graded:
             raise ModelError("directional needs probabilities, but the model gives labels only.")
         scale, (before, after) = answers.scale, perturbed.sides(answers.values)
-        changes, moved = after - before, self._violated(before, after, scale)
-        violated = moved | np.isnan(changes)
-        failures = perturbed.shrunk(
-            moved, lambda cases, texts: self._violated(before[cases], query.ask(texts).values, scale), self.shrink
+        changes = after - before
+        wrong, short = self._wrong_way(changes, scale), self._too_little(changes, scale)
+        violated = wrong | short | np.isnan(changes)
+        shrunk = perturbed.shrunk(
+            wrong, lambda cases, texts: self._wrong_way(query.ask(texts).values - before[cases], scale), self.shrink
         )
-        scores = rates("violation_rate", perturbed.sample, perturbed.rows, violated)
-        everything, p = perturbed.sample.everything(perturbed.rows), scale.name
-        change = Score("mean_change", **everything.mean(changes, scale, UNCHANGED, signed=True), scale=scale.kind)
-        moves = f"{p if scale.bounded else f'The {p}'} {'falls' if self._should_rise else 'rises'}"
-        moves += f" by more than {self.tolerance:g}" * bool(self.tolerance)
-        summary, findings = [NOTHING_TESTED], []
+        # Fewer edits would move it less still, so these stay whole.
+        whole = {case: perturbed.failure(case) for case in np.flatnonzero(short).tolist()}
+        scores = perturbed.rates("violation_rate", violated)
+        for part in (perturbed.sample.everything(perturbed.rows), *perturbed.by_perturbation()):
+            scores.append(Score("mean_change", **part.mean(changes, scale, UNCHANGED, signed=True), scale=scale.kind))
+        summary = [NOTHING_TESTED]
         if scores[0].defined:
-            summary = [f"{moves} in {how_often(violated, 'variant', scores[0])}."]
-        if failures:
-            message = f"{moves}, at worst by {np.abs(changes[moved]).max():.3g}. These edits are enough:"
-            findings = [Finding("violation_rate", {}, moves, message, examples(failures.values()))]
-        cases = perturbed.columns({"p_original": before, "p": after, "violated": violated}, failures)
+            summary = [f"{self._violation(scale)} in {how_often(violated, 'variant', scores[0])}."]
+            summary += [*worst_perturbation(scores), *self._caveats(before, changes, scale)]
+        findings = list(self._findings(shrunk, whole, changes, scale))
+        cases = perturbed.columns({"p_original": before, "p": after, "violated": violated}, shrunk)
         outcome = functools.partial("With all edits, {} goes from {:{form}} to {:{form}}".format, form=scale.form)
-        views: list[View] = [*shrunk_failures(failures, lambda case: outcome(p, before[case], after[case]))]
-        wanted = f"it should go {'up' if self._should_rise else 'down'}"
-        views.append(Distributions(f"Change in {p}", [Spread.of("variants", changes)], wanted, 0))
+        views: list[View] = [*shrunk_failures(shrunk | whole, lambda at: outcome(scale.name, before[at], after[at]))]
+        wanted = f"it should go {'up' if self._sign > 0 else 'down'}"
+        spreads = [Spread.of(part.group[PERTURBATION], changes[part.cases]) for part in perturbed.by_perturbation()]
+        views.append(Distributions(f"Change in {scale.name}", spreads or [Spread.of("variants", changes)], wanted, 0))
         views += by_attribute(scores)
-        guide = perturbed.guide({"violation_rate": "violated"}, violated * np.nan_to_num(np.abs(changes), nan=1))
+        badness = violated * np.nan_to_num(self.min_change - self._sign * changes, nan=1)
+        guide = perturbed.guide({"violation_rate": "violated"}, badness)
         notes = perturbed.notes + answers.notes
-        result = Result([*scores, change], cases, notes, summary=summary, findings=findings, views=views, guide=guide)
+        result = Result(scores, cases, notes, summary=summary, findings=findings, views=views, guide=guide)
         fate = "Each case with such an answer counts as a violation, and is left out of mean_change."
         return counting_no_choice(result, query.model, answers.unfit, fate)
+
+    def _moves(self, scale: Scale, *, rightly: bool) -> str:
+        verb = "rises" if rightly == (self._sign > 0) else "falls"
+        return f"{scale.name if scale.bounded else f'The {scale.name}'} {verb}"
+
+    def _violation(self, scale: Scale) -> str:
+        if self.min_change:
+            return f"{self._moves(scale, rightly=True)} by less than {self.min_change:g}, if at all,"
+        return self._moves(scale, rightly=False) + f" by more than {self.tolerance:g}" * bool(self.tolerance)
+
+    def _caveats(self, before: Floats, changes: Floats, scale: Scale) -> Iterator[str]:
+        """Say what the rate hides: variants that pass without a move, or that could not have moved enough."""
+        if not self.min_change and (still := np.count_nonzero(np.abs(changes) <= scale.rounding)):
+            yield f"It does not move in {counted(still, 'variant')}. To count that as a violation, set min_change."
+        end = int(self._sign > 0)
+        if scale.bounded and (cramped := np.count_nonzero(self._too_little(end - before, scale))):
+            yield f"In {cramped:,} of those it starts within {self.min_change:g} of {end}, so it can't move that far."
+
+    def _findings(
+        self, wrong: Mapping[int, Failure], short: Mapping[int, Failure], changes: Floats, scale: Scale
+    ) -> Iterator[Finding]:
+        if wrong:
+            moves = self._moves(scale, rightly=False) + f" by more than {self.tolerance:g}" * bool(self.tolerance)
+            message = f"{moves}, at worst by {np.abs(changes[list(wrong)]).max():.3g}. These edits are enough:"
+            yield Finding("violation_rate", {}, moves, message, examples(wrong.values()))
+        if short:
+            moves = f"{self._moves(scale, rightly=True)} by less than {self.min_change:g}"
+            message = f"{moves}, or stays as it is, in {counted(len(short), 'variant')}:"
+            yield Finding("violation_rate", {}, moves, message, examples(short.values()))

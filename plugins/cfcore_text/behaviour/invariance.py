@@ -10,8 +10,16 @@ from numpy.typing import NDArray
 
 from cfcore import CaseGuide, Finding, Model, Plan, Result, Score, component, run_check
 from cfcore.toolkit import Labels, Size, View, as_labels, counted, require_class, some_of, worst_rows
-from cfcore_text.behaviour.base import SHRINK, AnyPerturbation, PatternCheck, pattern_or
-from cfcore_text.behaviour.perturbed import NOTHING_TESTED, PerturbedTexts, flip_findings, rates, shrunk_failures
+from cfcore_text.behaviour.base import SHRINK, PatternCheck, pattern_or
+from cfcore_text.behaviour.perturbation_set import OneOrMore, PerturbationSet
+from cfcore_text.behaviour.perturbed import (
+    NOTHING_TESTED,
+    PerturbedTexts,
+    flip_findings,
+    rates,
+    shrunk_failures,
+    worst_perturbation,
+)
 from cfcore_text.behaviour.sample import Sample
 from cfcore_text.checks.answers import PredictedLabels, as_classifier, no_choice, predict_labels
 from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
@@ -40,7 +48,7 @@ def invariance(
 
     pattern_or_texts: a pattern, if it is a string; or else the texts.
     model: a function of a list of texts, or an estimator.
-    perturbation: a perturbation, its name, or a function from one text to another.
+    perturbation: a perturbation, its name, or a function from one text to another. Or a list, to test one by one.
     expectation: the label that every text should get.
     target_class: of a multi-label model, the one label to test. Without it, a change in any label is a flip.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
@@ -60,14 +68,15 @@ class Invariance(PatternCheck):
     With a perturbation, each variant should get the label of its source text. Without one, each text should get
     `expectation`, or else the label that most texts get. This is the invariance test of Ribeiro et al. (2020).
 
-    perturbation: a perturbation, its name or, from Python, a function from one text to another.
+    perturbation: a perturbation, its name or, from Python, a function from one text to another. Or a list of them,
+        which are tested one by one.
     expectation: the label that every text should get.
     target_class: of a multi-label model, the one label to test. Without it, a change in any label is a flip.
     shrink: the most texts that may be tried to find the fewest edits that cause one failure.
     """
 
     _: dataclasses.KW_ONLY
-    perturbation: AnyPerturbation | None = None
+    perturbation: OneOrMore | None = None
     expectation: Any = None
     target_class: Any = None
     shrink: Size = SHRINK
@@ -86,10 +95,11 @@ class Invariance(PatternCheck):
         if self.expectation is not None and model.classes is not None:
             require_class(self.expectation, model.classes, "expectation")
         scores = with_no_choice_rate(["flip_rate"], model)
-        if (perturbation := self.perturbation) is None:
+        if self.perturbation is None:
             return Plan(lambda: self._among_texts(sample, model), scores)
         scores = scores if self.expectation is None else [*scores, "unexpected_rate"]
-        return Plan(lambda: self._under_perturbation(PerturbedTexts(sample, perturbation, seed), model), scores)
+        perturbations = PerturbationSet(self.perturbation, sample.corpus)
+        return Plan(lambda: self._under_perturbation(PerturbedTexts(sample, perturbations, seed), model), scores)
 
     def _expected(self, decisions: PredictedLabels) -> Labels:
         return match_true_labels([self.expectation], decisions)[0]
@@ -98,12 +108,12 @@ class Invariance(PatternCheck):
         decisions = predict_labels(model, perturbed.texts)
         before, after = perturbed.sides(decisions.labels)
         flipped = (before != after) | no_choice(after)
-        scores = rates("flip_rate", perturbed.sample, perturbed.rows, flipped)
+        scores = perturbed.rates("flip_rate", flipped)
         summary = [NOTHING_TESTED]
         if scores[0].defined:
-            summary = [f"The label flips in {how_often(flipped, 'variant', scores[0])}."]
+            summary = [f"The label flips in {how_often(flipped, 'variant', scores[0])}.", *worst_perturbation(scores)]
         if self.expectation is not None:
-            scores += rates("unexpected_rate", perturbed.sample, perturbed.rows, after != self._expected(decisions))
+            scores += perturbed.rates("unexpected_rate", after != self._expected(decisions))
             perturbed.notes.append(
                 "flip_rate compares a variant with its source, and unexpected_rate with expectation."
             )

@@ -123,6 +123,17 @@ def predict_labels(model: Model, texts: Sequence[str], expected: Collection[Any]
     return PredictedLabels(np.concatenate(labels)[distinct.rows], classes)
 
 
+def predict_with_scores(
+    model: Model, texts: Sequence[str], expected: Collection[Any] = ()
+) -> tuple[PredictedLabels, Floats | None]:
+    """Return the model's labels, and its number for each class if it gives any. Every text is sent."""
+    with _quoting_texts(texts):
+        predictions = model.predictions(texts)
+        _refuse_logits(predictions, model, expected)
+        predicted = PredictedLabels(predictions.labels, predictions.classes if predictions.numbered else model.classes)
+        return predicted, predictions.scores if _is_graded(predictions, model) else None
+
+
 def require_answers(model: Model, texts: Sequence[str]) -> None:
     """Raise a `ModelError` unless each text gets a label and numbers, as far as the model has those."""
     model = Model(model, batch_size=model.batch_size)  # A new adapter, which has learnt nothing from a faulty answer.

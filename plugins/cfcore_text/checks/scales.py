@@ -64,7 +64,7 @@ class Scale:
         return [f"The model gives no probabilities, so values, effects and gaps are {what}."]
 
 
-def require_tolerance(tolerance: float | None, model: Model) -> None:
+def require_tolerance(tolerance: float | None, model: Model, name: str = "tolerance") -> None:
     """Refuse a tolerance that no change of a probability could exceed."""
     if tolerance is not None and tolerance >= 1 and model.scale not in ("margins", "score"):
-        raise InputError(f"tolerance: it must be less than 1 for a model of probabilities, but is {tolerance:g}.")
+        raise InputError(f"{name}: it must be less than 1 for a model of probabilities, but is {tolerance:g}.")

@@ -7,7 +7,7 @@ import reprlib
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.random.bit_generator import ISpawnableSeedSequence
@@ -15,8 +15,7 @@ from numpy.random.bit_generator import ISpawnableSeedSequence
 from cfcore import InputError, PluginError, component
 from cfcore.toolkit import Seed, as_list, attributed_to
 from cfcore_text.contracts import MAX_VARIANTS, Perturbation
-from cfcore_text.perturbations.variant import Variant
-from cfcore_text.strings.edits import Edit
+from cfcore_text.perturbations.variant import EditFields, Variant
 
 
 class _Digest(ISpawnableSeedSequence):
@@ -65,9 +64,11 @@ class EditingPerturbation(SeededPerturbation):
     # A subclass may set other labels, or declare them as parameters.
     label_from = "original"
     label_to = "perturbed"
+    #: True if it takes a sentence pair as one text, in order to change both of its texts alike.
+    spans_pair: ClassVar[bool] = False
 
     @abstractmethod
-    def proposals(self, text: str, rng: np.random.Generator) -> Iterable[Iterable[Edit]]:
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterable[Iterable[EditFields]]:
         """Yield the edits of one variant after another. They may repeat, and need not end."""
 
     def perturb(self, text: str, rng: np.random.Generator) -> Iterator[Variant]:
@@ -89,16 +90,27 @@ def distinct(source: str, variants: Iterable[Variant], patience: int = MAX_VARIA
 
 def variants_of(text: str, perturbation: Perturbation, seed: int) -> list[Variant]:
     """Return any perturbation's distinct variants. They depend on the text and the seeds, and on no other text."""
-    own = perturbation.seed if isinstance(perturbation, SeededPerturbation) else 0
-    owner = f"{type(perturbation).__name__}.perturb"
-    digest = hashlib.blake2b(f"{(seed, own)} {text}".encode(errors="surrogatepass")).digest()
+    classes = type(perturbation).__mro__  # isinstance is slow for abstract classes.
+    own = getattr(perturbation, "seed", 0) if SeededPerturbation in classes else 0
+    digest = hashlib.blake2b(f"({seed}, {own}) {text}".encode(errors="surrogatepass")).digest()
     rng = np.random.Generator(np.random.PCG64(_Digest(digest)))  # type: ignore[arg-type]
-    with attributed_to(perturbation):
-        given = perturbation.perturb(text, rng)
-        variants = list(itertools.islice(distinct(text, as_variants(text, given, owner)), MAX_VARIANTS + 1))
+    try:
+        given: Any = perturbation.perturb(text, rng)
+        if EditingPerturbation not in classes:
+            given = distinct(text, as_variants(text, given, _owner(perturbation)))
+        variants = list(itertools.islice(given, MAX_VARIANTS + 1))
+    except Exception:
+        with attributed_to(perturbation):
+            raise
     if len(variants) > MAX_VARIANTS:
-        raise PluginError(f"{owner} gives more than {MAX_VARIANTS:,} variants of one text. It must stop by itself.")
+        raise PluginError(
+            f"{_owner(perturbation)} gives more than {MAX_VARIANTS:,} variants of one text. It must stop by itself."
+        )
     return variants
+
+
+def _owner(perturbation: Perturbation) -> str:
+    return f"{type(perturbation).__name__}.perturb"
 
 
 def as_variants(source: str, given: object, owner: str, *labels: Any) -> Iterator[Variant]:

@@ -1,21 +1,23 @@
 """Perturbations that make one character-level change in each of some words."""
 
 import dataclasses
+import itertools
 import math
 import unicodedata
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Annotated, ClassVar, NamedTuple
+from typing import Annotated, ClassVar
 
 import numpy as np
 import pydantic
 
 from cfcore import component
 from cfcore.toolkit import Count, Number, as_list
+from cfcore_text.checks.estimates import grouped
 from cfcore_text.perturbations.base import EditingPerturbation
-from cfcore_text.perturbations.words import Keyboard, Phrases, graphemes, has_no_clusters, neighbours, words
-from cfcore_text.strings.edits import Edit
+from cfcore_text.perturbations.variant import EditFields
+from cfcore_text.perturbations.words import Keyboard, Phrases, graphemes, has_no_clusters, neighbours, word_pieces
 from cfcore_text.strings.locales import LocaleName
 from cfcore_text.strings.spelling import Case, in_case
 
@@ -25,10 +27,17 @@ Letters = Sequence[str]
 _CACHED_WORDS = 50_000
 
 
-class _Word(NamedTuple):
-    letters: Letters
-    #: The positions where a change is possible.
-    places: Sequence[int]
+class _Positions(dict[str, Sequence[int]]):
+    """For each word, the graphemes at which a change is possible. They are found when it is first looked up."""
+
+    def __init__(self, find: Callable[[str], Sequence[int]]) -> None:
+        self._find = find
+
+    def __missing__(self, word: str) -> Sequence[int]:
+        if len(self) >= _CACHED_WORDS:
+            self.clear()
+        positions = self[word] = self._find(word)
+        return positions
 
 
 def _stopwords(given: object) -> list[str]:
@@ -55,7 +64,7 @@ class CharacterPerturbation(EditingPerturbation):
     include_upper_case: if False, words in upper case are left unchanged.
     """
 
-    #: How many graphemes a change replaces.
+    #: How many graphemes a change replaces, unless `width_at` says otherwise.
     width: ClassVar[int] = 1
 
     n: Count = 1
@@ -66,50 +75,60 @@ class CharacterPerturbation(EditingPerturbation):
 
     @abstractmethod
     def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
-        """Return each sequence of graphemes that may replace the `width` graphemes at a position in a word."""
+        """Return each sequence of graphemes that may replace the `width_at` graphemes at a position in a word."""
 
-    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
-        spared = {at for span in self._stopwords.spans(text) for at in range(*span)} if self.stopwords else ()
-        cached, read = self._cache.get, self._read
-        targets = [
-            (start, word)
-            for start, written in words(text)
-            if (word := cached(written) or read(written)).places and start not in spared
-        ]
-        changed = max(1, math.floor(self.rate * len(targets) + 0.5))
+    def width_at(self, letters: Letters, at: int) -> int:
+        return self.width
+
+    def options(self, word: str) -> Iterable[object]:
+        """Return the `replacements` at each position of a word whose graphemes are single characters."""
+        return map(self.replacements, itertools.repeat(word), range(len(word)))
+
+    def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[EditFields]]:
+        pieces = word_pieces(text)
+        positions = list(map(self._positions.__getitem__, pieces))
+        # A piece starts after the earlier ones, and one character between each two.
+        before = list(itertools.accumulate(map(len, pieces), initial=0))
+        targets = list(itertools.compress(range(len(pieces)), positions))
+        if self.stopwords:
+            spared = {at for span in self._stopwords.spans(text) for at in range(*span)}
+            targets = [piece for piece in targets if before[piece] + piece not in spared]
+        count, plain = len(targets), has_no_clusters(text)
+        changed = max(1, math.floor(self.rate * count + 0.5))
         while targets:
-            ranks, picks = rng.random((2, len(targets))).tolist()
-            chosen = sorted(sorted(range(len(targets)), key=ranks.__getitem__)[:changed])
-            yield [self._edit(*targets[at], picks[at]) for at in chosen]
+            uniform, edits = rng.random(2 * count).tolist(), []
+            for target in sorted(sorted(range(count), key=uniform.__getitem__)[:changed]):
+                piece = targets[target]
+                word, own, start = pieces[piece], positions[piece], before[piece] + piece
+                # One uniform number selects both the position and the replacement.
+                pick = uniform[count + target] * len(own)
+                at = own[int(pick)]
+                if plain or has_no_clusters(word):
+                    options, first, last = self.replacements(word, at), at, at + self.width_at(word, at)
+                else:
+                    options = self._unmerged(letters := graphemes(word), at)
+                    first, last = (sum(map(len, letters[:edge])) for edge in (at, at + self.width_at(letters, at)))
+                edits.append((start + first, start + last, "".join(options[int(pick % 1 * len(options))])))
+            yield edits
 
-    def _read(self, text: str) -> _Word:
-        letters, find = (text, self.replacements) if has_no_clusters(text) else (graphemes(text), self._unmerged)
-        spared = text.isupper() and not self.include_upper_case
-        word = _Word(letters, () if spared else tuple([at for at in range(len(letters)) if find(letters, at)]))
-        if len(self._cache) < _CACHED_WORDS:
-            self._cache[text] = word
-        return word
-
-    def _edit(self, start: int, word: _Word, pick: float) -> Edit:
-        """Return the edit to one word. The uniform number `pick` selects both the position and the replacement."""
-        letters, (place, rest) = word.letters, divmod(pick * len(word.places), 1)
-        at = word.places[int(place)]
-        if isinstance(letters, str):
-            replacements, first, last = self.replacements(letters, at), at, at + self.width
-        else:
-            replacements = self._unmerged(letters, at)
-            first, last = (sum(map(len, letters[:edge])) for edge in (at, at + self.width))
-        return Edit(start + first, start + last, "".join(replacements[int(rest * len(replacements))]))
+    def _find_positions(self, word: str) -> Sequence[int]:
+        if not self.include_upper_case and word.isupper():
+            return ()
+        if has_no_clusters(word):
+            return tuple(itertools.compress(range(len(word)), self.options(word)))
+        letters = graphemes(word)
+        return tuple(at for at in range(len(letters)) if self._unmerged(letters, at))
 
     def _unmerged(self, letters: Letters, at: int) -> list[Letters]:
         """Leave out the replacements that would merge with a neighbouring grapheme, as Hindi consonants can."""
-        before, after = letters[max(0, at - 1) : at], letters[at + self.width : at + self.width + 1]
+        end = at + self.width_at(letters, at)
+        before, after = letters[max(0, at - 1) : at], letters[end : end + 1]
         options = self.replacements(letters, at)
         return [new for new in options if graphemes("".join(row := [*before, *new, *after])) == row]
 
     @cached_property
-    def _cache(self) -> dict[str, _Word]:
-        return {}
+    def _positions(self) -> _Positions:
+        return _Positions(self._find_positions)
 
     @cached_property
     def _stopwords(self) -> Phrases:
@@ -229,6 +248,9 @@ class add_typos(CharacterPerturbation):
     def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
         return self._mistyped.get(letters[at], "")
 
+    def options(self, word: str) -> Iterable[object]:
+        return map(self._mistyped.get, word)
+
     @cached_property
     def _mistyped(self) -> dict[str, str]:
         def allowed(key: str) -> bool:
@@ -264,3 +286,52 @@ class homoglyphs(CharacterPerturbation):
 
     def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
         return _LOOK_ALIKES.get(letters[at], "")
+
+
+#: Sets of letters, digits and pairs of letters that look alike in a poor scan.
+_SCANNED_ALIKE = (
+    "0/O/o/D O/Q 1/l/I i/l 2/Z/z 5/S/s 6/G/b 7/T 8/B 9/g/q c/e c/o a/o C/G E/F P/R U/V u/v n/u b/h h/n f/t i/j "
+    "m/rn d/cl w/vv h/li u/ii \u00fc/ii \u00df/B"
+)
+_MISREADINGS = {
+    seen: list(dict.fromkeys(read))
+    for seen, read in grouped(
+        pair for alike in _SCANNED_ALIKE.split() for pair in itertools.permutations(alike.split("/"), 2)
+    ).items()
+}
+
+
+@component
+class ocr_errors(CharacterPerturbation):
+    """Misread one character of some words as optical character recognition does: 0 for O, rn for m, m for rn.
+
+    The position, and then its misreading, are drawn uniformly from a model-written table of Latin letters and digits.
+    This perturbation is cfcore's own.
+    """
+
+    label_to = "ocr_errors"
+
+    def width_at(self, letters: Letters, at: int) -> int:
+        return 2 if at + 1 < len(letters) and letters[at] + letters[at + 1] in _MISREADINGS else 1
+
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
+        return _MISREADINGS.get("".join(letters[at : at + self.width_at(letters, at)]), ())
+
+
+# The joiners U+200C and U+200D are left out: they visibly change Arabic and Indic letters.
+_INVISIBLE = "\N{ZERO WIDTH SPACE}\N{WORD JOINER}\N{ZERO WIDTH NO-BREAK SPACE}\N{SOFT HYPHEN}"
+
+
+@component
+class invisible_characters(CharacterPerturbation):
+    """Put a character that readers don't see inside some words.
+
+    It is a zero-width space, a word joiner, a zero-width no-break space or a soft hyphen. It and its position between
+    two characters are drawn uniformly. This perturbation is cfcore's own.
+    """
+
+    label_to = "invisible_characters"
+    width = 0
+
+    def replacements(self, letters: Letters, at: int) -> Sequence[Letters]:
+        return _INVISIBLE if at else ""

@@ -33,7 +33,7 @@ class replace_words(EditingPerturbation):
     `from_dictionary` of `OneToOnePerturbation`, whose interface follows text_sensitivity.
 
     words: maps each word or phrase to its replacement, or to a list of them.
-    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    label_from, label_to: names that a variant carries for the original text and for itself. They are not classes.
     n: the most variants of a text. If there are more combinations, they are drawn at random.
     """
 
@@ -43,6 +43,7 @@ class replace_words(EditingPerturbation):
     n: Count = 1
 
     example_parameters = ({"words": {"good": ["fine", "nice"]}},)
+    spans_pair = True
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         found = [(start, end, key) for start, end in self._phrases.spans(text) if (key := self._key(text[start:end]))]

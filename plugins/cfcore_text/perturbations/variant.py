@@ -4,15 +4,19 @@ import difflib
 import itertools
 import operator
 import reprlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
 import regex
 
 from cfcore import PluginError
+from cfcore_text.checks.estimates import grouped
 from cfcore_text.perturbations.words import graphemes
-from cfcore_text.strings.edits import Edit, apply_edits
+from cfcore_text.strings.edits import Edit
+
+#: An `Edit`, or a plain tuple in its place, which is quicker to make.
+EditFields = tuple[int, int, str]
 
 _TOKEN = regex.compile(r"(?:(?=\w)\X)+|\X")
 # In tokens: how many are compared at once, at first and at most; and the shortest match that is no accident.
@@ -83,12 +87,16 @@ class Variant(str):
 
     source: the text before the perturbation.
     edits: each `Edit` that leads from `source` to this text, in order.
-    label_from, label_to: the labels of the source and of this text.
+    groups: a key for each edit, or nothing. Edits with one key count as one, and are kept or undone together.
+    label_from, label_to: names for the source and for this text, such as "not_upper" and "upper". They are not a
+        model's classes, and no check compares them with any.
     """
 
     source: str
+    groups: Sequence[Hashable] = ()
     label_from: Any
     label_to: Any
+    _given: Sequence[EditFields] | None = None
 
     @classmethod
     def of(cls, source: str, text: str, label_from: Any = "original", label_to: Any = "perturbed") -> Self:
@@ -99,16 +107,26 @@ class Variant(str):
 
     @classmethod
     def edited(
-        cls, source: str, edits: Iterable[Edit], label_from: Any = "original", label_to: Any = "perturbed"
+        cls,
+        source: str,
+        edits: Iterable[EditFields],
+        label_from: Any = "original",
+        label_to: Any = "perturbed",
+        *,
+        groups: Sequence[Hashable] = (),
     ) -> Self:
         """Return `source` after `edits`, which must be in order and must not overlap."""
-        edits, done = tuple(edits), 0
-        for edit in edits:
-            if not done <= edit[0] <= edit[1] <= len(source):
+        edits, done, pieces = tuple(edits), 0, []
+        for start, end, new in edits:
+            if not done <= start <= end <= len(source):
+                edit = Edit(start, end, new)
                 raise PluginError(f"{edit} is out of order, overlaps another, or ends past {reprlib.repr(source)}.")
-            done = edit[1]
-        variant = cls.of(source, apply_edits(source, edits), label_from, label_to)
-        variant.edits = edits
+            pieces.append(source[done:start] + new)
+            done = end
+        variant = cls.of(source, "".join(pieces) + source[done:], label_from, label_to)
+        if groups and len(groups) != len(edits):
+            raise PluginError(f"groups needs a key for each of the {len(edits)} edits, but has {len(groups)}.")
+        variant._given, variant.groups = edits, groups
         return variant
 
     @property
@@ -119,10 +137,19 @@ class Variant(str):
     @property
     def knows_edits(self) -> bool:
         """False while `edits` would have to be found by comparing the texts."""
-        return "edits" in vars(self)
+        return self._given is not None
+
+    @property
+    def changes(self) -> list[tuple[Edit, ...]]:
+        """The edits of each group."""
+        if not self.groups:
+            return [(edit,) for edit in self.edits]
+        return list(map(tuple, grouped(zip(self.groups, self.edits, strict=True)).values()))
 
     @cached_property
     def edits(self) -> tuple[Edit, ...]:
+        if self._given is not None:
+            return tuple(map(Edit._make, self._given))
         return tuple(
             minimal_edit(start, self.source[start:end], new)
             for start, end, new in changed_words(self.source, self.text)

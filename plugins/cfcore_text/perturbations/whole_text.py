@@ -137,7 +137,7 @@ class add_text(EditingPerturbation):
 
     prefix, suffix: a string to put before or after the text, or a list of them.
     replacement: a string to write in place of the text, or a list of them.
-    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    label_from, label_to: names that a variant carries for the original text and for itself. They are not classes.
     connector: what joins a prefix or a suffix to the text.
     n: the most variants of a text, drawn at random. None gives every combination.
     """

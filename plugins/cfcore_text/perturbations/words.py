@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import operator
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +17,8 @@ _GRAPHEME = regex.compile(r"\X")
 EMOJI = r"(?:.[\ufe0f\u20e3]|\p{Emoji_Presentation})"
 # Other graphemes are matched too, so that a word never starts inside one.
 _WORD = regex.compile(rf"((?:(?!{EMOJI})(?=[\p{{L}}\p{{N}}])\X)+)|\X")
-_SIMPLE_WORD = re.compile(r"([^\W_]+)")
+_NOT_IN_WORD = re.compile(r"[\W_]")
+_ASCII_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 _JOINING = regex.compile(r"[^\x00-\x7f\p{Grapheme_Cluster_Break=Other}]")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _WORD_EDGE = rf"(?:(?<![\w--{_UNSPACED}])|(?![\w--{_UNSPACED}]))"
@@ -35,10 +37,18 @@ def has_no_clusters(text: str) -> bool:
 
 def words(text: str) -> Iterator[tuple[int, str]]:
     """Yield each run of letters and digits, with its position."""
-    if not has_no_clusters(text):
-        return ((match.start(), word) for match in _WORD.finditer(text) if (word := match[1]))
-    pieces = _SIMPLE_WORD.split(text)
-    return zip(list(itertools.accumulate(map(len, pieces)))[::2], pieces[1::2], strict=False)
+    found = word_pieces(text)
+    starts = map(operator.add, itertools.accumulate(map(len, found), initial=0), itertools.count())
+    return itertools.compress(zip(starts, found, strict=False), found)
+
+
+def word_pieces(text: str) -> list[str]:
+    """Split a text at each character that is in no word, so that a word's position follows from the lengths."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split(" ")
+    if has_no_clusters(text):
+        return _NOT_IN_WORD.split(text)
+    return _WORD.sub(lambda match: match[1] or "\0" * len(match[0]), text).split("\0")
 
 
 class Phrases:
