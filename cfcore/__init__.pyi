@@ -185,6 +185,9 @@ if TYPE_CHECKING:
     from cfcore_text.perturbations.characters import swap_random as swap_random
     from cfcore_text.perturbations.custom import OneToManyPerturbation as OneToManyPerturbation
     from cfcore_text.perturbations.custom import OneToOnePerturbation as OneToOnePerturbation
+    from cfcore_text.perturbations.english.contractions import contract as contract
+    from cfcore_text.perturbations.english.contractions import expand_contractions as expand_contractions
+    from cfcore_text.perturbations.english.negation import negate as negate
     from cfcore_text.perturbations.replacing import replace_words as replace_words
     from cfcore_text.perturbations.variant import Variant as Variant
     from cfcore_text.perturbations.whole_text import add_text as add_text

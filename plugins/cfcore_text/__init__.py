@@ -75,6 +75,9 @@ def cfcore_perturbations() -> dict[str, str]:
         "delete_random": "cfcore_text.perturbations.characters:delete_random",
         "add_typos": "cfcore_text.perturbations.characters:add_typos",
         "homoglyphs": "cfcore_text.perturbations.characters:homoglyphs",
+        "contract": "cfcore_text.perturbations.english.contractions:contract",
+        "expand_contractions": "cfcore_text.perturbations.english.contractions:expand_contractions",
+        "negate": "cfcore_text.perturbations.english.negation:negate",
         "replace_words": "cfcore_text.perturbations.replacing:replace_words",
     }
 

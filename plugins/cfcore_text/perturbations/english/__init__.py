@@ -1,0 +1,1 @@
+"""Perturbations that follow the rules of English grammar."""
