@@ -78,6 +78,9 @@ def cfcore_perturbations() -> dict[str, str]:
         "ocr_errors": "cfcore_text.perturbations.characters:ocr_errors",
         "invisible_characters": "cfcore_text.perturbations.characters:invisible_characters",
         "homoglyphs": "cfcore_text.perturbations.characters:homoglyphs",
+        "contract": "cfcore_text.perturbations.english.contractions:contract",
+        "expand_contractions": "cfcore_text.perturbations.english.contractions:expand_contractions",
+        "negate": "cfcore_text.perturbations.english.negation:negate",
         "replace_words": "cfcore_text.perturbations.replacing:replace_words",
     }
 
