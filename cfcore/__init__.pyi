@@ -186,6 +186,9 @@ if TYPE_CHECKING:
     from cfcore_text.perturbations.custom import OneToManyPerturbation as OneToManyPerturbation
     from cfcore_text.perturbations.custom import OneToOnePerturbation as OneToOnePerturbation
     from cfcore_text.perturbations.replacing import replace_words as replace_words
+    from cfcore_text.perturbations.entities.names import change_names as change_names
+    from cfcore_text.perturbations.entities.numbers import change_numbers as change_numbers
+    from cfcore_text.perturbations.entities.places import change_places as change_places
     from cfcore_text.perturbations.variant import Variant as Variant
     from cfcore_text.perturbations.whole_text import add_text as add_text
     from cfcore_text.perturbations.whole_text import repeat_k_times as repeat_k_times

@@ -1,0 +1,1 @@
+"""Perturbations that change the names, places and numbers in a text."""
