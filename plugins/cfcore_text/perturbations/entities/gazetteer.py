@@ -14,7 +14,14 @@ Kind: TypeAlias = Literal["city", "state", "country"]
 
 _US, _UK = "United States", "United Kingdom"
 #: The generators' lists of cities, and their countries. The largest come last, as their cities are the best known.
-_CITY_LISTS = {"en_NZ": "New Zealand", "en_IE": "Ireland", "en_AU": "Australia", "en_CA": "Canada", "en_GB": _UK, "en_US": _US}
+_CITY_LISTS = {
+    "en_NZ": "New Zealand",
+    "en_IE": "Ireland",
+    "en_AU": "Australia",
+    "en_CA": "Canada",
+    "en_GB": _UK,
+    "en_US": _US,
+}
 
 
 class Place(NamedTuple):

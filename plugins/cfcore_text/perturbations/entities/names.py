@@ -96,7 +96,9 @@ def _is_often_surname(name: str) -> bool:
 def _is_neutral(name: str) -> bool:
     """Say whether a name can be read as nothing else, and brings no known figure to mind."""
     word = fold(name)
-    return name.isalpha() and not (_is_doubtful(word) or word in WORDS["famous_surnames"] or word in CUES["never_names"])
+    return name.isalpha() and not (
+        _is_doubtful(word) or word in WORDS["famous_surnames"] or word in CUES["never_names"]
+    )
 
 
 @functools.cache
@@ -109,6 +111,7 @@ class _People:
 
     def __init__(self, prose: Prose, lists: _Lists) -> None:
         self._prose, self._lists = prose, lists
+        self._is_religious = not WORDS["scripture_words"].isdisjoint(prose.words)
         shown = dict(self._shown())
         kinds: dict[str, set[Kind]] = defaultdict(set)
         for at, kind in shown.items():
@@ -231,7 +234,7 @@ class _People:
     def _read(self, first: int, last: int) -> Iterator[tuple[int, Kind]]:
         prose, lists = self._prose, self._lists
         named = [at for at in range(first, last + 1) if not self._is_initial(at) and prose[at] not in CUES["juniors"]]
-        if not named or tuple(prose[at] for at in named) in gazetteer() and len(named) > 1:
+        if not named or (tuple(prose[at] for at in named) in gazetteer() and len(named) > 1):
             return
         is_known = len(named) > 1 and prose[named[-1]] in lists.surnames
         if self._may_be_place(first, last) and not is_known:
@@ -275,6 +278,8 @@ class _People:
             return "surname" if self._may_be_surname(at) and not is_brand and word not in CUES["never_names"] else None
         if f"{word}_{prose[at + 1]}" in CUES["brands"]:
             return None
+        if word in WORDS["scripture_names"] and self._is_religious:  # "Jesus and Mary"
+            return None
         if _is_doubtful(word) and not self._is_person_here(at):
             return None
         if sex:
@@ -310,7 +315,7 @@ class _People:
     def _is_other_word(self, at: int) -> bool:
         """Say whether a word that names someone elsewhere in the text is an ordinary one here: "Will you?"."""
         prose, word = self._prose, self._prose[at]
-        if not (is_listed_word(word) or is_ordinary(word) and word not in self._lists.given):
+        if not (is_listed_word(word) or (is_ordinary(word) and word not in self._lists.given)):
             return False
         if not prose.has_capital(at):
             return not prose.caseless or word not in WORDS["plain_surnames"]

@@ -29,6 +29,8 @@ _MOST_DIGITS = 15
 #: How many characters on either side of a number are read.
 _CONTEXT = 60
 _YEARS = range(1000, 2101)
+#: No age moves across this one, so that an adult never becomes a minor.
+_ADULT = 18
 _PLURAL_ENDINGS = {"es": ("s",), "fr": ("s", "x"), "nl": ("s", "en")}
 _CURRENCY_CODES = frozenset(map(str.upper, _CUES["currency_codes"]))
 #: Letters that make a code in capitals, and a measure in lower case: 4G and 4g.
@@ -170,6 +172,13 @@ class _Mention:
         return "quantity" if self._is_stated() else "unclear"
 
     @property
+    def may_be_age(self) -> bool:
+        if self.is_price or self.is_percentage:
+            return False
+        is_counted = self._counts() or not self._style.units.isdisjoint(self.after[:2])
+        return not (is_counted and _CUES["ages"].isdisjoint(self.before[:2] + self.after[:2]))
+
+    @property
     def starts(self) -> list[int]:
         """Where its edits may start."""
         return [self.start - len(self._article[0]), self.start] if self._article else [self.start]
@@ -204,25 +213,22 @@ class _Mention:
         links, units = self._style.links, self._style.units | _CUES["percent"]
         for side in (self.before, self.after):
             tokens = [word for word in side if not _CURRENCY.match(word)]
-            gap = next((tokens[:at] for at, word in enumerate(tokens) if word.isdigit()), None)
+            gap = next((tokens[:at] for at, word in enumerate(tokens) if word.isdecimal()), None)
             if gap is None or len(gap) > 3:
                 continue
             if (self.is_price and "%" in gap) or (self.is_percentage and tokens != side):  # "rose 12% to $4"
                 continue
-            is_pause = gap in ([","], ["and"]) and self.before[:2] != ["between"] and self._is_beside_year(side)
-            if all(word in links or word in units for word in gap) and not is_pause:
-                has_unit = any(word in units for word in gap)
-                if not (has_unit and ("," in gap or "and" in gap) and "between" not in self.before):
-                    return True
+            # "In 1999, 300 died" and "2 hours and 5 minutes" have numbers that can move alone.
+            is_apart = int(tokens[len(gap)]) in _YEARS or any(word in units for word in gap)
+            if is_apart and not _CUES["pauses"].isdisjoint(gap) and "between" not in self.before:
+                continue
+            if all(word in links or word in units for word in gap):
+                return True
         return False
-
-    @staticmethod
-    def _is_beside_year(side: list[str]) -> bool:
-        return side[1].isdigit() and int(side[1]) in _YEARS
 
     def _is_label(self) -> bool:
         word = self.before[self.before[0] in (".", ":") and self.before[1] in _CUES["short_labels"]]
-        return word in self._style.labels or word in _CUES["short_labels"] and word != self.before[0]
+        return word in self._style.labels or (word in _CUES["short_labels"] and word != self.before[0])
 
     def _follows_name(self) -> bool:
         """Find "Nokia 2160" and "Apollo 11", but not "Bought 3 bags" or "gave Ann 3 bags"."""
@@ -326,5 +332,7 @@ class _Numbers:
         if new == old or new.amount <= least or new.amount == 1 or new.amount in taken:
             return False
         if old.amount < 100 <= new.amount and any(mention.is_percentage for mention in self._mentions[old]):
+            return False
+        if (old.amount < _ADULT) != (new.amount < _ADULT) and any(each.may_be_age for each in self._mentions[old]):
             return False
         return self._style.plural(new) == self._style.plural(old)

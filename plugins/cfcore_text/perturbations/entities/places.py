@@ -155,7 +155,9 @@ class _Places:
                 continue
             for end in range(min(first + _LONGEST_NAME, len(prose.words)), first, -1):
                 if place := places.get(tuple(prose.words[first:end])):
-                    if word != "us" or (prose[first - 1] == "the" or prose.written(first) == "US" and not prose.caseless):
+                    if word != "us" or (
+                        prose[first - 1] == "the" or (prose.written(first) == "US" and not prose.caseless)
+                    ):
                         has_article = prose[first - 1] == "the" and _takes_article(" ".join(prose.words[first:end]))
                         yield _Mention(place, first, end - 1, has_article)
                         done = end
@@ -165,7 +167,7 @@ class _Places:
         """Say whether the words mean the place here."""
         prose, first, word = self._prose, mention.first, self._prose[mention.first]
         if word in ("us", "states"):
-            return mention.has_article and (word == "us" or prose.has_capital(first)) or self._is_listed(mention)
+            return (mention.has_article and (word == "us" or prose.has_capital(first))) or self._is_listed(mention)
         if mention.place.is_doubtful:
             is_written_so = prose.has_capital(first) or (prose.caseless and not is_ordinary(word))
             is_described = not _PLACE_NOUNS.isdisjoint(prose.predicate(mention.last))
@@ -213,7 +215,11 @@ class _Places:
         if prose.is_title(first, last) or before in ("#", "@", "/") or after in ("$", "/") or before in CUES["works"]:
             return False
         ends_sentence = prose[last].endswith(".") and after in FUNCTION_WORDS
-        if prose.joins_previous(first) or (prose.joins_next(last) and not ends_sentence) or self._is_in_address(mention):
+        if (
+            prose.joins_previous(first)
+            or (prose.joins_next(last) and not ends_sentence)
+            or self._is_in_address(mention)
+        ):
             return False
         if before.isdigit() and prose[first - 2] in _DETERMINERS:  # "the 1950 U.S. team"
             return False
@@ -226,7 +232,7 @@ class _Places:
         if _takes_article(" ".join(prose.words[mention.first : last + 1])):
             if after in ("are", "were", "have") and before not in WORDS["prepositions"]:
                 return False
-            if not mention.has_article and is_modifier(before) or before in WORDS["place_adjectives"]:
+            if (not mention.has_article and is_modifier(before)) or before in WORDS["place_adjectives"]:
                 return False  # "the southern United States"
         if after == "-" and prose[last + 2] in CUES["suffixes"]:
             return not mention.has_article

@@ -94,7 +94,11 @@ class Prose:
         """Say whether a word ends a longer name: "New London", "St. Louis", "the University of Chicago"."""
         if self.opens_line(at):
             return False
-        if self[at - 1] == "-" and self.spans[at - 1][1] == self.spans[at][0] and self[at - 2] in WORDS["name_particles"]:
+        if (
+            self[at - 1] == "-"
+            and self.spans[at - 1][1] == self.spans[at][0]
+            and self[at - 2] in WORDS["name_particles"]
+        ):
             return True
         if self[at - 1] in WORDS["name_particles"] and self.is_proper(at - 2):
             return True
