@@ -30,6 +30,8 @@ class Place(NamedTuple):
     kind: Kind
     #: The state or country that a city lies in, if that is known.
     region: str | None = None
+    #: Whether it is little known, so that its name is as likely a person's or a team's.
+    is_minor: bool = False
 
     @property
     def is_doubtful(self) -> bool:
@@ -67,7 +69,7 @@ def regions(kind: Kind) -> Mapping[str, list[str]]:
 
 def _places() -> Iterator[Place]:
     for code, country in _CITY_LISTS.items():
-        yield from (Place(city, "city", country) for city in bundled_list("cities", code))
+        yield from (Place(city, "city", country, is_minor=True) for city in bundled_list("cities", code))
     for name in cldr.countries("en"):
         yield Place(name.replace("&", "and"), "country")
     for kind in ("country", "state"):

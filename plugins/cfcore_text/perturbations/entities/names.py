@@ -134,7 +134,7 @@ class _People:
         prose, taken, edits = self._prose, set(self._prose.words), []
         for word, kind in self._kinds.items():
             ending = "s" if any(map(prose.has_bare_apostrophe, self._mentions[word])) else ""
-            if new := pick(self._lists.pools[kind], functools.partial(_is_free, taken, ending), rng):
+            if new := pick(self._lists.pools[kind], functools.partial(_is_free, word, taken, ending), rng):
                 taken.add(fold(new))
                 edits += (prose.edit(at, at, new) for at in self._mentions[word])
         return edits
@@ -217,6 +217,10 @@ class _People:
         prose, before, after = self._prose, self._prose[first - 1], self._prose[last + 1]
         if "vs." in (before, after) or (before in ("'s", "'") and prose.is_proper(first - 2)):
             return True
+        if after == "'s" and prose.is_proper(last + 2) and is_ordinary(prose[last + 2]):  # "Ann's Little Kitchen"
+            return True
+        if (after, prose[last + 2]) == (",", "its") or not CUES["works"].isdisjoint(prose.predicate(last)[-1:]):
+            return True
         head = last + 2 + (prose[last + 2] == "the")
         is_word = prose.is_proper(head) and is_listed_word(prose[head]) and prose[head] not in WORDS["dates"]
         return first == last and after in ("in", "and") and head > last + 2 and is_word
@@ -224,9 +228,11 @@ class _People:
     def _may_be_place(self, first: int, last: int) -> bool:
         """Find "in Douglas", "the county of Kerry", "Duke Street, Douglas" and "at Wendy's"."""
         prose, before = self._prose, self._prose[first - 1]
+        if prose[last + 1] == "'s" and before in ("at", "to", "from"):
+            return not prose.is_word(last + 2) or prose[last + 2] in FUNCTION_WORDS or is_adverb(prose[last + 2])
         if before in ("in", "at", "near"):
             is_personal = prose[first - 2].startswith(tuple(CUES["trusting"] | CUES["looking"]))
-            return not (is_personal or (prose[last + 1] == "'s" and prose.leads_to_noun(last + 1)))
+            return not (is_personal or prose[last + 1] == "'s")
         if before == ",":
             return prose[first - 2] in HEADS and prose.has_capital(first - 2) and not is_finite_verb(prose[last + 1])
         return before == "of" and prose[first - 2] in WORDS["place_nouns"]
@@ -248,9 +254,9 @@ class _People:
             return
         if not all(prose[at] in lists.given or prose[at] in lists.surnames for at in rest[:-1]):
             return
-        if _is_doubtful(prose[first]) and prose[first] not in CUES["mostly_names"]:
-            if prose[last] not in lists.surnames or (is_listed_word(prose[last]) and is_listed_word(prose[first])):
-                return  # "Virginia Tech", "Crystal Ball"
+        is_unsure = _is_doubtful(prose[first]) and prose[first] not in CUES["mostly_names"]
+        if is_unsure and (not is_known or (is_listed_word(prose[last]) and is_listed_word(prose[first]))):
+            return  # "Virginia Tech", "Crystal Ball"
         yield named[0], sex
         for at in rest:
             yield at, lists.given.get(prose[at], "surname") if at < rest[-1] else "surname"
@@ -282,6 +288,8 @@ class _People:
             return None
         if _is_doubtful(word) and not self._is_person_here(at):
             return None
+        if sex and prose[at + 1] in CUES["families"]:  # "the two Percy brothers"
+            return "surname"
         if sex:
             return "male or surname" if sex == "male" and _is_often_surname(word) else sex
         acts = is_finite_verb(prose[at + 1 + is_adverb(prose[at + 1])]) and prose[at - 1] not in CUES["locatives"]
@@ -301,7 +309,7 @@ class _People:
         if word == "bill" and (prose.opens(at) or after in ("was", "is", "came")):
             return False
         if prose.opens(at):
-            return word in CUES["mostly_names"] and (is_finite_verb(after) or after == "'s")
+            return word in CUES["mostly_names"] and is_finite_verb(after) and after not in CUES["plain_verbs"]
         is_title_case = any(prose.has_capital(at + step) and prose[at + step] != "i" for step in (-2, 2))
         is_word = word not in WORDS["dates"] and (word,) not in gazetteer() and word not in CUES["name_places"]
         if word in CUES["mostly_names"]:
@@ -324,5 +332,6 @@ class _People:
         return prose.opens(at) and (prose[at + 1] in STARTS_AN_OBJECT or prose.leads_to_noun(at))
 
 
-def _is_free(taken: set[str], ending: str, name: str) -> bool:
-    return name.endswith(ending) and fold(name) not in taken
+def _is_free(old: str, taken: set[str], ending: str, name: str) -> bool:
+    """Say whether a name can replace `old`. One that starts alike may be the same name: Ray and Raymond."""
+    return name.endswith(ending) and fold(name) not in taken and fold(name)[:3] != old[:3]

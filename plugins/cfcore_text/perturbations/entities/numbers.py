@@ -109,10 +109,9 @@ class _Style:
         whole, fraction = divmod(value.digits, 10**value.decimals)
         old = like.partition(self._point)[0]
         mark = next((each for each in old if each in self._marks), self._group if len(old) < 4 else "")
-        if re.search(r"\D\d{3}\D", old):  # Even where lakhs are the rule.
-            grouped = f"{whole:,}".replace(",", mark)
-        else:
-            grouped = self._locale.decimal_formats[None].apply(whole, self._locale).replace(self._group, mark)
+        in_thousands = re.search(r"\D\d{3}\D", old)  # Even where lakhs are the rule.
+        with_commas = f"{whole:,}" if in_thousands else self._locale.decimal_formats[None].apply(whole, "en")
+        grouped = with_commas.replace(",", mark)
         return f"{grouped}{self._point}{fraction:0{value.decimals}}" if value.decimals else grouped
 
     def plural(self, value: _Value) -> str:
@@ -154,6 +153,8 @@ class _Mention:
             return "fixed"
         word = after[after[0] in ("-", "+")]
         if word in style.fixed or self._is_label() or f"{self.written}_{word}" in _CUES["idioms"]:
+            return "fixed"
+        if self._next[0].istitle() and not _CUES["streets"].isdisjoint(after[:3]):
             return "fixed"
         if self.is_percentage:
             return "fixed" if value.amount == 100 else "quantity"
@@ -238,7 +239,9 @@ class _Mention:
         if self.before[1] in WORDS["giving"] | WORDS["sending"]:
             return False
         is_plain = word.isupper() or not self.before[1].isalnum()
-        return not (is_plain and self._style.lang == "en" and is_ordinary(self.before[0]))
+        if self._style.lang != "en":  # The word may be a verb, as in "Compré 12 libros". German nouns have capitals.
+            return not is_plain or self._style.lang == "de"
+        return not (is_plain and is_ordinary(self.before[0]))
 
     def _counts(self) -> bool:
         """Say whether a plural noun follows, perhaps after adjectives."""

@@ -153,25 +153,27 @@ class _Places:
         for first, word in enumerate(prose.words):
             if first < done or word not in _first_words():
                 continue
+            if word == "us" and prose[first - 1] != "the" and (prose.caseless or prose.written(first) != "US"):
+                continue
             for end in range(min(first + _LONGEST_NAME, len(prose.words)), first, -1):
                 if place := places.get(tuple(prose.words[first:end])):
-                    if word != "us" or (
-                        prose[first - 1] == "the" or (prose.written(first) == "US" and not prose.caseless)
-                    ):
-                        has_article = prose[first - 1] == "the" and _takes_article(" ".join(prose.words[first:end]))
-                        yield _Mention(place, first, end - 1, has_article)
-                        done = end
+                    has_article = prose[first - 1] == "the" and _takes_article(prose[end - 1])
+                    yield _Mention(place, first, end - 1, has_article)
+                    done = end
                     break
 
     def _is_place(self, mention: _Mention) -> bool:
         """Say whether the words mean the place here."""
         prose, first, word = self._prose, mention.first, self._prose[mention.first]
-        if word in ("us", "states"):
-            return (mention.has_article and (word == "us" or prose.has_capital(first))) or self._is_listed(mention)
+        if word == "us":
+            return mention.has_article or self._is_listed(mention)
         if mention.place.is_doubtful:
             is_written_so = prose.has_capital(first) or (prose.caseless and not is_ordinary(word))
             is_described = not _PLACE_NOUNS.isdisjoint(prose.predicate(mention.last))
             return is_written_so and (is_described or self._follows_locative(mention) or self._is_listed(mention))
+        if mention.place.is_minor:
+            is_placed = prose[first - 1] in (*CUES["locatives"], "to", "from") or self._is_listed(mention)
+            return is_placed and (prose.has_capital(first) or prose.caseless)
         if word in CUES["mostly_places"] and first == mention.last and not prose.has_capital(first):
             return self._follows_locative(mention)
         acts = prose[mention.last + 1] in CUES["personal_verbs"] or any(map(is_person, prose.predicate(mention.last)))
@@ -264,7 +266,7 @@ class _Places:
         if prose[before] in (",", "(") and not mention.has_article:
             if other := self._ending.get(before - 1):
                 return other.place.region != place.name and not self._in_series(other, mention)
-            return prose.is_proper(before - 1) and not is_finite_verb(prose[after])
+            return prose.is_proper(before - 1 - (prose[before - 1] == ")")) and not is_finite_verb(prose[after])
         return False
 
     def _opens_clause(self, at: int) -> bool:
