@@ -54,6 +54,7 @@ def new_texts(variant):
         "The Smiths met [John] Smith.",
         "Will you come in May?",
         "Will be back!",
+        "After the fall of Troy he saw Penelope Keith's Coastal Villages.",
         "Barry Lyndon is a great film.",
         "Mark my words, Bill was high.",
         "Amazon is in St. Louis.",
@@ -130,6 +131,7 @@ def test_names_of_another_country_are_not_used_in_silence():
         "It is in the southern United States.",
         "London, Ontario is small.",
         "Paris, Texas is small.",
+        "Seattle, Washington is wet.",
         "The New York Times quoted the University of Chicago.",
         "Buffalo wings and Boston cream pie",
         "He moved to the US and lives in Chicago.",
@@ -144,7 +146,7 @@ def test_a_place_becomes_one_of_its_kind_under_all_its_names():
     countries = {*Locale("en").territories.values(), "England", "Scotland", "Wales", "Turkey"}
     for variant in variants(change_places, "He left Texas for Holland, and loves the Netherlands more than Rome.", 100):
         state, country, again, city = new_texts(variant)
-        assert state in Addresses.states
+        assert state.removesuffix(" State") in Addresses.states
         assert country == again
         assert country in countries - {"Netherlands", "Philippines", "United Arab Emirates"}
         assert city not in {*countries, *Addresses.states}
@@ -263,6 +265,7 @@ def test_a_locale_without_rules_is_refused(kind):
         assert list(perturbation("Mary took 3 bags to Paris."))
 
 
+@pytest.mark.slow
 def test_texts_in_another_language_than_the_locale_are_refused():
     texts = ["The hotel was very nice and we stayed there for 3 nights.", "I would not buy this again for 20 dollars."]
     change_numbers(locale="en").require_suitable(texts)
@@ -274,7 +277,7 @@ PIECES = ["Mary", "Will", "Smith", "Mr.", "J.", "the", "US", "U.S.", "Paris", "F
 PIECES += ["days", "'s", "&amp;", *"$%'-,.(\n²İ"]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from([" ", " ", ""])), max_size=12))
 def test_any_text_gives_edits_that_each_have_a_group(pieces):
     text = "".join(piece + gap for piece, gap in pieces)

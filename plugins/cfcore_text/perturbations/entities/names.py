@@ -131,7 +131,8 @@ class _People:
         }
 
     def draw(self, rng: np.random.Generator) -> list[Edit]:
-        prose, taken, edits = self._prose, set(self._prose.words), []
+        prose, taken = self._prose, set(self._prose.words)
+        edits: list[Edit] = []
         for word, kind in self._kinds.items():
             ending = "s" if any(map(prose.has_bare_apostrophe, self._mentions[word])) else ""
             if new := pick(self._lists.pools[kind], functools.partial(_is_free, word, taken, ending), rng):
@@ -217,8 +218,8 @@ class _People:
         prose, before, after = self._prose, self._prose[first - 1], self._prose[last + 1]
         if "vs." in (before, after) or (before in ("'s", "'") and prose.is_proper(first - 2)):
             return True
-        if after == "'s" and prose.is_proper(last + 2) and is_ordinary(prose[last + 2]):  # "Ann's Little Kitchen"
-            return True
+        if after == "'s" and prose.is_proper(last + 2):  # "Ann's Little Kitchen"
+            return is_ordinary(prose[last + 2]) or prose.is_proper(last + 3)
         if (after, prose[last + 2]) == (",", "its") or not CUES["works"].isdisjoint(prose.predicate(last)[-1:]):
             return True
         head = last + 2 + (prose[last + 2] == "the")
@@ -235,7 +236,7 @@ class _People:
             return not (is_personal or prose[last + 1] == "'s")
         if before == ",":
             return prose[first - 2] in HEADS and prose.has_capital(first - 2) and not is_finite_verb(prose[last + 1])
-        return before == "of" and prose[first - 2] in WORDS["place_nouns"]
+        return before == "of" and prose[first - 2] in WORDS["place_nouns"] | WORDS["institutions"]
 
     def _read(self, first: int, last: int) -> Iterator[tuple[int, Kind]]:
         prose, lists = self._prose, self._lists
@@ -259,7 +260,9 @@ class _People:
             return  # "Virginia Tech", "Crystal Ball"
         yield named[0], sex
         for at in rest:
-            yield at, lists.given.get(prose[at], "surname") if at < rest[-1] else "surname"
+            kind = lists.given.get(prose[at], "surname")
+            is_given = at < last or (kind in (sex, "unisex") and prose[at] in CUES["second_names"])  # "Mary Ann"
+            yield at, kind if is_given and prose[at + 1] not in CUES["juniors"] else "surname"
 
     def _is_brand(self, named: list[int]) -> bool:
         return "_".join(self._prose[at] for at in named) in CUES["brands"]
@@ -293,7 +296,8 @@ class _People:
         if sex:
             return "male or surname" if sex == "male" and _is_often_surname(word) else sex
         acts = is_finite_verb(prose[at + 1 + is_adverb(prose[at + 1])]) and prose[at - 1] not in CUES["locatives"]
-        return "surname" if is_surname and (acts or self._follows_role(at)) and not _is_doubtful(word) else None
+        is_shown = acts or self._follows_role(at) or word in WORDS["plain_surnames"]
+        return "surname" if is_surname and is_shown and not _is_doubtful(word) else None
 
     def _is_person_here(self, at: int) -> bool:
         """Say whether the context shows a person in a word such as Mark, Hope or Austin."""
