@@ -54,6 +54,8 @@ def new_texts(variant):
         "The Smiths met [John] Smith.",
         "Will you come in May?",
         "Will be back!",
+        "It broke down under Charles I, sadly.",
+        "Tell [Anna] I'm late.",
         "After the fall of Troy he saw Penelope Keith's Coastal Villages.",
         "Barry Lyndon is a great film.",
         "Mark my words, Bill was high.",

@@ -205,7 +205,7 @@ class _People:
         if after in ("of", "the", "&", *WORDS["name_particles"]) and prose.is_proper(last + 2):
             return first < last and after == "of"  # "Joan of Arc", "Peter the Great", but "Ann Lee of Boston"
         is_verse = after.isdigit() and prose[last + 2] == ":"
-        is_numbered = after == "i" and prose[first] in WORDS["royal_names"] and not prose.is_word(last + 2)
+        is_numbered = after == "i" and prose[last + 2] in ("", ",", ".", "'s", "of")
         return not (prose.joins_next(last) or is_verse or is_numbered or (before == "&" and prose.is_proper(first - 2)))
 
     def _is_plain_word_name(self, at: int) -> bool:
