@@ -1,5 +1,6 @@
 """Tokens and texts go to the user's URL, and nowhere else."""
 
+import functools
 import json
 import logging
 import pickle
@@ -11,7 +12,7 @@ from urllib.parse import quote
 
 import pytest
 
-from cfcore import CfcoreError, Context, HTTPModel, InputError, ModelUnavailableError
+from cfcore import CfcoreError, ChatModel, Context, HTTPModel, InputError, ModelUnavailableError
 from cfcore.cli import main
 from tests.models.http_server import Reply, Server, healthy, server_fixture  # noqa: F401
 
@@ -141,3 +142,28 @@ def test_a_private_authority_is_trusted_only_if_it_is_named(tmp_path):
         with pytest.raises(ModelUnavailableError, match="give ca_file"):
             server.model(backoff=100).predict(["a"])
         assert Context(tmp_path).model({"use": server.url, "ca_file": "ca.pem"}).predict(["a"]).tolist() == [0]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        {"api_key": TOKEN},
+        {"hf_token": TOKEN},
+        {"options": {"accessKey": TOKEN}},
+        {"logins": [{"user": "me", "password": TOKEN}]},
+        {"credentials": ["me", TOKEN]},
+    ],
+)
+def test_a_credential_in_the_body_is_refused_as_by_a_chat_model(server, body):
+    """It would be in the model's pickle, and in a saved result if the server's error repeats the request."""
+    for build in (server.model, functools.partial(ChatModel, server.url, "tiny")):
+        with pytest.raises(InputError, match=r"body: \w+ holds credentials") as raised:
+            build(body=body)
+        assert_hidden(str(raised.value))
+    assert server.requests == []
+
+
+def test_fields_that_only_resemble_credentials_are_sent(server):
+    body = {"mask_token": "[MASK]", "max_tokens": 5, "keywords": ["password"], "use_auth_token": False}
+    server.model(body=body).predict(["a"])
+    assert server.requests[0].body == body | {"inputs": ["a"]}

@@ -14,7 +14,10 @@ from cfcore_models.http.options import TransportOptions
 _PLACEHOLDER = "<redacted-secret>"
 _REMEDY = "Put the secret in an environment variable, and name that with token_env, and its header with token_header."
 _SECRET_HEADER = re.compile(r"(?i)auth|cookie|secret|password|(?:key|token)$")
-_SECRET_FIELD = re.compile(r"(?i)(?:api.?key|authorization|secret|password|(?:^|access.?|auth.?|api.?)token)$")
+_SECRET_FIELD = re.compile(
+    r"(?i)(?:(?:api|access|auth|secret|private|subscription).?key|authorization|secret|password|passwd|credentials?"
+    r"|(?:^|(?:access|auth|api|bearer|refresh|hf).?)token)$"
+)
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[!-~]+(?: +[!-~]+)*")
 #: So many characters in a row identify a token, where fewer may be an ordinary word.
@@ -47,13 +50,16 @@ def require_plain_headers(options: TransportOptions) -> None:
             raise InputError(f"headers: {name} holds credentials, which would be saved with the model. {_REMEDY}")
 
 
-def require_plain_body(body: Mapping[str, object]) -> None:
+def require_plain_body(body: object, name: str = "") -> None:
     """Refuse a field, at any depth, that holds a text under a credential's name."""
-    for name, value in body.items():
-        if isinstance(value, Mapping):
-            require_plain_body(value)
-        elif isinstance(value, str) and _SECRET_FIELD.search(str(name)):
-            raise InputError(f"body: {name} holds credentials, which would be saved with the model. {_REMEDY}")
+    if isinstance(body, Mapping):
+        for key, value in body.items():
+            require_plain_body(value, str(key))
+    elif isinstance(body, list | tuple):
+        for item in body:
+            require_plain_body(item, name)
+    elif isinstance(body, str) and _SECRET_FIELD.search(name):
+        raise InputError(f"body: {name} holds credentials, which would be saved with the model. {_REMEDY}")
 
 
 class Token:

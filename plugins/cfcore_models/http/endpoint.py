@@ -8,6 +8,7 @@ import numpy as np
 
 from cfcore import Declared, InputError, ModelError, ModelInterface, ModelUnavailableError
 from cfcore_models.http.answers import AnswerReader, require_one_shape
+from cfcore_models.http.credentials import require_plain_body
 from cfcore_models.http.options import HTTPOptions
 from cfcore_models.http.transport import Request, Transport
 
@@ -27,6 +28,7 @@ class Endpoint:
             json.dumps(self._body([]), allow_nan=False)
         except (TypeError, ValueError) as error:
             raise InputError(f"body: {error}") from None
+        require_plain_body(options.body)
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_answered": []}  # It is the user's data.

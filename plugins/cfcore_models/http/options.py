@@ -52,7 +52,7 @@ class HTTPOptions(TransportOptions):
     input_key: where the request has the inputs.
     input_fields: sends each input as an object with these keys: one for a text, or two for a pair.
     wrap_texts: sends each text as a list of one.
-    body: further fields of every request.
+    body: further fields of every request, which must hold no secret.
     output_key: where the reply has the list of answers, if it is an object.
     answer_key: what to read of each answer, if it is an object.
     score_label: of scores by label, reads only this label's.
