@@ -23,8 +23,8 @@ from cfcore_text.checks.answers import PredictedLabels, ScoreQuery, as_classifie
 from cfcore_text.checks.base import AnyModel, ModelCheck, or_instance_of
 from cfcore_text.checks.choices import with_no_choice_rate
 from cfcore_text.checks.true_labels import require_known_labels
+from cfcore_text.fairness.aucs import AUCS
 from cfcore_text.fairness.measure import GAPS, RATES, measure
-from cfcore_text.fairness.metrics import AUCS
 from cfcore_text.fairness.no_choice import with_no_choice
 from cfcore_text.fairness.outcomes import Outcomes, positive_class, read_column, read_groups, read_scores
 from cfcore_text.inputs.files import HEADER_NAMES, Column, TableKeys, find_column, no_usual_name
@@ -34,7 +34,8 @@ def group_fairness(y_true: Any, y_pred: Any, groups: Any, y_score: Any = None, *
     """Compare a classifier's selection rate and error rates among groups.
 
     The rates come from each group's confusion matrix. The gaps are demographic parity and equalized odds, as in
-    fairlearn, and those of Dixon et al. (2018). With scores, each group also gets the AUCs of Borkan et al. (2019).
+    fairlearn, predictive parity, and those of Dixon et al. (2018). With scores, each group also gets the AUCs of Borkan
+    et al. (2019).
 
     y_true, y_pred: the true and the predicted label of each row. Columns with a pandas index are aligned by it.
     groups: a value for each row. A mapping or data frame of such columns gives each attribute and the intersections.
@@ -55,7 +56,8 @@ class GroupFairness(TableKeys, ModelCheck):
     """Compare a classifier's selection rate and error rates among groups.
 
     The rates come from each group's confusion matrix. The gaps are demographic parity and equalized odds, as in
-    fairlearn, and those of Dixon et al. (2018). With scores, each group also gets the AUCs of Borkan et al. (2019).
+    fairlearn, predictive parity, and those of Dixon et al. (2018). With scores, each group also gets the AUCs of Borkan
+    et al. (2019).
 
     data: a CSV, TSV, xlsx, JSON Lines or Parquet file. Its columns are given by name, or by position from 0.
     groups: one or more columns of sensitive attributes.

@@ -10,11 +10,11 @@ import numpy as np
 from cfcore import CaseGuide, Finding, Intervals, Result, Score
 from cfcore.toolkit import Auc, Better, Formula, Gap, score_chart, some_of, worst_rows
 from cfcore_text.checks.views import GROUPS_CAPTION
+from cfcore_text.fairness.aucs import auc_scores
 from cfcore_text.fairness.metrics import (
     GapEstimate,
     Partition,
     Rate,
-    auc_scores,
     comparable,
     difference,
     equality_difference,
@@ -26,17 +26,34 @@ from cfcore_text.fairness.metrics import (
 from cfcore_text.fairness.outcomes import Outcomes
 from cfcore_text.strings.spelling import capitalise
 
-RATES = ("selection_rate", "accuracy", "precision", "tpr", "fpr", "tnr", "fnr")
-#: Each gap's estimate, the form of its formula, its rates, and which way is better. The fnr's gaps are the tpr's.
+RATES = (
+    "selection_rate",
+    "accuracy",
+    "precision",
+    "tpr",
+    "fpr",
+    "tnr",
+    "fnr",
+    "npv",
+    "false_discovery_rate",
+    "false_omission_rate",
+    "base_rate",
+)
+#: Each gap's estimate, the form of its formula, its rates, and which way is better.
+#: A rate and its complement, such as tpr and fnr, have the same gaps.
 GAPS: Mapping[str, tuple[Callable[..., GapEstimate], Literal["range", "ratio", "deviation"], list[str], Better]] = {
     "demographic_parity_difference": (difference, "range", ["selection_rate"], "lower"),
     "disparate_impact": (ratio, "ratio", ["selection_rate"], "higher"),
     "equalized_odds_difference": (larger_difference, "range", ["tpr", "fpr"], "lower"),
     "fped": (equality_difference, "deviation", ["fpr"], "lower"),
     "fned": (equality_difference, "deviation", ["tpr"], "lower"),
+    "predictive_parity_difference": (difference, "range", ["precision"], "lower"),
+    "npv_difference": (difference, "range", ["npv"], "lower"),
+    "base_rate_difference": (difference, "range", ["base_rate"], None),
 }
 
 _COMPARED = {"selection_rate": "selection rate", "tpr": "true positive rate", "fpr": "false positive rate"}
+_WORDS = _COMPARED | {"precision": "precision", "npv": "negative predictive value", "base_rate": "base rate"}
 _PRINTED = (*_COMPARED, "subgroup_auc")
 _GROUPS_PRINTED = 12
 
@@ -51,14 +68,7 @@ def measure(outcomes: Outcomes, notes: Sequence[str], texts: Sequence[str] | Non
     for single in singles:
         scores += _gap_scores(rates, single, {"attribute": single.attributes[0]})
     for partition in (Partition.by(outcomes), *singles, finest):
-        own = [score for name, rate in rates.items() for score in rate_scores(name, rate, partition)]
-        if outcomes.scores is not None:
-            own += auc_scores(outcomes.scores, outcomes.positive, partition)
-        crowded = len(partition.attributes) > 1 or len(partition.groups) > _GROUPS_PRINTED
-        scores += (
-            dataclasses.replace(score, detail=bool(score.group) and (crowded or score.name not in _PRINTED))
-            for score in own
-        )
+        scores += _group_scores(outcomes, rates, partition)
 
     by = " and ".join(columns)
     findings = _findings(rates, [*singles, finest])
@@ -77,6 +87,18 @@ def measure(outcomes: Outcomes, notes: Sequence[str], texts: Sequence[str] | Non
     guide = CaseGuide(["index"], worst=worst, inputs=inputs, formulas=_formulas(outcomes))
     cases, views = _cases(outcomes, rates, texts), list(_views(scores, [*singles, finest]))
     return Result(scores, cases, notes, summary=summary, findings=findings, views=views, guide=guide)
+
+
+def _group_scores(outcomes: Outcomes, rates: Mapping[str, Rate], partition: Partition) -> Iterator[Score]:
+    crowded = len(partition.attributes) > 1 or len(partition.groups) > _GROUPS_PRINTED
+
+    def is_detail(name: str) -> bool:
+        return bool(partition.attributes) and (crowded or name not in _PRINTED)
+
+    for name, rate in rates.items():
+        yield from rate_scores(name, rate, partition, detail=is_detail(name))
+    if outcomes.scores is not None:
+        yield from auc_scores(outcomes.scores, outcomes.positive, partition, is_detail)
 
 
 def _formulas(outcomes: Outcomes) -> dict[str, Formula]:
@@ -106,7 +128,7 @@ def _gap_scores(rates: Mapping[str, Rate], partition: Partition, group: dict[str
     """A gap is among the groups that have the rate, and needs two of them."""
     for name, (between, _, needs, better) in GAPS.items():
         shares = {rate: rates[rate].shares(partition) for rate in needs}
-        reasons = [f"fewer than two groups have a {_COMPARED[rate]}" for rate in needs if not comparable(shares[rate])]
+        reasons = [f"fewer than two groups have a {_WORDS[rate]}" for rate in needs if not comparable(shares[rate])]
         if between is ratio and not shares["selection_rate"].hits.any():
             reasons.append("no row is predicted positive")
         if reasons:
@@ -124,8 +146,10 @@ def _findings(rates: Mapping[str, Rate], partitions: Sequence[Partition]) -> lis
         for name, words in _COMPARED.items():
             shares = rates[name].shares(partition)
             if comparable(shares) and (gap := difference(shares, len(_COMPARED) * len(partitions))).low > 0:
-                scores = rate_scores(name, rates[name], partition)
-                high, low = (scores[at] for at in gap.pair)
+                high, low = (
+                    Score(name, shares.hits[at] / shares.sizes[at], shares.sizes[at], group=partition.groups[at])
+                    for at in gap.pair
+                )
                 message = (
                     f"The {words} is {high.value:.1%} for {high.group_label} (n = {high.n:,}), but {low.value:.1%} for "
                     f"{low.group_label} (n = {low.n:,}). "
@@ -140,14 +164,16 @@ def _notes(
 ) -> Iterator[str]:
     if len(outcomes.labels) > 2:
         yield f"There are {len(outcomes.labels)} labels. Only accuracy tells the negative ones apart."
-    for name, gaps in (("tpr", "fned"), ("fpr", "fped")):
-        rate = rates[name]
-        scores = (score for partition in (*singles, finest) for score in rate_scores(name, rate, partition))
-        if lacking := [f"[{score.group_label}]" for score in scores if not score.defined]:
-            yield (
-                f"Groups with no {rate.kind} row have no {name}, so equalized_odds_difference and {gaps} leave that "
-                f"out: {some_of(lacking, 5)}."
-            )
+    for name in ("tpr", "fpr", "precision", "npv"):
+        rate, gaps = rates[name], [gap for gap, (_, _, needs, _) in GAPS.items() if name in needs]
+        lacking = [
+            f"[{Score(name, math.nan, 0, group=partition.groups[at]).group_label}]"
+            for partition in (*singles, finest)
+            for at in np.flatnonzero(rate.shares(partition).sizes == 0)
+        ]
+        if lacking:
+            leave = f"{' and '.join(gaps)} {'leave' if gaps[1:] else 'leaves'}"
+            yield f"Groups with no {rate.kind} row have no {name}, so {leave} that out: {some_of(lacking, 5)}."
     if singles:
         empty = math.prod(len(single.groups) for single in singles) - len(finest.groups)
         yield "Gaps without a group are among the intersections." + f" Those with no rows: {empty:,}." * bool(empty)

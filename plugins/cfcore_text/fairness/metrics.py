@@ -1,4 +1,4 @@
-"""The metrics of group fairness: each group's rates, the gaps between them, and areas under the ROC curve."""
+"""The metrics of group fairness: each group's rates, and the gaps between them."""
 
 import math
 import operator
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import Floats, Score, wilson_interval
+from cfcore import Floats, Score
 from cfcore.toolkit import Better, wilson_bounds
 from cfcore_text.fairness.outcomes import Outcomes
 
@@ -63,18 +63,21 @@ def rates_of(outcomes: Outcomes) -> dict[str, Rate]:
         "fpr": Rate(selected, ~positive, "truly negative", "lower"),
         "tnr": Rate(~selected, ~positive, "truly negative", "higher"),
         "fnr": Rate(~selected, positive, "truly positive", "lower"),
+        "npv": Rate(~positive, ~selected, "predicted negative", "higher"),
+        "false_discovery_rate": Rate(~positive, selected, "predicted positive", "lower"),
+        "false_omission_rate": Rate(positive, ~selected, "predicted negative", "lower"),
+        "base_rate": Rate(positive, everyone, "", None),
     }
 
 
-def rate_scores(name: str, rate: Rate, partition: Partition) -> list[Score]:
-    """Return a rate for each group, with Wilson's interval. A score's n is the rate's denominator."""
-    rows = np.bincount(partition.codes)
-    return [
-        Score(name, hits / size, int(size), wilson_interval(hits, size), better=rate.better, group=group)
-        if size
-        else Score(name, math.nan, 0, better=rate.better, group=group, reason=f"none of {count:,} rows is {rate.kind}")
-        for group, count, hits, size in zip(partition.groups, rows, *rate.shares(partition), strict=True)
-    ]
+def rate_scores(name: str, rate: Rate, partition: Partition, *, detail: bool) -> Iterator[Score]:
+    """Yield a rate for each group, with Wilson's interval. A score's n is the rate's denominator."""
+    hits, sizes = rate.shares(partition)
+    divisors = np.maximum(sizes, 1)
+    columns = hits / divisors, sizes, np.bincount(partition.codes), *wilson_bounds(hits, divisors)
+    for group, value, n, rows, low, high in zip(partition.groups, *(each.tolist() for each in columns), strict=True):
+        reason = None if n else f"none of {rows:,} rows is {rate.kind}"
+        yield Score(name, value, n, (low, high), better=rate.better, group=group, reason=reason, detail=detail)
 
 
 class GapEstimate(NamedTuple):
@@ -94,29 +97,49 @@ def comparable(shares: Shares) -> bool:
     return len(_defined(shares).sizes) > 1
 
 
+def _newcombe(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """Return Newcombe's (1998) bounds of differences. Each side's rows are values, lower bounds and upper bounds."""
+    (value, low, high), (other, other_low, other_high) = first, second
+    lower = value - other - np.hypot(value - low, other_high - other)
+    upper = value - other + np.hypot(high - value, other - other_low)
+    # On the log scale a rate of 0 has no distance to its bounds, so the bounds themselves are compared.
+    return np.where(np.isnan(lower), low - other_high, lower), np.where(np.isnan(upper), high - other_low, upper)
+
+
+def _estimates(hits: Floats, sizes: Floats, comparisons: int) -> Floats:
+    return np.array([hits / sizes, *wilson_bounds(hits, sizes, comparisons)])
+
+
+def _contenders(shares: Shares) -> NDArray[np.intp]:
+    """Return the groups that can bound the widest gap: of each size, the two with the most hits and with the fewest.
+
+    Among groups of one size, Newcombe's bounds rise with the hits, except that a rate of 0 has its own rule. N rows
+    allow fewer than sqrt(2N) sizes, so the pairs of these groups grow only as the rows do.
+    """
+    kinds = 2 * shares.sizes + (shares.hits == 0)
+    contends = np.zeros(len(kinds), dtype=np.bool_)
+    for hits in (shares.hits, -shares.hits):
+        order = np.lexsort((hits, kinds))
+        contends[order] |= np.arange(len(order)) - kinds[order].searchsorted(kinds[order]) < 2
+    return np.flatnonzero(contends & (shares.sizes > 0))
+
+
 def _widest(shares: Shares, rates: int, scale: Callable[[Floats], Floats]) -> GapEstimate:
     """Bound the largest difference between two groups on a scale. `rates` is how many such gaps must hold at once.
 
     The largest of many gaps is above zero by chance alone, and a bootstrap would call that certain. So the interval
-    follows from intervals that hold for all pairs at once: Newcombe's (1998), with Bonferroni's correction.
+    follows from intervals that hold for all pairs at once: Newcombe's, with Bonferroni's correction.
     """
-    hits, sizes = _defined(shares)
-    value = scale(hits / sizes)
-    low, high = map(scale, wilson_bounds(hits, sizes, rates * math.comb(len(sizes), 2)))
+    places, pairs = _contenders(shares), math.comb(np.count_nonzero(shares.sizes), 2)
+    estimates = scale(_estimates(shares.hits[places], shares.sizes[places], rates * pairs))
     least, most, pair = 0.0, 0.0, (0, 0)
-    places = np.flatnonzero(shares.sizes)
-    for at in range(len(sizes)):
-        others = np.arange(len(sizes)) != at
-        gaps = value[at] - value[others]
-        lower = gaps - np.hypot(value[at] - low[at], high[others] - value[others])
-        upper = gaps + np.hypot(high[at] - value[at], value[others] - low[others])
-        # On the log scale a rate of 0 has no distance to its bounds, so the bounds themselves are compared.
-        lower = np.where(np.isnan(lower), low[at] - high[others], lower)
-        upper = np.where(np.isnan(upper), high[at] - low[others], upper)
+    for at, place in enumerate(places):
+        lower, upper = _newcombe(estimates[:, at], estimates)
+        lower[at] = upper[at] = 0  # A group is no pair with itself.
         most = max(most, upper.max())
         if lower.max() > least:
-            least, pair = lower.max(), (places[at], places[others][lower.argmax()])
-    return GapEstimate(float(np.ptp(value)), float(least), float(most), pair)
+            least, pair = lower.max(), (place, places[lower.argmax()])
+    return GapEstimate(float(np.ptp(estimates[0])), float(least), float(most), pair)
 
 
 def difference(shares: Shares, rates: int = 1) -> GapEstimate:
@@ -143,44 +166,6 @@ def equality_difference(shares: Shares) -> GapEstimate:
     hits, sizes = _defined(shares)
     rest_hits, rest_sizes = hits.sum() - hits, sizes.sum() - sizes
     # The overall rate holds the group's own rows. The distance from it is a share of that from all other rows.
-    pairs = zip(np.column_stack([hits, rest_hits]), np.column_stack([sizes, rest_sizes]), strict=True)
-    gaps = np.array([difference(Shares(*pair), rates=len(sizes))[:3] for pair in pairs])
-    _, low, high = (rest_sizes / sizes.sum()) @ gaps
+    lower, upper = _newcombe(_estimates(hits, sizes, len(sizes)), _estimates(rest_hits, rest_sizes, len(sizes)))
+    low, high = np.array([np.maximum(lower, -upper).clip(0), np.maximum(upper, -lower)]) @ (rest_sizes / sizes.sum())
     return GapEstimate(float(np.abs(hits / sizes - hits.sum() / sizes.sum()).sum()), low, high)
-
-
-AUCS = ("auc", "subgroup_auc", "bpsn_auc", "bnsp_auc")
-
-
-def auc_scores(scores: Floats, positive: NDArray[np.bool_], partition: Partition) -> Iterator[Score]:
-    """Yield the overall AUC, or the three of Borkan et al. (2019) for each group against all other rows."""
-    order = np.argsort(scores)
-    ups, downs = order[positive[order]], order[~positive[order]]
-    positives, negatives = scores[ups], scores[downs]
-    if not partition.attributes:
-        yield _auc("auc", {}, positives, negatives)
-        return
-    for at, group in enumerate(partition.groups):
-        own_up, own_down = partition.codes[ups] == at, partition.codes[downs] == at
-        yield _auc("subgroup_auc", group, positives[own_up], negatives[own_down])
-        yield _auc("bpsn_auc", group, positives[~own_up], negatives[own_down])
-        yield _auc("bnsp_auc", group, positives[own_up], negatives[~own_down])
-
-
-def _auc(name: str, group: dict[str, Any], positives: Floats, negatives: Floats) -> Score:
-    """Both arrays are sorted. The interval is Wilson's, at the size that gives DeLong's (1988) variance."""
-    m, n = len(positives), len(negatives)
-    if not (m and n):
-        reason = f"it has no truly {'negative' if m else 'positive'} rows to rank"
-        return Score(name, math.nan, 0, better="higher", group=group, reason=reason)
-    beaten, beating = _share_below(positives, negatives), _share_below(negatives, positives)
-    auc = float(beaten.mean())
-    variance = beaten.var(ddof=1) / m + beating.var(ddof=1) / n if min(m, n) > 1 else 0
-    # No AUC varies more than a share of the smaller class does. A variance from few rows may be far too small.
-    size = np.clip(auc * (1 - auc) / variance, min(m, n), 3 * m * n / (m + n)) if variance else min(m, n)
-    return Score(name, auc, m + n, wilson_interval(auc * size, size), better="higher", group=group)
-
-
-def _share_below(values: Floats, others: Floats) -> Floats:
-    """Return, for each value, the share of the sorted `others` that lie below it. A tie counts half."""
-    return (others.searchsorted(values, "left") + others.searchsorted(values, "right")) / (2 * len(others))

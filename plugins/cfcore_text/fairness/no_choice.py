@@ -23,12 +23,13 @@ def with_no_choice(result: Result, groups: Mapping[str, Sequence[Any]], unfit: N
     by_value = {name: grouped(zip(column, unfit.tolist(), strict=True)) for name, column in groups.items()}
     parts = [({name: value}, np.array(own)) for name in by_value for value, own in by_value[name].items()]
     scores, findings = [overall], []
-    for group, own in parts:
-        p_value = min(1, len(parts) * hypergeom.sf(own.sum() - 1, len(unfit), unfit.sum(), len(own)))
+    total, counts = unfit.sum(), np.array([(own.sum(), len(own)) for _, own in parts])
+    p_values = np.minimum(1, len(parts) * hypergeom.sf(counts[:, 0] - 1, len(unfit), total, counts[:, 1]))
+    for (group, own), p_value in zip(parts, p_values, strict=True):
         score = dataclasses.replace(no_choice_rate(own, "")[0], p_value=p_value, group=group, detail=True)
         scores.append(score)
         if p_value < _LEVEL:
-            others = (unfit.sum() - own.sum()) / (len(unfit) - len(own))
+            others = (total - own.sum()) / (len(unfit) - len(own))
             rates = f"{with_interval(score)}, against {others:.1%} for the others"
             message = f"{score.group_label} gets more answers that fit no choice: {rates}."
             findings.append(Finding(NO_CHOICE_RATE, group, f"{score.group_label} no choice {score.value:.1%}", message))

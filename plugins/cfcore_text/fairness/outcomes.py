@@ -35,12 +35,20 @@ def in_list(column: str, row: int) -> str:
 def read_column(name: str, given: object, place: Place = in_list) -> list[Any]:
     """Return single values, none of them missing or blank."""
     values: list[Any] = as_labels(items_of(name, given)).tolist()
+    if all(issubclass(kind, str | int | float) for kind in set(map(type, values))) and not any(
+        map(_is_blank, set(values))
+    ):
+        return values
     for row, value in enumerate(values):
         if not isinstance(value, Hashable):
             raise InputError(f"{place(name, row)} is {reprlib.repr(value)}, not one value.")
-        if is_missing(value) or (isinstance(value, str) and not value.strip()):
+        if _is_blank(value):
             raise InputError(f"{place(name, row)} is missing. Give it a value, or leave the row out.")
     return values
+
+
+def _is_blank(value: object) -> bool:
+    return is_missing(value) or (isinstance(value, str) and not value.strip())
 
 
 def read_groups(given: Any, alignment: Alignment) -> dict[str, list[Any]]:
@@ -69,7 +77,7 @@ def read_groups(given: Any, alignment: Alignment) -> dict[str, list[Any]]:
 def read_scores(given: object, place: Place = in_list) -> list[float]:
     scores = read_column("y_score", given, place)
     for row, score in enumerate(scores):
-        if not isinstance(score, Real) or not math.isfinite(score):
+        if not isinstance(score, float | Real) or not math.isfinite(score):
             raise InputError(f"{place('y_score', row)} is {reprlib.repr(score)}, not a finite number.")
     return list(map(float, scores))
 

@@ -7,10 +7,10 @@ import pytest
 from fairlearn import metrics as fairlearn
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import accuracy_score, precision_score, roc_auc_score
+from sklearn.metrics import accuracy_score, confusion_matrix, precision_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 
-from cfcore import InputError, Result, group_fairness, run_config
+from cfcore import InputError, Result, diff_results, group_fairness, run_config
 from cfcore_text.demo.classifier import model as sentiment
 from tests.samples import public_texts
 
@@ -22,12 +22,21 @@ ORACLES = {
     "fpr": fairlearn.false_positive_rate,
     "tnr": fairlearn.true_negative_rate,
     "fnr": fairlearn.false_negative_rate,
+    "npv": functools.partial(precision_score, pos_label=0, zero_division=np.nan),
+    "false_discovery_rate": lambda y, predicted: share_of_column(y, predicted, 0, 1),
+    "false_omission_rate": lambda y, predicted: share_of_column(y, predicted, 1, 0),
+    "base_rate": lambda y, _: fairlearn.selection_rate(y, y),
 }
 GAPS = {
     "demographic_parity_difference": fairlearn.demographic_parity_difference,
     "disparate_impact": fairlearn.demographic_parity_ratio,
     "equalized_odds_difference": fairlearn.equalized_odds_difference,
 }
+
+
+def share_of_column(y, predicted, truth, prediction):
+    column = confusion_matrix(y, predicted, labels=[0, 1])[:, prediction]
+    return column[truth] / column.sum() if column.any() else np.nan
 
 
 def synthetic():
@@ -62,6 +71,9 @@ def test_scores_equal_fairlearns_and_scikit_learns(load):
         expected = {name: gap(y, predicted, sensitive_features=rows[names]) for name, gap in GAPS.items()}
         distances = (frame.by_group - frame.overall).abs().sum()
         expected |= {"fped": distances["fpr"], "fned": distances["fnr"]}
+        ranges = frame.difference()
+        expected |= {f"{name}_difference": ranges[name] for name in ("npv", "base_rate")}
+        expected["predictive_parity_difference"] = ranges["precision"]
         group = {} if names[1:] else {"attribute": names[0]}
         assert {name: result.score(name, **group).value for name in expected} == pytest.approx(expected, abs=1e-12)
         assert {name: result[name] for name in ORACLES} == pytest.approx(dict(frame.overall), abs=1e-12)
@@ -95,6 +107,24 @@ def test_no_gap_is_claimed_where_none_can_be_measured():
     assert not any(alone.score(name).defined for name in (*GAPS, "fped", "fned"))
     nobody = group_fairness([1, 0, 0, 0], [0, 0, 0, 0], list("aabb"))
     assert [nobody.score(name).defined for name in GAPS] == [True, False, False]
+
+
+def test_a_group_that_is_always_selected_has_no_npv_and_its_gap_says_so():
+    result = group_fairness([1, 0, 1, 0, 0, 1], [1, 1, 0, 0, 0, 1], list("aabbcc"))
+    assert result.score("false_omission_rate", group="a").reason == "none of 2 rows is predicted negative"
+    assert result["npv_difference"] == 0.5
+    assert any("npv_difference leaves that out: [group=a]" in note for note in result.notes)
+
+
+def test_a_diff_pairs_the_predictive_values_and_gates_those_with_a_direction():
+    rows = synthetic()
+    predicted = rows.score > 0.5
+    old, new = (group_fairness(rows.label, each, rows.target) for each in (predicted, predicted ^ (rows.target == "b")))
+    diff = diff_results(old, new)
+    assert all(diff.cases["paired"])
+    worse = {verdict.score for verdict in diff.verdicts if not verdict.passed}
+    assert {"npv", "false_discovery_rate", "false_omission_rate", "npv_difference"} <= worse
+    assert not any(verdict.score.startswith("base_rate") for verdict in diff.verdicts)
 
 
 def rows_with(*selected_of):
