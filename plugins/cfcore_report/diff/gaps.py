@@ -141,5 +141,7 @@ class _Joint:
         return np.asarray((self.values[contrasts.places] * contrasts.factors).sum(axis=0))
 
     def _covariances(self, these: _Contrasts, those: _Contrasts) -> Floats:
+        if these.places.shape[1] == those.places.shape[1] == 1:  # All are of the same few means.
+            return np.asarray((these.factors * (self.covariance[these.places, those.places.T] @ those.factors)).sum(0))
         terms = itertools.product(zip(*these, strict=True), zip(*those, strict=True))
         return np.asarray(sum(self.covariance[a, b] * x * y for (a, x), (b, y) in terms))
