@@ -168,6 +168,7 @@ if TYPE_CHECKING:
     from cfcore_text.generators.strings import RandomUpper as RandomUpper
     from cfcore_text.generators.strings import RandomWhitespace as RandomWhitespace
     from cfcore_text.generators.strings import combine_generators as combine_generators
+    from cfcore_text.generators.word_list import WordList as WordList
     from cfcore_text.inputs.corpus import import_model as import_model
     from cfcore_text.inputs.files import load_texts as load_texts
     from cfcore_text.inputs.texts import Texts as Texts
@@ -175,6 +176,7 @@ if TYPE_CHECKING:
     from cfcore_text.patterns.expansion import from_pattern as from_pattern
     from cfcore_text.patterns.syntax import PatternError as PatternError
     from cfcore_text.patterns.values import default_patterns as default_patterns
+    from cfcore_text.perturbations.applying import apply_perturbation as apply_perturbation
     from cfcore_text.perturbations.characters import add_typos as add_typos
     from cfcore_text.perturbations.characters import delete_random as delete_random
     from cfcore_text.perturbations.characters import homoglyphs as homoglyphs

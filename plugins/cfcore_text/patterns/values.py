@@ -26,6 +26,7 @@ from cfcore.toolkit import (
 from cfcore_text.contracts import Generator
 from cfcore_text.generators.base import SeededGenerator, concatenate
 from cfcore_text.generators.entities.base import LocalisedEntity
+from cfcore_text.generators.word_list import RandomWords, WordList
 from cfcore_text.inputs.texts import Texts, refuse_too_many
 
 #: An iterator may never end, so at most this many of its items are read.
@@ -59,6 +60,9 @@ def default_patterns() -> list[str]:
 
 def generator_for(spec: object, languages: Sequence[str] | None) -> Generator:
     """Return the generator that `spec` names. One that is built here and follows the locale gets `languages`."""
+    if isinstance(spec, WordList):
+        values = _listed(spec)
+        return RandomWords(values.items, values.attributes)
     generator_class: Any = spec
     parameters = {"use": spec} if isinstance(spec, str) else spec if isinstance(spec, Mapping) else {}
     if isinstance(name := parameters.get("use"), str) and ":" not in name:
@@ -80,6 +84,8 @@ def read_source(given: Any, languages: Sequence[str] | None) -> Generator | Valu
     if isinstance(given, Texts):
         refuse_too_many(given.size)
         values = Values(list(given), given.attributes, "generator" in given.origin or bool(given.draws), given.notes)
+    elif isinstance(given, WordList):
+        values = _listed(given)
     elif isinstance(given, range):
         if given[sys.maxsize :]:
             raise InputError(f"{given} is too long.")
@@ -89,6 +95,15 @@ def read_source(given: Any, languages: Sequence[str] | None) -> Generator | Valu
     if not values.items:
         raise InputError("it has no values.")
     return values
+
+
+def _listed(words: WordList) -> Values:
+    """An attribute's value names a group, which a result must be able to store."""
+    attributes = {
+        name: [value if isinstance(value, int | float | None) else str(value) for value in column]
+        for name, column in words.attributes.items()
+    }
+    return Values(words.get(), attributes)
 
 
 def _finite(given: Any) -> list[Any]:

@@ -11,6 +11,7 @@ import numpy as np
 from cfcore import CfcoreWarning, InputError, PluginError, component
 from cfcore.toolkit import Count, Items, as_list, validated
 from cfcore_text.concepts.table import fold
+from cfcore_text.perturbations.augmenters import Augmenter
 from cfcore_text.perturbations.base import SeededPerturbation, as_variants, distinct
 from cfcore_text.perturbations.replacing import replace_words
 from cfcore_text.perturbations.variant import Variant
@@ -76,6 +77,23 @@ class OneToOnePerturbation(SeededPerturbation):
         """Replace each word of the list with another of the list, drawn at random."""
         return replace_words(_partners([words]), *labels, **options)
 
+    @classmethod
+    def from_nlpaug(
+        cls,
+        augmenter: Any,
+        label_from: Any = "original",
+        label_to: Any = "perturbed",
+        *,
+        seed: int = 0,
+        **keywords: Any,
+    ) -> Augmenter:
+        """Apply an augmenter of nlpaug, seeded and with the text's own spacing. `keywords` go to its ``augment``."""
+        if keywords.pop("n", 1) != 1:
+            raise InputError("n asks for several variants. Use OneToManyPerturbation.")
+        return Augmenter(augmenter, label_from, label_to, 1, keywords, seed=seed)
+
+    from_dict, from_str = from_dictionary, from_string
+
 
 @component
 class OneToManyPerturbation(SeededPerturbation):
@@ -135,6 +153,22 @@ class OneToManyPerturbation(SeededPerturbation):
     def from_list(cls, words: Iterable[str], *labels: Any, **options: Any) -> replace_words:
         """Replace each word of the list with another of the list."""
         return cls.from_dictionary(_partners([words]), *labels, **options)
+
+    @classmethod
+    def from_nlpaug(
+        cls,
+        augmenter: Any,
+        label_from: Any = "original",
+        label_to: Any = "perturbed",
+        n: int = 10,
+        *,
+        seed: int = 0,
+        **keywords: Any,
+    ) -> Augmenter:
+        """Apply an augmenter of nlpaug for up to `n` variants, as `OneToOnePerturbation` does for one."""
+        return Augmenter(augmenter, label_from, label_to, n, keywords, seed=seed)
+
+    from_dict, from_str = from_dictionary, from_string
 
 
 def _partners(groups: Iterable[Iterable[str]]) -> dict[str, list[str]]:
