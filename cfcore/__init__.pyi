@@ -168,6 +168,7 @@ if TYPE_CHECKING:
     from cfcore_text.generators.strings import RandomUpper as RandomUpper
     from cfcore_text.generators.strings import RandomWhitespace as RandomWhitespace
     from cfcore_text.generators.strings import combine_generators as combine_generators
+    from cfcore_text.generators.word_list import WordList as WordList
     from cfcore_text.inputs.corpus import import_model as import_model
     from cfcore_text.inputs.files import load_texts as load_texts
     from cfcore_text.inputs.texts import Texts as Texts
@@ -175,17 +176,27 @@ if TYPE_CHECKING:
     from cfcore_text.patterns.expansion import from_pattern as from_pattern
     from cfcore_text.patterns.syntax import PatternError as PatternError
     from cfcore_text.patterns.values import default_patterns as default_patterns
+    from cfcore_text.perturbations.applying import apply_perturbation as apply_perturbation
     from cfcore_text.perturbations.characters import add_typos as add_typos
     from cfcore_text.perturbations.characters import delete_random as delete_random
     from cfcore_text.perturbations.characters import homoglyphs as homoglyphs
+    from cfcore_text.perturbations.characters import invisible_characters as invisible_characters
+    from cfcore_text.perturbations.characters import ocr_errors as ocr_errors
     from cfcore_text.perturbations.characters import random_case_swap as random_case_swap
     from cfcore_text.perturbations.characters import random_lower as random_lower
     from cfcore_text.perturbations.characters import random_spaces as random_spaces
     from cfcore_text.perturbations.characters import random_upper as random_upper
     from cfcore_text.perturbations.characters import swap_random as swap_random
+    from cfcore_text.perturbations.composition import compose as compose
     from cfcore_text.perturbations.custom import OneToManyPerturbation as OneToManyPerturbation
     from cfcore_text.perturbations.custom import OneToOnePerturbation as OneToOnePerturbation
+    from cfcore_text.perturbations.english.contractions import contract as contract
+    from cfcore_text.perturbations.english.contractions import expand_contractions as expand_contractions
+    from cfcore_text.perturbations.english.negation import negate as negate
     from cfcore_text.perturbations.replacing import replace_words as replace_words
+    from cfcore_text.perturbations.entities.names import change_names as change_names
+    from cfcore_text.perturbations.entities.numbers import change_numbers as change_numbers
+    from cfcore_text.perturbations.entities.places import change_places as change_places
     from cfcore_text.perturbations.variant import Variant as Variant
     from cfcore_text.perturbations.whole_text import add_text as add_text
     from cfcore_text.perturbations.whole_text import repeat_k_times as repeat_k_times
