@@ -79,9 +79,8 @@ class Expectation:
 
     def _missed_by(self, value: float) -> float | None:
         """Return the bound that `value` is on the wrong side of, if any."""
-        if self.min is not None and value < self.min:
-            return self.min
-        return self.max if self.max is not None and value > self.max else None
+        is_low, is_high = self.min is not None and value < self.min, self.max is not None and value > self.max
+        return self.min if is_low else self.max if is_high else None
 
 
 def _beside(value: float, bound: float) -> str:

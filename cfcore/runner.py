@@ -25,6 +25,7 @@ from cfcore.result.result import Result
 from cfcore.wording import some_of, suggest
 
 _DROPPED = "A sample of the checkpoints was computed again, and differs. So all were dropped, and none was reused."
+_BLANK = "'<fill in: "
 
 
 def run_config(
@@ -109,7 +110,7 @@ class _Run:
         checks, prepared, sources = [], [], cache_key(context.sources()) if self.checkpoints else None
         for entry in self.config.checks:
             with _blaming(self.path, entry):
-                if blanks := [key for key, value in entry.spec.items() if "<fill in: " in repr(value)]:
+                if blanks := [key for key, value in entry.spec.items() if _BLANK in repr(value).replace('"', "'")]:
                     raise InputError(f"fill in {some_of(blanks)}: put the real value in the place of <fill in: ...>.")
                 checks.append(resolve(Check, entry.spec))
         for entry, check in zip(self.config.checks, checks, strict=True):

@@ -63,7 +63,8 @@ def scores_table(result: Result, room: int) -> tuple[dict[str, Any], int]:
     def order(pair: tuple[Score, Verdict | None]) -> tuple[Any, ...]:
         """If there may be no room for all, each group gets a row before any gets a second."""
         score, verdict = pair
-        seen[label := score.group_label] += crowded and bool(label)
+        label = score.group_label if crowded else ""
+        seen[label] += bool(label)
         return verdict.rank() if verdict else (1,), seen[label], not (score.headline or is_control(score))
 
     full = [_score_row(*pair, brief=crowded) for pair in sorted(judged, key=order)]

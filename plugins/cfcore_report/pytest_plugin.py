@@ -11,9 +11,21 @@ import pytest
 
 import cfcore  # It imports each of its names on first use.
 
+#: The name and the verdicts of each check that failed.
+_FAILED = pytest.StashKey[list["cfcore.Result"]]()
+
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "ConfigFile | None":
     return ConfigFile.from_parent(parent, path=file_path) if file_path.match("cfcore*.toml") else None
+
+
+def pytest_terminal_summary(terminalreporter: Any, config: pytest.Config) -> None:
+    """pytest lists tests as they ran, so say which of several failed checks is the worst."""
+    if len(failed := config.stash.get(_FAILED, [])) > 1:
+        from cfcore.toolkit import printable
+        from cfcore_report.failures import worst_miss
+
+        terminalreporter.write_line(printable(worst_miss(failed)), red=True, bold=True)
 
 
 class ConfigFile(pytest.File):
@@ -35,6 +47,10 @@ class CheckItem(pytest.Item):
         result.report()
         if not result.verdicts:
             pytest.skip("The check ran, but has no expectations.")
+        if not result.passed:
+            self.config.stash.setdefault(_FAILED, []).append(
+                cfcore.Result([], name=self.name, verdicts=result.verdicts)
+            )
         raise_on_failure(result.verdicts)
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:

@@ -9,7 +9,7 @@ from cfcore import Provenance, Result
 from cfcore.toolkit import REQUIRED, declared_parameters, installed_plugins
 
 #: What the user must replace. A config that still has either is refused.
-BLANK = re.compile(r'<fill in: [^"]*>|<redacted-secret>')
+BLANK = re.compile(r'(?<![^"])<fill in: [^"]*>(?![^"])|<redacted-secret>')
 
 #: How a record names an object that JSON cannot hold, or a list that was too long.
 _OBJECT = re.compile(r"<(?:\w+\.[\w.<>]+|[\d,]+ values)>")

@@ -93,7 +93,8 @@ def test_markup_and_control_characters_stay_text(tmp_path):
 
 
 def test_pytest_runs_each_check_as_a_test(config, tmp_path, python):
-    config.write_text(CONFIG + CRASH + '[[checks]]\nuse = "bais"')
+    far = '[[checks]]\nname = "far"\nuse = "mine:Half"\nexpect = { rate = { max = 0.1 } }\n'
+    config.write_text(CONFIG + CRASH + far + '[[checks]]\nuse = "bais"')
     (tmp_path / "other.toml").write_text("not a config")
     out = python("-m", "pytest", "-v", cwd=tmp_path, check=False).stdout
     for name, outcome in {
@@ -105,6 +106,7 @@ def test_pytest_runs_each_check_as_a_test(config, tmp_path, python):
     }.items():
         assert f"cfcore-gates.toml::{name} {outcome}" in out
     assert "\nrate is 0.5, but its 95% interval is 0.3 to 0.7; expected at least 0.4 over the whole interval\n" in out
+    assert "The worst failure in far: rate is 0.5; expected at most 0.1. It misses by 0.4." in out
     assert ("return 1 / 0" in out, "Did you mean 'bias'" in out, "Note: A note." in out) == (True, True, True)
 
 

@@ -79,7 +79,13 @@ def test_several_checks_run_again_with_their_gates_seed_and_locale(project):
     checks = [
         {"name": "names", "use": "mean_score", "model": SENTIMENT, "pattern": "{name} in {city} is {good|bad}"},
         {"name": "typos", "use": "invariance", **REVIEWS, "perturbation": {"use": "add_typos", "n": 3}, "expect": gate},
-        {"name": "own", "use": "bias", "model": SENTIMENT, "texts": TEXTS, "concepts": ["jobs.toml", "age"]},
+        {
+            "name": "own",
+            "use": "bias",
+            "model": SENTIMENT,
+            "texts": [*TEXTS, "Dear <fill in: name>"],
+            "concepts": ["jobs.toml", "age"],
+        },
         {"name": "language", "use": "mine:Language"},
     ]
     first = run(json.dumps({"seed": 7, "locale": "nl", "checks": checks}).replace("Infinity", ".inf"), project)
@@ -144,6 +150,12 @@ FROM_PYTHON = {
     **{name: (labelled(getattr(cfcore, f"compare_{name}")), [SENTIMENT, "reviews.csv"]) for name in METRICS},
     "lambdas": (
         lambda _: cfcore.invariance(TEXTS, lambda texts: samples.sentiment.predict(texts), lambda text: text[::-1]),
+        [SENTIMENT, "reviews.csv", "mine:Reverse"],
+    ),
+    "several perturbations": (
+        lambda _: cfcore.invariance(
+            TEXTS, samples.sentiment, ["to_upper", cfcore.compose([cfcore.add_typos(), lambda text: text[::-1]])]
+        ),
         [SENTIMENT, "reviews.csv", "mine:Reverse"],
     ),
     "directional": (
