@@ -143,7 +143,7 @@ function rowLayout(view, rows, legend = []) {
       zeroline: false,
       gridcolor: "#f1f3f5",
     },
-    shapes: view.reference === null ? [] : [{ ...line, layer: "below", line: { color: "#586372", width: 1, dash: "dot" } }],
+    shapes: view.reference === null ? [] : [{ ...line, layer: "between", line: { color: "#586372", width: 1, dash: "dot" } }],
   });
 }
 
