@@ -22,7 +22,8 @@ MAX_VARIANTS = 100_000
 _DRAWS = {"a draw of 1": (1, SEED), "a draw of 200": (200, SEED), "another seed": (200, SEED + 1)}
 _CHANNELS = {"series of one channel": 1, "series of three channels": 3}
 _RAGGED = "series of unequal length"
-_TEXTS = (*samples.REVIEWS, *samples.ODD_TEXTS)
+_PROSE = ("It is fine, but I don't like it.", "Mary flew from London to Paris with 3 bags.")
+_TEXTS = (*samples.REVIEWS, *_PROSE, *samples.ODD_TEXTS)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -188,7 +188,7 @@ class Directional(PatternCheck):
 
     def _caveats(self, before: Floats, changes: Floats, scale: Scale) -> Iterator[str]:
         """Say what the rate hides: variants that pass without a move, or that could not have moved enough."""
-        if not self.min_change and (still := np.count_nonzero(np.abs(changes) <= scale.rounding)):
+        if not self.min_change and (still := int((np.abs(changes) <= scale.rounding).sum())):
             yield f"It does not move in {counted(still, 'variant')}. To count that as a violation, set min_change."
         end = int(self._sign > 0)
         if scale.bounded and (cramped := np.count_nonzero(self._too_little(end - before, scale))):

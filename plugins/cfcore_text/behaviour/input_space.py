@@ -8,6 +8,7 @@ from concurrent.futures import Executor
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
+import pydantic
 from numpy.typing import NDArray
 
 from cfcore import (
@@ -46,6 +47,7 @@ from cfcore_text.checks.estimates import grouped
 from cfcore_text.checks.views import EXAMPLES, by_attribute, clipped, how_often
 from cfcore_text.contracts import Generator
 from cfcore_text.generators.strings import StringGenerator
+from cfcore_text.generators.word_list import WordList
 from cfcore_text.inputs.corpus import Corpus
 from cfcore_text.patterns.values import draw_values, generator_for
 from cfcore_text.perturbations.words import graphemes
@@ -94,6 +96,11 @@ class Crash(NamedTuple):
     message: str
 
 
+def _kept_whole(generators: object) -> object:
+    """A word list is one generator, and not a list of their names."""
+    return [generators] if isinstance(generators, WordList) else generators
+
+
 @component
 class InputSpaceRobustness(BehaviourCheck):
     """Measure success_rate: the share of generated texts that the model answers.
@@ -109,7 +116,7 @@ class InputSpaceRobustness(BehaviourCheck):
     """
 
     _: dataclasses.KW_ONLY
-    generators: Items[Annotated[Any, component_schema(Generator)]]
+    generators: Annotated[Items[Annotated[Any, component_schema(Generator)]], pydantic.BeforeValidator(_kept_whole)]
     n_samples: Count = 100
     min_length: Size | None = None
     max_length: Size | None = None

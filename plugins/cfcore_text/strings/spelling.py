@@ -69,7 +69,7 @@ def _capitalised(match: "regex.Match[str]", lang: str) -> str:
 
 _VOWEL_SOUND = re.compile(
     r"""(?ix) (?! eu | ewe | one\b | once | uk | uni(?![dmn]) | unani | unesco | u[bcfghjlrstv][aeiou] )
-        (?: [aeiouæœø] | heir | honest | hono | hour | 8 | 1[18](?!\d) )""",
+        (?: [aeiouæœø] | heir | honest | honou?r | hour | 8 | 1[18](?!\d) )""",
 )
 # One letter, a few capitals, or capitals that no word starts or ends with. NURSE and NASA are read as words.
 _SPELT_OUT = re.compile(

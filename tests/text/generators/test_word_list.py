@@ -140,5 +140,5 @@ def test_it_serves_as_a_list_of_words_and_as_a_generator(towns):
     pets = WordList.from_list(["cat", "dog"])
     assert list(OneToOnePerturbation.from_list(pets)("A cat.")) == ["A dog."]
     assert list(add_typos(stopwords=pets)("cat dog")) == []
-    result = input_space_robustness(lambda texts: [1 / int(text != "NA") for text in texts], [towns], shrink=0)
+    result = input_space_robustness(lambda texts: [1 / int(text != "NA") for text in texts], towns, shrink=0)
     assert (result["success_rate"], sorted(result.cases["text"])) == (0.75, sorted(TABLE["town"]))

@@ -244,7 +244,7 @@ def test_percentages_stay_below_100_and_numbers_keep_their_order():
 )
 def test_edits_that_belong_together_share_a_group(kind, text, groups):
     perturbation = kind(locale="en")
-    keys = [perturbation.edit_group(text, edit) for edit in next(perturbation(text)).edits]
+    keys = next(perturbation(text)).groups
     assert list(map(keys.index, keys)) == groups
 
 
@@ -285,4 +285,4 @@ def test_any_text_gives_edits_that_each_have_a_group(pieces):
     text = "".join(piece + gap for piece, gap in pieces)
     for perturbation in (kind(locale="en") for kind in ALL):
         for variant in perturbation(text):
-            assert all(perturbation.edit_group(text, edit) != edit for edit in variant.edits)
+            assert all(group != edit for group, edit in zip(variant.groups, variant.edits, strict=True))

@@ -13,7 +13,7 @@ from cfcore import OneToManyPerturbation as Many
 from cfcore import OneToOnePerturbation as One
 
 SLIPS = ["random_upper", "random_lower", "random_case_swap", "random_spaces", "swap_random", "delete_random"]
-SLIPS += ["add_typos", "homoglyphs"]
+SLIPS += ["add_typos", "homoglyphs", "ocr_errors", "invisible_characters"]
 PERTURBATIONS = [
     *(getattr(cfcore, name)(n=3, rate=0.6) for name in SLIPS),
     *(getattr(cfcore, name)() for name in ("to_upper", "to_lower", "strip_accents", "strip_punctuation")),

@@ -15,6 +15,7 @@ from cfcore_text.bias.language import foreign_texts
 from cfcore_text.concepts.table import language
 from cfcore_text.generators.entities.catalogue import Catalogue
 from cfcore_text.perturbations.base import EditingPerturbation
+from cfcore_text.perturbations.variant import Variant
 from cfcore_text.strings.edits import Edit
 from cfcore_text.strings.locales import LocaleName, get_locale
 
@@ -76,9 +77,11 @@ class EntityPerturbation(EditingPerturbation):
         while entities.groups:
             yield sorted(entities.draw(rng))
 
-    def edit_group(self, text: str, edit: Edit) -> Hashable:
-        """Return a key that the edits of all mentions of one entity share."""
-        return _found(self.find, text, self._checked_locale()).groups.get(edit.start, edit)
+    def perturb(self, text: str, rng: np.random.Generator) -> Iterator[Variant]:
+        groups = _found(self.find, text, self._checked_locale()).groups
+        for variant in super().perturb(text, rng):
+            variant.groups = [groups.get(edit.start, edit) for edit in variant.edits]
+            yield variant
 
     def _checked_locale(self) -> str:
         locale = self.locale or get_locale()
@@ -95,7 +98,7 @@ class EntityPerturbation(EditingPerturbation):
 
 @functools.lru_cache(256)
 def _found(find: Callable[[str, str], Entities], text: str, locale: str) -> Entities:
-    """Read a text once, though `edit_group` is asked about each of its edits."""
+    """Read a text once, though a search perturbs it many times."""
     return find(text, locale)
 
 
