@@ -193,10 +193,10 @@ if TYPE_CHECKING:
     from cfcore_text.perturbations.english.contractions import contract as contract
     from cfcore_text.perturbations.english.contractions import expand_contractions as expand_contractions
     from cfcore_text.perturbations.english.negation import negate as negate
-    from cfcore_text.perturbations.replacing import replace_words as replace_words
     from cfcore_text.perturbations.entities.names import change_names as change_names
     from cfcore_text.perturbations.entities.numbers import change_numbers as change_numbers
     from cfcore_text.perturbations.entities.places import change_places as change_places
+    from cfcore_text.perturbations.replacing import replace_words as replace_words
     from cfcore_text.perturbations.variant import Variant as Variant
     from cfcore_text.perturbations.whole_text import add_text as add_text
     from cfcore_text.perturbations.whole_text import repeat_k_times as repeat_k_times
@@ -223,5 +223,6 @@ if TYPE_CHECKING:
     from cfcore_text.swaps.grammar import Unsure as Unsure
     from cfcore_text.swaps.lexicon import Match as Match
     from cfcore_text.swaps.passage import Passage as Passage
+    from cfcore_text.worst_case.check import worst_case as worst_case
 
 __version__: str

@@ -109,6 +109,11 @@ class Model:
         return bool(self._interface.vjp and self._interface.reading)
 
     @property
+    def rows_per_input(self) -> int:
+        """How many model rows an input's label and scores take: 2 if separate methods give them."""
+        return 1 + bool(self._interface.predict_proba or self._interface.decision_function)
+
+    @property
     def classes(self) -> Labels | None:
         """The classes that the model declares, if it does."""
         return self._interface.classes

@@ -17,6 +17,7 @@ def cfcore_checks() -> dict[str, str]:
         "compare_f1": "cfcore_text.behaviour.compare:CompareF1",
         "invariance": "cfcore_text.behaviour.invariance:Invariance",
         "directional": "cfcore_text.behaviour.directional:Directional",
+        "worst_case": "cfcore_text.worst_case.check:WorstCase",
         "input_space_robustness": "cfcore_text.behaviour.input_space:InputSpaceRobustness",
         "mean_score": "cfcore_text.behaviour.mean_score:MeanScore",
         "group_fairness": "cfcore_text.fairness.check:GroupFairness",

@@ -1,0 +1,1 @@
+"""The ``worst_case`` check, which searches for the fewest edits that change a label."""

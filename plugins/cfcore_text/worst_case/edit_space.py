@@ -1,0 +1,86 @@
+"""The edits that a perturbation can make to one text, which a search may combine."""
+
+import bisect
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from cfcore_text.perturbations.variant import Variant
+from cfcore_text.perturbations.words import words
+from cfcore_text.strings.edits import Edit, apply_edits
+
+#: What counts as one edit: an `Edit`, or several that belong together, such as those to each mention of a name.
+Change = tuple[Edit, ...]
+#: The number of a site, and of one of its changes.
+Pick = tuple[int, int]
+#: Picks of different sites, in order.
+Subset = tuple[Pick, ...]
+
+#: Drawing stops after this many variants in a row that bring no new site, and either no new change or enough.
+_PATIENCE = 20
+
+
+@dataclass(frozen=True)
+class EditSpace:
+    """A text's sites, each with the changes that are possible there. A subset has at most one change of each site.
+
+    A site is a word, or else the place of an edit. If one variant edits a word twice, the word has two sites.
+    """
+
+    source: str
+    sites: Sequence[Sequence[Change]]
+    #: The length of each site's word.
+    lengths: Sequence[int]
+
+    @classmethod
+    def sampled(cls, source: str, draw: Callable[[int], Sequence[Variant]], enough: int) -> Self:
+        """Collect the edits of ``draw(0)``, ``draw(1)`` and so on, until there are `enough` or no new ones come."""
+        spans = [(start, start + len(word)) for start, word in words(source)]
+        found: dict[tuple[int, int, int], dict[Change, None]] = {}
+        size = idle = 0
+        unchanged = [Variant.edited(source, ())]
+        for variant in itertools.chain.from_iterable(draw(n) or unchanged for n in itertools.count()):
+            idle += 1
+            earlier: Counter[tuple[int, int]] = Counter()
+            for change in variant.changes:
+                site = *(place := _place(change[0], spans)), earlier[place]
+                earlier[place] += 1
+                if change not in (known := found.setdefault(site, {})):
+                    idle = idle if known and size >= enough else 0
+                    known[change], size = None, size + 1
+            if idle >= _PATIENCE:
+                break
+        order = sorted(found)
+        return cls(source, [list(found[site]) for site in order], [end - start for start, end, _ in order])
+
+    def edits(self, subset: Iterable[Pick]) -> list[Edit]:
+        return sorted((edit for site, at in subset for edit in self.sites[site][at]), key=lambda edit: edit[:2])
+
+    def text(self, subset: Subset) -> str:
+        return apply_edits(self.source, self.edits(subset))
+
+    def fits(self, subset: Subset) -> bool:
+        """Say whether no two of its edits overlap."""
+        return all(first.end <= second.start for first, second in itertools.pairwise(self.edits(subset)))
+
+    def fitting(self, picks: Iterable[Pick]) -> Subset:
+        """Return a subset of the picks: all of them, or else those that touch no earlier one."""
+        if self.fits(subset := tuple(sorted(picks))):
+            return subset
+        kept, taken = [], set[int]()
+        for pick in subset:
+            if taken.isdisjoint(own := [at for start, end, _ in self.edits([pick]) for at in range(start, end + 1)]):
+                kept.append(pick)
+                taken.update(own)
+        return tuple(kept)
+
+
+def _place(edit: Edit, spans: Sequence[tuple[int, int]]) -> tuple[int, int]:
+    """Return the span of the word that an edit lies in, or else its own."""
+    if at := bisect.bisect(spans, edit.start, key=lambda span: span[0]):
+        start, end = spans[at - 1]
+        if edit.end <= end:
+            return start, end
+    return edit.start, edit.end
