@@ -102,7 +102,7 @@ def work(tool, path, count):
 
 
 def main(path, count="400"):
-    install(PEER, ["torch==2.13.0"], ["textattack==0.3.11"])
+    install(PEER, ["torch==2.13.0"], ["transformers==4.57.6", "flair==0.15.1", "datasets==5.0.1", "textattack==0.3.11"])
     print("\n| Tool | Texts | Flip within 1 edit | 2 | 3 | Rows a text | CPU seconds a text |\n" + "|---" * 7 + "|")
     for tool, python in (("textattack", PEER), ("cfcore", sys.executable)):
         run = json.loads(timed([python, __file__, "--work", tool, path, count], 1)[1].splitlines()[-1])

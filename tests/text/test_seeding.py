@@ -13,8 +13,9 @@ before = states()
 
 for name in cfcore.default_patterns():
     print(ascii(list(cfcore.from_pattern("{%s} {x}" % name, 4, 3, ["it", "nl"], x={"p", "q", "r"}).sample(5))))
-text = "Él said: the quick BROWN fox jumps over a lazy dog"
+text = "Él said: the quick BROWN fox jumps over a lazy dog. Mary doesn't fly to Paris with 3 bags."
 options = {"add_text": {"suffix": "a"}, "replace_words": {"words": {"the": list("abcdef")}, "n": 2}}
+options["compose"] = {"perturbations": ["add_typos", "change_names"]}
 for entry in installed_plugins().built_ins("perturbations"):
     print(ascii(list(entry.load()(seed=3, **options.get(entry.name, {}))(text))))
 Many, animals = cfcore.OneToManyPerturbation, {"fox", "dog", "cat", "owl"}

@@ -3,11 +3,11 @@
 from typing import Any
 
 from cfcore.toolkit import Seed, located, validated
-from cfcore_text.behaviour.base import AnyPerturbation
 from cfcore_text.inputs.corpus import read_corpus
 from cfcore_text.inputs.texts import StoredRows, Texts, refuse_too_many
 from cfcore_text.perturbations.base import variants_of
 from cfcore_text.perturbations.pairs import variants_of_pair
+from cfcore_text.perturbations.specs import AnyPerturbation
 from cfcore_text.perturbations.variant import Variant
 
 

@@ -8,6 +8,14 @@ many sites at once and bisects. Every flip is pruned and confirmed before it cou
 import heapq
 import itertools
 import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from cfcore_text.checks.lockstep import Search
+from cfcore_text.worst_case.edit_space import EditSpace, Pick, Subset
 
 #: The fewest queries of one step. Small steps waste fewer queries, and large ones need fewer calls of the model.
 _STEP = 3
