@@ -12,6 +12,7 @@ from cfcore import Context, InputError, Plan, Result, component
 from cfcore.toolkit import Number, declared_parameters, full_name, located, parameters_of
 from cfcore_text.bias.audit import Audit, sanity_checks
 from cfcore_text.bias.concept_keys import ConceptKeys, provenance_of
+from cfcore_text.bias.design import Design
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.inference import GROUP_SCORES, Inference, count_tests
 from cfcore_text.bias.multi_label import merged
@@ -85,8 +86,9 @@ class Bias(ConceptKeys, TextsCheck):
 
     def _audit(self, swaps: Counterfactuals, query: ScoreQuery, seed: int) -> Result:
         corpus, by_class = swaps.corpus, query.ask_each(swaps.distinct.texts)
-        evidence = [[Evidence(swapper.concept, swaps, answers) for swapper in swaps.swappers] for answers in by_class]
-        unfit = no_choice_evidence(swaps, by_class[0]) if query.model.scale == "choices" else []
+        designs = [Design(swapper.concept, swaps) for swapper in swaps.swappers]
+        evidence = [[Evidence(design, answers) for design in designs] for answers in by_class]
+        unfit = no_choice_evidence(designs, by_class[0]) if query.model.scale == "choices" else []
         tests, by_label = count_tests(itertools.chain(unfit, *evidence)), corpus.sources_by_label()
         divisions = by_label if len(by_label) <= MAX_LABELS else {}
         audits = [

@@ -1,13 +1,13 @@
 """One concept's swaps as a block design: its sets of variants, their members, and their independent units."""
 
-import functools
+import copy
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import Floats
+from cfcore import Floats, LazyColumn
 from cfcore_text.bias.table import Counterfactuals, Indices
 from cfcore_text.checks.scales import RESOLUTION
 from cfcore_text.concepts.table import Concept
@@ -68,12 +68,9 @@ class Members(NamedTuple):
 
 
 class Design:
-    """One concept's swaps. `sources`, `from_groups`, `to_groups`, `before` and `after` have an entry for each.
+    """One concept's swaps. `sources`, `from_groups`, `to_groups`, `before` and `after` have an entry for each."""
 
-    `answered` says which of the distinct texts got an answer. Swaps from or to the others are left out.
-    """
-
-    def __init__(self, concept: Concept, swaps: Counterfactuals, answered: NDArray[np.bool_] | None = None) -> None:
+    def __init__(self, concept: Concept, swaps: Counterfactuals) -> None:
         table, rows = swaps.table, swaps.distinct.rows
         self.sets = sets = [each for each in table.sets if each.concept == concept.name]
         self.concept, self.tally, self.texts = concept, swaps.tallies[concept.name], swaps.corpus.sources
@@ -93,17 +90,31 @@ class Design:
         own_sets, own_groups = np.array(own, dtype=np.intp).reshape(-1, 2).T
         columns = (own_sets, of_set), (own_groups, to_groups), (originals[own_sets], rows[entries])
         members = Members(*map(np.concatenate, columns))
-        members = members.where(np.array([each.complete for each in sets], dtype=np.bool_)[members.sets])
-        self.members = members if answered is None else _all_answered(members, answered, originals)
-        #: For each set, whether its groups are compared.
-        self.complete = np.isin(np.arange(len(sets)), self.members.sets)
+        self._originals = originals
+        self._compare(members.where(np.array([each.complete for each in sets], dtype=np.bool_)[members.sets]))
 
-        kept = slice(None) if answered is None else answered[originals[of_set]] & answered[rows[entries]]
-        entries, of_set, self.to_groups = entries[kept], of_set[kept], to_groups[kept]
-        self.swaps, self.sources = table.texts(entries), self.set_sources[of_set]
+        self.swaps, self.sources, self.to_groups = table.texts(entries), self.set_sources[of_set], to_groups
         self.from_groups = np.array([number[each.group] for each in sets], dtype=np.intp)[of_set]
         #: The rows among the distinct texts.
         self.before, self.after = originals[of_set], rows[entries]
+
+    def _compare(self, members: Members) -> None:
+        self.members = members
+        #: For each set, whether its groups are compared.
+        self.complete = np.isin(np.arange(len(self.sets)), members.sets)
+        # The groups of each family. A complete set has all of them, so one set for each source group is enough.
+        samples = {self.sets[at].group: at for at in np.flatnonzero(self.complete)}
+        linked = {frozenset(members.groups[members.sets == at].tolist()) for at in samples.values()}
+        self._linked_groups: list[Indices] = [np.array(groups) for groups in sorted(map(sorted, linked))]
+
+    def among(self, answered: NDArray[np.bool_]) -> Self:
+        """Return the design without the swaps from or to the distinct texts that got no answer."""
+        part, kept = copy.copy(self), np.flatnonzero(answered[self.before] & answered[self.after])
+        part._compare(_all_answered(self.members, answered, self._originals))
+        part.swaps = LazyColumn(self.swaps.__getitem__, kept)
+        part.sources, part.before, part.after = self.sources[kept], self.before[kept], self.after[kept]
+        part.from_groups, part.to_groups = self.from_groups[kept], self.to_groups[kept]
+        return part
 
     def per_text(self, values: Floats) -> Sample:
         """Average a value of each of the `members` over each text's sets."""
@@ -126,14 +137,6 @@ class Design:
                 totals = np.zeros((len(counts), *values.shape[1:]))
                 np.add.at(totals, units % _BLOCKS, values)
                 yield Family(groups, totals, counts, int(units.max()) + 1)
-
-    @functools.cached_property
-    def _linked_groups(self) -> list[Indices]:
-        """The groups of each family. A complete set has all of them, so one set for each source group is enough."""
-        sets, groups, _ = self.members
-        samples = {self.sets[at].group: at for at in np.flatnonzero(self.complete)}
-        linked = {frozenset(groups[sets == at].tolist()) for at in samples.values()}
-        return [np.array(groups) for groups in sorted(map(sorted, linked))]
 
     def count_units(self, sources: Indices) -> int:
         return len(np.unique(self.units[sources]))

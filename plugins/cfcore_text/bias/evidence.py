@@ -6,16 +6,16 @@ import numpy as np
 
 from cfcore import Floats
 from cfcore_text.bias.design import Design, Family, Sample
-from cfcore_text.bias.table import Counterfactuals, Indices
+from cfcore_text.bias.table import Indices
 from cfcore_text.checks.answers import Answers
-from cfcore_text.concepts.table import Concept
 
 
 class Evidence(Design):
     """One concept's swaps with the model's answers. Each array has an entry for each swap."""
 
-    def __init__(self, concept: Concept, swaps: Counterfactuals, answers: Answers) -> None:
-        super().__init__(concept, swaps, ~answers.unfit if answers.unfit.any() else None)
+    def __init__(self, design: Design, answers: Answers) -> None:
+        # The design's arrays are shared by the evidence of every label.
+        vars(self).update(vars(design.among(~answers.unfit) if answers.unfit.any() else design))
         self._answers, self.scale, self.decides = answers, answers.scale, answers.decides
         self.p_original, self.p_counterfactual, self.scores, self.flipped = answers.compare(self.before, self.after)
 

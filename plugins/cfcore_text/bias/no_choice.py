@@ -7,6 +7,7 @@ import numpy as np
 
 from cfcore import NO_CHOICE, Finding, Score
 from cfcore_text.bias.audit import Audit
+from cfcore_text.bias.design import Design
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.findings import NO_FINDING, with_p_value
 from cfcore_text.bias.inference import TOLERANCE, Discovery, Inference
@@ -18,11 +19,11 @@ from cfcore_text.checks.scales import Scale
 from cfcore_text.checks.views import EXAMPLES, clipped
 
 
-def no_choice_evidence(swaps: Counterfactuals, answers: Answers) -> list[Evidence]:
+def no_choice_evidence(designs: Sequence[Design], answers: Answers) -> list[Evidence]:
     """Return the audit's evidence for a model that gives 1 where the answer fits no choice, and else 0."""
     values = answers.unfit.astype(np.float64)
     indicator = Answers(NO_CHOICE, Scale("rate of answers that fit no choice"), values, answers.unfit, [])
-    return [Evidence(swapper.concept, swaps, indicator) for swapper in swaps.swappers]
+    return [Evidence(design, indicator) for design in designs]
 
 
 def with_no_choice(
