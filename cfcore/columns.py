@@ -19,6 +19,9 @@ class LazyColumn(Sequence[T]):
     and a `Result` keeps a large one as it is. `make` must return plain Python values.
     """
 
+    #: A `Result` makes a list of the column if that takes about this many bytes, or fewer.
+    _listed_bytes = 2**25
+
     def __init__(self, make: Callable[[int], T], rows: Sequence[int] | NDArray[np.intp]) -> None:
         self._make, self._rows = make, rows
 

@@ -13,9 +13,6 @@ from cfcore.provenance import Provenance
 from cfcore.scores import Finding, Score, Verdict
 from cfcore.views import CaseGuide, View, checked
 
-#: A lazy column becomes a list if that takes about this many bytes, or fewer.
-_LISTED = 2**25
-
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
 class ResultFields:
@@ -66,7 +63,8 @@ def _plain(value: Any) -> Any:
 def _plain_column(values: Iterable[Any]) -> Sequence[Any]:
     if isinstance(values, LazyColumn):
         step = 1 + len(values) // 1000
-        if step * sum(map(sys.getsizeof, values[::step])) > _LISTED:
+        parts = (part for cell in values[::step] for part in (cell if isinstance(cell, tuple) else [cell]))
+        if step * sum(map(sys.getsizeof, parts)) > values._listed_bytes:
             return values
     cells = list(_plain(values))
     return list(map(_plain, cells)) if any(hasattr(kind, "tolist") for kind in set(map(type, cells))) else cells

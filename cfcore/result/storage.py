@@ -1,14 +1,13 @@
 """The saved form of a result: strict JSON, with a schema version.
 
 JSON has no NaN or infinity. In a score and in ``float_columns``, null stands for NaN, and "inf" and "-inf"
-for themselves. Elsewhere in cases and groups, such a number is ``{"$float": "nan"}`` and a tuple is
-``{"$tuple": [...]}``, so that labels and text come back as they were.
+for themselves. Elsewhere it has one of the `tags`. docs/results.md describes the format.
 """
 
 import dataclasses
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,13 +16,16 @@ import pydantic
 from cfcore.errors import InputError
 from cfcore.files import write_atomically
 from cfcore.provenance import Provenance
+from cfcore.result.decoding import decode_columns
+from cfcore.result.encoding import encode_columns
 from cfcore.result.fields import ResultFields
 from cfcore.result.redaction import redacted
+from cfcore.result.tags import tag, untag
 from cfcore.scores import Better, Finding, Score, Verdict
 from cfcore.views import CaseGuide, View
 from cfcore.wording import describe_error
 
-SCHEMA_VERSION = 5
+SCHEMA_VERSION = 6
 
 _CELLS_AT_ONCE = 256
 
@@ -36,23 +38,7 @@ def _decode(stored: float | str | None) -> float:
     return math.nan if stored is None else float(stored)
 
 
-def _tag(value: Any, tuples: bool = True) -> Any:
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"$float": str(value)}
-    if isinstance(value, list | tuple):
-        items = [_tag(item, tuples) for item in value]
-        return {"$tuple": items} if tuples and isinstance(value, tuple) else items
-    return {key: _tag(item, tuples) for key, item in value.items()} if isinstance(value, dict) else value
-
-
-def _untag(stored: dict[str, Any]) -> Any:
-    if stored.keys() == {"$float"}:
-        return float(stored["$float"])
-    return tuple(stored["$tuple"]) if stored.keys() == {"$tuple"} else stored
-
-
 _Number = Annotated[float | Literal["inf", "-inf"] | None, pydantic.AfterValidator(_decode)]
-_NUMBERS = pydantic.TypeAdapter(list[_Number])
 
 
 class _StoredScore(pydantic.BaseModel):
@@ -80,7 +66,7 @@ class _StoredResult(pydantic.BaseModel):
     versions: dict[str, str]
     inputs: dict[str, str]
     float_columns: list[str]
-    cases: dict[str, list[Any]]
+    cases: dict[str, Any]
     # Not in version 1.
     summary: list[str] = []
     findings: list[Finding] = []
@@ -89,6 +75,8 @@ class _StoredResult(pydantic.BaseModel):
     guide: CaseGuide = CaseGuide()
     # Not before version 5.
     models: dict[str, str | None] = {}
+    # Not before version 6, in which a column may also be an object.
+    n_cases: Annotated[int, pydantic.Field(strict=True, ge=0, lt=2**32)] | None = None
 
 
 def write_result(result: ResultFields, path: Path) -> Path:
@@ -103,37 +91,50 @@ def write_result(result: ResultFields, path: Path) -> Path:
 
 def _pieces(result: ResultFields) -> Iterator[str]:
     """The cases come last, a few at a time: as text, they can be many times the size of the result."""
-    floats = [column for column, values in result.cases.items() if _all_floats(values)]
+    floats = [column for column, values in result.cases.items() if all(isinstance(value, float) for value in values)]
     document = {
         "schema_version": SCHEMA_VERSION,
         "name": result.name,
         "summary": result.summary,
-        "findings": [_tag(dataclasses.asdict(finding)) for finding in result.findings],
+        "findings": [_grouped(finding) for finding in result.findings],
         "scores": [_stored_score(score) for score in result.scores],
-        "verdicts": [_tag(dataclasses.asdict(verdict)) for verdict in result.verdicts],
+        "verdicts": [_grouped(verdict) for verdict in result.verdicts],
         "notes": result.notes,
         **dataclasses.asdict(result.provenance),
-        "views": [_tag(dataclasses.asdict(view), tuples=False) for view in result.views],
+        "views": [tag(dataclasses.asdict(view), tuples=False) for view in result.views],
         "guide": dataclasses.asdict(result.guide),
         "float_columns": floats,
+        "n_cases": len(next(iter(result.cases.values()), ())),
     }
     yield json.dumps(document, allow_nan=False, indent=1).removesuffix("\n}") + ',\n "cases": {'
-    for number, (name, values) in enumerate(result.cases.items()):
-        yield f"{',' * bool(number)}\n  {json.dumps(name)}: ["
-        for start in range(0, len(values), _CELLS_AT_ONCE):
-            cells = list(map(_encode if name in floats else _tag, values[start : start + _CELLS_AT_ONCE]))
-            yield "," * bool(start) + "\n   " + json.dumps(cells, allow_nan=False, separators=(",\n   ", ": "))[1:-1]
-        yield "\n  ]"
+    for number, (name, column) in enumerate(encode_columns(result.cases).items()):
+        yield f"{',' * bool(number)}\n  {json.dumps(name)}: "
+        yield from _column_pieces(column, _encode if name in floats else tag, "\n  ")
     yield "\n }\n}\n"
 
 
-def _all_floats(values: Sequence[Any]) -> bool:
-    return all(isinstance(value, float) for value in values)
+def _column_pieces(column: Any, convert: Callable[[Any], Any], indent: str) -> Iterator[str]:
+    if isinstance(column, dict):
+        for number, (key, part) in enumerate(column.items()):
+            yield f'{"," if number else "{"}{indent} "{key}": '
+            yield from _column_pieces(part, convert, f"{indent} ")
+        yield indent + "}"
+    elif isinstance(column, str | bool):
+        yield json.dumps(column)
+    else:
+        yield "["
+        for start in range(0, len(column), _CELLS_AT_ONCE):
+            cells = list(map(convert, column[start : start + _CELLS_AT_ONCE]))
+            yield f",{indent} " * bool(start) + json.dumps(cells, allow_nan=False, separators=(",", ":"))[1:-1]
+        yield "]"
+
+
+def _grouped(part: Score | Finding | Verdict) -> dict[str, Any]:
+    return vars(part) | {"group": {key: tag(value) for key, value in part.group.items()}}
 
 
 def _stored_score(score: Score) -> dict[str, Any]:
-    return dataclasses.asdict(score) | {
-        "group": _tag(score.group),
+    return _grouped(score) | {
         "value": _encode(score.value),
         "interval": score.interval and [_encode(end) for end in score.interval],
         "p_value": None if score.p_value is None or math.isnan(score.p_value) else score.p_value,
@@ -143,7 +144,7 @@ def _stored_score(score: Score) -> dict[str, Any]:
 def read_result(path: Path) -> dict[str, Any]:
     """Return the fields of a result that any version wrote."""
     try:
-        document = json.loads(path.read_bytes(), object_hook=_untag)
+        document = json.loads(path.read_bytes(), object_hook=untag)
     except (OSError, ValueError, TypeError, RecursionError) as error:
         raise InputError(f"cannot be read as JSON: {describe_error(error)}") from error
     version = document.get("schema_version") if isinstance(document, dict) else None
@@ -155,13 +156,12 @@ def read_result(path: Path) -> dict[str, Any]:
         )
     try:
         stored = _StoredResult.model_validate(document)
-        cases = {
-            column: _NUMBERS.validate_python(values) if column in stored.float_columns else values
-            for column, values in stored.cases.items()
-        }
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         raise InputError(f"damaged at {'.'.join(map(str, fault['loc']))}: {fault['msg']}.") from None
+    first = next(iter(stored.cases.values()), None)
+    rows = len(first) if stored.n_cases is None and isinstance(first, list) else stored.n_cases or 0
+    cases = decode_columns(stored.cases, rows, stored.float_columns)
     provenance = Provenance(stored.check, stored.seed, stored.versions, stored.inputs, stored.models)
     scores = [Score(**dict(score)) for score in stored.scores]
     kept = ("notes", "name", "verdicts", "summary", "findings", "views", "guide")

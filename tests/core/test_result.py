@@ -48,7 +48,7 @@ def test_it_is_a_mapping_of_the_ungrouped_scores():
 
 def test_it_comes_back_whole_from_strict_json(tmp_path):
     path = SAMPLE.save(tmp_path / "new" / "result.json")
-    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 5
+    assert json.loads(path.read_text(), parse_constant=pytest.fail)["schema_version"] == 6
     assert whole(Result.load(path)) == whole(SAMPLE)
 
 
@@ -169,7 +169,7 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     [
         (lambda text: text[:50], "cannot be read as JSON"),
         (lambda text: "[]", "not a cfcore result"),
-        (lambda text: text.replace('"schema_version": 5', '"schema_version": 6'), "Upgrade cfcore"),
+        (lambda text: text.replace('"schema_version": 6', '"schema_version": 7'), "Upgrade cfcore"),
         (lambda text: text.replace('"n": 4', '"n": "many"'), "damaged at scores.0.n"),
         (lambda text: text.replace('"notes"', '"motes"'), "damaged at notes"),
     ],

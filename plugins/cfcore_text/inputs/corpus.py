@@ -1,5 +1,6 @@
 """Validate texts and labels, in whichever container a user holds them."""
 
+import functools
 import reprlib
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set, Sized
 from os import PathLike
@@ -19,7 +20,7 @@ from cfcore.toolkit import (
 from cfcore_text.checks.estimates import grouped
 from cfcore_text.inputs.files import TextFile, TextFileKeys
 from cfcore_text.inputs.texts import Texts, refuse_too_many
-from cfcore_text.strings.pairs import is_pair, joined, split, split_all
+from cfcore_text.strings.pairs import Pair, is_pair, joined, split, split_all
 
 
 class Corpus:
@@ -100,7 +101,11 @@ class Corpus:
 
 
 def _split_column(texts: Sequence[str | None]) -> Sequence[Any]:
-    return LazyColumn(lambda row: (text := texts[row]) and split(text), range(len(texts)))
+    return LazyColumn(functools.partial(_split_cell, texts), range(len(texts)))
+
+
+def _split_cell(texts: Sequence[str | None], row: int) -> Pair | None:
+    return None if (text := texts[row]) is None else split(text)
 
 
 def _as_table(texts: object) -> TextFile | None:
