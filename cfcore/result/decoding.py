@@ -17,7 +17,6 @@ from cfcore.errors import InputError, located
 
 #: What joins a tuple of texts while it is edited: ASCII's unit separator.
 SEPARATOR = "\x1f"
-_NOT_FINITE = None, "inf", "-inf"
 
 
 def as_text(cell: object) -> str | None:
@@ -55,7 +54,8 @@ def _read_cells(stored: Any, rows: int, convert: Callable[[list[Any]], list[Any]
 
 
 def _read_floats(stored: list[Any]) -> list[float]:
-    _require(all(type(each) in (float, int) or each in _NOT_FINITE for each in stored), "it must hold floats")
+    others = (each for each in stored if type(each) is not float and each not in (None, "inf", "-inf"))
+    _require(all(type(each) is int and abs(each) < 1e308 for each in others), "it must hold floats")
     return [math.nan if each is None else float(each) for each in stored]
 
 
@@ -103,8 +103,7 @@ def _read_edits(stored: dict[str, Any], bases: Mapping[str, Sequence[Any]], rows
 
 
 def _are_counts(numbers: object, most: int = 2**32 - 1) -> bool:
-    whole = isinstance(numbers, list) and set(map(type, numbers)) <= {int}
-    return whole and (not numbers or 0 <= min(numbers) <= max(numbers) <= most)  # type: ignore[call-overload]
+    return isinstance(numbers, list) and all(type(each) is int and 0 <= each <= most for each in numbers)
 
 
 def _require(holds: bool, fault: str) -> None:

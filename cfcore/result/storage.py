@@ -130,7 +130,8 @@ def _column_pieces(column: Any, convert: Callable[[Any], Any], indent: str) -> I
 
 
 def _grouped(part: Score | Finding | Verdict) -> dict[str, Any]:
-    return vars(part) | {"group": {key: tag(value) for key, value in part.group.items()}}
+    group = {key: tag(value) for key, value in part.group.items()}
+    return {name: group if name == "group" else tag(value) for name, value in vars(part).items()}
 
 
 def _stored_score(score: Score) -> dict[str, Any]:

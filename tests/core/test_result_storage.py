@@ -236,6 +236,7 @@ def test_a_damaged_column_is_refused_when_it_is_loaded(path, damage, message):
         load(path, **damage)
 
 
-def test_a_float_column_that_holds_text_is_refused_by_name(path):
+@pytest.mark.parametrize("cell", ["0.5", True, [], 10**400], ids=["text", "bool", "list", "huge"])
+def test_a_float_column_that_holds_something_else_is_refused_by_name(path, cell):
     with pytest.raises(InputError, match="r.json: damaged at cases.source: it must hold floats"):
-        load(path, float_columns=["source"])
+        load(path, [0.5, 1, cell], float_columns=["source"])
