@@ -45,7 +45,7 @@ def _read_cells(stored: Any, rows: int, convert: Callable[[list[Any]], list[Any]
             _require(len(stored) == rows, f"it has {len(stored):,} entries in place of {rows:,}")
             return convert(stored)
         case {"values": list(values), "codes": list(codes), **rest} if rest.keys() <= {"runs"}:
-            runs = rest.get("runs", [1] * len(codes))
+            runs: Any = rest.get("runs", [1] * len(codes))
             _require(_are_counts(codes, len(values) - 1), f"a code is none of those of its {len(values):,} values")
             _require(_are_counts(runs, rows) and len(runs) == len(codes), "its runs do not fit its codes")
             _require(sum(runs) == rows, f"it has {sum(runs):,} entries in place of {rows:,}")
