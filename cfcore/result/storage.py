@@ -77,6 +77,8 @@ class _StoredResult(pydantic.BaseModel):
     models: dict[str, str | None] = {}
     # Not before version 6, in which a column may also be an object.
     n_cases: Annotated[int, pydantic.Field(strict=True, ge=0, lt=2**32)] | None = None
+    settings: dict[str, Any] = {}
+    outside: list[str] = []
 
 
 def write_result(result: ResultFields, path: Path) -> Path:
@@ -163,7 +165,7 @@ def read_result(path: Path) -> dict[str, Any]:
     first = next(iter(stored.cases.values()), None)
     rows = len(first) if stored.n_cases is None and isinstance(first, list) else stored.n_cases or 0
     cases = decode_columns(stored.cases, rows, stored.float_columns)
-    provenance = Provenance(stored.check, stored.seed, stored.versions, stored.inputs, stored.models)
+    provenance = Provenance(**{field.name: getattr(stored, field.name) for field in dataclasses.fields(Provenance)})
     scores = [Score(**dict(score)) for score in stored.scores]
     kept = ("notes", "name", "verdicts", "summary", "findings", "views", "guide")
     return {"scores": scores, "cases": cases, "provenance": provenance} | {name: getattr(stored, name) for name in kept}

@@ -123,6 +123,33 @@ def test_the_stored_sample_of_version_5_opens_whole(tmp_path):
         assert whole(Result.load(path)) == whole(WITH_MODELS)
 
 
+SOURCES = [
+    f"{name} waited for the night bus, which was late again. 猫 {name}." for name in ("He", "A man") for _ in range(90)
+]
+WITH_EDITS = dataclasses.replace(
+    WITH_MODELS,
+    cases={
+        "source": SOURCES,
+        "text": [None if row == 7 else text.replace("He", f"No. {row % 5}") for row, text in enumerate(SOURCES)],
+        "pair": [(text[:40], text[40:]) for text in SOURCES],
+        "mixed": [1, 1.0, True, "1", None, math.nan, {1: ("a" * 200,)}, {"$float": "x"}, "\ud83d\ude00"] * 20,
+        "value": [math.nan] * 9 + [-math.inf] * 9 + [-1e-300 / 3] * 162,
+    },
+    verdicts=[Verdict("gap", {}, False, "gap is inf; expected at most 0.1", math.inf, 1.5)],
+    provenance=dataclasses.replace(WITH_MODELS.provenance, settings={"locale": "de"}, outside=["model.joblib"]),
+    views=[
+        cfcore.Intervals("Gaps", [cfcore.Estimate("a", 1)], undrawn=[cfcore.Estimate("b", 2)]),
+        cfcore.Lines("Series", {"one": [cfcore.Panel("p", {"query": [1, 2]})]}, query=3),
+    ],
+    guide=dataclasses.replace(WITH_MODELS.guide, aliases={"Dutch": ["Holland"]}),
+)
+
+
+def test_the_stored_sample_of_version_6_opens_whole(tmp_path):
+    for path in (DATA / "results" / "v6.json", WITH_EDITS.save(tmp_path / "r.json")):
+        assert whole(Result.load(path)) == whole(WITH_EDITS)
+
+
 def test_a_spread_has_the_quartiles_of_all_values_and_a_few_of_them():
     spread = cfcore.Spread.of("a", [*range(1001), math.inf])
     assert (spread.n, spread.quartiles, len(spread.points)) == (1001, [0, 250, 500, 750, 1000], 40)
