@@ -42,7 +42,6 @@ from cfcore.scores import Verdict as Verdict
 from cfcore.stats import Floats as Floats
 from cfcore.stats import bootstrap_interval as bootstrap_interval
 from cfcore.stats import wilson_interval as wilson_interval
-from cfcore.tables import DataTable as DataTable
 from cfcore.views import CaseGuide as CaseGuide
 from cfcore.views import Distributions as Distributions
 from cfcore.views import Estimate as Estimate
@@ -121,6 +120,7 @@ if TYPE_CHECKING:
     from cfcore_series.outliers.mp_ocsvm import MatrixProfileOCSVM as MatrixProfileOCSVM
     from cfcore_series.readers.loading import load_series as load_series
     from cfcore_series.readers.series_file import SeriesFile as SeriesFile
+    from cfcore_tables.table import DataTable as DataTable
     from cfcore_text.behaviour.compare import compare_accuracy as compare_accuracy
     from cfcore_text.behaviour.compare import compare_f1 as compare_f1
     from cfcore_text.behaviour.compare import compare_metric as compare_metric

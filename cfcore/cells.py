@@ -1,4 +1,4 @@
-"""The form in which labels and the names of columns are compared, however they were spelt."""
+"""The form in which labels are compared, however they were spelt."""
 
 import re
 import unicodedata
@@ -11,11 +11,6 @@ _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[eE][-+][01][0-9]")
 def composed(text: str) -> str:
     """Return the NFC form of a text, in which accents are joined to their letters."""
     return unicodedata.normalize("NFC", text)
-
-
-def column_key(name: str) -> str:
-    """Return a column's name in the form in which names are compared: trimmed, composed and case-folded."""
-    return composed(name.strip()).casefold()
 
 
 def cell_id(cell: object) -> object:

@@ -1,7 +1,6 @@
 """Class labels, which may be any hashable, and matching them to a model's classes."""
 
 from collections.abc import Iterable
-from numbers import Number
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -76,21 +75,3 @@ def require_class(label: Any, classes: Iterable[Any], option: str) -> Any:
     if (found := match_class(label, known := list(classes))) is None:
         raise InputError(f"{option}: the model has no class {label!r}. {suggest(label, known)}")
     return found
-
-
-def require_comparable(first: str, these: Labels, second: str, those: Labels) -> None:
-    """Refuse two named sets of labels whose types differ, as text and numbers do: no two would ever be equal."""
-    mine, theirs = _examples(these), _examples(those)
-    if mine and theirs and mine.keys().isdisjoint(theirs):
-        (kind, label), (other_kind, other) = mine.popitem(), theirs.popitem()
-        raise InputError(
-            f"{first} has {kind} labels such as {label!r}, but {second} has {other_kind} labels such as "
-            f"{other!r}, and the two never match. Convert one of them."
-        )
-
-
-def _examples(labels: Labels) -> dict[str, Any]:
-    def kind(label: object) -> str:
-        return "text" if isinstance(label, str) else "numeric" if isinstance(label, Number) else type(label).__name__
-
-    return {kind(label): label for label in labels.ravel() if not is_missing(label)}

@@ -1,9 +1,6 @@
 from typing import TYPE_CHECKING
 
-from cfcore.alignment import Alignment as Alignment
-from cfcore.alignment import index_of as index_of
 from cfcore.cells import cell_id as cell_id
-from cfcore.cells import column_key as column_key
 from cfcore.cells import composed as composed
 from cfcore.checks import check_scope as check_scope
 from cfcore.components import attributed_to as attributed_to
@@ -47,7 +44,6 @@ from cfcore.labels import is_missing as is_missing
 from cfcore.labels import label_meaning as label_meaning
 from cfcore.labels import match_class as match_class
 from cfcore.labels import require_class as require_class
-from cfcore.labels import require_comparable as require_comparable
 from cfcore.labels import to_python as to_python
 from cfcore.model.adapter import Predictions as Predictions
 from cfcore.model.interface import Output as Output
@@ -86,7 +82,6 @@ from cfcore.wording import counted as counted
 from cfcore.wording import describe_error as describe_error
 from cfcore.wording import printable as printable
 from cfcore.wording import some_of as some_of
-from cfcore.wording import spreadsheet_cell as spreadsheet_cell
 from cfcore.wording import suggest as suggest
 
 # Names that built-in plugins define. The condition tells mypy to check the core before them.
@@ -100,6 +95,8 @@ if TYPE_CHECKING:
     from cfcore_report.selection import score_chart as score_chart
     from cfcore_report.selection import worst_rows as worst_rows
     from cfcore_report.terminal import Terminal as Terminal
+    from cfcore_tables.alignment import Alignment as Alignment
+    from cfcore_tables.alignment import index_of as index_of
     from cfcore_tables.cells import DecimalMark as DecimalMark
     from cfcore_tables.cells import cell_number as cell_number
     from cfcore_tables.cells import column_labels as column_labels
@@ -108,7 +105,10 @@ if TYPE_CHECKING:
     from cfcore_tables.cells import marks_missing as marks_missing
     from cfcore_tables.cells import missing_marks as missing_marks
     from cfcore_tables.cells import notes_on_na as notes_on_na
+    from cfcore_tables.cells import require_comparable as require_comparable
+    from cfcore_tables.cells import spreadsheet_cell as spreadsheet_cell
     from cfcore_tables.frames import frame_table as frame_table
     from cfcore_tables.frames import plain_column as plain_column
+    from cfcore_tables.table import column_key as column_key
     from cfcore_tables.text_files import encoding_example as encoding_example
     from cfcore_tables.text_files import read_lines as read_lines

@@ -48,11 +48,3 @@ def describe_error(error: BaseException) -> str:
 def printable(text: object, *, multiline: bool = False) -> str:
     """Return `text` with anything that a terminal would obey written as an escape. `multiline` keeps line breaks."""
     return _UNSAFE.sub(lambda match: match[0] if multiline and match[0] == "\n" else ascii(match[0])[1:-1], str(text))
-
-
-def spreadsheet_cell(value: object) -> object:
-    """Return a value for a CSV cell: None for NaN, and a ``'`` before text that would run as a formula."""
-    if value is None or isinstance(value, int | float):
-        return None if value != value else value
-    text = str(value)
-    return "'" * (text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))) + text

@@ -24,7 +24,7 @@ PAGE = Path(__file__).with_name("reference.md")
 SECTIONS = {
     "Contracts": (
         "cfcore.base", "cfcore.checks", "cfcore.commands", "cfcore.model.interface", "cfcore.readers", "cfcore.reports",
-        "cfcore.tables", "cfcore_series.contracts", "cfcore_text.contracts", "cfcore_text.scorers.contract",
+        "cfcore_tables.table", "cfcore_series.contracts", "cfcore_text.contracts", "cfcore_text.scorers.contract",
     ),
     "Declaring components": (
         "cfcore.components", "cfcore.parameters", "cfcore.hooks", "cfcore.context", "cfcore.execution", "cfcore.model",
@@ -45,7 +45,6 @@ TOOLKIT = {
         "cfcore.cells",
         "cfcore_tables.",
         "cfcore.labels",
-        "cfcore.alignment",
     ),
     "Toolkit: models and tasks": (
         "cfcore.model",

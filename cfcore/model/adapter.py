@@ -14,7 +14,6 @@ from cfcore.errors import InconsistentModelError, InputError, ModelError, ModelU
 from cfcore.execution import Call, current_reuse, gather
 from cfcore.labels import Labels, as_labels, require_class
 from cfcore.model.checkpoints import verify_stored
-from cfcore.model.gradients import rearranged
 from cfcore.model.interface import Declared, ModelInterface, Output
 from cfcore.model.outputs import Kind, as_rows, kind_of, read_labels, read_probabilities
 from cfcore.model.probe import Probe, Rows, probe_for
@@ -169,7 +168,7 @@ class Model:
             values[rows], weights = reading.slope(as_rows(answers, len(columns[rows]), None), columns[rows])
             with _blaming_the_model():
                 presented = pull_back(weights.reshape(np.shape(answers)))
-            gradients[rows] = rearranged(presented, inputs[rows], self._presented)
+            gradients[rows] = backend("rearranged_gradients")(presented, inputs[rows], self._presented)
         if log_odds or self.scale in ("margins", "score"):
             return values, gradients
         p, q = np.exp(-np.logaddexp(0, [-values, values]))

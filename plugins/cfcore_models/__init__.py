@@ -24,5 +24,6 @@ def cfcore_backends() -> dict[str, str]:
     return {
         "model_interface": "cfcore_models.interfaces:interface_of",
         "writer": "cfcore_models.writers:as_writer",
+        "rearranged_gradients": "cfcore_models.gradients:rearranged",
         "load_model": "cfcore_models.references:load_model",
     }

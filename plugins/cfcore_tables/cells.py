@@ -1,11 +1,13 @@
-"""Read a table's cell as a number, a label or a missing value, in the same way for every file format."""
+"""Read a table's cell as a number, a label or a missing value, and write one, alike for every file format."""
 
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Literal, TypeAlias
+from numbers import Number
+from typing import Any, Literal, TypeAlias
 
-from cfcore.toolkit import cell_id
+from cfcore import InputError
+from cfcore.toolkit import Labels, cell_id, is_missing
 
 #: The character before the decimals of a number.
 DecimalMark: TypeAlias = Literal[".", ","]
@@ -79,3 +81,29 @@ def decimal_mark(cells: Iterable[str]) -> DecimalMark | None:
         if (point is None) != (comma is None):
             return "," if point is None else "."
     return None
+
+
+def require_comparable(first: str, these: Labels, second: str, those: Labels) -> None:
+    """Refuse two named sets of labels whose types differ, as text and numbers do: no two would ever be equal."""
+    mine, theirs = _examples(these), _examples(those)
+    if mine and theirs and mine.keys().isdisjoint(theirs):
+        (kind, label), (other_kind, other) = mine.popitem(), theirs.popitem()
+        raise InputError(
+            f"{first} has {kind} labels such as {label!r}, but {second} has {other_kind} labels such as "
+            f"{other!r}, and the two never match. Convert one of them."
+        )
+
+
+def _examples(labels: Labels) -> dict[str, Any]:
+    def kind(label: object) -> str:
+        return "text" if isinstance(label, str) else "numeric" if isinstance(label, Number) else type(label).__name__
+
+    return {kind(label): label for label in labels.ravel() if not is_missing(label)}
+
+
+def spreadsheet_cell(value: object) -> object:
+    """Return a value for a CSV cell: None for NaN, and a ``'`` before text that would run as a formula."""
+    if value is None or isinstance(value, int | float):
+        return None if value != value else value
+    text = str(value)
+    return "'" * (text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))) + text

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from cfcore import DataTable, Expected, InputError
-from cfcore.toolkit import column_key, composed, is_missing, some_of, to_python
+from cfcore import Expected, InputError
+from cfcore.toolkit import composed, is_missing, some_of, to_python
+from cfcore_tables.table import DataTable, column_key
 
 #: What pyarrow calls a level of a pandas index that has no name. polars and datasets keep it as a column.
 _UNNAMED_LEVEL = re.compile(r"__index_level_\d+__")

@@ -8,8 +8,9 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, TypeAlias
 
 from cfcore import InputError
-from cfcore.toolkit import cell_id, column_key
+from cfcore.toolkit import cell_id
 from cfcore_tables.cells import cell_number, is_word
+from cfcore_tables.table import column_key
 
 #: The cells of each of a file's first lines, blank ones included.
 Preview: TypeAlias = Sequence[Sequence[str]]

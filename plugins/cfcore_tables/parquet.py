@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
-from cfcore import DataTable, Expected, InputError, MissingDependencyError, Reader, component
+from cfcore import Expected, InputError, MissingDependencyError, Reader, component
 from cfcore.toolkit import describe_error, open_bytes
 from cfcore_tables.frames import frame_table
+from cfcore_tables.table import DataTable
 
 #: Values, each of a list's too. Compression lets a small file hold more than memory does.
 MAX_CELLS = 2**28

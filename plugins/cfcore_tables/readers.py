@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cfcore import DataTable, Expected, InputError, Reader, component
-from cfcore.toolkit import column_key, composed, some_of
+from cfcore import Expected, InputError, Reader, component
+from cfcore.toolkit import composed, some_of
 from cfcore_tables.cells import cell_number, decimal_mark
 from cfcore_tables.delimited import DelimitedFile
 from cfcore_tables.headers import (
@@ -23,6 +23,7 @@ from cfcore_tables.headers import (
     named_header,
     names_any,
 )
+from cfcore_tables.table import DataTable, column_key
 from cfcore_tables.text_files import read_lines
 from cfcore_tables.workbook import read_sheets
 

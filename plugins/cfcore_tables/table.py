@@ -5,11 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cfcore.cells import column_key, composed
-from cfcore.errors import InputError
-from cfcore.wording import suggest
+from cfcore import InputError
+from cfcore.toolkit import composed, suggest
 
 _NO_HEADER = "If the file has no header, set header=False (false in a config), and give columns by position from 0."
+
+
+def column_key(name: str) -> str:
+    """Return a column's name in the form in which names are compared: trimmed, composed and case-folded."""
+    return composed(name.strip()).casefold()
 
 
 @dataclass(frozen=True)

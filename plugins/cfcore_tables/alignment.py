@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from cfcore.errors import InputError
-from cfcore.labels import is_missing
+from cfcore import InputError
+from cfcore.toolkit import is_missing
 
 
 def index_of(data: Any) -> list[Any] | None:

@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cfcore.errors import ModelError
-from cfcore.labels import as_array
-from cfcore.stats import Floats
+from cfcore import Floats, ModelError
+from cfcore.toolkit import as_array
 
 
 def rearranged(gradients: Any, inputs: Floats, present: Callable[[Floats], Any]) -> Floats:
