@@ -39,6 +39,9 @@ class Result(ResultFields, Mapping[str, float]):
     def __repr__(self) -> str:
         return f"{type(self).__name__}({dict(self) or ' '.join(self.summary) or {}})"
 
+    def _repr_html_(self) -> str:
+        return str(self.export("notebook"))
+
     def score(self, name: str, /, **group: Any) -> Score:
         """Return one score in full: ``result.score("sparsity", subset="valid").interval``."""
         for score in self.scores:

@@ -8,6 +8,7 @@ def cfcore_report_formats() -> dict[str, str]:
     return {
         "terminal": "cfcore_report.terminal:TerminalTable",
         "html": "cfcore_report.page:Html",
+        "notebook": "cfcore_report.notebook:Notebook",
         "junit": "cfcore_report.junit:JUnit",
         "csv": "cfcore_report.exports:Csv",
         "markdown": "cfcore_report.exports:Markdown",
