@@ -3,7 +3,7 @@
 import dataclasses
 import math
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal, TextIO
@@ -18,6 +18,9 @@ from cfcore.result.redaction import redacted
 from cfcore.result.storage import read_result, write_result
 from cfcore.scores import Score
 from cfcore.wording import suggest
+
+_File = str | PathLike[str] | None
+_Names = str | Sequence[str] | None
 
 
 @dataclasses.dataclass(frozen=True, eq=False, repr=False)
@@ -90,13 +93,21 @@ class Result(ResultFields, Mapping[str, float]):
         """Return the cases as CSV in which no cell is a formula, and write them to `path` if one is given."""
         return str(self.export("csv", path))
 
-    def to_markdown(self, path: str | PathLike[str] | None = None) -> str:
-        """Return the result's tables and its scores in Markdown, and write them to `path` if one is given."""
-        return str(self.export("markdown", path))
+    def to_markdown(
+        self, path: _File = None, *, scores: _Names = None, methods: _Names = None, digits: int | None = None
+    ) -> str:
+        """Return all tables in Markdown, or one of the chosen `scores`, `methods` and `digits`. Write it to `path`."""
+        return str(self.export({"use": "markdown", "scores": scores, "methods": methods, "digits": digits}, path))
 
-    def to_latex(self, path: str | PathLike[str] | None = None) -> str:
-        """Return the result's tables and its scores in LaTeX for booktabs, and write them to `path` if one is given."""
-        return str(self.export("latex", path))
+    def to_latex(
+        self, path: _File = None, *, scores: _Names = None, methods: _Names = None, digits: int | None = None
+    ) -> str:
+        """Return what `to_markdown` does, in LaTeX for booktabs, and write it to `path` if one is given."""
+        return str(self.export({"use": "latex", "scores": scores, "methods": methods, "digits": digits}, path))
+
+    def plot(self, view: str | int | None = None, *, width: float = 3.3, caption: bool = True) -> Any:
+        """Return a matplotlib figure, `width` inches wide, of the main view, a view or score by name, or a query."""
+        return _format({"use": "pdf", "view": view, "width": width, "caption": caption}).draw(redacted(self))
 
     def export(self, format: Any, path: str | PathLike[str] | None = None) -> Any:
         """Return the text or bytes that a `ReportFormat`, such as "junit", makes. Write them to `path` if given."""

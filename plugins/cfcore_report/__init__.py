@@ -10,9 +10,12 @@ def cfcore_report_formats() -> dict[str, str]:
         "html": "cfcore_report.page:Html",
         "notebook": "cfcore_report.notebook:Notebook",
         "junit": "cfcore_report.junit:JUnit",
-        "csv": "cfcore_report.exports:Csv",
-        "markdown": "cfcore_report.exports:Markdown",
-        "latex": "cfcore_report.exports:Latex",
+        "csv": "cfcore_report.cases_csv:Csv",
+        "markdown": "cfcore_report.tables.formats:Markdown",
+        "latex": "cfcore_report.tables.formats:Latex",
+        "pdf": "cfcore_report.figures.formats:Pdf",
+        "svg": "cfcore_report.figures.formats:Svg",
+        "png": "cfcore_report.figures.formats:Png",
     }
 
 

@@ -3,14 +3,25 @@
 import dataclasses
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from cfcore import Command, InputError, ReportFormat, Result, Verdict, resolve
-from cfcore.toolkit import installed_plugins, located, printable
+from cfcore.toolkit import declared_parameters, installed_plugins, located, printable, write_atomically
 from cfcore_report.diff.results import NOTHING_GATED, diff_results
+from cfcore_report.figures.formats import FigureFormat
 from cfcore_report.folder import ResultsFolder
 from cfcore_report.terminal import Terminal
+
+#: The parameters of formats that ``cfcore report`` can set, and their options.
+_OPTIONS = {
+    "scores": "--score",
+    "methods": "--method",
+    "digits": "--digits",
+    "view": "--view",
+    "width": "--width",
+    "caption": "--no-caption",
+}
 
 
 def result_files(path: Path) -> dict[str, Path]:
@@ -26,7 +37,7 @@ def result_files(path: Path) -> dict[str, Path]:
 
 
 class Report(Command):
-    """Turn saved results into an HTML page, or export them in another format."""
+    """Turn saved results into an HTML page, or export them as tables, figures or another format."""
 
     def configure(self, parser: ArgumentParser) -> None:
         parser.add_argument("results", nargs="+", metavar="RESULT", help="a result's JSON file, or a folder of them")
@@ -34,20 +45,31 @@ class Report(Command):
             "--out",
             "-o",
             metavar="FILE",
-            help="where to write (default: report.html beside the results; exports to stdout)",
+            help="a file or folder to write to (default: a page or figures go beside the results, and text to stdout)",
         )
         parser.add_argument(
             "--format",
-            help="html, csv (the cases), markdown or latex (the scores), junit, terminal, or a plugin's "
-            "(default: by the ending of FILE, else html)",
+            help="html, csv (the cases), markdown or latex (the scores), pdf, svg or png (a figure), junit, terminal, "
+            "or a plugin's (default: by the ending of FILE, else html)",
         )
+        add = parser.add_argument_group("tables, in markdown and latex").add_argument
+        add("--score", dest="scores", action="append", metavar="NAME", help="show this score; may be repeated")
+        add("--method", dest="methods", action="append", metavar="NAME", help="show this method; may be repeated")
+        add("--digits", type=int, metavar="N", help="the number of decimal places")
+        add = parser.add_argument_group("figures, in pdf, svg and png").add_argument
+        add("--view", metavar="NAME", help="a view's title, a score's name or a query's number (default: main view)")
+        add("--width", type=float, metavar="INCHES", help="the figure's width (default: 3.3)")
+        add("--no-caption", dest="caption", action="store_const", const=False, help="leave the caption out")
 
     def run(self, arguments: Namespace) -> int:
         paths = [file for given in arguments.results for file in result_files(Path(given)).values()]
         results = list(map(Result.load, paths))
         out = Path(arguments.out) if arguments.out else None
         file = out if out and out.suffix and not out.is_dir() else None
-        format = resolve(ReportFormat, arguments.format or (_format_of(file) if file else "html"))
+        format = _configured(arguments.format or (_format_of(file) if file else "html"), arguments)
+        if isinstance(format, FigureFormat) and not file:
+            _write_figures(format, dict(zip(paths, results, strict=True)), out)
+            return 0
         if format.file_name and not file:
             out = (out or paths[0].parent) / format.file_name
         if out and out.exists() and any(map(out.samefile, paths)):
@@ -62,6 +84,30 @@ class Report(Command):
             sys.stdout.flush()
             sys.stdout.buffer.write(shown.encode() if isinstance(shown, str) else shown)
         return 0
+
+
+def _configured(name: str, arguments: Namespace) -> ReportFormat:
+    """Return a format with the options that were given, each of which it must have."""
+    given = {key: value for key in _OPTIONS if (value := getattr(arguments, key)) is not None}
+    format = resolve(ReportFormat, name)
+    if unknown := [_OPTIONS[key] for key in given if key not in declared_parameters(type(format))]:
+        raise InputError(f"The format {name} takes no {' or '.join(unknown)}. See cfcore report --help.")
+    return resolve(ReportFormat, {"use": name, **given})
+
+
+def _write_figures(format: FigureFormat, results: Mapping[Path, Result], folder: Path | None) -> None:
+    """Write a figure for each result, under the name of its file. Nothing is written unless all can be drawn."""
+    targets: dict[Path, Path] = {}
+    for path in results:
+        target = (folder or path.parent) / f"{path.stem}{format.suffixes[0]}"
+        if target in results:
+            raise InputError(f"{target} is a result, and would be replaced.")
+        if targets.setdefault(target, path) != path:
+            raise InputError(f"The figures of {targets[target]} and {path} would both be {target}.")
+    documents = {target: format.export([results[path]]) for target, path in targets.items()}
+    for target, document in documents.items():
+        write_atomically(target, document)
+        Terminal().line(f"Saved {target}")
 
 
 def _format_of(file: Path) -> str:

@@ -80,7 +80,7 @@ def test_the_command_makes_one_page_of_a_folder(saved, tmp_path):
     ("arguments", "message"),
     [
         (lambda saved: [saved, "--out", saved, "--format", "csv"], "would be replaced"),
-        (lambda saved: [saved, "--out", "a.pdf"], "must end in"),
+        (lambda saved: [saved, "--out", "a.docx"], "must end in"),
         (lambda saved: [saved, saved, "--format", "csv"], "one result"),
         (lambda saved: [f"{saved}.missing"], "cannot be read"),
     ],

@@ -1,5 +1,6 @@
 """A result as the output of a notebook's cell."""
 
+import base64
 import math
 from xml.etree import ElementTree
 
@@ -84,18 +85,19 @@ def test_a_detectors_result_shows_its_findings():
     assert texts(shown(result), "ol/li")[0] == result.findings[0].message
 
 
-def test_a_kernel_shows_a_result(tmp_path):
+def test_a_kernel_shows_a_result_and_its_figure_once_each(tmp_path):
     from jupyter_client.manager import start_new_kernel
 
     manager, client = start_new_kernel(cwd=tmp_path)
     messages = []
-    cells = ["from cfcore import Result, Score; result = Result([Score('rate', 0.5, 9, (0.2, 0.7))]); result"]
+    start = "from cfcore import Result, Score; result = Result([Score('rate', 0.5, 9, (0.2, 0.7))])"
     try:
-        for cell in cells:
+        for cell in (start, "result", "result.plot()"):
             client.execute_interactive(cell, output_hook=messages.append, timeout=120)
     finally:
         client.stop_channels()
         manager.shutdown_kernel(now=True)
-    [summary] = [each["content"]["data"] for each in messages if "data" in each["content"]]
+    summary, figure = [each["content"]["data"] for each in messages if "data" in each["content"]]
+    assert base64.b64decode(figure["image/png"]).startswith(b"\x89PNG")
     assert summary["text/plain"] == "Result({'rate': 0.5})"
     assert texts(ElementTree.fromstring(summary["text/html"]), ".//td") == ["rate", "0.5000", "0.2000 to 0.7000", "9"]

@@ -1,0 +1,1 @@
+"""Draw a result's views as matplotlib figures that fit a column of a paper."""

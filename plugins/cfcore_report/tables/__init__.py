@@ -1,0 +1,1 @@
+"""Write a result's tables and scores as Markdown and LaTeX."""
