@@ -283,6 +283,7 @@ def test_the_users_settings_neither_change_a_figure_nor_are_changed():
     assert saved(pickle.loads(pickle.dumps(RESULT.plot())), "png") == expected
 
 
+@pytest.mark.slow
 def test_another_process_writes_the_same_bytes_without_pyplot(tmp_path, python):
     path = RESULT.save(tmp_path / "mine.json")
     code = (

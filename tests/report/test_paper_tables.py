@@ -139,6 +139,12 @@ def test_groups_are_rows_and_thin_evidence_and_p_values_are_shown():
     assert "† marks a score with too little evidence" in table
 
 
+def test_a_main_score_is_shown_with_all_its_groups_and_a_breakdown_only_if_it_is_named():
+    details = [Score(name, 1, 9, group={"g": "x"}, detail=True) for name in ("main", "breakdown")]
+    table = Result([Score("main", 0, 9), *details]).to_markdown(digits=0)
+    assert rows(table) == [["g", "score", "value"], ["all", "main", "0"], ["x", "main", "1"]]
+
+
 def test_markdown_reads_an_interval_as_text():
     html = MarkdownIt().enable("table").render(RESULT.to_markdown(scores="validity", digits=2))
     assert "<td><strong>1.00</strong> [0.75, 1.25]</td>" in html

@@ -23,13 +23,13 @@ _LEAST_ROOM = 110
 def draw_views(views: Sequence[View], inches: float, captions: bool) -> PaperFigure:
     """Stack the views, each under its title. What does not fit a page is named at the foot, even without `captions`."""
     with paper_style():
-        sheet, drawn = Sheet(inches), 0
-        while drawn < len(views) and sheet.room >= _LEAST_ROOM:
-            sheet.text(views[drawn].title, bold=True)
-            _DRAW[views[drawn].kind](sheet, views[drawn])
-            drawn += 1
-        if rest := [view.title for view in views[drawn:]]:
-            sheet.remarks.append(f"There is no room for {some_of(rest, 3)}.")
-        sheet.text(" ".join(dict.fromkeys(view.caption for view in views[:drawn] if captions)), colour=GREY, lines=8)
+        sheet = Sheet(inches)
+        for at, view in enumerate(views):
+            if sheet.room < _LEAST_ROOM:
+                sheet.remarks.append(f"There is no room for {some_of([each.title for each in views[at:]], 3)}.")
+                break
+            sheet.text(view.title, bold=True)
+            _DRAW[view.kind](sheet, view)
+            sheet.text(view.caption * captions, colour=GREY, lines=8)
         sheet.text(" ".join(dict.fromkeys(sheet.remarks)), colour=GREY, lines=5)
         return sheet.finish()

@@ -9,7 +9,7 @@ import pydantic
 
 from cfcore import InputError, MissingDependencyError, ReportFormat, Result, component
 from cfcore.toolkit import Integer, Number, located
-from cfcore_report.figures.selection import select_views
+from cfcore_report.figures.lookup import select_views
 
 if TYPE_CHECKING:
     from cfcore_report.figures.sheet import PaperFigure

@@ -56,9 +56,10 @@ class TableFormat(ReportFormat):
 
 
 def _main_scores(scores: list[Score]) -> list[Score]:
-    """Return a comparison's scores of each method without its tests, or else the scores that a summary shows."""
-    of_methods = {score.name for score in scores if score.group.keys() == {METHOD}}
-    return [score for score in scores if (score.name in of_methods if of_methods else score.headline)] or scores
+    """Return a comparison's scores of each method without its tests, or else those that a summary names."""
+    names = {each.name for each in scores if each.group.keys() == {METHOD}}
+    names = names or {each.name for each in scores if each.headline}
+    return [score for score in scores if score.name in names] or scores
 
 
 def _require_known(noun: str, wanted: Sequence[str] | None, known: Iterable[str]) -> None:
