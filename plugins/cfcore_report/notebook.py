@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from cfcore import ReportFormat, Result, Score, Verdict
 from cfcore.toolkit import counted, printable
-from cfcore_report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, score_cells
+from cfcore_report.formatting import SCORE_HEADERS, score_cells
 
 T = TypeVar("T")
 
@@ -17,6 +17,7 @@ _ITEMS, _ROWS, _COLUMNS, _CHARACTERS = 5, 25, 12, 500
 # No colour of text or background is set, so both follow the notebook's theme.
 _BAR = "border-left:4px solid {};padding-left:.6em;margin:.4em 0"
 _PASSED, _FAILED = _BAR.format("#009e73"), _BAR.format("#d55e00")
+_WORDS, _NUMBER = "padding:.2em .6em;text-align:left", "padding:.2em .6em;text-align:right;white-space:nowrap"
 # These classes tell the MathJax of Jupyter's versions that "$" starts no formula.
 _NO_FORMULAS = "tex2jax_ignore mathjax_ignore"
 
@@ -36,7 +37,7 @@ def _parts(result: Result) -> Iterator[str]:
     if result.verdicts:
         yield _verdicts(result.verdicts)
     if result.summary:
-        yield f"<p>{' '.join(map(_text, result.summary[:_ROWS]))}</p>{_rest(result.summary, _ROWS, 'sentence')}"
+        yield f"<p>{'<br/>'.join(map(_text, result.summary[:_ROWS]))}</p>{_rest(result.summary, _ROWS, 'sentence')}"
     yield _list("ol", ["Weak: " * each.weak + each.message for each in result.findings], "finding")
     tables = [view for view in result.views if view.kind == "table" and view.headline]
     for table in tables[:2]:
@@ -83,7 +84,7 @@ def _scores(scores: Sequence[Score], failed: set[str]) -> str:
     ]
     used = [any(column) for column in zip(*rows, strict=True)]
     headers, *rows = (list(itertools.compress(row, used)) for row in (headers, *rows))
-    return _table(headers, rows, [header in NUMERIC_HEADERS for header in headers]) + _rest(scores, _ROWS, "score")
+    return _table(headers, rows, [header in SCORE_HEADERS for header in headers]) + _rest(scores, _ROWS, "score")
 
 
 def _table(
@@ -91,15 +92,15 @@ def _table(
 ) -> str:
     def line(tag: str, number: int, cells: Sequence[str]) -> str:
         styles = (
-            f"text-align:{'right' if right else 'left'}" + ";font-weight:bold" * ((number, at) in bold)
+            (_NUMBER if right else _WORDS) + ";font-weight:bold" * ((number, at) in bold)
             for at, right in enumerate(numeric[:_COLUMNS])
         )
         tagged = (f'<{tag} style="{style}">{_text(cell)}</{tag}>' for style, cell in zip(styles, cells, strict=False))
         return f"<tr>{''.join(tagged)}</tr>"
 
     body = "".join(line("td", number, row) for number, row in enumerate(rows[:_ROWS]))
-    table = f'<table style="margin-left:0"><thead>{line("th", -1, headers)}</thead><tbody>{body}</tbody></table>'
-    return table + _rest(headers, _COLUMNS, "column")
+    parts = f"<thead>{line('th', -1, headers)}</thead><tbody>{body}</tbody>"
+    return f'<table style="margin-left:0;color:inherit">{parts}</table>' + _rest(headers, _COLUMNS, "column")
 
 
 def _list(tag: str, texts: Sequence[str], noun: str, limit: int = _ITEMS) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from xml.etree import ElementTree
 
 from cfcore import CounterfactualBiasDetector, CounterfactualDetectionResult, Finding, Result, Score, Table, Verdict
@@ -58,7 +59,7 @@ def test_markup_is_text_and_the_theme_sets_the_colours():
     assert list(page.itertext()).count(MARKUP) == 10
     assert r"\ud800\x1b" in page.itertext()
     assert not {"script", "style", "b"} & {each.tag for each in page.iter()}
-    assert not any(word in each.get("style", "") for each in page.iter() for word in ("color", "background"))
+    assert re.findall(r"(?:color|background)[^;\"]*", result._repr_html_()) == ["color:inherit"] * 2
     assert [cell.text for cell in page.iter("td") if "bold" in cell.get("style")] == [MARKUP]
 
 

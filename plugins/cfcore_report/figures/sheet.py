@@ -111,7 +111,8 @@ class Sheet:
     def text(self, text: str, *, bold: bool = False, colour: str = "black", lines: int = 3) -> None:
         """Add a paragraph. A bold one at the top is the figure's title."""
         if wrapped := self.type.wrap(text, self.width, lines, bold):
-            style = {"ha": "left", "va": "top", "size": SIZE, "weight": "bold" if bold else "normal", "color": colour}
+            weight = "bold" if bold else "normal"
+            style: dict[str, Any] = {"ha": "left", "va": "top", "size": SIZE, "weight": weight, "color": colour}
             is_title = bold and not self._blocks
             block = self.figure.suptitle(wrapped, **style) if is_title else self.figure.text(0, 0, wrapped, **style)
             self._add(block, height(wrapped))
@@ -125,8 +126,8 @@ class Sheet:
         labels = [self.type.wrap(name, self.width - key, 2) for name in handles]
         widths = [self.type.width(label) + key for label in labels]
         columns = len(labels) if sum(widths) <= self.width else max(1, int(self.width // max(widths)))
-        spacing = {"handlelength": 2.4, "handletextpad": 0.4, "columnspacing": 1, "labelspacing": 0.25}
-        edges = {"borderpad": 0, "borderaxespad": 0, "frameon": False, "loc": "upper left"}
+        spacing: dict[str, Any] = {"handlelength": 2.4, "handletextpad": 0.4, "columnspacing": 1, "labelspacing": 0.25}
+        edges: dict[str, Any] = {"borderpad": 0, "borderaxespad": 0, "frameon": False, "loc": "upper left"}
         # The labels are set afterwards, since matplotlib may drop one that starts with "_".
         legend = self.figure.legend(list(handles.values()), ["?"] * len(labels), ncols=columns, **spacing, **edges)
         for text, label in zip(legend.get_texts(), labels, strict=True):

@@ -112,7 +112,7 @@ def _code_points(family: str) -> frozenset[int]:
         fonts = [font_manager.get_font(_font_file(family, bold)) for bold in (False, True)]
     except (OSError, RuntimeError):  # It was removed, or is damaged.
         return frozenset()
-    if not all(font.scalable and (font.get_sfnt_table("maxp") or {}).get("version") == (1, 0) for font in fonts):
+    if not all((profile := font.get_sfnt_table("maxp")) and profile["version"] == (1, 0) for font in fonts):
         return frozenset()
     return frozenset(fonts[0].get_charmap().keys() & fonts[1].get_charmap().keys())
 
