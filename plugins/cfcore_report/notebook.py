@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from cfcore import ReportFormat, Result, Score, Verdict
+from cfcore import ReportFormat, Result, Score
 from cfcore.toolkit import counted, printable
+from cfcore_report.failures import failures_of
 from cfcore_report.formatting import SCORE_HEADERS, score_cells
 
 T = TypeVar("T")
@@ -35,7 +36,7 @@ class Notebook(ReportFormat):
 def _parts(result: Result) -> Iterator[str]:
     yield f"<p><strong>{_text(result.name)}</strong></p>"
     if result.verdicts:
-        yield _verdicts(result.verdicts)
+        yield _verdicts(result)
     if result.summary:
         yield f"<p>{'<br/>'.join(map(_text, result.summary[:_ROWS]))}</p>{_rest(result.summary, _ROWS, 'sentence')}"
     yield _list("ol", ["Weak: " * each.weak + each.message for each in result.findings], "finding")
@@ -45,15 +46,15 @@ def _parts(result: Result) -> Iterator[str]:
         yield f"<p><small>{_text(table.caption)}</small></p>" * bool(table.caption)
     scores = [score for score in result.scores if score.headline]
     if scores := scores or [score for score in result.scores if not tables and not score.name.startswith("_")]:
-        yield _scores(scores, {each.label for each in result.verdicts if not each.passed})
+        yield _scores(scores, [each.label for each in failures_of(result)])
     if result.notes:
         notes = _list("ul", result.notes, "note", _ROWS)
         yield f"<details><summary>{counted(len(result.notes), 'note')}</summary>{notes}</details>"
     yield "<p><small><code>.dashboard()</code> shows the whole report, and <code>.plot()</code> a figure.</small></p>"
 
 
-def _verdicts(verdicts: Sequence[Verdict]) -> str:
-    failed = [each for each in verdicts if not each.passed]
+def _verdicts(result: Result) -> str:
+    verdicts, failed = result.verdicts, failures_of(result)
     total = counted(len(verdicts), "expectation")
     if not failed:
         return f'<div style="{_PASSED}"><strong>PASS</strong> {len(verdicts):,} of {total} met</div>'
@@ -72,9 +73,10 @@ def _in_turns(items: Sequence[T], names: Iterable[str]) -> list[T]:
     return [items[at] for at in sorted(range(len(items)), key=turns.__getitem__)]
 
 
-def _scores(scores: Sequence[Score], failed: set[str]) -> str:
-    """Tabulate the scores. If some must go, the overall ones are kept first, and then those that failed."""
-    ranked = sorted(scores, key=lambda score: (bool(score.group), score.label not in failed))
+def _scores(scores: Sequence[Score], failed: Sequence[str]) -> str:
+    """Tabulate the scores. If some must go, the overall ones are kept first, and then the worst failures."""
+    places = {label: at for at, label in enumerate(dict.fromkeys(failed))}
+    ranked = sorted(scores, key=lambda score: (bool(score.group), places.get(score.label, len(places))))
     kept = {score.identity for score in _in_turns(ranked, [score.name for score in ranked])[:_ROWS]}
     headers = ["score", *SCORE_HEADERS, "better", "remark"]
     rows = [

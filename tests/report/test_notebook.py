@@ -70,12 +70,12 @@ def test_paths_and_secrets_are_redacted(tmp_path):
 
 def test_thousands_of_groups_are_counted_and_hide_no_other_score_or_failure():
     scores = [Score("rate", 0.5, 9, group={"g": at}) for at in range(5000)] + [Score("gap", 1, 9)]
-    verdicts = [Verdict("rate", {"g": at}, at < 4000, f"group {at}") for at in range(5000)]
+    verdicts = [Verdict("rate", {"g": at}, at < 4000, f"group {at}", at, at) for at in range(5000)]
     result = Result(scores, verdicts=[*verdicts, Verdict("gap", {}, False, "x" * 10**6)])
     page = shown(result)
     assert len(result._repr_html_()) < 10_000
-    assert texts(page, "div/ul/li")[:2] == ["group 4000", "x" * 500 + "…"]
-    assert texts(page, ".//tbody/tr/td[1]") == [*(f"rate [g={at}]" for at in range(4000, 4024)), "gap"]
+    assert texts(page, "div/ul/li")[:2] == ["group 4999", "x" * 500 + "…"]
+    assert texts(page, ".//tbody/tr/td[1]") == [*(f"rate [g={at}]" for at in range(4976, 5000)), "gap"]
     assert texts(page, ".//em") == ["And 996 more failures.", "And 4,976 more scores."]
 
 

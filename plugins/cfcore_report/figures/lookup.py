@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from cfcore import Estimate, InputError, Intervals, Lines, Result, Score
-from cfcore.toolkit import View, score_chart, some_of, suggest
+from cfcore.toolkit import View, some_of, suggest
+from cfcore_report.selection import score_chart
 from cfcore_report.tables.pivot import with_arrow
 
 _CHARTS = ("intervals", "distributions", "lines", "ranks")
