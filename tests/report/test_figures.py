@@ -93,7 +93,9 @@ def odd_views(text):
 
 HARD = {
     **{f"long {view.kind}": view for view in odd_views(LONG * 3)},
-    "200 groups": Intervals("t", [Estimate(f"{LONG}{at}", at, (at - 9, at + 9)) for at in range(200)], "x"),
+    "200 groups": Intervals(
+        "t", [Estimate(f"{LONG}{at}", at, (at - 9, at + 9)) for at in range(200)], LONG, 0, LONG * 9
+    ),
     "200 series": Intervals("t", [Estimate("a", at, series=str(at)) for at in range(200)]),
     "not finite": Intervals("t", [Estimate(str(each), each, (-inf, nan)) for each in (nan, inf, -1e308)], "", inf),
     "long numbers": Intervals("t", [Estimate(LONG, 1.00001e-9), Estimate("b", 1.00002e-9)], "x " * 30),

@@ -17,6 +17,7 @@ from cfcore_report.figures.typesetting import LEADING, height
 
 _SHAPES = "oDs^vPX*hpd8"
 _DASHES = ((), (4, 1.5), (1, 1.2), (5, 1.3, 1, 1.3), (8, 2), (4, 1.2, 1, 1.2, 1, 1.2))
+_QUERY: dict[str, Any] = {"color": "#b4b4b4", "linewidth": 2.4}
 #: The most series that a reader can tell apart.
 _SERIES = 12
 #: A larger value counts as infinite: matplotlib's arithmetic on the axis would overflow.
@@ -160,9 +161,11 @@ def draw_lines(sheet: Sheet, view: Lines) -> None:
     names = list(dict.fromkeys(name for panel in panels for name in panel.lines))
     if len(names) > _SERIES:
         sheet.remarks.append(f"Of {len(names):,} lines, the first {_SERIES} are drawn.")
-    styles = {name: _stroke(sheet.style_of(name)) for name in names[:_SERIES]}
+    # Counterfactuals mostly lie on their query, so that is a wide band beneath them.
+    styles = {} if view.query is None else dict.fromkeys(names[:1], _QUERY)
+    styles |= {name: _stroke(sheet.style_of(name)) for name in names[len(styles) : _SERIES]}
     sheet.legend({name: Line2D([], [], **style) for name, style in styles.items() if name})
-    inner = min(0.45 * sheet.width, 130) if len(panels) == 1 else 44
+    inner = min(0.45 * sheet.width, 130) if len(panels) == 1 else 40
     drawn: list[Axes] = []
     for panel in panels:
         if drawn and sheet.room < inner + LEADING:

@@ -29,7 +29,7 @@ def draw_views(views: Sequence[View], inches: float, captions: bool) -> PaperFig
                 sheet.remarks.append(f"There is no room for {some_of([each.title for each in views[at:]], 3)}.")
                 break
             sheet.text(view.title, bold=True)
-            _DRAW[view.kind](sheet, view)
-            sheet.text(view.caption * captions, colour=GREY, lines=8)
+            with sheet.captioned(view.caption * captions):
+                _DRAW[view.kind](sheet, view)
         sheet.text(" ".join(dict.fromkeys(sheet.remarks)), colour=GREY, lines=5)
         return sheet.finish()

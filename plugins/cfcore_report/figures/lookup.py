@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from cfcore import Estimate, InputError, Intervals, Lines, Result, Score
-from cfcore.toolkit import View, some_of, suggest
+from cfcore.toolkit import View, closest, some_of, suggest
 from cfcore_report.selection import score_chart
 from cfcore_report.tables.pivot import with_arrow
 
@@ -30,7 +30,8 @@ def select_views(result: Result, wanted: str | int | None) -> list[View]:
     if re.fullmatch(r"[0-9]{1,18}", wanted):
         return _of_query(result, int(wanted))
     # Hundreds of queries would crowd the other names out of the list.
-    choices = [each for each in names if each not in views or _query(views[each]) is None]
+    meant = closest(wanted, names)
+    choices = [each for each in names if each == meant or each not in views or _query(views[each]) is None]
     queries = " A number picks a query." * (len(choices) < len(names))
     raise InputError(f"There is no view or score named {wanted!r}. {suggest(wanted, choices)}{queries}")
 
@@ -42,10 +43,18 @@ def _single_figures(view: View) -> list[View]:
     alone = len(view.figures) == 1 and view.query is not None
     return [
         dataclasses.replace(
-            view, title=view.title if alone or name in view.title else f"{view.title}: {name}", figures={name: panels}
+            view,
+            title=view.title if alone or name in view.title else f"{view.title}: {name}",
+            figures={name: panels},
+            query=_number_in(name) if view.query is None else view.query,
         )
         for name, panels in view.figures.items()
     ]
+
+
+def _number_in(name: str) -> int | None:
+    """Results stored before views had a `query` give its number only in a figure's name."""
+    return int(named[1]) if (named := re.match(r"Query ([0-9]+)(:|$)", name)) else None
 
 
 def _by_name(views: Sequence[View]) -> dict[str, View]:
@@ -62,11 +71,7 @@ def _by_name(views: Sequence[View]) -> dict[str, View]:
 
 
 def _query(view: View) -> int | None:
-    if not isinstance(view, Lines):
-        return None
-    # Results stored before views had a `query` give the number only in a figure's name.
-    named = re.match(r"Query ([0-9]+)(:|$)", next(iter(view.figures), ""))
-    return int(named[1]) if named and view.query is None else view.query
+    return view.query if isinstance(view, Lines) else None
 
 
 def _of_query(result: Result, number: int) -> list[View]:

@@ -3,8 +3,8 @@
 import io
 import itertools
 import os
-from collections.abc import Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,9 +24,10 @@ from cfcore_report.figures.typesetting import FAMILY, LEADING, SIZE, Typesetter,
 #: Okabe and Ito's colours, which colour-blind readers can tell apart. Shapes and dashes repeat the difference in grey.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
 GREY = "#4d4d4d"
-#: The height that the views may fill. With a caption, the figure still fits a page.
+#: The height that the views may fill. With the remarks below them, the figure still fits a page.
 _HEIGHT = 7.5 * 72
 _MARGIN, _GAP = 2.0, 3.0
+_CAPTION_LINES = 12
 #: About what the ticks and the label under a plot take.
 AXIS_HEIGHT = 28.0
 
@@ -116,6 +117,15 @@ class Sheet:
             is_title = bold and not self._blocks
             block = self.figure.suptitle(wrapped, **style) if is_title else self.figure.text(0, 0, wrapped, **style)
             self._add(block, height(wrapped))
+
+    @contextmanager
+    def captioned(self, caption: str) -> Iterator[None]:
+        """Keep room for a caption, and add it when the block ends."""
+        reserved = height(self.type.wrap(caption, self.width, _CAPTION_LINES)) * bool(caption)
+        self.room -= reserved
+        yield
+        self.room += reserved
+        self.text(caption, colour=GREY, lines=_CAPTION_LINES)
 
     def legend(self, handles: Mapping[str, Line2D]) -> None:
         """Add a legend with as many columns as fit, unless it would repeat the last one."""
