@@ -61,12 +61,16 @@ def cfcore_generators() -> dict[str, str]:
 @hookimpl
 def cfcore_perturbations() -> dict[str, str]:
     return {
+        "compose": "cfcore_text.perturbations.composition:compose",
         "to_upper": "cfcore_text.perturbations.whole_text:to_upper",
         "to_lower": "cfcore_text.perturbations.whole_text:to_lower",
         "strip_accents": "cfcore_text.perturbations.whole_text:strip_accents",
         "strip_punctuation": "cfcore_text.perturbations.whole_text:strip_punctuation",
         "repeat_k_times": "cfcore_text.perturbations.whole_text:repeat_k_times",
         "add_text": "cfcore_text.perturbations.whole_text:add_text",
+        "change_names": "cfcore_text.perturbations.entities.names:change_names",
+        "change_numbers": "cfcore_text.perturbations.entities.numbers:change_numbers",
+        "change_places": "cfcore_text.perturbations.entities.places:change_places",
         "random_upper": "cfcore_text.perturbations.characters:random_upper",
         "random_lower": "cfcore_text.perturbations.characters:random_lower",
         "random_case_swap": "cfcore_text.perturbations.characters:random_case_swap",
@@ -74,7 +78,12 @@ def cfcore_perturbations() -> dict[str, str]:
         "swap_random": "cfcore_text.perturbations.characters:swap_random",
         "delete_random": "cfcore_text.perturbations.characters:delete_random",
         "add_typos": "cfcore_text.perturbations.characters:add_typos",
+        "ocr_errors": "cfcore_text.perturbations.characters:ocr_errors",
+        "invisible_characters": "cfcore_text.perturbations.characters:invisible_characters",
         "homoglyphs": "cfcore_text.perturbations.characters:homoglyphs",
+        "contract": "cfcore_text.perturbations.english.contractions:contract",
+        "expand_contractions": "cfcore_text.perturbations.english.contractions:expand_contractions",
+        "negate": "cfcore_text.perturbations.english.negation:negate",
         "replace_words": "cfcore_text.perturbations.replacing:replace_words",
     }
 
