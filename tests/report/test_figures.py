@@ -31,9 +31,10 @@ from cfcore import (
     Table,
     TextDiff,
     TextDiffs,
+    compare,
 )
 from cfcore.cli import main
-from tests.samples import walks
+from tests.samples import first_is_positive, walks
 
 # A missing glyph is only a warning to matplotlib.
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
@@ -234,6 +235,18 @@ def test_a_query_is_drawn_with_its_own_series():
     assert np.array([line.get_ydata() for line in axes.lines]) == pytest.approx(np.array([X[2], X[2] + 2]), abs=1e-4)
 
 
+@pytest.mark.parametrize("names", ["a", "ab"])
+def test_a_comparisons_main_figure_has_each_methods_scores(names):
+    X = walks(0, 8, 10)
+    answers = {"one": X * ([-1] + [1] * 9), "all": -X}
+    data = {"X": X, "X_train": X, "model": first_is_positive, "counterfactuals": answers}
+    [axes] = compare(dict.fromkeys(names, data), metrics=["sparsity"]).plot().axes
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["weighted score ↑", "validity ↑", "sparsity ↓"]
+    points = {line.get_label(): line.get_xdata()[1:].tolist() for line in axes.lines}
+    assert points == {"one": pytest.approx([1, 0.1]), "all": [1, 1]}
+    assert bool(axes.collections) == (names == "a")  # Only one data set's scores have intervals.
+
+
 def test_views_that_share_a_query_are_stacked_and_a_repeated_title_gets_a_number():
     views = [Lines("Same", {"f": [Panel("", {"y": [at, at]})]}, query=4) for at in range(6)]
     result = Result([], views=views)
@@ -301,10 +314,12 @@ def test_another_process_writes_the_same_bytes_without_pyplot(tmp_path, python):
         assert [each for each in (tmp_path, sys.prefix) if str(each).encode() in saved(figure, format)] == []
 
 
-def test_without_matplotlib_the_error_gives_the_install_command(monkeypatch):
+def test_without_matplotlib_the_error_gives_the_install_command(monkeypatch, capsys):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     with pytest.raises(MissingDependencyError, match=r"pip install '\.\[plot\]'"):
         RESULT.plot()
+    assert main(["check-plugin", "pdf"]) == 0
+    assert "Skipped 'keeps its contract': A figure needs matplotlib" in capsys.readouterr().out
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from unittest import SkipTest
 
 import numpy as np
 
@@ -247,7 +248,10 @@ def _render(report_format: cfcore.ReportFormat) -> None:
     scores = [cfcore.Score("rate", 0.5, 2, (0.1, 0.9)), cfcore.Score("rate", np.nan, 0, group={"group": text})]
     verdicts = [cfcore.Verdict("rate", {}, False, text)]
     result = Result(scores, {"text": [text, ""], "rate": [0.0, 1.0]}, [text], name=text, verdicts=verdicts)
-    document = report_format.render([result])
+    try:
+        document = report_format.render([result])
+    except cfcore.MissingDependencyError as error:  # Such as the figures', in an install without their extra.
+        raise SkipTest(str(error)) from error
     _require(isinstance(document, str | bytes) and document, "render must return a document as str or bytes", document)
 
 

@@ -19,6 +19,7 @@ def describe(analysis: Analysis) -> Iterator[View]:
     yield _standings(analysis)
     if differ := _own_queries_differ(analysis):
         yield _own_standings(analysis)
+    yield _overview(analysis)
     yield _by_block(analysis)
     if differ:
         yield _own_by_block(analysis)
@@ -85,6 +86,28 @@ def _standings(analysis: Analysis) -> Table:
         f"The weighted score and the Pareto front rest on {', '.join(dict.fromkeys(['validity', *analysis.weights]))}."
     )
     return Table("Standings", ["score", *(analysis.methods[at] for at in order)], rows, bold, caption, headline=True)
+
+
+def _overview(analysis: Analysis) -> Intervals:
+    """Chart the weighted score, and those of its parts that share its scale. It is a comparison's main figure."""
+    methods, (block, *others) = analysis.methods, analysis.blocks
+    estimates = [
+        Estimate("weighted score ↑", value, series=method)
+        for method, value in zip(methods, analysis.weighting.scores.tolist(), strict=True)
+    ]
+    for name in (name for name in dict.fromkeys(["validity", *analysis.weights]) if name in analysis.columns):
+        scores = [
+            analysis.overall_score(method, name) if others else analysis.block_score(block, method, name)
+            for method in methods
+        ]
+        if all(0 <= score.value <= 1 for score in scores if score.defined):
+            label = with_arrow(name, analysis.columns[name].better)
+            estimates += (Estimate.of(score, label, score.group["method"]) for score in scores)
+    caption = (
+        f"{'Means over the data sets' if others else 'With 95% intervals'}. An arrow points the better way. "
+        "Validity and the weighted score count all queries, and the rest only those that every method solved."
+    )
+    return Intervals("Scores from 0 to 1", estimates, caption=caption, include=[0, 1])
 
 
 def _own_standings(analysis: Analysis) -> Table:
