@@ -3,7 +3,7 @@
 import bisect
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -17,6 +17,9 @@ Change = tuple[Edit, ...]
 Pick = tuple[int, int]
 #: Picks of different sites, in order.
 Subset = tuple[Pick, ...]
+
+#: A span, and how many earlier changes of the same variant lie in it.
+_Site = tuple[int, int, int]
 
 #: Drawing stops after this many variants in a row that bring no new site, and either no new change or enough.
 _PATIENCE = 20
@@ -38,15 +41,11 @@ class EditSpace:
     def sampled(cls, source: str, draw: Callable[[int], Sequence[Variant]], enough: int) -> Self:
         """Collect the edits of ``draw(0)``, ``draw(1)`` and so on, until there are `enough` or no new ones come."""
         spans = [(start, start + len(word)) for start, word in words(source)]
-        found: dict[tuple[int, int, int], dict[Change, None]] = {}
+        found: dict[_Site, dict[Change, None]] = {}
         size = idle = 0
-        unchanged = [Variant.edited(source, ())]
-        for variant in itertools.chain.from_iterable(draw(n) or unchanged for n in itertools.count()):
-            idle += 1
-            earlier: Counter[tuple[int, int]] = Counter()
-            for change in variant.changes:
-                site = *(place := _place(change[0], spans)), earlier[place]
-                earlier[place] += 1
+        for variants in map(draw, itertools.count()):
+            idle += len(variants) or 1
+            for site, change in itertools.chain.from_iterable(_by_site(variant, spans) for variant in variants):
                 if change not in (known := found.setdefault(site, {})):
                     idle = idle if known and size >= enough else 0
                     known[change], size = None, size + 1
@@ -75,6 +74,14 @@ class EditSpace:
                 kept.append(pick)
                 taken.update(own)
         return tuple(kept)
+
+
+def _by_site(variant: Variant, spans: Sequence[tuple[int, int]]) -> Iterator[tuple[_Site, Change]]:
+    earlier: Counter[tuple[int, int]] = Counter()
+    for change in variant.changes:
+        place = _place(change[0], spans)
+        yield (*place, earlier[place]), change
+        earlier[place] += 1
 
 
 def _place(edit: Edit, spans: Sequence[tuple[int, int]]) -> tuple[int, int]:

@@ -201,6 +201,15 @@ def test_all_mentions_of_a_name_are_one_edit():
     assert (result.cases["edit_count"], len(result.cases["edits"][0])) == ([1], 2)
 
 
+def test_the_last_word_is_reached_by_a_perturbation_that_lists_its_variants_in_order():
+    class every_substitution(Perturbation):
+        def perturb(self, text, rng):
+            places = itertools.product(range(len(text)), "0123456789")
+            return (Variant.edited(text, [(at, at + 1, digit)]) for at, digit in places if text[at] != " ")
+
+    assert worst_case(["wandering " * 9 + "superb"], model, every_substitution).cases["edit_count"] == [1]
+
+
 def test_overlapping_edits_are_never_combined():
     class overlapping(Perturbation):
         def perturb(self, text, rng):
