@@ -121,6 +121,7 @@ if TYPE_CHECKING:
     from cfcore_series.outliers.mp_ocsvm import MatrixProfileOCSVM as MatrixProfileOCSVM
     from cfcore_series.readers.loading import load_series as load_series
     from cfcore_series.readers.series_file import SeriesFile as SeriesFile
+    from cfcore_text.attribution.check import keyword_attribution as keyword_attribution
     from cfcore_text.behaviour.compare import compare_accuracy as compare_accuracy
     from cfcore_text.behaviour.compare import compare_f1 as compare_f1
     from cfcore_text.behaviour.compare import compare_metric as compare_metric

@@ -9,6 +9,7 @@ from cfcore import hookimpl
 def cfcore_checks() -> dict[str, str]:
     return {
         "bias": "cfcore_text.bias.check:Bias",
+        "keyword_attribution": "cfcore_text.attribution.check:KeywordAttribution",
         "generation_bias": "cfcore_text.generation.check:GenerationBias",
         "compare_metric": "cfcore_text.behaviour.compare:CompareMetric",
         "compare_accuracy": "cfcore_text.behaviour.compare:CompareAccuracy",
