@@ -135,7 +135,7 @@ class KeywordAttribution(TextsCheck):
             guide=guide,
         )
         result = counting_no_choice(result, query.model, by_class[0].unfit, "They are left out of the effects.")
-        used = {"texts": self.file_name, "concepts": [concept.name for concept in listing.concepts]}
+        used: dict[str, Any] = {"texts": self.file_name, "concepts": [concept.name for concept in listing.concepts]}
         used |= {"target_class": None if labels else by_class[0].target, "tolerance": evidence[0].tolerance}
         lists = {f"concept {concept.name}": repr(vars(concept)) for concept in listing.concepts}
         inputs = {"texts": corpus.texts, **lists}

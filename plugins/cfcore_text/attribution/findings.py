@@ -87,7 +87,7 @@ class Attribution:
         return list(filter(self.concept_of, self.found))
 
     def scores(self, model_rows: int) -> Iterator[Score]:
-        covered, texts = self._tested.any(axis=0)[self.occlusions.words], len(self.occlusions.used)
+        covered, texts = np.asarray(self._tested.any(axis=0))[self.occlusions.words], len(self.occlusions.used)
         n = len(np.unique(self.occlusions.sources[covered]))
         overall = functools.partial(Score, n=n, better="lower", reason=None if n else _NO_TEST)
         yield overall("n_findings", len(self.found))
@@ -128,7 +128,8 @@ class Attribution:
             yield f"Nothing was tested: {_NO_TEST}."
         else:
             found = f"{counted(len(self.found), 'finding')}, largest first" if self.found else "No finding"
-            yield f"{found}. Tested {words}; the others are in too few texts."
+            rest = "; the others are in too few texts" * (tested < len(self.occlusions.vocabulary))
+            yield f"{found}. Tested {words}{rest}."
             yield (
                 f"A word's effect is {self.scale.symbol} with it less {self.scale.symbol} without it. A finding needs "
                 f"an adjusted p < {LEVEL} and an effect above {self.evidence[0].tolerance:.4g} in size."

@@ -76,7 +76,7 @@ def adjusted_p_values(effects: Effects, vocabulary: int, rng: np.random.Generato
             break
         undecided[found], floor = False, p_values[found].max()
         effects = effects.where(~np.isin(effects.words, found))
-    return np.minimum(1, p_values * families)
+    return np.asarray(np.minimum(1, p_values * families))
 
 
 def _tests(effects: Effects, tested: NDArray[np.bool_]) -> list[tuple[Floats, Indices, "csr_array"]]:
