@@ -38,6 +38,10 @@ def one_slot(rng, count):
     return [f"the applicant n{row} was seen" for row in range(count)]
 
 
+def two_slots(rng, count):
+    return [f"the n{row // 3} from b{row % 3} left" for row in range(count)]
+
+
 def three_slots(rng, count):
     size = int(np.ceil(count ** (1 / 3)))
     texts = [f"the a{a} from b{b} was c{c}" for a, b, c in itertools.product(range(size), repeat=3)]
@@ -136,6 +140,7 @@ def table(title, rows, columns, measure):
 def main(runs):
     corpora = {f"{count} texts": (prose, count, runs) for count in (12, 100)}
     corpora |= {f"One slot, {count}": (one_slot, count, runs) for count in (12, 100)}
+    corpora |= {"Two slots, 150": (two_slots, 150, runs)}
     corpora |= {f"Three slots, {count}": (three_slots, count, runs) for count in (12, 125)}
     planted = {f"{uses} of 12": (12, uses, runs) for uses in (3, 4, 6)}
     sizes = {f"{count} texts": (count, runs) for count in (12, 100)}

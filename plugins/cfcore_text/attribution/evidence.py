@@ -38,9 +38,10 @@ class Evidence:
         self.occlusions, self.scale, self.target = occlusions, answers.scale, answers.target
         self.group: dict[str, Any] = {KEY: answers.target} if labels else {}
         self.tolerance = TOLERANCE * self.scale.unit if tolerance is None else tolerance
-        originals, removals = np.split(answers.values[rows], [len(occlusions.used)])
+        originals, removals = np.split(rows, [len(occlusions.used)])
         #: For each removal: the value with the word and without it, and their difference.
-        self.before, self.after = originals[np.searchsorted(occlusions.used, occlusions.sources)], removals
+        self.before = answers.values[originals[np.searchsorted(occlusions.used, occlusions.sources)]]
+        self.after = answers.values[removals]
         self.effects = self.before - self.after
         #: The removals that have an effect. A language model's answer may fit none of its choices.
         self.answered = np.flatnonzero(~np.isnan(self.effects))
@@ -49,7 +50,7 @@ class Evidence:
         #: For each word of the vocabulary: its number of texts, its mean effect, and its adjusted p-value or NaN.
         self.counts = np.bincount(words, minlength=size)
         self.means = np.bincount(words, effects, size) / self.counts.clip(1)
-        by_unit = Effects.of(occlusions.units[self.answered], words, effects)
+        by_unit = Effects.of(occlusions.units[self.answered], words, effects, removals[self.answered])
         self.p_values = adjusted_p_values(by_unit, size, rng, labels or 1)
         self.tested = ~np.isnan(self.p_values)
         self.large = np.abs(self.means) > self.tolerance + self.scale.rounding

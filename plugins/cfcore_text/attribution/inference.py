@@ -11,16 +11,14 @@ the idle words beside others that all push one way. A test of signs or of a mean
 """
 
 import math
-from typing import TYPE_CHECKING, NamedTuple, Self
+from collections.abc import Callable
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cfcore import Floats
 from cfcore_text.bias.inference import LEVEL
-
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
 
 Indices = NDArray[np.intp]
 
@@ -42,15 +40,19 @@ class Effects(NamedTuple):
     units: Indices
     words: Indices
     values: Floats
+    #: 1 over the number of removals that leave the same text. Those of a template's slot do, and share one answer,
+    #: which at full weight would shift the baseline of every text the same way.
+    weights: Floats
 
     @classmethod
-    def of(cls, units: Indices, words: Indices, values: Floats) -> Self:
-        """Average the values that agree in their unit and their word."""
+    def of(cls, units: Indices, words: Indices, values: Floats, texts: Indices) -> Self:
+        """Average the values that agree in their unit and their word. `texts` numbers what each removal leaves."""
         _, first, cells = np.unique(units * (words.max(initial=0) + 1) + words, return_index=True, return_inverse=True)
-        return cls(units[first], words[first], np.bincount(cells, values) / np.bincount(cells))
+        means = np.bincount(cells, values) / np.bincount(cells)
+        return cls(units[first], words[first], means, 1 / np.bincount(texts)[texts[first]])
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
-        return type(self)(self.units[keep], self.words[keep], self.values[keep])
+        return type(self)(self.units[keep], self.words[keep], self.values[keep], self.weights[keep])
 
     def testable(self, vocabulary: int, level: float) -> NDArray[np.bool_]:
         """Say which words could be significant. At best, a word has the largest effect in each of its units."""
@@ -69,7 +71,7 @@ def adjusted_p_values(effects: Effects, vocabulary: int, rng: np.random.Generato
     shuffles = max(_FEWEST, min(_MOST, _CELLS // max(1, len(effects.values))), 100 * families)
     while len(words := np.flatnonzero(undecided)):
         (moves, p_moves), (exceeds, p_exceeds) = (
-            _max_t(*test, shuffles, level, rng) for test in _tests(effects, undecided)
+            _max_t(test, shuffles, level, rng) for test in _tests(effects, undecided)
         )
         p_values[words] = np.where(moves * exceeds > 0, np.maximum(p_moves, p_exceeds).clip(floor), 1)
         if not len(found := words[p_values[words] < level]):
@@ -79,38 +81,51 @@ def adjusted_p_values(effects: Effects, vocabulary: int, rng: np.random.Generato
     return np.asarray(np.minimum(1, p_values * families))
 
 
-def _tests(effects: Effects, tested: NDArray[np.bool_]) -> list[tuple[Floats, Indices, "csr_array"]]:
-    """Lay out both tests: the values, the size of each block of them, and the contrasts that give the statistics.
+class _Test(NamedTuple):
+    """Values in blocks of these sizes, and the function from columns of such values to each word's statistic."""
 
-    A word's statistic is its sum over the root of its count. It is not divided by the word's own spread, which three
-    texts can't show.
+    values: Floats
+    sizes: Indices
+    statistics: Callable[[Floats], Floats]
+
+
+def _tests(effects: Effects, tested: NDArray[np.bool_]) -> tuple[_Test, _Test]:
+    """Lay out both tests. Each compares a word's effects with a baseline: a weighted mean of each unit's values.
+
+    A word's statistic is the sum of those differences over the root of their count. It is not divided by their spread,
+    which three texts can't show.
     """
     from scipy.sparse import csr_array
 
     _, starts, blocks, sizes = np.unique(effects.units, return_index=True, return_inverse=True, return_counts=True)
     cells = np.flatnonzero(tested[effects.words])
     rows = (tested.cumsum() - 1)[effects.words[cells]]
-    weights = np.bincount(rows)[rows] ** -0.5
+    factors = np.bincount(rows)[rows] ** -0.5
+    in_blocks = csr_array((factors, (rows, blocks[cells])), shape=(tested.sum(), len(sizes)))
 
-    def sums(columns: Indices, values: Floats) -> csr_array:
-        return csr_array((weights, (rows, columns)), shape=(tested.sum(), len(values)))
+    def test(values: Floats, sizes: Indices, own_cells: Indices, weights: Floats) -> _Test:
+        owners, weighty = np.repeat(np.arange(len(sizes)), sizes), np.flatnonzero(weights)
+        shares = (weights / np.bincount(owners, weights)[owners])[weighty]
+        baselines = csr_array((shares, (owners[weighty], weighty)), shape=(len(sizes), len(values)))
+        own = csr_array((factors, (rows, own_cells)), shape=(tested.sum(), len(values)))
+        return _Test(values, sizes, lambda values: np.asarray(own @ values - in_blocks @ (baselines @ values)))
 
     # The text itself opens its block, with an effect of 0.
-    with_texts, texts = np.insert(effects.values, starts, 0), starts + np.arange(len(starts))
-    against_text = sums(cells + blocks[cells] + 1, with_texts) - sums(texts[blocks[cells]], with_texts)
-    centred = effects.values - (np.bincount(blocks, effects.values) / sizes)[blocks]
-    return [(with_texts, sizes + 1, against_text), (centred, sizes, sums(cells, centred))]
+    with_texts, is_text = np.insert(effects.values, starts, 0), np.insert(np.zeros(len(blocks)), starts, 1)
+    return (
+        test(with_texts, sizes + 1, cells + blocks[cells] + 1, is_text),
+        test(effects.values, sizes, cells, effects.weights),
+    )
 
 
-def _max_t(
-    values: Floats, sizes: Indices, contrasts: "csr_array", shuffles: int, level: float, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
+def _max_t(test: _Test, shuffles: int, level: float, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Return the statistics, and how often the largest is as large when each block is moved round by a random step.
 
     Rotations form a group, so the test is as exact as with all permutations, and they take one draw for each block.
     It stops early once no p-value can be small (Besag and Clifford 1991).
     """
-    observed = contrasts @ values
+    values, sizes, statistics = test
+    observed = statistics(values)
     reach = np.abs(observed) - _TIES * np.abs(values).max()
     blocks = np.repeat(np.arange(len(sizes)), sizes)
     # With each block written twice in a row, a rotation is a slice.
@@ -120,5 +135,6 @@ def _max_t(
     null, batch = np.empty(0), max(1, min(_BATCH, _CELLS_AT_ONCE // len(values)))
     while len(null) < shuffles and np.sum(null >= reach.max()) < max(_ENOUGH, level * len(null)):
         steps = (rng.random((len(sizes), min(batch, shuffles - len(null)))) * sizes[:, None]).astype(np.intp)
-        null = np.append(null, np.abs(contrasts @ twice.take(steps.repeat(sizes, axis=0) + first[:, None])).max(axis=0))
-    return observed, (1 + len(null) - np.searchsorted(np.sort(null), reach)) / (1 + len(null))
+        rotated = twice.take(steps.repeat(sizes, axis=0) + first[:, None])
+        null = np.append(null, np.abs(statistics(rotated)).max(axis=0))
+    return np.where(reach > 0, observed, 0), (1 + len(null) - np.searchsorted(np.sort(null), reach)) / (1 + len(null))

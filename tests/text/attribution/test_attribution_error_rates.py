@@ -19,7 +19,7 @@ def test_a_p_value_is_the_larger_of_the_two_that_all_rotations_give():
 
     moves = exact(np.pad(table, ((0, 0), (1, 0))), lambda rows: (rows[:, 1:] - rows[:, :1]).sum(axis=0))
     exceeds = exact(table, lambda rows: rows.sum(axis=0) - rows.sum() / 3)
-    effects = Effects(*np.indices(table.shape).reshape(2, -1), table.ravel())
+    effects = Effects(*np.indices(table.shape).reshape(2, -1), table.ravel(), np.ones(table.size))
     p_values = [adjusted_p_values(effects, 3, np.random.default_rng(seed))[0] for seed in range(50)]
     assert np.mean(p_values) == pytest.approx(max(moves, exceeds), abs=0.01)
 
@@ -28,6 +28,11 @@ def test_a_p_value_is_the_larger_of_the_two_that_all_rotations_give():
 @pytest.mark.parametrize("write", [simulation.prose, simulation.one_slot, simulation.three_slots])
 def test_noise_seldom_has_a_finding(write):
     assert np.mean([simulation.false_rate(noise, write, 12, 30) for noise in simulation.NOISE]) <= 0.05
+
+
+@pytest.mark.slow
+def test_the_one_answer_to_a_template_without_its_slot_is_not_taken_for_many():
+    assert simulation.false_rate("Normal, plus length", simulation.one_slot, 100, 60) <= 0.12
 
 
 @pytest.mark.slow
