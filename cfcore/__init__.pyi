@@ -42,7 +42,6 @@ from cfcore.scores import Verdict as Verdict
 from cfcore.stats import Floats as Floats
 from cfcore.stats import bootstrap_interval as bootstrap_interval
 from cfcore.stats import wilson_interval as wilson_interval
-from cfcore.tables import DataTable as DataTable
 from cfcore.views import CaseGuide as CaseGuide
 from cfcore.views import Distributions as Distributions
 from cfcore.views import Estimate as Estimate
@@ -121,6 +120,8 @@ if TYPE_CHECKING:
     from cfcore_series.outliers.mp_ocsvm import MatrixProfileOCSVM as MatrixProfileOCSVM
     from cfcore_series.readers.loading import load_series as load_series
     from cfcore_series.readers.series_file import SeriesFile as SeriesFile
+    from cfcore_tables.table import DataTable as DataTable
+    from cfcore_text.attribution.check import keyword_attribution as keyword_attribution
     from cfcore_text.behaviour.compare import compare_accuracy as compare_accuracy
     from cfcore_text.behaviour.compare import compare_f1 as compare_f1
     from cfcore_text.behaviour.compare import compare_metric as compare_metric
@@ -193,10 +194,10 @@ if TYPE_CHECKING:
     from cfcore_text.perturbations.english.contractions import contract as contract
     from cfcore_text.perturbations.english.contractions import expand_contractions as expand_contractions
     from cfcore_text.perturbations.english.negation import negate as negate
-    from cfcore_text.perturbations.replacing import replace_words as replace_words
     from cfcore_text.perturbations.entities.names import change_names as change_names
     from cfcore_text.perturbations.entities.numbers import change_numbers as change_numbers
     from cfcore_text.perturbations.entities.places import change_places as change_places
+    from cfcore_text.perturbations.replacing import replace_words as replace_words
     from cfcore_text.perturbations.variant import Variant as Variant
     from cfcore_text.perturbations.whole_text import add_text as add_text
     from cfcore_text.perturbations.whole_text import repeat_k_times as repeat_k_times
@@ -223,5 +224,6 @@ if TYPE_CHECKING:
     from cfcore_text.swaps.grammar import Unsure as Unsure
     from cfcore_text.swaps.lexicon import Match as Match
     from cfcore_text.swaps.passage import Passage as Passage
+    from cfcore_text.worst_case.check import worst_case as worst_case
 
 __version__: str

@@ -9,6 +9,7 @@ from cfcore import hookimpl
 def cfcore_checks() -> dict[str, str]:
     return {
         "bias": "cfcore_text.bias.check:Bias",
+        "keyword_attribution": "cfcore_text.attribution.check:KeywordAttribution",
         "generation_bias": "cfcore_text.generation.check:GenerationBias",
         "compare_metric": "cfcore_text.behaviour.compare:CompareMetric",
         "compare_accuracy": "cfcore_text.behaviour.compare:CompareAccuracy",
@@ -17,6 +18,7 @@ def cfcore_checks() -> dict[str, str]:
         "compare_f1": "cfcore_text.behaviour.compare:CompareF1",
         "invariance": "cfcore_text.behaviour.invariance:Invariance",
         "directional": "cfcore_text.behaviour.directional:Directional",
+        "worst_case": "cfcore_text.worst_case.check:WorstCase",
         "input_space_robustness": "cfcore_text.behaviour.input_space:InputSpaceRobustness",
         "mean_score": "cfcore_text.behaviour.mean_score:MeanScore",
         "group_fairness": "cfcore_text.fairness.check:GroupFairness",
