@@ -2,7 +2,6 @@
 
 import csv
 import dataclasses
-import html
 import json
 import re
 
@@ -17,7 +16,6 @@ import cfcore
 from cfcore import InputError, Provenance, Result, run_config
 from cfcore.testing import samples
 from cfcore.toolkit import installed_plugins, read_config
-from cfcore_report.page import Html
 from cfcore_report.rerun import BLANK, config_of
 
 _, *ROWS = csv.reader(samples.files()["reviews.csv"].decode().splitlines())
@@ -48,14 +46,14 @@ def coin(texts):
 def project(tmp_path, monkeypatch):
     (folder := tmp_path / "project").mkdir()
     samples.write(samples.files() | {"mine.py": MINE.encode(), "jobs.toml": PETS.encode()}, folder)
+    (folder / "four.txt").write_text("\n".join(TEXTS[:4]), encoding="utf-8")
     monkeypatch.chdir(folder)
     return folder
 
 
 def shown(*results):
-    """Return the first config of the results' page, after a trip through their files."""
-    page = Html().export([Result.load(each.save(f"saved/{each.name}.json")) for each in results])
-    return html.unescape(re.sub("</?mark>", "", re.search("<pre>(.*?)</pre>", page, re.DOTALL)[1]))
+    """Return the results' config, after a trip through their files."""
+    return config_of([Result.load(each.save(f"saved/{each.name}.json")) for each in results])
 
 
 def run(config, project):
@@ -136,6 +134,10 @@ def audit(project):
     return cfcore.CounterfactualBiasDetector().process(TEXTS, samples.sentiment, LABELS, concepts, seed=5)
 
 
+def reverse(text):
+    return text[::-1]
+
+
 def labelled(check):
     return lambda _: check((TEXTS, LABELS), samples.sentiment, cfcore.add_typos(2, seed=9), seed=1)
 
@@ -154,9 +156,19 @@ FROM_PYTHON = {
     ),
     "several perturbations": (
         lambda _: cfcore.invariance(
-            TEXTS, samples.sentiment, ["to_upper", cfcore.compose([cfcore.add_typos(), lambda text: text[::-1]])]
+            TEXTS, samples.sentiment, ["to_upper", cfcore.compose([cfcore.add_typos(), reverse])]
         ),
         [SENTIMENT, "reviews.csv", "mine:Reverse"],
+    ),
+    "worst_case": (
+        lambda _: cfcore.worst_case(TEXTS[:4], samples.sentiment, "delete_random", 1, seed=2),
+        [SENTIMENT, "four.txt"],
+    ),
+    "keyword_attribution": (
+        lambda project: cfcore.keyword_attribution(
+            TEXTS, samples.sentiment, concepts=["age", cfcore.Concept.load(project / "jobs.toml")]
+        ),
+        [SENTIMENT, "reviews.csv", "jobs.toml"],
     ),
     "directional": (
         lambda _: cfcore.directional(TEXTS, samples.sentiment, cfcore.add_text(suffix=" good"), "positive", "up"),

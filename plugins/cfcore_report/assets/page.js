@@ -122,12 +122,13 @@ function rowsOf(labels, leastHeight, width) {
 
 function rowLayout(view, rows, legend = []) {
   const line = { type: "line", x0: view.reference, x1: view.reference, yref: "paper", y0: 0, y1: 1 };
-  const margin = { l: 8, r: 16, t: legend.length > 1 ? legendHeight(legend, rows.plotWidth) : 8, b: view.axis ? 48 : 28 };
+  const axis = view.axis.match(new RegExp(`.{1,${Math.max(12, Math.floor(rows.plotWidth / 7))}}(?: |$)|\\S+ ?`, "gu")) ?? [];
+  const margin = { l: 8, r: 16, t: legend.length > 1 ? legendHeight(legend, rows.plotWidth) : 8, b: 28 + 20 * axis.length };
   return layout(margin.t + margin.b + Math.max(66, rows.height), {
     margin,
     showlegend: legend.length > 1,
     xaxis: {
-      title: { text: label(view.axis), standoff: 6 },
+      title: { text: axis.map(label).join("<br>"), standoff: 6 },
       automargin: true,
       autorangeoptions: { include: view.include ?? [] },
       exponentformat: "e",
