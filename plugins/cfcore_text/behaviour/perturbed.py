@@ -87,7 +87,8 @@ class PerturbedTexts:
         source = self._variants.sources[number := self._numbers[case]]
         if (groups := self._groups[number]) is not None:
             return Failure(source, self._variants.edits(number), groups=groups)
-        return Failure(source, Variant.of(source, self._variants.text(number)).edits)
+        variant = Variant.of(source, self._variants.text(number))
+        return Failure(source, variant.edits, groups=variant.groups)
 
     def sides(self, answers: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         """Split the answers to `texts` into those before and after, for each case."""

@@ -3,10 +3,9 @@
 from typing import Any
 
 from cfcore.toolkit import Seed, located, validated
+from cfcore_text.behaviour.perturbation_set import PerturbationSet
 from cfcore_text.inputs.corpus import read_corpus
 from cfcore_text.inputs.texts import StoredRows, Texts, refuse_too_many
-from cfcore_text.perturbations.base import variants_of
-from cfcore_text.perturbations.pairs import variants_of_pair
 from cfcore_text.perturbations.specs import AnyPerturbation
 from cfcore_text.perturbations.variant import Variant
 
@@ -25,12 +24,12 @@ def apply_perturbation(dataset: Any, perturbation: Any, *, seed: int = 0) -> tup
     perturbation, seed = validated(AnyPerturbation, perturbation, "perturbation"), validated(Seed, seed, "seed")
     with located("dataset"):
         corpus = read_corpus(dataset)
-    perturb = variants_of_pair if corpus.paired else variants_of
+    perturbations = PerturbationSet(perturbation, corpus)
     made: dict[str, list[Variant]] = {}
     rows: list[int] = []
     for row, text in enumerate(corpus.texts):
         if text not in made:
-            made[text] = perturb(text, perturbation, seed)
+            made[text] = perturbations.variants(0, text, seed)
         rows += [row] * len(made[text])
         refuse_too_many(len(rows))
     variants = [variant for text in corpus.texts for variant in made[text]]

@@ -10,7 +10,7 @@ from cfcore.toolkit import Items
 from cfcore_text.contracts import Perturbation
 from cfcore_text.perturbations.base import SeededPerturbation, variants_of
 from cfcore_text.perturbations.specs import AnyPerturbation
-from cfcore_text.perturbations.variant import Variant
+from cfcore_text.perturbations.variant import Variant, linked_groups
 from cfcore_text.strings.edits import Edit, apply_edits
 
 #: `variants_of`, or its counterpart for pairs.
@@ -71,7 +71,8 @@ def chained(first: Variant, second: Variant) -> Variant:
         if edit.text != first.source[edit.start : edit.end]:
             edits.append(edit)
             groups.append({each.group for each in run})
-    return Variant.edited(first.source, edits, groups=_merged(groups))
+    label_from = first.label_from if first.edits else second.label_from
+    return Variant.edited(first.source, edits, label_from, second.label_to, groups=linked_groups(groups))
 
 
 def _placed(first: Variant, second: Variant) -> list[_Placed]:
@@ -96,13 +97,3 @@ def _overlapping(placed: Sequence[_Placed]) -> Iterator[tuple[int, int, list[_Pl
         end = max(end, each.end)
     if run:
         yield run[0].start, end, run
-
-
-def _merged(groups: Sequence[set[Hashable]]) -> list[int]:
-    """Number the edits, alike for those that share a group directly or through others. If none do, return nothing."""
-    members: dict[Hashable, set[int]] = {}
-    for at, own in enumerate(groups):
-        together = {at}.union(*(members.get(group, ()) for group in own))
-        members |= {group: together for member in together for group in groups[member]}
-    numbers = [min(members[next(iter(own))]) for own in groups]
-    return numbers if len(set(numbers)) < len(numbers) else []

@@ -24,4 +24,5 @@ def variants_of_pair(text: str, perturbation: Perturbation, seed: int) -> list[V
 def _joined(text: str, first: Variant, second: Variant) -> Variant:
     sides = enumerate((first, second) if first.groups or second.groups else ())
     groups = [(side, group) for side, each in sides for group in each.groups or range(len(each.edits))]
-    return Variant.edited(text, joined_edits(text, first.edits, second.edits), groups=groups)
+    named, edits = first if first.edits else second, joined_edits(text, first.edits, second.edits)
+    return Variant.edited(text, edits, named.label_from, named.label_to, groups=groups)

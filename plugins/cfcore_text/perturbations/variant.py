@@ -4,7 +4,7 @@ import difflib
 import itertools
 import operator
 import reprlib
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,7 +12,7 @@ import regex
 
 from cfcore import PluginError
 from cfcore_text.checks.estimates import grouped
-from cfcore_text.perturbations.words import graphemes
+from cfcore_text.perturbations.words import graphemes, words
 from cfcore_text.strings.edits import Edit
 
 #: An `Edit`, or a plain tuple in its place, which is quicker to make.
@@ -32,7 +32,38 @@ def changed_words(old: str, new: str) -> Iterator[Edit]:
             pairs = zip(range(first, last), after[begin:end], strict=True)
             yield from (Edit(starts[at], starts[at + 1], word) for at, word in pairs if before[at] != word)
         else:
-            yield Edit(starts[first], starts[last], "".join(after[begin:end]))
+            yield from _between_spaces(starts[first], "".join(before[first:last]), "".join(after[begin:end]))
+
+
+def _between_spaces(start: int, old: str, new: str) -> Iterator[Edit]:
+    """Split a change at its spaces if both sides have as many, as after typos that write punctuation."""
+    pieces = (old.split(" "), new.split(" ")) if old.count(" ") == new.count(" ") else ([old], [new])
+    for before, after in zip(*pieces, strict=True):
+        if before != after:
+            yield Edit(start, start + len(before), after)
+        start += len(before) + 1
+
+
+def _moves(source: str, edits: Sequence[Edit]) -> list[int]:
+    """Group the edits that take a word away with those that write it elsewhere. Half of a move is no move."""
+    taken = [{word for _, word in words(source[start:end].casefold())} for start, end, _ in edits]
+    written = [{word for _, word in words(new.casefold())} for _, _, new in edits]
+    changed = [(old - new, new - old) for old, new in zip(taken, written, strict=True)]
+    moved = set[str]().union(*(old for old, _ in changed)) & set[str]().union(*(new for _, new in changed))
+    return linked_groups([{at, *(moved & (old | new))} for at, (old, new) in enumerate(changed)]) if moved else []
+
+
+def linked_groups(keys: Sequence[Collection[Hashable]]) -> list[int]:
+    """Number some edits, alike for those that share a key directly or through others. If none do, return nothing."""
+    holders = grouped((key, at) for at, own in enumerate(keys) for key in own)
+    numbers: dict[int, int] = {}
+    for first in range(len(keys)):
+        reached = [first]
+        while reached:
+            if (at := reached.pop()) not in numbers:
+                numbers[at] = first
+                reached += (other for key in keys[at] for other in holders.pop(key, ()))
+    return [numbers[at] for at in range(len(keys))] if len(set(numbers.values())) < len(keys) else []
 
 
 def _changed_runs(before: Sequence[str], after: Sequence[str]) -> Iterator[tuple[int, int, int, int]]:
@@ -88,12 +119,12 @@ class Variant(str):
     source: the text before the perturbation.
     edits: each `Edit` that leads from `source` to this text, in order.
     groups: a key for each edit, or nothing. Edits with one key count as one, and are kept or undone together.
+        Where the edits are found by comparing the texts, those that move a word are a group.
     label_from, label_to: names for the source and for this text, such as "not_upper" and "upper". They are not a
         model's classes, and no check compares them with any.
     """
 
     source: str
-    groups: Sequence[Hashable] = ()
     label_from: Any
     label_to: Any
     _given: Sequence[EditFields] | None = None
@@ -150,7 +181,12 @@ class Variant(str):
     def edits(self) -> tuple[Edit, ...]:
         if self._given is not None:
             return tuple(map(Edit._make, self._given))
-        return tuple(
-            minimal_edit(start, self.source[start:end], new)
-            for start, end, new in changed_words(self.source, self.text)
-        )
+        return tuple(minimal_edit(start, self.source[start:end], new) for start, end, new in self._changed_words)
+
+    @cached_property
+    def groups(self) -> Sequence[Hashable]:
+        return _moves(self.source, self._changed_words)
+
+    @cached_property
+    def _changed_words(self) -> list[Edit]:
+        return list(changed_words(self.source, self.text))

@@ -51,6 +51,11 @@ def word_pieces(text: str) -> list[str]:
     return _WORD.sub(lambda match: match[1] or "\0" * len(match[0]), text).split("\0")
 
 
+def is_unspaced(word: str) -> bool:
+    """Say whether a run of letters is in a script that puts no spaces between words, and so may be a sentence."""
+    return not word.isascii() and bool(regex.search(_UNSPACED, word))
+
+
 class Phrases:
     """Finds phrases as whole words, in any case. Scripts that don't space their words match anywhere."""
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from cfcore_text.perturbations.variant import Variant
-from cfcore_text.perturbations.words import words
+from cfcore_text.perturbations.words import is_unspaced, words
 from cfcore_text.strings.edits import Edit, apply_edits
 
 #: What counts as one edit: an `Edit`, or several that belong together, such as those to each mention of a name.
@@ -23,13 +23,16 @@ _Site = tuple[int, int, int]
 
 #: Drawing stops after this many variants in a row that bring no new site, and either no new change or enough.
 _PATIENCE = 20
+#: They must also have so many changes for each known site, or variants of one edit would miss some sites.
+_VISITS = 8
 
 
 @dataclass(frozen=True)
 class EditSpace:
     """A text's sites, each with the changes that are possible there. A subset has at most one change of each site.
 
-    A site is a word, or else the place of an edit. If one variant edits a word twice, the word has two sites.
+    A site is a word of a script that spaces them, or else the place of an edit.
+    If one variant edits a word twice, the word has two sites.
     """
 
     source: str
@@ -40,16 +43,18 @@ class EditSpace:
     @classmethod
     def sampled(cls, source: str, draw: Callable[[int], Sequence[Variant]], enough: int) -> Self:
         """Collect the edits of ``draw(0)``, ``draw(1)`` and so on, until there are `enough` or no new ones come."""
-        spans = [(start, start + len(word)) for start, word in words(source)]
+        spans = [(start, start + len(word)) for start, word in words(source) if not is_unspaced(word)]
         found: dict[_Site, dict[Change, None]] = {}
-        size = idle = 0
+        size = idle_variants = idle_changes = 0
         for variants in map(draw, itertools.count()):
-            idle += len(variants) or 1
+            idle_variants += len(variants) or 1
             for site, change in itertools.chain.from_iterable(_by_site(variant, spans) for variant in variants):
+                idle_changes += 1
                 if change not in (known := found.setdefault(site, {})):
-                    idle = idle if known and size >= enough else 0
+                    if not known or size < enough:
+                        idle_variants = idle_changes = 0
                     known[change], size = None, size + 1
-            if idle >= _PATIENCE:
+            if idle_variants >= _PATIENCE and (idle_changes >= _VISITS * len(found) or not variants):
                 break
         order = sorted(found)
         return cls(source, [list(found[site]) for site in order], [end - start for start, end, _ in order])

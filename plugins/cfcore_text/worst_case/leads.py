@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import Floats, Model
-from cfcore.toolkit import Labels
+from cfcore import Floats, Model, ModelError, ModelUnavailableError
+from cfcore.toolkit import InconsistentModelError, Labels
 from cfcore_text.checks.answers import predict_with_scores
+from cfcore_text.checks.views import clipped
 from cfcore_text.worst_case.search import Answer
 
 #: Smaller probabilities count as this, so that an exact 0 has a logarithm.
@@ -33,7 +34,16 @@ class Leads:
 
     def ask(self, sources: Sequence[int], texts: Sequence[str]) -> list[Answer]:
         """Answer each text, which is an edit of the source with the number beside it."""
-        predicted, scores = predict_with_scores(self._model, texts, self._known)
+        try:
+            predicted, scores = predict_with_scores(self._model, texts, self._known)
+        except (InconsistentModelError, ModelUnavailableError):
+            raise
+        except ModelError as error:
+            if half := len(texts) // 2:  # The user has seen none of these texts, so find the one to blame.
+                self.ask(sources[:half], texts[:half])
+                self.ask(sources[half:], texts[half:])
+                raise
+            raise ModelError(f"On {clipped(texts[0])!r}, which the search made: {error}") from error
         return self._answers(np.array(sources), predicted.labels, scores if self.graded else None)
 
     def _classes_held(self, scores: Floats) -> NDArray[Any]:

@@ -142,7 +142,7 @@ class Attacks:
         if self.wrong.any():
             yield f"Counted apart, as the model already gets them wrong: {counted(int(self.wrong.sum()), 'text')}."
         if accuracy := named.get("worst_case_accuracy"):
-            yield f"Accuracy falls from {1 - named['already_wrong_rate'].value:.1%} to {with_interval(accuracy)}."
+            yield f"Accuracy goes from {1 - named['already_wrong_rate'].value:.1%} to {with_interval(accuracy)}."
         yield (
             "Finding no flip is no proof that there is none, so the rate is a lower bound. The search took "
             f"{named['rows_per_text'].value:.1f} model rows a text, of at most {self.budget:,}."
@@ -155,6 +155,9 @@ class Attacks:
                 f"Texts{f' under {name}' * self.perturbations.listed}: {len(edits):,} given, {searched:,} searched, "
                 f"{wrong:,} already wrong, {len(edits) - searched - wrong:,} with no possible edit and so skipped."
             )
+        flips = (attack.failure for attack in self._cases if attack)
+        if wide := sum(any(len(flip.source[start:end].split()) > 1 for start, end, _ in flip.edits) for flip in flips):
+            yield f"Flips with an edit that replaces several words at once, and still counts as one: {wide:,}."
         if self._labelled.any() and (unlabelled := np.count_nonzero(~self._labelled)):
             yield f"Texts without a label, which are searched but count in no accuracy: {unlabelled:,}."
 

@@ -41,3 +41,14 @@ def test_instancelib_goes_in_and_comes_out():
 def test_bad_input_is_named(dataset, perturbation, message):
     with pytest.raises(InputError, match=message):
         apply_perturbation(dataset, perturbation)
+
+
+def test_texts_that_a_perturbation_is_not_made_for_are_refused():
+    with pytest.raises(InputError, match="English only"):
+        apply_perturbation(["Das ist nicht gut, und ich mag es nicht."], "negate")
+
+
+@pytest.mark.parametrize("text", ["one", ("one", "two")])
+def test_pairs_and_compositions_keep_the_names_of_the_two_sides(text):
+    _, columns = apply_perturbation([text], {"use": "compose", "perturbations": ["to_upper", "repeat_k_times"]})
+    assert (columns["label_from"], columns["label_to"]) == (["not_upper"], ["repeated"])

@@ -210,6 +210,37 @@ def test_the_last_word_is_reached_by_a_perturbation_that_lists_its_variants_in_o
     assert worst_case(["wandering " * 9 + "superb"], model, every_substitution).cases["edit_count"] == [1]
 
 
+@pytest.mark.parametrize(
+    "moved", ["a hotel superb by the sea", "hotel by the sea a superb", "Superb a hotel"]
+)
+def test_half_of_a_move_is_no_edit(moved):
+    def any_order(texts):
+        return model([text.lower() for text in texts])
+
+    assert worst_case(["a superb hotel by the sea"], any_order, lambda _: moved)["worst_case_flip_rate"] == 0
+
+
+def test_typos_that_write_punctuation_are_found_word_by_word():
+    result = worst_case(["very superb soup today"], model, lambda _: "v#ry s@perb s@up t@day", 1)
+    assert result.cases["text"] == ["very s@perb soup today"]
+    assert "several words at once" in worst_case(["a superb soup"], model, lambda _: "bad").notes[-1]
+
+
+def test_a_low_rate_hides_no_word_of_a_long_text():
+    texts = [" ".join(["road"] * at + ["superb"] + ["road"] * (100 - at)) for at in range(0, 100, 10)]
+    assert worst_case(texts, model, add_typos(rate=0))["worst_case_flip_rate"] == 1
+
+
+def test_a_sentence_without_spaces_may_get_several_edits():
+    result = worst_case(["菜很好吃服务也很周到"], lambda ts: ["好" in t or "周" in t for t in ts], "delete_random")
+    assert result.cases["text"] == ["菜很吃服务也很到"]
+
+
+def test_an_exception_quotes_the_text_that_the_search_made():
+    with pytest.raises(cfcore.ModelError, match="On 'ROOM', which the search made: The model raised ZeroDivision"):
+        worst_case(["a view", "room", "a road"], lambda texts: [1 / (text != "ROOM") / 4 for text in texts], "to_upper")
+
+
 def test_overlapping_edits_are_never_combined():
     class overlapping(Perturbation):
         def perturb(self, text, rng):
