@@ -42,6 +42,11 @@ def test_texts_in_another_language_are_refused(kind, texts):
         kind()(texts[0])
 
 
+@pytest.mark.parametrize("text", ["Tom's hat is in Rome.", "Ben is in Rome.", "The car is red.", "José is OK."])
+def test_names_and_words_that_other_languages_have_too_are_no_cause_for_refusal(text):
+    assert list(negate()(text)) == [text.replace(" is ", " is not ")]
+
+
 def test_foreign_texts_among_english_ones_are_left_alone():
     negate().require_suitable([*ENGLISH, *ENGLISH, *DUTCH])
     assert not any(variants_of(text, negate(), 0) for text in GERMAN + DUTCH)

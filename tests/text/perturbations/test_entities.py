@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cfcore import CfcoreWarning, InputError, change_names, change_numbers, change_places
+from cfcore_text.perturbations.base import variants_of
 from cfcore_text.strings.edits import apply_edits
 from cfcore_text.strings.locales import using_locale
 from cfcore_text.strings.pairs import joined
@@ -51,6 +52,13 @@ def new_texts(variant):
         "[Victoria] is my sister.",
         "[Reynolds] was a scout.",
         "[john] met [mary] [smith].",
+        "[José] met [María] and [Kwame].",
+        "[Oluwaseun] is a nurse.",
+        "[Tillich] was born in 1886.",
+        "Zyxel is a router, and Qantas said that it was late.",
+        "I agree with my fellow Yelpers.",
+        "Joey's was voted best diner.",
+        'We liked "Nurse Betty" and a Christmas Carol.',
         "The Smiths met [John] Smith.",
         "Will you come in May?",
         "Will be back!",
@@ -128,6 +136,8 @@ def test_names_of_another_country_are_not_used_in_silence():
         "They admire swords and fine china.",
         "Jordan scored.",
         "Paris Hilton arrived.",
+        "Jack London wrote it.",
+        "Sydney said she was late.",
         "Help us, the US army is here.",
         "The United States are big.",
         "It is in the southern United States.",
@@ -184,6 +194,8 @@ def test_a_place_fits_its_indefinite_article():
         ("en", "95% agreed, while 5% did not. I am 100% sure."),
         ("en", "We tried 2 units and both failed."),
         ("en", "It is at 221 Baker Street, 24 hours a day."),
+        ("en", "It took [7] days, though they work 7 days a week."),
+        ("en", "The bill came to [75], and we need [10] more."),
         ("de", "Es kostet [1.234,50] € für [3] Personen."),
         ("de", "Am 3. Mai 2020 um 5 Uhr gab ich 4 Sterne."),
         ("de", "I paid 1,234.50 and gave it 5 stars."),
@@ -273,6 +285,31 @@ def test_texts_in_another_language_than_the_locale_are_refused():
     change_numbers(locale="en").require_suitable(texts)
     with using_locale("de_DE"), pytest.raises(InputError, match="'de_DE', but these are mostly in another language"):
         change_numbers().require_suitable(texts)
+
+
+@pytest.mark.parametrize(
+    ("kind", "lang", "text"),
+    [
+        (change_names, "en_US", "Hans ist mein Freund."),
+        (change_places, "en_US", "Ik woon in Amsterdam."),
+        (change_places, "en_US", "Je vis à Paris."),
+        (change_numbers, "en_US", "Es wiegt 1.250 kg."),
+        (change_numbers, "de_DE", "They weigh about 1,250 kg."),
+    ],
+)
+def test_the_locale_of_the_machine_is_not_applied_to_a_text_in_another_language(kind, lang, text, monkeypatch):
+    monkeypatch.setenv("LC_ALL", f"{lang}.UTF-8")
+    with pytest.raises(InputError, match=f"the locale in force, '{lang}', but .* seems to be in another language"):
+        kind()(text)
+    assert not variants_of(text, kind(), 0)
+    assert list(kind(locale=lang)(text))
+
+
+def test_a_rare_name_changes_alike_alone_and_after_a_given_name():
+    for variant in variants(change_names, "Boris Pasternak wrote it. Pasternak was born in 1890."):
+        _, surname, again = new_texts(variant)
+        assert surname == again
+        assert surname in People.last_names
 
 
 PIECES = ["Mary", "Will", "Smith", "Mr.", "J.", "the", "US", "U.S.", "Paris", "France", "in", "a", "8", "2nd", "1,000"]

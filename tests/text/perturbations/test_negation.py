@@ -31,6 +31,17 @@ from cfcore import negate
         ("I always walk home.", "I do not always walk home."),
         ("It is certainly good.", "It is certainly not good."),
         ("Close the door.", "Do not close the door."),
+        ("It may rain.", "It may not rain."),
+        ("Dogs bark.", "Dogs do not bark."),
+        ("Tom and I went home.", "Tom and I did not go home."),
+        ("The food here is good.", "The food here is not good."),
+        ("The little girl smiled.", "The little girl did not smile."),
+        ("The man who lives here is tall.", "The man who lives here is not tall."),
+        ("The book that I read was good.", "The book that I read was not good."),
+        ("Last year we moved.", "Last year we did not move."),
+        ("Would buy again.", "Would not buy again."),
+        ("Come here.", "Do not come here."),
+        ("The tea is good, but the food is bad.", "The tea is not good, but the food is not bad."),
         ("I LOVE IT", "I DO NOT LOVE IT"),
         ("IT IS GOOD", "IT IS NOT GOOD"),
         ("i love  it ", "i do not love  it "),
@@ -49,9 +60,13 @@ def test_negating_twice_gives_the_sentence_back(positive, negative):
         ("Don't buy this.", "Buy this."),
         ("It's been good.", "It has not been good."),
         ("I'll go.", "I will not go."),
+        ("Let's go.", "Let's not go."),
+        ("It is too big.", "It is not too big."),
+        ("I never eat meat.", "I eat meat."),
+        ("Doesn't work.", "Works."),
     ],
 )
-def test_contracted_verbs(text, negated):
+def test_negations_that_do_not_undo_exactly(text, negated):
     assert list(negate()(text)) == [negated]
 
 
@@ -67,22 +82,29 @@ def test_contracted_verbs(text, negated):
             "It does not.",
         ),
         *(
-            "I never go.",
+            "I have never been better.",
             "Nobody came.",
             "All phones are bad.",
             "I want some tea.",
             "It still works.",
-            "It is too big.",
+            "I like it too.",
         ),
         *("I don't have any.", "It isn't good at all.", "I don't like it either.", "I didn't leave until noon."),
         *(
             "He came and went.",
-            "The tea is good and the food is bad.",
+            "I bought it and it broke.",
             "It was good, but long.",
             "It is fun, I love it.",
         ),
-        *("The man who came is tall.", "The food served here is good.", "People like you deserve praise."),
-        *("They put it there.", "It may rain.", "He used to smoke.", "I can't wait to go.", "I guess it works."),
+        *("Those who think it is good are wrong.", "The food served here is good.", "People like you deserve praise."),
+        *(
+            "They put it there.",
+            "Needs work.",
+            "That Ann won is odd.",
+            "He used to smoke.",
+            "I can't wait to go.",
+            "I guess it works.",
+        ),
         *(
             "It was such a good film that I cried.",
             "They are children after all.",
@@ -92,6 +114,13 @@ def test_contracted_verbs(text, negated):
     ],
 )
 def test_a_sentence_that_cannot_be_negated_safely_is_skipped(text):
+    assert not list(negate()(text))
+
+
+@pytest.mark.parametrize(
+    "text", ["The tea is good and nobody came.", "I think the tea and cakes are good.", "It is good, and is it cheap?"]
+)
+def test_coordinated_clauses_are_negated_all_or_none(text):
     assert not list(negate()(text))
 
 

@@ -2,7 +2,7 @@
 
 from cfcore_text.grammars.english.words import has_s, is_adjective, is_gerund
 from cfcore_text.perturbations.english.sentences import Sentence
-from cfcore_text.perturbations.english.verbs import PAST, VERBS, is_participle, is_plain
+from cfcore_text.perturbations.english.verbs import PAST, PRESENT, VERBS, is_participle, is_plain
 from cfcore_text.perturbations.english.vocabulary import (
     ARTICLES,
     AUXILIARIES,
@@ -48,7 +48,7 @@ def full_form(sentence: Sentence, at: int) -> str | None:
 
 
 def _after_noun(sentence: Sentence, at: int) -> str | None:
-    """Read the 's of a noun that opens a sentence, where the next word rules out a possessive."""
+    """Read the 's of a noun that opens a sentence, where what follows rules out a possessive."""
     if at > (sentence[0] in ARTICLES | {"this", "that"}) or sentence.is_name(at + 1):
         return None
     if sentence[at + 1] in ("been", "gone", "got"):
@@ -56,7 +56,17 @@ def _after_noun(sentence: Sentence, at: int) -> str | None:
     following = sentence[sentence.after_adverbs(at)]
     if sentence[at + 1] == "not":
         return None if is_participle(following) or following == "so" else "is"
-    return "is" if sentence[at + 1] in ("a", "an", "here") else None
+    if sentence[at + 1] in ("a", "an", "here"):
+        return "is"
+    place = sentence.after_adverbs(at)
+    after = sentence[place + 1]
+    if any(
+        word in AUXILIARIES or word in PAST or word in PRESENT or "'" in word for word in sentence.words[place + 1 :]
+    ):
+        return None  # "John's leaving upset us."
+    is_quality = is_adjective(following) and not following.endswith("st") and following != "own"
+    ends_phrase = not (is_content_word(after) or after in ("of", "and", "or", ","))
+    return "is" if following in ARTICLES or ((is_quality or is_gerund(following)) and ends_phrase) else None
 
 
 def _had_or_would(sentence: Sentence, at: int) -> str | None:
@@ -65,8 +75,9 @@ def _had_or_would(sentence: Sentence, at: int) -> str | None:
         return "would"
     if verb in ("better", "best"):
         return "had"
-    if is_plain(verb) == is_participle(verb):  # "She'd put it there" is either.
-        return None
+    if is_plain(verb) == is_participle(verb):  # "She'd put it there" is either, unless a condition follows.
+        is_conditional = is_plain(verb) and "if" in sentence.words[at:] and at == 0
+        return "would" if is_conditional else None
     return "would" if is_plain(verb) else "had"
 
 
@@ -90,6 +101,8 @@ def _is_or_has(sentence: Sentence, at: int) -> str | None:
         return None if following in ARTICLES and word in VERBS["two_objects"] | VERBS["adjectival"] else "has"
     if host in ("he", "she") and word in VERBS["active"] and following not in WORDS["prepositions"] | {"alone"}:
         return "has"
+    if host in ("it", "that") and word in VERBS["states"] and not sentence.is_word(place + 1):
+        return "is"
     passive = following == "by" or f"{word} {following}" in _PASSIVES
     return "is" if passive or word in VERBS["adjectival"] else None
 

@@ -33,8 +33,8 @@ _CURLY = "\N{RIGHT SINGLE QUOTATION MARK}"
 _CLITICS = {
     "am": ("'m", {"i"}),
     "are": ("'re", {"you", "we", "they"}),
-    "is": ("'s", {"he", "she", "it", "that", "there", "here", "what", "who"}),
-    "has": ("'s", {"he", "she", "it", "that", "there", "who"}),
+    "is": ("'s", {"he", "she", "it", "that", "there", "here", "what", "who", "where", "how"}),
+    "has": ("'s", {"he", "she", "it", "that", "there", "what", "who"}),
     "have": ("'ve", {"i", "you", "we", "they", "could", "should", "would", "might", "must"}),
     "had": ("'d", NOMINATIVES | {"you"}),
     "will": ("'ll", SUBJECTS),
@@ -60,10 +60,14 @@ class contract(EnglishPerturbation):
     def edits(self, sentence: Sentence) -> Iterator[Edit]:
         apostrophe, free = _apostrophe(sentence.text), 0  # A word is part of at most one contraction.
         for at, word in enumerate(sentence.words):
-            if at < free or not (new := _with_nt(sentence, at) or _with_clitic(sentence, at)):
+            if at < free:
                 continue
-            last = at if word == "cannot" else at + 1
-            if _is_unstressed(sentence, at, last):
+            if _is_negative_question(sentence, at):
+                new, last = f"{NEGATED[word]} {sentence[at + 1]}", at + 2
+            else:
+                new = _with_nt(sentence, at) or _with_clitic(sentence, at) or _lets(sentence, at) or ""
+                last = at if word == "cannot" else at + 1
+            if new and _is_unstressed(sentence, at, last):
                 free = last + 1
                 yield sentence.edit(at, last, new.replace("'", apostrophe))
 
@@ -110,11 +114,25 @@ def _is_in_title(sentence: Sentence, at: int) -> bool:
 def _is_unstressed(sentence: Sentence, first: int, last: int) -> bool:
     """Say whether words may merge: they are on one line, and capitals mark neither stress nor a title."""
     written = sentence.written(first, last)
-    if not re.fullmatch(r"\w+ *\w+", written) or sentence.is_name(last):
+    if not re.fullmatch(r"[\w ]+", written) or sentence.is_name(last):
         return False
     if written.isupper():
         return not any(sentence.written(at).islower() for at in (first - 1, last + 1) if sentence[at])
     return not any(len(word) > 1 and word.isupper() for word in written.split())
+
+
+def _is_negative_question(sentence: Sentence, at: int) -> bool:
+    """Find "Why did he not come?" and "It is good, is it not?"."""
+    is_inverted = sentence[at] in NEGATED and sentence[at + 1] in SUBJECTS and sentence[at + 2] == "not"
+    opens = sentence[at - 1] in ("", ",", "why") and sentence[at] not in ("might", "shall")
+    return is_inverted and opens and sentence.is_question and sentence[at + 3] not in ("only", "to")
+
+
+def _lets(sentence: Sentence, at: int) -> str | None:
+    """Contract the proposal "Let us go", but not the request "Let us know what you think"."""
+    if at or sentence.words[:2] != ["let", "us"] or not {"know", "you", "your", "please"}.isdisjoint(sentence.words):
+        return None
+    return "let's" if is_plain(sentence[sentence.after_adverbs(1)]) else None
 
 
 def _with_nt(sentence: Sentence, at: int) -> str | None:
@@ -138,6 +156,9 @@ def _with_clitic(sentence: Sentence, at: int) -> str | None:
     clitic, hosts = _CLITICS.get(verb, ("", ()))
     if host not in hosts or _with_nt(sentence, at + 1):
         return None
+    if host in ("where", "how"):
+        fits = sentence.is_question and _follows_opener(sentence, at) and sentence.is_word(at + 3)
+        return host + clitic if fits and sentence[at + 2] not in SUBJECTS - {"it"} | {"that"} else None
     if verb in HAVE:
         remains = sentence[at + 2] == "left" and not _opens_clause(sentence, at)  # "All I have left".
         fits = (is_perfect(sentence, at + 1) and not remains) or (verb, sentence[at + 2]) == ("had", "better")

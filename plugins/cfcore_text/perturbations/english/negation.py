@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from cfcore import component
 from cfcore_text.grammars.english.words import is_adjective
 from cfcore_text.perturbations.english.base import EnglishPerturbation
-from cfcore_text.perturbations.english.clauses import Clause, main_clause, stands_alone
+from cfcore_text.perturbations.english.clauses import Clause, main_clauses, stands_alone
 from cfcore_text.perturbations.english.clitics import full_form
 from cfcore_text.perturbations.english.sentences import Sentence
 from cfcore_text.perturbations.english.verbs import (
@@ -42,14 +42,15 @@ _LONGEST = 60
 #: Past one of these, a word is out of the reach of the main clause's negation.
 _BARRIERS = frozenset({"because", "when", "while", "which", "who", "where", "after", "since", "if"})
 _STARTS_AN_OBJECT = ARTICLES | OBJECTS | {"this", "that", "these", "those"}
+_DIRECTIONS = frozenset({"away", "down", "here", "home", "there"})
 
 
 @component
 class negate(EnglishPerturbation):
     """Negate each English sentence, or take its negation off: "she likes it" becomes "she does not like it".
 
-    A sentence's main clause gets one edit. Skipped are questions, fragments, coordinated verbs and clauses, quantified
-    subjects, and words that depend on the polarity, such as some, still, never or any. The meaning changes, so this
+    Each main clause of a sentence gets one edit, or none does. Skipped are questions, fragments, coordinated verbs,
+    quantified subjects, and words that depend on the polarity, such as some, still or any. The meaning changes, so this
     suits `directional` and not `invariance`. The idea is CheckList's (Ribeiro et al., 2020).
 
     language: the language of the texts, which must be English. With None it is told from the texts.
@@ -60,17 +61,21 @@ class negate(EnglishPerturbation):
     def edits(self, sentence: Sentence) -> Iterator[Edit]:
         if sentence.is_question or len(sentence) > _LONGEST:
             return
-        clause = main_clause(sentence)
-        if edit := _of_statement(sentence, clause) if clause else _of_command(sentence):
-            yield edit
+        edits = [_of_statement(part, clause) for part, clause in main_clauses(sentence)] or [_of_command(sentence)]
+        if all(edits):
+            yield from filter(None, edits)
 
 
 def _of_statement(sentence: Sentence, clause: Clause) -> Edit | None:
     verb, subject = clause.verb, sentence.words[clause.subject : clause.verb]
-    adverbs = list(itertools.takewhile(is_adverb, reversed(subject[1:])))
+    adverbs = list(itertools.takewhile(lambda word: is_adverb(word) and word not in _DIRECTIONS, reversed(subject[1:])))
     nouns = subject[: len(subject) - len(adverbs)]
+    if nouns[1:2] == ["little"] and nouns[0] in ARTICLES - {"a"}:  # "The little girl" is no quantity.
+        nouns = nouns[2:]
     if not (WORDS["quantifiers"] | WORDS["negatives"] | WORDS["positive_polarity"]).isdisjoint(nouns):
         return None
+    if adverbs == ["never"] or (not adverbs and sentence[verb + 1] == "never"):
+        return _without_never(sentence, verb - 1 if adverbs else verb + 1)
     if not (WORDS["before_not"] | WORDS["after_not"]).issuperset(adverbs):
         return None
     if sentence[verb] in UNNEGATED or sentence[verb] == "cannot":
@@ -98,14 +103,15 @@ def _with_not(sentence: Sentence, clause: Clause) -> Edit | None:
         return sentence.edit(at, at, f"{host} {with_not(verb)}") if last == at else None
     if verb == "can":
         return sentence.edit(at, at, "cannot") if last == at else None
-    start, end, _ = sentence.tokens[last]
-    written = sentence.written(last)
-    return Edit(start, end, f"{written} NOT" if written.isupper() and _shouts(sentence, last) else f"{written} not")
+    return _before_not(sentence, last)
 
 
-def _shouts(sentence: Sentence, at: int) -> bool:
-    """Say whether the capitals of a word go on after it. Else they stress that word."""
-    return not sentence.written(at + 1).islower()
+def _before_not(sentence: Sentence, at: int) -> Edit:
+    """Put "not" after a word, in capitals if the word's own go on after it."""
+    start, end, _ = sentence.tokens[at]
+    written = sentence.written(at)
+    shouts = written.isupper() and not sentence.written(at + 1).islower()
+    return Edit(start, end, f"{written} NOT" if shouts else f"{written} not")
 
 
 def _is_auxiliary(sentence: Sentence, at: int) -> bool:
@@ -116,7 +122,7 @@ def _is_auxiliary(sentence: Sentence, at: int) -> bool:
 
 
 def _has_predicate(sentence: Sentence, at: int, auxiliary: str) -> bool:
-    """Say whether "not" after an auxiliary gives the opposite. "May not" and "must not have" do not."""
+    """Say whether "not" after an auxiliary gives the opposite. "Must not have" does not."""
     following, adverb = sentence[sentence.after_adverbs(at)], sentence[at + 1]
     if is_adverb(adverb) and adverb not in WORDS["after_not"] | WORDS["degrees"]:
         return False
@@ -125,7 +131,7 @@ def _has_predicate(sentence: Sentence, at: int, auxiliary: str) -> bool:
     if auxiliary in BE:
         starts_clause = following.partition("'")[0] in SUBJECTS or following in ("and", "or", "to", "beyond")
         return sentence.is_word(at + 1) and not starts_clause
-    if auxiliary in ("may", "might") or (auxiliary == "must" and following in ("have", "be")):
+    if auxiliary == "must" and following in ("have", "be"):
         return False
     return is_plain(following) if auxiliary in MODALS | DO else is_participle(following)
 
@@ -165,6 +171,8 @@ def _takes_not(sentence: Sentence, at: int) -> bool:
     scope = list(itertools.takewhile(lambda word: word not in _BARRIERS, sentence.words[at:]))
     if {"so", "such"}.intersection(scope) and (NOMINATIVES | {"that"}).intersection(scope):  # "So good that I cried".
         return False
+    if any(word in ("too", "super") and not is_adjective(after) for word, after in itertools.pairwise([*scope, ""])):
+        return False  # "I like it too."
     unfit = WORDS["negatives"] | WORDS["positive_polarity"] | WORDS["positive_phrases"]
     return unfit.isdisjoint([*scope, *_pairs(sentence.words[at - 1 : at + len(scope) + 2])])
 
@@ -197,18 +205,35 @@ def _without_not(sentence: Sentence, clause: Clause, particle: int) -> Edit | No
             return None
         form = {"do": verb, "does": present(verb), "did": past(verb)}[auxiliary]
         return sentence.edit(at, place, " ".join([*sentence.words[particle + 1 : place], form]))
-    if auxiliary in ("may", "might") or not (auxiliary in AUXILIARIES or full_form(sentence, at)):
+    if not (auxiliary in AUXILIARIES or full_form(sentence, at)):
         return None
     if particle == at:
         return sentence.edit(at, at, auxiliary)
     return Edit(sentence.tokens[particle - 1].end, sentence.tokens[particle].end, "")
 
 
+def _without_never(sentence: Sentence, at: int) -> Edit | None:
+    """Take off "never", but not that of "never better" or "never seen such a thing"."""
+    compares = not (WORDS["cannot_idioms"] | {"such", "than", "like", "before", "as"}).isdisjoint(sentence.words[at:])
+    last = sentence.words[-1]
+    if (
+        compares
+        or (last.endswith("er") and is_adjective(last[:-2]))
+        or is_adverb(sentence[at + 1])
+        or not _does_without_not(sentence, at + 1)
+    ):
+        return None
+    return Edit(sentence.tokens[at - 1].end, sentence.tokens[at].end, "")
+
+
 def _of_command(sentence: Sentence) -> Edit | None:
+    if sentence[0] == "let's" and sentence[1] in VERBS["commands"] and stands_alone(sentence, 1):
+        return _before_not(sentence, 0) if _takes_not(sentence, 2) else None
     at = int(sentence[0] == "please")
     verb = at + (1 if sentence[at] == "don't" else 2 if sentence.words[at : at + 2] == ["do", "not"] else 0)
     word = sentence[verb]
-    if word not in VERBS["commands"] or sentence[verb + 1] not in _STARTS_AN_OBJECT or not stands_alone(sentence, verb):
+    is_command = word in VERBS["commands"] and sentence[verb + 1] in _STARTS_AN_OBJECT | _DIRECTIONS
+    if not is_command or not stands_alone(sentence, verb):
         return None
     if verb > at:
         return sentence.edit(at, verb, word) if _does_without_not(sentence, verb + 1) else None

@@ -51,6 +51,9 @@ class Sentence:
         """Return a token, or those from `first` to `last`, as the text has them."""
         return self.text[self.tokens[first].start : self.tokens[first if last is None else last].end]
 
+    def part(self, start: int, end: int | None = None) -> "Sentence":
+        return Sentence(self.text, self.tokens[start:end], "")
+
     def before(self, at: int) -> list[str]:
         return self.words[max(0, at - REACH) : at]
 

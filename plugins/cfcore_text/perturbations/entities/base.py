@@ -11,10 +11,10 @@ import numpy as np
 
 from cfcore import CfcoreWarning, InputError, component
 from cfcore.toolkit import Count
-from cfcore_text.bias.language import foreign_texts
 from cfcore_text.concepts.table import language
 from cfcore_text.generators.entities.catalogue import Catalogue
 from cfcore_text.perturbations.base import EditingPerturbation
+from cfcore_text.perturbations.english.detection import foreign_example, sample_of
 from cfcore_text.perturbations.variant import Variant
 from cfcore_text.strings.edits import Edit
 from cfcore_text.strings.locales import LocaleName, get_locale
@@ -64,24 +64,37 @@ class EntityPerturbation(EditingPerturbation):
     def require_suitable(self, texts: Sequence[str]) -> None:
         """Refuse a locale that there are no rules for, and texts that are mostly in another language."""
         locale = self._checked_locale()
-        try:
-            foreign_texts(texts, language(locale))
-        except InputError:
-            raise InputError(
-                f"{type(self).__name__} reads texts in {self._describe(locale)}, but these are mostly in another "
-                f"language. Set its locale to that of the texts. It has rules for: {', '.join(self.languages)}."
-            ) from None
+        if example := foreign_example(sample_of(texts), language(locale)):
+            raise self._refusal(f"these are mostly in another language, such as {example[:60]!r}")
+
+    def __call__(self, text: object) -> Iterator[Variant]:
+        """Yield distinct variants of a string or an instancelib instance. Another language is refused."""
+        variants, source = super().__call__(text), str(getattr(text, "data", text))
+        if self._is_foreign(source):
+            raise self._refusal(f"{source[:60]!r} seems to be in another language")
+        return variants
 
     def proposals(self, text: str, rng: np.random.Generator) -> Iterator[list[Edit]]:
         entities = _found(self.find, text, self._checked_locale())
-        while entities.groups:
-            yield sorted(entities.draw(rng))
+        if entities.groups and not self._is_foreign(text):
+            while True:
+                yield sorted(entities.draw(rng))
 
     def perturb(self, text: str, rng: np.random.Generator) -> Iterator[Variant]:
         groups = _found(self.find, text, self._checked_locale()).groups
         for variant in super().perturb(text, rng):
             variant.groups = [groups.get(edit.start, edit) for edit in variant.edits]
             yield variant
+
+    def _is_foreign(self, text: str) -> bool:
+        """A stated locale is believed of a single text, as the detector may be wrong about one."""
+        return not self.locale and bool(foreign_example([text], language(self._checked_locale())))
+
+    def _refusal(self, cause: str) -> InputError:
+        return InputError(
+            f"{type(self).__name__} reads texts in {self._describe(self._checked_locale())}, but {cause}. "
+            f"Set its locale to that of the texts. It has rules for: {', '.join(self.languages)}."
+        )
 
     def _checked_locale(self) -> str:
         locale = self.locale or get_locale()

@@ -3,17 +3,24 @@
 import functools
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Literal, TypeAlias
 
 import numpy as np
 
 from cfcore import component
 from cfcore_text.concepts.table import fold
-from cfcore_text.generators.entities.people import SEXES, RandomFirstName, first_names, surnames
-from cfcore_text.grammars.english.vocabulary import FUNCTION_WORDS, STARTS_AN_OBJECT, WORDS
-from cfcore_text.grammars.english.words import is_adverb, is_person
-from cfcore_text.perturbations.entities.base import EntityPerturbation, data_code, pick
+from cfcore_text.grammars.english.vocabulary import FUNCTION_WORDS, HE, SHE, STARTS_AN_OBJECT, WORDS
+from cfcore_text.grammars.english.words import has_s, is_adverb, is_person
+from cfcore_text.perturbations.english.detection import ENGLISH_WORDS
+from cfcore_text.perturbations.entities.base import EntityPerturbation, pick
 from cfcore_text.perturbations.entities.gazetteer import gazetteer
+from cfcore_text.perturbations.entities.name_lists import (
+    Kind,
+    NameLists,
+    is_doubtful,
+    is_often_surname,
+    name_lists,
+    rare_names,
+)
 from cfcore_text.perturbations.entities.prose import (
     ARTICLES,
     CUES,
@@ -25,12 +32,8 @@ from cfcore_text.perturbations.entities.prose import (
 )
 from cfcore_text.strings.edits import Edit
 
-#: A given name's sex, or "surname". A name such as Scott that stands alone may be a "male or surname".
-Kind: TypeAlias = Literal["male", "female", "unisex", "surname", "male or surname"]
-
-#: The locales whose names are known in any English text, besides those of the locale itself.
-_COMMON = ("en_US", "en_GB", "en_NZ", "en_IE")
 _LONGEST_NAME = 4
+_RESUMING = frozenset({"he", "she", "himself", "herself"})
 _NO_SURNAMES = (HEADS - CUES["surname_heads"]) | WORDS["name_particles"]
 _NO_TITLES = WORDS["name_titles"] - CUES["titles"] - CUES["given_name_titles"]
 
@@ -41,81 +44,28 @@ class change_names(EntityPerturbation):
 
     A given name becomes one of the same sex and a surname a surname, alike wherever it stands. No two names merge, and
     none becomes a word that the text has. Names are found with faker's lists and model-written ones. A word that may
-    be something else, such as Will or Austin, changes only where the words around it show a person. The test is
-    CheckList's (Ribeiro et al. 2020).
+    be something else, such as Will or Austin, or that no list has, changes only where the words around it show a
+    person. The test is CheckList's (Ribeiro et al. 2020).
     """
 
     @staticmethod
     def find(text: str, locale: str) -> "_People":
-        return _People(Prose(text), _lists(locale))
-
-
-def _is_doubtful(word: str) -> bool:
-    """Say whether a name is also an ordinary word, a place or a brand."""
-    return is_listed_word(word) or word in CUES["brands"] or (word,) in gazetteer() or word in CUES["name_places"]
-
-
-class _Lists:
-    """The names that are recognised, and those that a locale draws from."""
-
-    def __init__(self, code: str) -> None:
-        self.given: dict[str, Kind] = {}
-        for sex in SEXES:
-            listed = (fold(name) for each in (*_COMMON, code) for name in first_names(each, sex))
-            for name in {*listed, *CUES[f"{sex}_names"]} - CUES["never_names"]:
-                self.given[name] = "unisex" if name in self.given else sex
-        self.given.update(dict.fromkeys(CUES["unisex_names"] | CUES["leaning_names"], "unisex"))
-        listed = (fold(name) for each in ("en_US", "en_GB", code) for name in surnames(each, "male"))
-        self.surnames = {*listed, *CUES["surnames"]} - CUES["never_names"]
-
-        self.pools: dict[Kind, list[str]] = {
-            sex: [name for name in first_names(code, sex) if self.given.get(fold(name)) == sex] for sex in SEXES
-        }
-        self.pools["unisex"] = sorted(map(str.title, CUES["unisex_names"]))
-        self.pools["surname"] = [
-            name
-            for name in surnames(code, "male")
-            # faker spells "Mcdonald" and "Obrien".
-            if fold(name) not in self.given and not name.startswith(("Mc", "Ob", "Oc", "Od", "On"))
-        ]
-        self.pools["male or surname"] = [name for name in first_names("en_US", "male") if _is_often_surname(name)]
-        self.pools["male"] = [name for name in self.pools["male"] if not _is_often_surname(name)]
-        for kind, names in self.pools.items():
-            self.pools[kind] = [name for name in names if _is_neutral(name)]
-
-    def sex(self, word: str) -> Kind | None:
-        """Return the sex of a given name, which may be a double one such as Mary-Jane."""
-        first, *others = (self.given.get(part) for part in word.split("-"))
-        return first if all(other == first for other in others) else None
-
-
-def _is_often_surname(name: str) -> bool:
-    return fold(name) in CUES["often_surnames"]
-
-
-def _is_neutral(name: str) -> bool:
-    """Say whether a name can be read as nothing else, and brings no known figure to mind."""
-    word = fold(name)
-    return name.isalpha() and not (
-        _is_doubtful(word) or word in WORDS["famous_surnames"] or word in CUES["never_names"]
-    )
-
-
-@functools.cache
-def _lists(locale: str) -> _Lists:
-    return _Lists(data_code(RandomFirstName.catalogue, locale))
+        return _People(Prose(text), name_lists(locale))
 
 
 class _People:
     """The names in a text. Each is first found where the context shows it, and then followed through the text."""
 
-    def __init__(self, prose: Prose, lists: _Lists) -> None:
+    def __init__(self, prose: Prose, lists: NameLists) -> None:
         self._prose, self._lists = prose, lists
         self._is_religious = not WORDS["scripture_words"].isdisjoint(prose.words)
         shown = dict(self._shown())
         kinds: dict[str, set[Kind]] = defaultdict(set)
         for at, kind in shown.items():
             kinds[prose[at]].add(kind)
+        for word, found in kinds.items():
+            if "surname" in found and word not in lists.given:  # Alone, a rare name may be taken for a given one.
+                kinds[word] = {"surname"}
         self._mentions: dict[str, list[int]] = {word: [] for word in kinds}
         kept = {word for word, found in kinds.items() if len(found - {"male or surname"}) > 1}
         for at, word in enumerate(prose.words):
@@ -158,7 +108,7 @@ class _People:
             return False
         if prose.caseless:
             is_known = word in lists.given or (word in lists.surnames and self._follows_title(at))
-            return is_known and not _is_doubtful(word) and (len(word) > 3 or word in WORDS["common_names"])
+            return is_known and not is_doubtful(word) and (len(word) > 3 or word in WORDS["common_names"])
         if not prose.has_capital(at) or (prose.written(at).isupper() and not self._is_initial(at)):
             return False
         if prose.opens(at) and is_listed_word(word) and prose.has_capital(at + 1):  # "Will Smith", "Will John come?"
@@ -166,7 +116,29 @@ class _People:
             if word in FUNCTION_WORDS:
                 return word in lists.given and is_surname and is_finite_verb(prose[at + 2])
             return word in lists.given and (is_surname or (word in CUES["mostly_names"] and self._continues(at + 1)))
-        return bool(lists.sex(word)) or word in lists.surnames or self._follows_title(at)
+        return bool(lists.sex(word)) or word in lists.surnames or self._follows_title(at) or self._is_unknown(at)
+
+    def _is_unknown(self, at: int) -> bool:
+        """Say whether a word with a capital is in no list, so that it may be a rare name."""
+        word = self._prose[at]
+        is_other = is_doubtful(word) or word in CUES["never_names"] or word in CUES["openers"] or word in WORDS["dates"]
+        is_word = is_ordinary(word) or word in ENGLISH_WORDS or word.endswith(tuple(CUES["word_endings"]))
+        return word.isalpha() and len(word) > 2 and self._prose.written(at).istitle() and not (is_other or is_word)
+
+    def _acts_as_person(self, first: int, last: int) -> bool:
+        """Find what is said only of people: "X married", "X is a nurse", "X said she", "my friend X"."""
+        prose, before, after = self._prose, self._prose[first - 1], self._prose[last + 1]
+        if (prose[first - 2], before) == ("name", "is") or (
+            prose[first - 2] in ("my", "our", "his", "her") and is_person(before)
+        ):
+            return True
+        if before in WORDS["prepositions"] - {"after", "before", "as", "since"} or before in WORDS["determiners"]:
+            return False
+        is_described = not CUES["occupations"].isdisjoint(prose.predicate(last)[-1:])
+        is_resumed = is_finite_verb(after) and prose[last + 2 + (prose[last + 2] == "that")] in _RESUMING
+        return (
+            is_described or is_resumed or after in CUES["personal_verbs"] or (after, prose[last + 2]) == ("was", "born")
+        )
 
     def _continues(self, at: int) -> bool:
         prose, word = self._prose, self._prose[at]
@@ -188,7 +160,8 @@ class _People:
     def _follows_role(self, at: int) -> bool:
         """Find "Ms. Smith", "Aunt Mary", "Director Tom Jones" and "my friend Grace"."""
         word = self._prose[at - 1]
-        is_role = word in CUES["given_name_titles"] or (is_person(word) and word not in self._lists.given)
+        is_noun = is_person(word) and not has_s(word) and word not in self._lists.given
+        is_role = is_noun or word in CUES["given_name_titles"]
         return self._follows_title(at) or (is_role and word not in _NO_TITLES and word not in CUES["ranks"])
 
     def _stands_alone(self, first: int, last: int) -> bool:
@@ -197,6 +170,8 @@ class _People:
         if before in ARTICLES or before in ("#", "/", "@") or before in CUES["ranks"] or prose.is_title(first, last):
             return False
         if prose.joins_previous(first) and not self._follows_role(first):
+            return False
+        if prose.has_capital(first - 1) and prose.is_title(first - 1, last):  # "Nurse Betty", in quotes
             return False
         if self._is_in_title(first, last) or (prose.opens(first - 1) and self._is_plain_word_name(first - 1)):
             return False
@@ -229,8 +204,12 @@ class _People:
     def _may_be_place(self, first: int, last: int) -> bool:
         """Find "in Douglas", "the county of Kerry", "Duke Street, Douglas" and "at Wendy's"."""
         prose, before = self._prose, self._prose[first - 1]
+        if prose[last + 1] == "'s" and prose[last + 2] in ("is", "was", "has", "had"):
+            return True
         if prose[last + 1] == "'s" and before in ("at", "to", "from"):
             return not prose.is_word(last + 2) or prose[last + 2] in FUNCTION_WORDS or is_adverb(prose[last + 2])
+        if before == "," == prose[last + 1] and (prose[first - 2],) in gazetteer() and prose.is_proper(last + 2):
+            return True
         if before in ("in", "at", "near"):
             is_personal = prose[first - 2].startswith(tuple(CUES["trusting"] | CUES["looking"]))
             return not (is_personal or prose[last + 1] == "'s")
@@ -251,11 +230,15 @@ class _People:
                 yield named[0], kind
             return
         sex, rest = lists.sex(prose[named[0]]), named[1:]
+        if sex is None and self._is_unknown(named[0]):
+            rare = rare_names().get(prose[named[0]])
+            if self._acts_as_person(first, last) or (rare and (is_known or prose[last] in WORDS["famous_surnames"])):
+                sex = rare or "unisex"
         if sex is None or not all(map(self._may_be_surname, rest)) or self._is_brand(named):
             return
         if not all(prose[at] in lists.given or prose[at] in lists.surnames for at in rest[:-1]):
             return
-        is_unsure = _is_doubtful(prose[first]) and prose[first] not in CUES["mostly_names"]
+        is_unsure = is_doubtful(prose[first]) and prose[first] not in CUES["mostly_names"]
         if is_unsure and (not is_known or (is_listed_word(prose[last]) and is_listed_word(prose[first]))):
             return  # "Virginia Tech", "Crystal Ball"
         yield named[0], sex
@@ -282,22 +265,29 @@ class _People:
         sex, is_surname = self._lists.sex(word), word in self._lists.surnames
         if self._follows_title(first):
             if sex and not is_surname:
-                return sex
+                return "male or surname" if sex == "male" else sex
             is_brand = f"{prose[first - 1].rstrip('.')}_{word}" in CUES["brands"]
             return "surname" if self._may_be_surname(at) and not is_brand and word not in CUES["never_names"] else None
         if f"{word}_{prose[at + 1]}" in CUES["brands"]:
             return None
         if word in WORDS["scripture_names"] and self._is_religious:  # "Jesus and Mary"
             return None
-        if _is_doubtful(word) and not self._is_person_here(at):
+        if is_doubtful(word) and not self._is_person_here(at):
             return None
         if sex and prose[at + 1] in CUES["families"]:  # "the two Percy brothers"
             return "surname"
         if sex:
-            return "male or surname" if sex == "male" and _is_often_surname(word) else sex
+            return "male or surname" if sex == "male" and is_often_surname(word) else sex
         acts = is_finite_verb(prose[at + 1 + is_adverb(prose[at + 1])]) and prose[at - 1] not in CUES["locatives"]
         is_shown = acts or self._follows_role(at) or word in WORDS["plain_surnames"]
-        return "surname" if is_surname and is_shown and not _is_doubtful(word) else None
+        if is_surname:
+            return "surname" if is_shown and not is_doubtful(word) else None
+        rare = rare_names().get(word)
+        is_person_shown = self._acts_as_person(first, at) or (rare and prose[at + 1] in CUES["human_verbs"])
+        if not (is_person_shown and self._is_unknown(at)):
+            return None
+        # A name of both sexes suits whoever this is.
+        return rare if rare and (SHE if rare == "male" else HE).isdisjoint(prose.words) else "unisex"
 
     def _is_person_here(self, at: int) -> bool:
         """Say whether the context shows a person in a word such as Mark, Hope or Austin."""
@@ -322,7 +312,7 @@ class _People:
 
     def _is_plain_given_name(self, at: int) -> bool:
         word = self._prose[at]
-        return self._prose.has_capital(at) and word in self._lists.given and not _is_doubtful(word)
+        return self._prose.has_capital(at) and word in self._lists.given and not is_doubtful(word)
 
     def _is_other_word(self, at: int) -> bool:
         """Say whether a word that names someone elsewhere in the text is an ordinary one here: "Will you?"."""

@@ -5,17 +5,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import regex
 
-from cfcore import InputError, component
-from cfcore_text.concepts.table import fold, language
-from cfcore_text.grammars import read_word_classes
+from cfcore import component
+from cfcore_text.concepts.table import fold
 from cfcore_text.grammars.english.vocabulary import FUNCTION_WORDS, VERBS, WORDS
 from cfcore_text.grammars.english.words import has_s, is_adverb, is_person, without_s
 from cfcore_text.perturbations.entities.base import EntityPerturbation, pick
+from cfcore_text.perturbations.entities.number_styles import CUES, Style, Value, style_of
 from cfcore_text.perturbations.entities.prose import is_ordinary
 from cfcore_text.strings.edits import Edit
 from cfcore_text.strings.spelling import article_for
@@ -23,20 +23,17 @@ from cfcore_text.strings.spelling import article_for
 #: A number that is "unclear" changes only if the same one is a quantity elsewhere in the text.
 Role: TypeAlias = Literal["quantity", "fixed", "unclear"]
 
-_CUES = read_word_classes(__file__, "numbers.toml")
 _SHARE = 0.2
-_MOST_DIGITS = 15
 #: How many characters on either side of a number are read.
 _CONTEXT = 60
 _YEARS = range(1000, 2101)
 #: No age moves across this one, so that an adult never becomes a minor.
 _ADULT = 18
 _PLURAL_ENDINGS = {"es": ("s",), "fr": ("s", "x"), "nl": ("s", "en")}
-_CURRENCY_CODES = frozenset(map(str.upper, _CUES["currency_codes"]))
+_CURRENCY_CODES = frozenset(map(str.upper, CUES["currency_codes"]))
 #: Letters that make a code in capitals, and a measure in lower case: 4G and 4g.
 _CODE_LETTERS = ("G", "K")
 
-_SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*(?:['\u2019]\p{L}+)?|[0-9]+|\n|\S")
 _CURRENCY = regex.compile(r"\p{Sc}")
 _ARTICLE = regex.compile(r"\b([Aa]n?) \p{Sc}?\Z")
@@ -59,73 +56,13 @@ class change_numbers(EntityPerturbation):
 
     @staticmethod
     def find(text: str, locale: str) -> "_Numbers":
-        return _Numbers(text, _style(locale))
-
-
-class _Value(NamedTuple):
-    """A number as it is written: 7.50 has the `digits` 750 and 2 `decimals`."""
-
-    digits: int
-    decimals: int
-
-    @property
-    def amount(self) -> Decimal:
-        return Decimal(self.digits).scaleb(-self.decimals)
-
-
-class _Style:
-    """How a locale writes numbers, and the words that show their role."""
-
-    def __init__(self, tag: str) -> None:
-        from babel import Locale, UnknownLocaleError, numbers
-
-        try:
-            self._locale = Locale.parse(tag)
-        except UnknownLocaleError:
-            raise InputError(f"there is no number format for {tag!r}. Try {language(tag)!r}.") from None
-        self.lang = language(tag)
-        self._point, group = numbers.get_decimal_symbol(self._locale), numbers.get_group_symbol(self._locale)
-        self._group = group
-        self._marks = _SPACES if group in _SPACES else "'\u2019" if group in "'\u2019" else group
-        self.pattern = re.compile(rf"[0-9]+(?:[.,][0-9]+|[{self._marks}][0-9]{{3}}(?![0-9]))*")
-
-        def cues(name: str) -> frozenset[str]:
-            return _CUES[f"{self.lang}_{name}"] | _CUES.get(name, frozenset())
-
-        self.units, self.links, self.small_words = cues("units"), cues("links"), cues("small_words")
-        self.months = frozenset(map(fold, self._locale.months["format"]["wide"].values())) | _CUES["months"]
-        self.labels, self.fixed = cues("labels") | self.months, cues("fixed") | self.months
-
-    def parse(self, written: str) -> _Value | None:
-        """Return None for what the locale would not write so, such as 007 or 1.2.3."""
-        whole, _, fraction = written.partition(self._point)
-        digits = re.sub(f"[{self._marks}]", "", whole) + fraction
-        if not digits.isdigit() or len(digits) > _MOST_DIGITS:
-            return None
-        value = _Value(int(digits), len(fraction))
-        return value if self.write(value, like=written) == written else None
-
-    def write(self, value: _Value, like: str) -> str:
-        whole, fraction = divmod(value.digits, 10**value.decimals)
-        old = like.partition(self._point)[0]
-        mark = next((each for each in old if each in self._marks), self._group if len(old) < 4 else "")
-        in_thousands = re.search(r"\D\d{3}\D", old)  # Even where lakhs are the rule.
-        with_commas = f"{whole:,}" if in_thousands else self._locale.decimal_formats[None].apply(whole, "en")
-        grouped = with_commas.replace(",", mark)
-        return f"{grouped}{self._point}{fraction:0{value.decimals}}" if value.decimals else grouped
-
-    def plural(self, value: _Value) -> str:
-        """Return CLDR's plural category, which decides the form of a counted noun."""
-        return str(self._locale.plural_form(value.amount))
-
-
-_style = functools.cache(_Style)
+        return _Numbers(text, style_of(locale))
 
 
 class _Mention:
     """A number, and the words on either side."""
 
-    def __init__(self, match: re.Match[str], style: _Style) -> None:
+    def __init__(self, match: re.Match[str], style: Style) -> None:
         self._style, self.written, (self.start, self.end) = style, match[0], match.span()
         self._left = match.string[max(self.start - _CONTEXT, 0) : self.start]
         self._right = match.string[self.end : self.end + _CONTEXT]
@@ -141,20 +78,21 @@ class _Mention:
                 self.is_price = bool(side.pop(0))
             side += [""] * 5
         self.before, self.after = list(map(fold, self._previous[:5])), list(map(fold, self._next[:5]))
-        self.is_percentage = self.after[0] in _CUES["percent"] or self.after[:2] == ["per", "cent"]
+        self.is_percentage = self.after[0] in CUES["percent"] or self.after[:2] == ["per", "cent"]
 
-    def role(self, value: _Value) -> Role:
+    def role(self, value: Value) -> Role:
         style, before, after = self._style, self.before, self.after
         if self._is_code() or self._is_linked() or not value.digits or (value.amount == 1 and not self.is_price):
             return "fixed"
         if self.is_price:
             return "quantity"
-        if value.amount == 2 and not _CUES["pairs"].isdisjoint(self._nearby):
+        if value.amount == 2 and not CUES["pairs"].isdisjoint(self._nearby):
             return "fixed"
         word = after[after[0] in ("-", "+")]
-        if word in style.fixed or self._is_label() or f"{self.written}_{word}" in _CUES["idioms"]:
+        phrases = (f"{self.written}_{word}", "_".join([self.written, word, after[2]]))
+        if word in style.fixed or self._is_label() or not CUES["idioms"].isdisjoint(phrases):
             return "fixed"
-        if self._next[0].istitle() and not _CUES["streets"].isdisjoint(after[:3]):
+        if self._next[0].istitle() and not CUES["streets"].isdisjoint(after[:3]):
             return "fixed"
         if self.is_percentage:
             return "fixed" if value.amount == 100 else "quantity"
@@ -162,7 +100,7 @@ class _Mention:
             return "quantity" if self._ranks() else "fixed"
         is_year = self.written.isdigit() and value.digits in _YEARS
         if word in style.units:
-            return "fixed" if is_year and (word in _CUES["after_years"] or before[0] == "in") else "quantity"
+            return "fixed" if is_year and (word in CUES["after_years"] or before[0] == "in") else "quantity"
         is_attached = self._right[:1].isalpha() or (after[0] == "-" and self._right[1:2].isalpha())
         if is_year or is_attached or self._follows_name() or (self.written.isdigit() and len(self.written) > 6):
             return "fixed"
@@ -177,14 +115,14 @@ class _Mention:
         if self.is_price or self.is_percentage:
             return False
         is_counted = self._counts() or not self._style.units.isdisjoint(self.after[:2])
-        return not (is_counted and _CUES["ages"].isdisjoint(self.before[:2] + self.after[:2]))
+        return not (is_counted and CUES["ages"].isdisjoint(self.before[:2] + self.after[:2]))
 
     @property
     def starts(self) -> list[int]:
         """Where its edits may start."""
         return [self.start - len(self._article[0]), self.start] if self._article else [self.start]
 
-    def edits(self, new: _Value) -> Iterator[Edit]:
+    def edits(self, new: Value) -> Iterator[Edit]:
         if self._article:
             old, start = self._article[1], self.starts[0]
             # It goes by the spoken number: "an 18,000", but "a 180".
@@ -211,7 +149,7 @@ class _Mention:
 
     def _is_linked(self) -> bool:
         """Find a range, a score, a sum, a phone number or "5 feet 11", whose numbers depend on each other."""
-        links, units = self._style.links, self._style.units | _CUES["percent"]
+        links, units = self._style.links, self._style.units | CUES["percent"]
         for side in (self.before, self.after):
             tokens = [word for word in side if not _CURRENCY.match(word)]
             gap = next((tokens[:at] for at, word in enumerate(tokens) if word.isdecimal()), None)
@@ -221,15 +159,15 @@ class _Mention:
                 continue
             # "In 1999, 300 died" and "2 hours and 5 minutes" have numbers that can move alone.
             is_apart = int(tokens[len(gap)]) in _YEARS or any(word in units for word in gap)
-            if is_apart and not _CUES["pauses"].isdisjoint(gap) and "between" not in self.before:
+            if is_apart and not CUES["pauses"].isdisjoint(gap) and "between" not in self.before:
                 continue
             if all(word in links or word in units for word in gap):
                 return True
         return False
 
     def _is_label(self) -> bool:
-        word = self.before[self.before[0] in (".", ":") and self.before[1] in _CUES["short_labels"]]
-        return word in self._style.labels or (word in _CUES["short_labels"] and word != self.before[0])
+        word = self.before[self.before[0] in (".", ":") and self.before[1] in CUES["short_labels"]]
+        return word in self._style.labels or (word in CUES["short_labels"] and word != self.before[0])
 
     def _follows_name(self) -> bool:
         """Find "Nokia 2160" and "Apollo 11", but not "Bought 3 bags" or "gave Ann 3 bags"."""
@@ -254,7 +192,7 @@ class _Mention:
             if style.lang == "en":
                 if word in FUNCTION_WORDS or (has_s(word) and without_s(word) in VERBS and self._is_subject()):
                     return False
-                if has_s(word) or word in _CUES["en_plurals"]:
+                if has_s(word) or word in CUES["en_plurals"]:
                     return not written.istitle() or is_person(word) or word.endswith("ans") or word in style.units
             elif written.istitle() if style.lang == "de" else word.endswith(_PLURAL_ENDINGS[style.lang]):
                 return True
@@ -267,22 +205,22 @@ class _Mention:
     def _ranks(self) -> bool:
         """Find "his 3rd attempt" and "finished 12th", but not "on the 3rd" or "5th Avenue"."""
         word = self.after[0]
-        if self.before[0] in _CUES["en_placing"]:
+        if self.before[0] in CUES["en_placing"]:
             return True
         is_date = self.before[1] in ("on", "by", "until") and self.before[0] == "the"
         return self._next[0].islower() and not (word in FUNCTION_WORDS or is_adverb(word) or is_date)
 
     def _is_stated(self) -> bool:
         """Find "she is 34" and "3 of them", in which no noun follows."""
-        if not _CUES["en_identifiers"].isdisjoint(self._nearby):
+        if not CUES["en_identifiers"].isdisjoint(self._nearby):
             return False
         if self.after[0] == "of":
-            return self.after[1] in _CUES["en_groups"]
-        ends_phrase = not self.after[0].isalpha() or self.after[0] in FUNCTION_WORDS or self.after[0] == "left"
-        return ends_phrase and (self.before[0] in _CUES["en_stating"] or self.before[:2] == ["of", "age"])
+            return self.after[1] in CUES["en_groups"]
+        ends_phrase = not self.after[0].isalpha() or self.after[0] in FUNCTION_WORDS | {"left", "more"}
+        return ends_phrase and not CUES["en_stating"].isdisjoint((self.before[0], f"{self.before[1]}_{self.before[0]}"))
 
 
-def _options(value: _Value) -> range:
+def _options(value: Value) -> range:
     """Return the digits that a value may move to. A round number stays about as round, and has at most 4 that vary."""
     written = str(value.digits)
     significant = min(max(len(written.rstrip("0")), 2), 4)
@@ -294,9 +232,9 @@ def _options(value: _Value) -> range:
 class _Numbers:
     """The quantities in a text, by value."""
 
-    def __init__(self, text: str, style: _Style) -> None:
+    def __init__(self, text: str, style: Style) -> None:
         self._style = style
-        mentions: dict[_Value, list[_Mention]] = defaultdict(list)
+        mentions: dict[Value, list[_Mention]] = defaultdict(list)
         quantities = set()
         for match in style.pattern.finditer(text):
             if value := style.parse(match[0]):
@@ -330,7 +268,7 @@ class _Numbers:
             taken.add(new.amount)
         return edits
 
-    def _fits(self, old: _Value, least: Decimal, taken: set[Decimal], digits: int) -> bool:
+    def _fits(self, old: Value, least: Decimal, taken: set[Decimal], digits: int) -> bool:
         new = old._replace(digits=digits)
         if new == old or new.amount <= least or new.amount == 1 or new.amount in taken:
             return False

@@ -176,8 +176,13 @@ class _Places:
             return is_placed and (prose.has_capital(first) or prose.caseless)
         if word in CUES["mostly_places"] and first == mention.last and not prose.has_capital(first):
             return self._follows_locative(mention)
-        acts = prose[mention.last + 1] in CUES["personal_verbs"] or any(map(is_person, prose.predicate(mention.last)))
-        is_someone = (acts and prose[first - 1] not in WORDS["prepositions"]) or is_person(prose[first - 1])
+        verb = mention.last + 1
+        is_resumed = is_finite_verb(prose[verb]) and prose[verb + 1 + (prose[verb + 1] == "that")] in ("he", "she")
+        acts = is_resumed or prose[verb] in CUES["personal_verbs"] or any(map(is_person, prose.predicate(mention.last)))
+        is_surname = prose.has_capital(first - 1) and prose[first - 1] in CUES["mostly_names"]  # "Jack London"
+        is_someone = (
+            (acts and prose[first - 1] not in WORDS["prepositions"]) or is_person(prose[first - 1]) or is_surname
+        )
         return not (is_someone and mention.place.kind == "city") and prose[first - 1].rstrip(".") not in CUES["titles"]
 
     def _follows_locative(self, mention: _Mention) -> bool:
