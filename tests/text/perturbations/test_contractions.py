@@ -52,6 +52,7 @@ def test_contracting_and_expanding_undo_each_other(full, short):
         ("John's gone home.", "John has gone home."),
         ("John's leaving.", "John is leaving."),
         ("The food's great.", "The food is great."),
+        ("It's gotta go.", "It has gotta go."),
         ("It's Ann's book.", "It is Ann's book."),
         ("She's won.", "She has won."),
         ("What's your name?", "What is your name?"),

@@ -110,6 +110,8 @@ def test_negations_that_do_not_undo_exactly(text, negated):
             "They are children after all.",
             "While she cooks well, she is slow.",
         ),
+        "There's gotta be one.",
+        "She was Lady of Kent, and the area now called Soho.",
         "I cannot see because it is dark.",
     ],
 )

@@ -60,8 +60,14 @@ def main_clauses(sentence: Sentence) -> list[tuple[Sentence, Clause]]:
             first, rest = sentence.part(0, at - (sentence[at - 1] == ",")), sentence.part(at + 1)
             if (clause := main_clause(first)) and _is_closed(first, clause) and not _bare_clause(rest, 0):
                 others = main_clauses(rest)
-                return [(first, clause), *others] if others else []
+                return [(first, clause), *others] if others and _is_surely_finite(*others[0]) else []
     return []
+
+
+def _is_surely_finite(sentence: Sentence, clause: Clause) -> bool:
+    """After "and", a noun and a participle may be one more phrase: "and the area now called Soho"."""
+    verb = sentence[clause.verb]
+    return is_auxiliary(verb) or not is_participle(verb) or sentence[clause.subject] in NOMINATIVES
 
 
 def _is_closed(sentence: Sentence, clause: Clause) -> bool:

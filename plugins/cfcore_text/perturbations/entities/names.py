@@ -179,6 +179,8 @@ class _People:
             return False
         if after in ("of", "the", "&", *WORDS["name_particles"]) and prose.is_proper(last + 2):
             return first < last and after == "of"  # "Joan of Arc", "Peter the Great", but "Ann Lee of Boston"
+        if after in self._lists.surnames and not is_finite_verb(after) and prose.is_proper(last + 2):
+            return False  # "Francis ford Coppola"
         is_verse = after.isdigit() and prose[last + 2] == ":"
         is_numbered = after == "i" and prose[last + 2] in ("", ",", ".", "'s", "of")
         return not (prose.joins_next(last) or is_verse or is_numbered or (before == "&" and prose.is_proper(first - 2)))
@@ -257,7 +259,8 @@ class _People:
         if word in self._lists.surnames or word in self._lists.given:
             return True
         is_code = self._prose.written(at).isupper() or any(map(str.isdigit, word))
-        return not (is_code or is_listed_word(word) or is_listed_word(word.removesuffix("s")))
+        is_abstract = word.endswith(("ence", "ism", "ity", "ment", "ness", "tion"))
+        return not (is_code or is_abstract or is_listed_word(word) or is_listed_word(word.removesuffix("s")))
 
     def _single(self, at: int, first: int) -> Kind | None:
         """Judge a name of one word, which may follow initials."""

@@ -78,6 +78,8 @@ class Prose:
 
     def opens(self, at: int) -> bool:
         """Say whether any word might have a capital here."""
+        if self.has_bare_apostrophe(at - 2):
+            return False
         return self[at - 1] in _BREAKS or self[at - 1].startswith("<") or self.opens_line(at)
 
     def has_capital(self, at: int) -> bool:
