@@ -182,7 +182,7 @@ class Compare(LabelledTextsCheck):
         overall = list(scored(sample.everything(perturbed.rows), sum(perturbed.changed)))
         of_members = itertools.chain(*map(scored, perturbed.by_perturbation(), perturbed.changed))
         scores = list(itertools.chain(*overall, *of_members))
-        summary = []
+        summary: list[str] = []
         for metric, own in zip(self.metrics, overall, strict=True):
             summary += _in_words(metric, own), *_worst_change(scores, metric)
             perturbed.notes += _zero_notes(metric, own) if any(perturbed.changed) else []

@@ -293,6 +293,8 @@ def _as_table(given: Any) -> DataTable:
         raise InputError("wordlist is a single text. Pass a list, or read a file with WordList.from_file.")
     if (table := frame_table(given)) is not None:
         return table
+    if isinstance(given, Mapping) and any(isinstance(cells, str) for cells in given.values()):
+        raise InputError("A dict here holds a list for each column. For words and their values, use from_dictionary.")
     columns = {
         str(name): as_list(cells) if isinstance(cells, set | frozenset) else items_of(str(name), cells)
         for name, cells in (given if isinstance(given, Mapping) else {"words": given}).items()

@@ -48,7 +48,7 @@ def word_pieces(text: str) -> list[str]:
         return text.encode().translate(_ASCII_WORDS).decode().split(" ")
     if has_no_clusters(text):
         return _NOT_IN_WORD.split(text)
-    return _WORD.sub(lambda match: match[1] or "\0" * len(match[0]), text).split("\0")
+    return str(_WORD.sub(lambda match: match[1] or "\0" * len(match[0]), text)).split("\0")
 
 
 def is_unspaced(word: str) -> bool:

@@ -29,7 +29,7 @@ class Leads:
         self._known = dict.fromkeys([*expected, *self.predicted.labels])
         self.graded = scores is not None
         #: For each source and class, whether the class is its label, or among its labels.
-        self._held = None if scores is None else self._classes_held(scores)
+        self._held = np.empty(0, np.bool_) if scores is None else self._classes_held(scores)
         self.start = self._answers(np.arange(len(sources)), self.predicted.labels, scores)
 
     def ask(self, sources: Sequence[int], texts: Sequence[str]) -> list[Answer]:
@@ -53,7 +53,8 @@ class Leads:
             return np.array([[name in label for name in names] for label in labels])
         column = {name: at for at, name in enumerate(names)}
         likeliest = np.nan_to_num(scores).argmax(axis=1).tolist()
-        return np.equal.outer(list(map(column.get, labels, likeliest)), range(len(names)))
+        held = [column.get(label, default) for label, default in zip(labels, likeliest, strict=True)]
+        return np.asarray(np.equal.outer(held, range(len(names))))
 
     def _answers(self, sources: NDArray[Any], labels: Labels, scores: Floats | None) -> list[Answer]:
         leads = np.zeros(len(labels)) if scores is None else np.nan_to_num(self._leads(scores, self._held[sources]))

@@ -117,7 +117,9 @@ class Attacks:
     def _costs(self) -> Iterator[Score]:
         rows, texts = [attack.rows + self.cost for attack in self._cases if attack], len(self.sample.corpus.sources)
         searched = len({source for source, _ in self.found})
-        yield Score("rows_per_text", np.mean(rows or 0), searched, reason=None if rows else "no text was searched")
+        yield Score(
+            "rows_per_text", sum(rows) / (len(rows) or 1), searched, reason=None if rows else "no text was searched"
+        )
         yield Score("model_rows", self.cost * texts + sum(attack.rows for attack in self.found.values()), texts)
 
     def _with_labels(self) -> Iterator[Score]:
@@ -177,7 +179,7 @@ class Attacks:
             PERTURBATION: self.perturbations.names * len(self.wrong) if self.perturbations.listed else None,
             "source_text": [self.sample.corpus.texts[row] for row in rows],
             "text": [flip and flip.failure.text for flip in flips],
-            "label": [self.truth[row] for row in rows] if self._labelled.any() else None,
+            "label": [self.truth[row] for row in rows.tolist()] if self._labelled.any() else None,
             "prediction_original": self.predictions[rows],
             "prediction": [flip and flip.label for flip in flips],
             "flipped": [attack and bool(attack.edits) for attack in self._cases],

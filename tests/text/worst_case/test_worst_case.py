@@ -210,9 +210,7 @@ def test_the_last_word_is_reached_by_a_perturbation_that_lists_its_variants_in_o
     assert worst_case(["wandering " * 9 + "superb"], model, every_substitution).cases["edit_count"] == [1]
 
 
-@pytest.mark.parametrize(
-    "moved", ["a hotel superb by the sea", "hotel by the sea a superb", "Superb a hotel"]
-)
+@pytest.mark.parametrize("moved", ["a hotel superb by the sea", "hotel by the sea a superb", "Superb a hotel"])
 def test_half_of_a_move_is_no_edit(moved):
     def any_order(texts):
         return model([text.lower() for text in texts])
