@@ -48,7 +48,12 @@ def word_pieces(text: str) -> list[str]:
         return text.encode().translate(_ASCII_WORDS).decode().split(" ")
     if has_no_clusters(text):
         return _NOT_IN_WORD.split(text)
-    return _WORD.sub(lambda match: match[1] or "\0" * len(match[0]), text).split("\0")
+    return str(_WORD.sub(lambda match: match[1] or "\0" * len(match[0]), text)).split("\0")
+
+
+def is_unspaced(word: str) -> bool:
+    """Say whether a run of letters is in a script that puts no spaces between words, and so may be a sentence."""
+    return not word.isascii() and bool(regex.search(_UNSPACED, word))
 
 
 class Phrases:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cfcore import Floats, Model
-from cfcore.toolkit import Labels
+from cfcore import Floats, Model, ModelError, ModelUnavailableError
+from cfcore.toolkit import InconsistentModelError, Labels
 from cfcore_text.checks.answers import predict_with_scores
+from cfcore_text.checks.views import clipped
 from cfcore_text.worst_case.search import Answer
 
 #: Smaller probabilities count as this, so that an exact 0 has a logarithm.
@@ -28,12 +29,21 @@ class Leads:
         self._known = dict.fromkeys([*expected, *self.predicted.labels])
         self.graded = scores is not None
         #: For each source and class, whether the class is its label, or among its labels.
-        self._held = None if scores is None else self._classes_held(scores)
+        self._held = np.empty(0, np.bool_) if scores is None else self._classes_held(scores)
         self.start = self._answers(np.arange(len(sources)), self.predicted.labels, scores)
 
     def ask(self, sources: Sequence[int], texts: Sequence[str]) -> list[Answer]:
         """Answer each text, which is an edit of the source with the number beside it."""
-        predicted, scores = predict_with_scores(self._model, texts, self._known)
+        try:
+            predicted, scores = predict_with_scores(self._model, texts, self._known)
+        except (InconsistentModelError, ModelUnavailableError):
+            raise
+        except ModelError as error:
+            if half := len(texts) // 2:  # The user has seen none of these texts, so find the one to blame.
+                self.ask(sources[:half], texts[:half])
+                self.ask(sources[half:], texts[half:])
+                raise
+            raise ModelError(f"On {clipped(texts[0])!r}, which the search made: {error}") from error
         return self._answers(np.array(sources), predicted.labels, scores if self.graded else None)
 
     def _classes_held(self, scores: Floats) -> NDArray[Any]:
@@ -43,7 +53,8 @@ class Leads:
             return np.array([[name in label for name in names] for label in labels])
         column = {name: at for at, name in enumerate(names)}
         likeliest = np.nan_to_num(scores).argmax(axis=1).tolist()
-        return np.equal.outer(list(map(column.get, labels, likeliest)), range(len(names)))
+        held = [column.get(label, default) for label, default in zip(labels, likeliest, strict=True)]
+        return np.asarray(np.equal.outer(held, range(len(names))))
 
     def _answers(self, sources: NDArray[Any], labels: Labels, scores: Floats | None) -> list[Answer]:
         leads = np.zeros(len(labels)) if scores is None else np.nan_to_num(self._leads(scores, self._held[sources]))

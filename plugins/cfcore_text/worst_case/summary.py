@@ -117,7 +117,9 @@ class Attacks:
     def _costs(self) -> Iterator[Score]:
         rows, texts = [attack.rows + self.cost for attack in self._cases if attack], len(self.sample.corpus.sources)
         searched = len({source for source, _ in self.found})
-        yield Score("rows_per_text", np.mean(rows or 0), searched, reason=None if rows else "no text was searched")
+        yield Score(
+            "rows_per_text", sum(rows) / (len(rows) or 1), searched, reason=None if rows else "no text was searched"
+        )
         yield Score("model_rows", self.cost * texts + sum(attack.rows for attack in self.found.values()), texts)
 
     def _with_labels(self) -> Iterator[Score]:
@@ -142,7 +144,7 @@ class Attacks:
         if self.wrong.any():
             yield f"Counted apart, as the model already gets them wrong: {counted(int(self.wrong.sum()), 'text')}."
         if accuracy := named.get("worst_case_accuracy"):
-            yield f"Accuracy falls from {1 - named['already_wrong_rate'].value:.1%} to {with_interval(accuracy)}."
+            yield f"Accuracy goes from {1 - named['already_wrong_rate'].value:.1%} to {with_interval(accuracy)}."
         yield (
             "Finding no flip is no proof that there is none, so the rate is a lower bound. The search took "
             f"{named['rows_per_text'].value:.1f} model rows a text, of at most {self.budget:,}."
@@ -155,6 +157,9 @@ class Attacks:
                 f"Texts{f' under {name}' * self.perturbations.listed}: {len(edits):,} given, {searched:,} searched, "
                 f"{wrong:,} already wrong, {len(edits) - searched - wrong:,} with no possible edit and so skipped."
             )
+        flips = (attack.failure for attack in self._cases if attack)
+        if wide := sum(any(len(flip.source[start:end].split()) > 1 for start, end, _ in flip.edits) for flip in flips):
+            yield f"Flips with an edit that replaces several words at once, and still counts as one: {wide:,}."
         if self._labelled.any() and (unlabelled := np.count_nonzero(~self._labelled)):
             yield f"Texts without a label, which are searched but count in no accuracy: {unlabelled:,}."
 
@@ -174,7 +179,7 @@ class Attacks:
             PERTURBATION: self.perturbations.names * len(self.wrong) if self.perturbations.listed else None,
             "source_text": [self.sample.corpus.texts[row] for row in rows],
             "text": [flip and flip.failure.text for flip in flips],
-            "label": [self.truth[row] for row in rows] if self._labelled.any() else None,
+            "label": [self.truth[row] for row in rows.tolist()] if self._labelled.any() else None,
             "prediction_original": self.predictions[rows],
             "prediction": [flip and flip.label for flip in flips],
             "flipped": [attack and bool(attack.edits) for attack in self._cases],
