@@ -9,6 +9,7 @@ from pathlib import Path
 from cfcore import Command, InputError, ReportFormat, Result, Verdict, resolve
 from cfcore.toolkit import declared_parameters, installed_plugins, located, printable, write_atomically
 from cfcore_report.diff.results import NOTHING_GATED, diff_results
+from cfcore_report.failures import worst_first
 from cfcore_report.figures.formats import FigureFormat
 from cfcore_report.folder import ResultsFolder
 from cfcore_report.terminal import Terminal
@@ -132,7 +133,7 @@ def print_changes(arguments: Namespace) -> list[Result]:
     pairs = [(path, after.get(name)) for name, path in before.items()] if old.is_dir() else [(old, new)]
     loaded = [(Result.load(first), Result.load(second) if second else None) for first, second in pairs]
     results = _compared(loaded, arguments)
-    for result in results:
+    for result in worst_first(results):
         dataclasses.replace(result, verdicts=[each for each in result.verdicts if not each.passed]).report()
         Terminal().line()
     for name in sorted(after.keys() - before.keys()) if old.is_dir() else ():

@@ -18,7 +18,7 @@ from cfcore_text.checks.answers import Distinct, ScoreQuery
 from cfcore_text.checks.base import TextsCheck, or_instance_of
 from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
 from cfcore_text.checks.scales import require_tolerance
-from cfcore_text.concepts.installed import built_in_concepts, in_each_language, select_concepts
+from cfcore_text.concepts.installed import built_in_concepts, in_each_language, reference_to, select_concepts
 from cfcore_text.concepts.table import Concept, Language
 from cfcore_text.swaps.grammar import Grammar
 from cfcore_text.swaps.passage import Passage
@@ -135,7 +135,7 @@ class KeywordAttribution(TextsCheck):
             guide=guide,
         )
         result = counting_no_choice(result, query.model, by_class[0].unfit, "They are left out of the effects.")
-        used: dict[str, Any] = {"texts": self.file_name, "concepts": [concept.name for concept in listing.concepts]}
+        used: dict[str, Any] = {"texts": self.file_name, "concepts": list(map(reference_to, listing.concepts))}
         used |= {"target_class": None if labels else by_class[0].target, "tolerance": evidence[0].tolerance}
         lists = {f"concept {concept.name}": repr(vars(concept)) for concept in listing.concepts}
         inputs = {"texts": corpus.texts, **lists}

@@ -9,9 +9,9 @@ from typing import Annotated, Any
 import pydantic
 
 from cfcore import Context, InputError, Plan, Result, component
-from cfcore.toolkit import Number, declared_parameters, full_name, located, parameters_of
+from cfcore.toolkit import Number, full_name, located, parameters_of
 from cfcore_text.bias.audit import Audit, sanity_checks
-from cfcore_text.bias.concept_keys import ConceptKeys, provenance_of
+from cfcore_text.bias.concept_keys import ConceptKeys, provenance_of, with_aliases
 from cfcore_text.bias.design import Design
 from cfcore_text.bias.evidence import Evidence
 from cfcore_text.bias.inference import GROUP_SCORES, Inference, count_tests
@@ -101,11 +101,10 @@ class Bias(ConceptKeys, TextsCheck):
             audit = with_no_choice(audit, swaps, by_class[0], unfit, Inference(unfit, None, seed, tests))
         overall, remarks = sanity_checks(swaps, by_class, several)
         notes = [*audit.notes, *self._notes(swaps, len(by_label)), *corpus.notes(), *by_class[0].notes]
-        inherited = declared_parameters(TextsCheck).keys() - {"batch_size"}
-        keys = {name: value for name, value in parameters_of(self).items() if name not in inherited}
-        keys = {"use": full_name(self), **keys, "target_class": audit.target, "tolerance": audit.tolerance}
+        keys = {"use": full_name(self), **parameters_of(self)}
+        keys |= {"target_class": audit.target, "tolerance": audit.tolerance, **self.blanks(keys, corpus.inputs())}
         result, provenance = audit.result(overall, remarks, notes), provenance_of(swaps, keys, seed, query.model)
-        return dataclasses.replace(result, name=full_name(self), provenance=provenance)
+        return dataclasses.replace(with_aliases(result, swaps), name=full_name(self), provenance=provenance)
 
     def _notes(self, swaps: Counterfactuals, labels: int) -> Iterator[str]:
         yield from self.notes_on_swaps(swaps)

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 import stopwordsiso
 
-from cfcore import Context, Provenance, Use, component
+from cfcore import Context, Provenance, Result, Use, component
 from cfcore.toolkit import installed_plugins, located
 from cfcore_text.bias.table import Counterfactuals
 from cfcore_text.checks.base import or_instance_of
-from cfcore_text.concepts.installed import notes_on_unused, select_concepts
-from cfcore_text.concepts.table import Concept, Language
+from cfcore_text.concepts.installed import notes_on_unused, reference_to, select_concepts
+from cfcore_text.concepts.table import Concept, Language, aliases_of
 from cfcore_text.swaps.grammar import Grammar, describe_grammar, is_built_in
 from cfcore_text.swaps.pairs import PairSwapper
 from cfcore_text.swaps.swapper import Swapper
@@ -56,9 +56,15 @@ class ConceptKeys:
                 yield f"Swaps were made with {describe_grammar(grammar)}."
 
 
+def with_aliases(result: Result, swaps: Counterfactuals) -> Result:
+    """Let a search of the report find a group by any of its keywords, as "Dutch" by "Holland"."""
+    aliases = aliases_of(swapper.concept for swapper in swaps.swappers)
+    return dataclasses.replace(result, guide=dataclasses.replace(result.guide, aliases=aliases))
+
+
 def provenance_of(swaps: Counterfactuals, check: Mapping[str, Any], seed: int, *models: Any) -> Provenance:
     """Record a check's keys, with the concepts that were used and any third party's grammar."""
-    check = {**check, "concepts": list(swaps.tallies)}
+    check = {**check, "concepts": [reference_to(each.concept) for each in swaps.swappers]}
     grammars = {type(each.grammar): each.grammar for each in swaps.swappers}
     if len(grammars) == 1 and not is_built_in(grammar := swaps.swappers[0].grammar):
         check["grammar"] = grammar

@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
 from cfcore import Context, DataTable, InputError, ModelError, Plan, Result, component, run_check
@@ -48,7 +48,8 @@ def group_fairness(y_true: Any, y_pred: Any, groups: Any, y_score: Any = None, *
     columns = read_groups(groups, rows)
     scores = None if y_score is None else read_scores(rows.aligned("y_score", y_score))
     outcomes: Any = Outcomes(truth, predicted, columns, scores, pos_label)
-    return run_check(GroupFairness(data=outcomes, groups=list(columns), y_pred="y_pred"))
+    names: Any = {"y_true": "y_true", "y_pred": "y_pred", "y_score": None if scores is None else "y_score"}
+    return run_check(GroupFairness(data=outcomes, groups=list(columns), **names))
 
 
 @component
@@ -136,6 +137,9 @@ class GroupFairness(TableKeys, ModelCheck):
             return with_no_choice(result, groups, answers.unfit) if model.scale == "choices" else result
 
         return Plan(run, with_no_choice_rate([*RATES, *GAPS, *AUCS], model))
+
+    def blanks(self, keys: Mapping[str, Any], inputs: Mapping[str, Any]) -> dict[str, Any]:
+        return {} if isinstance(self.data, str) else {"data": "<fill in: a CSV file with the columns named below>"}
 
     def _measure(self, outcomes: Outcomes, notes: Sequence[str] = (), texts: Sequence[str] | None = None) -> Result:
         result = measure(outcomes, notes, texts)

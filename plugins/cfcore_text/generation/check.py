@@ -11,7 +11,7 @@ import pydantic
 
 from cfcore import Check, Context, InputError, Plan, Result, component, run_check
 from cfcore.toolkit import Count, Items, Size, as_list, backend, full_name, located, parameters_of
-from cfcore_text.bias.concept_keys import ConceptKeys, provenance_of
+from cfcore_text.bias.concept_keys import ConceptKeys, provenance_of, with_aliases
 from cfcore_text.bias.design import Design
 from cfcore_text.bias.table import Counterfactuals
 from cfcore_text.checks.base import AnyModel
@@ -119,7 +119,7 @@ class GenerationBias(ConceptKeys, TextFileKeys, Check):
             audit = GenerationAudit(
                 swaps, designs, scorers, sampler, self.samples, context.seed, bool(self.concepts), bool(self.scorers)
             )
-            result = audit.dry_run() if self.dry_run else audit.run()
+            result = with_aliases(audit.dry_run() if self.dry_run else audit.run(), swaps)
             said = [*result.notes, *notes, *self.notes_on_swaps(swaps), *swaps.corpus.notes()]
             keys = {**parameters_of(self), "scorers": self.scorers or [each.scorer for each in scorers]}
             keys |= {"use": full_name(self), "model": dict(writer.identity) if self._is_in_memory else self.model}

@@ -109,8 +109,9 @@ def effects_chart(measure: Measure, scores: Scores) -> Intervals:
     caption = f"Against {against}, with 95% intervals."
     caption += f" Of {len(effects)} groups, the lowest and highest are drawn." * (len(effects) > _GROUPS)
     estimates = [Estimate.of(score, score.group["group"]) for score in extremes(effects, _GROUPS)]
+    others = [Estimate.of(score, score.group["group"]) for score in effects[_GROUPS // 2 : -_GROUPS // 2]]
     title, reach = f"{measure.scorer.name} by {measure.design.concept.name}", 2 * measure.tolerance
-    return Intervals(title, estimates, f"change in {measure.scorer.name}", 0, caption, [-reach, reach])
+    return Intervals(title, estimates, f"change in {measure.scorer.name}", 0, caption, [-reach, reach], others)
 
 
 def summarise(inference: Inference, n_findings: Score, scores: Scores) -> Iterator[str]:
