@@ -55,14 +55,15 @@ def test_equals_a_stable_sort_of_the_matrix_at_any_tile_size(seed, n, k, tile, c
 @given(
     seed=st.integers(0, 1000),
     channels=st.sampled_from([(1, "independent"), (2, "independent"), (2, "dependent")]),
-    window=st.sampled_from([None, 0, 3]),
+    window=st.sampled_from([None, 0, 3, 14]),
+    steps=st.sampled_from([25, 60]),
     spread=st.sampled_from([0, 12]),
     share=st.floats(0, 1),
 )
-def test_pruning_keeps_every_bit_within_the_limits(seed, channels, window, spread, share):
+def test_pruning_keeps_every_bit_within_the_limits(seed, channels, window, steps, spread, share):
     rng, distance = np.random.default_rng(seed), DTW(window, channels[1])
     A, B = (
-        [rng.normal(size=(channels[0], 25 - rng.integers(spread + 1))).cumsum(axis=1) for _ in range(n)]
+        [rng.normal(size=(channels[0], steps - rng.integers(spread + 1))).cumsum(axis=1) for _ in range(n)]
         for n in (5, 11)
     )
     exact = distance.pairwise(A, B)

@@ -46,12 +46,14 @@ class SeriesDistance(Distance):
     def pairwise(self, A: Any, B: Any = None) -> Floats:
         if B is not None:
             A, B = self._read(A, B)
-            i, j = np.indices((len(A), len(B))).reshape(2, -1)
+            i, j = np.arange(len(A)).repeat(len(B)), np.tile(np.arange(len(B)), len(A))
             return self._indexed(A, i, B, j).reshape(len(A), len(B))
         A = as_series(A, "A")
-        i, j = map(np.ascontiguousarray, np.triu_indices(len(A), 1))
-        matrix = np.zeros((len(A), len(A)))
-        matrix[i, j] = matrix[j, i] = self._indexed(A, i, A, j)
+        # Masks are several times as fast as `triu_indices` and indexing by them, which counts with short series.
+        rows, above = np.arange(len(A)), ~np.tri(len(A), dtype=bool)
+        i, j = rows.repeat(rows[::-1]), np.broadcast_to(rows, above.shape)[above]
+        matrix = np.zeros(above.shape)
+        matrix[above] = matrix.T[above] = self._indexed(A, i, A, j)
         return matrix
 
     @staticmethod

@@ -1,8 +1,8 @@
 """The DTW recurrence, for many pairs at once.
 
 One pair's recurrence is serial, so each SIMD lane holds a different pair. Series are copied time-major,
-which makes a step of all the lanes one vector. The matrix is swept in strips of `ROWS` rows whose cells
-stay in registers; only the strip's last row goes to memory, in a single buffer.
+which makes a step of all the lanes one vector. The matrix is swept in strips of a few rows, whose cells
+stay in registers (see `dtw_strip`); only the strip's last row goes to memory, in a single buffer.
 
 Series of unequal length share a sweep by ending in `PAD`. Matching PAD with PAD costs nothing, and with a
 real value overflows to infinity. So a path can only leave the real cells from their last corner, and then
@@ -13,20 +13,20 @@ Each strip then starts at the first live cell above it, and stops once it is dea
 Webb's EAPrunedDTW). A cost within its limit comes from live cells alone, so it keeps every bit.
 """
 
-from typing import Any
-
 import numpy as np
 
 from cfcore import Floats
-from cfcore_series.kernels.jit import inlined, kernel
-from cfcore_series.kernels.simd import LANES, all_above, load, minimum, multiply_add, splat, store, vectors
+from cfcore_series.kernels.dtw_strip import NARROW, WIDE, sweep_strip
+from cfcore_series.kernels.jit import kernel, subroutine
+from cfcore_series.kernels.simd import LANES, all_above, load, splat, store, transpose, vectors
 from cfcore_series.numerics.parallel import batches, thread_map
 from cfcore_series.series import Indices, SeriesSet
 
-ROWS = 4
 PAD = 1e200
 
-_CELLS_PER_TASK = 2**24  # A few milliseconds: long beside a hand-over between threads, short for Ctrl-C.
+#: Steps of padding: enough to fill the last strip, and then the last square that is transposed.
+_MARGIN = max(NARROW.rows, WIDE.rows) + LANES
+_CELLS_PER_TASK = 2**24  # Over a millisecond: long beside a hand-over between threads, short for Ctrl-C.
 
 
 def least_costs(
@@ -34,24 +34,35 @@ def least_costs(
 ) -> Floats:
     """Return the least summed squared difference of ``A[i[n]]`` and ``B[j[n]]``, or infinity if past ``limits[n]``."""
     order: Indices | slice = slice(None)
-    if A.ragged or B.ragged:
+    if len(i) > 1 and (A.ragged or B.ragged):
         # A sweep is as large as its longest series, and has one band, which the length difference decides.
-        a, b = A.lengths[i], B.lengths[j]
-        order = np.lexsort((b, a // 16 if window is None else a - b))
-    i, j, limits = i[order], j[order], None if limits is None else limits[order]
+        n, m = A.lengths[i], B.lengths[j]
+        order = np.lexsort((m, n // 16 if window is None else n - m))
+    i, j, limits = i[order], j[order], np.empty(0) if limits is None else limits[order]
+    a = _padded(A)
+    b = a if B is A else _padded(B)
     costs = np.empty(len(i))
-    step = LANES * max(1, _CELLS_PER_TASK // (A.values[0].size * B.values.shape[-1] * LANES))
-    channels = A.channels if A.channels > 1 else None
+    step = max(LANES, _CELLS_PER_TASK // (A.values[0].size * B.values.shape[-1]))
+    step -= step % (WIDE.lanes if step >= WIDE.lanes else LANES)
+    channels, band = A.channels if A.channels > 1 else None, -1 if window is None else window
 
     def task(part: slice) -> None:
-        own = None if limits is None else limits[part]
-        _fill_costs(A.values, A.lengths, i[part], B.values, B.lengths, j[part], window, channels, own, costs[part])
+        _fill_costs(a, A.lengths, i[part], b, B.lengths, j[part], channels, band, limits[part], costs[part])
 
     thread_map(task, batches(len(i), step))
-    if limits is not None:
+    if len(limits):
         costs[costs > limits] = np.inf
-    costs[order] = costs.copy()
+    if not isinstance(order, slice):
+        costs[order] = costs.copy()
     return costs
+
+
+def _padded(series: SeriesSet) -> Floats:
+    """Return the values flat, by series, step and channel, with `PAD` after the end of each series."""
+    count, channels, steps = series.values.shape
+    padded = np.full((count, steps + _MARGIN, channels), PAD)
+    np.fmin(series.values.swapaxes(1, 2), PAD, out=padded[:, :steps])
+    return padded.ravel()
 
 
 @kernel
@@ -62,105 +73,87 @@ def _fill_costs(
     B: Floats,
     b_lengths: Indices,
     j: Indices,
-    window: int | None,
     channels: int | None,
-    limits: Floats | None,
+    window: int,
+    limits: Floats,
     costs: Floats,
 ) -> None:
-    """numba compiles this apart for None as `window`, `channels` and `limits`, without the branches on them."""
-    a = vectors((A.shape[2] + ROWS) * A.shape[1])
-    b = vectors((B.shape[2] + ROWS) * B.shape[1])
-    row = vectors(B.shape[2] + ROWS + 1)
-    ceiling = vectors(1)
-    start = 0
+    """A negative `window` and empty `limits` stand for none. numba compiles this apart only for None as `channels`."""
+    a_size, b_size = len(A) // len(a_lengths), len(B) // len(b_lengths)
+    prunes, depth = len(limits) > 0, 1 if channels is None else channels
+    most = LANES if prunes or len(costs) < WIDE.lanes else WIDE.lanes
+    a, b = vectors(a_size * most // LANES), vectors(b_size * most // LANES)
+    row, ceiling = vectors(b_size // depth * most // LANES), vectors(1)
+    starts = np.empty(LANES, dtype=np.intp)
+    start = np.intp(0)  # For a plain 0, numba would compile `_gather` once more.
     while start < len(costs):
+        # A wide sweep takes only pairs of the same lengths, and only if they fill it. A narrow one takes any.
         height, width = a_lengths[i[start]], b_lengths[j[start]]
-        excess, mixed, stop = width - height, False, start + 1
-        while stop < min(start + LANES, len(costs)):
-            n, m = a_lengths[i[stop]], b_lengths[j[stop]]
-            if window is not None and m - n != excess:
-                break
-            mixed |= n != height or m != width
-            height, width, stop = max(height, n), max(width, m), stop + 1
+        stop, last = start + 1, min(start + most, len(costs))
+        while stop < last and a_lengths[i[stop]] == height and b_lengths[j[stop]] == width:
+            stop += 1
+        lanes, rows, mixed = WIDE.lanes, WIDE.rows, False
+        if stop - start < WIDE.lanes:
+            lanes, rows, excess = LANES, NARROW.rows, width - height
+            stop, last = start + 1, min(start + LANES, len(costs))
+            while stop < last:
+                n, m = a_lengths[i[stop]], b_lengths[j[stop]]
+                if window >= 0 and m - n != excess:
+                    break
+                mixed |= n != height or m != width
+                height, width, stop = max(height, n), max(width, m), stop + 1
         # A lane must pad both of its series or neither, and rows must fill whole strips.
-        padding = mixed + -(height + mixed) % ROWS
-        _gather(A, a_lengths, i, start, stop, height + padding, a)
-        _gather(B, b_lengths, j, start, stop, width + padding, b)
-        if limits is None:
-            _sweep(a, height + padding, b, width + padding, row, window, channels, None)
-        else:
-            for lane in range(LANES):
-                ceiling[lane] = limits[min(start + lane, stop - 1)]
-            _sweep(a, height + padding, b, width + padding, row, window, channels, ceiling)
+        padding = mixed + -(height + mixed) % rows
+        height, width = height + padding, width + padding
+        _gather(A, a_size, i, start, stop, lanes, height * depth, starts, a)
+        _gather(B, b_size, j, start, stop, lanes, width * depth, starts, b)
+        for lane in range(LANES * prunes):
+            ceiling[lane] = limits[min(start + lane, stop - 1)]
+        _sweep(a, height, b, width, row, lanes, rows, channels, window, prunes, ceiling)
         for pair in range(start, stop):
-            costs[pair] = row[(width + padding) * LANES + pair - start]
+            costs[pair] = row[width * lanes + pair - start]
         start = stop
 
 
-@kernel
-def _gather(X: Floats, lengths: Indices, rows: Indices, start: int, stop: int, steps: int, out: Floats) -> None:
-    """Lay out series as (step, channel, lane). Lanes left over repeat the last one."""
-    channels = X.shape[1]
-    for lane in range(LANES):
-        series = rows[min(start + lane, stop - 1)]
-        for channel in range(channels):
-            values = X[series, channel]
-            # Unsigned indices spare numba its check for negative ones.
-            for step in range(lengths[series]):
-                out[np.uintp((step * channels + channel) * LANES + lane)] = values[step]
-            for step in range(lengths[series], steps):
-                out[np.uintp((step * channels + channel) * LANES + lane)] = PAD
+@subroutine
+def _gather(
+    X: Floats, size: int, series: Indices, start: int, stop: int, lanes: int, count: int, starts: Indices, out: Floats
+) -> None:
+    """Lay out the first `count` values of ``series[start:stop]``, one in each lane. Lanes left over repeat the last."""
+    for first in range(0, lanes, LANES):
+        for lane in range(LANES):
+            starts[lane] = series[min(start + first + lane, stop - 1)] * size
+        for at in range(0, count, LANES):
+            transpose(X, starts, at, out, at * lanes + first, lanes)
 
 
-@kernel
+@subroutine
 def _sweep(
     a: Floats,
     height: int,
     b: Floats,
     width: int,
     row: Floats,
-    window: int | None,
+    lanes: int,
+    rows: int,
     channels: int | None,
-    limits: Floats | None,
+    window: int,
+    prunes: bool,
+    limits: Floats,
 ) -> None:
     """Leave the matrix's last row in `row`, whose first vector is the border left of column 0."""
     infinity = splat(np.inf)
-    for column in range(width + 1):
-        store(row, column * LANES, infinity)
+    for at in range(0, (width + 1) * lanes, LANES):
+        store(row, at, infinity)
     # Cell (r, c) is in the band if low <= c - r <= high.
-    low, high = -height, width
-    if window is not None:
-        low, high = min(0, width - height) - window, max(0, width - height) + window
-    limit = infinity if limits is None else load(limits, 0)
-    first_live, last_live = 0, -1
-    for r in range(0, height, ROWS):
-        first, end = max(first_live, r + low), min(width, r + ROWS + high)
-        corner = splat(0.0) if r == 0 else load(row, first * LANES)
-        left0 = left1 = left2 = left3 = infinity
-        for c in range(first, end):
-            above = load(row, (c + 1) * LANES)
-            cell0 = _cell(a, r, b, c, channels, minimum(minimum(corner, above), left0))
-            if window is not None and c - r > high:
-                cell0 = infinity
-            cell1 = _cell(a, r + 1, b, c, channels, minimum(minimum(left0, left1), cell0))
-            if window is not None and not low <= c - r - 1 <= high:
-                cell1 = infinity
-            cell2 = _cell(a, r + 2, b, c, channels, minimum(minimum(left1, left2), cell1))
-            if window is not None and not low <= c - r - 2 <= high:
-                cell2 = infinity
-            cell3 = _cell(a, r + 3, b, c, channels, minimum(minimum(left2, left3), cell2))
-            if window is not None and c - r - 3 < low:
-                cell3 = infinity
-            store(row, (c + 1) * LANES, cell3)
-            corner, left0, left1, left2, left3 = above, cell0, cell1, cell2, cell3
-            if (
-                limits is not None
-                and c > last_live
-                and all_above(minimum(minimum(cell0, cell1), minimum(cell2, cell3)), limit)
-            ):
-                end = c + 1
-                break
-        if limits is not None:
+    reach = height + width if window < 0 else window
+    low, high = min(0, width - height) - reach, max(0, width - height) + reach
+    first_live, last_live = 0, -1 if prunes else width
+    for r in range(0, height, rows):
+        first, end = max(first_live, r + low), min(width, r + rows + high)
+        end = sweep_strip(lanes, (a, b, channels), row, r, (first, end, low, high), (limits, last_live))
+        if prunes:
+            limit = load(limits, 0)
             first_live, last_live = first, end - 1
             while first_live <= last_live and all_above(load(row, (first_live + 1) * LANES), limit):
                 first_live += 1
@@ -169,13 +162,3 @@ def _sweep(
                 return
             while all_above(load(row, (last_live + 1) * LANES), limit):
                 last_live -= 1
-
-
-@inlined
-def _cell(a: Floats, r: int, b: Floats, c: int, channels: int | None, best: Any) -> Any:
-    """Return `best` plus the squared difference between step `r` of `a` and step `c` of `b`."""
-    count = 1 if channels is None else channels
-    for channel in range(count):
-        difference = load(a, (r * count + channel) * LANES) - load(b, (c * count + channel) * LANES)
-        best = multiply_add(difference, difference, best)
-    return best

@@ -38,8 +38,9 @@ class _Table:
         return ids[: len(A)], ids[len(A) :]
 
     def store(self, a: Indices, b: Indices, values: Floats, symmetric: bool) -> None:
-        for place in ((a, b), (b, a))[: 1 + symmetric]:
-            self.values[place], self.known[place] = values, True
+        # The mirror image is transposed, so that it too is written row by row.
+        for place, cells in (((a, b), values), ((b.T, a.T), values.T))[: 1 + symmetric]:
+            self.values[place], self.known[place] = cells, True
 
 
 # A context variable, because a detector's fit(X) has no argument to pass the memo in.

@@ -1,5 +1,8 @@
 import multiprocessing
+import pickle
+import shutil
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tslearn.metrics import dtw as tslearn_dtw
 
 from cfcore import DTW, CfcoreWarning, InputError, Proximity
+from cfcore_series import kernels
 from tests import naive
 from tests.samples import walks
 
@@ -53,6 +57,17 @@ def test_a_pair_has_the_same_bits_however_it_is_asked_for(sets, window, channels
     assert_array_equal(matrix, dtw.pairwise(A, A))
     assert_array_equal(matrix[0], [dtw.between(b, A[0]) for b in A])
     assert_array_equal(matrix[:, ::-1].diagonal(), dtw.paired(A, A[::-1]))
+
+
+@pytest.mark.parametrize("channels", [1, 2])
+@pytest.mark.parametrize("window", [None, 0, 2, 6, 7, 8, 15])
+def test_whole_numbers_are_exact_at_every_length_around_a_strip(window, channels):
+    """27 pairs fill a wide sweep, a narrow one, and part of another."""
+    rng, dtw = np.random.default_rng(0), DTW(window, "dependent")
+    for height, width in [*((n, n) for n in range(1, 26)), *((n, 26 - n) for n in range(1, 26, 2))]:
+        A, B = (rng.integers(-9, 10, (27, channels, n)).astype(float) for n in (height, width))
+        expected = [from_tslearn(a, b, window, "dependent") for a, b in zip(A, B, strict=True)]
+        assert_array_equal(dtw.paired(A, B), expected)
 
 
 @pytest.mark.parametrize("window", [None, 0, 13])
@@ -104,6 +119,61 @@ print(sum(_fill_costs.stats.cache_hits.values()))
 def test_the_second_process_loads_compiled_code(python, tmp_path):
     runs = [python("-c", CACHE_PROBE, env={"NUMBA_CACHE_DIR": str(tmp_path)}).stdout.split() for _ in range(2)]
     assert runs == [["4.0", "0"], ["4.0", "1"]]
+
+
+ELSEWHERE = """
+import pathlib, pickle, sys
+path = pathlib.Path(sys.argv[1])
+path.write_bytes(pickle.dumps([method(*arguments) for method, *arguments in pickle.loads(path.read_bytes())]))
+"""
+
+
+def each_kind_of_sweep(channels):
+    """Return calls that have equal and unequal lengths, with and without a band and limits."""
+    X, ragged = walks(0, 9, channels, 70), [walks(n, channels, 52 + 5 * n) for n in range(7)]
+    calls = []
+    for dtw in (DTW(window, "dependent") for window in (None, 3, 26)):
+        for A in (X, ragged):
+            limits = np.full((len(A), len(X)), 1.01 * np.median(dtw.pairwise(A, X)))
+            calls += [(dtw.pairwise, A), (dtw.pairwise_within, A, X, limits)]
+    return calls
+
+
+@pytest.fixture
+def here_and_elsewhere(python, tmp_path):
+    def run(calls, preamble, **env):
+        (path := tmp_path / "calls").write_bytes(pickle.dumps(calls))
+        here = [method(*arguments) for method, *arguments in calls]
+        printed = python("-c", f"{preamble}\n{ELSEWHERE}", path, env=env).stdout
+        return *(np.concatenate(each, axis=None) for each in (here, pickle.loads(path.read_bytes()))), printed
+
+    return run
+
+
+@pytest.mark.slow
+def test_the_strips_of_other_cpus_give_the_same_bits(here_and_elsewhere, tmp_path):
+    switch = "from cfcore_series.kernels import jit; jit.AVX512, jit.NEON = not jit.AVX512, not jit.NEON"
+    calls = each_kind_of_sweep(1) + each_kind_of_sweep(2)
+    here, elsewhere, _ = here_and_elsewhere(calls, switch, NUMBA_CACHE_DIR=str(tmp_path))
+    assert_array_equal(elsewhere, here)
+
+
+@pytest.mark.slow
+def test_a_generic_cpu_shares_the_cache_folder_but_none_of_its_files(here_and_elsewhere):
+    from cfcore_series.kernels.dtw import _fill_costs
+
+    name = "from cfcore_series.kernels.dtw import _fill_costs; print(_fill_costs._cache._impl.filename_base)"
+    here, elsewhere, printed = here_and_elsewhere(each_kind_of_sweep(1), name, NUMBA_CPU_NAME="generic")
+    assert printed.strip() != _fill_costs._cache._impl.filename_base
+    assert_allclose(elsewhere, here, rtol=1e-14)  # It may have no fused multiply-add.
+
+
+def test_an_edit_to_any_kernel_file_renames_the_cached_code(python, tmp_path):
+    copy = shutil.copytree(Path(kernels.__file__).parent, tmp_path / "copied", ignore=shutil.ignore_patterns("*.nb?"))
+    probe = "from copied.jit import kernel; print(kernel(lambda: 0).py_func.__qualname__)"
+    before = python("-c", probe, path=tmp_path).stdout
+    (copy / "simd.py").write_text("LANES = 4")
+    assert python("-c", probe, path=tmp_path).stdout != before
 
 
 def test_works_where_no_folder_is_writable(python):
