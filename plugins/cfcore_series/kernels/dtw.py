@@ -24,8 +24,8 @@ from cfcore_series.series import Indices, SeriesSet
 
 PAD = 1e200
 
-#: Steps of padding: enough to fill the last strip, and then the last square that is transposed.
-_MARGIN = max(NARROW.rows, WIDE.rows) + LANES
+#: Spare steps in a buffer: for the padding of a strip, or what a transposition copies past the end of a series.
+_MARGIN = max(NARROW.rows, WIDE.rows, LANES)
 _CELLS_PER_TASK = 2**24  # Over a millisecond: long beside a hand-over between threads, short for Ctrl-C.
 
 
@@ -39,15 +39,15 @@ def least_costs(
         n, m = A.lengths[i], B.lengths[j]
         order = np.lexsort((m, n // 16 if window is None else n - m))
     i, j, limits = i[order], j[order], np.empty(0) if limits is None else limits[order]
-    a = _padded(A)
-    b = a if B is A else _padded(B)
+    a = _flat(A)
+    b = a if B is A else _flat(B)
     costs = np.empty(len(i))
     step = max(LANES, _CELLS_PER_TASK // (A.values[0].size * B.values.shape[-1]))
     step -= step % (WIDE.lanes if step >= WIDE.lanes else LANES)
     channels, band = A.channels if A.channels > 1 else None, -1 if window is None else window
 
     def task(part: slice) -> None:
-        _fill_costs(a, A.lengths, i[part], b, B.lengths, j[part], channels, band, limits[part], costs[part])
+        _fill_costs(*a, i[part], *b, j[part], channels, band, limits[part], costs[part])
 
     thread_map(task, batches(len(i), step))
     if len(limits):
@@ -57,20 +57,19 @@ def least_costs(
     return costs
 
 
-def _padded(series: SeriesSet) -> Floats:
-    """Return the values flat, by series, step and channel, with `PAD` after the end of each series."""
-    count, channels, steps = series.values.shape
-    padded = np.full((count, steps + _MARGIN, channels), PAD)
-    np.fmin(series.values.swapaxes(1, 2), PAD, out=padded[:, :steps])
-    return padded.ravel()
+def _flat(series: SeriesSet) -> tuple[Floats, int, Indices]:
+    """Return the values, with room to read a whole vector at the last one, the steps of a channel, and the lengths."""
+    return np.concatenate([series.values.ravel(), np.zeros(LANES)]), series.values.shape[-1], series.lengths
 
 
 @kernel
 def _fill_costs(
     A: Floats,
+    a_steps: int,
     a_lengths: Indices,
     i: Indices,
     B: Floats,
+    b_steps: int,
     b_lengths: Indices,
     j: Indices,
     channels: int | None,
@@ -79,13 +78,13 @@ def _fill_costs(
     costs: Floats,
 ) -> None:
     """A negative `window` and empty `limits` stand for none. numba compiles this apart only for None as `channels`."""
-    a_size, b_size = len(A) // len(a_lengths), len(B) // len(b_lengths)
-    prunes, depth = len(limits) > 0, 1 if channels is None else channels
+    prunes, depth = len(limits) > 0, np.intp(1 if channels is None else channels)
     most = LANES if prunes or len(costs) < WIDE.lanes else WIDE.lanes
-    a, b = vectors(a_size * most // LANES), vectors(b_size * most // LANES)
-    row, ceiling = vectors(b_size // depth * most // LANES), vectors(1)
+    a = vectors((a_steps + _MARGIN) * depth * most // LANES)
+    b = vectors((b_steps + _MARGIN) * depth * most // LANES)
+    row, ceiling = vectors((b_steps + _MARGIN + 1) * most // LANES), vectors(1)
     starts = np.empty(LANES, dtype=np.intp)
-    start = np.intp(0)  # For a plain 0, numba would compile `_gather` once more.
+    start = 0
     while start < len(costs):
         # A wide sweep takes only pairs of the same lengths, and only if they fill it. A narrow one takes any.
         height, width = a_lengths[i[start]], b_lengths[j[start]]
@@ -105,8 +104,8 @@ def _fill_costs(
         # A lane must pad both of its series or neither, and rows must fill whole strips.
         padding = mixed + -(height + mixed) % rows
         height, width = height + padding, width + padding
-        _gather(A, a_size, i, start, stop, lanes, height * depth, starts, a)
-        _gather(B, b_size, j, start, stop, lanes, width * depth, starts, b)
+        _gather(A, a_steps, a_lengths, depth, i[start:stop], lanes, height, starts, a)
+        _gather(B, b_steps, b_lengths, depth, j[start:stop], lanes, width, starts, b)
         for lane in range(LANES * prunes):
             ceiling[lane] = limits[min(start + lane, stop - 1)]
         _sweep(a, height, b, width, row, lanes, rows, channels, window, prunes, ceiling)
@@ -117,14 +116,29 @@ def _fill_costs(
 
 @subroutine
 def _gather(
-    X: Floats, size: int, series: Indices, start: int, stop: int, lanes: int, count: int, starts: Indices, out: Floats
+    X: Floats,
+    steps: int,
+    lengths: Indices,
+    channels: int,
+    rows: Indices,
+    lanes: int,
+    size: int,
+    starts: Indices,
+    out: Floats,
 ) -> None:
-    """Lay out the first `count` values of ``series[start:stop]``, one in each lane. Lanes left over repeat the last."""
+    """Lay out series as (step, channel, lane), padded to `size` steps. Lanes left over repeat the last one."""
+    stride = channels * lanes
     for first in range(0, lanes, LANES):
         for lane in range(LANES):
-            starts[lane] = series[min(start + first + lane, stop - 1)] * size
-        for at in range(0, count, LANES):
-            transpose(X, starts, at, out, at * lanes + first, lanes)
+            starts[lane] = rows[min(first + lane, len(rows) - 1)] * channels * steps
+        for channel in range(channels):
+            for step in range(0, min(size, steps), LANES):
+                transpose(X, starts, channel * steps + step, out, step * stride + channel * lanes + first, stride)
+    for lane in range(lanes):
+        at = lengths[rows[min(lane, len(rows) - 1)]] * stride + lane
+        while at < size * stride:  # A range with a step would cost a division.
+            out[at] = PAD
+            at += lanes
 
 
 @subroutine
