@@ -84,7 +84,7 @@ def _fill_costs(
     b = vectors((b_steps + _MARGIN) * depth * most // LANES)
     row, ceiling = vectors((b_steps + _MARGIN + 1) * most // LANES), vectors(1)
     starts = np.empty(LANES, dtype=np.intp)
-    start = 0
+    start, held = 0, (-1, 0, 0)
     while start < len(costs):
         # A wide sweep takes only pairs of the same lengths, and only if they fill it. A narrow one takes any.
         height, width = a_lengths[i[start]], b_lengths[j[start]]
@@ -104,13 +104,19 @@ def _fill_costs(
         # A lane must pad both of its series or neither, and rows must fill whole strips.
         padding = mixed + -(height + mixed) % rows
         height, width = height + padding, width + padding
-        _gather(A, a_steps, a_lengths, depth, i[start:stop], lanes, height, starts, a)
+        # Along a row of a distance matrix, every lane of `a` keeps the same series from one sweep to the next.
+        only = i[start]
+        for pair in range(start, stop):
+            only = only if i[np.uintp(pair)] == only else -1
+        if only < 0 or held != (only, lanes, height):
+            _gather(A, a_steps, a_lengths, depth, i[start:stop], lanes, height, starts, a)
+            held = only, lanes, height
         _gather(B, b_steps, b_lengths, depth, j[start:stop], lanes, width, starts, b)
         for lane in range(LANES * prunes):
             ceiling[lane] = limits[min(start + lane, stop - 1)]
         _sweep(a, height, b, width, row, lanes, rows, channels, window, prunes, ceiling)
         for pair in range(start, stop):
-            costs[pair] = row[width * lanes + pair - start]
+            costs[np.uintp(pair)] = row[np.uintp(width * lanes + pair - start)]
         start = stop
 
 
@@ -127,17 +133,18 @@ def _gather(
     out: Floats,
 ) -> None:
     """Lay out series as (step, channel, lane), padded to `size` steps. Lanes left over repeat the last one."""
-    stride = channels * lanes
+    # Unsigned indices spare numba its check for negative ones.
+    stride, last = channels * lanes, len(rows) - 1
     for first in range(0, lanes, LANES):
         for lane in range(LANES):
-            starts[lane] = rows[min(first + lane, len(rows) - 1)] * channels * steps
+            starts[lane] = rows[np.uintp(min(first + lane, last))] * channels * steps
         for channel in range(channels):
             for step in range(0, min(size, steps), LANES):
                 transpose(X, starts, channel * steps + step, out, step * stride + channel * lanes + first, stride)
     for lane in range(lanes):
-        at = lengths[rows[min(lane, len(rows) - 1)]] * stride + lane
+        at = lengths[np.uintp(rows[np.uintp(min(lane, last))])] * stride + lane
         while at < size * stride:  # A range with a step would cost a division.
-            out[at] = PAD
+            out[np.uintp(at)] = PAD
             at += lanes
 
 
