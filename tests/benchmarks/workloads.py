@@ -5,6 +5,7 @@ This runs in cfcore's environment and in the peers', so it imports each tool onl
 
 import importlib
 import json
+import os
 import sys
 import time
 
@@ -16,25 +17,26 @@ METRICS = (
 )
 
 
-def fastest(work, repeats):
+def fastest(work, repeats, clock=time.perf_counter):
     """Return the least time of several runs, and the last one's values."""
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         values = work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return {"seconds": min(times), "values": values}
 
 
 def write_data(path):
-    """Save all 200 GunPoint series, and 100 of OSULeaf's 427 steps, from aeon's copies of the UCR archive."""
-    from aeon.datasets import load_gunpoint, load_osuleaf
+    """Save 200 series of ItalyPowerDemand, all 200 of GunPoint and 100 of OSULeaf, from aeon's copies."""
+    from aeon.datasets import load_gunpoint, load_italy_power_demand, load_osuleaf
 
     X, y = load_gunpoint()
-    np.savez(path, short=X[:, 0], y=y.astype(int), long=load_osuleaf()[0][:100, 0])
+    tiny, long = load_italy_power_demand()[0][:200, 0], load_osuleaf()[0][:100, 0]
+    np.savez(path, tiny=tiny, short=X[:, 0], y=y.astype(int), long=long)
 
 
-def dtw_matrix(tool, X):
+def dtw_matrix(tool, X, repeats=1):
     if tool == "cfcore":
         from cfcore import DTW
 
@@ -55,8 +57,11 @@ def dtw_matrix(tool, X):
 
         finish = np.asarray
     pairwise(X[:3])
-    measured = fastest(lambda: pairwise(X), 20 if tool == "cfcore" else 3)
-    return measured | {"values": {"matrix": finish(measured["values"]).tolist()}}
+    # On one core, CPU time leaves out the turns of other processes.
+    clock = time.process_time if len(os.sched_getaffinity(0)) == 1 else time.perf_counter
+    measured = fastest(lambda: pairwise(X), repeats * (20 if tool == "cfcore" else 3), clock)
+    cells = len(X) * (len(X) - 1) // 2 * X.shape[1] ** 2
+    return measured | {"values": {"matrix": finish(measured["values"]).tolist()}, "cells": cells}
 
 
 def explanations(data):
@@ -111,6 +116,7 @@ def warm(evaluate, tool):
 
 
 WORK = {
+    "dtw-tiny": lambda tool, data: dtw_matrix(tool, data["tiny"], repeats=10),
     "dtw-short": lambda tool, data: dtw_matrix(tool, data["short"]),
     "dtw-long": lambda tool, data: dtw_matrix(tool, data["long"]),
     "metrics": lambda tool, data: with_the_peers_settings(warm(nine_metrics(tool, data), tool), tool, data),
