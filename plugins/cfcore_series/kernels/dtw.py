@@ -78,7 +78,7 @@ def _fill_costs(
     costs: Floats,
 ) -> None:
     """A negative `window` and empty `limits` stand for none. numba compiles this apart only for None as `channels`."""
-    prunes, depth = len(limits) > 0, np.intp(1 if channels is None else channels)
+    prunes, depth = len(limits) > 0, 1 if channels is None else channels
     most = LANES if prunes or len(costs) < WIDE.lanes else WIDE.lanes
     a = vectors((a_steps + _MARGIN) * depth * most // LANES)
     b = vectors((b_steps + _MARGIN) * depth * most // LANES)
