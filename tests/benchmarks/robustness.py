@@ -28,7 +28,7 @@ def main(data):
     for label, work, peer, arguments, target in (
         ("100,000 strings of 5 to 20 characters", "strings", "text_sensitivity", [], 50),
         ("20,000 English names", "names", "text_sensitivity", [], 3),
-        ("Typos in 5,000 texts", "typos", "nlpaug", [data], 1),
+        ("Typos in 5,000 texts", "typos", "nlpaug", [data], 3),
     ):
         ours, theirs = measure(work, "cfcore", *arguments), measure(work, peer, *arguments)
         assert ours["count"] == theirs["count"]
