@@ -1,4 +1,4 @@
-"""Measure how often `keyword_attribution` has a false finding, and how often it finds a planted word. Prints tables.
+"""Measure `keyword_attribution`: its false findings, how often it finds a planted word, and its intervals' coverage.
 
 Noise is drawn once for each distinct text, as a hash of the text would give it. To save time, the runs of a setting
 share 20 corpora, and skip the report. Exits with 1 if a target is missed.
@@ -11,7 +11,7 @@ import sys
 
 import numpy as np
 
-from cfcore_text.attribution.evidence import Evidence
+from cfcore_text.attribution.evidence import Evidence, Keyword
 from cfcore_text.attribution.occlusion import Occlusions
 from cfcore_text.checks.answers import Answers, Distinct
 from cfcore_text.checks.scales import Scale
@@ -56,11 +56,14 @@ def study(write, count, seed, *more):
     return occlusions, distinct.rows, [text.split() for text in distinct.texts]
 
 
+def evidence_of(occlusions, rows, values, rng):
+    scale = Scale.of("score" if np.ptp(values) > 1 else "probabilities", 1, values)
+    return Evidence(occlusions, Answers(1, scale, values, values, []), rows, None, None, rng)
+
+
 def found(occlusions, rows, values, rng):
     """Return the findings, largest first."""
-    scale = Scale.of("score" if np.ptp(values) > 1 else "probabilities", 1, values)
-    answers = Answers(1, scale, values, values, [])
-    evidence = Evidence(occlusions, answers, rows, None, None, rng)
+    evidence = evidence_of(occlusions, rows, values, rng)
     words = sorted(np.flatnonzero(evidence.found), key=lambda word: -abs(evidence.means[word]))
     return [occlusions.vocabulary[word] for word in words]
 
@@ -128,6 +131,38 @@ def idle_rate(count, runs):
     return false / runs
 
 
+#: From a logit to P.
+LINKS = {
+    "Logistic": sigmoid,
+    "Confident: the logit times 10": lambda logits: sigmoid(10 * logits),
+    "0/1 labels": lambda logits: 1.0 * (logits > 0),
+}
+
+
+@functools.cache
+def population(count):
+    """Return the text and the word's rank of each use, in 10,000 texts like those of a corpus of this size."""
+    rng = np.random.default_rng(count)
+    texts = [text for _ in range(10_000 // count) for text in prose(rng, count)]
+    return np.transpose([(row, int(word[1:])) for row, text in enumerate(texts) for word in text.split()])
+
+
+def coverage(link, count, runs):
+    """Return the share of tested words whose interval has their effect in the population."""
+    (sources, ranks), to_p, covered = population(count), LINKS[link], []
+    for seed in range(runs):
+        (occlusions, rows, texts), rng = study(prose, count, seed % CORPORA), np.random.default_rng(seed)
+        weights = rng.laplace(0, 0.5, ranks.max() + 1)
+        logits = np.bincount(sources, weights[ranks])[sources]
+        truths = np.bincount(ranks, to_p(logits) - to_p(logits - weights[ranks])) / np.bincount(ranks)
+        values = to_p(np.array([sum(weights[int(word[1:])] for word in text) for text in texts]))
+        evidence = evidence_of(occlusions, rows, values, rng)
+        for keyword in (Keyword(evidence, number) for number in np.flatnonzero(evidence.tested)):
+            low, high = keyword.score.interval
+            covered.append(low <= truths[int(keyword.word[1:])] <= high)
+    return np.mean(covered)
+
+
 def table(title, rows, columns, measure):
     """Print a table of shares, and return it. It is measured by columns, which share their corpora."""
     shares = np.transpose([[measure(row, *setting) for row in rows] for setting in columns.values()])
@@ -148,9 +183,10 @@ def main(runs):
     false = [
         table("Noise", NOISE, corpora, false_rate),
         table("Model", ["An idle word is found"], sizes, lambda _, *setting: idle_rate(*setting)),
-        table("Noise", ["Uniform", "Cauchy", "1 in a tenth"], {"2,000 texts": (prose, 2000, runs)}, false_rate),
+        table("Noise", ["Uniform", "Cauchy", "1 in a tenth"], {"2,000 texts": (prose, 2000, runs // 4)}, false_rate),
     ]
-    return not (max(map(np.max, false)) <= 0.07 and first[: len(CLEAR)].min() >= 0.95)
+    covered = table("Coverage", LINKS, sizes, lambda link, count, runs: coverage(link, count, runs // 4))
+    return not (max(map(np.max, false)) <= 0.07 and first[: len(CLEAR)].min() >= 0.95 and covered.min() >= 0.92)
 
 
 if __name__ == "__main__":

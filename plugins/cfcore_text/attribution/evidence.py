@@ -50,8 +50,9 @@ class Evidence:
         #: For each word of the vocabulary: its number of texts, its mean effect, and its adjusted p-value or NaN.
         self.counts = np.bincount(words, minlength=size)
         self.means = np.bincount(words, effects, size) / self.counts.clip(1)
-        by_unit = Effects.of(occlusions.units[self.answered], words, effects, removals[self.answered])
+        by_unit = Effects.of(occlusions.units[self.answered], words, effects, occlusions.remainders[self.answered])
         self.p_values = adjusted_p_values(by_unit, size, rng, labels or 1)
+        self.unseen = _unseen_deviation(by_unit)
         self.tested = ~np.isnan(self.p_values)
         self.large = np.abs(self.means) > self.tolerance + self.scale.rounding
         self.found = self.large & (self.p_values < LEVEL)
@@ -101,12 +102,31 @@ class Keyword:
         if evidence.only_labels:
             interval = _flips_interval(float(np.mean(effects > 0)), float(np.mean(effects < 0)), len(totals))
         elif interval:
-            interval = max(interval[0], -scale.limit), min(interval[1], scale.limit)
+            reach = math.hypot(interval[1] - mean, _unseen_reach(evidence.unseen, len(totals)))
+            interval = max(mean - reach, -scale.limit), min(mean + reach, scale.limit)
         score = functools.partial(Score, EFFECT, mean, len(effects), interval, group=group, scale=scale.kind)
         if evidence.tested[self.number]:
             return score(p_value=evidence.p_values[self.number])
         why = f"{counted(len(totals), 'text')}, too few" if len(totals) < MIN_TEXTS else "texts too few and too short"
         return score(reason=f"it is in {why} for a test", sufficient=False)
+
+
+def _unseen_deviation(effects: Effects) -> float:
+    """Return how far a rare text's effect may lie from its word's mean, judged by the tails of all words' effects.
+
+    A confident model moves in few of a word's texts, so a small sample tends to show too little spread. The square is
+    the residuals' variance times their excess kurtosis, which is 0 if they are normal or if each effect is constant.
+    """
+    n, sums = np.bincount(effects.words)[effects.words], np.bincount(effects.words, effects.values)[effects.words]
+    squares = np.square(effects.values - sums / n)[n > 1] * n[n > 1] / (n[n > 1] - 1)
+    return math.sqrt(max(0, np.average(squares, weights=squares) - 3 * squares.mean())) if squares.any() else 0
+
+
+def _unseen_reach(deviation: float, n: int) -> float:
+    """Return what half a text with this deviation adds, in quadrature, to Student's margin for `n` units."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(n - 1, 0.975) * deviation / math.sqrt(2 * n * (n - 1)))
 
 
 def _flips_interval(up: float, down: float, n: int) -> Interval:

@@ -26,6 +26,9 @@ Indices = NDArray[np.intp]
 MIN_TEXTS = 3
 
 _TIES = 1e-9
+#: A word's variance is drawn towards this multiple of that within units, with the weight of so many texts. A smaller
+#: multiple finds more small, steady effects, but fewer under noise.
+_PRIOR_VARIANCE, _PRIOR_TEXTS = 4, 3
 #: Shuffles: at least and at most so many, and between those as many as make this many cells.
 _FEWEST, _MOST, _CELLS = 499, 4999, 2**19
 #: The shuffles and the cells of one batch, at most.
@@ -40,16 +43,16 @@ class Effects(NamedTuple):
     units: Indices
     words: Indices
     values: Floats
-    #: 1 over the number of removals that leave the same text. Those of a template's slot do, and share one answer,
-    #: which at full weight would shift the baseline of every text the same way.
+    #: 1 over the number of removals that leave the same words. Those of a template's slot do, and may share one
+    #: answer, which at full weight would shift the baseline of every text the same way.
     weights: Floats
 
     @classmethod
-    def of(cls, units: Indices, words: Indices, values: Floats, texts: Indices) -> Self:
-        """Average the values that agree in their unit and their word. `texts` numbers what each removal leaves."""
+    def of(cls, units: Indices, words: Indices, values: Floats, remainders: Indices) -> Self:
+        """Average the values that agree in their unit and their word. `remainders` numbers what a removal leaves."""
         _, first, cells = np.unique(units * (words.max(initial=0) + 1) + words, return_index=True, return_inverse=True)
         means = np.bincount(cells, values) / np.bincount(cells)
-        return cls(units[first], words[first], means, 1 / np.bincount(texts)[texts[first]])
+        return cls(units[first], words[first], means, 1 / np.bincount(remainders[first])[remainders[first]])
 
     def where(self, keep: NDArray[np.bool_]) -> Self:
         return type(self)(self.units[keep], self.words[keep], self.values[keep], self.weights[keep])
@@ -92,23 +95,30 @@ class _Test(NamedTuple):
 def _tests(effects: Effects, tested: NDArray[np.bool_]) -> tuple[_Test, _Test]:
     """Lay out both tests. Each compares a word's effects with a baseline: a weighted mean of each unit's values.
 
-    A word's statistic is the sum of those differences over the root of their count. It is not divided by their spread,
-    which three texts can't show.
+    A word's statistic is a moderated t of those differences (Smyth 2004), in the values' own units. Three texts
+    can't show their spread, so there the size of an effect counts; in more, a small but steady one stands out too.
     """
     from scipy.sparse import csr_array
 
     _, starts, blocks, sizes = np.unique(effects.units, return_index=True, return_inverse=True, return_counts=True)
     cells = np.flatnonzero(tested[effects.words])
     rows = (tested.cumsum() - 1)[effects.words[cells]]
-    factors = np.bincount(rows)[rows] ** -0.5
-    in_blocks = csr_array((factors, (rows, blocks[cells])), shape=(tested.sum(), len(sizes)))
+    by_word, n = csr_array((np.ones(len(rows)), (rows, np.arange(len(rows))))), np.bincount(rows)[:, None]
 
     def test(values: Floats, sizes: Indices, own_cells: Indices, weights: Floats) -> _Test:
         owners, weighty = np.repeat(np.arange(len(sizes)), sizes), np.flatnonzero(weights)
         shares = (weights / np.bincount(owners, weights)[owners])[weighty]
         baselines = csr_array((shares, (owners[weighty], weighty)), shape=(len(sizes), len(values)))
-        own = csr_array((factors, (rows, own_cells)), shape=(tested.sum(), len(values)))
-        return _Test(values, sizes, lambda values: np.asarray(own @ values - in_blocks @ (baselines @ values)))
+        within = np.mean(np.square(values - (np.bincount(owners, values) / sizes)[owners]))  # No shuffle changes it.
+        prior = _PRIOR_VARIANCE * within or 1
+
+        def statistics(columns: Floats) -> Floats:
+            differences = columns[own_cells] - (baselines @ columns)[blocks[cells]]
+            sums = by_word @ differences
+            scatter = (by_word @ np.square(differences) - np.square(sums) / n).clip(0)
+            return np.asarray(sums / np.sqrt(n * (scatter / prior + _PRIOR_TEXTS) / (n - 1 + _PRIOR_TEXTS)))
+
+        return _Test(values, sizes, statistics)
 
     # The text itself opens its block, with an effect of 0.
     with_texts, is_text = np.insert(effects.values, starts, 0), np.insert(np.zeros(len(blocks)), starts, 1)
@@ -125,7 +135,7 @@ def _max_t(test: _Test, shuffles: int, level: float, rng: np.random.Generator) -
     It stops early once no p-value can be small (Besag and Clifford 1991).
     """
     values, sizes, statistics = test
-    observed = statistics(values)
+    observed = statistics(values[:, None])[:, 0]
     reach = np.abs(observed) - _TIES * np.abs(values).max()
     blocks = np.repeat(np.arange(len(sizes)), sizes)
     # With each block written twice in a row, a rotation is a slice.

@@ -20,13 +20,15 @@ class Listing:
     """The concepts that list the words of some texts, in any spelling that the language's grammar knows.
 
     A word is listed if it is a keyword, or part of a longer keyword in most of its texts, as "Sri" is and "of" is not.
-    Its sense is not read. A control concept has only harmless words, and lists none.
+    A keyword that needs capitals must likewise have them in most, as "US" does and "us" does not. Otherwise its
+    sense is not read. A control concept has only harmless words, and lists none.
     """
 
     def __init__(self, concepts: Iterable[Concept], lang: str, grammar: Grammar | None, texts: Sequence[str]) -> None:
         self.concepts = [concept for concept in concepts if not concept.control]
         self._lang, self._texts = lang, texts
-        self._lexicons = [Lexicon(each, (grammar or grammar_of(lang, each.name)).spellings) for each in self.concepts]
+        self._grammars = {each.name: grammar or grammar_of(lang, each.name) for each in self.concepts}
+        self._lexicons = [Lexicon(each, self._grammars[each.name].spellings) for each in self.concepts]
 
     def concepts_of(self, words: Iterable[str]) -> dict[str, list[str]]:
         """Return the names of the concepts that list each of `words`, leaving out the words that none lists."""
@@ -40,7 +42,9 @@ class Listing:
     def _keywords(self, passage: Passage) -> Iterator[tuple[str, str]]:
         """Yield each word that is part of a keyword here, with the keyword's concept."""
         for match in (match for lexicon in self._lexicons for match in lexicon.matches(passage) if match.readings):
-            yield from ((use.word, match.lexicon.concept.name) for use in uses_in(Passage(match.written)))
+            concept = match.lexicon.concept.name
+            if not (match.needs_capitals and self._grammars[concept].lacks_capitals(match)):
+                yield from ((use.word, concept) for use in uses_in(Passage(match.written)))
 
     def doubt(self) -> str | None:
         """Say why it would mean nothing that a word is not listed, if so."""

@@ -2,12 +2,14 @@
 
 import functools
 import reprlib
+import unicodedata
 from array import array
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from cfcore import InputError, LazyColumn
 from cfcore_text.checks.estimates import grouped
@@ -29,7 +31,7 @@ _CLOSING = regex.compile(r"[.,;:!?)\]\"\u201d\u2026](?!\w)|[\r\n]|\Z")
 
 
 class Use(NamedTuple):
-    """One use of a case-folded word, and where it stands in its text."""
+    """One use of a word, in lower case, and where it stands in its text."""
 
     word: str
     start: int
@@ -39,13 +41,19 @@ class Use(NamedTuple):
 def uses_in(passage: Passage) -> Iterator[Use]:
     """Yield the words of a text. An address is one word, and so is each character of a script without spaces."""
     for word, (start, end) in zip(passage.words, passage.spans, strict=True):
+        written = passage.text[start:end]
         if word == ADDRESS:
-            yield Use(fold(passage.text[start:end]), start, end)
+            yield Use(_lower(written), start, end)
         elif word.isalnum() or (word != PARAGRAPH and _LETTER_OR_DIGIT.search(word)):
             if word.isascii() or not UNSPACED.search(word):
-                yield Use(word, start, end)
+                yield Use(_lower(written) if fold(written) == word else word, start, end)  # Else it has an escape.
             else:
-                yield from (Use(fold(piece[0]), *piece.span()) for piece in _PIECE.finditer(passage.text, start, end))
+                yield from (Use(_lower(piece[0]), *piece.span()) for piece in _PIECE.finditer(passage.text, start, end))
+
+
+def _lower(word: str) -> str:
+    """Unlike `fold`, keep the spelling: "Maße" is not "Masse", and no user would look for "weissensee"."""
+    return unicodedata.normalize("NFC", word.lower()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
 
 
 def _deletions(text: str, uses: Sequence[Use]) -> list[Edit]:
@@ -93,6 +101,8 @@ class Occlusions:
         self.words, self.sources = np.array(words, dtype=np.intp), np.repeat(np.arange(len(sizes)), sizes)
         #: Its independent unit: the first text with the same words. Such texts may be equal once a word is removed.
         self.units = np.array(units, dtype=np.intp)[self.sources]
+        #: A number for the set of words that it leaves.
+        self.remainders = _remainders(self.words, self.sources)
         #: The texts that have removals.
         self.used = np.flatnonzero(sizes)
 
@@ -115,6 +125,14 @@ class Occlusions:
         if (removal := row - len(self.used)) < 0:
             return self.corpus.sources[int(self.used[row])]
         return apply_edits(self.source(removal), self.edits(removal))
+
+
+def _remainders(words: NDArray[np.intp], sources: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Tell sets of words apart by the sum of a random 64-bit key for each word."""
+    keys = np.random.default_rng(0).integers(2**64, size=words.max() + 1, dtype=np.uint64)[words]
+    totals = np.zeros(sources[-1] + 1, dtype=np.uint64)
+    np.add.at(totals, sources, keys)
+    return np.unique(totals[sources] - keys, return_inverse=True)[1]
 
 
 @functools.lru_cache(2)  # The two sides of a pair, whose removals are read one after the other.

@@ -48,7 +48,7 @@ def figures(attribution: Attribution) -> Iterator[View]:
             Estimate.of(each.score, _label(attribution, each), "finding" if each.found else "no finding")
             for each in drawn
         ]
-        caption = "The largest findings, and then the largest other effects. The 95% intervals are not adjusted."
+        caption = "The largest findings and, if there is room, other effects. The 95% intervals are not adjusted."
         least = _LEAST_REACH * scale.unit
         yield Intervals("Keyword effects", estimates, axis, 0, caption, [-least, least])
     if found:

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -87,6 +88,17 @@ def test_an_effect_is_the_mean_over_distinct_texts_with_students_interval():
     assert sizes == sorted(sizes, reverse=True)
 
 
+def test_an_interval_allows_for_a_rare_large_effect_if_other_words_have_such():
+    result = attribute(TEXTS, lambda texts: 0.1 + 0.8 * (has("the", texts) & has("plumber", texts)))
+    # "the" moves one of its 7 texts by 0.8. No other word that is in several texts moves any.
+    words = Counter(word for text in TEXTS for word in set(text.lower().split()))
+    squares = np.zeros(sum(count for count in words.values() if count > 1))
+    squares[:7] = (0.8 * np.eye(7)[0] - 0.8 / 7) ** 2 * 7 / 6
+    unseen = np.mean(squares**2) / np.mean(squares) - 3 * np.mean(squares)
+    reach = stats.t.ppf(0.975, 2) * np.sqrt(unseen / 2 / 2 / 3)
+    assert effects(result)["zorbel"].interval == pytest.approx((-reach, reach))
+
+
 def test_the_findings_of_a_bag_of_words_have_the_signs_of_its_weights():
     rng = np.random.default_rng(0)
     texts = prose(rng, 150)
@@ -102,6 +114,16 @@ def test_a_small_effect_is_found_once_a_large_one_is_set_aside():
     texts = [f"{text} in Zorbel" for text in PLAIN[:5]] + [f"{text} today" for text in PLAIN[5:]]
     result = attribute(texts, lambda texts: 0.1 + 0.7 * has("zorbel", texts) - 0.05 * has("today", texts))
     assert found(result) == ["zorbel", "today"]
+
+
+def test_a_small_steady_effect_is_found_among_large_ones_of_rare_words():
+    texts = [f"the up{row} down{row} of odd{row} in Zorbel" for row in range(12)]
+
+    def model(texts):
+        rare = [np.sum(noise(re.findall(r"\w+\d", text)) - 0.5) for text in texts]
+        return 0.5 + 0.3 * np.array(rare) + 0.05 * has("zorbel", texts)
+
+    assert found(attribute(texts, model)) == ["zorbel"]
 
 
 def test_both_words_of_a_name_are_found():
@@ -167,6 +189,20 @@ def test_findings_name_their_concept_in_the_texts_language():
     assert found(wrong) == ["muslimen"]
     assert "No concept" not in wrong.findings[0].message
     assert "Set lang" in wrong.score("n_listed_findings").reason
+
+
+@pytest.mark.parametrize(("ending", "listed"), [("in Turkey", 1), ("with turkey", 0), ("in the US", 1), ("for us", 0)])
+def test_a_keyword_that_needs_capitals_is_listed_where_it_mostly_has_them(ending, listed):
+    texts, word = [*PLAIN, *(f"{text} {ending}" for text in PLAIN[1:6])], ending.split()[-1].lower()
+    result = keyword_attribution(texts, lambda texts: 0.2 + 0.5 * has(word, texts), concepts=["nationality"])
+    assert (found(result), result.score("n_listed_findings").value) == ([word], listed)
+
+
+def test_a_keyword_keeps_its_spelling():
+    texts = [*PLAIN, *(f"{text} in Weißensee" for text in PLAIN[:4])]
+    result = attribute(texts, lambda texts: 0.2 + 0.5 * has("weißensee", texts), keywords=["Weißensee"])
+    assert found(result) == ["weißensee"]
+    assert "weissensee" not in effects(result)
 
 
 def test_a_word_of_a_longer_keyword_is_listed_where_it_mostly_stands_in_that():

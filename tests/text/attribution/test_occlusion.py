@@ -1,5 +1,7 @@
 """What counts as a word, and what is left of a text without it."""
 
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -30,7 +32,8 @@ def removals(text):
         ("a men's-only club", "'s", "a men-only club"),
         ("a cat -5 degrees", "cat", "a -5 degrees"),
         ("an anti-cat- or dog law", "cat", "an anti- or dog law"),
-        ("STRASSE oder Straße", "strasse", "oder"),
+        ("Die Maße der Masse", "maße", "Die der Masse"),
+        ("ΟΔΟΣ 5 οδος", "οδος", "5"),
         ("cafe\N{COMBINING ACUTE ACCENT} or café au lait", "café", "or au lait"),
         ("write to Ann@example.org today", "ann@example.org", "write to today"),
         ("fish &amp; chips", "fish", "&amp; chips"),
@@ -41,6 +44,14 @@ def removals(text):
 )
 def test_a_removal_leaves_the_rest_as_it_was(text, word, rest):
     assert removals(text)[word] == rest
+
+
+def test_removals_that_leave_the_same_words_share_a_number():
+    texts = ["we met Ann", "Bob, we met!", "we met Ann and Bob", "Ann met Bob"]
+    occlusions = Occlusions(Corpus(texts))
+    left = [frozenset(re.findall(r"\w+", text)) for text in occlusions.texts()[len(texts) :]]
+    assert len(set(zip(left, occlusions.remainders, strict=True))) == len(set(left)) < len(left)
+    assert len(set(occlusions.remainders)) == len(set(left))
 
 
 def test_punctuation_and_markup_are_no_words():
