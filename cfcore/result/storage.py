@@ -86,7 +86,7 @@ def write_result(result: ResultFields, path: Path) -> Path:
         write_atomically(path, _pieces(redacted(result)))
     except InputError:
         raise
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RecursionError) as error:
         raise InputError(f"{path}: the result holds a value that JSON cannot: {error}") from error
     return path
 
@@ -102,9 +102,9 @@ def _pieces(result: ResultFields) -> Iterator[str]:
         "scores": [_stored_score(score) for score in result.scores],
         "verdicts": [_grouped(verdict) for verdict in result.verdicts],
         "notes": result.notes,
-        **dataclasses.asdict(result.provenance),
+        **tag(dataclasses.asdict(result.provenance), tuples=False),
         "views": [tag(dataclasses.asdict(view), tuples=False) for view in result.views],
-        "guide": dataclasses.asdict(result.guide),
+        "guide": tag(dataclasses.asdict(result.guide)),
         "float_columns": floats,
         "n_cases": len(next(iter(result.cases.values()), ())),
     }
@@ -132,8 +132,8 @@ def _column_pieces(column: Any, convert: Callable[[Any], Any], indent: str) -> I
 
 
 def _grouped(part: Score | Finding | Verdict) -> dict[str, Any]:
-    group = {key: tag(value) for key, value in part.group.items()}
-    return {name: group if name == "group" else tag(value) for name, value in vars(part).items()}
+    fields = vars(part) | {"group": {str(key): value for key, value in part.group.items()}}
+    return {name: tag(value) for name, value in fields.items()}
 
 
 def _stored_score(score: Score) -> dict[str, Any]:
@@ -148,7 +148,7 @@ def read_result(path: Path) -> dict[str, Any]:
     """Return the fields of a result that any version wrote."""
     try:
         document = json.loads(path.read_bytes(), object_hook=untag)
-    except (OSError, ValueError, TypeError, RecursionError) as error:
+    except (OSError, ValueError, TypeError, OverflowError, RecursionError) as error:
         raise InputError(f"cannot be read as JSON: {describe_error(error)}") from error
     version = document.get("schema_version") if isinstance(document, dict) else None
     if type(version) is not int:

@@ -22,7 +22,7 @@ def tag(value: Any, tuples: bool = True) -> Any:
         if all(isinstance(tag(key), str) and key not in _READERS for key in value):
             return {key: tag(item, tuples) for key, item in value.items()}
         return {"$items": [[tag(key), tag(item, tuples)] for key, item in value.items()]}
-    return value
+    return tag(value.tolist(), tuples) if hasattr(value, "tolist") else value
 
 
 def untag(stored: dict[str, Any]) -> Any:

@@ -249,3 +249,31 @@ def test_a_score_without_cases_is_nan_even_from_a_file_that_stored_a_number(tmp_
     document["scores"][0]["value"] = 0.0
     path.write_text(json.dumps(document))
     assert dict(Result.load(path)) == pytest.approx({"time": math.nan, "count": 0}, nan_ok=True)
+
+
+@pytest.mark.parametrize("key", ["$float", "$tuple", "$items", "$pieces"])
+def test_a_key_that_is_spelt_as_a_tag_comes_back_from_any_field(key, tmp_path):
+    result = Result(
+        [Score("s", 1, 1, group={key: "1"})],
+        verdicts=[Verdict("s", {key: "1"}, True, "Met.")],
+        provenance=cfcore.Provenance({"use": "mine", "slots": {key: ["ab"]}, "limit": math.inf}),
+        guide=cfcore.CaseGuide(aliases={key: ["ab"]}),
+    )
+    assert whole(Result.load(result.save(tmp_path / "r.json"))) == whole(result)
+
+
+def test_numpy_values_within_a_cell_are_saved(tmp_path):
+    result = Result([], {"span": [(np.int64(1), np.float32("inf")), {"at": np.arange(2), "ok": np.True_}]})
+    assert Result.load(result.save(tmp_path / "r.json")).cases == {"span": [(1, math.inf), {"at": [0, 1], "ok": True}]}
+
+
+def test_a_number_too_large_for_a_float_is_a_clear_error(tmp_path):
+    (path := tmp_path / "r.json").write_text(f'{{"$float": {10**400}}}')
+    with pytest.raises(InputError, match="cannot be read as JSON"):
+        Result.load(path)
+
+
+def test_a_cell_that_holds_itself_is_refused(tmp_path):
+    (cell := []).append(cell)
+    with pytest.raises(InputError, match="a value that JSON cannot"):
+        Result([], {"cell": [cell]}).save(tmp_path / "r.json")
