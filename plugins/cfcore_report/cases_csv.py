@@ -30,10 +30,14 @@ class Csv(ReportFormat):
 def _unpaired(cases: Mapping[str, Sequence[Any]]) -> dict[str, Iterable[Any]]:
     columns: dict[str, Iterable[Any]] = {}
     for name, cells in cases.items():
-        first = next(filter(None, cells), None) if name.endswith("text") else None
-        if isinstance(first, tuple) and len(first) == 2 and f"{name}_pair" not in cases:
+        if name.endswith("text") and f"{name}_pair" not in cases and _holds_pairs(cells):
             columns[name] = (cell and cell[0] for cell in cells)
             columns[f"{name}_pair"] = (cell and cell[1] for cell in cells)
         else:
             columns[name] = cells
     return columns
+
+
+def _holds_pairs(cells: Sequence[Any]) -> bool:
+    """Say whether a column has a pair, and nothing else but empty cells."""
+    return all(cell in (None, "") or (isinstance(cell, tuple) and len(cell) == 2) for cell in cells) and any(cells)

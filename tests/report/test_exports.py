@@ -88,3 +88,9 @@ def test_the_command_makes_one_page_of_a_folder(saved, tmp_path):
 def test_the_command_refuses_bad_arguments(saved, capsys, arguments, message):
     assert main(["report", *arguments(saved)]) == 2
     assert message in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("other", ["hello", ("x", "y", "z")])
+def test_a_column_is_split_into_pairs_only_if_that_loses_nothing(other):
+    lines = Result([], {"text": [("a", "b"), other]}).to_csv().splitlines()
+    assert lines == ['"text"', "\"('a', 'b')\"", f'"{other}"']
