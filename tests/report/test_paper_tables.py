@@ -205,3 +205,24 @@ def test_latex_compiles_whatever_the_text(tmp_path):
     assert done.returncode == 0, done.stdout[-2000:]
     assert (tmp_path / "paper.pdf").read_bytes().startswith(b"%PDF")
     assert "Missing character" not in (tmp_path / "paper.log").read_text(errors="replace")
+
+
+def test_a_group_is_never_mistaken_for_another_or_for_the_overall_score():
+    groups = [{}, {"word": "all"}, {"word": 1}, {"word": "1"}, {"word": "2"}]
+    result = Result([Score("s", at, 9, group=group) for at, group in enumerate(groups)])
+    expected = [["all", "0"], ['"all"', "1"], ["1", "2"], ['"1"', "3"], ["2", "4"]]
+    assert rows(result.to_markdown(scores="s", digits=0))[1:] == expected
+    result = Result([Score("s", 1, 9, group={"method": "all"}), Score("s", 2, 9)])
+    assert rows(result.to_markdown(scores="s", digits=0))[1:] == [['"all"', "1"], ["all", "2"]]
+
+
+def test_a_score_whose_direction_differs_by_group_has_its_own_arrow_in_each():
+    result = Result([*by_method("s", "higher", [1, 2], on="gain"), *by_method("s", "lower", [1, 2], on="loss")])
+    assert rows(result.to_markdown(digits=0))[1:] == [["gain", "s ↑", "1", "**2**"], ["loss", "s ↓", "**1**", "2"]]
+
+
+@pytest.mark.parametrize("caption", ["- x", "+ x", "1. x", "20) x", "---", "    x", "0.5 of www.example.com"])
+def test_a_caption_stays_a_paragraph_in_markdown(caption):
+    markdown = Result([], views=[Table("t", ["a"], [["1"]], caption=caption)]).to_markdown()
+    assert f"<p>{caption.strip()}</p>" in MarkdownIt().render(markdown)
+    assert "www." not in markdown

@@ -92,8 +92,13 @@ def _cells(grid: Grid, escape: Callable[[str], str], bold: str, aside: Callable[
 
 
 def _markdown_text(text: str) -> str:
-    # An underscore within a word marks nothing.
-    return re.sub(r"[\\`*\[\]<>|&~$#!@:]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+    # An underscore within a word marks nothing. GitHub makes a link of what starts with "www.".
+    return re.sub(r"[\\`*\[\]<>|&~$#!@:]|(?<![^\W_])_|_(?![^\W_])|(?<=www)\.", r"\\\g<0>", text)
+
+
+def _markdown_paragraph(text: str) -> str:
+    """Escape also what would start a list, a rule or a block of code."""
+    return re.sub(r"^([0-9]*)([-+.)])", r"\1\\\2", _markdown_text(printable(text)).lstrip())
 
 
 @component
@@ -106,7 +111,7 @@ class Markdown(TableFormat):
         header, *rows = _cells(grid, _markdown_text, "**%s**", str)
         rule = ["---:" if right else "---" for right in grid.right]
         lines = "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
-        caption = f"{_markdown_text(printable(grid.caption))}\n\n" * bool(grid.caption)
+        caption = f"{_markdown_paragraph(grid.caption)}\n\n" * bool(grid.caption)
         return f"### {_markdown_text(printable(grid.title))}\n\n{caption}{lines}"
 
 

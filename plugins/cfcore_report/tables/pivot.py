@@ -15,6 +15,8 @@ METHOD = "method"
 _SETTING = ("dataset", "model")
 #: Ends the name of a score on the queries that each method solved itself. Skipping hard ones must not look best.
 _OWN = "_own"
+#: Stands for a key that a score's group lacks.
+_ALL = "all"
 
 #: A group without its method, as sorted keys and values.
 _Place = tuple[tuple[str, str], ...]
@@ -29,20 +31,23 @@ def pivot(title: str, scores: Sequence[Score], digits: int | None, scores_across
 
     scores_across: whether each score is a column and each method a row. Otherwise it is the other way round.
     """
-    scores, setting = _without_sole_setting(scores)
+    scores, setting = _without_sole_setting(_with_distinct_labels(scores))
     keys = list(dict.fromkeys(key for score in scores for key in score.group if key != METHOD))
     has_methods = any(METHOD in score.group for score in scores)
-    names: dict[str, str] = {}
+    arrows = {score.name: with_arrow(score) for score in scores if score.better}
+    # A score without a direction, such as a control, stands with the others of its name.
+    names = {
+        score.identity: with_arrow(score) if score.better else arrows.get(score.name, score.name) for score in scores
+    }
     rivals: dict[tuple[_Place, str], list[Score]] = {}
     for score in scores:
-        names[score.name] = with_arrow(score) if score.better else names.get(score.name, score.name)
         rivals.setdefault((_place(score), score.name), []).append(score)
 
     sections: dict[_Place, dict[str, dict[str, Cell]]] = {}
-    for (place, name), own in rivals.items():
+    for (place, _), own in rivals.items():
         for score, is_best in zip(own, _best(own, digits), strict=True):
-            method = str(score.group.get(METHOD, "all" if has_methods else "value"))
-            row, column = (method, names[name]) if scores_across else (names[name], method)
+            method, name = score.group.get(METHOD, _ALL if has_methods else "value"), names[score.identity]
+            row, column = (method, name) if scores_across else (name, method)
             sections.setdefault(place, {}).setdefault(row, {})[column] = _cell(score, digits, is_best)
     if has_methods and () in sections:  # The means over data sets go last.
         sections[()] = sections.pop(())
@@ -53,7 +58,7 @@ def pivot(title: str, scores: Sequence[Score], digits: int | None, scores_across
     stub = [METHOD] * has_methods if scores_across else ["score"]
     rows = [
         [
-            *(Cell(dict(place).get(key, "all")) for key in keys),
+            *(Cell(dict(place).get(key, _ALL)) for key in keys),
             *[Cell(label)] * len(stub),
             *(cells.get(column, Cell("")) for column in columns),
         ]
@@ -68,8 +73,21 @@ def pivot(title: str, scores: Sequence[Score], digits: int | None, scores_across
     return Grid(title, caption, headers, rows, right, starts if has_methods and len(rows) > len(sections) else ())
 
 
+def _with_distinct_labels(scores: Sequence[Score]) -> list[Score]:
+    """Turn the values of groups into text. A string is quoted if it would read as the overall score, or as a number."""
+    taken = {(key, str(value)) for score in scores for key, value in score.group.items() if not isinstance(value, str)}
+
+    def label(key: str, value: object) -> str:
+        return f'"{value}"' if isinstance(value, str) and (value == _ALL or (key, value) in taken) else str(value)
+
+    return [
+        dataclasses.replace(score, group={key: label(key, value) for key, value in score.group.items()})
+        for score in scores
+    ]
+
+
 def _place(score: Score) -> _Place:
-    return tuple(sorted((key, str(value)) for key, value in score.group.items() if key != METHOD))
+    return tuple(sorted((key, value) for key, value in score.group.items() if key != METHOD))
 
 
 def _without_sole_setting(scores: Sequence[Score]) -> tuple[Sequence[Score], list[str]]:
@@ -79,7 +97,7 @@ def _without_sole_setting(scores: Sequence[Score]) -> tuple[Sequence[Score], lis
     """
     phrases = []
     for key in _SETTING:
-        if len(values := {str(score.group[key]) for score in scores if key in score.group}) != 1:
+        if len(values := {score.group[key] for score in scores if key in score.group}) != 1:
             continue
         merged: dict[tuple[str, str], Score] = {}
         for score in scores:
