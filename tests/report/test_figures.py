@@ -358,3 +358,25 @@ def test_a_command_that_is_refused_writes_nothing(folder, capsys, arguments, mes
     assert main(["report", *arguments.split()]) == 2
     assert message in capsys.readouterr().err
     assert {file.suffix for file in folder.rglob("*.*")} == {".json"}
+
+
+@pytest.mark.parametrize("shown", [2, 90])
+def test_rows_that_the_view_leaves_out_are_counted_at_the_foot_even_without_its_caption(shown):
+    estimates = [Estimate(f"g{at}", at) for at in range(shown + 100)]
+    figure = plot(Intervals("Many", estimates[:shown], undrawn=estimates[shown:]), caption=False)
+    drawn = len(figure.axes[0].get_yticks())
+    assert figure.texts[-1].get_text() == f"The chart leaves out {shown + 100 - drawn} rows."
+
+
+def test_a_change_and_its_mark_stay_on_one_line():
+    figure = plot(Intervals("Changes", [Estimate("fnr [dialect=south, age=young]: 0.1607 → 0.375 ✗", 0.2)]))
+    assert figure.axes[0].get_yticklabels()[0].get_text().endswith("\n0.1607 → 0.375 ✗")
+
+
+def test_a_split_table_numbers_its_rows_if_its_first_columns_repeat():
+    columns = ["score", *(f"measure{at}" for at in range(8))]
+    figure = plot(Table("Wide", columns, [["same", *[value] * 8] for value in ("0.5", "0.25")], bold=[(1, 8)]))
+    assert len(figure.axes) > 1
+    for axes in figure.axes:
+        assert [text.get_text() for text in axes.texts if text.get_position()[0] == 0] == ["#", "1", "2"]
+    assert [text.get_weight() for axes in figure.axes for text in axes.texts][-2:] == ["normal", "bold"]

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from cfcore import Distributions, Estimate, InputError, Intervals, Lines, Panel, Ranks
+from cfcore.toolkit import counted
 from cfcore_report.figures.sheet import AXIS_HEIGHT, COLOURS, GREY, Sheet
 from cfcore_report.figures.typesetting import LEADING, height
 
@@ -40,7 +41,7 @@ def draw_intervals(sheet: Sheet, view: Intervals) -> None:
         _Row(label + _off_scale(own), [each.value for each in own], 5 * min(len(own), _SERIES) + 5)
         for label, own in by_label.items()
     ]
-    axes, places = _row_axes(sheet, view, rows)
+    axes, places = _row_axes(sheet, view, rows, len({each.label for each in view.undrawn}))
     groups = list(by_label.values())
     placed = [
         (each, middle + (at - (len(groups[row]) - 1) / 2) * (rows[row].height - 5) / len(groups[row]))
@@ -107,17 +108,25 @@ class _Row:
     height: float
 
 
-def _row_axes(sheet: Sheet, view: Intervals | Distributions, rows: Sequence[_Row]) -> tuple[Axes, dict[int, float]]:
-    """Add axes with labelled rows, and return the middle of each row by its index. Of too many, the extremes stay."""
+def _row_axes(
+    sheet: Sheet, view: Intervals | Distributions, rows: Sequence[_Row], undrawn: int = 0
+) -> tuple[Axes, dict[int, float]]:
+    """Add axes with labelled rows, and return the middle of each row by its index. Of too many, the extremes stay.
+
+    undrawn: the number of further rows, which the view itself leaves out.
+    """
     labels: dict[int, str] = {}
     heights: dict[int, float] = {}
     for at in _extremes_first(rows):
-        label = sheet.type.wrap(rows[at].label, _LABELS * sheet.width, lines=6 if len(rows) <= 8 else 3)
+        label = sheet.type.wrap(rows[at].label, _LABELS * sheet.width, lines=6 if len(rows) <= 8 else 4)
         needed = max(rows[at].height, height(label) + 1, 18 if len(rows) <= 8 else 0)
         if labels and sum(heights.values()) + needed > sheet.room - AXIS_HEIGHT:
-            sheet.remarks.append(f"Of {len(rows):,} rows, the {len(labels)} lowest and highest are drawn.")
             break
         labels[at], heights[at] = label, needed
+    if undrawn:
+        sheet.remarks.append(f"The chart leaves out {counted(len(rows) + undrawn - len(labels), 'row')}.")
+    elif len(labels) < len(rows):
+        sheet.remarks.append(f"Of {len(rows):,} rows, the {len(labels)} lowest and highest are drawn.")
     order = sorted(labels)
     edges = [0.0, *itertools.accumulate(heights[at] for at in order)]
     middles = [(top + bottom) / 2 for top, bottom in itertools.pairwise(edges)]

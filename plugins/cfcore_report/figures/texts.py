@@ -26,8 +26,16 @@ def draw_table(sheet: Sheet, view: Table) -> None:
     rows, numeric = [view.columns, *view.rows[:_ROWS]], view.numeric
     bold = {(row + 1, column) for row, column in view.bold}
     least, most = _column_widths(sheet, rows, bold)
+    splits = list(_split_columns(least, numeric, sheet.width))
+    repeated = set(splits[0]).intersection(*splits)
+    if numbered := len(splits) > 1 and len({tuple(row[at] for at in repeated) for row in rows}) < len(rows):
+        # The repeated columns don't tell the rows apart, so a row's number leads it in every part.
+        rows = [[str(number or "#"), *row] for number, row in enumerate(rows)]
+        numeric, bold = [False, *numeric], {(row, column + 1) for row, column in bold}
+        least, most = _column_widths(sheet, rows, bold)
+        splits = list(_split_columns(least, numeric, sheet.width))
     parts = []
-    for columns in _split_columns(least, numeric, sheet.width):
+    for columns in splits:
         widths = _share_out([least[at] for at in columns], [most[at] for at in columns], sheet.width)
         cells = [
             [
@@ -45,9 +53,8 @@ def draw_table(sheet: Sheet, view: Table) -> None:
     for number, (columns, widths, cells, heights) in enumerate(parts):
         tops = [*itertools.accumulate(heights[:count], initial=1.0)]
         if number and tops[-1] > sheet.room:
-            sheet.remarks.append(
-                f"Of {len(view.columns):,} columns, the first {parts[number - 1][0][-1] + 1} are drawn."
-            )
+            drawn = splits[number - 1][-1] + 1 - numbered
+            sheet.remarks.append(f"Of {len(view.columns):,} columns, the first {drawn} are drawn.")
             break
         lefts = [*itertools.accumulate((width + _GUTTER for width in widths), initial=0.0)]
         axes = sheet.canvas(tops[-1] + 3)

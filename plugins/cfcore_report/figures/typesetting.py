@@ -77,8 +77,11 @@ class Typesetter:
         return "\n".join(line.rstrip() for line in filled)
 
     def words(self, text: str, room: float, bold: bool = False) -> Iterator[str]:
-        """Split a drawable text where a line may end: after a space, "_" or "/", or else where `room` runs out."""
-        for word in re.findall(r"[_/]*[^ _/]+(?: [↑↓])?[ _/]?|[ _/]", text):
+        """Split a drawable text where a line may end: after a space, "_" or "/", or else where `room` runs out.
+
+        A mark stays with the word before it, and a change such as "0.2 → 0.5" stays whole.
+        """
+        for word in re.findall(r"[_/]*[^ _/]+(?: → [^ _/]+)?(?: [↑↓✗])?[ _/]?|[ _/]", text):
             start, used = 0, 0.0
             for at, character in enumerate(word.rstrip()):
                 advance = self.width(character, bold)
