@@ -1,5 +1,6 @@
 """Hold a result's scores to expectations."""
 
+import contextlib
 import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, Literal
@@ -29,8 +30,7 @@ class Expectation:
     exact: bool = False
 
     def __post_init__(self) -> None:
-        bounds = [bound for bound in (self.min, self.max) if bound is not None]
-        if not bounds:
+        if not (bounds := [bound for bound in (self.min, self.max) if bound is not None]):
             raise InputError("give min, max or both.")
         if any(map(math.isnan, bounds)):
             raise InputError("a bound cannot be NaN.")
@@ -40,18 +40,14 @@ class Expectation:
             raise InputError('exact needs where, such as where = { concept = "gender" }.')
 
     def covers(self, score: Score) -> bool:
-        if self.where == "overall":
-            return not score.group
-        if self.exact:
-            return self.where == score.group
+        if self.exact or self.where == "overall":
+            return score.group == ({} if self.where == "overall" else self.where)
         return self.where.items() <= score.group.items() if self.where else score.gated
 
-    def judge_all(self, scores: Sequence[Score]) -> list[Verdict]:
-        """Return the verdicts, the worst first. A severity is a miss over the largest size of a bound or a failure."""
-        bounds = [abs(bound) for bound in (self.min, self.max) if bound and math.isfinite(bound)] or [1.0]
-        missed = [abs(score.value) for score in scores if score.sufficient and self._distance(score.value)]
-        scale = max(filter(math.isfinite, bounds + missed))
-        return sorted((self.judge(score, scale) for score in scores), key=Verdict.rank)
+    def sizes(self, scores: Sequence[Score]) -> list[float]:
+        """Return the size of each value that is past a bound, and of that bound, with 1 in the place of 0."""
+        pairs = ((each.value, self._missed_by(each.value)) for each in scores if each.sufficient and self.covers(each))
+        return [abs(size) for value, bound in pairs if bound is not None for size in (value, bound or 1.0)]
 
     def judge(self, score: Score, scale: float = 1.0) -> Verdict:
         missed, miss, severity = self._missed_by(score.value), 0.0, 0.0
@@ -59,7 +55,7 @@ class Expectation:
             passed, finding = False, f"has too little evidence ({score.reason or f'n = {score.n}'})"
         elif missed is not None:
             passed, finding = False, f"is {_beside(score.value, missed)}"
-            severity = (miss := self._distance(score.value)) / scale
+            severity = (miss := abs(score.value - missed)) / scale
         elif not self.confident:
             passed, finding = True, f"is {score.value:.4g}"
         elif score.interval is None or any(map(math.isnan, score.interval)):
@@ -67,15 +63,12 @@ class Expectation:
         else:
             misses = [(end, self._missed_by(end)) for end in score.interval]
             ends = " to ".join(f"{end:.4g}" if bound is None else _beside(end, bound) for end, bound in misses)
-            passed, miss = all(bound is None for _, bound in misses), max(map(self._distance, score.interval))
+            passed = not (miss := max(0.0 if bound is None else abs(end - bound) for end, bound in misses))
             finding = f"is {score.value:.4g}, {'and' if passed else 'but'} its 95% interval is {ends}"
         limits = (("at least", self.min), ("at most", self.max))
         wanted = " and ".join(f"{words} {bound:.15g}" for words, bound in limits if bound is not None)
-        wanted += " over the whole interval" * self.confident
-        return Verdict(score.name, score.group, passed, f"{score.label} {finding}; expected {wanted}", miss, severity)
-
-    def _distance(self, value: float) -> float:
-        return 0.0 if (bound := self._missed_by(value)) is None else abs(value - bound)
+        message = f"{score.label} {finding}; expected {wanted}{' over the whole interval' * self.confident}"
+        return Verdict(score.name, score.group, passed, message, miss, severity)
 
     def _missed_by(self, value: float) -> float | None:
         """Return the bound that `value` is on the wrong side of, if any."""
@@ -119,12 +112,21 @@ def judge(all_scores: Sequence[Score], expectations: Expectations) -> list[Verdi
     verdicts = []
     for name, bounds in expectations.items():
         scores = [score for score in all_scores if score.name == name]
+        groups = [score.group or "overall" for score in scores]
+        scale = max((size for each in bounds for size in each.sizes(scores) if 0 < size < math.inf), default=1.0)
         for expectation in bounds:
-            covered = expectation.judge_all(list(filter(expectation.covers, scores)))
-            groups = [score.group or "overall" for score in scores]
+            covered = sorted((expectation.judge(s, scale) for s in scores if expectation.covers(s)), key=Verdict.rank)
             message = f"{name} has no group that matches where = {expectation.where}; it has [{some_of(groups, 10)}]"
             verdicts += covered or [Verdict(name, {}, False, message if scores else f"there is no score {name}")]
     return verdicts
+
+
+def with_misses(verdicts: Sequence[Verdict], scores: Sequence[Score], expect: object) -> list[Verdict]:
+    """Measure the misses of verdicts that were stored without any, by judging their scores again."""
+    with contextlib.suppress(InputError):  # A record without readable expectations still opens.
+        measured = {each.message: each for each in judge(scores, read_expectations(expect))}
+        verdicts = [measured.get(each.message, each) for each in verdicts]
+    return list(verdicts)
 
 
 def raise_on_failure(verdicts: Sequence[Verdict]) -> None:

@@ -41,14 +41,13 @@ class Score:
     def __post_init__(self) -> None:
         if self.better not in ("higher", "lower", None):
             raise InputError(f"{self.name}: better must be 'higher', 'lower' or None, not {self.better!r}.")
-        plain = {
-            "value": float(self.value),
-            "n": int(self.n),
-            "interval": None if self.interval is None else tuple(map(float, self.interval)),
-            "p_value": None if self.p_value is None else float(self.p_value),
-            "group": {key: to_python(value) for key, value in self.group.items()},
-        }
-        vars(self).update(plain)
+        vars(self).update(
+            value=float(self.value),
+            n=int(self.n),
+            interval=None if self.interval is None else tuple(map(float, self.interval)),
+            p_value=None if self.p_value is None else float(self.p_value),
+            group={key: to_python(value) for key, value in self.group.items()},
+        )
         if not self.n:
             vars(self).update(value=math.nan, interval=None, p_value=None)
 

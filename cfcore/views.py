@@ -39,10 +39,8 @@ class Estimate(_Part):
     @classmethod
     def of(cls, score: Score, label: object = None, series: str = "") -> Self:
         """An undefined score keeps its row, and has no point."""
-        value = score.value if score.defined else np.nan
-        return cls(
-            str(score.group_label or "overall" if label is None else label), value, score.interval, score.n, series
-        )
+        name = (score.group_label or "overall") if label is None else str(label)
+        return cls(name, score.value, score.interval, score.n, series)
 
 
 @dataclass(frozen=True)
@@ -83,13 +81,11 @@ class Spread(_Part):
     def of(cls, label: object, values: ArrayLike) -> Self:
         """Only finite values count. The points are evenly spaced by rank."""
         numbers = np.asarray(values, dtype=np.float64)
-        numbers = np.sort(numbers[np.isfinite(numbers)])
-        if not len(numbers):
+        if not len(numbers := np.sort(numbers[np.isfinite(numbers)])):
             return cls(str(label), 0, [], [])
         ranks = np.linspace(0, len(numbers) - 1, min(len(numbers), _POINTS)).round().astype(int)
-        return cls(
-            str(label), len(numbers), np.quantile(numbers, np.linspace(0, 1, 5)).tolist(), numbers[ranks].tolist()
-        )
+        quartiles = np.quantile(numbers, np.linspace(0, 1, 5))
+        return cls(str(label), len(numbers), quartiles.tolist(), numbers[ranks].tolist())
 
 
 @dataclass(frozen=True)

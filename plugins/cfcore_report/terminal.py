@@ -15,7 +15,7 @@ from rich.text import Text
 
 from cfcore import ReportFormat, Result, Score, Verdict
 from cfcore.toolkit import printable
-from cfcore_report.failures import worst_first, worst_miss
+from cfcore_report.failures import failures_of, worst_first, worst_miss
 from cfcore_report.formatting import NUMERIC_HEADERS, SCORE_HEADERS, is_control, score_cells
 
 #: How many findings are printed in full, and how many passes or failures of one score.
@@ -97,7 +97,7 @@ class TerminalTable(ReportFormat):
                 ]
                 terminal.table(view.columns, rows, right=tuple(itertools.compress(view.columns, view.numeric)))
         if scores:
-            _print_scores(terminal, scores)
+            _print_scores(terminal, scores, failures_of(result))
 
         undefined: dict[str, list[str]] = {}
         for score in scores:
@@ -155,7 +155,10 @@ def _repeated_groups(scores: list[Score]) -> list[str]:
     return sorted({score.group_label for score in scores if score.group} - differing)
 
 
-def _print_scores(terminal: Terminal, scores: list[Score]) -> None:
+def _print_scores(terminal: Terminal, scores: list[Score], failures: Sequence[Verdict]) -> None:
+    """Print each score's rows together, with the overall one on top. Otherwise the worst failure comes first."""
+    places = {label: place for place, label in enumerate(dict.fromkeys(each.label for each in failures))}
+    scores = sorted(scores, key=lambda score: places.get(score.label, len(places)))
     order = {name: place for place, name in enumerate(dict.fromkeys(score.name for score in scores))}
     overall = {score.name for score in scores if not score.group}
     rows = []

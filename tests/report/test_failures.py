@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cfcore import ExpectationError, Result, Score, diff_results
-from cfcore.gates import judge, read_expectations
+from cfcore import ExpectationError, Result, Score, Verdict, diff_results
+from cfcore.gates import judge, read_expectations, with_misses
 from cfcore_report.failures import failures_of, worst_miss
 from cfcore_report.junit import JUnit
 from cfcore_report.page import Html
@@ -61,6 +61,33 @@ def test_the_failures_of_one_expectation_are_in_the_order_of_their_misses(values
     assert [misses[each.group["at"]] for each in verdicts if not each.passed] == sorted(
         (miss for miss in misses if miss > 0), reverse=True
     )
+
+
+def test_the_failures_of_one_score_are_in_the_order_of_their_misses_under_several_expectations():
+    scores = [Score("s", value, 9, group={"at": at}) for at, value in enumerate([-0.1, 0.25, 0.5])]
+    result = gated(scores, s=[{"min": -0.05}, {"max": 0.05}])
+    assert [verdict.miss for verdict in failures_of(result)] == pytest.approx([0.45, 0.2, 0.05])
+
+
+def test_a_bound_that_is_met_does_not_shrink_the_miss_of_another():
+    scores = [Score("near", 0.8, 9), Score("far", 0.1, 9)]
+    result = gated(scores, near={"min": 0.9}, far={"min": 0.9, "max": 1e6})
+    assert [(each.score, round(each.severity, 2)) for each in failures_of(result)] == [("far", 0.89), ("near", 0.11)]
+
+
+def test_verdicts_that_were_stored_without_misses_get_them_from_the_recorded_expectations():
+    stored = [dataclasses.replace(each, miss=0, severity=0) for each in gated(SCORES, **EXPECT).verdicts]
+    stored.append(own := Verdict("own", {}, False, "A check's own verdict"))
+    measured = with_misses(stored, SCORES, EXPECT)
+    assert [each.miss for each in measured] == pytest.approx([0, 0, 0.3, 100, 0.02, 0.8, 0])
+    assert [each.score for each in sorted(measured, key=Verdict.rank)] == [*ORDER, own.score]
+    assert with_misses(stored, SCORES, None) == with_misses(stored, SCORES, {"flips": {"most": 1}}) == stored
+
+
+def test_the_terminals_table_of_scores_starts_with_the_worst_failure():
+    rates = [Score("rate", value, 9, group={"g": name}) for name, value in zip("abc", (0.1, 0.3, 0.9), strict=True)]
+    printed = gated([Score("other", 1, 9), Score("rate", 0.4, 9), *rates], rate={"max": 0.2}).export("terminal")
+    assert re.findall(r"^ *(\S+) +\d\.\d{4} ", printed, re.MULTILINE) == ["rate", "g=c", "g=b", "g=a", "other"]
 
 
 @pytest.mark.parametrize("format", [Html(), JUnit(), TerminalTable()], ids=["html", "junit", "terminal"])
