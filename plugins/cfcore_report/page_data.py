@@ -92,7 +92,7 @@ def _score_row(score: Score, verdict: Verdict | None, *, brief: bool) -> list[An
         score.name,
         score.group_label or None,
         (_rounded if brief else json_data)(score.value) if score.defined else "undefined",
-        list(map(_rounded, score.interval)) if score.interval and score.defined else None,
+        list(map(_rounded, score.interval or ())) if _has_interval(score) else None,
         score.n,
         None if score.p_value is None else _rounded(score.p_value),
         score.better,
@@ -100,6 +100,10 @@ def _score_row(score: Score, verdict: Verdict | None, *, brief: bool) -> list[An
         _rounded(verdict.miss) if verdict and verdict.miss else None,
         score.reason,
     ]
+
+
+def _has_interval(score: Score) -> bool:
+    return score.defined and score.interval is not None and not any(map(math.isnan, score.interval))
 
 
 def _rounded(number: float) -> Any:

@@ -14,7 +14,9 @@ BLANK = re.compile(r'(?<![^"])<fill in: [^"]*>(?![^"])|<redacted-secret>')
 #: How a record names an object that JSON cannot hold, or a list that was too long.
 _OBJECT = re.compile(r"<(?:\w+\.[\w.<>]+|[\d,]+ values)>")
 _NOT_IMPORTABLE = re.compile(r"^__main__:|<locals>")
-_UNPRINTABLE = re.compile(r"[^ -~\n\U00010000-\U0010ffff]")
+_NOT_ASCII = re.compile(r"[^ -~\n]")
+#: The end of a model's record, after any hash or revision.
+_DECLARED = re.compile(r"\b(?:target_class|threshold)=.*")
 _WIDTH = 100
 #: The most characters of one key's value. A config has a size limit too.
 _LONGEST = 100_000
@@ -32,9 +34,13 @@ def config_of(results: Sequence[Result]) -> str | None:
     head = {key: value for key, value in (heads[0] | {"stochastic_models": sorted(stochastic)}).items() if value != []}
     head = _marked(head, {text for record in records for text in record.outside})
     checks = [{"name": result.name, **dict(_keys(result.provenance))} for result in results]
-    # YAML refuses control characters, and takes some others for line breaks.
-    text = _dumped(head | {"checks": checks})
-    return _UNPRINTABLE.sub(lambda at: at[0] if at[0].isprintable() else f"\\u{ord(at[0]):04x}", text)
+    return _NOT_ASCII.sub(lambda at: _visible(at[0]), _dumped(head | {"checks": checks}))
+
+
+def _visible(character: str) -> str:
+    """YAML refuses control characters and takes some others for line breaks, and a reader must see all that is run."""
+    code = ord(character)
+    return character if character.isprintable() else f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
 
 
 def _keys(record: Provenance) -> Iterator[tuple[str, Any]]:
@@ -62,11 +68,15 @@ def _declared(use: object) -> dict[str, Any]:
 
 def _is_reference(model: object) -> bool:
     use = model.get("use") if isinstance(model, Mapping) else model
-    return isinstance(use, str) and not _OBJECT.fullmatch(use)
+    return isinstance(use, str) and not (_OBJECT.fullmatch(use) or use.startswith("<fill in: "))
 
 
 def _former_name(record: Provenance) -> str:
-    return "".join(f", which was {name}" for name in list(record.models)[:1] if '"' not in name)
+    """Name the model, and what was declared of it: the bare function would run too, and give other scores."""
+    name, origin = next(iter(record.models.items()), ("", None))
+    declared = _DECLARED.search(origin or "")
+    text = f", which was {name}" + (f" with {declared[0]}" if declared else "")
+    return text.replace('"', "'") if name else ""
 
 
 def _marked(value: Any, outside: set[str], key: str = "") -> Any:
@@ -86,7 +96,7 @@ def _marked(value: Any, outside: set[str], key: str = "") -> Any:
         return value
     if _OBJECT.fullmatch(value):
         how = "module:name or a .joblib file" if "model" in key else "a file, a name or a value"
-        return f"<fill in: {how} in the place of this {value[1:-1]}>"
+        return f"<fill in: {how} in the place of this {value[1:-1].removeprefix('builtins.')}>"
     if key == "use" and _NOT_IMPORTABLE.search(value):
         return f"<fill in: module:Class of {re.split('[:.]', value)[-1]}, from a module that can be imported>"
     return f"<fill in: the full path of {value}>" if value in outside else value

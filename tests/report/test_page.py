@@ -424,13 +424,17 @@ def test_a_diffs_chart_names_each_change_with_its_old_and_new_value(visit):
 def test_intervals_sort_by_their_numbers(visit):
     ends = [(10, 11), (-0.5, 3), (2e-5, 1), (-2, -1), (0.25, 0.3), (-0.5, 0.75), (0.1, math.inf), (-math.inf, 0)]
     scores = [Score(f"{at}", 0, 9, pair) for at, pair in enumerate(ends)]
-    page = visit(Result([Score("none", 0, 1), *scores], {"at": range(len(ends)), "range": ends}))
+    page = visit(
+        Result(
+            [Score("none", 0, 1), Score("nan", 0, 1, (math.nan,) * 2), *scores], {"at": range(len(ends)), "range": ends}
+        )
+    )
     page.get_by_role("button", name="95% interval").click()
     page.get_by_role("button", name="range").click()
     order = [str(ends.index(pair)) for pair in sorted(ends)]
-    assert (column(page, "scores", 1), column(page, "cases", 1)) == ([*order, "none"], order)
+    assert (column(page, "scores", 1), column(page, "cases", 1)) == ([*order, "none", "nan"], order)
     page.get_by_role("button", name="95% interval").click()
-    assert column(page, "scores", 1) == [*reversed(order), "none"]
+    assert column(page, "scores", 1) == [*reversed(order), "none", "nan"]
 
 
 def test_the_heading_of_a_run_that_stopped_says_so_before_any_pass(visit, tmp_path):

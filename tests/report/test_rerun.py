@@ -233,6 +233,29 @@ def test_generated_texts_a_local_class_and_a_secret_are_blanks(project):
     assert all(map(BLANK.fullmatch, (check["texts"], check["perturbation"]["use"], check["api_key"])))
 
 
+def test_a_models_blank_says_what_was_declared_of_it(project):
+    model = cfcore.Model(lambda texts: [len(text) / 99 for text in texts], output="score", threshold=0.25)
+    [check] = json.loads(shown(cfcore.invariance(TEXTS[:4], model, cfcore.to_upper)))["checks"]
+    assert BLANK.fullmatch(check["model"])
+    assert check["model"].endswith("<lambda> with threshold=0.25>")
+
+
+def test_no_secret_or_folder_of_the_settings_reaches_the_page(tmp_path):
+    models = ["https://me:hunter2hunter2@example.invalid/?api_key=k3y-k3y-k3y", str(tmp_path / "far" / "m.joblib")]
+    record = Provenance({"use": "bias", "model": models[1]}, settings={"stochastic_models": models})
+    page = Result([], provenance=record).export("html")
+    assert [text for text in ("hunter2", "k3y", tmp_path.name, "path of m.joblib") if text in page] == [
+        "path of m.joblib"
+    ]
+
+
+def test_an_invisible_character_of_a_config_is_written_as_its_code(tmp_path):
+    check = {"use": "bias", "model": "a:b", "texts": ["a\u202e\U000e0041\N{GRINNING FACE}"]}
+    (tmp_path / "c.yaml").write_text(text := config_of([Result([], provenance=Provenance(check))]), encoding="utf-8")
+    assert r'"a\u202e\U000e0041' + "\N{GRINNING FACE}" in text
+    assert read_config(tmp_path / "c.yaml").checks[0].spec == check
+
+
 def test_a_record_that_lacks_required_keys_gets_a_blank_for_each():
     [check] = json.loads(config_of([Result([], provenance=Provenance({"use": "bias", "lang": "en"}))]))["checks"]
     assert {key for key, value in check.items() if BLANK.fullmatch(value)} == {"model", "texts"}
