@@ -15,6 +15,7 @@ import pydantic
 
 from cfcore.errors import InputError
 from cfcore.files import write_atomically
+from cfcore.gates import with_misses
 from cfcore.provenance import Provenance
 from cfcore.result.decoding import decode_columns
 from cfcore.result.encoding import encode_columns
@@ -167,5 +168,7 @@ def read_result(path: Path) -> dict[str, Any]:
     cases = decode_columns(stored.cases, rows, stored.float_columns)
     provenance = Provenance(**{field.name: getattr(stored, field.name) for field in dataclasses.fields(Provenance)})
     scores = [Score(**dict(score)) for score in stored.scores]
+    if version < 6:
+        stored.verdicts = with_misses(stored.verdicts, scores, stored.check.get("expect"))
     kept = ("notes", "name", "verdicts", "summary", "findings", "views", "guide")
     return {"scores": scores, "cases": cases, "provenance": provenance} | {name: getattr(stored, name) for name in kept}

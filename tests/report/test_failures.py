@@ -1,6 +1,7 @@
 """The worst failure comes first in every kind of report."""
 
 import dataclasses
+import json
 import math
 import re
 from xml.etree import ElementTree
@@ -82,6 +83,13 @@ def test_verdicts_that_were_stored_without_misses_get_them_from_the_recorded_exp
     assert [each.miss for each in measured] == pytest.approx([0, 0, 0.3, 100, 0.02, 0.8, 0])
     assert [each.score for each in sorted(measured, key=Verdict.rank)] == [*ORDER, own.score]
     assert with_misses(stored, SCORES, None) == with_misses(stored, SCORES, {"flips": {"most": 1}}) == stored
+
+
+def test_a_file_of_an_earlier_version_leads_with_its_worst_failure(tmp_path):
+    stored = json.loads(gated(SCORES, **EXPECT).save(path := tmp_path / "r.json").read_text())
+    verdicts = [{key: each[key] for key in ("score", "group", "passed", "message")} for each in stored["verdicts"]]
+    path.write_text(json.dumps(stored | {"schema_version": 4, "verdicts": verdicts, "check": {"expect": EXPECT}}))
+    assert [verdict.score for verdict in failures_of(Result.load(path))] == ORDER
 
 
 def test_the_terminals_table_of_scores_starts_with_the_worst_failure():

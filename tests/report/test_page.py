@@ -367,6 +367,12 @@ def test_a_country_is_found_by_its_name_or_its_demonym_in_scores_charts_and_case
     assert cases.locator(".bar .aside").text_content() == "None"
 
 
+def test_a_german_audits_countries_have_their_german_and_english_names():
+    detector, texts = cfcore.CounterfactualBiasDetector("de"), ["Mein Arzt kommt aus Spanien."]
+    result = detector.process(texts, lambda batch: [0.5] * len(batch), concepts_to_consider=["nationality"])
+    assert {"Deutschland", "Germany"} <= set(result.guide.aliases["German"])
+
+
 def test_the_copied_config_of_a_run_gives_the_same_scores(visit, nations):
     page = visit(nations)
     page.get_by_text("How to reproduce all 2 checks").click()

@@ -10,7 +10,7 @@ from cfcore import Context, Provenance, Result, Use, component
 from cfcore.toolkit import installed_plugins, located
 from cfcore_text.bias.table import Counterfactuals
 from cfcore_text.checks.base import or_instance_of
-from cfcore_text.concepts.installed import notes_on_unused, reference_to, select_concepts
+from cfcore_text.concepts.installed import built_in_concepts, notes_on_unused, reference_to, select_concepts
 from cfcore_text.concepts.table import Concept, Language, aliases_of
 from cfcore_text.swaps.grammar import Grammar, describe_grammar, is_built_in
 from cfcore_text.swaps.pairs import PairSwapper
@@ -57,8 +57,14 @@ class ConceptKeys:
 
 
 def with_aliases(result: Result, swaps: Counterfactuals) -> Result:
-    """Let a search of the report find a group by any of its keywords, as "Dutch" by "Holland"."""
-    aliases = aliases_of(swapper.concept for swapper in swaps.swappers)
+    """Let a search of the report find a group by any of its keywords, as "Dutch" by "Holland".
+
+    The built-in groups have English names in every language, so their English keywords count too.
+    """
+    concepts = [swapper.concept for swapper in swaps.swappers]
+    english = [twin for each in concepts if each.lang != "en" for twin in built_in_concepts("en", each.name)]
+    own = aliases_of(concepts)
+    aliases = {group: words for group, words in aliases_of([*concepts, *english]).items() if group in own}
     return dataclasses.replace(result, guide=dataclasses.replace(result.guide, aliases=aliases))
 
 
