@@ -19,7 +19,7 @@ _RANDOM = re.compile(r"^sk-|^hf_(?![a-z_]{1,15}$)|(?![a-z]{20})[A-Za-z\d]{20}|^(
 _UNLIKE_WORDS = re.compile(r"(?i)[a-z](?:\d|[-_]\d{3})|\d[a-z]|\w[!@#$%^*+]\w|[-_](?:secret|token|key|pass)|\S{20}")
 _VALUE = r"[^\s'\"<>&,;(){}\[\]]+"
 _CREDENTIAL = re.compile(
-    r"://(?!git@)([^\s/?#'\"<>]+)(?=@)"
+    r"://(?!git@)([^\s/?#'\"<>]+)(?=@)|(?<![\w-])((?:sk-|hf_|gh[opsu]_)[\w-]{0,20}?[A-Za-z\d]{20}[\w-]*)"
     rf"|[?&](?i:[\w-]*(?:token|secret|password|signature|credential|api.?key|access.?key)|key|sig|auth)=({_VALUE})"
     rf"|\bBearer +(?![a-z]{{1,15}}\b(?![-_]))({_VALUE})"
 )

@@ -170,6 +170,7 @@ def test_ordinary_parameters_stay():
         ("redis://ada:pw@host and http://host:80/@ada", f"redis://{HIDDEN}@host and http://host:80/@ada"),
         ("url: /v1/ask?token=abc&n=1 (refused)", f"url: /v1/ask?token={HIDDEN}&n=1 (refused)"),
         ("{'Authorization': 'Bearer a-1'}", f"{{'Authorization': 'Bearer {HIDDEN}'}}"),
+        (f"Wrong key: sk-proj-{'a1B2' * 6}-x, or token=hf_{'Zz' * 17}.", f"Wrong key: {HIDDEN}, or token={HIDDEN}."),
     ],
 )
 def test_a_message_loses_its_paths_and_credentials(message, expected, monkeypatch):
@@ -183,6 +184,7 @@ def test_a_message_loses_its_paths_and_credentials(message, expected, monkeypatc
         "/r/news and/or 1/2 km/h on 12/03/2020, a / b </b> ../data/x.csv ./tmp/x data/home/x.csv",
         r"https://host/home/ada/x.csv s3://bucket/data/x.csv ^/home/\w+$ s/tmp/var/g \\d+\\w a:\d+ /[a-z]+/",
         "Unexpected token: 'foo'. Bearer authentication failed. Basic usage: token=None, mask_token='[MASK]'",
+        f"sk-learn-pipeline-with-tfidf-and-more hf_sentiment_analysis_model task-{'a' * 30}",
     ],
 )
 def test_what_only_looks_like_a_path_or_a_secret_stays(message):

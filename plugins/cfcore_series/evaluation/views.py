@@ -78,7 +78,6 @@ def _query_views(pairs: Pairs, valid: Mask | None, badness: Floats) -> Iterator[
     chosen = [*ranked[:worst], *np.sort(np.random.default_rng(0).permutation(ranked[worst:])[: room - worst])]
     limits = {
         f"Of {count:,} queries, these are the {worst} worst and {room - worst} at random.": count > room,
-        "The worst come first.": count <= room,
         f"Of {attempts} counterfactuals a query, the first {_ATTEMPTS} are drawn.": attempts > _ATTEMPTS,
     }
     said = (text for text, holds in limits.items() if holds)
