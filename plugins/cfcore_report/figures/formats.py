@@ -17,13 +17,15 @@ if TYPE_CHECKING:
 
 @component
 class FigureFormat(ReportFormat):
-    """Draws one view of a result."""
+    """Draws one view of a result.
 
-    #: A view's title, a score's name or a query's number. The default is the result's main view.
+    view: a view's title, a score's name or a query's number. The default is the result's main view.
+    width: in inches. The default fits one column of a paper with two.
+    caption: whether the view's caption is printed under it.
+    """
+
     view: str | Integer | None = None
-    #: In inches. The default fits one column of a paper with two.
     width: Annotated[Number, pydantic.Field(ge=2, le=20)] = 3.3
-    #: Whether the view's caption is printed under it.
     caption: bool = True
 
     def draw(self, result: Result) -> "PaperFigure":

@@ -18,13 +18,15 @@ from cfcore_report.tables.pivot import METHOD, pivot
 
 @component
 class TableFormat(ReportFormat):
-    """Writes every table and score of each result or, if any parameter is given, one table of the chosen scores."""
+    """Writes every table and score of each result or, if any parameter is given, one table of the chosen scores.
 
-    #: The scores to show, as columns in this order. By default each of the main scores is a row.
+    scores: the scores to show, as columns in this order. By default each of the main scores is a row.
+    methods: the methods of a comparison to show, in this order.
+    digits: the number of decimal places.
+    """
+
     scores: Items[str] | None = None
-    #: The methods of a comparison to show, in this order.
     methods: Items[str] | None = None
-    #: The number of decimal places.
     digits: Annotated[Size, pydantic.Field(le=15)] | None = None
 
     @abstractmethod
