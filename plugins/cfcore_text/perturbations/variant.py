@@ -124,16 +124,19 @@ class Variant(str):
         model's classes, and no check compares them with any.
     """
 
+    # Most variants never need a dict, which would double the garbage collector's work.
+    __slots__ = ("__dict__", "_given", "label_from", "label_to", "source")
+
     source: str
     label_from: Any
     label_to: Any
-    _given: Sequence[EditFields] | None = None
+    _given: Sequence[EditFields] | None
 
     @classmethod
     def of(cls, source: str, text: str, label_from: Any = "original", label_to: Any = "perturbed") -> Self:
         """Return `text` as a variant of `source`. Its edits are found when needed, by comparing word by word."""
         variant = cls(text)
-        variant.source, variant.label_from, variant.label_to = source, label_from, label_to
+        variant.source, variant.label_from, variant.label_to, variant._given = source, label_from, label_to, None
         return variant
 
     @classmethod
@@ -155,9 +158,11 @@ class Variant(str):
             pieces.append(source[done:start] + new)
             done = end
         variant = cls.of(source, "".join(pieces) + source[done:], label_from, label_to)
-        if groups and len(groups) != len(edits):
-            raise PluginError(f"groups needs a key for each of the {len(edits)} edits, but has {len(groups)}.")
-        variant._given, variant.groups = edits, groups
+        variant._given = edits
+        if groups:
+            if len(groups) != len(edits):
+                raise PluginError(f"groups needs a key for each of the {len(edits)} edits, but has {len(groups)}.")
+            variant.groups = groups
         return variant
 
     @property
@@ -185,7 +190,7 @@ class Variant(str):
 
     @cached_property
     def groups(self) -> Sequence[Hashable]:
-        return _moves(self.source, self._changed_words)
+        return () if self.knows_edits else _moves(self.source, self._changed_words)
 
     @cached_property
     def _changed_words(self) -> list[Edit]:
