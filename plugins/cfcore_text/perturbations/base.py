@@ -98,13 +98,13 @@ def distinct(source: str, variants: Iterable[Variant], patience: int = MAX_VARIA
 
 def variants_of(text: str, perturbation: Perturbation, seed: int) -> list[Variant]:
     """Return any perturbation's distinct variants. They depend on the text and the seeds, and on no other text."""
-    classes = type(perturbation).__mro__  # isinstance is slow for abstract classes.
-    own = getattr(perturbation, "seed", 0) if SeededPerturbation in classes else 0
+    cls = type(perturbation)
+    own = getattr(perturbation, "seed", 0) if SeededPerturbation in cls.__mro__ else 0  # isinstance is slower.
     digest = hashlib.blake2b(f"({seed}, {own}) {text}".encode(errors="surrogatepass")).digest()
     rng = np.random.Generator(np.random.PCG64(_Digest(digest)))  # type: ignore[arg-type]
     try:
         given: Any = perturbation.perturb(text, rng)
-        if EditingPerturbation not in classes:
+        if cls.perturb is not EditingPerturbation.perturb:  # Those are distinct variants already.
             given = distinct(text, as_variants(text, given, _owner(perturbation)))
         variants = list(itertools.islice(given, MAX_VARIANTS + 1))
     except Exception:

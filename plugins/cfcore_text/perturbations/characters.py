@@ -249,7 +249,8 @@ class add_typos(CharacterPerturbation):
         return self._mistyped.get(letters[at], "")
 
     def options(self, word: str) -> Iterable[object]:
-        return map(self._mistyped.get, word)
+        overridden = type(self).replacements is not add_typos.replacements
+        return super().options(word) if overridden else map(self._mistyped.get, word)
 
     @cached_property
     def _mistyped(self) -> dict[str, str]:

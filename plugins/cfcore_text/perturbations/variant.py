@@ -165,6 +165,13 @@ class Variant(str):
             variant.groups = groups
         return variant
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {name: getattr(self, name) for name in Variant.__slots__[1:] if hasattr(self, name)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in {"_given": state.get("edits"), **state}.items():
+            setattr(self, name, value)
+
     @property
     def text(self) -> str:
         """The variant as a plain string."""

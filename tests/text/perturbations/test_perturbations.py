@@ -245,3 +245,23 @@ def test_bad_input_is_named(call, message):
 def test_a_functions_wrong_answer_is_named(answer, message):
     with pytest.raises(PluginError, match=message):
         One(lambda text: answer)("a")
+
+
+@pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
+def test_a_variant_pickles_whole(protocol):
+    variant = pickle.loads(pickle.dumps(next(to_upper()("a b")), protocol))
+    assert (variant, variant.source, variant.label_to) == ("A B", "a b", "upper")
+    assert (variant.knows_edits, variant.edits) == (True, ((0, 1, "A"), (2, 3, "B")))
+
+
+def test_a_subclass_of_a_built_in_is_not_bypassed_by_its_shortcuts():
+    class exclaiming(add_typos):
+        def perturb(self, text, rng):
+            return text + "!"
+
+    class unaccented(add_typos):
+        def replacements(self, letters, at):
+            return "e" if letters[at] == "é" else ""
+
+    assert list(exclaiming()("hi")) == ["hi!"]
+    assert list(unaccented(n=5)("un café")) == ["un cafe"]
