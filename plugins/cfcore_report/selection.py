@@ -9,7 +9,8 @@ from cfcore import Estimate, Intervals, Score
 
 #: The most rows of one chart. A reader can take in no more; the tables have the rest.
 MAX_ROWS = 40
-_SEARCHABLE = 1000
+#: The most rows that a chart holds for a search to find.
+SEARCHABLE = 1000
 _WORST = 2000
 
 
@@ -27,7 +28,7 @@ def score_chart(title: str, scores: Iterable[Score], reference: float | None = N
     if len(shown) > MAX_ROWS:
         caption = f"{caption} Of {len(shown):,} groups, the lowest and the highest are drawn.".strip()
         ranked = sorted((score for score in shown if score.defined), key=lambda score: score.value)
-        shown, others = extremes(ranked), ranked[MAX_ROWS // 2 : -MAX_ROWS // 2] * (len(ranked) <= _SEARCHABLE)
+        shown, others = extremes(ranked), ranked[MAX_ROWS // 2 : -MAX_ROWS // 2] * (len(ranked) <= SEARCHABLE)
     estimates = [Estimate.of(each, ", ".join(map(str, each.group.values())) or "overall") for each in shown + others]
     if len({each.label for each in estimates}) < len(estimates):
         estimates = list(map(Estimate.of, shown + others))

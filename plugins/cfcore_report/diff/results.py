@@ -13,9 +13,9 @@ from cfcore.toolkit import MAX_ROWS, Interval, Items, Number, some_of, suggest
 from cfcore_report.diff.cases import ROUNDING
 from cfcore_report.diff.intervals import Pairing, unpaired_interval
 from cfcore_report.formatting import number
+from cfcore_report.selection import SEARCHABLE
 
 NOTHING_GATED = Verdict("", {}, False, "No score could regress: none has both enough evidence and a better way.")
-_SEARCHABLE = 1000
 _UNITS = {None: "probabilities", "score": "the units of a score"}
 
 
@@ -82,8 +82,8 @@ def diff_results(
         name=f"{new.name}: changes",
         verdicts=verdicts,
         summary=[summary],
-        views=list(_charts(listed or changes[:1], others[:_SEARCHABLE], scales, failed)),
-        guide=CaseGuide(worst=[rows[change] for change in ranked[:_SEARCHABLE]], aliases=new.guide.aliases),
+        views=list(_charts(listed or changes[:1], others[:SEARCHABLE], scales, failed)),
+        guide=CaseGuide(worst=[rows[change] for change in ranked[:SEARCHABLE]], aliases=new.guide.aliases),
     )
 
 

@@ -27,7 +27,14 @@ from cfcore.toolkit import (
 from cfcore_text.behaviour.base import SHRINK, LabelledTextsCheck
 from cfcore_text.behaviour.paired import METRICS, SIDES, Comparison
 from cfcore_text.behaviour.perturbation_set import PERTURBATION, OneOrMore, PerturbationSet
-from cfcore_text.behaviour.perturbed import NOTHING_TESTED, UNCHANGED, PerturbedTexts, flip_findings, shrunk_failures
+from cfcore_text.behaviour.perturbed import (
+    NOTHING_TESTED,
+    UNCHANGED,
+    PerturbedTexts,
+    flip_findings,
+    of_members,
+    shrunk_failures,
+)
 from cfcore_text.behaviour.sample import Part, Sample
 from cfcore_text.checks.answers import PredictedLabels, as_classifier, no_choice, predict_labels
 from cfcore_text.checks.choices import counting_no_choice, with_no_choice_rate
@@ -180,8 +187,8 @@ class Compare(LabelledTextsCheck):
                 yield [dataclasses.replace(score, group=part.group | score.group) for score in own]
 
         overall = list(scored(sample.everything(perturbed.rows), sum(perturbed.changed)))
-        of_members = itertools.chain(*map(scored, perturbed.by_perturbation(), perturbed.changed))
-        scores = list(itertools.chain(*overall, *of_members))
+        by_member = itertools.chain(*map(scored, perturbed.by_perturbation(), perturbed.changed))
+        scores = list(itertools.chain(*overall, *by_member))
         summary: list[str] = []
         for metric, own in zip(self.metrics, overall, strict=True):
             summary += _in_words(metric, own), *_worst_change(scores, metric)
@@ -219,19 +226,14 @@ def before_and_after(scores: Sequence[Score], metric: str) -> Intervals:
     return Intervals(f"{metric} before and after", estimates, "higher is better", caption=caption, include=[0, 1])
 
 
-def _changes(scores: Sequence[Score], metric: str) -> list[Score]:
-    """Return the change under each perturbation of a list."""
-    return [score for score in scores if score.name == f"{metric}_delta" and list(score.group) == [PERTURBATION]]
-
-
 def _by_perturbation(scores: Sequence[Score], metrics: Sequence[str]) -> Iterator[Intervals]:
     for metric in metrics:
-        if changes := _changes(scores, metric):
+        if changes := of_members(scores, f"{metric}_delta"):
             yield score_chart(f"{metric}_delta by perturbation", changes, 0, "With paired 95% intervals.")
 
 
 def _worst_change(scores: Sequence[Score], metric: str) -> list[str]:
-    changes = _changes(scores, metric)
+    changes = of_members(scores, f"{metric}_delta")
     worst = min((score for score in changes if score.defined), key=lambda score: score.value, default=None)
     if worst is None or worst.value >= 0 or len(changes) < 2:
         return []

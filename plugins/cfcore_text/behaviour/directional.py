@@ -178,13 +178,17 @@ class Directional(PatternCheck):
         return counting_no_choice(result, query.model, answers.unfit, fate)
 
     def _moves(self, scale: Scale, *, rightly: bool) -> str:
+        """Word a move in the right direction that is too small, or one in the wrong direction that is too large."""
         verb = "rises" if rightly == (self._sign > 0) else "falls"
-        return f"{scale.name if scale.bounded else f'The {scale.name}'} {verb}"
+        moves = f"{scale.name if scale.bounded else f'The {scale.name}'} {verb}"
+        if rightly:
+            return f"{moves} by less than {self.min_change:g}"
+        return moves + f" by more than {self.tolerance:g}" * bool(self.tolerance)
 
     def _violation(self, scale: Scale) -> str:
         if self.min_change:
-            return f"{self._moves(scale, rightly=True)} by less than {self.min_change:g}, if at all,"
-        return self._moves(scale, rightly=False) + f" by more than {self.tolerance:g}" * bool(self.tolerance)
+            return f"{self._moves(scale, rightly=True)}, if at all,"
+        return self._moves(scale, rightly=False)
 
     def _caveats(self, before: Floats, changes: Floats, scale: Scale) -> Iterator[str]:
         """Say what the rate hides: variants that pass without a move, or that could not have moved enough."""
@@ -198,10 +202,10 @@ class Directional(PatternCheck):
         self, wrong: Mapping[int, Failure], short: Mapping[int, Failure], changes: Floats, scale: Scale
     ) -> Iterator[Finding]:
         if wrong:
-            moves = self._moves(scale, rightly=False) + f" by more than {self.tolerance:g}" * bool(self.tolerance)
+            moves = self._moves(scale, rightly=False)
             message = f"{moves}, at worst by {np.abs(changes[list(wrong)]).max():.3g}. These edits are enough:"
             yield Finding("violation_rate", {}, moves, message, examples(wrong.values()))
         if short:
-            moves = f"{self._moves(scale, rightly=True)} by less than {self.min_change:g}"
+            moves = self._moves(scale, rightly=True)
             message = f"{moves}, or stays as it is, in {counted(len(short), 'variant')}:"
             yield Finding("violation_rate", {}, moves, message, examples(short.values()))

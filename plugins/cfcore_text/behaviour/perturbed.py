@@ -154,9 +154,14 @@ def edits_as_given(failure: Failure, sample: Sample) -> list[Any]:
     return list(map(list, failure.edits))
 
 
+def of_members(scores: Iterable[Score], name: str) -> list[Score]:
+    """Return the score of this name for each perturbation of a list."""
+    return [score for score in scores if score.name == name and list(score.group) == [PERTURBATION]]
+
+
 def worst_perturbation(scores: Sequence[Score]) -> list[str]:
     """Return a sentence on the perturbation of a list that has the highest value of the first score, if any."""
-    own = [score for score in scores if score.name == scores[0].name and list(score.group) == [PERTURBATION]]
+    own = of_members(scores, scores[0].name)
     worst = max((score for score in own if score.defined), key=lambda score: score.value, default=None)
     if worst is None or not worst.value or len(own) < 2:
         return []

@@ -35,7 +35,7 @@ class Augmenter(SeededPerturbation):
     This is the class behind `from_nlpaug`, whose interface follows text_sensitivity.
 
     augmenter: an object with a method ``augment(text)``.
-    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    label_from, label_to: names that a variant carries for the original text and for itself. They are not classes.
     n: the most variants of a text.
     arguments: further keywords for ``augment``.
     """

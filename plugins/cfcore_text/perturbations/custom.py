@@ -28,7 +28,7 @@ class OneToOnePerturbation(SeededPerturbation):
     `label_to`. The interface follows text_sensitivity.
 
     function: takes a text, and returns its variant, or None if it has none.
-    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    label_from, label_to: names that a variant carries for the original text and for itself. They are not classes.
     seed: accepted like that of any perturbation. It does not seed the function.
     """
 
@@ -104,7 +104,7 @@ class OneToManyPerturbation(SeededPerturbation):
 
     function: takes a text, and returns its variants. One that returns a single string is taken to be random, and is
         called `n` times.
-    label_from, label_to: the labels that a variant carries for the original text and for itself.
+    label_from, label_to: names that a variant carries for the original text and for itself. They are not classes.
     n: the most variants of a text.
     seed: accepted like that of any perturbation. It does not seed the function.
     """
